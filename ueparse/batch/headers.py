@@ -1,0 +1,103 @@
+"""A batch of headers, and the rows that it yields."""
+
+import os
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ueparse import limits
+from ueparse.batch import references
+from ueparse.batch.loading import Loaded, load
+from ueparse.batch.registry import Registry
+from ueparse.batch.tables import Tables
+from ueparse.errors import AssetError
+from ueparse.package import Package
+from ueparse.summary import Summary
+
+
+class Rows(NamedTuple):
+    """Arrow tables whose `file` column is a position in the batch, in ascending order.
+
+    A file with a problem has a row of nulls in `packages`, and none in the others.
+    """
+
+    packages: pa.Table
+    """engine, ue4_version, ue5_version: one row for each file."""
+    assets: pa.Table
+    """file, record, name, class, class_path, object_path."""
+    tags: pa.Table
+    """file, record, key, value."""
+    dependencies: pa.Table
+    """file, target, hard, in_game."""
+    searchable_names: pa.Table
+    """file, owner_package, owner, name."""
+
+
+class Batch:
+    """The headers of some files. It is valid until the next batch is read."""
+
+    def __init__(self, loaded: Loaded) -> None:
+        self._loaded, self._tables = loaded, Tables(loaded)
+        self.paths: list[str] = loaded.paths
+        self.stats: list[os.stat_result | None] = loaded.stats
+        self.problems: dict[int, AssetError] = self._tables.kernel.problems
+        """By position. Reading `rows` checks more of each file, and may add to these."""
+
+    @cached_property
+    def rows(self) -> Rows:
+        tables = self._tables
+        registry = Registry(tables)
+        found = [
+            *registry.assets_and_tags(),
+            references.dependencies(tables, registry),
+            references.searchable_names(tables),
+        ]
+        if self.problems:
+            found = [rows.filter(~tables.kernel.failed[rows["file"].to_numpy()]) for rows in found]
+        return Rows(self._packages(), *found)
+
+    def _packages(self) -> pa.Table:
+        tables, failed = self._tables, self._tables.kernel.failed
+        parts = [tables.summary[f"saved_by_{part}"] for part in ("major", "minor", "patch")]
+        # The oldest files, and engines built from source, state no version.
+        unstated = failed | (parts[0] == 0)
+        numbers = [pa.array(part, mask=unstated).cast(pa.string()) for part in parts]
+        return pa.table(
+            {
+                "engine": pc.binary_join_element_wise(*numbers, "."),
+                "ue4_version": pa.array(tables.per_file(lambda v: v.ue4), mask=failed),
+                "ue5_version": pa.array(tables.per_file(lambda v: v.ue5), mask=failed),
+            }
+        )
+
+    @cached_property
+    def _names(self) -> pa.StringArray:
+        names = self._tables.names
+        return self._tables.kernel.text(names.file, names.at, "name table", limits.NAME_BYTES)
+
+    def package(self, position: int) -> Package:
+        """One file's tables, which outlive the batch. Raises the file's problem, if it has one."""
+        tables, loaded, all_names = self._tables, self._loaded, self._names
+        versions, stat = loaded.versions[position], loaded.stats[position]
+        if position in self.problems or versions is None or stat is None:
+            raise self.problems[position]
+        width = len(loaded.numbers) // len(loaded.paths)
+        *fields, base, tables_end = loaded.numbers[position * width : (position + 1) * width]
+        names = all_names.slice(tables.names.first[position], tables.names.count[position])
+        return Package(
+            loaded.paths[position],
+            stat,
+            versions,
+            Summary._make(fields),
+            bytes(loaded.buffer[base : base + tables_end]),
+            np.asarray(names).tolist(),
+        )
+
+
+def read_batches(paths: Sequence[str]) -> Iterator[Batch]:
+    """Read these files' headers, in order, in as few batches as memory allows."""
+    return map(Batch, load(paths))

@@ -1,0 +1,189 @@
+"""Vector reads over the headers of a batch.
+
+A position is an offset into the batch's buffer, and each operation takes an array of them: one
+per file, or one per row. Nothing here raises on bad data. A read outside its section marks that
+file as failed and yields harmless values, so its neighbours are parsed as if it were not there.
+"""
+
+import struct
+from collections.abc import Mapping
+from typing import Any, Final, NamedTuple, TypeAlias
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from ueparse import limits
+from ueparse.errors import AssetError
+from ueparse.primitives import decode_string, string_size
+
+Ints: TypeAlias = NDArray[np.int64]
+Mask: TypeAlias = NDArray[np.bool_]
+
+MARGIN: Final = 16
+"""Bytes kept free at both ends of the buffer. Position 0 reads as zero: an empty string."""
+
+_FEW_FILES: Final = 32  # below this, a Python loop beats the fixed cost of a vector step
+_INLINE: Final = 12  # the longest string that an Arrow view holds in place
+_INLINE_MASKS: Final = (
+    ((np.arange(16) < np.arange(4, 17)[:, None]) * 0xFF).astype(np.uint8).view("V16").ravel()
+)
+_read_int32 = struct.Struct("<i").unpack_from
+
+
+class Table(NamedTuple):
+    """The rows that several files hold of one table, file after file."""
+
+    file: Ints
+    """For each row, its file."""
+    at: Ints
+    """For each row, its position."""
+    first: Ints
+    """For each file asked for, its first row."""
+    count: Ints
+    """For each file asked for, its number of rows."""
+    end: Ints
+    """For each file asked for, the position after its last row."""
+
+    @property
+    def ordinal(self) -> Ints:
+        """For each row, its number within its file."""
+        return np.arange(len(self.at)) - np.repeat(self.first, self.count)
+
+
+class Kernel:
+    def __init__(
+        self, buffer: memoryview, paths: list[str], base: Ints, problems: Mapping[int, AssetError]
+    ) -> None:
+        self.buffer, self.paths, self.base = buffer, paths, base
+        self.problems = dict(problems)
+        self.failed: Mask = np.zeros(len(paths), np.bool_)
+        self.failed[list(problems)] = True
+        self._last = len(buffer) - MARGIN
+        self._int32 = self._at_every_byte("<i4")
+        self._16_bytes = self._at_every_byte("V16")
+
+    def _at_every_byte(self, dtype: str) -> NDArray[Any]:
+        return np.ndarray(self._last + 1, dtype, self.buffer, strides=(1,))
+
+    def reject(self, file: Ints, bad: Mask, section: str, at: Ints, problem: str) -> None:
+        """Fail the files of the `bad` entries. A file keeps its first problem."""
+        if not bad.any():
+            return
+        files, entries = np.unique(file[bad], return_index=True)
+        for number, position in zip(files.tolist(), at[bad][entries].tolist(), strict=True):
+            offset = max(position - int(self.base[number]), 0)
+            error = AssetError(self.paths[number], section, offset, problem)
+            self.problems.setdefault(number, error)
+        self.failed[files] = True
+
+    def int32(self, at: Ints) -> Ints:
+        """The numbers at positions that are known to lie in the buffer."""
+        return self._int32[at].astype(np.int64)
+
+    def checked_int32(self, file: Ints, at: Ints, limit: Ints, section: str) -> Ints:
+        self.reject(file, at + 4 > limit, section, at, "It is cut short")
+        return self.int32(np.where(self.failed[file], 0, at))
+
+    def rows(
+        self, file: Ints, at: Ints, count: Ints, size: Ints | int, limit: Ints, section: str
+    ) -> Table:
+        """Locate `count` rows of `size` bytes in each file."""
+        count = self._checked_count(file, at, count, size, limit, section)
+        first, size = np.cumsum(count) - count, np.broadcast_to(size, count.shape)
+        positions = np.repeat(at - first * size, count)
+        positions += np.arange(len(positions)) * np.repeat(size, count)
+        return Table(np.repeat(file, count), positions, first, count, at + count * size)
+
+    def strings(
+        self, file: Ints, at: Ints, count: Ints, trailer: Ints | int, limit: Ints, section: str
+    ) -> Table:
+        """Locate `count` strings in each file, each followed by `trailer` bytes."""
+        overhead = np.broadcast_to(trailer + 4, count.shape)
+        count = self._checked_count(file, at, count, overhead, limit, section)
+        first = np.cumsum(count) - count
+        positions, end = self._walk(at, count, first, overhead)
+        # Positions only grow, so a run that ends inside its section never left it.
+        overrun = (end > limit) & (count > 0)
+        self.reject(file, overrun, section, at, "A string runs past the end of the section")
+        if overrun.any():
+            positions[np.repeat(overrun, count)] = 0
+        return Table(np.repeat(file, count), positions, first, count, end)
+
+    def _checked_count(
+        self, file: Ints, at: Ints, count: Ints, size: Ints | int, limit: Ints, section: str
+    ) -> Ints:
+        outside = (count < 0) | (at < self.base[file]) | (at + count * size > limit)
+        self.reject(file, outside & (count != 0), section, at, "Its rows do not fit in the header")
+        too_many = f"It has more rows than the limit of {limits.TABLE_ROWS}"
+        self.reject(file, count > limits.TABLE_ROWS, section, at, too_many)
+        return np.where(self.failed[file], 0, count)
+
+    def _walk(self, at: Ints, count: Ints, first: Ints, overhead: Ints) -> tuple[Ints, Ints]:
+        """Step over one string in every file at once, until each has none left.
+
+        With the files sorted by count, those that still have strings are always a prefix.
+        """
+        order = np.argsort(-count)
+        cursor, count, row, overhead = at[order], count[order], first[order], overhead[order]
+        positions = np.empty(int(count.sum()), np.int64)
+        steps = int(count[_FEW_FILES]) if len(count) > _FEW_FILES else 0
+        beyond = self._last + 1
+        for step, active in enumerate(np.searchsorted(-count, -np.arange(steps)).tolist()):
+            here = cursor[:active]
+            positions[row[:active] + step] = here
+            length = self.int32(np.minimum(here, self._last))
+            here += np.maximum(length, -2 * length)
+            here += overhead[:active]
+        for index in np.flatnonzero(count > steps).tolist():
+            position, step_over, found = int(cursor[index]), int(overhead[index]), []
+            for _ in range(count[index] - steps):
+                found.append(position)
+                if position < beyond:
+                    (size,) = _read_int32(self.buffer, position)
+                    position += step_over + (size if size >= 0 else -2 * size)
+            positions[row[index] + steps : row[index] + count[index]] = found
+            cursor[index] = position
+        end = np.empty_like(cursor)
+        end[order] = cursor
+        return positions, end
+
+    def text(self, file: Ints, at: Ints, section: str, longest: int = 0) -> pa.StringArray:
+        """Decode strings that `strings` located.
+
+        An FString's first 16 bytes are very nearly an Arrow string view, so the text is copied
+        once, by Arrow. The few strings that are not ASCII are then decoded one by one.
+        """
+        longest = longest or limits.STRING_BYTES
+        length = self.int32(at)
+        too_long = np.maximum(length, -2 * length) > longest
+        self.reject(file, too_long, section, at, f"A string is over the limit of {longest} bytes")
+        length[too_long] = 0
+        size = np.maximum(length - 1, 0)
+        views = self._16_bytes[at].view(np.int32).reshape(-1, 4)
+        views &= _INLINE_MASKS[np.minimum(size, _INLINE)].view(np.int32).reshape(-1, 4)
+        views[:, 0] = size
+        apart = size > _INLINE
+        views[:, 2] *= ~apart
+        views[:, 3] = np.where(apart, at + 4, views[:, 3])
+        buffers = [None, pa.py_buffer(views), pa.py_buffer(self.buffer)]
+        text = pa.Array.from_buffers(pa.binary_view(), len(at), buffers)
+        text = text.cast(pa.binary()).view(pa.string())
+        foreign = length < 0
+        if np.frombuffer(text.buffers()[2] or b"", np.uint8).max(initial=0) > 0x7F:
+            foreign |= ~mask_of(pc.string_is_ascii(text))
+        if not foreign.any():
+            return text
+        decoded = [
+            decode_string(bytes(self.buffer[start : start + string_size(units)]), units)
+            for start, units in zip(
+                (at[foreign] + 4).tolist(), length[foreign].tolist(), strict=True
+            )
+        ]
+        return pc.replace_with_mask(text, foreign, pa.array(decoded, pa.string()))
+
+
+def mask_of(booleans: pa.BooleanArray) -> Mask:
+    mask: Mask = booleans.to_numpy(zero_copy_only=False, writable=True)
+    return mask

@@ -1,0 +1,12 @@
+"""What the reader refuses, far above real content. docs/limits.md lists the same numbers."""
+
+from typing import Final
+
+HEADER_BYTES: Final = 256 << 20
+SUMMARY_BYTES: Final = 64 << 10
+STRING_BYTES: Final = 64 << 20
+NAME_BYTES: Final = 4096
+TABLE_ROWS: Final = 2_000_000
+REGISTRY_RECORDS: Final = 10_000
+SEARCHABLE_OWNERS: Final = 10_000
+OUTER_DEPTH: Final = 256

@@ -1,0 +1,123 @@
+"""From the first bytes of a file to its summary, or to the reason why it has none we can use."""
+
+import struct
+from collections.abc import Callable
+from functools import lru_cache
+from typing import Final, NamedTuple
+
+from ueparse import layouts
+from ueparse.compiled import unpacker
+from ueparse.errors import AssetError, Status
+from ueparse.versions import ENGINES, UE4, UE5, Legacy, Versions
+
+
+class Summary(NamedTuple):
+    """The numbers that a scan needs, under their names in `layouts.summary`."""
+
+    flags: int
+    compressed_chunks: int
+    header_size: int
+    registry_offset: int
+    bulk_data_offset: int
+    depends_offset: int
+    soft_reference_offset: int
+    soft_reference_count: int
+    searchable_names_offset: int
+    thumbnail_table_offset: int
+    name_count: int
+    name_offset: int
+    import_count: int
+    import_offset: int
+    export_count: int
+    export_offset: int
+    soft_object_path_count: int
+    soft_object_path_offset: int
+    cell_export_count: int
+    cell_import_count: int
+    world_tile_info_offset: int
+    saved_by_major: int
+    saved_by_minor: int
+    saved_by_patch: int
+    end: int
+
+
+_PREAMBLE_BYTES: Final = 24
+_LFS_POINTER: Final = b"version https://git-lfs"
+_NEWEST_ENGINE: Final = list(ENGINES)[-1]
+
+
+class _Refusal(Exception):
+    """A problem, a remedy and a status, for a file whose name the caller knows."""
+
+
+_COOKED: Final = (
+    "This is a cooked package, which has no editor data",
+    "Use the project's source assets, not its cooked output",
+    Status.COOKED,
+)
+
+
+def parse_summary(path: str, data: bytes) -> tuple[Versions, tuple[int, ...]]:
+    """Return the versions and the fields of `Summary`, as a bare tuple for speed.
+
+    Raises `struct.error` if the summary runs past the end of `data`.
+    """
+    try:
+        versions, unpack, cooked_flags = _reader_for(data[:_PREAMBLE_BYTES])
+        try:
+            fields = unpack(data)
+        except struct.error:
+            # A cooked summary has other fields after its flags.
+            fields = unpacker(layouts.summary_head(versions), ("flags",))(data)
+            if not fields[0] & cooked_flags:
+                raise
+        if fields[0] & cooked_flags:
+            raise _Refusal(*_COOKED)
+        if fields[1]:
+            remedy = "Restore the file, or save it again without package compression"
+            raise _Refusal("The package says that it is compressed", remedy, Status.UNSUPPORTED)
+    except _Refusal as refusal:
+        raise AssetError(path, "", 0, *refusal.args) from None
+    return versions, fields
+
+
+@lru_cache(maxsize=1024)
+def _reader_for(start: bytes) -> tuple[Versions, Callable[[bytes], tuple[int, ...]], int]:
+    v = _versions(start)
+    cooked_flags = layouts.PKG_FILTER_EDITOR_ONLY | (layouts.PKG_COOKED if v.ue5 else 0)
+    return v, unpacker(layouts.summary(v), Summary._fields), cooked_flags
+
+
+def _versions(start: bytes) -> Versions:
+    if not start:
+        raise _Refusal("The file is empty")
+    if start.startswith(_LFS_POINTER):
+        problem = "This is a Git LFS pointer, not the asset"
+        raise _Refusal(problem, "Run `git lfs pull`", Status.LFS_POINTER)
+    if start.startswith(layouts.MAGIC[::-1]):
+        raise _Refusal(*_COOKED)  # only a console cook swaps bytes
+    if not start.startswith(layouts.MAGIC):
+        raise _Refusal("The file does not start like an Unreal package")
+    (legacy,) = struct.unpack_from("<i", start, len(layouts.MAGIC))
+    if legacy < Legacy.NEWEST:
+        raise _too_new(f"summary version {legacy}")
+    if legacy > Legacy.ENUM_CUSTOM_VERSIONS:
+        raise _too_old(f"summary version {legacy}")
+    v = Versions(*unpacker(layouts.preamble(legacy), Versions._fields)(start))
+    if v.ue4 == v.ue5 == 0:
+        raise _Refusal(*_COOKED)
+    if v.ue4 > UE4.NEWEST or v.ue5 > UE5.NEWEST:
+        raise _too_new(f"file version {max(v.ue4, v.ue5)}")
+    if v.ue4 < UE4.OLDEST_LOADABLE_PACKAGE or (v.ue5 and v.ue5 < UE5.INITIAL_VERSION):
+        raise _too_old(f"file version {v.ue5 or v.ue4}")
+    return v
+
+
+def _too_new(version: str) -> _Refusal:
+    problem = f"The package has {version}, newer than Unreal Engine {_NEWEST_ENGINE} writes"
+    return _Refusal(problem, "Upgrade ueindex", Status.UNSUPPORTED)
+
+
+def _too_old(version: str) -> _Refusal:
+    problem = f"The package has {version}, older than Unreal Engine 4 can load"
+    return _Refusal(problem, "Import the asset again in a current editor", Status.UNSUPPORTED)
