@@ -2,18 +2,22 @@
 
 import os
 import struct
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any, NamedTuple
 
-from construct import ConstructError, Struct
+from construct import ConstructError
 
 from ueparse import layouts, limits
-from ueparse.compiled import fixed_bytes, unpacker
+from ueparse.compiled import fixed_bytes, offsets, unpacker
 from ueparse.errors import AssetError
 from ueparse.summary import Summary
-from ueparse.versions import Versions
+from ueparse.versions import UE4, Gate, Versions
+
+
+class BadIndex(AssetError):
+    """A name or an object that the tables lack. The rest of the package may still be read."""
 
 
 class Import(NamedTuple):
@@ -55,6 +59,23 @@ _IMPORT_FIELDS = (
     *("outer", "name_index", "name_number", "package_name_index", "package_name_number"),
 )
 _EXPORT_FIELDS = ("name_index", "name_number", *Export._fields[1:])
+_read_int32 = struct.Struct("<i").unpack_from
+_read_outer_and_name = struct.Struct("<3i").unpack_from  # neighbours in both tables
+
+
+@cache
+def _table_layout(
+    table: str, v: Versions
+) -> tuple[int, dict[str, int], Callable[[bytes], tuple[int, ...]]]:
+    """The size of a row, where its fields start, and its parser."""
+    layout = layouts.import_entry(v) if table == "import" else layouts.export_entry(v)
+    wanted = _IMPORT_FIELDS if table == "import" else _EXPORT_FIELDS
+    return fixed_bytes(layout), offsets(layout), unpacker(layout, wanted)
+
+
+def _outer_column(table: str, v: Versions, start: int, count: int) -> tuple[int, int, int]:
+    size, at, _ = _table_layout(table, v)
+    return start + at["outer"], count, size
 
 
 class Package:
@@ -73,10 +94,20 @@ class Package:
         self.header = header
         """The file from its start to the end of its tables."""
         self.names = names
+        self._imports_at = _outer_column(
+            "import", versions, summary.import_offset, summary.import_count
+        )
+        self._exports_at = _outer_column(
+            "export", versions, summary.export_offset, summary.export_count
+        )
+        self._extents = {
+            "import": (summary.import_offset, summary.import_count),
+            "export": (summary.export_offset, summary.export_count),
+        }
 
     def name(self, index: int, number: int) -> str:
         if not 0 <= index < len(self.names):
-            raise AssetError(self.path, "", 0, f"Name {index} is not in the name table")
+            raise BadIndex(self.path, "", 0, f"Name {index} is not in the name table")
         return f"{self.names[index]}_{number - 1}" if number > 0 else self.names[index]
 
     @cached_property
@@ -84,42 +115,65 @@ class Package:
         """Every field of `layouts.summary`."""
         return self._parse("summary", 0, layouts.summary(self.versions), self.header)
 
-    def _rows(self, table: str, layout: Struct, wanted: tuple[str, ...]) -> Iterator[Any]:
-        start, size = getattr(self.summary, f"{table}_offset"), fixed_bytes(layout)
-        end = start + size * getattr(self.summary, f"{table}_count")
-        unpack = unpacker(layout, wanted)
-        return (unpack(self.header[at : at + size]) for at in range(start, end, size))
+    def has(self, gate: Gate) -> bool:
+        """Whether the package was saved at or after a custom version."""
+        at = self.header.find(gate.key, 0, self.summary.end)
+        return at > 0 and _read_int32(self.header, at + len(gate.key))[0] >= gate.version
+
+    def column(self, table: str, field: str) -> Sequence[int]:
+        """One 32-bit field of every "import" or "export", without decoding the rows."""
+        size, at, _ = _table_layout(table, self.versions)
+        start, count = self._extents[table]
+        words = memoryview(self.header)[start : start + size * count].cast("i")
+        return words[at[field] // 4 :: size // 4]
+
+    def _row(self, table: str, position: int) -> tuple[int, ...]:
+        size, _, unpack = _table_layout(table, self.versions)
+        at = self._extents[table][0] + size * position
+        return unpack(self.header[at : at + size])
+
+    def export(self, index: int) -> Export:
+        if not 0 < index <= self.summary.export_count:
+            raise self._no_such_object(index)
+        name_index, name_number, *rest = self._row("export", index - 1)
+        return Export(self.name(name_index, name_number), *rest)
+
+    def _import(self, index: int) -> Import:
+        row, name = self._row("import", -index - 1), self.name
+        stated = self.versions.ue4 >= UE4.NON_OUTER_PACKAGE_IMPORT
+        package_name = name(*row[7:]) if stated else "None"
+        return Import(name(*row[:2]), name(*row[2:4]), row[4], name(*row[5:7]), package_name)
 
     @cached_property
     def imports(self) -> list[Import]:
-        layout, name = layouts.import_entry(self.versions), self.name
-        stated = any(field.name == "package_name" for field in layout.subcons)
-        return [
-            Import(
-                name(*row[:2]),
-                name(*row[2:4]),
-                row[4],
-                name(*row[5:7]),
-                name(*row[7:]) if stated else "None",
-            )
-            for row in self._rows("import", layout, _IMPORT_FIELDS)
-        ]
+        return [self._import(-1 - position) for position in range(self.summary.import_count)]
 
     @cached_property
     def exports(self) -> list[Export]:
-        rows = self._rows("export", layouts.export_entry(self.versions), _EXPORT_FIELDS)
-        return [Export(self.name(*row[:2]), *row[2:]) for row in rows]
+        return [self.export(1 + position) for position in range(self.summary.export_count)]
 
     def object(self, index: int) -> Import | Export:
-        if not -self.summary.import_count <= index <= self.summary.export_count or not index:
-            raise AssetError(self.path, "", 0, f"Object {index} is not in the tables")
-        return self.exports[index - 1] if index > 0 else self.imports[-index - 1]
+        return (
+            self._import(index) if -self.summary.import_count <= index < 0 else self.export(index)
+        )
+
+    def outer_and_name(self, index: int) -> tuple[int, str]:
+        """The cheap part of `object`."""
+        start, count, size = self._imports_at if index < 0 else self._exports_at
+        if not 0 < abs(index) <= count:
+            raise self._no_such_object(index)
+        outer, name, number = _read_outer_and_name(self.header, start + size * (abs(index) - 1))
+        return outer, self.name(name, number)
+
+    def _no_such_object(self, index: int) -> AssetError:
+        return BadIndex(self.path, "", 0, f"Object {index} is not in the tables")
 
     def class_name(self, index: int) -> str:
         found = self.object(index)
-        if isinstance(found, Import):
-            return found.class_name
-        return self.object(found.class_index).name if found.class_index else "Class"
+        return found.class_name if isinstance(found, Import) else self.class_of(found)
+
+    def class_of(self, export: Export) -> str:
+        return self.outer_and_name(export.class_index)[1] if export.class_index else "Class"
 
     def object_path(self, index: int, own_package: str = "") -> str:
         """`/Game/A.A:Part.Detail`. A file does not reliably know its own package's name."""
@@ -127,15 +181,15 @@ class Package:
         while index:
             if len(parts) > limits.OUTER_DEPTH:
                 problem = f"Outers form a loop, or nest deeper than {limits.OUTER_DEPTH}"
-                raise AssetError(self.path, "", 0, problem)
-            found = self.object(index)
-            parts.append(found.name)
-            index = found.outer
-            if not index and isinstance(found, Export):
+                raise BadIndex(self.path, "", 0, problem)
+            outer, name = self.outer_and_name(index)
+            parts.append(name)
+            if not outer and index > 0:
                 parts.append(own_package)
+            index = outer
         parts.reverse()
-        top, inner = ".".join(filter(None, parts[:2])), ".".join(parts[2:])
-        return f"{top}:{inner}" if inner else top
+        top = ".".join(filter(None, parts[:2]))
+        return f"{top}:{'.'.join(parts[2:])}" if len(parts) > 2 else top
 
     @cached_property
     def thumbnails(self) -> list[Thumbnail]:

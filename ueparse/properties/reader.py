@@ -1,0 +1,217 @@
+"""Walks the tags of one export at a time, through a window on the file."""
+
+import struct
+from collections.abc import Container
+from typing import Final
+
+from ueparse import limits
+from ueparse.package import Export, FileReader, Package
+from ueparse.primitives import string_size
+from ueparse.properties.bulk import Summaries, summaries_for
+from ueparse.properties.scalars import int32, read_flag, read_soft_path, uint32
+from ueparse.properties.tags import complete_tag, old_tag
+from ueparse.properties.values import (
+    BAD_VALUE,
+    Decode,
+    Members,
+    Refused,
+    TooDeep,
+    Undecodable,
+    reason,
+)
+from ueparse.versions import UE4, UE5, Gate
+
+RF_CLASS_DEFAULT_OBJECT: Final = 0x10
+_WINDOW_BYTES: Final = 16 << 10
+_TAG_BYTES: Final = 12 * limits.PROPERTY_TYPE_NODES + 128
+"""More than the longest tag."""
+_OVERRIDABLE: Final = 0x02
+_name: Final = struct.Struct("<II").unpack_from
+
+
+class _Gates(dict[Gate, bool]):
+    def __init__(self, package: Package) -> None:
+        self._package = package
+
+    def __missing__(self, gate: Gate) -> bool:
+        found = self[gate] = self._package.has(gate)
+        return found
+
+
+class Reader:
+    """Positions are offsets into `data`, which holds a part of the current export.
+
+    With `folds`, members' names come in lower case, for callers that look them up. With
+    `with_bulk`, what `bulk` lists is decoded like the rest.
+    """
+
+    def __init__(
+        self, package: Package, read: FileReader, *, folds: bool = False, with_bulk: bool = False
+    ) -> None:
+        self._with_bulk = with_bulk
+        self.package, self._read, self.folds = package, read, folds
+        self.names = package.names
+        self._keys = [name.lower() for name in self.names] if folds else self.names
+        self._terminator = self.key("None")
+        self.has = _Gates(package)
+        self.objects = range(-package.summary.import_count, package.summary.export_count + 1)
+        ue5 = package.versions.ue5
+        self.large_world = ue5 >= UE5.LARGE_WORLD_COORDINATES
+        self._tag = complete_tag if ue5 >= UE5.PROPERTY_TAG_COMPLETE_TYPE_NAME else old_tag
+        self.recent_types: dict[bytes, tuple[bytes, Decode]] = {}
+        self._classes: dict[int, str] = {}
+        self._soft_paths: list[str] = []
+        self._next_soft_path = package.summary.soft_object_path_offset
+        self.data = b""
+        self._summaries: Summaries | None = None
+        self.depth = self._budget = 0
+        self._data_offset = self._end_offset = self._loaded = 0
+
+    def key(self, name: str) -> str:
+        return name.lower() if self.folds else name
+
+    def look_up(self, index: int, wanted: Container[str]) -> Members:
+        """The `wanted` properties of the export that a reference points at."""
+        if index <= 0:
+            raise Undecodable(f"Object {index} is not an export")
+        return self.properties(self.package.export(index), wanted)
+
+    def properties(self, export: Export, wanted: Container[str] | None = None) -> Members:
+        """An export's properties, or only the `wanted` ones. Raises one of `BAD_OBJECT`."""
+        return self._open(export, wanted, _WINDOW_BYTES)[0]
+
+    def properties_and_rest(
+        self, export: Export, wanted: Container[str] | None = None
+    ) -> tuple[Members, int, int]:
+        """For an export with no bulk data: also the extent in `data` of what its class adds."""
+        found, at = self._open(export, wanted, export.serial_size)
+        if not export.flags & RF_CLASS_DEFAULT_OBJECT:
+            at += 20 if read_flag(self, at) else 4
+        return found, at, len(self.data)
+
+    def _open(
+        self, export: Export, wanted: Container[str] | None, window: int
+    ) -> tuple[Members, int]:
+        v, start, size = self.package.versions, export.serial_offset, export.serial_size
+        if not 0 <= start <= start + size <= self.package.stat.st_size:
+            raise Undecodable("The object lies outside the file")
+        self._budget = min(limits.PROPERTY_VALUES, limits.PROPERTY_VALUES_PER_BYTE * size)
+        self._data_offset, self._end_offset, self.depth = start, start + size, 0
+        self._summaries = None if self._with_bulk else summaries_for(self, export)
+        if v.ue5 >= UE5.SCRIPT_SERIALIZATION_OFFSET:
+            if not 0 <= export.script_start <= export.script_end <= size:
+                raise Undecodable("The properties lie outside their object")
+            end = self._slide(export.script_start, window)
+            if not export.script_end:
+                return {}, 0
+        else:
+            end = self._slide(0, window)
+            has_json = v.ue4 >= UE4.ASSET_IMPORT_DATA_AS_JSON
+            if has_json and self.class_of(export).endswith("importdata"):
+                end = self._slide(4 + string_size(int32(self.data, 0)[0]), window)
+        at = 0
+        if v.ue5 >= UE5.PROPERTY_TAG_EXTENSION_AND_OVERRIDABLE_SERIALIZATION:
+            at = 2 if self.data[0] & _OVERRIDABLE else 1
+        return self.tags(at, end, wanted)
+
+    def class_of(self, export: Export) -> str:
+        """In lower case."""
+        found = self._classes.get(export.class_index)
+        if found is None:
+            found = self._classes[export.class_index] = self.package.class_of(export).lower()
+        return found
+
+    def _slide(self, at: int, size: int) -> int:
+        """Start the window at `at`, with `size` bytes at least. Returns where the export ends."""
+        self._data_offset += at
+        left = self._end_offset - self._data_offset
+        if left < 0:
+            raise Undecodable("The properties run past the end of their object")
+        if min(size, left) > limits.PROPERTY_BYTES:
+            raise Refused(f"It is over the limit of {limits.PROPERTY_BYTES} bytes")
+        size = min(left, max(size + _TAG_BYTES, _WINDOW_BYTES))
+        self.data = self._read(self._data_offset, size)
+        self._loaded = size if size == left else size - _TAG_BYTES
+        return left
+
+    def tags(self, at: int, end: int, wanted: Container[str] | None = None) -> tuple[Members, int]:
+        """A list of tags, and where it ended.
+
+        Only an export's own list moves the window: a value is loaded whole before it is decoded.
+        """
+        found: Members = {}
+        keys, terminator, tag, count = self._keys, self._terminator, self._tag, 0
+        summaries = self._summaries
+        try:
+            self.descend()
+            while at + 8 <= end:
+                index, number = _name(self.data, at)
+                key = keys[index]
+                if number:
+                    key = f"{key}_{number - 1}"
+                elif key == terminator:
+                    return found, at + 8
+                count += 1
+                decode, size, position, at = tag(self, at + 8)
+                stop = at + size
+                if stop > end:
+                    break
+                if wanted is not None and key not in wanted:
+                    at = stop
+                    if at > self._loaded:
+                        at, end = 0, self._slide(at, 0)
+                    continue
+                if stop > self._loaded:
+                    at, stop, end = 0, size, self._slide(at, size)
+                if summaries:
+                    decode = summaries(key) or decode
+                try:
+                    value, at = decode(self, at, stop)
+                    if at != stop:
+                        value = "unread", f"It does not fill its {size} bytes exactly"
+                except BAD_VALUE as error:
+                    value = "unread", reason(error)
+                found[f"{key}[{position}]" if position else key] = value
+                at = stop
+            raise Undecodable("The properties run past the end of what holds them")
+        finally:
+            self.depth -= 1
+            self._budget -= count
+
+    def descend(self) -> None:
+        """Enter a nested value. The caller lowers `depth` again, even if this raises."""
+        self.depth += 1
+        if self.depth > limits.PROPERTY_DEPTH:
+            raise TooDeep(f"It nests deeper than the limit of {limits.PROPERTY_DEPTH}")
+        if self._budget < 0:
+            raise self._too_many()
+
+    def count(self, at: int, end: int) -> int:
+        """The number of elements that follow, checked before anything is made for them."""
+        count: int = uint32(self.data, at)[0]
+        if count > end - at - 4:
+            raise Undecodable(f"{count} elements do not fit in what holds them")
+        self._budget -= count
+        if self._budget < 0:
+            raise self._too_many()
+        return count
+
+    def _too_many(self) -> Refused:
+        return Refused(
+            f"It is over the limit of {limits.PROPERTY_VALUES} values,"
+            f" or of {limits.PROPERTY_VALUES_PER_BYTE} for each of its bytes"
+        )
+
+    def soft_path(self, index: int) -> str:
+        """An entry of the package's list of soft object paths, which is read as far as needed."""
+        paths = self._soft_paths
+        if len(paths) <= index < self.package.summary.soft_object_path_count:
+            window, self.data = self.data, self.package.header
+            try:
+                while len(paths) <= index:
+                    path, at = read_soft_path(self, self._next_soft_path, len(self.data))
+                    paths.append(path)
+                    self._next_soft_path = at
+            finally:
+                self.data = window
+        return paths[index]

@@ -1,0 +1,143 @@
+"""The two forms of a property's tag, from its type on.
+
+Each function returns the value's decoder, its size, its index in a fixed-size array, and its start.
+"""
+
+from __future__ import annotations
+
+import struct
+from typing import TYPE_CHECKING, Any, Final
+
+from ueparse import limits
+from ueparse.properties.decoders import decoder, struct_array, undecodable
+from ueparse.properties.scalars import FALSE, TRUE, read_name, uint32
+from ueparse.properties.values import Decode, Leaf, Undecodable
+from ueparse.versions import UE4, UE5
+
+if TYPE_CHECKING:
+    from ueparse.properties.reader import Reader
+
+Tag = tuple[Decode, int, int, int]
+
+# EPropertyTagFlags
+HAS_ARRAY_INDEX, HAS_GUID, HAS_EXTENSIONS, NATIVE, IS_TRUE, SKIPPED = (1 << n for n in range(6))
+_OVERRIDABLE: Final = 0x02
+_UNUSUAL: Final = HAS_ARRAY_INDEX | HAS_GUID | HAS_EXTENSIONS | SKIPPED
+
+_old_head: Final = struct.Struct("<I4xII").unpack_from
+_plain_head: Final = struct.Struct("<I4xIIB").unpack_from
+_node: Final = struct.Struct("<I4xI").unpack_from
+_size_and_flags: Final = struct.Struct("<IB").unpack_from
+_skipped: Final = undecodable("The editor did not save this value")
+_NO_TYPE: Final = (b"", _skipped)
+
+
+def _true(r: Reader, at: int, end: int) -> tuple[Leaf, int]:
+    return TRUE, at
+
+
+def _false(r: Reader, at: int, end: int) -> tuple[Leaf, int]:
+    return FALSE, at
+
+
+def complete_tag(r: Reader, at: int) -> Tag:
+    """The tag since 5.4, which spells out the whole type."""
+    data, names = r.data, r.names
+    index, parameters, size, flags = _plain_head(data, at)
+    if not parameters:
+        decode, at = decoder(True, names[index], 0), at + 17
+    else:
+        # The members of an array's structs repeat their types, so the last one is remembered.
+        start = data[at : at + 24]
+        stored, decode = r.recent_types.get(start) or _NO_TYPE
+        if not stored or not data.startswith(stored, at):
+            stored, decode = r.recent_types[start] = _type_tree(r, at)
+        at += len(stored) + 5
+        size, flags = _size_and_flags(data, at - 5)
+    if not size and decode is _BOOLEAN:
+        decode = _true if flags & IS_TRUE else _false
+    if not flags & _UNUSUAL:
+        return decode, size, 0, at
+    position = 0
+    if flags & HAS_ARRAY_INDEX:
+        position, at = uint32(data, at)[0], at + 4
+    if flags & HAS_GUID:
+        at += 16
+    if flags & HAS_EXTENSIONS:
+        at = _skip_extensions(data, at)
+    return _skipped if flags & SKIPPED else decode, size, position, at
+
+
+def _type_tree(r: Reader, start: int) -> tuple[bytes, Decode]:
+    data, names, pending = r.data, r.names, 1
+    nodes: list[str | int] = []
+    for at in range(start, start + 12 * limits.PROPERTY_TYPE_NODES, 12):
+        index, count = _node(data, at)
+        nodes += names[index], count
+        pending += count - 1
+        if not pending:
+            return data[start : at + 12], decoder(True, *nodes)
+    raise Undecodable(f"A type has more than {limits.PROPERTY_TYPE_NODES} parts")
+
+
+def old_tag(r: Reader, at: int) -> Tag:
+    data, v = r.data, r.package.versions
+    index, size, position = _old_head(data, at)
+    type_name = r.names[index]
+    kind = type_name.lower()
+    at += 16
+    if kind not in _HAVE_DETAILS:
+        decode = decoder(r.large_world, type_name, 0)
+    elif kind == "structproperty":
+        decode = decoder(r.large_world, kind, 1, read_name(r, at), 0)
+        at += 24 if v.ue4 >= UE4.STRUCT_GUID_IN_PROPERTY_TAG else 8
+    elif kind == "boolproperty":
+        decode, at = _true if data[at] else _false, at + 1
+    elif kind in ("byteproperty", "enumproperty"):
+        decode, at = decoder(r.large_world, kind, 0), at + 8
+    else:
+        decode, at = _old_container(r, at, type_name)
+    if v.ue4 >= UE4.PROPERTY_GUID_IN_PROPERTY_TAG:
+        at += 17 if data[at] else 1
+    if v.ue5 >= UE5.PROPERTY_TAG_EXTENSION_AND_OVERRIDABLE_SERIALIZATION:
+        at = _skip_extensions(data, at)
+    return decode, size, position, at
+
+
+def _old_container(r: Reader, at: int, type_name: str) -> tuple[Decode, int]:
+    kind, ue4 = type_name.lower(), r.package.versions.ue4
+    count, since = _OLD_CONTAINERS[kind]
+    if ue4 < since:
+        return undecodable(f"This engine does not store what type a {type_name} holds"), at
+    inner = read_name(r, at)
+    if count == 2:
+        return decoder(r.large_world, type_name, 2, inner, 0, read_name(r, at + 8), 0), at + 16
+    of_structs = kind == "arrayproperty" and inner.lower() == "structproperty"
+    if of_structs and ue4 >= UE4.INNER_ARRAY_TAG_INFO:
+        return _array_with_inner_tag, at + 8
+    return decoder(r.large_world, type_name, 1, inner, 0), at + 8
+
+
+def _array_with_inner_tag(r: Reader, at: int, end: int) -> tuple[Any, int]:
+    tag_at = at + 4
+    elements_at = old_tag(r, tag_at + 8)[3]
+    return struct_array(r.large_world, read_name(r, tag_at + 24), elements_at - tag_at)(r, at, end)
+
+
+def _skip_extensions(data: bytes, at: int) -> int:
+    if data[at] & ~_OVERRIDABLE:
+        raise Undecodable(f"Tag extension {data[at]:#x} is not known")
+    return at + (6 if data[at] else 1)
+
+
+_BOOLEAN: Final = decoder(True, "BoolProperty", 0)
+_OLD_CONTAINERS: Final = {
+    "arrayproperty": (1, UE4.ARRAY_PROPERTY_INNER_TAGS),
+    "optionalproperty": (1, UE4.OLDEST_LOADABLE_PACKAGE),
+    "setproperty": (1, UE4.PROPERTY_TAG_SET_MAP_SUPPORT),
+    "mapproperty": (2, UE4.PROPERTY_TAG_SET_MAP_SUPPORT),
+}
+"""How many inner types the tag names, and since when."""
+_HAVE_DETAILS: Final = frozenset(
+    ("structproperty", "boolproperty", "byteproperty", "enumproperty", *_OLD_CONTAINERS)
+)
