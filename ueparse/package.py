@@ -5,7 +5,7 @@ import struct
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache, cached_property
-from typing import Any, NamedTuple
+from typing import Any, Final, NamedTuple
 
 from construct import ConstructError
 
@@ -14,6 +14,10 @@ from ueparse.compiled import fixed_bytes, offsets, unpacker
 from ueparse.errors import AssetError
 from ueparse.summary import Summary
 from ueparse.versions import UE4, Gate, Versions
+
+# EObjectFlags
+RF_PUBLIC: Final = 0x1
+RF_CLASS_DEFAULT_OBJECT: Final = 0x10
 
 
 class BadIndex(AssetError):

@@ -154,3 +154,16 @@ ENGINES: Final = {
     "5.8": Versions(-9, 522, 1018),
 }
 """What each engine release writes, oldest first. The reader needs only the gates above."""
+
+GATE_RELEASES: Final = {
+    Custom.PINS_INSIDE_NODES: "4.13",
+    Custom.PIN_SETS_AND_MAPS: "4.14",
+    Custom.PIN_CONTAINER_TYPE: "4.18",
+    Custom.PINS_STORE_FNAME: "4.19",
+    Custom.TEXT_INVARIANT_STRING: "4.24",
+    Custom.PIN_OBJECT_WRAPPER: "4.26",
+    Custom.PIN_SOURCE_INDEX: "5.0",
+    Custom.PIN_SINGLE_PRECISION: "5.0",
+    Custom.INSTANCED_STRUCT_WITHOUT_HEADER: "5.3",
+}
+"""For the builder: the first of `ENGINES` for which it writes each of these changes."""

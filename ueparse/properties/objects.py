@@ -3,16 +3,15 @@
 from collections.abc import Iterator
 from typing import Any, Final
 
-from ueparse.package import Export, FileReader, Package
-from ueparse.properties.lookup import indexes, items, members, plain
-from ueparse.properties.reader import RF_CLASS_DEFAULT_OBJECT, Reader
+from ueparse.package import RF_CLASS_DEFAULT_OBJECT, RF_PUBLIC, Export, FileReader, Package
+from ueparse.properties.lookup import UniqueNames, indexes, items, members, plain
+from ueparse.properties.reader import Reader
 from ueparse.properties.scalars import read_name
-from ueparse.properties.values import BAD_OBJECT, reason
+from ueparse.properties.values import BAD_OBJECT, Undecodable, reason
 
 StoredObject = tuple[str, str, Any]
 """A name, a role, and the object's members or else an unread leaf."""
 
-_RF_PUBLIC: Final = 0x1
 _NOT_ASSETS: Final = ("generatedclass", "metadata")
 _CLASS_PARTS: Final = frozenset(
     ("simpleconstructionscript", "inheritablecomponenthandler", "componenttemplates")
@@ -23,22 +22,10 @@ _SCRIPT_NODE: Final = frozenset(
 
 
 def stored_objects(package: Package, *, with_bulk: bool) -> list[StoredObject]:
+    names = UniqueNames()  # a row may share its table's name, and a component its Blueprint's
     with package.reader() as read:
-        found = list(_Walk(package, read, with_bulk).objects())
-    return _named_apart(found) if len(found) > 1 else found
-
-
-def _named_apart(objects: list[StoredObject]) -> list[StoredObject]:
-    """A row may share its table's name, and a component its Blueprint's."""
-    uses: dict[str, int] = {}
-    for position, (name, role, content) in enumerate(objects):
-        unique = name
-        while unique.lower() in uses:
-            uses[name.lower()] += 1
-            unique = f"{name}#{uses[name.lower()]}"
-        uses[unique.lower()] = 1
-        objects[position] = unique, role, content
-    return objects
+        found = _Walk(package, read, with_bulk).objects()
+        return [(names.claim(name), role, content) for name, role, content in found]
 
 
 class _Walk:
@@ -55,16 +42,17 @@ class _Walk:
                 continue
             if flags[index - 1] & RF_CLASS_DEFAULT_OBJECT:
                 defaults.append(index)
-            elif outer or flags[index - 1] & _RF_PUBLIC:
+            elif outer or flags[index - 1] & RF_PUBLIC:
                 export = package.export(index)
                 class_name = self._reader.class_of(export)
                 if outer:
                     yield self._object(export, "asset")
                     yield from self._children(index)
-                elif class_name.endswith("datatable"):
-                    yield from self._table(export)
                 elif not class_name.endswith(_NOT_ASSETS):
-                    yield self._object(export, "asset")
+                    asset = self._object(export, "asset")
+                    yield asset
+                    if class_name == "datatable" or "RowStruct" in asset[2]:  # or a subclass
+                        yield from self._rows(export, class_name == "datatable")
                     if class_name != "world":
                         assets.add(f"default__{export.name.lower()}_c")
         for index in defaults:
@@ -85,24 +73,22 @@ class _Walk:
             if outer == parent:
                 yield self._object(self._package.export(index), "component")
 
-    def _table(self, export: Export) -> Iterator[StoredObject]:
-        r = self._reader
+    def _rows(self, table: Export, is_plain_table: bool) -> Iterator[StoredObject]:
+        r, name = self._reader, "Rows"
         try:
-            table, at, end = r.properties_and_rest(export)
-        except BAD_OBJECT as error:
-            yield export.name, "asset", ("unread", reason(error))
-            return
-        yield export.name, "asset", table
-        name = "Rows"
-        try:
+            _, at, end = r.properties_and_rest(table, wanted=())
+            if at == end and not is_plain_table:
+                return
             count, at = r.count(at, end), at + 4
             for _ in range(count):
                 name = read_name(r, at)
                 row, at = r.tags(at + 8, end)
                 yield name, "row", row
                 name = "Rows"
+            if at != end and is_plain_table:
+                raise Undecodable("Data follows the last row")
         except BAD_OBJECT as error:  # rows have no size, so the later ones are lost too
-            yield name, "row", ("unread", f"{reason(error)}, so no further row can be read")
+            yield name, "row", ("unread", f"{reason(error)}, and no further row can be read")
 
     def _templates(self, generated_class: int) -> Iterator[StoredObject]:
         """The components that a Blueprint adds, and its changes to those of its parents."""

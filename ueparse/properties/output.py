@@ -7,7 +7,7 @@ from typing import Any, Final
 
 from ueparse import limits
 from ueparse.package import Package
-from ueparse.properties.lookup import ObjectPaths
+from ueparse.properties.lookup import ObjectPaths, UniqueNames
 from ueparse.properties.objects import stored_objects
 from ueparse.properties.values import Collection, Samples
 
@@ -102,11 +102,11 @@ def _tree(value: Any, paths: ObjectPaths) -> Any:
 
 def _entries(collection: Collection, paths: ObjectPaths) -> dict[str, Any]:
     """A map's values by the text of their keys. Keys that read the same are numbered."""
-    found: dict[str, Any] = {}
-    for key, value in zip(collection.keys, collection.values or (), strict=True):
-        text = _key_text(_tree(key, paths))[: limits.MAP_KEY_CHARACTERS]
-        found[f"{text}#{len(found)}" if text in found else text] = value
-    return found
+    names = UniqueNames()
+    return {
+        names.claim(_key_text(_tree(key, paths))[: limits.MAP_KEY_CHARACTERS]): value
+        for key, value in zip(collection.keys, collection.values or (), strict=True)
+    }
 
 
 def _key_text(key: Any) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Container
 from typing import Final
 
 from ueparse import limits
-from ueparse.package import Export, FileReader, Package
+from ueparse.package import RF_CLASS_DEFAULT_OBJECT, Export, FileReader, Package
 from ueparse.primitives import string_size
 from ueparse.properties.bulk import Summaries, summaries_for
 from ueparse.properties.scalars import int32, read_flag, read_soft_path, uint32
@@ -21,7 +21,6 @@ from ueparse.properties.values import (
 )
 from ueparse.versions import UE4, UE5, Gate
 
-RF_CLASS_DEFAULT_OBJECT: Final = 0x10
 _WINDOW_BYTES: Final = 16 << 10
 _TAG_BYTES: Final = 12 * limits.PROPERTY_TYPE_NODES + 128
 """More than the longest tag."""
@@ -70,8 +69,8 @@ class Reader:
     def key(self, name: str) -> str:
         return name.lower() if self.folds else name
 
-    def look_up(self, index: int, wanted: Container[str]) -> Members:
-        """The `wanted` properties of the export that a reference points at."""
+    def look_up(self, index: int, wanted: Container[str] | None = None) -> Members:
+        """The properties of the export that a reference points at."""
         if index <= 0:
             raise Undecodable(f"Object {index} is not an export")
         return self.properties(self.package.export(index), wanted)
@@ -112,7 +111,10 @@ class Reader:
         at = 0
         if v.ue5 >= UE5.PROPERTY_TAG_EXTENSION_AND_OVERRIDABLE_SERIALIZATION:
             at = 2 if self.data[0] & _OVERRIDABLE else 1
-        return self.tags(at, end, wanted)
+        found, at = self.tags(at, end, wanted)
+        if export.script_end and self._data_offset + at != start + export.script_end:
+            raise Undecodable("The properties do not end where the export table says")
+        return found, at
 
     def class_of(self, export: Export) -> str:
         """In lower case."""

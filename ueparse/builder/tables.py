@@ -1,4 +1,4 @@
-"""Writes editor packages from the layouts that the reader uses: for tests and samples."""
+"""Writes the header of a package, from the layouts that the reader uses."""
 
 import os
 from collections.abc import Mapping
@@ -10,9 +10,7 @@ from construct import Array, Bytes, Construct, Struct
 
 from ueparse import layouts
 from ueparse.primitives import FString, TArray
-from ueparse.versions import ENGINES, UE4, UE5
-
-RF_PUBLIC_STANDALONE = 0x3
+from ueparse.versions import ENGINES, GATE_RELEASES, UE4, UE5, Gate
 
 
 @dataclass
@@ -21,8 +19,8 @@ class _Export:
     data: bytes
 
 
-class PackageBuilder:
-    """Collects assets, objects and references, then lays them out as `engine` would."""
+class TableBuilder:
+    """Collects the rows of the header's tables, then lays them out as `engine` would."""
 
     def __init__(self, package: str, engine: str = "5.4") -> None:
         self.package, self.engine, self.versions = package, engine, ENGINES[engine]
@@ -67,27 +65,32 @@ class PackageBuilder:
         self._exports.append(_Export(row, data))
         return len(self._exports)
 
-    def add_asset(
-        self, class_path: str, tags: Mapping[str, object] | None = None, name: str = ""
-    ) -> int:
-        """Add an export and its registry record. A bare class name is taken from the engine.
+    @property
+    def tags_hold_paths(self) -> bool:
+        """Whether the registry names classes by path."""
+        return self.versions.ue5 >= UE5.ADD_SOFTOBJECTPATH_LIST  # both arrived in 5.1
 
-        `name` defaults to the package's own. An external actor gives its whole object path.
-        """
-        class_path = class_path if "." in class_path else f"/Script/Engine.{class_path}"
-        name = name or self.package.rpartition("/")[2]
-        outer_path, _, short_name = name.rpartition(".")
-        by_path = self.versions.ue5 >= UE5.ADD_SOFTOBJECTPATH_LIST  # both arrived in 5.1
+    def add_record(self, object_path: str, class_path: str, tags: Mapping[str, object]) -> None:
+        """Add an asset to the registry data only."""
         self._records.append(
             {
-                "object_path": name,
-                "class_name": class_path if by_path else class_path.rpartition(".")[2],
-                "tags": [{"key": key, "value": str(value)} for key, value in (tags or {}).items()],
+                "object_path": object_path,
+                "class_name": class_path if self.tags_hold_paths else class_path.rpartition(".")[2],
+                "tags": [{"key": key, "value": str(value)} for key, value in tags.items()],
             }
         )
-        outer = self.add_import(outer_path, "/Script/Engine.Level") if outer_path else 0
-        class_index = self.add_import(class_path)
-        return self.add_export(short_name, class_index, outer=outer, flags=RF_PUBLIC_STANDALONE)
+
+    def has(self, gate: Gate) -> bool:
+        """Whether the engine is past a gate. As there, asking puts its version in the summary."""
+        releases = list(ENGINES)[: list(ENGINES).index(self.engine) + 1]
+        passed = [
+            g.version
+            for g, since in GATE_RELEASES.items()
+            if g.key == gate.key and since in releases
+        ]
+        if passed:
+            self.custom_versions.setdefault(gate.key, max(passed))
+        return self.custom_versions.get(gate.key, -1) >= gate.version
 
     def add_hard_reference(self, package: str, *, in_game: bool = True) -> int:
         path = f"{package}.{package.rpartition('/')[2]}"

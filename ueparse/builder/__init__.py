@@ -1,0 +1,41 @@
+"""Writes editor packages, for tests and samples."""
+
+from ueparse.builder.content import BlueprintBuilder, PackageBuilder
+from ueparse.builder.graphs import GraphBuilder, NodeBuilder
+from ueparse.builder.values import (
+    Array,
+    Double,
+    Enum,
+    Guid,
+    Instanced,
+    Map,
+    Name,
+    Raw,
+    Ref,
+    Set,
+    SoftRef,
+    Struct,
+    Text,
+    Vector,
+)
+
+__all__ = [
+    "Array",
+    "BlueprintBuilder",
+    "Double",
+    "Enum",
+    "GraphBuilder",
+    "Guid",
+    "Instanced",
+    "Map",
+    "Name",
+    "NodeBuilder",
+    "PackageBuilder",
+    "Raw",
+    "Ref",
+    "Set",
+    "SoftRef",
+    "Struct",
+    "Text",
+    "Vector",
+]

@@ -1,0 +1,263 @@
+"""Blueprint graphs, as engines from 4.13 on write them."""
+
+import struct
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Final
+
+from ueparse.builder.encoder import int32, string
+from ueparse.builder.objects import ObjectBuilder, full_class_path
+from ueparse.builder.values import Enum, Guid, Name, Properties, Ref, Struct
+from ueparse.graphs.model import FUNC_BLUEPRINT_PURE, PIN_HIDDEN
+from ueparse.versions import UE4, Custom
+
+STANDARD_MACROS: Final = "/Engine/EditorBlueprintResources/StandardMacros.StandardMacros"
+_FLOW: Final = {"execute": "exec"}, {"then": "exec"}
+_LOOP_EXITS: Final = {"LoopBody": "exec", "Completed": "exec"}
+_LOOP_ENTRIES: Final = {
+    "ForLoop": ("execute",),
+    "ForLoopWithBreak": ("Execute", "Break"),
+    "ForEachLoop": ("Exec",),
+    "ForEachLoopWithBreak": ("Exec", "Break"),
+    "ReverseForEachLoop": ("Exec",),
+    "WhileLoop": ("execute",),
+}
+
+Pins = Mapping[str, str]
+"""Categories (`exec`, `bool`, `object`...) by pin name."""
+
+
+def _identifier(package: ObjectBuilder, text: str) -> bytes:
+    as_name = package.has(Custom.PINS_STORE_FNAME)
+    return package.encoder.name(text or "None") if as_name else string(text)
+
+
+def pin_type(package: ObjectBuilder, category: str, type_index: int = 0) -> bytes:
+    has, ue4 = package.has, package.versions.ue4
+    data = _identifier(package, category) + _identifier(package, "") + int32(type_index)
+    container = 1 if has(Custom.PIN_CONTAINER_TYPE) else 4 + 8 * has(Custom.PIN_SETS_AND_MAPS)
+    data += bytes(container + 8)
+    if ue4 >= UE4.MEMBERREFERENCE_IN_PINTYPE:
+        data += int32(0) + package.encoder.name("None") + bytes(16)
+    later_flags = (
+        ue4 >= UE4.SERIALIZE_PINTYPE_CONST,
+        has(Custom.PIN_OBJECT_WRAPPER),
+        has(Custom.PIN_SINGLE_PRECISION),
+    )
+    return data + bytes(4 * sum(later_flags))
+
+
+@dataclass(eq=False)
+class PinBuilder:
+    node: "NodeBuilder"
+    name: str
+    category: str
+    is_output: bool
+    default_value: str = ""
+    default_object: int | str = 0
+    type_index: int = 0
+    hidden: bool = False
+    links: list["PinBuilder"] = field(default_factory=list)
+
+    def link(self, other: "PinBuilder") -> None:
+        self.links.append(other)
+        other.links.append(self)
+
+    def _identity(self) -> bytes:
+        return int32(self.node.index, 0, 0, 0, self.node.pins.index(self) + 1)
+
+    def encode(self) -> bytes:
+        package = self.node.package
+        no_text = int32(0) + b"\xff" + bytes(4 * package.has(Custom.TEXT_INVARIANT_STRING))
+        parts = (
+            int32(0) + self._identity() * 2,
+            _identifier(package, self.name) + no_text,
+            int32(-1) * package.has(Custom.PIN_SOURCE_INDEX) + string(""),
+            bytes([self.is_output]) + pin_type(package, self.category, self.type_index),
+            string(self.default_value) + string(""),
+            int32(package.encoder.object_index(self.default_object)) + no_text,
+            int32(len(self.links)) + b"".join(int32(0) + pin._identity() for pin in self.links),
+            int32(0, 1, 1) + bytes(16),  # no sub-pins, parent, pass-through pin or lasting GUID
+            struct.pack("<I", PIN_HIDDEN * self.hidden),
+        )
+        return b"".join(parts)
+
+
+class NodeBuilder:
+    def __init__(self, package: ObjectBuilder) -> None:
+        self.package, self.index = package, 0
+        self.pins: list[PinBuilder] = []
+
+    @property
+    def properties(self) -> dict[str, object]:
+        return self.package.properties(self.index)
+
+    def pin(self, name: str, is_output: bool, category: str = "wildcard") -> PinBuilder:
+        """The pin of this name and direction, which is added if the node lacks it."""
+        for pin in self.pins:
+            if (pin.name, pin.is_output) == (name, is_output):
+                return pin
+        self.pins.append(PinBuilder(self, name, category, is_output))
+        return self.pins[-1]
+
+    def _exec(self, name: str, is_output: bool) -> PinBuilder:
+        for pin in self.pins:
+            if (pin.category, pin.is_output) == ("exec", is_output) and name in ("", pin.name):
+                return pin
+        raise ValueError(f"The node has no execution {'output' if is_output else 'input'} {name}")
+
+    def then(self, following: "NodeBuilder", output: str = "", into: str = "") -> "NodeBuilder":
+        """Link execution pins, by default the first of each. Returns `following`, for chaining."""
+        self._exec(output, True).link(following._exec(into, False))
+        return following
+
+    def feeds(
+        self, consumer: "NodeBuilder", into: str = "Value", output: str = "ReturnValue"
+    ) -> "NodeBuilder":
+        """Link data pins, adding any that is missing. Returns `consumer`."""
+        self.pin(output, True).link(consumer.pin(into, False))
+        return consumer
+
+    def set_state(self, state: str) -> "NodeBuilder":
+        """`Disabled` or `DevelopmentOnly`."""
+        self.properties["EnabledState"] = Enum(f"ENodeEnabledState::{state}")
+        return self
+
+    def encode_pins(self) -> bytes:
+        return int32(len(self.pins)) + b"".join(pin.encode() for pin in self.pins)
+
+
+def _member(name: str, owner: str) -> Struct:
+    context = {"MemberParent": Ref(full_class_path(owner))} if owner else {"bSelfContext": True}
+    return Struct("MemberReference", {**context, "MemberName": Name(name)})
+
+
+class GraphBuilder:
+    """An `owner` is a class path, or the name of an engine class. Without one it is self."""
+
+    entry: NodeBuilder
+    """Of a function, a macro or a collapsed graph."""
+    exit: NodeBuilder
+    """Of a macro or a collapsed graph."""
+
+    def __init__(self, package: ObjectBuilder, name: str, outer: int) -> None:
+        if not package.has(Custom.PINS_INSIDE_NODES):
+            raise ValueError("The builder writes graphs for Unreal Engine 4.13 and later")
+        self.package, self._nodes = package, list[Ref]()
+        schema = {"Schema": Ref("/Script/BlueprintGraph.EdGraphSchema_K2")}
+        self.index = package.add_object(name, "EdGraph", schema, outer=outer)
+
+    def node(
+        self,
+        class_name: str,
+        properties: Properties | None = None,
+        inputs: Pins | None = None,
+        outputs: Pins | None = None,
+    ) -> NodeBuilder:
+        """Any node, placed to the right of the last one."""
+        package, count, node = self.package, len(self._nodes), NodeBuilder(self.package)
+        guid = Guid(f"{self.index:016X}{count:016X}")
+        node.index = package.add_object(
+            f"{class_name.rpartition('.')[2]}_{count}",
+            full_class_path(class_name, "BlueprintGraph"),
+            {"NodePosX": 320 * count, "NodeGuid": guid, **(properties or {})},
+            outer=self.index,
+            rest=node.encode_pins,
+        )
+        for pins, is_output in ((inputs, False), (outputs, True)):
+            for name, category in (pins or {}).items():
+                node.pin(name, is_output, category)
+        self._nodes.append(Ref(node.index))
+        package.properties(self.index)["Nodes"] = self._nodes
+        return node
+
+    def event(self, name: str = "ReceiveTick", owner: str = "Actor") -> NodeBuilder:
+        return self.node("K2Node_Event", {"EventReference": _member(name, owner)}, None, _FLOW[1])
+
+    def custom_event(self, name: str) -> NodeBuilder:
+        return self.node("K2Node_CustomEvent", {"CustomFunctionName": Name(name)}, None, _FLOW[1])
+
+    def call(
+        self,
+        function: str,
+        owner: str = "",
+        *,
+        pure: bool = False,
+        latent: bool = False,
+        class_name: str = "K2Node_CallFunction",
+    ) -> NodeBuilder:
+        pins = (None, {"ReturnValue": "wildcard"}) if pure else _FLOW
+        node = self.node(class_name, {"FunctionReference": _member(function, owner)}, *pins)
+        if latent:
+            pin = node.pin("LatentInfo", False, "struct")
+            pin.hidden = True
+            pin.type_index = self.package.add_import("/Script/Engine.LatentActionInfo")
+        return node
+
+    def get(self, variable: str, owner: str = "") -> NodeBuilder:
+        target = {"VariableReference": _member(variable, owner)}
+        return self.node("K2Node_VariableGet", target, None, {variable: "wildcard"})
+
+    def set(self, variable: str, owner: str = "") -> NodeBuilder:
+        target = {"VariableReference": _member(variable, owner)}
+        return self.node("K2Node_VariableSet", target, *_FLOW)
+
+    def branch(self) -> NodeBuilder:
+        inputs, outputs = {**_FLOW[0], "Condition": "bool"}, {"then": "exec", "else": "exec"}
+        return self.node("K2Node_IfThenElse", None, inputs, outputs)
+
+    def sequence(self, count: int = 2) -> NodeBuilder:
+        outputs = {f"then_{number}": "exec" for number in range(count)}
+        return self.node("K2Node_ExecutionSequence", None, _FLOW[0], outputs)
+
+    def reroute(self, category: str = "exec") -> NodeBuilder:
+        return self.node("K2Node_Knot", None, {"InputPin": category}, {"OutputPin": category})
+
+    def cast(self, class_path: str) -> NodeBuilder:
+        target = {"TargetType": Ref(full_class_path(class_path))}
+        return self.node("K2Node_DynamicCast", target, _FLOW[0], {**_FLOW[1], "CastFailed": "exec"})
+
+    def comment(self, text: str, width: int = 400, height: int = 200) -> NodeBuilder:
+        properties = {"NodeComment": text, "NodeWidth": width, "NodeHeight": height}
+        return self.node("/Script/UnrealEd.EdGraphNode_Comment", properties)
+
+    def macro_instance(
+        self, macro: "GraphBuilder | str", inputs: Pins = _FLOW[0], outputs: Pins = _FLOW[1]
+    ) -> NodeBuilder:
+        """Of a macro of this package, or of one at a path such as /Game/Macros.Macros:Retry."""
+        if isinstance(macro, str):
+            library = self.package.add_import(macro.partition(":")[0], "/Script/Engine.Blueprint")
+            graph = self.package.add_import(macro, "/Script/Engine.EdGraph")
+            members = {"MacroGraph": Ref(graph), "GraphBlueprint": Ref(library)}
+        else:
+            members = {"MacroGraph": Ref(macro.index)}
+        target = {"MacroGraphReference": Struct("GraphReference", members)}
+        return self.node("K2Node_MacroInstance", target, inputs, outputs)
+
+    def loop(self, name: str = "ForEachLoop") -> NodeBuilder:
+        """One of the engine's loop macros, with the outputs `LoopBody` and `Completed`."""
+        inputs = dict.fromkeys(_LOOP_ENTRIES[name], "exec")
+        return self.macro_instance(f"{STANDARD_MACROS}:{name}", inputs, _LOOP_EXITS)
+
+    def collapsed(self, name: str) -> tuple[NodeBuilder, "GraphBuilder"]:
+        """A composite node, and the graph inside it."""
+        node = self.node("K2Node_Composite", None, *_FLOW)
+        graph = GraphBuilder(self.package, name, node.index)
+        graph.add_tunnels()
+        node.properties.update(
+            BoundGraph=Ref(graph.index),
+            InputSinkNode=Ref(graph.entry.index),
+            OutputSourceNode=Ref(graph.exit.index),
+        )
+        return node, graph
+
+    def add_function_entry(self, name: str, pure: bool) -> None:
+        properties = {
+            "FunctionReference": Struct("MemberReference", {"MemberName": Name(name)}),
+            "ExtraFlags": FUNC_BLUEPRINT_PURE * pure,
+        }
+        self.entry = self.node("K2Node_FunctionEntry", properties, None, _FLOW[1])
+
+    def add_tunnels(self) -> None:
+        self.entry = self.node("K2Node_Tunnel", {"bCanHaveOutputs": True}, None, _FLOW[0])
+        self.exit = self.node("K2Node_Tunnel", {"bCanHaveInputs": True}, _FLOW[1])

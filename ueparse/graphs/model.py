@@ -1,0 +1,180 @@
+"""What `read_blueprints` gives. Objects are named by path; "" stands for none."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Final, Literal, NamedTuple
+
+FUNC_BLUEPRINT_PURE: Final = 0x1000_0000
+PIN_HIDDEN: Final = 0x01
+PIN_ORPHANED: Final = 0x20
+
+
+class GraphKind(StrEnum):
+    EVENT = "event"
+    FUNCTION = "function"
+    MACRO = "macro"
+    DISPATCHER = "dispatcher"
+    INTERFACE = "interface"
+    COLLAPSED = "collapsed"
+    ANIMATION = "animation"
+    STATE_MACHINE = "state_machine"
+    STATE = "state"
+    TRANSITION = "transition"
+    ANIMATION_CALL = "animation_call"
+    CONTROL_RIG = "control_rig"
+    OTHER = "other"
+    """A plugin's own kind, or a graph that nothing refers to any more."""
+
+
+class NodeState(StrEnum):
+    ENABLED = "enabled"
+    DISABLED = "disabled"
+    DEVELOPMENT_ONLY = "development_only"
+
+
+class PinType(NamedTuple):
+    category: str
+    """In lower case: exec, bool, int, real, struct, object..."""
+    subcategory: str
+    object: str
+    """The class, struct or enum."""
+    container: str
+    """array, set, map or ""."""
+
+
+class Link(NamedTuple):
+    """The other end of a wire: positions in `Graph.nodes` and in that node's `pins`."""
+
+    node: int
+    pin: int
+
+
+@dataclass(slots=True)
+class Pin:
+    name: str
+    is_output: bool
+    type: PinType
+    default_value: str
+    default_object: str
+    default_text: str
+    hidden: bool
+    orphaned: bool
+    links: list[Link] = field(default_factory=list)
+    parent: int | None = None
+    """For a member of a split struct pin, that pin's position."""
+
+    @property
+    def is_exec(self) -> bool:
+        return self.type.category == "exec"
+
+
+@dataclass(slots=True)
+class Node:
+    name: str
+    class_name: str
+    guid: str
+    x: int
+    y: int
+    width: int
+    height: int
+    """Stored for comment boxes, unless they have the default size; else 0."""
+    comment: str
+    state: NodeState
+    pins: list[Pin]
+    member: str = ""
+    """The function, event, variable, dispatcher, macro, timeline or input that it stands for."""
+    owner: str = ""
+    """The class that has `member`, or the Blueprint that has the macro."""
+    self_context: bool = False
+    """`member` is this Blueprint's or an ancestor's, and no owner need be stored."""
+    scope: str = ""
+    """The function of a local variable, or the component of a bound event."""
+    macro_graph: str = ""
+    macro_guid: str = ""
+    bound_graph: str = ""
+    """The graph inside a collapsed node, a state machine, a state or a transition."""
+    cast_type: str = ""
+    tunnel: Literal["", "entry", "exit"] = ""
+    is_async: bool = False
+    """An async task; `member` is its factory function."""
+    function_flags: int = 0
+    """Of a function entry."""
+
+    @property
+    def is_pure(self) -> bool:
+        """It has pins, and none for execution."""
+        return bool(self.pins) and not any(pin.is_exec for pin in self.pins)
+
+    @property
+    def is_latent(self) -> bool:
+        """A latent call, such as Delay. See also `is_async`."""
+        return self.class_name.lower().startswith("k2node_call") and any(
+            pin.hidden and pin.type.object.lower().endswith(".latentactioninfo")
+            for pin in self.pins
+        )
+
+    @property
+    def defines_pure_function(self) -> bool:
+        return bool(self.function_flags & FUNC_BLUEPRINT_PURE)
+
+
+@dataclass(slots=True)
+class Graph:
+    name: str
+    """As the editor shows it. Nested graphs often share one."""
+    unique_name: str
+    """Within its Blueprint: `EventGraph/Collapsed`, `AnimGraph/Locomotion/Transition#2`."""
+    path: str
+    """As `Node.macro_graph` and `Node.bound_graph` give it."""
+    parent: str
+    """The path of the graph that it is nested in."""
+    class_name: str
+    kind: GraphKind
+    guid: str = ""
+    nodes: list[Node] = field(default_factory=list)
+    problem: str | None = None
+    """Why it could not be read. It then has no nodes, which says nothing of what it does."""
+
+    @property
+    def pin_count(self) -> int:
+        return sum(len(node.pins) for node in self.nodes)
+
+    @property
+    def link_count(self) -> int:
+        """Each link is stored on both of its pins."""
+        return sum(len(pin.links) for node in self.nodes for pin in node.pins) // 2
+
+
+class Variable(NamedTuple):
+    name: str
+    guid: str
+    type: PinType
+    category: str
+    flags: int
+    """EPropertyFlags."""
+    rep_notify: str
+
+
+class Binding(NamedTuple):
+    """A widget's property that is computed every frame. `function` may be "" for a variable."""
+
+    widget: str
+    property_name: str
+    function: str
+
+
+@dataclass(slots=True)
+class Blueprint:
+    name: str
+    class_name: str
+    path: str
+    parent_class: str = ""
+    generated_class: str = ""
+    type: str = "Normal"
+    """Normal, Const, Interface, MacroLibrary, FunctionLibrary or LevelScript."""
+    interfaces: list[str] = field(default_factory=list)
+    variables: list[Variable] = field(default_factory=list)
+    bindings: list[Binding] = field(default_factory=list)
+    graphs: list[Graph] = field(default_factory=list)
+    problem: str | None = None
+    """Why the Blueprint itself could not be read. It then has no graphs."""

@@ -1,0 +1,143 @@
+"""The nodes of one graph: what each stands for, and how their pins are linked."""
+
+from collections.abc import Hashable
+from typing import Final
+
+from ueparse.graphs.context import Context, name_or_nothing
+from ueparse.graphs.model import Link, Node, NodeState
+from ueparse.graphs.pins import StoredPin, exported_pin, inline_pins
+from ueparse.properties.lookup import indexes, members, plain
+from ueparse.properties.values import BAD_OBJECT, Members, Undecodable, reason
+from ueparse.versions import Custom
+
+_MEMBER_REFERENCES: Final = (
+    "functionreference",
+    "eventreference",
+    "variablereference",
+    "delegatereference",
+)
+_NAMED_TARGETS: Final = {
+    # The property with the member's name, and the one with its owner. A later one prevails.
+    "variablename": "variablesourceclass",
+    "signaturename": "signatureclass",
+    "eventsignaturename": "eventsignatureclass",
+    "customfunctionname": "",
+    "delegatepropertyname": "delegateownerclass",
+    "inputactionname": "",
+    "inputaxisname": "",
+    "timelinename": "",
+    "selectedfunctionname": "",
+    "proxyfactoryfunctionname": "proxyfactoryclass",
+}
+_STATES: Final = {
+    "enabled": NodeState.ENABLED,
+    "disabled": NodeState.DISABLED,
+    "developmentonly": NodeState.DEVELOPMENT_ONLY,
+}
+_WANTED: Final = frozenset(
+    (
+        *("nodeguid", "nodeposx", "nodeposy", "nodewidth", "nodeheight", "nodecomment", "pins"),
+        *("enabledstate", "bisnodeenabled", "bcanhaveinputs", "bcanhaveoutputs", "extraflags"),
+        *("macrographreference", "boundgraph", "targettype", "componentpropertyname"),
+        *_MEMBER_REFERENCES,
+        *_NAMED_TARGETS,
+        *_NAMED_TARGETS.values(),
+    )
+)
+
+
+def read_nodes(context: Context, node_indexes: list[int]) -> tuple[list[Node], list[int]]:
+    """A graph's nodes, and the graphs that they hold. Raises if any part cannot be read."""
+    nodes, pins, bound_graphs = [], [], []
+    for index in node_indexes:
+        try:
+            node, stored_pins, stored = _node(context, index)
+            bound_graphs += indexes(stored, "boundgraph")
+        except BAD_OBJECT as error:
+            name = context.package.outer_and_name(index)[1]
+            raise Undecodable(f"Node {name}: {reason(error)}") from None
+        nodes.append(node)
+        pins.append(stored_pins)
+    _link(nodes, pins)
+    return nodes, bound_graphs
+
+
+def _node(context: Context, index: int) -> tuple[Node, list[StoredPin], Members]:
+    r, export = context.reader, context.package.export(index)
+    stored, at, end = r.properties_and_rest(export, _WANTED)
+    if r.has[Custom.PINS_INSIDE_NODES]:
+        pins = inline_pins(context, index, at, end)
+    else:
+        pins = [exported_pin(context, index, pin) for pin in dict.fromkeys(indexes(stored, "pins"))]
+    node = Node(
+        export.name,
+        context.package.class_of(export),
+        plain(stored, "nodeguid", ""),
+        plain(stored, "nodeposx", 0),
+        plain(stored, "nodeposy", 0),
+        plain(stored, "nodewidth", 0),
+        plain(stored, "nodeheight", 0),
+        plain(stored, "nodecomment", ""),
+        _state(stored),
+        [found.pin for found in pins],
+        bound_graph=context.path_of(stored, "boundgraph"),
+        cast_type=context.path_of(stored, "targettype"),
+        is_async="proxyfactoryfunctionname" in stored,
+        function_flags=plain(stored, "extraflags", 0),
+    )
+    _set_target(context, node, stored)
+    if r.class_of(export) == "k2node_tunnel":
+        if plain(stored, "bcanhaveoutputs", False):
+            node.tunnel = "entry"
+        elif plain(stored, "bcanhaveinputs", False):
+            node.tunnel = "exit"
+    return node, pins, stored
+
+
+def _state(stored: Members) -> NodeState:
+    if not plain(stored, "bisnodeenabled", True):
+        return NodeState.DISABLED
+    name = plain(stored, "enabledstate", "Enabled").rpartition(":")[2]
+    if name.lower() not in _STATES:
+        raise Undecodable(f"The enabled state {name} is not known")
+    return _STATES[name.lower()]
+
+
+def _set_target(context: Context, node: Node, stored: Members) -> None:
+    for key in _MEMBER_REFERENCES:
+        if key in stored:
+            target = members(stored, key)
+            node.member = name_or_nothing(plain(target, "membername", ""))
+            owner_key = "memberparent" if "memberparent" in target else "memberparentclass"
+            node.owner = context.path_of(target, owner_key)
+            node.self_context = plain(target, "bselfcontext", False)
+            node.scope = plain(target, "memberscope", "")
+            break
+    for key, owner_key in _NAMED_TARGETS.items():
+        if key in stored and (name := name_or_nothing(plain(stored, key, ""))):
+            node.member, node.owner = name, context.path_of(stored, owner_key)
+    node.scope = plain(stored, "componentpropertyname", node.scope)
+    if "macrographreference" in stored:
+        macro = members(stored, "macrographreference")
+        node.macro_graph = context.path_of(macro, "macrograph")
+        node.macro_guid = plain(macro, "graphguid", "")
+        library, _, node.member = node.macro_graph.partition(":")
+        node.owner = library or context.path_of(macro, "graphblueprint")
+
+
+def _link(nodes: list[Node], pins: list[list[StoredPin]]) -> None:
+    places: dict[Hashable, Link] = {
+        stored.identity: Link(node, position)
+        for node, node_pins in enumerate(pins)
+        for position, stored in enumerate(node_pins)
+    }
+    for node, node_pins in zip(nodes, pins, strict=True):
+        for pin, _, linked_to, parent in node_pins:
+            try:
+                if linked_to:
+                    pin.links = [places[identity] for identity in linked_to]
+            except KeyError:
+                problem = f"Node {node.name}: pin {pin.name} is linked to a pin outside the graph"
+                raise Undecodable(problem) from None
+            if parent in places and nodes[places[parent].node] is node:
+                pin.parent = places[parent].pin
