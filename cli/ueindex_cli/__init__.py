@@ -1,1 +1,15 @@
+"""The `ueindex` command: parse options, call the API, print."""
 
+import os
+import sys
+
+
+def main() -> None:
+    from ueindex.workers import trim_start_up
+
+    trim_start_up()
+    from ueindex_cli.app import run
+
+    code = run(sys.argv[1:])
+    # Everything is flushed and closed by now, and unloading DuckDB and Arrow is slow.
+    os._exit(code)

@@ -1,1 +1,45 @@
+"""Answer questions about a whole Unreal project from its files alone.
 
+import ueindex
+
+index = ueindex.open("MyGame")
+index.find("Type=Texture2D Dimensions>2048")
+"""
+
+import os
+from typing import TYPE_CHECKING
+
+from ueindex.errors import ConfigError, ProjectError, QueryError, StoreError, UeindexError
+from ueindex.reporter import Reporter
+
+if TYPE_CHECKING:
+    from ueindex.index import Index
+
+__version__ = "0.1.0"
+__all__ = [
+    "ConfigError",
+    "ProjectError",
+    "QueryError",
+    "Reporter",
+    "StoreError",
+    "UeindexError",
+    "open",
+]
+
+
+def open(
+    project: str | os.PathLike[str] = ".",
+    *,
+    index: str | os.PathLike[str] | None = None,
+    refresh: bool = True,
+    jobs: int | None = None,
+    reporter: Reporter | None = None,
+) -> "Index":
+    """Open the project at or above a folder, or an export.
+
+    Each question first brings the index up to date, unless `refresh` is false. Between questions
+    nothing is held open, so there is nothing to close. `jobs` limits the cores used.
+    """
+    from ueindex.index import Index
+
+    return Index(project, index, refresh, jobs, reporter or Reporter())

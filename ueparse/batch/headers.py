@@ -87,7 +87,7 @@ class Batch:
             raise self.problems[position]
         width = len(loaded.numbers) // len(loaded.paths)
         *fields, base, tables_end = loaded.numbers[position * width : (position + 1) * width]
-        names = all_names.slice(tables.names.first[position], tables.names.count[position])
+        names = all_names.slice(tables.names.first[position], tables.names.counts[position])
         return Package(
             loaded.paths[position],
             stat,

@@ -5,6 +5,7 @@ per file, or one per row. Nothing here raises on bad data. A read outside its se
 file as failed and yields harmless values, so its neighbours are parsed as if it were not there.
 """
 
+import copy
 import struct
 from collections.abc import Mapping
 from typing import Any, Final, NamedTuple, TypeAlias
@@ -41,7 +42,7 @@ class Table(NamedTuple):
     """For each row, its position."""
     first: Ints
     """For each file asked for, its first row."""
-    count: Ints
+    counts: Ints
     """For each file asked for, its number of rows."""
     end: Ints
     """For each file asked for, the position after its last row."""
@@ -49,7 +50,7 @@ class Table(NamedTuple):
     @property
     def ordinal(self) -> Ints:
         """For each row, its number within its file."""
-        return np.arange(len(self.at)) - np.repeat(self.first, self.count)
+        return np.arange(len(self.at)) - np.repeat(self.first, self.counts)
 
 
 class Kernel:
@@ -63,6 +64,12 @@ class Kernel:
         self._last = len(buffer) - MARGIN
         self._int32 = self._at_every_byte("<i4")
         self._16_bytes = self._at_every_byte("V16")
+
+    def with_origin(self, base: Ints) -> "Kernel":
+        """The same batch and failures, for a piece in which file offset 0 would be at `base`."""
+        shifted = copy.copy(self)
+        shifted.base = base
+        return shifted
 
     def _at_every_byte(self, dtype: str) -> NDArray[Any]:
         return np.ndarray(self._last + 1, dtype, self.buffer, strides=(1,))

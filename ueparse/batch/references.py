@@ -70,8 +70,8 @@ def searchable_names(tables: Tables) -> pa.Table:
     rounds = _walk_searchable_names(tables, section)
     file = np.concatenate([names.file for _, names in rounds])
     at = np.concatenate([names.at for _, names in rounds])
-    ordinal = -np.concatenate([np.repeat(owner, names.count) for owner, names in rounds]) - 1
-    unknown = ordinal >= tables.imports.count[file]
+    ordinal = -np.concatenate([np.repeat(owner, names.counts) for owner, names in rounds]) - 1
+    unknown = ordinal >= tables.imports.counts[file]
     tables.kernel.reject(file, unknown, section, at, "An owner is not in the import table")
     imported = (ordinal >= 0) & ~unknown
     rows = (tables.imports.first[file] + ordinal)[imported]

@@ -18,17 +18,19 @@ _SECTION: Final = "asset registry data"
 
 class Registry:
     def __init__(self, tables: Tables) -> None:
-        self._tables, self._kernel = tables, tables.kernel
-        self._limit = tables.position("header_size")
-        start = tables.position("registry_offset")
+        self._tables = tables
+        start = tables.end
+        origin = start - tables.summary["registry_offset"]
+        self._limit = origin + tables.summary["header_size"]
+        self._kernel = tables.kernel.with_origin(origin)
         self._has_bits = tables.offset_of(layouts.registry, "dependency_data_offset") != ABSENT
         end = self._walk_records(start + tables.offset_of(layouts.registry, "records"))
 
         # A World Composition tile stores its bounds after the registry data.
         tile = tables.summary["world_tile_info_offset"]
         stated = self._kernel.checked_int32(tables.files, start, self._limit, _SECTION)
-        expected = np.where(tile > 0, tables.base + tile, self._limit)
-        expected = np.where(self._has_bits, tables.base + stated, expected)
+        expected = np.where(tile > 0, origin + tile, self._limit)
+        expected = np.where(self._has_bits, origin + stated, expected)
         problem = "The records do not end where the package says"
         self._kernel.reject(tables.files, end != expected, _SECTION, start, problem)
 
@@ -71,8 +73,8 @@ class Registry:
 
     def _bits(self, words: Table, file: Ints, ordinal: Ints) -> Mask:
         """Files from before the bits existed count every reference as used in game."""
-        stored = words.count[file] > 0
-        at = (words.end - 4 * words.count)[file] + 4 * (ordinal >> 5)
+        stored = words.counts[file] > 0
+        at = (words.end - 4 * words.counts)[file] + 4 * (ordinal >> 5)
         bits: Mask = (self._kernel.int32(at * stored) >> (ordinal & 31)) & 1 > 0
         return bits | ~stored
 
@@ -121,7 +123,7 @@ class Registry:
             return kernel.int32(exports.at + offset[exports.file])
 
         ordinal = -column("class_index") - 1
-        imported = (ordinal >= 0) & (ordinal < tables.imports.count[exports.file])
+        imported = (ordinal >= 0) & (ordinal < tables.imports.counts[exports.file])
         usable = imported & (column("outer") <= 0)
         rows = tables.imports.first[exports.file[usable]] + ordinal[usable]
         names = tables.import_name_text(rows)

@@ -82,7 +82,7 @@ class Tables:
     def name_rows(self, file: Ints, at: Ints, section: str) -> Ints:
         """For the FNames at these positions, their rows in `names`; -1 in a failed file."""
         index = self.kernel.int32(at)
-        unknown = (index < 0) | (index >= self.names.count[file])
+        unknown = (index < 0) | (index >= self.names.counts[file])
         self.kernel.reject(file, unknown, section, at, "A name is not in the name table")
         return np.where(unknown, -1, self.names.first[file] + index)
 
@@ -117,7 +117,7 @@ class Tables:
         kernel, imports, section = self.kernel, self.imports, "import table"
         file, rows = imports.file, np.arange(len(imports.at))
         outer = kernel.int32(self.import_field("outer"))
-        unknown = (-outer > imports.count[file]) | (outer > self.summary["export_count"][file])
+        unknown = (-outer > imports.counts[file]) | (outer > self.summary["export_count"][file])
         kernel.reject(file, unknown, section, imports.at, "An outer is not in the tables")
         outer[unknown] = 0
 

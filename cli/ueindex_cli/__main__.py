@@ -1,0 +1,3 @@
+from ueindex_cli import main
+
+main()

@@ -1,0 +1,65 @@
+"""The options that commands share."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+import ueindex
+from ueindex_cli.progress import TerminalReporter
+
+if TYPE_CHECKING:
+    from ueindex.index import Index
+
+
+class Format(StrEnum):
+    TABLE = "table"
+    JSON = "json"
+    JSONL = "jsonl"
+    CSV = "csv"
+
+
+ProjectOption = Annotated[
+    Path | None,
+    typer.Option(
+        "--project",
+        "-p",
+        metavar="DIR",
+        help="A folder of the project, or an export. Default: the current folder.",
+    ),
+]
+IndexOption = Annotated[
+    Path | None,
+    typer.Option("--index", metavar="FILE", help="The index file. Default: in your cache folder."),
+]
+NoRefreshOption = Annotated[
+    bool, typer.Option("--no-refresh", help="Answer from the index as it is, without a rescan.")
+]
+FormatOption = Annotated[
+    Format, typer.Option("--format", "-f", case_sensitive=False, help="How to print the result.")
+]
+OutputOption = Annotated[
+    Path | None,
+    typer.Option(
+        "--output", "-o", metavar="FILE", help="Write a .parquet, .csv, .json or .jsonl file."
+    ),
+]
+JobsOption = Annotated[
+    int | None,
+    typer.Option("--jobs", "-j", min=1, metavar="N", help="Cores to read with. Default: all."),
+]
+
+
+def open_index(
+    project: Path | None, index: Path | None, no_refresh: bool = False, jobs: int | None = None
+) -> "Index":
+    reporter = TerminalReporter()
+    return ueindex.open(
+        project or ".", index=index, refresh=not no_refresh, jobs=jobs, reporter=reporter
+    )
+
+
+def listed(values: list[str] | None) -> list[str]:
+    """An option that may be repeated, or hold several names with commas between."""
+    return [name.strip() for value in values or () for name in value.split(",") if name.strip()]

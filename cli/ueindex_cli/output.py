@@ -1,0 +1,99 @@
+"""Prints results: data on stdout, everything else on stderr."""
+
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Final
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+_GAP: Final = "  "
+_WIDEST_PADDING: Final = 120
+_NARROWEST: Final = 8
+
+
+def stderr(message: str) -> None:
+    from ueindex.formats import printable
+
+    print("\n".join(map(printable, message.split("\n"))), file=sys.stderr)
+
+
+def print_result(table: "pa.Table", output_format: str, file: Path | None = None) -> None:
+    from ueindex import formats
+    from ueindex.reporter import count_of
+
+    if file:
+        formats.save(table, file)
+        stderr(f"Wrote {count_of(len(table), 'row')} to {file}")
+    elif output_format in formats.WRITERS:
+        formats.WRITERS[output_format](table, sys.stdout)
+    else:
+        print_table(table)
+        if sys.stdout.isatty():
+            stderr(count_of(len(table), "row"))
+
+
+def print_table(table: "pa.Table") -> None:
+    """On a terminal, cells are shortened to fit. In a pipe they are whole."""
+    import pyarrow as pa
+
+    from ueindex.formats import cell_text, printable, rows
+
+    lines = [[printable(name) for name in table.column_names]]
+    lines += ([printable(cell_text(value)) for value in row] for row in rows(table))
+    numeric = (pa.types.is_integer, pa.types.is_floating, pa.types.is_decimal)
+    right = [any(test(field.type) for test in numeric) for field in table.schema]
+    if sys.stdout.isatty():
+        _print_fitted(lines, right)
+        return
+    widths = [min(max(map(len, column)), _WIDEST_PADDING) for column in zip(*lines, strict=True)]
+    pattern = _GAP.join(f"{{:{'>' if r else '<'}{w}}}" for r, w in zip(right, widths, strict=True))
+    sys.stdout.writelines(pattern.format(*line).rstrip() + "\n" for line in lines)
+
+
+def _print_fitted(lines: list[list[str]], right: Sequence[bool]) -> None:
+    from rich.cells import cell_len
+    from rich.console import Console
+
+    console = Console(highlight=False)
+    natural = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
+    least = [
+        width if r else min(width, _NARROWEST) for width, r in zip(natural, right, strict=True)
+    ]
+    widths = _fit(natural, least, console.width)
+    mark = "…" if console.encoding.startswith("utf") else "~"
+    for number, line in enumerate(lines):
+        cells = (_sized(*each, mark) for each in zip(line, widths, right, strict=False))
+        text = _GAP.join(cells).rstrip()
+        if number:
+            print(text)
+        else:
+            console.print(text, style="bold", markup=False, emoji=False, soft_wrap=True)
+    if hidden := lines[0][len(widths) :]:
+        stderr(f"No room for: {', '.join(hidden)}. Name fewer columns, or use --format.")
+
+
+def _fit(natural: list[int], least: list[int], room: int) -> list[int]:
+    """Keep the columns that have room at their narrowest, then trim the widest."""
+    count = len(natural)
+    while count > 1 and sum(least[:count]) + len(_GAP) * (count - 1) > room:
+        count -= 1
+    room -= len(_GAP) * (count - 1)
+    for cap in range(min(max(natural), room), 0, -1):
+        widths = [max(min(n, cap), low) for n, low in zip(natural[:count], least, strict=False)]
+        if sum(widths) <= room:
+            return widths
+    return least[:count]
+
+
+def _sized(text: str, width: int, right: bool, mark: str) -> str:
+    """A path keeps its end, which tells it from its neighbours."""
+    from rich.cells import cell_len, set_cell_size
+
+    spare = width - cell_len(text)
+    if spare >= 0:
+        return " " * spare + text if right else text + " " * spare
+    if "/" in text and " " not in text:
+        return mark + set_cell_size(text[::-1], width - 1)[::-1]
+    return set_cell_size(text, width - 1) + mark

@@ -1,0 +1,158 @@
+"""Commands that ask: find, sql, tags and export."""
+
+import os
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ueindex_cli.options import (
+    Format,
+    FormatOption,
+    IndexOption,
+    NoRefreshOption,
+    OutputOption,
+    ProjectOption,
+    listed,
+    open_index,
+)
+from ueindex_cli.output import print_result, stderr
+
+Keys = list[str] | None
+
+
+def find(
+    query: Annotated[
+        Keys, typer.Argument(metavar="QUERY", help="A search, as in the Content Browser.")
+    ] = None,
+    columns: Annotated[
+        Keys, typer.Option("--columns", "-c", metavar="KEYS", help="Show these values too.")
+    ] = None,
+    sort: Annotated[
+        Keys, typer.Option("--sort", "-s", metavar="KEYS", help="Sort; -KEY sorts downwards.")
+    ] = None,
+    limit: Annotated[
+        int | None, typer.Option("--limit", "-n", min=0, metavar="N", help="Show N rows at most.")
+    ] = None,
+    count_by: Annotated[
+        Keys, typer.Option("--count-by", metavar="KEYS", help="Count the matches by group.")
+    ] = None,
+    sources: Annotated[
+        bool, typer.Option("--sources", help="Show where each value came from.")
+    ] = False,
+    files: Annotated[bool, typer.Option("--files", help="Print only file paths.")] = False,
+    output_format: FormatOption = Format.TABLE,
+    output: OutputOption = None,
+    project: ProjectOption = None,
+    index: IndexOption = None,
+    no_refresh: NoRefreshOption = False,
+) -> None:
+    """Search assets by name, class, tag or stored property.
+
+    \b
+    Examples:
+      ueindex find "Type=StaticMesh Triangles>500 LODs<2"
+      ueindex find "Dimensions>2048 SRGB=true" --sort -Dimensions --columns LODGroup
+      ueindex find "Type=Texture" --count-by CompressionSettings
+      ueindex find "Damage>20" --sources
+    """
+    if files and (count_by or output):
+        raise typer.BadParameter("--files cannot be used with --count-by or --output")
+    opened = open_index(project, index, no_refresh)
+    found = opened.find(
+        " ".join(query or ()),
+        columns=[*listed(columns), *(["file"] if files else [])],
+        sort=listed(sort),
+        limit=limit,
+        count_by=listed(count_by),
+        sources=sources,
+    )
+    if files:
+        folder = opened.project.root if opened.has_project else Path.cwd()
+        prefix = "" if folder == Path.cwd().resolve() else f"{folder}{os.sep}"
+        paths = dict.fromkeys(found["file"].to_pylist())
+        sys.stdout.writelines(os.path.normpath(os.path.join(prefix, p)) + "\n" for p in paths)
+    else:
+        print_result(found, output_format, output)
+
+
+def sql(
+    query: Annotated[str, typer.Argument(metavar="SQL", help="DuckDB SQL, or - to read stdin.")],
+    output_format: FormatOption = Format.TABLE,
+    output: OutputOption = None,
+    project: ProjectOption = None,
+    index: IndexOption = None,
+    no_refresh: NoRefreshOption = False,
+) -> None:
+    """Run SQL over the tables and a typed view of each class.
+
+    \b
+    Examples:
+      ueindex sql "SELECT class, count(*) FROM assets GROUP BY ALL"
+      ueindex sql "SELECT name, Dimensions.x FROM Texture2D WHERE SRGB AND Dimensions.x >= 2048"
+      ueindex sql "FROM StaticMesh" --output meshes.csv
+    """
+    from ueindex.text_files import decode
+
+    text = decode(sys.stdin.buffer.read(), "stdin") if query == "-" else query
+    print_result(open_index(project, index, no_refresh).sql(text), output_format, output)
+
+
+def tags(
+    class_name: Annotated[
+        str, typer.Argument(metavar="CLASS", help="A class, with its subclasses.")
+    ] = "Object",
+    properties: Annotated[
+        bool, typer.Option("--properties", help="List stored properties too.")
+    ] = False,
+    output_format: FormatOption = Format.TABLE,
+    project: ProjectOption = None,
+    index: IndexOption = None,
+    no_refresh: NoRefreshOption = False,
+) -> None:
+    """Show what can be asked: each key, its type and its values.
+
+    \b
+    Examples:
+      ueindex tags Texture2D
+      ueindex tags Blueprint --properties
+    """
+    opened = open_index(project, index, no_refresh)
+    print_result(opened.tags(class_name, properties=properties), output_format)
+
+
+def export(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where to write.")],
+    properties: Annotated[
+        bool, typer.Option("--properties", help="Include stored properties.")
+    ] = False,
+    history: Annotated[
+        bool, typer.Option("--history", help="Add a snapshot=<time> partition to DIR.")
+    ] = False,
+    keep_user_names: Annotated[
+        bool, typer.Option("--keep-user-names", help="Do not mask names in C:/Users/Name/...")
+    ] = False,
+    revision: Annotated[
+        str | None,
+        typer.Option(metavar="TEXT", help="The revision to record. Default: the git commit."),
+    ] = None,
+    project: ProjectOption = None,
+    index: IndexOption = None,
+    no_refresh: NoRefreshOption = False,
+) -> None:
+    """Write the tables and class views as Parquet.
+
+    \b
+    Examples:
+      ueindex export out --properties
+      ueindex export trends --history
+    """
+    written = open_index(project, index, no_refresh).export(
+        folder,
+        properties=properties,
+        history=history,
+        keep_user_names=keep_user_names,
+        revision=revision,
+    )
+    stderr(f"Exported to {written}")

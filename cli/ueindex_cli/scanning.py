@@ -1,0 +1,126 @@
+"""Commands that read files: scan, watch and inspect."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from ueindex_cli.options import (
+    Format,
+    FormatOption,
+    IndexOption,
+    JobsOption,
+    ProjectOption,
+    open_index,
+)
+from ueindex_cli.output import print_result, stderr
+
+if TYPE_CHECKING:
+    from ueindex.scan.refresh import ScanSummary
+
+
+def scan(
+    project: ProjectOption = None,
+    index: IndexOption = None,
+    full: Annotated[bool, typer.Option("--full", help="Read every file, changed or not.")] = False,
+    jobs: JobsOption = None,
+    output_format: FormatOption = Format.TABLE,
+) -> None:
+    """Bring the index up to date.
+
+    Other commands do this themselves. With --format, the counts by status also go to stdout.
+
+    \b
+    Examples:
+      ueindex scan
+      ueindex scan --full
+    """
+    summary = open_index(project, index, jobs=jobs).scan(full=full)
+    stderr(_summary_line(summary))
+    if output_format != Format.TABLE:
+        print_result(summary.to_arrow(), output_format)
+
+
+def watch(
+    project: ProjectOption = None, index: IndexOption = None, jobs: JobsOption = None
+) -> None:
+    """Keep the index up to date until you press Ctrl-C.
+
+    \b
+    Example:
+      ueindex watch
+    """
+    for summary in open_index(project, index, jobs=jobs).watch():
+        stderr(_summary_line(summary))
+
+
+def _summary_line(summary: "ScanSummary") -> str:
+    from ueindex.reporter import count_of
+
+    statuses = ", ".join(f"{count:,} {status}" for status, count in summary.statuses.items())
+    return (
+        f"{count_of(summary.packages, 'package')}: {statuses}. "
+        f"Read {summary.read:,}, removed {summary.removed:,}, in {summary.seconds:.2f} s."
+    )
+
+
+def inspect(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="A .uasset or .umap.")],
+    properties: Annotated[
+        bool, typer.Option("--properties", help="Show the stored properties too.")
+    ] = False,
+    tables: Annotated[
+        bool, typer.Option("--tables", help="Show the names, imports and exports too.")
+    ] = False,
+    textconv: Annotated[
+        bool,
+        typer.Option("--textconv", help="For git diff: describe a bad file instead of failing."),
+    ] = False,
+    output_format: FormatOption = Format.TABLE,
+) -> None:
+    """Show one package, with no project or index.
+
+    \b
+    Examples:
+      ueindex inspect Content/Props/T_Crate_D.uasset
+      ueindex inspect Content/Blueprints/BP_Door.uasset --properties
+    """
+    from ueindex import formats, inspection
+
+    description = inspection.describe(file, properties=properties, tables=tables, lenient=textconv)
+    if output_format == Format.TABLE:
+        print("\n".join(map(formats.printable, _outline(description, ""))))
+    elif output_format == Format.JSON:
+        print(formats.to_json(description, indent=2))
+    else:
+        print_result(inspection.as_rows(description), output_format)
+
+
+def _outline(tree: dict[str, Any], indent: str) -> Iterator[str]:
+    for key, value in tree.items():
+        if not isinstance(value, dict | list):
+            yield f"{indent}{key}: {'' if value is None else value}".rstrip()
+        elif not value:
+            yield from [f"{indent}{key}: (empty)"] if indent else []
+        else:
+            yield f"{indent}{key}:"
+            yield from _children(value, f"{indent}  ", is_section=not indent)
+
+
+def _children(value: dict[str, Any] | list[Any], indent: str, is_section: bool) -> Iterator[str]:
+    if isinstance(value, dict):
+        yield from _outline(value, indent)
+    elif not is_section:
+        yield from _outline({f"[{n}]": item for n, item in enumerate(value)}, indent)
+    else:
+        for item in value:
+            fields = item if isinstance(item, dict) else {"name": item}
+            tags = fields.get("tags", {})
+            words = (
+                ("" if field else "editor only") if name == "in_game" else field
+                for name, field in fields.items()
+                if name != "tags"
+            )
+            yield indent + "  ".join(filter(None, words))
+            yield from _outline(tags, f"{indent}  ")

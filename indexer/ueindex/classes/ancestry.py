@@ -1,0 +1,248 @@
+"""Which class derives from which: true, false, or None where a link in the chain is unknown."""
+
+import re
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from typing import Final, NamedTuple
+
+from ueindex.classes.declarations import Declarations
+from ueindex.classes.known import engine_parents
+from ueindex.errors import QueryError, suggestion
+from ueindex.store.database import Connection, literal
+
+ROOT: Final = "Object"
+IS_COMPANION: Final = """(NOT is_main AND ends_with(name, '_C')
+    AND (ends_with(class, 'GeneratedClass') OR class = 'ObjectRedirector'))"""
+"""True of the record that a Blueprint's class has beside the Blueprint's own."""
+CLASS_KEY: Final = "coalesce(class_path, class)"
+
+_PATH: Final = re.compile(r"""^[^']*'"?(.*?)"?'$""")
+_DEEPEST: Final = 256
+
+
+class Lineage(NamedTuple):
+    """A class and its ancestors, nearest first."""
+
+    blueprints: tuple[str, ...]
+    """The Blueprint classes, as paths."""
+    natives: tuple[str, ...]
+    """The C++ classes above them, as short names."""
+    lacks_blueprint: bool = False
+    """The last of `blueprints` could not be read, so there may be more."""
+    gap_below: str | None = None
+    """Unknown C++ classes may lie between this one of `natives` and the one before it."""
+
+    @property
+    def names(self) -> list[str]:
+        return [*map(short_name, self.blueprints), *self.natives]
+
+    @property
+    def is_resolved(self) -> bool:
+        return not self.lacks_blueprint and self.gap_below is None
+
+
+class Blueprint(NamedTuple):
+    path: str
+    """Of its class: `/Game/BP_Door.BP_Door_C`."""
+    parent: str | None
+    native_parent: str | None
+
+
+def bare_path(reference: str) -> str:
+    """`/Game/A.A` of `Texture2D'/Game/A.A'`."""
+    return _PATH.sub(r"\1", reference)
+
+
+def short_name(reference: str) -> str:
+    return bare_path(reference).rpartition(".")[2].rpartition("/")[2]
+
+
+def package_of(path: str) -> str:
+    return path.partition(".")[0]
+
+
+def _is_blueprint(path: str) -> bool:
+    return path.startswith("/") and not path.lower().startswith("/script/")
+
+
+class Ancestry:
+    """Classes are given as paths or short names, in any letter case."""
+
+    def __init__(self, connection: Connection, declarations: Declarations) -> None:
+        self._connection, self._declarations = connection, declarations
+        self._parents: dict[str, tuple[str, str]] = {}
+        self._learn(engine_parents())
+        self._learn(declarations.parents, override=True)
+        self._has_headers = False
+        self._lineages: dict[str, Lineage] = {}
+
+    def _learn(self, parents: Mapping[str, str], *, override: bool = False) -> None:
+        for child, parent in parents.items():
+            name = short_name(child)
+            if override or name.lower() not in self._parents:
+                self._parents[name.lower()] = name, short_name(parent)
+
+    def read_headers(self) -> bool:
+        """True the first time, when answers may change."""
+        if self._has_headers:
+            return False
+        self._has_headers = True
+        self._learn(self._declarations.header_parents())
+        self._lineages.clear()
+        return True
+
+    @cached_property
+    def asset_classes(self) -> list[str]:
+        """The value of `CLASS_KEY` for each class that an asset has."""
+        query = f"SELECT DISTINCT {CLASS_KEY} FROM asset_rows ORDER BY 1"
+        return [key for (key,) in self._connection.execute(query).fetchall()]
+
+    @cached_property
+    def blueprints(self) -> dict[str, Blueprint]:
+        """By lower-case package. A redirector has its destination as its parent."""
+        rows = self._connection.execute(
+            """SELECT any_value(package), arg_min(name, NOT is_main),
+                      arg_min(value, record) FILTER (key IN ('ParentClass', 'DestinationObject')),
+                      arg_min(value, record) FILTER (key = 'NativeParentClass')
+               FROM tag_rows JOIN asset_rows USING (package_id, record)
+                    JOIN package_rows USING (package_id)
+               WHERE key IN ('ParentClass', 'NativeParentClass', 'DestinationObject')
+                 AND if(key = 'DestinationObject', ends_with(name, '_C')
+                        AND NOT starts_with(name, 'Default__'), contains(class, 'Blueprint'))
+               GROUP BY package_id ORDER BY 1, any_value(file)"""
+        ).fetchall()
+        return {
+            package.lower(): Blueprint(
+                f"{package}.{name.removesuffix('_C')}_C", _stated(parent), _stated(native)
+            )
+            for package, name, parent, native in rows
+        }
+
+    @cached_property
+    def _evidence(self) -> dict[str, tuple[str | None, str]]:
+        """From an instance's own tags: its class's nearest C++ class, and a class above that."""
+        unknown = [
+            key for key in self.asset_classes if short_name(key).lower() not in self._parents
+        ]
+        if not unknown:
+            return {}
+        rows = self._connection.execute(
+            f"""SELECT {CLASS_KEY}, key, min(value)
+                FROM tag_rows JOIN asset_rows USING (package_id, record)
+                WHERE key IN ('ActorMetaDataClass', 'NativeClass')
+                  AND {CLASS_KEY} IN ({", ".join(map(literal, unknown))})
+                GROUP BY ALL ORDER BY ALL DESC"""
+        ).fetchall()
+        found: dict[str, tuple[str | None, str]] = {}
+        for path, key, native in rows:
+            above = "DataAsset" if key == "NativeClass" else "Actor"
+            found[path.lower()] = _stated(native), above
+            found[short_name(native).lower()] = None, above
+        return found
+
+    def preload(self) -> None:
+        """Read all that is needed now, since a running query cannot start another."""
+        _ = self.blueprints, self._evidence, self.read_headers()
+
+    def lineage(self, path: str) -> Lineage:
+        """As far as anything tells it."""
+        if self._partial(path).gap_below:
+            self.read_headers()
+        return self._partial(path)
+
+    def _partial(self, path: str) -> Lineage:
+        if path.lower() not in self._lineages:
+            self._lineages[path.lower()] = self._trace(path)
+        return self._lineages[path.lower()]
+
+    def _trace(self, path: str) -> Lineage:
+        chain: dict[str, str] = {}
+        link: str | None = path
+        native = None
+        while link and _is_blueprint(link) and link.lower() not in chain and len(chain) < _DEEPEST:
+            known = self.blueprints.get(package_of(link).lower())
+            chain[link.lower()] = known.path if known else link
+            link, native = (
+                (known.parent, known.native_parent or native) if known else (None, native)
+            )
+        broken = link is None or _is_blueprint(link)
+        if broken:
+            link = native or self._evidence.get(path.lower(), (None, ROOT))[0]
+        natives, gap = self._natives(short_name(link)) if link else ((ROOT,), ROOT)
+        return Lineage(tuple(chain.values()), natives, broken, gap)
+
+    def _natives(self, name: str) -> tuple[tuple[str, ...], str | None]:
+        names: dict[str, str] = {}
+        while name.lower() != ROOT.lower():
+            if name.lower() in names:
+                return (*names.values(), ROOT), ROOT
+            if name.lower() not in self._parents:
+                names[name.lower()] = name
+                hints = (self._evidence[key][1] for key in names if key in self._evidence)
+                above = next(hints, ROOT)
+                rest = (ROOT,) if above.lower() in names else self._natives(above)[0]
+                return (*names.values(), *rest), rest[0]
+            names[name.lower()], name = self._parents[name.lower()]
+        return (*names.values(), ROOT), None
+
+    def is_a(self, path: str, ancestor: str) -> bool | None:
+        """Whether a class is `ancestor` or derives from it. `ancestor` comes from `spelling`."""
+        if ancestor == ROOT:
+            return True
+        if _is_blueprint(path) and not ancestor.endswith("_C"):
+            # Instances name their C++ class, which saves reading every Blueprint's parent.
+            path = self._evidence.get(path.lower(), (None, ROOT))[0] or path
+        verdict = self._judge(self._partial(path), ancestor)
+        if verdict is None and self.read_headers():
+            return self._judge(self._partial(path), ancestor)
+        return verdict
+
+    def _judge(self, lineage: Lineage, ancestor: str) -> bool | None:
+        if ancestor.lower() in map(str.lower, lineage.names):
+            return True
+        if ancestor.endswith("_C"):
+            return None if lineage.lacks_blueprint else False
+        if lineage.gap_below is None:
+            return False
+        above, gap = self._natives(ancestor)
+        return None if lineage.gap_below in above or (gap and gap in lineage.natives) else False
+
+    def classes_within(self, ancestor: str) -> tuple[list[str], list[str]]:
+        """Of `asset_classes`: those that are `ancestor` or below it, and those that may be."""
+        verdicts = {key: self.is_a(key, ancestor) for key in self.asset_classes}
+        certain = [key for key, verdict in verdicts.items() if verdict]
+        return certain, [key for key, verdict in verdicts.items() if verdict is None]
+
+    def is_child_of(self, package: str, ancestor: str) -> bool | None:
+        """The same question about the class that a Blueprint defines. False of other packages."""
+        blueprint = self.blueprints.get(package.lower())
+        return self.is_a(blueprint.path, ancestor) if blueprint else False
+
+    def names(self) -> Iterator[str]:
+        """Every class name that means something here, those quickest to find first."""
+        yield ROOT
+        yield from [name for pair in self._parents.values() for name in pair]
+        yield from map(short_name, self.asset_classes)
+        for blueprint in self.blueprints.values():
+            yield from (short_name(path) for path in blueprint if path)
+        self.read_headers()
+        yield from [name for pair in self._parents.values() for name in pair]
+        yield from (*self._declarations.tag_types, *self._declarations.defaults)
+
+    def spelling(self, name: str) -> str | None:
+        """A class's name as the engine spells it. A Blueprint's may lack its `_C`."""
+        wanted = short_name(name).lower()
+        for target in (wanted, f"{wanted}_c"):
+            if found := next((known for known in self.names() if known.lower() == target), None):
+                return found
+        return None
+
+    def require(self, name: str) -> str:
+        if found := self.spelling(name):
+            return found
+        hint = suggestion(name, self.names()) or " Declare it under [classes] in ueindex.toml."
+        raise QueryError(f"There is no class named {name}.{hint}")
+
+
+def _stated(reference: str | None) -> str | None:
+    return None if reference in (None, "", "None") else bare_path(reference or "")

@@ -1,0 +1,144 @@
+"""What every question shares: a fresh index, its turn at it, and a session to ask in."""
+
+import os
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import closing, contextmanager
+from pathlib import Path
+from threading import Event
+from typing import TYPE_CHECKING, Final, TypeVar
+
+from ueindex.errors import ProjectError, StaleError
+from ueindex.export.contents import is_export
+from ueindex.project import Project, find_project
+from ueindex.reporter import Reporter, count_of
+from ueindex.scan.refresh import ScanSummary, refresh
+from ueindex.store.generations import Store, Unusable
+from ueindex.store.location import Location
+from ueindex.store.manifest import Manifest
+
+if TYPE_CHECKING:
+    from ueindex.query.session import Session
+
+T = TypeVar("T")
+_ATTEMPTS: Final = 6
+_COLLISIONS_NAMED: Final = 5
+
+
+class Core:
+    def __init__(
+        self,
+        start: str | os.PathLike[str],
+        index: str | os.PathLike[str] | None,
+        refresh: bool,
+        jobs: int | None,
+        reporter: Reporter,
+    ) -> None:
+        self.refresh, self.jobs, self.reporter = refresh, jobs, reporter
+        self._index = index and os.path.abspath(index)
+        self._export = Path(start).absolute() if is_export(Path(start)) else None
+        self._project = None if self._export else find_project(start)
+
+    @property
+    def has_project(self) -> bool:
+        """False for an export."""
+        return self._project is not None
+
+    @property
+    def project(self) -> Project:
+        """The project as it was when last asked about."""
+        if self._project is None:
+            raise ProjectError(f"{self._export}: This needs a project, and that is an export.")
+        return self._project
+
+    @property
+    def path(self) -> Path:
+        """The DuckDB file."""
+        return Location(self.project, self._index).file
+
+    def scan(self, *, full: bool = False) -> ScanSummary:
+        """Bring the index up to date. With `full`, read every file whether it changed or not."""
+
+        def attempt() -> ScanSummary:
+            manifest, summary = refresh(self.project, store, self.reporter, self.jobs, full=full)
+            self._report_collisions(manifest)
+            return summary
+
+        with self._turn() as store:
+            return self._persist(store, attempt)
+
+    def watch(self, stop: Event | None = None) -> Iterator[ScanSummary]:
+        """Scan now, and again after each change, until `stop` is set. Idle, it holds no lock."""
+        from ueindex.errors import ConfigError
+        from ueindex.scan.watch import changes
+
+        first = True
+        for _ in changes(lambda: self.project, stop):
+            try:
+                summary = self.scan()
+            except (ProjectError, ConfigError) as error:
+                if first:
+                    raise
+                self.reporter.notice(str(error))  # half-way through a branch switch, most likely
+                continue
+            if first or summary.read or summary.removed:
+                yield summary
+            first = False
+
+    def ask(
+        self,
+        question: Callable[["Session"], T],
+        *,
+        replaced: Mapping[str, Path | None] | None = None,
+        alone: bool = False,
+    ) -> T:
+        """Answer a question in a session. It is asked again if files change under it.
+
+        `replaced` gives other content for some files, or None for files to leave out, in this
+        session only. With `alone`, the session holds those files and no others.
+        """
+        if self._export:
+            from ueindex.export.reading import open_export
+
+            with closing(open_export(self._export, self.reporter)) as session:
+                return session.answer(question)
+
+        def attempt() -> T:
+            manifest = None if self.refresh or alone else store.current(quiet=True)
+            if manifest is None and not alone:
+                manifest, _ = refresh(self.project, store, self.reporter, self.jobs)
+            from ueindex.query.indexed import open_index
+
+            with open_index(self.project, store, manifest, replaced, self.jobs) as session:
+                answer = session.answer(question)
+            if manifest:
+                self._report_collisions(manifest)
+            return answer
+
+        with self._turn() as store:
+            return self._persist(store, attempt)
+
+    @contextmanager
+    def _turn(self) -> Iterator[Store]:
+        location = Location(self.project, self._index)
+        with location.turn(self.reporter):
+            self._project = find_project(self.project.root)  # plugins and the config may change
+            yield Store(location, self.project.root, self.reporter)
+
+    def _persist(self, store: Store, attempt: Callable[[], T]) -> T:
+        for _ in range(_ATTEMPTS - 1):
+            try:
+                return attempt()
+            except Unusable:
+                store.forget()
+            except StaleError:
+                if not self.refresh:
+                    raise
+        return attempt()
+
+    def _report_collisions(self, manifest: Manifest) -> None:
+        if groups := manifest.collisions:
+            named = "; ".join(" and ".join(files) for files in groups[:_COLLISIONS_NAMED])
+            self.reporter.notice(
+                f"Files collide on {count_of(len(groups), 'package name')}, and the engine loads "
+                f"only one of each: {named}. Rename or delete one."
+            )

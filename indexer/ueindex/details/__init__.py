@@ -1,0 +1,16 @@
+"""Data beyond the header: read when a query first needs it, then kept like the rest."""
+
+from typing import Final, NamedTuple
+
+
+class Detail(NamedTuple):
+    name: str
+    reader: str
+    """A module with `COLUMNS`, `read(package, name)` and `unread(problem)`. Only a fill loads it.
+
+    `COLUMNS` names each table's columns after `package_id`. Both functions return a list of
+    rows for each table: `read` for a sound package, `unread` for one that turned out damaged.
+    """
+
+
+PROPERTIES: Final = Detail("properties", "ueindex.details.properties")

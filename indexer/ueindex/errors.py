@@ -1,0 +1,36 @@
+"""What ueindex raises when it cannot do a job. A message names the cause and the remedy."""
+
+from collections.abc import Iterable
+
+
+class UeindexError(Exception):
+    pass
+
+
+class ProjectError(UeindexError):
+    """No project, or no packages in it."""
+
+
+class ConfigError(UeindexError):
+    """A fault in a file that the user wrote for us."""
+
+
+class StoreError(UeindexError):
+    """The index cannot be read or written."""
+
+
+class StaleError(StoreError):
+    """A file is no longer the one that was indexed."""
+
+
+class QueryError(UeindexError):
+    """A question that cannot be answered as asked."""
+
+
+def suggestion(word: str, known: Iterable[str]) -> str:
+    """A sentence naming the known words nearest to a misspelt one; empty if none is near."""
+    from difflib import get_close_matches
+
+    spelling = {name.lower(): name for name in known}
+    near = [spelling[match] for match in get_close_matches(word.lower(), spelling, n=3)]
+    return f" Did you mean {' or '.join(near)}?" if near else ""

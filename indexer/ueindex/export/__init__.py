@@ -1,0 +1,1 @@
+"""Parquet for analysts: writing an export, and answering questions from one."""

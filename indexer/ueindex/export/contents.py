@@ -1,0 +1,32 @@
+"""The file that marks a folder as a whole export, and says what is in it."""
+
+import json
+from pathlib import Path
+from typing import Any, Final
+
+from ueindex.errors import ProjectError
+from ueindex.text_files import read_text
+
+CONTENTS: Final = "_ueindex.json"
+"""Spark and pyarrow pass over names that start with an underscore."""
+FORMAT: Final = 1
+TABLES: Final = ("packages", "assets", "tags", "dependencies", "searchable_names")
+CLASS_FOLDER: Final = "classes"
+
+
+def is_export(folder: Path) -> bool:
+    return (folder / CONTENTS).is_file()
+
+
+def read_contents(folder: Path) -> dict[str, Any]:
+    file = folder / CONTENTS
+    try:
+        contents: dict[str, Any] = json.loads(read_text(file))
+        version, _ = int(contents["format"]), list(contents["files"])
+    except (ValueError, KeyError, TypeError):
+        raise ProjectError(f"{file}: This file is damaged. Export again.") from None
+    if version > FORMAT:
+        raise ProjectError(
+            f"{folder}: This export has the newer format {version}. Upgrade ueindex."
+        )
+    return contents

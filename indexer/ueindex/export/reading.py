@@ -1,0 +1,98 @@
+"""A session over an export, which needs no project."""
+
+import os
+import re
+import tempfile
+from pathlib import Path
+
+import duckdb
+
+from ueindex.classes.declarations import Declarations
+from ueindex.details import PROPERTIES, Detail
+from ueindex.errors import ProjectError, QueryError
+from ueindex.export.contents import read_contents
+from ueindex.query.session import Session
+from ueindex.reporter import Reporter
+from ueindex.store import database, schema
+
+
+def open_export(folder: Path, reporter: Reporter) -> Session:
+    try:
+        return Session(ExportSource(folder, reporter))
+    except duckdb.Error as error:
+        cause = str(error).splitlines()[0]
+        raise ProjectError(f"{folder}: The export is damaged ({cause}). Export again.") from None
+
+
+class ExportSource:
+    """Rebuilds the index's own tables from the published ones, so every query works alike."""
+
+    project = None
+
+    def __init__(self, folder: Path, reporter: Reporter) -> None:
+        self._folder, self.reporter = folder, reporter
+        contents = read_contents(folder)
+        self._has_properties = "properties.parquet" in contents["files"]
+        self.declarations = Declarations(
+            contents.get("tags", {}),
+            contents.get("classes", {}),
+            contents.get("defaults", {}),
+            dict,
+        )
+        scratch = Path(tempfile.gettempdir(), f"ueindex-{os.urandom(8).hex()}")
+        self.connection = database.connect(scratch)
+        for statement in self._statements():
+            self.connection.execute(statement)
+        counts = "SELECT status, count(*) FROM package_rows GROUP BY 1 ORDER BY 2 DESC, 1"
+        self.statuses = dict(self.connection.execute(counts).fetchall())
+
+    def _parquet(self, name: str) -> str:
+        pattern = re.sub(r"[*?\[]", r"[\g<0>]", str(self._folder / f"{name}.parquet"))
+        return f"read_parquet({database.literal(pattern)}, hive_partitioning = false)"
+
+    def _statements(self) -> list[str]:
+        # Colliding files share a package name; the first readable one stands for it.
+        ids = """(SELECT package, arg_min(package_id, (status <> 'ok', package_id)) AS package_id
+                  FROM package_rows GROUP BY package)"""
+
+        def keyed(name: str) -> str:
+            return f"{self._parquet(name)} JOIN {ids} USING (package)"
+
+        property_rows = (
+            "SELECT package_id, object, role, path, type, coalesce(value, problem) AS value "
+            f"FROM {keyed('properties')}"
+        )
+        return [
+            f"""CREATE TABLE package_rows AS
+                SELECT row_number() OVER ()::INTEGER AS package_id, *
+                FROM {self._parquet("packages")}""",
+            f"""CREATE TABLE asset_rows AS
+                SELECT package_id, name, class, class_path, label, is_main,
+                       row_number() OVER (PARTITION BY package_id ORDER BY NOT is_main, name)
+                           AS record
+                FROM {keyed("assets")}""",
+            f"""CREATE VIEW tag_rows AS SELECT package_id, record, key, value
+                FROM (SELECT package_id, asset AS name, key, value FROM {keyed("tags")})
+                JOIN asset_rows USING (package_id, name)""",
+            f"""CREATE VIEW dependency_rows AS
+                SELECT package_id, target, kind = 'hard' AS hard, in_game
+                FROM {keyed("dependencies")} WHERE kind <> 'external'""",
+            f"""CREATE VIEW searchable_name_rows AS SELECT package_id, owner_package, owner, name
+                FROM {keyed("searchable_names")}""",
+            *([f"CREATE VIEW property_rows AS {property_rows}"] if self._has_properties else []),
+            *(f"CREATE VIEW {name} AS {query}" for name, query in schema.VIEWS.items()),
+        ]
+
+    def can_fill(self, detail: Detail) -> bool:
+        return detail == PROPERTIES and self._has_properties
+
+    def fill(self, detail: Detail, scope: str) -> None:
+        if not self.can_fill(detail):
+            remedy = "Export with --properties, or ask" if detail == PROPERTIES else "Ask"
+            raise QueryError(
+                f"{self._folder}: This export holds no {detail.name}, and the query needs them "
+                f"or names a key that is no tag. {remedy} the project itself."
+            )
+
+    def path_of(self, file: str) -> str:
+        raise QueryError(f"{self._folder}: An export holds no package files. Use the project.")

@@ -1,0 +1,144 @@
+"""Results as text or Parquet. Whatever a cell holds, it stays text."""
+
+import csv
+import json
+import math
+import os
+import re
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Final, TextIO
+
+from ueindex.errors import QueryError, StoreError
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+_FORMULA: Final = re.compile(r"\s*[=+\-@\uff1d\uff0b\uff0d\uff20]|[\t\r]")
+_NUMBER: Final = re.compile(r"-\d+(\.\d+)?")
+_CONTROL: Final = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+
+
+def rows(table: "pa.Table") -> Iterator[tuple[Any, ...]]:
+    for batch in table.to_batches(10_000):
+        yield from zip(*map(_values, batch.columns), strict=True)
+
+
+def _values(column: "pa.Array") -> list[Any]:
+    values: list[Any]
+    try:
+        values = column.to_pylist()
+    except (ValueError, OverflowError):  # a time that Python cannot hold
+        values = column.cast("string").to_pylist()
+    return values
+
+
+def cell_text(value: object) -> str:
+    """One value as people read it. A size is `2048x2048`."""
+    if isinstance(value, str):
+        return value
+    if value is None:
+        return ""
+    if isinstance(value, dict) and list(value) == ["x", "y", "z"]:
+        return "x".join(str(side) for side in value.values() if side is not None)
+    if isinstance(value, bool | dict | list):
+        return json.dumps(value, default=str, ensure_ascii=False)
+    return str(value)
+
+
+def printable(text: str) -> str:
+    """On one line, and unable to steer a terminal."""
+    return _CONTROL.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+
+
+def write_csv(table: "pa.Table", out: TextIO) -> None:
+    writer = csv.writer(out)
+    writer.writerow(map(_csv_cell, table.column_names))
+    writer.writerows(map(_csv_cell, row) for row in rows(table))
+
+
+def _csv_cell(value: object) -> str:
+    """A leading apostrophe keeps a spreadsheet from running text as a formula."""
+    text = cell_text(value)
+    is_risky = isinstance(value, str) and _FORMULA.match(text) and not _NUMBER.fullmatch(text)
+    return f"'{text}" if is_risky else text
+
+
+def write_jsonl(table: "pa.Table", out: TextIO) -> None:
+    out.writelines(f"{record}\n" for record in _records(table))
+
+
+def write_json(table: "pa.Table", out: TextIO) -> None:
+    out.write("[")
+    out.writelines(f"{',' if n else ''}\n{record}" for n, record in enumerate(_records(table)))
+    out.write("\n]\n" if len(table) else "]\n")
+
+
+def _records(table: "pa.Table") -> Iterator[str]:
+    names = _distinct(table.column_names)
+    for row in rows(table):
+        yield to_json(dict(zip(names, row, strict=True)))
+
+
+def to_json(value: object, indent: int | None = None) -> str:
+    try:
+        return json.dumps(value, default=_other, allow_nan=False, indent=indent)
+    except ValueError:
+        return json.dumps(_finite(value), default=_other, indent=indent)
+
+
+def _other(value: Any) -> object:
+    """Dates become text. Decimals, which is what DuckDB's sums are, stay numbers."""
+    if hasattr(value, "as_integer_ratio"):
+        return int(value) if value == int(value) else float(value)
+    return str(value)
+
+
+def _finite(value: object) -> object:
+    """JSON has no NaN or infinity, so they become text."""
+    if isinstance(value, dict):
+        return {key: _finite(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_finite(item) for item in value]
+    return str(value) if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def _distinct(names: list[str]) -> list[str]:
+    seen: list[str] = []
+    for name in names:
+        spellings = (f"{name}_{number}" if number else name for number in range(len(names) + 1))
+        seen.append(next(spelling for spelling in spellings if spelling not in seen))
+    return seen
+
+
+WRITERS: Final[dict[str, Callable[["pa.Table", TextIO], None]]] = {
+    "json": write_json,
+    "jsonl": write_jsonl,
+    "csv": write_csv,
+}
+
+
+def save(table: "pa.Table", file: str | os.PathLike[str]) -> None:
+    """Write a result, whole or not at all, in the format that the file's suffix names."""
+    path = Path(file)
+    kind, draft = path.suffix.lower()[1:], path.with_name(f".{path.name}.{os.getpid()}")
+    if kind not in ("parquet", *WRITERS):
+        raise QueryError(f"{path}: Unknown format. Use .parquet, .{', .'.join(WRITERS)}.")
+    try:
+        if kind == "parquet":
+            import pyarrow.parquet as pq
+
+            unique = table.rename_columns(_distinct(table.column_names))
+            pq.write_table(unique, draft, compression="zstd")
+        else:
+            # Excel needs the byte-order mark to read a CSV as UTF-8.
+            with draft.open(
+                "w", encoding="utf-8-sig" if kind == "csv" else "utf-8", newline=""
+            ) as out:
+                WRITERS[kind](table, out)
+        draft.replace(path)
+    except OSError as error:
+        cause = os.strerror(error.errno) if error.errno else error
+        raise StoreError(f"{path}: Cannot write it ({cause}). Choose another --output.") from None
+    finally:
+        draft.unlink(missing_ok=True)

@@ -1,0 +1,115 @@
+"""One package file, with no project or index."""
+
+import hashlib
+import os
+from collections.abc import Iterator
+from typing import Any
+
+import pyarrow as pa
+
+import ueparse
+from ueindex.errors import UeindexError
+
+
+def describe(
+    file: str | os.PathLike[str],
+    *,
+    properties: bool = False,
+    tables: bool = False,
+    lenient: bool = False,
+) -> dict[str, Any]:
+    """What a file holds, as plain data in a stable order that does not depend on its place.
+
+    With `lenient`, a file that is no sound package is described by its status and problem.
+    """
+    try:
+        return _describe(ueparse.read(file), properties, tables)
+    except ueparse.AssetError as error:
+        if lenient and error.status != ueparse.Status.UNREADABLE:
+            with open(file, "rb") as content:
+                digest = hashlib.file_digest(content, "sha256").hexdigest()
+            return {"status": error.status.value, "problem": error.explanation, "sha256": digest}
+        raise UeindexError(str(error)) from error
+
+
+def _describe(read: ueparse.PackageFile, properties: bool, tables: bool) -> dict[str, Any]:
+    package = read.package
+    description: dict[str, Any] = {
+        "size": package.stat.st_size,
+        "engine": read.engine,
+        "ue4_version": package.versions.ue4,
+        "ue5_version": package.versions.ue5,
+        "assets": [
+            {
+                "name": asset.name,
+                "class": asset.class_name,
+                "class_path": asset.class_path,
+                "tags": dict(sorted(asset.tags.items())),
+            }
+            for asset in sorted(read.assets, key=lambda asset: asset.name)
+        ],
+        "dependencies": [
+            {"target": target, "kind": "hard" if hard else "soft", "in_game": in_game}
+            for target, hard, in_game in sorted(read.dependencies)
+        ],
+        "searchable_names": [
+            {"owner": owner, "name": name}
+            for owner, name in sorted(
+                (each.owner or "", each.name) for each in read.searchable_names
+            )
+        ],
+        "thumbnails": [
+            {
+                "asset": each.object_path,
+                "size": f"{each.width}x{each.height}",
+                "type": each.media_type,
+            }
+            for each in package.thumbnails
+        ],
+    }
+    if tables:
+        description["names"] = package.names
+        for name, sign, rows in (("imports", -1, package.imports), ("exports", 1, package.exports)):
+            indexes = [sign * number for number in range(1, len(rows) + 1)]
+            description[name] = [
+                {"object": package.object_path(index), "class": package.class_name(index)}
+                for index in indexes
+            ]
+    if properties:
+        from ueparse.properties import property_trees
+
+        description["properties"] = property_trees(package, "")
+    return description
+
+
+def as_rows(description: dict[str, Any]) -> pa.Table:
+    """The same, one value to a row."""
+    columns = zip(*_rows(description), strict=True)
+    return pa.table(
+        dict(zip(("section", "object", "key", "value"), map(list, columns), strict=True))
+    )
+
+
+def _rows(description: dict[str, Any]) -> Iterator[tuple[str, str | None, str, str | None]]:
+    for section, content in description.items():
+        if isinstance(content, dict):
+            for name, tree in content.items():
+                yield from ((section, name, *leaf) for leaf in _leaves(tree, ""))
+        elif isinstance(content, list):
+            for item in content:
+                subject, *rest = item.items() if isinstance(item, dict) else [("", item)]
+                leaves = list(_leaves(dict(rest), "")) if rest else [("", None)]
+                yield from ((section, subject[1], *leaf) for leaf in leaves)
+        else:
+            yield "package", None, section, None if content is None else str(content)
+
+
+def _leaves(value: object, path: str) -> Iterator[tuple[str, str | None]]:
+    if isinstance(value, dict):
+        for key, inner in value.items():
+            yield from _leaves(inner, f"{path}.{key}" if path else str(key))
+    elif isinstance(value, list):
+        for number, inner in enumerate(value):
+            yield from _leaves(inner, f"{path}[{number}]")
+    else:
+        yield path, None if value is None else str(value)

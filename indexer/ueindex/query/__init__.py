@@ -1,0 +1,1 @@
+"""SQL over the index: sessions, typed values, and a view for each class."""

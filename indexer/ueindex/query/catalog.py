@@ -1,0 +1,37 @@
+"""The tables and functions that a session makes when a query first names them."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Final
+
+if TYPE_CHECKING:
+    from ueindex.query.session import Session
+    from ueindex.query.statement import Statement
+
+ON_DEMAND: Final = {
+    "properties": "ueindex.query.properties",
+    "classes": "ueindex.query.lineage",
+    "is_a": "ueindex.query.lineage",
+    "is_child_of": "ueindex.query.lineage",
+    "missing_references": "ueindex.references.views",
+    "hard_cycles": "ueindex.references.views",
+    "redirectors": "ueindex.references.views",
+    "blueprint_graphs": "ueindex.blueprints.views",
+    "blueprint_nodes": "ueindex.blueprints.views",
+    "blueprint_pins": "ueindex.blueprints.views",
+    "blueprint_links": "ueindex.blueprints.views",
+    "blueprint_calls": "ueindex.blueprints.views",
+    "blueprint_variables": "ueindex.blueprints.views",
+    "blueprint_effects": "ueindex.blueprints.views",
+}
+"""Each is made by `make_<name>(session)` in its module, which is imported only then."""
+
+DEPENDS_ON_QUERY: Final = {"properties"}
+"""These are made anew for each query, by `make_<name>(session, statement)`."""
+
+
+def make(name: str, session: "Session", statement: "Statement | None") -> None:
+    maker = getattr(import_module(ON_DEMAND[name]), f"make_{name}")
+    if name in DEPENDS_ON_QUERY:
+        maker(session, statement)
+    else:
+        maker(session)

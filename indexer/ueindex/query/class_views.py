@@ -1,0 +1,186 @@
+"""A typed view for each class, holding the columns that the session's queries ask for."""
+
+from typing import TYPE_CHECKING, Any, Final
+
+from ueindex.classes.ancestry import short_name
+from ueindex.classes.known import TypeName
+from ueindex.errors import QueryError, suggestion
+from ueindex.query import catalog, value_types, values
+from ueindex.query.keys import COLLISION_PREFIX, EXTRA_COLUMNS, OWN_COLUMNS, ClassKeys, Key
+from ueindex.query.statement import Statement
+from ueindex.reporter import count_of
+from ueindex.store import schema
+from ueindex.store.database import identifier
+
+if TYPE_CHECKING:
+    from ueindex.query.session import Session
+
+SOURCE_SUFFIX: Final = "_source"
+CLASS_PREFIX: Final = "class_"
+"""Reaches a class that has the name of one of our tables."""
+
+
+def view_name(class_name: str) -> str:
+    taken = (*schema.VIEWS, *schema.TABLES, *catalog.ON_DEMAND)
+    return CLASS_PREFIX + class_name if class_name.lower() in taken else class_name
+
+
+class ClassView:
+    def __init__(self, session: "Session", name: str, class_name: str) -> None:
+        self._session, self.name, self.known = session, name, ClassKeys(session, class_name)
+        self.columns: dict[str, Key] = {}
+        """By lower-case column name. A dotted one is a field of a struct column."""
+        self.types: dict[str, TypeName] = {}
+        self._sources: set[str] = set()
+        self._extras: set[str] = set()
+        self._built: object = None
+        self._stored: list[str] | None = None
+
+    @property
+    def stored(self) -> list[str]:
+        if self._stored is None:
+            self._stored = values.stored_keys(self._session, self.known.members)
+        return self._stored
+
+    def add(self, key: Key, column: str = "") -> None:
+        self.columns.setdefault((column or key.column).lower(), key)
+
+    def add_named(self, statement: Statement) -> None:
+        """Add the tags and declared keys that a query may mean."""
+        if statement.wants_every_column:
+            for every in self.known.tags.values():
+                self.add(every)
+        for chain in statement.chains:
+            for start in range(min(len(chain), 2)):
+                if chain[start].lower() in EXTRA_COLUMNS:
+                    self._extras.add(chain[start].lower())
+                if chain[start].lower() not in (*OWN_COLUMNS, *EXTRA_COLUMNS):
+                    for name in {chain[start], ".".join(chain[start:])}:
+                        self._add_if(name, self.known.find)
+
+    def add_stored(self, word: str, statement: Statement) -> bool:
+        """Add the stored properties that a query means by a word that it could not bind."""
+        before = len(self.columns) + len(self._sources)
+        stored = {name.lower(): name for name in self.stored}
+
+        def find(name: str) -> Key | None:
+            bare = name.lower().removeprefix(COLLISION_PREFIX)
+            found = stored.get(name.lower(), stored.get(bare))
+            return Key.stored(found) if found else None
+
+        for chain in statement.chains:
+            if word.lower() not in map(str.lower, chain):
+                continue
+            for name in {".".join(chain[start:]) for start in range(min(len(chain), 2))}:
+                if not self._add_if(name, find):
+                    for path in stored:
+                        if path.startswith(f"{name.lower()}.") and "[" not in path:
+                            self.add(Key.stored(stored[path]))
+        return len(self.columns) + len(self._sources) > before
+
+    def _add_if(self, name: str, find: Any) -> bool:
+        if key := find(name):
+            self.add(key, name)
+        elif name.lower().endswith(SOURCE_SUFFIX) and (key := find(name[: -len(SOURCE_SUFFIX)])):
+            self.add(key, name[: -len(SOURCE_SUFFIX)])
+            self._sources.add(name[: -len(SOURCE_SUFFIX)].lower())
+        return bool(key)
+
+    def add_source(self, column: str) -> None:
+        self._sources.add(column.lower())
+
+    def build(self) -> None:
+        state = set(self.columns), set(self._sources), set(self._extras)
+        if state == self._built:
+            return
+        self._built, session = state, self._session
+        found = values.resolve(session, self.known.members, list(self.columns.values()))
+        self.types = dict(zip(self.columns, values.types_of(session, found), strict=True))
+        own = (*OWN_COLUMNS, *(name for name in EXTRA_COLUMNS if name in self._extras))
+        select = {name: f"{name} COLLATE NOCASE" if name != "file_size" else name for name in own}
+        for n, (column, key) in enumerate(self.columns.items()):
+            name = next((s for s in (key.column, *key.spellings) if s.lower() == column), column)
+            select[name] = value_types.as_column(self.types[column], f"value_{n}")
+            if column in self._sources:
+                select[name + SOURCE_SUFFIX] = f"source_{n}"
+        for name, sql in _structs(select).items():
+            select.setdefault(name, sql)
+        columns = ", ".join(f"{sql} AS {identifier(name)}" for name, sql in select.items())
+        session.connection.execute(
+            f"CREATE OR REPLACE TEMP VIEW {identifier(self.name)} AS "
+            f"SELECT {columns} FROM {found.table} ORDER BY {found.table}.package, record"
+        )
+
+
+def _structs(columns: dict[str, str]) -> dict[str, str]:
+    """A struct for each first part of the dotted names, so that `a.b` needs no quotes."""
+    taken, groups = {name.lower() for name in columns}, dict[str, tuple[str, dict[str, str]]]()
+    for name, sql in columns.items():
+        root, _, rest = name.partition(".")
+        if root and rest and "[" not in name and root.lower() not in taken:
+            groups.setdefault(root.lower(), (root, {}))[1][rest] = sql
+    structs = {}
+    for root, inner in groups.values():
+        fields = {name: sql for name, sql in inner.items() if "." not in name} | _structs(inner)
+        packed = ", ".join(f"{identifier(name)} := {sql}" for name, sql in fields.items())
+        structs[root] = f"struct_pack({packed})"
+    return structs
+
+
+class ClassViews:
+    def __init__(self, session: "Session") -> None:
+        self._session = session
+        self._views: dict[str, ClassView] = {}
+
+    def get(self, name: str) -> ClassView | None:
+        """The view of this name, which exists in SQL once it is built."""
+        if name.lower() not in self._views:
+            ancestry = self._session.ancestry
+            plain = name if short_name(name) == name else ""
+            class_name = ancestry.spelling(plain)
+            if not class_name and name.lower().startswith(CLASS_PREFIX):
+                class_name = ancestry.spelling(plain[len(CLASS_PREFIX) :])
+            if not class_name:
+                return None
+            self._views[name.lower()] = ClassView(self._session, name, class_name)
+        return self._views[name.lower()]
+
+    def make(self, name: str, statement: Statement | None) -> bool:
+        if not (view := self.get(name)):
+            return False
+        if statement:
+            view.add_named(statement)
+        view.build()
+        class_name = view.known.class_name
+        if doubtful := self._session.ancestry.classes_within(class_name)[1]:
+            names = ", ".join(sorted({short_name(path) for path in doubtful})[:3])
+            self._session.notice(
+                f"Left out of {class_name}: {count_of(len(doubtful), 'class', 'classes')} of "
+                f"unknown ancestry ({names}). Declare parents under [classes] in ueindex.toml."
+            )
+        return True
+
+    def add_stored(self, word: str, statement: Statement) -> bool:
+        """After a failure to bind `word`. False if the query has no class view to blame."""
+        views = [view for name, view in self._views.items() if name in statement.required]
+        changed = [view for view in views if view.add_stored(word, statement)]
+        for view in changed:
+            view.build()
+        if changed or not views:
+            return bool(changed)
+        known = [*OWN_COLUMNS, *EXTRA_COLUMNS]
+        for view in views:
+            known += [key.column for key in view.known.tags.values()]
+            known += [part for name in view.stored for part in name.split(".")]
+        if word.lower() in map(str.lower, known):
+            return False
+        owners = " or ".join(view.known.class_name for view in views)
+        raise QueryError(unknown_key(word, f"No {owners}", known))
+
+
+def unknown_key(word: str, subject: str, known: list[str]) -> str:
+    hint = suggestion(word, known) or (
+        " A property that equals its default is not stored: declare it under [defaults] in "
+        "ueindex.toml. `ueindex tags` lists what can be asked."
+    )
+    return f"{subject} has a tag or stored property named {word}.{hint}"

@@ -1,0 +1,125 @@
+"""The keys that can be asked of a class: those we ship, those declared, and those in use."""
+
+import re
+from collections.abc import Iterable
+from functools import cached_property
+from typing import TYPE_CHECKING, Final, NamedTuple
+
+from ueindex.classes.ancestry import CLASS_KEY, IS_COMPANION, ROOT
+from ueindex.classes.known import TypeName, known_tags
+from ueindex.store.database import literal
+
+if TYPE_CHECKING:
+    from ueindex.query.session import Session
+
+OWN_COLUMNS: Final = ("package", "name", "class")
+EXTRA_COLUMNS: Final = ("class_path", "label", "file", "file_size")
+"""Class views have these too, but only when a query names them."""
+COLLISION_PREFIX: Final = "tag_"
+
+
+class Key(NamedTuple):
+    name: str
+    spellings: tuple[str, ...]
+    type: TypeName | None = None
+    """None if it is to be inferred."""
+    computed_for: tuple[str, ...] = ()
+    """Classes for which only a tag can give its value."""
+    is_tag: bool = True
+    """False if only stored properties and defaults can."""
+    is_firm: bool = True
+    """False where other classes may use the name for something else, of another type."""
+
+    @property
+    def column(self) -> str:
+        collides = self.name.partition(".")[0].lower() in (*OWN_COLUMNS, *EXTRA_COLUMNS)
+        return COLLISION_PREFIX + self.name if collides else self.name
+
+    @classmethod
+    def stored(cls, name: str) -> "Key":
+        return cls(name, (name,), is_tag=False)
+
+
+def is_one_of(column: str, values: Iterable[str]) -> str:
+    listed = ", ".join(map(literal, values))
+    return f"{column} IN ({listed})" if listed else "false"
+
+
+def folded(name: str) -> str:
+    """As the editor's search box would have it: `Number of Frames` is `NumberOfFrames`."""
+    return re.sub(r"[^\w.\[\]]", "", name.lower())
+
+
+class ClassKeys:
+    def __init__(self, session: "Session", class_name: str) -> None:
+        self._session, self.class_name = session, class_name
+
+    @cached_property
+    def members(self) -> str:
+        """A condition on `asset_rows`: the assets of this class and its subclasses."""
+        ancestry = self._session.ancestry
+        if self.class_name == ROOT:
+            return f"NOT {IS_COMPANION}"
+        within = is_one_of(CLASS_KEY, ancestry.classes_within(self.class_name)[0])
+        is_class = ancestry.is_a(self.class_name, "Class")
+        return within if is_class else f"{within} AND NOT {IS_COMPANION}"
+
+    def _concerns(self, other: str) -> bool:
+        ancestry = self._session.ancestry
+        other = ancestry.spelling(other) or other
+        return bool(ancestry.is_a(self.class_name, other) or ancestry.is_a(other, self.class_name))
+
+    @cached_property
+    def declared(self) -> dict[str, Key]:
+        """By lower-case name. These exist whatever the project holds."""
+        session, keys = self._session, dict[str, Key]()
+        concerns = {c: self._concerns(c) for c in {c for tag in known_tags() for c in tag.classes}}
+        for tag in known_tags():
+            if any(concerns[owner] for owner in tag.classes):
+                computed_for = tag.classes if tag.is_computed else ()
+                key = Key(tag.name, tag.spellings, tag.type, computed_for, tag.default is None)
+                keys[tag.name.lower()] = key._replace(is_firm=self.class_name != ROOT)
+        # What is declared of a Blueprint's ancestors concerns the Blueprint.
+        has_blueprints = concerns["Blueprint"]
+        for owner, defaults in session.declarations.defaults.items():
+            if has_blueprints or self._concerns(owner):
+                for name in defaults:
+                    keys.setdefault(name.lower(), Key(name, (name,)))
+        for owner, types in session.declarations.tag_types.items():
+            if self._concerns(owner) or (has_blueprints and self._has_children(owner)):
+                for name, kind in types.items():
+                    key = _by_spelling(keys.values()).get(name.lower(), Key(name, (name,)))
+                    keys[key.name.lower()] = key._replace(type=kind, is_firm=True)
+        return keys
+
+    def _has_children(self, owner: str) -> bool:
+        ancestry = self._session.ancestry
+        owner = ancestry.spelling(owner) or owner
+        return any(ancestry.is_child_of(package, owner) for package in ancestry.blueprints)
+
+    @cached_property
+    def tags(self) -> dict[str, Key]:
+        """The declared keys, and every other tag that an asset of the class has."""
+        rows = self._session.rows(
+            f"""SELECT min(key) FROM (
+                    SELECT DISTINCT key FROM tag_rows SEMI JOIN
+                        (FROM asset_rows WHERE {self.members}) USING (package_id, record)
+                    WHERE value IS NOT NULL AND key <> '')
+                GROUP BY lower(key) ORDER BY lower(min(key))"""
+        )
+        taken = _by_spelling(self.declared.values())
+        found = {name.lower(): Key(name, (name,)) for (name,) in rows if name.lower() not in taken}
+        return self.declared | found
+
+    def find(self, name: str, *, loosely: bool = False) -> Key | None:
+        """The tag or declared key that a column name means. `loosely` ignores spaces and such."""
+        for source in ("declared", "tags"):
+            keys = _by_spelling(getattr(self, source).values())
+            keys = {key.column.lower(): key for key in keys.values()} | keys
+            if name.lower() in keys:
+                return keys[name.lower()]
+        return {folded(s): key for s, key in keys.items()}.get(folded(name)) if loosely else None
+
+
+def _by_spelling(keys: Iterable[Key]) -> dict[str, Key]:
+    return {spelling.lower(): key for key in keys for spelling in key.spellings}

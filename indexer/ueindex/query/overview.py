@@ -1,0 +1,103 @@
+"""What `tags` shows: each key of a class, with its type, how common it is and its values."""
+
+from typing import TYPE_CHECKING, Any, Final
+
+from ueindex.classes.known import TypeName
+from ueindex.details import PROPERTIES
+from ueindex.query import value_types
+from ueindex.query.keys import ClassKeys, Key
+from ueindex.query.session import Session
+from ueindex.query.values import PROPERTY_KEY
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+_COMMONEST: Final = 4
+_LONGEST_VALUE: Final = 60
+_COLUMNS: Final = {
+    "key": "VARCHAR",
+    "source": "VARCHAR",
+    "type": "VARCHAR",
+    "assets": "BIGINT",
+    "share": "DOUBLE",
+    "values": "VARCHAR",
+}
+
+
+def overview(session: Session, class_name: str, properties: bool) -> "pa.Table":
+    known = ClassKeys(session, session.ancestry.require(class_name))
+    members = session.temporary(f"SELECT package_id, record FROM asset_rows WHERE {known.members}")
+    total = session.rows(f"SELECT count(*) FROM {members}")[0][0]
+    keys = known.tags
+    pairs = [(spelling.lower(), name) for name, key in keys.items() for spelling in key.spellings]
+    spellings = session.load({"spelling": "VARCHAR", "name": "VARCHAR"}, pairs)
+    tags = _describe(
+        session,
+        f"""SELECT name, value, count(*) AS uses
+            FROM tag_rows SEMI JOIN {members} USING (package_id, record)
+            JOIN {spellings} ON lower(key) = spelling WHERE value IS NOT NULL GROUP BY ALL""",
+        keys,
+    )
+    rows = [
+        (key.column, "tag" if key.is_tag else "default", *tags.get(name, (key.type, 0, None)))
+        for name, key in keys.items()
+    ]
+    if properties:
+        session.source.fill(PROPERTIES, f"SELECT package_id FROM {members}")
+        stored = _describe(
+            session,
+            f"""SELECT {PROPERTY_KEY} AS name, value, count(DISTINCT package_id) AS uses
+                FROM property_rows SEMI JOIN {members} USING (package_id)
+                WHERE role <> 'row' AND type <> 'unread' AND NOT contains(path, '[')
+                GROUP BY ALL""",
+            keys,
+        )
+        rows += [(Key.stored(name).column, "property", *rest) for name, rest in stored.items()]
+    table = session.load(
+        _COLUMNS,
+        (
+            (name, source, kind, count, round(count / total, 3) if total else None, text)
+            for name, source, kind, count, text in rows
+        ),
+    )
+    return session.connection.sql(f"FROM {table} ORDER BY lower(key), source").to_arrow_table()
+
+
+def _describe(
+    session: Session, counts: str, keys: dict[str, Key]
+) -> dict[str, tuple[TypeName | None, int, str | None]]:
+    """`counts` selects each name and value with its number of uses."""
+    table = session.temporary(counts)
+    mask = f"bit_and({value_types.fitting_types('value')})"
+    rows = session.rows(f"SELECT name, {mask}, sum(uses) FROM {table} GROUP BY 1")
+    declared = {name: key.type for name, key in keys.items()}
+    types = {
+        name: declared.get(name.lower()) or value_types.inferred(mask) for name, mask, _ in rows
+    }
+    typed = session.load({"name": "VARCHAR", "type": "VARCHAR"}, types.items())
+    summaries: dict[str, Any] = {}
+    for kind in set(types.values()):
+        summaries |= session.rows(
+            f"""SELECT name, {_summary(kind)} FROM (
+                    SELECT name, {value_types.converted(kind, "value")} AS v, sum(uses) AS uses
+                    FROM {table} JOIN {typed} USING (name) WHERE type = ? GROUP BY ALL)
+                GROUP BY name""",
+            [kind],
+        )
+    return {name: (types[name], int(count), summaries[name]) for name, _, count in rows}
+
+
+def _summary(kind: TypeName) -> str:
+    if kind == "size":
+        least, most = (
+            f"{pick}(concat_ws('x', v.x, v.y, v.z), (greatest(v.x, v.y, v.z), v))"
+            for pick in ("arg_min", "arg_max")
+        )
+    elif kind in ("integer", "float", "date"):
+        least, most = "min(v)::VARCHAR", "max(v)::VARCHAR"
+    else:
+        spelt = "if(v::VARCHAR = '', '(empty)', coalesce(v::VARCHAR, 'None'))"
+        text = f"left({spelt}, {_LONGEST_VALUE})"
+        commonest = f"list({text} || ' (' || uses || ')' ORDER BY uses DESC, v)[:{_COMMONEST}]"
+        return f"array_to_string({commonest}, ', ') || if(count(*) > {_COMMONEST}, ', ...', '')"
+    return f"if({least} = {most}, {least}, {least} || ' to ' || {most})"

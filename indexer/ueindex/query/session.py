@@ -1,0 +1,173 @@
+"""One in-memory DuckDB over an index or an export, which makes tables as queries name them."""
+
+import itertools
+import json
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Final, Protocol, TypeVar
+
+import duckdb
+
+from ueindex.classes.ancestry import Ancestry
+from ueindex.classes.declarations import Declarations
+from ueindex.details import PROPERTIES, Detail
+from ueindex.errors import QueryError, suggestion
+from ueindex.project import Project
+from ueindex.query import catalog
+from ueindex.query.class_views import ClassViews
+from ueindex.query.statement import Statement
+from ueindex.reporter import Reporter, count_of
+from ueindex.store import schema
+from ueindex.store.database import Connection, is_corrupt
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+T = TypeVar("T")
+Parameters = Sequence[object] | Mapping[str, object] | None
+
+_UNSEEN: Final = "SELECT file, problem FROM packages WHERE status <> 'ok'"
+_NO_TABLE: Final = re.compile(r"(?:Table|Function) with name \"?(.+?)\"? does not exist")
+_NO_COLUMN: Final = re.compile(
+    r'(?:Referenced (?:column|table)|column named|^Binder Error: Column|find key) "(.+?)"'
+    r"(?: not| does| in|$)",
+    re.MULTILINE,
+)
+
+
+class Source(Protocol):
+    """What a session reads: it has put the tables of `store.schema` on the connection."""
+
+    connection: Connection
+    declarations: Declarations
+    statuses: dict[str, int]
+    reporter: Reporter
+
+    @property
+    def project(self) -> Project | None: ...
+
+    def can_fill(self, detail: Detail) -> bool: ...
+
+    def fill(self, detail: Detail, scope: str) -> None: ...
+
+    def path_of(self, file: str) -> str: ...
+
+
+class Session:
+    def __init__(self, source: Source) -> None:
+        self.source, self.connection = source, source.connection
+        self.declarations = source.declarations
+        self.uses_properties = source.can_fill(PROPERTIES)
+        """Whether a missing tag is looked for among the stored properties."""
+        self._made: set[str] = set()
+        self._said: set[str] = set()
+        self._numbers = itertools.count()
+
+    @cached_property
+    def ancestry(self) -> Ancestry:
+        return Ancestry(self.connection, self.declarations)
+
+    @cached_property
+    def class_views(self) -> ClassViews:
+        return ClassViews(self)
+
+    def close(self) -> None:
+        self.connection.close()
+
+    def answer(self, question: Callable[["Session"], T]) -> T:
+        """Ask, then say how many packages the answer could not take into account."""
+        try:
+            answer = question(self)
+        except duckdb.Error as error:
+            if isinstance(error.__cause__, KeyboardInterrupt):
+                raise KeyboardInterrupt from None
+            if is_corrupt(error):
+                raise
+            raise QueryError(str(error).strip()) from None
+        unseen = {status: n for status, n in self.source.statuses.items() if status != "ok"}
+        if unseen:
+            kinds = ", ".join(f"{count:,} {status}" for status, count in unseen.items())
+            self.notice(
+                f"Could not see inside {count_of(sum(unseen.values()), 'package')} ({kinds}). "
+                f'To list them: ueindex sql "{_UNSEEN}"'
+            )
+        return answer
+
+    def notice(self, message: str) -> None:
+        if message not in self._said:
+            self._said.add(message)
+            self.source.reporter.notice(message)
+
+    def rows(self, query: str, parameters: Parameters = None) -> list[tuple[Any, ...]]:
+        """Run SQL of our own, whose tables exist already."""
+        return self.connection.execute(query, parameters).fetchall()
+
+    def temporary(self, query: str, parameters: Parameters = None) -> str:
+        """Store the result of SQL of our own for the rest of the session. Returns its name."""
+        name = f"ueindex_{next(self._numbers)}"
+        self.connection.execute(f"CREATE TEMP TABLE {name} AS {query}", parameters)
+        return name
+
+    def load(self, columns: Mapping[str, str], rows: Iterable[Sequence[object]]) -> str:
+        """Store Python rows, given their SQL types. Returns the table's name."""
+        data = json.dumps([dict(zip(columns, row, strict=True)) for row in rows])
+        query = "SELECT unnest(from_json(?, ?), max_depth := 2)"
+        return self.temporary(query, [data, json.dumps([columns])])
+
+    def arrow(self, query: str, parameters: Parameters = None) -> "pa.Table":
+        """Run a user's SQL."""
+        relation = self.bind(query, parameters)
+        if relation is None:
+            relation = self.connection.sql("SELECT true AS done")
+        return relation.to_arrow_table()
+
+    def bind(self, query: str, parameters: Parameters = None) -> duckdb.DuckDBPyRelation | None:
+        """Make every table and column that a user's SQL names. A SELECT is not yet run."""
+        statement = Statement(self.connection, query)
+        if statement.is_empty:
+            raise QueryError("The query is empty. Try: SELECT * FROM assets")
+        for name in statement.tables:
+            self.require(name, statement)
+        while True:
+            try:
+                return self.connection.sql(query, params=parameters)
+            except duckdb.CatalogException as error:
+                missing = _NO_TABLE.search(str(error))
+                if not missing or missing[1].lower() in statement.required:
+                    raise
+                if not self.require(missing[1], statement):
+                    raise self._no_such_table(missing[1], error) from None
+            except duckdb.BinderException as error:
+                missing = _NO_COLUMN.search(str(error))
+                if not missing or not self.class_views.add_stored(missing[1], statement):
+                    raise
+
+    def require(self, name: str, statement: Statement | None = None) -> bool:
+        """Make the table, function or class view of this name. False if there is none."""
+        key = name.lower()
+        if key in schema.VIEWS or key in schema.TABLES:
+            return True
+        if key in catalog.ON_DEMAND:
+            if key not in self._made or key in catalog.DEPENDS_ON_QUERY:
+                catalog.make(key, self, statement)
+                self._made.add(key)
+        elif not self.class_views.make(name, statement):
+            return False
+        if statement:
+            statement.required.add(key)
+        return True
+
+    def _no_such_table(self, name: str, error: duckdb.Error) -> Exception:
+        if "Table with name" not in str(error):
+            return error
+        known = [*schema.VIEWS, *catalog.ON_DEMAND, *self.ancestry.names()]
+        hint = suggestion(name, known) or " Declare a class under [classes] in ueindex.toml."
+        return QueryError(f"There is no table or class named {name}.{hint}")
+
+    def lock_down(self) -> None:
+        """From here on, SQL cannot touch files, extensions or settings. Bind everything first."""
+        self.connection.execute(
+            "SET enable_external_access = false; SET autoload_known_extensions = false; "
+            "SET lock_configuration = true"
+        )

@@ -1,0 +1,77 @@
+"""What a user's SQL names, as told by DuckDB's own parser and tokenizer."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any, Final
+
+import duckdb
+
+from ueindex.store.database import Connection
+
+Node = dict[str, Any]
+_WORD: Final = re.compile(r'"((?:[^"]|"")*)"|[\w$]+|\.')
+
+
+class Statement:
+    def __init__(self, connection: Connection, query: str) -> None:
+        serialize = "SELECT json_serialize_sql(?::VARCHAR, skip_null := true, skip_empty := true)"
+        self.tree: Node = json.loads(connection.execute(serialize, [query]).fetchall()[0][0])
+        self.is_parsed = not self.tree["error"]
+        """False for what DuckDB runs but will not describe, such as PIVOT."""
+        self.is_empty = self.is_parsed and not self.tree.get("statements")
+        self.required: set[str] = set()
+        """The tables and class views that have been made for it, in lower case."""
+
+        every = list(nodes(self.tree))
+        ctes = {
+            entry["key"].lower()
+            for node in every
+            for entry in node.get("cte_map", {}).get("map", ())
+        }
+        self.references = [node for node in every if node.get("type") == "BASE_TABLE"]
+        self.chains = _chains(query) if not self.is_parsed else _column_chains(every)
+        """Each dotted name in it: `["t", "Dimensions", "x"]`."""
+        named = {node["table_name"] for node in self.references}
+        self.shadows = any(name.lower() in ctes for name in named)
+        self.tables = sorted(name for name in named if name.lower() not in ctes)
+        rows = {(node.get("alias") or node["table_name"]).lower() for node in self.references}
+        self.wants_every_column = (
+            not self.is_parsed
+            or any(n.get("class") == "STAR" or n.get("ref_type") == "NATURAL" for n in every)
+            or any(n.get("type") in ("POSITIONAL_REFERENCE", "PIVOT") for n in every)
+            or any(n.get("column_name_alias") for n in self.references)
+            or any(len(chain) == 1 and chain[0].lower() in rows for chain in self.chains)
+        )
+
+
+def nodes(tree: object) -> Iterator[Node]:
+    """Every node of a serialised statement."""
+    pending = [tree]
+    while pending:
+        item = pending.pop()
+        if isinstance(item, dict):
+            yield item
+            pending.extend(item.values())
+        elif isinstance(item, list):
+            pending.extend(item)
+
+
+def _column_chains(every: list[Node]) -> list[list[str]]:
+    chains = [node["column_names"] for node in every if node.get("class") == "COLUMN_REF"]
+    return chains + [[name] for node in every for name in node.get("using_columns", ())]
+
+
+def _chains(query: str) -> list[list[str]]:
+    data, chains, dotted = query.encode(), list[list[str]](), False
+    starts = [start for start, _ in duckdb.tokenize(query)]
+    for start, end in zip(starts, [*starts[1:], len(data)], strict=False):
+        token = _WORD.match(data[start:end].decode(errors="replace"))
+        if token and token[0] != ".":
+            word = token[0] if token[1] is None else token[1].replace('""', '"')
+            if dotted and chains:
+                chains[-1].append(word)
+            else:
+                chains.append([word])
+        dotted = bool(token and token[0] == ".")
+    return chains

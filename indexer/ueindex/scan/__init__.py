@@ -1,0 +1,1 @@
+"""Brings the index up to date: list the folders, read what changed, store the rows."""

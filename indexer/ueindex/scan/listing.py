@@ -1,0 +1,131 @@
+"""Walks the mounted folders, and tells the unchanged ones from the rest."""
+
+import os
+import sys
+from collections.abc import Collection, Sequence
+from functools import partial
+from typing import Final, NamedTuple
+
+from ueindex.project.discovery import PACKAGE_SUFFIXES, Mount
+from ueindex.scan.stamps import MODULUS, UNSETTLED, folder_key, mount_salt, stamp
+from ueindex.workers import Pool
+
+_ENTRIES_PER_TASK: Final = 3000
+_TASKS_PER_WORKER: Final = 2
+
+
+class Walk(NamedTuple):
+    mount: Mount
+    folders: list[str]
+    """Relative to the mount, each ending with a separator unless it is the mount itself."""
+    links: tuple[str, ...] = ()
+    """The real folders from which links were followed to get here."""
+
+
+class Listing(NamedTuple):
+    """The package files of a folder that is new or has changed."""
+
+    folder: str
+    key: int
+    names: list[str]
+    stamps: list[int]
+    """Empty when there is no index to compare with."""
+
+
+class Survey(NamedTuple):
+    unchanged: list[int]
+    """The digests of the folders that are as the index knows them."""
+    changed: dict[Mount, list[Listing]]
+    unlistable: list[tuple[Mount, str, str]]
+    """Each with its folder and the system's reason."""
+
+
+def survey(mounts: Sequence[Mount], known: Collection[int], pool: Pool) -> Survey:
+    """List everything below the mounts. `known` holds the digests of the indexed folders."""
+    whole = Survey([], {mount: [] for mount in mounts}, [])
+    roots = frozenset(mount.folder for mount in mounts)
+    job = pool.run(partial(_walk, frozenset(known), roots), [Walk(m, [""]) for m in mounts])
+    splits = 0
+    for part, remaining in job:
+        whole.unchanged.extend(part.unchanged)
+        whole.unlistable.extend(part.unlistable)
+        for mount, listings in part.changed.items():
+            whole.changed[mount] += listings
+        for walk in remaining:
+            job.add(walk)
+        splits += len(remaining)
+        pool.grow(splits // _TASKS_PER_WORKER)
+    return whole
+
+
+def _walk(known: frozenset[int], roots: frozenset[str], walk: Walk) -> tuple[Survey, list[Walk]]:
+    """Walk for a while, then hand back what is left, in parts that others can share."""
+    mount, folders, links = walk
+    root, salt, separator = mount.folder, mount_salt(mount.name, mount.prefix), os.sep
+    listings: list[Listing] = []
+    found, remaining = Survey([], {mount: listings}, []), list[Walk]()
+    others = {other[len(root) :] for other in roots if other != root and other.startswith(root)}
+    budget = _ENTRIES_PER_TASK
+    while folders and budget > 0:
+        folder = folders.pop()
+        if folder in others:
+            continue
+        try:
+            entries = list(os.scandir(root + folder))
+        except (FileNotFoundError, NotADirectoryError):
+            continue  # it went away after its parent was listed
+        except OSError as error:
+            found.unlistable.append((mount, folder, error.strerror or str(error)))
+            continue
+        budget -= len(entries) + 1
+        files = []
+        for entry in entries:
+            name = entry.name
+            try:
+                is_folder = entry.is_dir()
+            except OSError:
+                is_folder = False
+            if not is_folder:
+                if name.endswith(PACKAGE_SUFFIXES) or name.lower().endswith(PACKAGE_SUFFIXES):
+                    files.append(entry)
+            elif name[0] == ".":
+                pass  # .git, .svn: no package path may hold a dot
+            elif not _is_link(entry):
+                folders.append(folder + name + separator)
+            elif followed := _follow(root + folder, entry.path, links):
+                remaining.append(Walk(mount, [folder + name + separator], followed))
+        if files:
+            key = folder_key(salt, folder)
+            stamps = _stamps(key, files) if known else []
+            if (digest := sum(stamps) % MODULUS) in known:
+                found.unchanged.append(digest)
+            else:
+                listings.append(Listing(folder, key, [file.name for file in files], stamps))
+    remaining += [Walk(mount, half, links) for half in (folders[::2], folders[1::2]) if half]
+    return found, remaining
+
+
+def _stamps(key: int, files: list[os.DirEntry[str]]) -> list[int]:
+    stamps = []
+    for file in files:
+        try:
+            stamps.append(stamp(key, file.name, file.stat()))
+        except OSError:
+            stamps.append(UNSETTLED + 1)  # matches no row, so reading it will tell what is wrong
+    return stamps
+
+
+if sys.platform == "win32":
+
+    def _is_link(entry: os.DirEntry[str]) -> bool:
+        return bool(entry.stat(follow_symlinks=False).st_reparse_tag)  # junctions too
+
+else:
+    _is_link = os.DirEntry.is_symlink
+
+
+def _follow(parent: str, link: str, links: tuple[str, ...]) -> tuple[str, ...]:
+    """The chain of links that includes this one; empty if it leads back to where we have been."""
+    target, *here = (os.path.join(os.path.realpath(path), "") for path in (link, parent))
+    chain = (*links, *here)
+    return () if any(place.startswith(target) for place in chain) else chain

@@ -1,0 +1,152 @@
+"""Turns package files into rows of the index. Runs in the workers."""
+
+import os
+import re
+import time
+from collections.abc import Sequence
+from typing import Final
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+import ueparse
+from ueindex.scan.stamps import FINE_TICK_NS, UNSETTLED, is_recent, stamp
+from ueindex.scan.tasks import ReadTask, TableRows
+
+_LABEL_TAGS: Final = ("ActorLabel", "FolderLabel")
+_EXTERNAL_FOLDER: Final = re.compile(r"(.*?)/__External(?:Actors|Objects)__(/.*)", re.IGNORECASE)
+_INJECTED: Final = ("/contentbundle/", "/edl/")  # actors that a plugin adds to another's map
+
+
+def read_packages(task: ReadTask) -> TableRows:
+    """The rows of every table for these files, under ids that count up from `task.first_id`."""
+    sources = task.sources or [task.mount.folder + file for file in task.files]
+    for patience in (FINE_TICK_NS, 0):
+        started, parts, recent = time.time_ns(), list[TableRows](), False
+        done = 0
+        for batch in ueparse.read_batches(sources):
+            stamps, has_recent = _stamps(task, done, batch, started)
+            parts.append(_rows(task, done, batch, stamps))
+            done, recent = done + len(stamps), recent or has_recent
+        if not (recent and patience):
+            break
+        time.sleep(patience / 1e9)  # once the clock has moved on, a further edit will show
+    return {name: pa.concat_tables([part[name] for part in parts]) for name in parts[0]}
+
+
+def _stamps(
+    task: ReadTask, start: int, batch: ueparse.Batch, started: int
+) -> tuple[list[int], bool]:
+    if task.sources:
+        return [UNSETTLED] * len(batch.paths), False
+    stamps, has_recent, now = [], False, time.time_ns()
+    for key, file, stat in zip(task.folders[start:], task.files[start:], batch.stats, strict=False):
+        if stat is None:
+            stamps.append(UNSETTLED)
+        elif is_recent(stat, started, now):
+            stamps.append(UNSETTLED)
+            has_recent = True
+        else:
+            stamps.append(stamp(key, file.rpartition(os.sep)[2], stat))
+    for position, problem in batch.problems.items():
+        if problem.status == ueparse.Status.UNREADABLE:
+            stamps[position] = UNSETTLED
+    return stamps, has_recent
+
+
+def _rows(task: ReadTask, start: int, batch: ueparse.Batch, stamps: list[int]) -> TableRows:
+    rows, count = batch.rows, len(stamps)
+    files = pc.replace_substring(_strings(task.files[start : start + count]), os.sep, "/")
+    stems = pc.list_element(pc.split_pattern(files, ".", max_splits=1, reverse=True), 0)
+    packages = pc.binary_join_element_wise(task.mount.name, stems, "/")
+    status: list[str] = ["ok"] * count
+    problem: list[str | None] = [None] * count
+    for position, error in batch.problems.items():
+        status[position], problem[position] = error.status.value, error.explanation
+
+    def keyed(table: pa.Table) -> pa.Table:
+        ids = table["file"].to_numpy() + (task.first_id + start)
+        return table.set_column(0, "package_id", pa.array(ids.astype(np.int32)))
+
+    main = _is_main(rows.assets, packages)
+    package_rows = {
+        "package_id": np.arange(count, dtype=np.int32) + (task.first_id + start),
+        "package": packages,
+        "file": pc.binary_join_element_wise(task.mount.prefix, files, ""),
+        "size": pa.array([stat and stat[6] for stat in batch.stats], pa.int64()),
+        "status": pa.array(status, pa.string()),
+        "problem": pa.array(problem, pa.string()),
+        **{name: rows.packages[name] for name in rows.packages.column_names},
+        "map": _maps(packages, rows.assets.filter(main)),
+        "folder": pa.array(task.folders[start : start + count], pa.int64()),
+        "stamp": pa.array(stamps, pa.int64()),
+    }
+    assets = rows.assets.drop_columns("object_path")
+    assets = assets.append_column("label", _labels(rows.assets, rows.tags))
+    assets = assets.append_column("is_main", pa.array(main))
+    return {
+        "package_rows": pa.table(package_rows),
+        "asset_rows": keyed(assets),
+        "tag_rows": keyed(rows.tags),
+        "dependency_rows": keyed(_without_self(rows.dependencies, packages)),
+        "searchable_name_rows": keyed(rows.searchable_names),
+    }
+
+
+def _strings(names: Sequence[str]) -> pa.StringArray:
+    try:
+        return pa.array(names, pa.string())
+    except UnicodeError:  # a file name need not be valid Unicode
+        return pa.array([name.encode(errors="backslashreplace") for name in names], pa.string())
+
+
+def _is_main(assets: pa.Table, packages: pa.StringArray) -> NDArray[np.bool_]:
+    """The asset named like its package; failing that, the first that is no generated class."""
+    file = assets["file"].to_numpy()
+    main: NDArray[np.bool_] = np.bincount(file, minlength=1)[file] == 1
+    shared = np.flatnonzero(~main)
+    names = assets["name"].take(shared).to_pylist()
+    best: dict[int, tuple[tuple[bool, bool], int]] = {}
+    owners = packages.take(file[shared]).to_pylist()
+    for row, owner, name, package in zip(
+        shared.tolist(), file[shared].tolist(), names, owners, strict=True
+    ):
+        rank = name.lower() != package.rpartition("/")[2].lower(), name.endswith("_C")
+        best[owner] = min(best.get(owner, (rank, row)), (rank, row))
+    main[[row for _, row in best.values()]] = True
+    return main
+
+
+def _labels(assets: pa.Table, tags: pa.Table) -> pa.ChunkedArray:
+    def asset_key(table: pa.Table) -> pa.Array:
+        return pa.array(table["file"].to_numpy() << 32 | table["record"].to_numpy())
+
+    labels = tags.filter(pc.is_in(tags["key"], pa.array(_LABEL_TAGS)))
+    return labels["value"].take(pc.index_in(asset_key(assets), asset_key(labels)))
+
+
+def _maps(packages: pa.StringArray, main_assets: pa.Table) -> pa.StringArray:
+    """The map of each external actor or object: `…/__ExternalActors__/<map>/x/yy/hash`."""
+    parts = pc.split_pattern(packages, "/", max_splits=3, reverse=True)
+    folders = pc.list_element(parts, 0).dictionary_encode()
+    matches = [_EXTERNAL_FOLDER.fullmatch(folder) for folder in folders.dictionary.to_pylist()]
+    maps = pa.array([m and m[1] + m[2] for m in matches], pa.string()).take(folders.indices)
+    injected = [bool(m and m[2].lower().startswith(_INJECTED)) for m in matches]
+    if not any(injected):
+        return maps
+    rows = pc.index_in(pa.array(np.arange(len(packages))), main_assets["file"].combine_chunks())
+    paths = main_assets["object_path"].combine_chunks().take(rows)
+    stated = pc.list_element(pc.split_pattern(paths, ".", max_splits=1), 0)
+    return pc.if_else(pa.array(injected).take(folders.indices), stated, maps)
+
+
+def _without_self(dependencies: pa.Table, packages: pa.StringArray) -> pa.Table:
+    file, target = dependencies["file"].to_numpy(), dependencies["target"]
+    lengths = pc.binary_length(target).to_numpy(), pc.binary_length(packages).to_numpy()
+    alike = np.flatnonzero(lengths[0] == lengths[1][file])
+    own = pc.equal(pc.utf8_lower(target.take(alike)), pc.utf8_lower(packages.take(file[alike])))
+    keep = np.ones(len(file), np.bool_)
+    keep[alike[np.asarray(own)]] = False
+    return dependencies if keep.all() else dependencies.filter(keep)

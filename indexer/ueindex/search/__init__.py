@@ -1,0 +1,1 @@
+"""`find`: the Content Browser's search syntax, turned into SQL."""

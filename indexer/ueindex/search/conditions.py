@@ -1,0 +1,116 @@
+"""Turns a parsed search into a SQL condition. The user's text goes in parameters only."""
+
+import re
+from collections.abc import Mapping
+from datetime import datetime
+from typing import Final
+
+from ueindex.classes.ancestry import bare_path
+from ueindex.errors import QueryError
+from ueindex.query.session import Session
+from ueindex.query.value_types import converted
+from ueindex.search.grammar import Not, Term, Text, Tree
+
+SPECIAL_KEYS: Final = ("Name", "Path", "Class", "Type", "IsA", "ChildOf", "Collection", "Tag")
+FOLDER: Final = "regexp_replace(package, '/[^/]*$', '')"
+_NUMBER: Final = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
+_MATCHERS: Final = {"contains": "contains", "starts": "starts_with", "ends": "ends_with"}
+
+
+def is_special(term: Term) -> bool:
+    return term.key is None or term.key.lower() in map(str.lower, SPECIAL_KEYS)
+
+
+class Condition:
+    """`columns` has the SQL for each key's text. A key that is not in it is unknown for now."""
+
+    def __init__(self, session: Session, tree: Tree, columns: Mapping[str, str]) -> None:
+        self._session, self._columns = session, columns
+        self.parameters: dict[str, object] = {}
+        self.sql = self._tree(tree)
+
+    def _bind(self, value: object) -> str:
+        name = f"p{len(self.parameters)}"
+        self.parameters[name] = value
+        return f"${name}"
+
+    def _tree(self, tree: Tree) -> str:
+        if isinstance(tree, Not):
+            return f"(NOT {self._tree(tree.inner)})"
+        if not isinstance(tree, Term):
+            return f"({f' {tree.operator} '.join(map(self._tree, tree.parts)) or 'true'})"
+        test = self._special(tree) if is_special(tree) else self._value(tree)
+        return f"(NOT {test})" if (tree.operator == "!=") != tree.value.is_negated else test
+
+    def _matches(self, value: Text, *subjects: str) -> str:
+        wanted = f"lower({self._bind(value.text)})"
+        tests = (
+            f"lower({subject}) = {wanted}"
+            if value.mode == "whole"
+            else f"{_MATCHERS[value.mode]}(lower({subject}), {wanted})"
+            for subject in subjects
+        )
+        return f"({' OR '.join(tests)})"
+
+    def _special(self, term: Term) -> str:
+        key, value = (term.key or "").lower(), term.value
+        if term.operator not in ("=", "!="):
+            raise QueryError(f"{term.key} is text, so it has no '{term.operator}'. Use = or !=.")
+        if key in ("collection", "tag"):
+            raise QueryError(
+                f"{term.key} searches the editor's collections, which ueindex does not read. "
+                "Search by Path or Name. For a gameplay tag's users, use `ueindex refs`."
+            )
+        if key in ("class", "type"):
+            by_path = value.text.startswith("/")
+            return self._matches(value, "class_key" if by_path else "class")
+        if key in ("isa", "childof"):
+            self._session.require(function := "is_a" if key == "isa" else "is_child_of")
+            ancestor = self._bind(self._session.ancestry.require(value.text))
+            if key == "isa":
+                return f"{function}(class_key, {ancestor})"
+            return f"(contains(class, 'Blueprint') AND {function}(package, {ancestor}))"
+        if key == "path" or (not key and "/" in value.text):
+            path = bare_path(value.text).replace("\\", "/")
+            path = re.sub(r"^/All(/Plugins)?(?=/)", "", path, flags=re.IGNORECASE)
+            subjects = "package", "package || '.' || name", FOLDER
+            return self._matches(value._replace(text=path), *subjects)
+        return self._matches(value, "name", "coalesce(label, name)")
+
+    def _value(self, term: Term) -> str:
+        value, ordered = term.value, term.operator not in ("=", "!=")
+        number = float(value.text) if _NUMBER.fullmatch(value.text) else None
+        date = _date(value.text) if ordered and number is None else None
+        if ordered and number is None and date is None:
+            raise QueryError(
+                f"{term.key}{term.operator}{value.text}: '{term.operator}' needs a number, or a "
+                "date such as 2025-01-31."
+            )
+        text = self._columns.get((term.key or "").lower())
+        if text is None:
+            return "NULL::BOOLEAN"
+        if date:
+            return f"({converted('date', text)} {term.operator} {self._bind(date)})"
+        stored, size = converted("float", text), f"({converted('size', text)})"
+        if ordered:
+            longest = f"greatest({size}.x, {size}.y, {size}.z)"
+            return f"(coalesce({stored}, {longest}) {term.operator} {self._bind(number)})"
+        spellings = [text]
+        if value.mode != "contains":
+            reference = f"coalesce({converted('reference', text)}, {text})"
+            spellings += [reference, f"regexp_extract({reference}, '[^/.:]*$')"]
+        as_text = self._matches(value, *spellings)
+        if number is None:
+            return as_text
+        wanted = self._bind(number)
+        tests = [f"{stored} = {wanted}", f"({converted('boolean', text)})::INTEGER = {wanted}"]
+        if not value.is_quoted and value.mode == "contains":
+            tests.append(f"{wanted} IN ({size}.x, {size}.y, coalesce({size}.z, {size}.x))")
+        return f"coalesce({', '.join(tests)}, {as_text})"
+
+
+def _date(text: str) -> datetime | None:
+    try:
+        return datetime.fromisoformat(text.replace(".", "-"))
+    except ValueError:
+        return None

@@ -1,0 +1,131 @@
+"""Runs a search: narrow by name and class, resolve the tested values, filter, and shape."""
+
+from collections.abc import Sequence
+from difflib import get_close_matches
+from typing import TYPE_CHECKING, Final, NamedTuple
+
+from ueindex.classes.ancestry import ROOT
+from ueindex.errors import QueryError
+from ueindex.query import value_types, values
+from ueindex.query.class_views import SOURCE_SUFFIX, unknown_key
+from ueindex.query.keys import COLLISION_PREFIX, EXTRA_COLUMNS, OWN_COLUMNS, ClassKeys, Key
+from ueindex.query.session import Session
+from ueindex.reporter import count_of
+from ueindex.search.conditions import FOLDER, SPECIAL_KEYS, Condition, is_special
+from ueindex.search.grammar import Tree, terms
+from ueindex.store.database import identifier
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+_BUILT_IN: Final = {name: name for name in (*OWN_COLUMNS, *EXTRA_COLUMNS)}
+_SHOWN_ONLY: Final = {"type": "class", "path": FOLDER, "folder": FOLDER}
+_COUNT: Final = "count"
+
+
+class Shape(NamedTuple):
+    columns: Sequence[str]
+    sort: Sequence[str]
+    limit: int | None
+    count_by: Sequence[str]
+    sources: bool
+
+
+def find(session: Session, tree: Tree, shape: Shape) -> "pa.Table":
+    known = ClassKeys(session, ROOT)
+    tested = [term.key for term in terms(tree) if term.key and not is_special(term)]
+    sorted_by = [name.removeprefix("-") for name in shape.sort]
+    asked = [*shape.columns, *shape.count_by, *(n for n in sorted_by if n.lower() != _COUNT)]
+    names = {name.lower(): name for name in (*tested, *asked)}
+    columns = {n: _BUILT_IN[n] for n in names if n in _BUILT_IN}
+    columns |= {n: _SHOWN_ONLY[n] for n in names if n in _SHOWN_ONLY and names[n] not in tested}
+    keys = {n: _key(known, name) for n, name in names.items() if n not in columns}
+
+    # With every value unknown, what is not already false is all that can match.
+    narrowing = Condition(session, tree, {})
+    candidates = f"{known.members} AND {narrowing.sql} IS NOT false"
+    found = values.resolve(session, candidates, list(keys.values()), narrowing.parameters)
+    texts = {name: f"value_{n}" for n, name in enumerate(keys)}
+    own_texts = {name: f"coalesce({sql}::VARCHAR, '')" for name, sql in columns.items()}
+    condition = Condition(session, tree, own_texts | texts)
+    judged = session.temporary(
+        f"SELECT *, {condition.sql} AS is_match FROM {found.table}", condition.parameters
+    )
+    _check_keys(session, known, judged, list(keys.values()), {name.lower() for name in tested})
+
+    matches = session.temporary(f"FROM {judged} WHERE is_match")
+    types = values.types_of(session, values.Values(matches, found.keys))
+    shown = {name: (name, name) for name in OWN_COLUMNS} | {n: (n, s) for n, s in columns.items()}
+    ordering = {name: sql for name, (_, sql) in shown.items()}
+    for n, (name, key) in enumerate(keys.items()):
+        sql = f"({value_types.converted(types[n], texts[name])})"
+        shown[name] = key.column, sql
+        ordering[name] = f"greatest({sql}.x, {sql}.y, {sql}.z)" if types[n] == "size" else sql
+        if shape.sources:
+            shown[name + SOURCE_SUFFIX] = key.column + SOURCE_SUFFIX, f"source_{n}"
+    return session.connection.sql(_shaped(matches, shown, ordering, shape)).to_arrow_table()
+
+
+def _key(known: ClassKeys, name: str) -> Key:
+    return known.find(name, loosely=True) or Key.stored(name.removeprefix(COLLISION_PREFIX))
+
+
+def _shaped(
+    table: str, shown: dict[str, tuple[str, str]], ordering: dict[str, str], shape: Shape
+) -> str:
+    if shape.limit is not None and shape.limit < 0:
+        raise QueryError(f"The limit is {shape.limit}. Give 0 or more.")
+    if groups := [name.lower() for name in shape.count_by]:
+        shown = {name: shown[name] for name in groups} | {_COUNT: (_COUNT, "count(*)")}
+        ordering = {name: f"min({ordering[name]})" for name in groups} | {_COUNT: "count(*)"}
+        last = ["count(*) DESC", *(ordering[name] for name in groups)]
+    else:
+        last = ["lower(package)", "file", "record"]
+    if unknown := [name for name in shape.sort if name.removeprefix("-").lower() not in ordering]:
+        raise QueryError(f"Cannot sort by {unknown[0]}. Sort by one of: {', '.join(ordering)}.")
+    order = [
+        ordering[name.removeprefix("-").lower()] + " DESC" * name.startswith("-")
+        for name in shape.sort
+    ]
+    select = ", ".join(f"{sql} AS {identifier(name)}" for name, sql in dict(shown.values()).items())
+    return (
+        f"SELECT {select} FROM {table} {'GROUP BY ALL' if groups else ''} "
+        f"ORDER BY {', '.join([*order, *last])} "
+        f"{'' if shape.limit is None else f'LIMIT {int(shape.limit)}'}"
+    )
+
+
+def _check_keys(
+    session: Session, known: ClassKeys, judged: str, keys: list[Key], tested: set[str]
+) -> None:
+    """Refuse a key that nothing has, and say how many assets could not be judged."""
+    counts = "".join(
+        f", count(source_{n}), count(*) FILTER (is_match IS NULL AND value_{n} IS NULL)"
+        for n in range(len(keys))
+    )
+    ((total, undecided, *each),) = session.rows(
+        f"SELECT count(*), count(*) FILTER (is_match IS NULL){counts} FROM {judged}"
+    )
+    for key, present in zip(keys, each[::2], strict=True):
+        if not present and not known.find(key.name):
+            _refuse_if_unknown(session, known, key.name, judged)
+    if undecided:
+        lacking = [
+            f"{count:,} lack {key.name}"
+            for key, count in zip(keys, each[1::2], strict=True)
+            if count and (tested & {name.lower() for name in (key.column, *key.spellings)})
+        ]
+        why = ", ".join(lacking) or "unknown ancestry, or a value that cannot be compared"
+        session.notice(
+            f"Left out {undecided:,} of {count_of(total, 'candidate')} as unknown: {why}."
+        )
+
+
+def _refuse_if_unknown(session: Session, known: ClassKeys, name: str, judged: str) -> None:
+    tags = [*SPECIAL_KEYS, *(spelling for key in known.tags.values() for spelling in key.spellings)]
+    # A plain typing error is not worth reading the properties of every package.
+    is_typo = get_close_matches(name.lower(), [tag.lower() for tag in tags], cutoff=0.85)
+    scope = f"package_id IN (SELECT package_id FROM {judged})" if is_typo else "true"
+    stored = values.stored_keys(session, scope)
+    if name.lower() not in map(str.lower, stored):
+        raise QueryError(unknown_key(name, "No asset", [*tags, *stored]))

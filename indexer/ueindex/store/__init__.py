@@ -1,0 +1,1 @@
+"""The DuckDB file: its tables, its generations, and writing to it."""

@@ -1,0 +1,82 @@
+"""Connections to DuckDB, and quoting for the SQL that we generate."""
+
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING, Final
+
+import duckdb
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+Connection = duckdb.DuckDBPyConnection
+
+INDEX: Final = "ueindex_store"
+"""The name under which the index is attached."""
+
+_HELD: Final = re.compile(
+    "could not set lock|file handle conflict|already (open|attached)|used by another process",
+    re.IGNORECASE,
+)
+_CORRUPT: Final = re.compile(
+    "corrupt|checksum|not a valid duckdb|could not read (enough|all) bytes", re.IGNORECASE
+)
+
+
+def connect(scratch: Path) -> Connection:
+    """An in-memory instance of its own, which spills to `scratch` and never goes online."""
+    settings: dict[str, str | bool | int | float | list[str]] = {
+        "autoinstall_known_extensions": False,
+        "python_enable_replacements": False,
+        "temp_directory": str(scratch),
+    }
+    connection = duckdb.connect(":memory:", config=settings)
+    connection.execute("SET enable_progress_bar = false")
+    return connection
+
+
+def attach(connection: Connection, file: Path, *, write: bool, name: str = INDEX) -> None:
+    # A crash breaks the manifest's seal and the index is rebuilt, so a log would only cost time.
+    mode = "RECOVERY_MODE no_wal_writes" if write else "READ_ONLY"
+    connection.execute(f"ATTACH {literal(str(file))} AS {name} (TYPE duckdb, {mode})")
+
+
+def is_held(error: duckdb.Error) -> bool:
+    """Whether another connection has the file open in a way that excludes ours."""
+    return bool(_HELD.search(str(error)))
+
+
+def is_corrupt(error: BaseException) -> bool:
+    kinds = duckdb.IOException, duckdb.SerializationException, duckdb.FatalException, OSError
+    return isinstance(error, kinds) and bool(_CORRUPT.search(str(error)))
+
+
+def literal(text: str) -> str:
+    quoted = "'" + text.replace("'", "''") + "'"
+    return f"({quoted.replace(chr(0), _NUL)})" if "\0" in text else quoted
+
+
+_NUL: Final = "' || chr(0) || '"
+
+
+def identifier(name: str) -> str:
+    return '"' + name.replace('"', '""').replace("\0", " ") + '"'
+
+
+class _Stream:
+    """Hides that a table is pyarrow's, or DuckDB would import `pyarrow.dataset` to scan it."""
+
+    def __init__(self, table: "pa.Table") -> None:
+        self._table = table
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
+        return self._table.__arrow_c_stream__()
+
+
+def run_with(connection: Connection, rows: "pa.Table", statement: str) -> None:
+    """Run a statement in which these rows are the table `given`."""
+    connection.register("given", _Stream(rows))
+    try:
+        connection.execute(statement)
+    finally:
+        connection.unregister("given")

@@ -1,0 +1,194 @@
+"""Keeps one sound index on disk, whatever crashes and whoever else has it open.
+
+DuckDB lets a file have one writer or many readers. Our own commands take turns through a lock
+file. When another program holds the index, we carry on in a copy, a new generation, and move it
+back to the index's own name once that is free.
+"""
+
+import os
+import re
+import shutil
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ueindex import __version__
+from ueindex.errors import StoreError
+from ueindex.reporter import Reporter
+from ueindex.store import manifest as manifests
+from ueindex.store import schema
+from ueindex.store.location import Location
+from ueindex.store.manifest import Manifest, seal_of
+
+if TYPE_CHECKING:
+    from ueindex.store.database import Connection
+    from ueindex.store.writer import Writer
+
+_FORMAT = f"{schema.FORMAT}/{__version__}"
+
+
+class Store:
+    """Every method needs the location's lock to be held."""
+
+    def __init__(self, location: Location, root: Path, reporter: Reporter) -> None:
+        self.location, self._root, self.reporter = location, str(root), reporter
+        self._home = location.file
+
+    def current(self, *, quiet: bool = False) -> Manifest | None:
+        """None if the index has to be built. Says why, if there was one."""
+        manifest = manifests.load(self.location.manifest)
+        if manifest is None:
+            problem = "is damaged" if self._home.exists() and self._home.stat().st_size else ""
+        elif manifest.format != _FORMAT:
+            problem = "was written by another version of ueindex"
+        elif manifest.root != self._root:
+            problem = f"belongs to another project, {manifest.root}"
+        elif manifest.seal != seal_of(self._file(manifest)):
+            problem = "is damaged or was edited" if self._file(manifest).exists() else ""
+        else:
+            return manifest if manifest.file == self._home.name else self._publish(manifest)
+        if quiet:
+            return None
+        self.location.claim()
+        if problem:
+            self.reporter.notice(f"The index {self._home} {problem}; rebuilding it.")
+        return None
+
+    def forget(self) -> None:
+        """Have the next command rebuild the index."""
+        if manifest := manifests.load(self.location.manifest):
+            manifests.save(self.location.manifest, manifest._replace(seal=[0]))
+
+    def adopt(self, other: "Store", manifest: Manifest) -> Manifest:
+        """Start as a copy of another store."""
+        try:
+            shutil.copyfile(other._file(manifest), self._home)
+        except OSError as error:
+            raise self.location.unwritable(error) from None
+        return manifest._replace(file=self._home.name, seal=seal_of(self._home))
+
+    def _file(self, manifest: Manifest) -> Path:
+        return self._home.with_name(manifest.file)
+
+    def _new_generation(self) -> Path:
+        return self._home.with_name(f"{self._home.name}.{os.urandom(4).hex()}.generation")
+
+    def attach(
+        self, connection: "Connection", manifest: Manifest, *, write: bool = False
+    ) -> Manifest:
+        """Attach the index or, if another program is in the way, a new generation of it."""
+        import duckdb
+
+        from ueindex.store import database
+
+        try:
+            database.attach(connection, self._file(manifest), write=write)
+        except duckdb.Error as error:
+            if not database.is_held(error):
+                raise Unusable(self._home) from error
+        else:
+            return manifest
+        copy = self._new_generation()
+        with suppress(OSError):
+            shutil.copyfile(self._file(manifest), copy)
+        if not copy.exists() or manifest.seal != seal_of(self._file(manifest)):
+            raise Unusable(self._home)  # Windows lets a writer keep readers out altogether
+        manifest = manifest._replace(file=copy.name, seal=seal_of(copy))
+        manifests.save(self.location.manifest, manifest)
+        database.attach(connection, copy, write=write)
+        return manifest
+
+    @contextmanager
+    def writing(self, base: Manifest | None) -> Iterator["Writer"]:
+        """A transaction on the index or, without a `base`, on a new one that will replace it."""
+        import duckdb
+
+        from ueindex.store import database
+        from ueindex.store.writer import Writer
+
+        try:
+            with closing(database.connect(self.location.scratch)) as connection:
+                if base:
+                    manifest = self.attach(connection, base, write=True)
+                    connection.execute(f"USE {database.INDEX}; BEGIN")
+                else:
+                    manifest = self._create(connection)
+                writer = Writer(connection, manifest)
+                yield writer
+                writer.finish()
+                connection.execute("COMMIT; CHECKPOINT")
+                manifest = self._compacted(connection, writer.manifest, base)
+            writer.manifest = self._publish(manifest)
+        except (duckdb.Error, OSError) as error:
+            if base and database.is_corrupt(error):
+                raise Unusable(self._home) from error
+            self._sweep(keep=manifests.load(self.location.manifest))
+            raise self.location.unwritable(error) from None
+
+    def _create(self, connection: "Connection") -> Manifest:
+        from ueindex.store import database
+
+        file = self._new_generation()
+        database.attach(connection, file, write=True)
+        connection.execute(f"USE {database.INDEX}; BEGIN; {';'.join(schema.create_statements())}")
+        return Manifest(_FORMAT, self._root, file.name, [], {}, [], 0, 0, (), ())
+
+    def _compacted(
+        self, connection: "Connection", manifest: Manifest, base: Manifest | None
+    ) -> Manifest:
+        """DuckDB never shrinks a file, so copy the live rows once enough of it is waste."""
+        from ueindex.store import database
+
+        size = self._file(manifest).stat().st_size
+        if base is None or not manifest.wasted:
+            return manifest._replace(compact_size=size)
+        replaced_half = 2 * manifest.wasted > sum(manifest.statuses.values())
+        if size < 1.7 * manifest.compact_size and not replaced_half:
+            return manifest
+        file = self._new_generation()
+        database.attach(connection, file, write=True, name="compact")
+        connection.execute(f"COPY FROM DATABASE {database.INDEX} TO compact; CHECKPOINT compact")
+        return manifest._replace(file=file.name, wasted=0, compact_size=file.stat().st_size)
+
+    def _publish(self, manifest: Manifest) -> Manifest:
+        """Seal a generation, under the index's own name if it can be, and clear the others."""
+        file = self._file(manifest)
+        if file != self._home and not self._is_held(self._home) and not self._is_held(file):
+            with suppress(OSError):
+                Path(f"{self._home}.wal").unlink(missing_ok=True)
+                file = file.replace(self._home)
+        manifest = manifest._replace(file=file.name, seal=seal_of(file))
+        manifests.save(self.location.manifest, manifest)
+        self._sweep(keep=manifest)
+        return manifest
+
+    def _sweep(self, keep: Manifest | None) -> None:
+        pattern = re.compile(rf"{re.escape(self._home.name)}\.[0-9a-f]{{8}}\.generation")
+        for name in filter(pattern.fullmatch, os.listdir(self._home.parent)):
+            old = self._home.with_name(name)
+            if not (keep and keep.file == name) and not self._is_held(old):
+                with suppress(OSError):
+                    Path(f"{old}.wal").unlink(missing_ok=True)
+                    old.unlink()
+
+    def _is_held(self, file: Path) -> bool:
+        import duckdb
+
+        from ueindex.store import database
+
+        if not file.exists():
+            return False
+        with closing(database.connect(self.location.scratch)) as probe:
+            try:
+                database.attach(probe, file, write=True)
+            except duckdb.Error as error:
+                return database.is_held(error)
+        return False
+
+
+class Unusable(StoreError):
+    """The index turned out not to be readable. Rebuilding it will help."""
+
+    def __init__(self, file: Path) -> None:
+        super().__init__(f"{file}: The index cannot be read. Check the disk, or use --index.")

@@ -1,0 +1,96 @@
+"""Where an index lives, whose it is, and whose turn it is."""
+
+import os
+import re
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from hashlib import blake2b
+from pathlib import Path
+from typing import Final
+
+from ueindex.errors import StoreError
+from ueindex.project import Project
+from ueindex.reporter import Reporter
+from ueindex.store import manifest, schema
+
+_PATIENCE_SECONDS: Final = 3
+
+
+class Location:
+    def __init__(self, project: Project, file: str | os.PathLike[str] | None) -> None:
+        self._chosen = file is not None
+        self.file = _in_cache(project) if file is None else Path(file).resolve()
+        self.manifest = Path(f"{self.file}.manifest")
+        self.scratch = Path(f"{self.file}.scratch")
+
+    @contextmanager
+    def turn(self, reporter: Reporter) -> Iterator[None]:
+        """Wait for other ueindex commands, and keep them waiting. A crash releases the lock."""
+        from filelock import FileLock, Timeout
+
+        if self.file.is_dir():
+            raise StoreError(f"{self.file}: This is a folder. Give --index the name of a file.")
+        lock = FileLock(f"{self.file}.lock")
+        try:
+            self.file.parent.mkdir(parents=True, exist_ok=True)
+            try:
+                lock.acquire(timeout=_PATIENCE_SECONDS, poll_interval=0.01)
+            except Timeout:
+                reporter.notice("Waiting for another ueindex command to finish with the index.")
+                lock.acquire()
+        except OSError as error:
+            raise self.unwritable(error) from None
+        try:
+            yield
+        finally:
+            lock.release()
+
+    def claim(self) -> None:
+        """Make sure that building an index here destroys nothing."""
+        if not self._chosen or not self.file.exists() or not self.file.stat().st_size:
+            return
+        marked = self._has_marker()
+        if marked is None and manifest.is_manifest(self.manifest):
+            if not self._starts_like_duckdb():
+                # It was our index, but someone may have saved another file over it.
+                self.file.replace(f"{self.file}.{time.time_ns():x}.damaged")
+        elif not marked:
+            raise StoreError(
+                f"{self.file}: This file is not a ueindex index, so it was left alone. "
+                "Give --index another name, or delete the file."
+            )
+
+    def _starts_like_duckdb(self) -> bool:
+        with self.file.open("rb") as file:
+            return file.read(12)[8:] == b"DUCK"
+
+    def _has_marker(self) -> bool | None:
+        """None if DuckDB cannot open the file."""
+        import duckdb
+
+        from ueindex.store import database
+
+        with closing(database.connect(self.scratch)) as connection:
+            try:
+                database.attach(connection, self.file, write=False)
+                tables = connection.execute("SELECT table_name FROM duckdb_tables()").fetchall()
+            except duckdb.Error:
+                return None
+        return (schema.MARKER_TABLE,) in tables
+
+    def unwritable(self, error: Exception) -> StoreError:
+        cause = getattr(error, "strerror", None) or str(error).splitlines()[0]
+        return StoreError(
+            f"{self.file}: Cannot write the index ({cause}). "
+            "Free some disk space, check the folder's permissions, or use --index."
+        )
+
+
+def _in_cache(project: Project) -> Path:
+    from platformdirs import user_cache_path
+
+    folder = os.environ.get("UEINDEX_CACHE_DIR") or user_cache_path("ueindex", appauthor=False)
+    name = re.sub(r"[^A-Za-z0-9_-]", "_", project.name)[:40]
+    place = blake2b(os.fsencode(os.path.normcase(project.root)), digest_size=6).hexdigest()
+    return Path(folder).absolute() / f"{name}-{place}.duckdb"

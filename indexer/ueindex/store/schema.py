@@ -1,0 +1,61 @@
+"""The index's tables, and the views of them that users query."""
+
+from typing import Final
+
+FORMAT: Final = 1
+"""Raise this when a table, or what a reader puts in it, changes. The index is then rebuilt."""
+
+MARKER_TABLE: Final = "ueindex_meta"
+
+TABLES: Final = {
+    "package_rows": """package VARCHAR, file VARCHAR, size BIGINT, status VARCHAR, problem VARCHAR,
+        engine VARCHAR, ue4_version INTEGER, ue5_version INTEGER, map VARCHAR,
+        folder BIGINT, stamp BIGINT""",
+    "asset_rows": """record SMALLINT, name VARCHAR, class VARCHAR, class_path VARCHAR,
+        label VARCHAR, is_main BOOLEAN""",
+    "tag_rows": "record SMALLINT, key VARCHAR, value VARCHAR",
+    "dependency_rows": "target VARCHAR, hard BOOLEAN, in_game BOOLEAN",
+    "searchable_name_rows": "owner_package VARCHAR, owner VARCHAR, name VARCHAR",
+    # The rest are filled on first use. `filled_rows` says which detail is in for which package.
+    "filled_rows": "detail VARCHAR",
+    "property_rows": "object VARCHAR, role VARCHAR, path VARCHAR, type VARCHAR, value VARCHAR",
+}
+"""Each also starts with `package_id INTEGER`, by which a rescan replaces a package's rows."""
+
+VIEWS: Final = {
+    "packages": """
+        SELECT package COLLATE NOCASE AS package, file COLLATE NOCASE AS file, size,
+               status COLLATE NOCASE AS status, problem, engine, ue4_version, ue5_version,
+               map COLLATE NOCASE AS map
+        FROM package_rows""",
+    "assets": """
+        SELECT package COLLATE NOCASE AS package, name COLLATE NOCASE AS name,
+               class COLLATE NOCASE AS class, class_path COLLATE NOCASE AS class_path,
+               label COLLATE NOCASE AS label, is_main, map COLLATE NOCASE AS map
+        FROM asset_rows JOIN package_rows USING (package_id)""",
+    "tags": """
+        SELECT package COLLATE NOCASE AS package, name COLLATE NOCASE AS asset,
+               key COLLATE NOCASE AS key, value
+        FROM tag_rows
+        JOIN asset_rows USING (package_id, record) JOIN package_rows USING (package_id)""",
+    "dependencies": """
+        SELECT package COLLATE NOCASE AS package, target COLLATE NOCASE AS target,
+               kind COLLATE NOCASE AS kind, in_game
+        FROM (SELECT package, target, if(hard, 'hard', 'soft') AS kind, in_game
+              FROM dependency_rows JOIN package_rows USING (package_id)
+              UNION ALL
+              SELECT map, package, 'external', true FROM package_rows WHERE map IS NOT NULL)""",
+    "searchable_names": """
+        SELECT package COLLATE NOCASE AS package,
+               coalesce(owner_package, package) COLLATE NOCASE AS owner_package,
+               owner COLLATE NOCASE AS owner, name COLLATE NOCASE AS name
+        FROM searchable_name_rows JOIN package_rows USING (package_id)""",
+}
+
+
+def create_statements() -> list[str]:
+    return [
+        f"CREATE TABLE {MARKER_TABLE} AS SELECT {FORMAT} AS format",
+        *(f"CREATE TABLE {name} (package_id INTEGER, {rest})" for name, rest in TABLES.items()),
+        *(f"CREATE VIEW {name} AS {query}" for name, query in VIEWS.items()),
+    ]

@@ -1,0 +1,99 @@
+"""One transaction on the index."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from typing import Final, NamedTuple
+
+import pyarrow as pa
+
+from ueindex.scan.stamps import MODULUS
+from ueindex.store import schema
+from ueindex.store.database import Connection, run_with
+from ueindex.store.manifest import Manifest
+
+_ROWS_PER_INSERT: Final = 250_000  # two row groups, which DuckDB writes out without holding them
+
+
+class IndexedFile(NamedTuple):
+    package_id: int
+    file: str
+    package: str
+    stamp: int
+
+
+class Writer:
+    def __init__(self, connection: Connection, manifest: Manifest) -> None:
+        self.connection = connection
+        self.manifest = manifest
+        """Describes the index as committed, once the transaction has ended."""
+        self._waiting: dict[str, list[pa.Table]] = defaultdict(list)
+        self._packages_changed = False
+
+    def next_id(self) -> int:
+        query = "SELECT coalesce(max(package_id) + 1, 0) FROM package_rows"
+        return int(self.connection.execute(query).fetchall()[0][0])
+
+    def rows_in(self, folders: Sequence[int]) -> list[IndexedFile]:
+        if not folders:
+            return []
+        self._hold("folders", folders)
+        query = f"SELECT {', '.join(IndexedFile._fields)} FROM package_rows"
+        query += " WHERE folder IN (FROM folders)"
+        return list(map(IndexedFile._make, self.connection.execute(query).fetchall()))
+
+    def ids_of(self, files: Sequence[str]) -> list[int]:
+        query = "SELECT package_id FROM package_rows WHERE file IN (SELECT unnest(?::VARCHAR[]))"
+        return [number for (number,) in self.connection.execute(query, [files]).fetchall()]
+
+    def delete(self, package_ids: Sequence[int]) -> None:
+        if not package_ids:
+            return
+        self._hold("outdated", package_ids)
+        for table in schema.TABLES:
+            self.connection.execute(f"DELETE FROM {table} WHERE package_id IN (FROM outdated)")
+        self.manifest = self.manifest._replace(wasted=self.manifest.wasted + len(package_ids))
+        self._packages_changed = True
+
+    def _hold(self, name: str, numbers: Sequence[int]) -> None:
+        rows = pa.table({"number": pa.array(numbers, pa.int64())})
+        run_with(self.connection, rows, f"CREATE OR REPLACE TEMP TABLE {name} AS FROM given")
+
+    def append(self, rows: Mapping[str, pa.Table]) -> None:
+        self._packages_changed |= "package_rows" in rows
+        for table, part in rows.items():
+            self._waiting[table].append(part)
+            if sum(map(len, self._waiting[table])) >= _ROWS_PER_INSERT:
+                self._insert(table)
+
+    def flush(self) -> None:
+        for table in list(self._waiting):
+            self._insert(table)
+
+    def _insert(self, table: str) -> None:
+        rows = pa.concat_tables(self._waiting.pop(table), promote_options="permissive")
+        if len(rows):
+            run_with(self.connection, rows, f"INSERT INTO {table} BY NAME FROM given")
+
+    def finish(self) -> None:
+        """Store what is waiting, and describe the result in `manifest`."""
+        self.flush()
+        if not self._packages_changed:
+            return
+        sql = self.connection.sql
+        statuses = sql("SELECT status, count(*) FROM package_rows GROUP BY 1 ORDER BY 2 DESC, 1")
+        folders = sql(
+            f"SELECT folder, (sum(stamp) % {MODULUS})::BIGINT FROM package_rows GROUP BY 1"
+        ).to_arrow_table()
+        collisions = sql(
+            """WITH shared AS (SELECT hash(lower(package)) FROM package_rows
+                               GROUP BY 1 HAVING count(*) > 1)
+               SELECT list(file ORDER BY file) FROM package_rows
+               WHERE hash(lower(package)) IN (FROM shared)
+               GROUP BY lower(package) HAVING count(*) > 1 ORDER BY 1"""
+        )
+        self.manifest = self.manifest._replace(
+            statuses=dict(statuses.fetchall()),
+            collisions=[files for (files,) in collisions.fetchall()],
+            folders=folders[0].to_numpy().tolist(),
+            digests=folders[1].to_numpy().tolist(),
+        )

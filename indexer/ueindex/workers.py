@@ -1,0 +1,176 @@
+"""Spreads tasks over the machine's cores.
+
+Workers are fresh interpreters on every platform. `multiprocessing` would import the caller's main
+script again in each, which breaks any script without a `__main__` guard, and forking a process
+that runs DuckDB's threads is unsafe. The calling process works too, so small jobs start nothing.
+"""
+
+import os
+import pickle
+import sys
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from queue import Empty, SimpleQueue
+from typing import IO, Any, Generic, Self, TypeVar
+
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+
+
+def core_count() -> int:
+    if sys.platform == "linux":
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+class Pool:
+    """Up to `jobs - 1` workers, which end with the `with` block or with this process."""
+
+    def __init__(self, jobs: int | None = None) -> None:
+        # Inside the Unreal editor, `sys.executable` is the editor.
+        is_python = os.path.basename(sys.executable or "").lower().startswith("python")
+        self._capacity = (jobs or core_count()) - 1 if is_python else 0
+        self.workers: list[_Worker] = []
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        for worker in self.workers:
+            worker.stop()
+
+    def grow(self, size: int) -> None:
+        while len(self.workers) < min(size, self._capacity):
+            self.workers.append(_Worker())
+
+    def run(
+        self, function: Callable[[Task], Result], tasks: Iterable[Task] = ()
+    ) -> "Job[Task, Result]":
+        job = Job(self, function)
+        for task in tasks:
+            job.add(task)
+        return job
+
+
+class Job(Generic[Task, Result]):
+    """Yields results in any order. Tasks may be added, and the pool grown, along the way."""
+
+    def __init__(self, pool: Pool, function: Callable[[Task], Result]) -> None:
+        self._pool, self._function = pool, function
+        self._tasks: SimpleQueue[Task | None] = SimpleQueue()
+        self._results: SimpleQueue[tuple[Result] | None] = SimpleQueue()
+        self._room = threading.Semaphore(0)  # bounds the results that wait in memory
+        self._feeders = self._unfinished = 0
+        self._share()
+
+    def add(self, task: Task) -> None:
+        self._unfinished += 1
+        self._tasks.put(task)
+
+    def __iter__(self) -> Iterator[Result]:
+        try:
+            while self._unfinished:
+                self._share()
+                if (result := self._next()) is not None:
+                    self._unfinished -= 1
+                    yield result[0]
+        finally:
+            for _ in range(self._feeders):
+                self._tasks.put(None)
+                self._room.release()
+
+    def _share(self) -> None:
+        for worker in self._pool.workers[self._feeders :]:
+            self._feeders += 1
+            self._room.release(8)
+            threading.Thread(target=self._feed, args=(worker,), daemon=True).start()
+
+    def _next(self) -> tuple[Result] | None:
+        if self._results.empty():
+            try:
+                task = self._tasks.get_nowait()
+            except Empty:
+                pass
+            else:
+                return None if task is None else (self._function(task),)
+        try:
+            result = self._results.get(timeout=0.2)  # Windows cannot interrupt an endless wait
+        except Empty:
+            return None
+        self._room.release()
+        return result
+
+    def _feed(self, worker: "_Worker") -> None:
+        task = None
+        with worker.turn:
+            try:
+                worker.ask((True, self._function))  # take no task until its imports are done
+                while self._room.acquire() and (task := self._tasks.get()) is not None:
+                    self._results.put((worker.ask((False, task)),))
+            except Exception:
+                # The worker is gone. Whoever takes its task over meets any real fault again.
+                if task is not None:
+                    self._tasks.put(task)
+                    self._results.put(None)
+
+
+class _Worker:
+    def __init__(self) -> None:
+        import subprocess
+
+        self.turn = threading.Lock()
+        environment = {**os.environ, "PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))}
+        self._process = subprocess.Popen(
+            [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            env=environment,
+        )
+
+    def ask(self, message: object) -> Any:
+        requests, replies = self._process.stdin, self._process.stdout
+        assert requests is not None
+        assert replies is not None
+        _send(requests, message)
+        return pickle.loads(replies.read(int.from_bytes(replies.read(8))))
+
+    def stop(self) -> None:
+        self._process.kill()
+        with suppress(OSError, ValueError), self._process:
+            pass
+
+
+def _send(pipe: IO[bytes], message: object) -> None:
+    data = pickle.dumps(message, pickle.HIGHEST_PROTOCOL)
+    pipe.write(len(data).to_bytes(8))
+    pipe.write(data)
+    pipe.flush()
+
+
+def serve() -> None:
+    """A worker's whole life. It ends when its pipes close, so it never outlives its parent."""
+    trim_start_up()
+    requests, replies = sys.stdin.buffer, sys.stdout.buffer
+    sys.stdout = sys.stderr
+    while size := int.from_bytes(requests.read(8)):
+        is_function, value = pickle.loads(requests.read(size))
+        if is_function:
+            function = value
+        _send(replies, None if is_function else function(value))
+
+
+class _NoPandas:
+    def find_spec(self, name: str, *_: object) -> None:
+        if name == "pandas":
+            raise ModuleNotFoundError(name)
+
+
+def trim_start_up() -> None:
+    """For a process that runs nothing but ueindex: skip what its libraries load needlessly."""
+    import gc
+
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    sys.meta_path.insert(0, _NoPandas())  # pyarrow imports pandas wherever it is installed
+    gc.set_threshold(200_000)
