@@ -1,0 +1,63 @@
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import ueindex
+from corpus import CORPUS, REPOSITORY
+from hypothesis import HealthCheck, settings
+from projects import Notices, Project
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def private_cache(tmp_path_factory):
+    """Corpus projects keep their index for the whole run, and never in the user's cache."""
+    os.environ["UEINDEX_CACHE_DIR"] = str(tmp_path_factory.mktemp("cache"))
+
+
+@pytest.fixture
+def notices():
+    return Notices()
+
+
+@pytest.fixture
+def project(tmp_path, notices):
+    """An empty project to write packages into."""
+    return Project(tmp_path / "Game", notices)
+
+
+@pytest.fixture
+def corpus(notices):
+    """Opens a project of the corpus by name."""
+    return lambda name: ueindex.open(CORPUS / name, reporter=notices)
+
+
+@pytest.fixture
+def sample(tmp_path):
+    """The folder of a copy of the sample project."""
+    return Path(shutil.copytree(REPOSITORY / "testdata/SampleProject", tmp_path / "SampleProject"))
+
+
+@pytest.fixture
+def cli():
+    """Runs the real command in a process of its own."""
+
+    def run(*arguments, cwd=None, stdin=None, env=None):
+        return subprocess.run(
+            [sys.executable, "-m", "ueindex_cli", *map(str, arguments)],
+            cwd=cwd,
+            input=stdin,
+            env={**os.environ, **(env or {})},
+            capture_output=True,
+            encoding="utf-8",
+            timeout=120,
+        )
+
+    return run
