@@ -95,6 +95,8 @@ class Node:
     """The graph inside a collapsed node, a state machine, a state or a transition."""
     cast_type: str = ""
     tunnel: Literal["", "entry", "exit"] = ""
+    is_call: bool = False
+    """It calls the function `member`."""
     is_async: bool = False
     """An async task; `member` is its factory function."""
     function_flags: int = 0
@@ -108,7 +110,7 @@ class Node:
     @property
     def is_latent(self) -> bool:
         """A latent call, such as Delay. See also `is_async`."""
-        return self.class_name.lower().startswith("k2node_call") and any(
+        return self.is_call and any(
             pin.hidden and pin.type.object.lower().endswith(".latentactioninfo")
             for pin in self.pins
         )

@@ -29,6 +29,7 @@ _NAMED_TARGETS: Final = {
     "selectedfunctionname": "",
     "proxyfactoryfunctionname": "proxyfactoryclass",
 }
+_FUNCTION_ENDS: Final = ("k2node_functionentry", "k2node_functionresult")
 _STATES: Final = {
     "enabled": NodeState.ENABLED,
     "disabled": NodeState.DISABLED,
@@ -73,15 +74,16 @@ def _node(context: Context, index: int) -> tuple[Node, list[StoredPin], Members]
         export.name,
         context.package.class_of(export),
         plain(stored, "nodeguid", ""),
-        plain(stored, "nodeposx", 0),
-        plain(stored, "nodeposy", 0),
-        plain(stored, "nodewidth", 0),
-        plain(stored, "nodeheight", 0),
+        _length(stored, "nodeposx"),
+        _length(stored, "nodeposy"),
+        _length(stored, "nodewidth"),
+        _length(stored, "nodeheight"),
         plain(stored, "nodecomment", ""),
         _state(stored),
         [found.pin for found in pins],
         bound_graph=context.path_of(stored, "boundgraph"),
         cast_type=context.path_of(stored, "targettype"),
+        is_call="functionreference" in stored and r.class_of(export) not in _FUNCTION_ENDS,
         is_async="proxyfactoryfunctionname" in stored,
         function_flags=plain(stored, "extraflags", 0),
     )
@@ -92,6 +94,13 @@ def _node(context: Context, index: int) -> tuple[Node, list[StoredPin], Members]
         elif plain(stored, "bcanhaveinputs", False):
             node.tunnel = "exit"
     return node, pins, stored
+
+
+def _length(stored: Members, key: str) -> int:
+    length = int(plain(stored, key, 0))
+    if not -(2**31) <= length < 2**31:
+        raise Undecodable("Its position or size is out of range")
+    return length
 
 
 def _state(stored: Members) -> NodeState:
@@ -121,7 +130,8 @@ def _set_target(context: Context, node: Node, stored: Members) -> None:
         macro = members(stored, "macrographreference")
         node.macro_graph = context.path_of(macro, "macrograph")
         node.macro_guid = plain(macro, "graphguid", "")
-        library, _, node.member = node.macro_graph.partition(":")
+        library, _, inner = node.macro_graph.partition(":")
+        node.member = inner.rpartition(".")[2]  # a level script's macros lie deeper
         node.owner = library or context.path_of(macro, "graphblueprint")
 
 

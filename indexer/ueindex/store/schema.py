@@ -19,6 +19,27 @@ TABLES: Final = {
     # The rest are filled on first use. `filled_rows` says which detail is in for which package.
     "filled_rows": "detail VARCHAR",
     "property_rows": "object VARCHAR, role VARCHAR, path VARCHAR, type VARCHAR, value VARCHAR",
+    "blueprint_rows": """name VARCHAR, class VARCHAR, type VARCHAR, parent VARCHAR,
+        interfaces VARCHAR[], problem VARCHAR""",
+    "blueprint_graph_rows": """graph VARCHAR, kind VARCHAR, nodes INTEGER, pins INTEGER,
+        links INTEGER, size INTEGER, is_straight BOOLEAN, fingerprint VARCHAR, problem VARCHAR""",
+    "blueprint_node_rows": """number INTEGER, graph VARCHAR, node_id VARCHAR, node VARCHAR,
+        class VARCHAR, kind VARCHAR, member VARCHAR, owner VARCHAR, state VARCHAR, x INTEGER,
+        y INTEGER, comment VARCHAR, is_pure BOOLEAN, fingerprint VARCHAR, block INTEGER,
+        reachable BOOLEAN, island INTEGER, cycle INTEGER, consumers INTEGER, repeats VARCHAR,
+        is_empty_tick BOOLEAN, ignores_failure BOOLEAN""",
+    "blueprint_pin_rows": """number INTEGER, pin VARCHAR, is_output BOOLEAN, category VARCHAR,
+        type VARCHAR, container VARCHAR, value VARCHAR, hidden BOOLEAN, links INTEGER""",
+    "blueprint_link_rows": """source INTEGER, output VARCHAR, target INTEGER, input VARCHAR,
+        is_exec BOOLEAN""",
+    "blueprint_variable_rows": """variable VARCHAR, category VARCHAR, type VARCHAR,
+        container VARCHAR, heading VARCHAR, flags UBIGINT, rep_notify VARCHAR""",
+    "blueprint_entry_rows": """block INTEGER, role VARCHAR, name VARCHAR, pin VARCHAR,
+        number INTEGER, per_frame BOOLEAN""",
+    "blueprint_edge_rows": """source INTEGER, target INTEGER, loop VARCHAR, macro INTEGER,
+        input VARCHAR, output VARCHAR""",
+    "blueprint_site_rows": """block INTEGER, number INTEGER, how VARCHAR, owner VARCHAR,
+        member VARCHAR, pin VARCHAR, is_latent BOOLEAN, varies BOOLEAN""",
 }
 """Each also starts with `package_id INTEGER`, by which a rescan replaces a package's rows."""
 

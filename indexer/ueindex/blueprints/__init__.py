@@ -1,0 +1,1 @@
+"""Blueprint graphs: their tables, their analysis across a project, and their pictures."""

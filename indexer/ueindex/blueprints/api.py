@@ -1,0 +1,5 @@
+from ueindex.core import Core
+
+
+class Blueprints(Core):
+    pass

@@ -1,0 +1,30 @@
+"""Reads the graphs of the packages that can hold any, when they are first needed."""
+
+from collections.abc import Collection
+from typing import Final
+
+from ueindex.details import Detail
+from ueindex.query.session import Session
+from ueindex.store.database import literal
+
+GRAPHS: Final = Detail("Blueprint graphs", "ueindex.blueprints.rows")
+
+_HOLDERS: Final = """
+    SELECT package_id FROM asset_rows
+    WHERE class ILIKE '%Blueprint' OR class ILIKE '%GeneratedClass' OR class ILIKE 'World'
+    UNION ALL SELECT package_id FROM package_rows
+    WHERE file ILIKE '%.umap' OR package_id NOT IN (SELECT package_id FROM asset_rows)"""
+"""A studio's own kind of Blueprint has a generated class too. Old saves may list no asset."""
+
+
+def fill(session: Session, packages: Collection[str] | None = None) -> None:
+    scope = _HOLDERS
+    if packages is not None:
+        scope = f"SELECT * FROM ({scope}) WHERE package_id IN ({ids_of(packages)})"
+    session.source.fill(GRAPHS, scope)
+
+
+def ids_of(packages: Collection[str]) -> str:
+    """A query for the ids of these packages."""
+    names = ", ".join(f"lower({literal(package)})" for package in packages) or "NULL"
+    return f"SELECT package_id FROM package_rows WHERE lower(package) IN ({names})"

@@ -1,0 +1,260 @@
+"""How execution and data move among the nodes of one package, one step at a time.
+
+Nodes are numbered across all its graphs. A vertex is a node, or one pin of a node whose pins lead
+different ways: a collapsed graph, a tunnel, a macro or a timeline.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import Final, NamedTuple
+
+from ueindex.blueprints.kinds import (
+    CODE_GRAPHS,
+    POSE_GRAPHS,
+    Kind,
+    is_engine_macro,
+    is_loop_body,
+    kind_of,
+    title_of,
+)
+from ueparse.graphs import Blueprint, Graph, GraphKind, Node, NodeState, Pin
+
+WHOLE: Final = -1
+Vertex = tuple[int, int]
+"""A node's number, and a pin's position or `WHOLE`."""
+
+TICK_EVENTS: Final = frozenset(
+    ("receivetick", "tick", "blueprintupdateanimation", "receivetickai", "receivedrawhud")
+)
+_PER_FRAME_FUNCTIONS: Final = (
+    "blueprintthreadsafeupdateanimation",
+    "onpaint",
+    "received_notifytick",
+)
+_CONTROL_INPUTS: Final = frozenset(("break", "reset", "open", "close", "toggle"))
+"""Of the engine's loops and gates: they change its state, and execution stops there."""
+
+
+class Step(NamedTuple):
+    output: str
+    to: Vertex
+
+
+class Root(NamedTuple):
+    vertex: Vertex
+    role: str
+    """`function` if it can be called by name, `macro`, or else `event`."""
+    name: str
+    per_frame: bool = False
+
+
+class Flow:
+    def __init__(self, blueprints: Sequence[Blueprint]) -> None:
+        self.graphs = [graph for blueprint in blueprints for graph in blueprint.graphs]
+        self.nodes = [node for graph in self.graphs for node in graph.nodes]
+        self.kinds = [kind_of(node) for node in self.nodes]
+        self.graph_of = [graph for graph in self.graphs for _ in graph.nodes]
+        self.titles = list(map(title_of, self.nodes, self.kinds, self.graph_of))
+        self.is_pure = [node.is_pure for node in self.nodes]
+        self.first: list[int] = []
+        """For each node, the number of the first node in its graph."""
+        for graph in self.graphs:
+            self.first += [len(self.first)] * len(graph.nodes)
+        self._per_frame = {
+            *_PER_FRAME_FUNCTIONS,
+            *(each.function.lower() for blueprint in blueprints for each in blueprint.bindings),
+        }
+        self._tunnels = {
+            (self.graph_of[number].path, node.tunnel): number
+            for number, node in enumerate(self.nodes)
+            if node.tunnel
+        }
+        self._holders = {
+            node.bound_graph: number
+            for number, node in enumerate(self.nodes)
+            if self.kinds[number] is Kind.COLLAPSED
+        }
+
+    def is_enabled(self, number: int) -> bool:
+        return self.nodes[number].state is not NodeState.DISABLED
+
+    def is_project_macro(self, number: int) -> bool:
+        return self.kinds[number] is Kind.MACRO and not is_engine_macro(self.nodes[number])
+
+    def is_opaque(self, number: int) -> bool:
+        """A collapsed node whose inside could not be read."""
+        inside = self.nodes[number].bound_graph
+        return self.kinds[number] is Kind.COLLAPSED and (inside, "entry") not in self._tunnels
+
+    def outputs(self, number: int) -> list[Pin]:
+        return [pin for pin in self.nodes[number].pins if pin.is_output and pin.is_exec]
+
+    def roots(self) -> Iterator[Root]:
+        """Where execution can start."""
+        for number, (node, kind) in enumerate(zip(self.nodes, self.kinds, strict=True)):
+            graph, whole, title = self.graph_of[number], (number, WHOLE), self.titles[number]
+            if not self.is_enabled(number):
+                continue
+            if kind is Kind.EVENT:
+                class_name = node.class_name.lower()
+                is_named = class_name in ("k2node_event", "k2node_customevent")
+                per_frame = self.is_tick(number) or class_name.startswith("k2node_inputaxis")
+                yield Root(whole, "function" if is_named else "event", title, per_frame)
+            elif kind is Kind.ENTRY:
+                role = "event" if graph.kind is GraphKind.DISPATCHER else "function"
+                yield Root(whole, role, title, title.lower() in self._per_frame)
+            elif kind is Kind.TIMELINE:
+                for at, pin in enumerate(node.pins):
+                    if pin.is_output and pin.is_exec and pin.links:
+                        per_frame = pin.name.lower() == "update"
+                        yield Root((number, at), "event", f"{title}.{pin.name}", per_frame)
+            elif node.tunnel == "entry" and graph.kind is GraphKind.MACRO:
+                ports = [at for at, pin in enumerate(node.pins) if pin.is_exec]
+                yield from (Root((number, at), "macro", graph.name) for at in ports or [WHOLE])
+            elif graph.kind in POSE_GRAPHS and not any(pin.is_output for pin in node.pins):
+                if kind is Kind.ANIMATION:
+                    yield Root(whole, "event", graph.unique_name, per_frame=True)
+            elif graph.kind is GraphKind.ANIMATION_CALL and kind is Kind.CALL:
+                yield Root(whole, "event", graph.unique_name)
+
+    def is_tick(self, number: int) -> bool:
+        node = self.nodes[number]
+        return node.class_name.lower() == "k2node_event" and node.member.lower() in TICK_EVENTS
+
+    def after(self, vertex: Vertex) -> list[Step]:
+        """Where execution goes next, within the package and without entering calls or macros."""
+        number, at = vertex
+        node, kind = self.nodes[number], self.kinds[number]
+        if at == WHOLE:
+            if self.is_pure[number] or self._has_ports(number):
+                return []
+            pins = self.outputs(number)
+            if not self.is_enabled(number):
+                pins = [pin for pin in pins if not is_loop_body(pin.name)][:1]
+            return self._following(number, pins)
+        pin = node.pins[at]
+        if not pin.is_exec:
+            return []
+        if pin.is_output:
+            return self._following(number, [pin])
+        if kind is Kind.MACRO:
+            return self._following(number, self.outputs(number))
+        other = self._other_side(number, "entry")
+        if other is None:
+            return []
+        twins = (
+            position
+            for position, twin in enumerate(self.nodes[other].pins)
+            if twin.is_exec and twin.is_output and twin.name.lower() == pin.name.lower()
+        )
+        return [Step("", (other, position)) for position in twins]
+
+    def _following(self, number: int, pins: Sequence[Pin]) -> list[Step]:
+        steps = []
+        for pin in pins:
+            for link in pin.links:
+                target = self.first[number] + link.node
+                if self._has_ports(target):
+                    steps.append(Step(pin.name, (target, link.pin)))
+                elif not self._stops_at(target, self.nodes[target].pins[link.pin]):
+                    steps.append(Step(pin.name, (target, WHOLE)))
+        return steps
+
+    def _stops_at(self, number: int, pin: Pin) -> bool:
+        is_control = self.kinds[number] in (Kind.LOOP, Kind.MACRO, Kind.OTHER)
+        return is_control and pin.name.lower() in _CONTROL_INPUTS
+
+    def _has_ports(self, number: int) -> bool:
+        kind = self.kinds[number]
+        if kind is Kind.COLLAPSED:
+            return self.is_enabled(number) and not self.is_opaque(number)
+        if kind is Kind.MACRO:
+            return self.is_enabled(number) and self.is_project_macro(number)
+        return kind is Kind.TUNNEL or kind is Kind.TIMELINE
+
+    def _other_side(self, number: int, end: str) -> int | None:
+        """The tunnel at this end of a collapsed node, or the collapsed node around a tunnel."""
+        if self.kinds[number] is Kind.COLLAPSED:
+            return self._tunnels.get((self.nodes[number].bound_graph, end))
+        if self.kinds[number] is Kind.TUNNEL:
+            return self._holders.get(self.graph_of[number].path)
+        return None
+
+    def _is_wall(self, number: int) -> bool:
+        """Values pass through it pin by pin, into or out of a collapsed graph."""
+        if self.kinds[number] is Kind.COLLAPSED:
+            return self._has_ports(number)
+        return self.kinds[number] is Kind.TUNNEL and self.graph_of[number].path in self._holders
+
+    def inputs(self, vertex: Vertex) -> list[Vertex]:
+        """Where a vertex takes its values from, whether they are computed or were stored."""
+        number, at = vertex
+        pins = self.nodes[number].pins
+        if self._is_wall(number):
+            other = self._other_side(number, "exit")
+            if at == WHOLE or pins[at].is_exec or other is None:
+                return []
+            name, number, pins = _unsplit(pins, pins[at]), other, self.nodes[other].pins
+            pins = [pin for pin in pins if _unsplit(pins, pin) == name]
+        elif not self.is_enabled(number) or (at != WHOLE and pins[at].is_output):
+            return []
+        elif self._has_ports(number) and not self.is_pure[number] and at == WHOLE:
+            # Its pins read the values. A macro's exit is the exception: its caller does.
+            pins = pins if self.kinds[number] is Kind.TUNNEL else []
+        first = self.first[number]
+        return [
+            (first + link.node, link.pin if self._is_wall(first + link.node) else WHOLE)
+            for pin in pins
+            if pin.links and not pin.is_output and not pin.is_exec
+            for link in pin.links
+        ]
+
+    def needs(self, vertex: Vertex) -> list[Vertex]:
+        """The pure nodes that are evaluated for it, not counting those that they need."""
+        return [
+            (number, at)
+            for number, at in self.inputs(vertex)
+            if at != WHOLE or (self.is_pure[number] and self.is_enabled(number))
+        ]
+
+    def implies(self, vertex: Vertex) -> list[Vertex]:
+        """What counts as reached along with it, though execution does not go on from there."""
+        number, at = vertex
+        if at != WHOLE:
+            return [(number, WHOLE)]
+        if self.nodes[number].tunnel == "entry" and not self._is_wall(number):
+            way_out = self._tunnels.get((self.graph_of[number].path, "exit"))
+            return [] if way_out is None else [(way_out, WHOLE)]
+        return []
+
+    def chooses(self, number: int) -> bool:
+        """It may go on by one output and not another, or not at all."""
+        kind = self.kinds[number]
+        if not self.is_enabled(number) or kind is Kind.SEQUENCE or self._is_wall(number):
+            return False
+        is_flow_macro = kind is Kind.MACRO and is_engine_macro(self.nodes[number])
+        count = len(self.outputs(number))
+        return kind is not Kind.TUNNEL and count > (0 if is_flow_macro else 1)
+
+    def waits(self, number: int) -> bool:
+        """What follows it may run in a later frame."""
+        is_later = self.kinds[number] in (Kind.ASYNC, Kind.TIMELINE) or self.nodes[number].is_latent
+        return is_later and self.is_enabled(number)
+
+
+def is_analysed(graph: Graph) -> bool:
+    """False where wires mean something else, as in a state machine or a Control Rig."""
+    kind = graph.kind
+    return kind in CODE_GRAPHS or kind in POSE_GRAPHS or kind is GraphKind.ANIMATION_CALL
+
+
+def pin_named(node: Node, name: str) -> Pin | None:
+    return next((pin for pin in node.pins if pin.name.lower() == name), None)
+
+
+def _unsplit(pins: Sequence[Pin], pin: Pin) -> str:
+    """A struct may be split into its members on one side of a tunnel only."""
+    for _ in pins:
+        if pin.parent is None:
+            break
+        pin = pins[pin.parent]
+    return pin.name.lower()

@@ -1,0 +1,244 @@
+"""The stored rows of one package's Blueprints. This runs in the workers."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from hashlib import blake2b
+from typing import Final
+
+from ueindex.blueprints import faults
+from ueindex.blueprints.blocks import Blocks
+from ueindex.blueprints.flow import WHOLE, Flow, is_analysed, pin_named
+from ueindex.blueprints.kinds import CODE_GRAPHS, Kind, is_engine_macro
+from ueindex.store.schema import TABLES
+from ueparse import Package
+from ueparse.graphs import Blueprint, GraphKind, Pin, read_blueprints
+
+Row = tuple[object, ...]
+
+COLUMNS: Final = {
+    table: tuple(column.split()[0] for column in columns.split(","))
+    for table, columns in TABLES.items()
+    if table.startswith("blueprint_")
+}
+_UNCOUNTED: Final = frozenset(
+    (Kind.COMMENT, Kind.REROUTE, Kind.CAST, Kind.GET, Kind.ENTRY, Kind.TUNNEL)
+)
+_CALLERS: Final = frozenset((Kind.CALL, Kind.ASYNC, Kind.MACRO, Kind.LOOP))
+
+
+def read(package: Package, name: str) -> Mapping[str, Sequence[Row]]:
+    blueprints = blueprints_in(package, name)
+    if not blueprints:
+        return {}
+    facts = _Facts(Blocks(Flow(blueprints)))
+    return {
+        "blueprint_rows": [
+            (
+                each.name,
+                each.class_name,
+                each.type,
+                each.parent_class,
+                each.interfaces,
+                each.problem,
+            )
+            for each in blueprints
+        ],
+        "blueprint_variable_rows": [
+            (label, type_.category, type_.object, type_.container, heading, flags % 2**63, notify)
+            for each in blueprints
+            for label, _, type_, heading, flags, notify in each.variables
+        ],
+        "blueprint_graph_rows": list(facts.graphs()),
+        "blueprint_node_rows": list(facts.nodes()),
+        "blueprint_pin_rows": list(facts.pins()),
+        "blueprint_link_rows": list(facts.links()),
+        "blueprint_entry_rows": list(facts.entries()),
+        "blueprint_edge_rows": list(facts.edges()),
+        "blueprint_site_rows": list(facts.sites()),
+    }
+
+
+def unread(problem: str) -> Mapping[str, Sequence[Row]]:
+    return {"blueprint_rows": [("", "", "", "", [], problem)]}
+
+
+def blueprints_in(package: Package, name: str) -> list[Blueprint]:
+    """With graph names that are unique in the package, should it hold several Blueprints."""
+    blueprints = read_blueprints(package, name)
+    for blueprint in blueprints[1:]:
+        for graph in blueprint.graphs:
+            graph.unique_name = f"{blueprint.name}:{graph.unique_name}"
+    return blueprints
+
+
+def node_ids(flow: Flow) -> list[str]:
+    """A node's GUID, which outlasts a re-save. Its name tells copies in one graph apart."""
+    uses = Counter(zip(flow.first, (node.guid for node in flow.nodes), strict=True))
+    return [
+        node.guid if node.guid and uses[first, node.guid] == 1 else f"{node.guid}{node.name}"
+        for first, node in zip(flow.first, flow.nodes, strict=True)
+    ]
+
+
+def value_of(pin: Pin) -> str:
+    """What an input holds when nothing is linked to it."""
+    return "" if pin.links else pin.default_object or pin.default_text or pin.default_value
+
+
+def _digest(content: object) -> str:
+    return blake2b(ascii(content).encode(), digest_size=8).hexdigest()
+
+
+class _Facts:
+    def __init__(self, blocks: Blocks) -> None:
+        self._blocks, self._flow = blocks, blocks.flow
+        self._ids = node_ids(blocks.flow)
+        self._prints = [self._fingerprint(number) for number in range(len(self._ids))]
+
+    def _fingerprint(self, number: int) -> str:
+        flow = self._flow
+        node, first = flow.nodes[number], flow.first[number]
+        pins = [
+            (
+                pin.name,
+                pin.is_output,
+                value_of(pin),
+                sorted(
+                    (self._ids[first + other], flow.nodes[first + other].pins[at].name)
+                    for other, at in pin.links
+                ),
+            )
+            for pin in node.pins
+            if pin.links or value_of(pin)
+        ]
+        target = flow.titles[number], node.member, node.owner, node.scope, node.cast_type
+        text = node.comment if flow.kinds[number] is Kind.COMMENT else ""
+        return _digest((node.class_name, target, node.state.value, text, sorted(pins)))
+
+    def graphs(self) -> Iterator[Row]:
+        flow, end = self._flow, 0
+        for graph in flow.graphs:
+            numbers = range(end, end := end + len(graph.nodes))
+            size = sum(flow.kinds[n] not in _UNCOUNTED and flow.is_enabled(n) for n in numbers)
+            content = sorted((self._ids[n], self._prints[n]) for n in numbers)
+            yield (
+                graph.unique_name,
+                graph.kind.value,
+                *(
+                    (None,) * 3
+                    if graph.problem
+                    else (len(numbers), graph.pin_count, graph.link_count)
+                ),
+                size if graph.kind in CODE_GRAPHS and not graph.problem else None,
+                None if graph.problem else faults.is_straight(flow, numbers),
+                _digest((graph.kind.value, graph.problem, content)),
+                graph.problem,
+            )
+
+    def nodes(self) -> Iterator[Row]:
+        blocks, flow = self._blocks, self._flow
+        islands, cycles = faults.islands(blocks), faults.endless_cycles(blocks)
+        evaluations = faults.Evaluations(blocks)
+        for number, (node, kind) in enumerate(zip(flow.nodes, flow.kinds, strict=True)):
+            graph = flow.graph_of[number]
+            block = blocks.block_of.get((number, WHOLE)) if flow.is_enabled(number) else None
+            can_run = is_analysed(graph) and kind is not Kind.COMMENT
+            yield (
+                *(number, graph.unique_name, self._ids[number], flow.titles[number]),
+                *(node.class_name, kind.value, node.member, node.cast_type or node.owner),
+                *(node.state.value, node.x, node.y, node.comment),
+                *(flow.is_pure[number], self._prints[number], block),
+                block is not None if can_run else None,
+                islands.get(number),
+                cycles.get(number),
+                evaluations.consumers.get(number),
+                evaluations.repeats.get(number),
+                kind is Kind.EVENT and faults.is_empty_tick(blocks, number),
+                kind is Kind.CAST and faults.ignores_failure(flow, number),
+            )
+
+    def pins(self) -> Iterator[Row]:
+        for number, node in enumerate(self._flow.nodes):
+            for pin in node.pins:
+                category, _, type_, container = pin.type
+                value, count = value_of(pin), len(pin.links)
+                yield (
+                    number,
+                    pin.name,
+                    pin.is_output,
+                    category,
+                    type_,
+                    container,
+                    value,
+                    pin.hidden,
+                    count,
+                )
+
+    def links(self) -> Iterator[Row]:
+        flow = self._flow
+        for number, node in enumerate(flow.nodes):
+            for pin in node.pins:
+                for other, at in pin.links if pin.is_output else ():
+                    target = flow.first[number] + other
+                    yield number, pin.name, target, flow.nodes[target].pins[at].name, pin.is_exec
+
+    def entries(self) -> Iterator[Row]:
+        """Where calls arrive, and where macros leave."""
+        flow, block_of = self._flow, self._blocks.block_of
+        for vertex, role, name, per_frame in self._blocks.roots:
+            number, at = vertex
+            pin = flow.nodes[number].pins[at].name if role == "macro" and at != WHOLE else ""
+            yield block_of[vertex], role, name, pin, number, per_frame
+        for (number, at), block in block_of.items():
+            node, graph = flow.nodes[number], flow.graph_of[number]
+            if at >= 0 and node.tunnel == "exit" and graph.kind is GraphKind.MACRO:
+                yield block, "exit", graph.name, node.pins[at].name, number, False
+
+    def edges(self) -> Iterator[Row]:
+        found = (
+            (source, target, edge.loop, *(edge.macro or (None, None, None)))
+            for source, target, edge in self._blocks.between()
+        )
+        return iter(dict.fromkeys(found))
+
+    def sites(self) -> Iterator[Row]:
+        """The places whose effects depend on another package or on the config."""
+        flow, block_of = self._flow, self._blocks.block_of
+        for head in self._blocks.wired_loops:
+            yield block_of[head], head[0], "loop", "", "Loop", "", False, False
+        for number, (node, kind) in enumerate(zip(flow.nodes, flow.kinds, strict=True)):
+            block = block_of.get((number, WHOLE)) if flow.is_enabled(number) else None
+            if kind is Kind.LOOP:
+                yield block, number, "loop", "", flow.titles[number], "", False, False
+            if flow.is_opaque(number):
+                yield block, number, "opaque", "", flow.titles[number], "", False, False
+            elif kind in (Kind.CALL, Kind.ASYNC):
+                how, varies = self._manner(number), self._has_varying_target(number)
+                owner = "" if how == "self" else node.owner
+                yield block, number, how, owner, node.member, "", node.is_latent, varies
+            elif kind in _CALLERS and (node.owner or node.member or kind is Kind.MACRO):
+                inputs = {}
+                if kind is Kind.MACRO and not is_engine_macro(node):
+                    ports = ((pin.name, (number, at)) for at, pin in enumerate(node.pins))
+                    inputs = {name: block_of[port] for name, port in ports if port in block_of}
+                for pin, start in inputs.items() or [("", block)]:
+                    yield start, number, "macro", node.owner, node.member, pin, False, False
+
+    def _manner(self, number: int) -> str:
+        node = self._flow.nodes[number]
+        if node.class_name.lower() == "k2node_callparentfunction":
+            return "parent"
+        return "self" if node.self_context or not node.owner else "call"
+
+    def _has_varying_target(self, number: int) -> bool:
+        """Called on an object that may be another each time: not self, nor a plain variable."""
+        flow, pin = self._flow, pin_named(self._flow.nodes[number], "self")
+        for _ in flow.graph_of[number].nodes:
+            if pin is None or not pin.links:
+                return False
+            number = flow.first[number] + pin.links[0].node
+            node = flow.nodes[number]
+            if flow.kinds[number] not in (Kind.GET, Kind.REROUTE) or node.scope:
+                break
+            pin = next((p for p in node.pins if not p.is_output and not p.is_exec), None)
+        return True
