@@ -47,6 +47,11 @@ class Batch:
         self.problems: dict[int, AssetError] = self._tables.kernel.problems
         """By position. Reading `rows` checks more of each file, and may add to these."""
 
+    def refuse(self, position: int, problem: AssetError) -> None:
+        """Fail a file for a reason of the caller's, before `rows` is read."""
+        self.problems[position] = problem
+        self._tables.kernel.failed[position] = True
+
     @cached_property
     def rows(self) -> Rows:
         tables = self._tables

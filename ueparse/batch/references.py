@@ -29,9 +29,11 @@ def dependencies(tables: Tables, registry: Registry) -> pa.Table:
     used = np.bincount(group[in_game], minlength=len(first)) > 0
     names_nothing = pc.is_in(lowered.dictionary, pa.array(["", "none"]))
     real = ~names_nothing.to_numpy(zero_copy_only=False)[spelling[first]]
-    rows = first[real]
+    rows, used = first[real], used[real]
+    order = np.argsort(file[rows] << 32 | rows)  # as stored, whatever else is in the batch
+    rows = rows[order]
     columns = {"file": file[rows], "target": target.take(rows), "hard": hard[rows]}
-    return pa.table(columns | {"in_game": used[real]})
+    return pa.table(columns | {"in_game": used[order]})
 
 
 def _hard(tables: Tables, registry: Registry) -> tuple[Ints, pa.StringArray, Mask]:

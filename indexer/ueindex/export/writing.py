@@ -85,9 +85,7 @@ def _queries(session: Session, options: Options) -> Iterator[tuple[str, str]]:
         yield f"{name}.parquet", _in_order(session, view)
     for class_name in _classes(session):
         view_of_class = ClassView(session, "exported", class_name)
-        for key in view_of_class.known.tags.values():
-            if key.is_tag or options.properties:
-                view_of_class.add(key)
+        view_of_class.add_every_key()
         view_of_class.build()
         yield f"{contents.CLASS_FOLDER}/{quote(class_name, '')}.parquet", "FROM exported"
 

@@ -45,11 +45,15 @@ class ClassView:
     def add(self, key: Key, column: str = "") -> None:
         self.columns.setdefault((column or key.column).lower(), key)
 
+    def add_every_key(self) -> None:
+        for key in self.known.tags.values():
+            if key.is_tag or self._session.uses_properties:
+                self.add(key)
+
     def add_named(self, statement: Statement) -> None:
         """Add the tags and declared keys that a query may mean."""
         if statement.wants_every_column:
-            for every in self.known.tags.values():
-                self.add(every)
+            self.add_every_key()
         for chain in statement.chains:
             for start in range(min(len(chain), 2)):
                 if chain[start].lower() in EXTRA_COLUMNS:

@@ -84,7 +84,7 @@ class ClassKeys:
         for owner, defaults in session.declarations.defaults.items():
             if has_blueprints or self._concerns(owner):
                 for name in defaults:
-                    keys.setdefault(name.lower(), Key(name, (name,)))
+                    keys.setdefault(name.lower(), Key.stored(name))
         for owner, types in session.declarations.tag_types.items():
             if self._concerns(owner) or (has_blueprints and self._has_children(owner)):
                 for name, kind in types.items():
@@ -109,7 +109,12 @@ class ClassKeys:
         )
         taken = _by_spelling(self.declared.values())
         found = {name.lower(): Key(name, (name,)) for (name,) in rows if name.lower() not in taken}
-        return self.declared | found
+        in_use = {name.lower() for (name,) in rows}
+        declared = {
+            name: key._replace(is_tag=key.is_tag or name in in_use)
+            for name, key in self.declared.items()
+        }
+        return declared | found
 
     def find(self, name: str, *, loosely: bool = False) -> Key | None:
         """The tag or declared key that a column name means. `loosely` ignores spaces and such."""

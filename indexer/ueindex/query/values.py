@@ -60,9 +60,7 @@ def resolve(
             ) USING (package_id, record)""",
         parameters,
     )
-    if session.uses_properties or not all(key.is_tag for key in keys):
-        table = _with_stored(session, table, keys)
-    return Values(table, keys)
+    return Values(_with_stored(session, table, keys), keys)
 
 
 def _with_stored(session: "Session", table: str, keys: Sequence[Key]) -> str:
@@ -71,6 +69,10 @@ def _with_stored(session: "Session", table: str, keys: Sequence[Key]) -> str:
         f"SELECT {', '.join(f'bool_or({c})' for c in lacks.values())} FROM {table}"
     )
     slots = [n for n in lacks if wanted[n]]
+    if slots and not session.uses_properties and all(keys[n].is_tag for n in slots):
+        if not session.source.can_fill(PROPERTIES):
+            session.notice("This export holds no properties, so a missing tag is unknown.")
+        return table
     if not slots:
         return table
     subjects = session.temporary(

@@ -57,8 +57,9 @@ def _stamps(
 
 
 def _rows(task: ReadTask, start: int, batch: ueparse.Batch, stamps: list[int]) -> TableRows:
-    rows, count = batch.rows, len(stamps)
-    files = pc.replace_substring(_strings(task.files[start : start + count]), os.sep, "/")
+    count = len(stamps)
+    files = pc.replace_substring(_names(task.files[start : start + count], batch), os.sep, "/")
+    rows = batch.rows
     stems = pc.list_element(pc.split_pattern(files, ".", max_splits=1, reverse=True), 0)
     packages = pc.binary_join_element_wise(task.mount.name, stems, "/")
     status: list[str] = ["ok"] * count
@@ -95,11 +96,16 @@ def _rows(task: ReadTask, start: int, batch: ueparse.Batch, stamps: list[int]) -
     }
 
 
-def _strings(names: Sequence[str]) -> pa.StringArray:
+def _names(files: Sequence[str], batch: ueparse.Batch) -> pa.StringArray:
     try:
-        return pa.array(names, pa.string())
-    except UnicodeError:  # a file name need not be valid Unicode
-        return pa.array([name.encode(errors="backslashreplace") for name in names], pa.string())
+        return pa.array(files, pa.string())
+    except UnicodeError:
+        escaped = [file.encode(errors="backslashreplace").decode() for file in files]
+    for position, file in enumerate(files):
+        if file != escaped[position]:
+            why = "The file's path is not valid Unicode", "Rename it", ueparse.Status.UNSUPPORTED
+            batch.refuse(position, ueparse.AssetError(file, "", 0, *why))
+    return pa.array(escaped, pa.string())
 
 
 def _is_main(assets: pa.Table, packages: pa.StringArray) -> NDArray[np.bool_]:

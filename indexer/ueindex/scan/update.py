@@ -42,7 +42,7 @@ def apply(
             for file in task.files
         }
         absent = {row.file: row.package for row in outdated if row.file not in present}
-        hidden = _keep_hidden(writer, found.unlistable, absent)
+        hidden = _keep_hidden(writer, found.unlistable, absent, reporter)
         removed = sum(file not in hidden and not file.endswith("/") for file in absent)
     return writer.manifest, total, removed
 
@@ -77,7 +77,10 @@ def _plan(
 
 
 def _keep_hidden(
-    writer: Writer, unlistable: list[tuple[Mount, str, str]], absent: dict[str, str]
+    writer: Writer,
+    unlistable: list[tuple[Mount, str, str]],
+    absent: dict[str, str],
+    reporter: Reporter,
 ) -> set[str]:
     """Give an `unreadable` row to each unlistable folder, and to the files last seen in it."""
     rows: dict[str, tuple[str, str]] = {}
@@ -85,6 +88,7 @@ def _keep_hidden(
         inner = folder.replace(os.sep, "/")
         prefix = mount.prefix + inner
         problem = f"Cannot list the folder {prefix} ({reason}). Check its permissions."
+        reporter.notice(problem)
         rows[prefix] = f"{mount.name}/{inner}", problem
         rows |= {f: (package, problem) for f, package in absent.items() if f.startswith(prefix)}
     if rows:

@@ -1,0 +1,37 @@
+"""Coverage-guided fuzzing of ueparse. Needs `pip install atheris`.
+
+usage: python tests/fuzz.py -max_total_time=600
+"""
+
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+import atheris
+
+with atheris.instrument_imports(include=["ueparse"]):
+    import ueparse
+    from mutants import read_deeply
+
+from corpus import sound_files
+
+LARGEST_SEED = 30_000
+
+
+def read(data, file):
+    file.write_bytes(data)
+    (batch,) = ueparse.read_batches([str(file)])
+    for table in batch.rows:
+        table.validate(full=True)
+    read_deeply(batch, 0)
+
+
+if __name__ == "__main__":
+    seeds = Path(tempfile.mkdtemp())
+    for number, path in enumerate(sound_files()):
+        if path.stat().st_size < LARGEST_SEED:
+            shutil.copyfile(path, seeds / str(number))
+    target = Path(tempfile.mkdtemp(), "Fuzzed.uasset")
+    atheris.Setup([*sys.argv, "-timeout=10", str(seeds)], lambda data: read(data, target))
+    atheris.Fuzz()

@@ -1,0 +1,182 @@
+import json
+import shutil
+from pathlib import Path
+
+import duckdb
+import pandas as pd
+import polars as pl
+import pyarrow.parquet as pq
+import pytest
+
+import ueindex
+from corpus import needs_corpus
+from projects import rows
+from snapshots import HEADER_TABLES, snapshot
+
+
+@pytest.fixture
+def out(tmp_path):
+    return tmp_path / "Bob's [export]"
+
+
+def contents(folder):
+    return {
+        path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()
+    }
+
+
+def test_an_export_opens_in_pandas_polars_and_duckdb(sample, tmp_path):
+    out = ueindex.open(sample).export(tmp_path / "out", revision="CL 1234")
+    textures = out / "classes/Texture2D.parquet"
+
+    assert pd.read_parquet(textures)["Dimensions"].map(lambda size: size["x"]).max() == 4096
+    assert pl.read_parquet(textures).filter(~pl.col("SRGB"))["name"].to_list() == ["T_Crate_N"]
+    assert duckdb.sql(f"SELECT count(*) FROM '{out}/packages.parquet'").fetchall() == [(35,)]
+    file = pq.read_metadata(textures)
+    assert file.row_group(0).column(0).compression == "ZSTD"
+    assert {
+        key: file.metadata[b"ueindex." + key] for key in (b"format", b"project", b"revision")
+    } == {
+        b"format": b"1",
+        b"project": b"SampleProject",
+        b"revision": b"CL 1234",
+    }
+
+
+@needs_corpus
+def test_an_export_answers_like_its_project_in_a_stable_order(corpus, out, tmp_path):
+    index, tables = corpus("als-refactored"), (*HEADER_TABLES, "properties", "Actor", "Blueprint")
+    index.export(out, properties=True, keep_user_names=True)
+    assert snapshot(ueindex.open(out), tables) == snapshot(index, tables)
+
+    other = ueindex.open(index.project.root, index=tmp_path / "other.db", jobs=1)
+    again = other.export(tmp_path / "again", properties=True, keep_user_names=True)
+    for file in out.rglob("*.parquet"):
+        assert pq.ParquetFile(file).read().equals(pq.read_table(again / file.relative_to(out)))
+
+
+def test_an_export_needs_no_project_and_refuses_what_it_lacks(sample, out):
+    ueindex.open(sample).export(out)
+    shutil.rmtree(sample)
+    export = ueindex.open(out)
+
+    assert export.find("ChildOf=Character")["name"].to_pylist() == ["BP_Hero"]
+    assert len(export.find("Dimensions>2048")) == 2
+    assert len(export.sql("FROM Material")) == 3
+    for query in (
+        "FROM properties",
+        "SELECT Damage FROM Blueprint",
+        "SELECT TwoSided FROM Material",
+    ):
+        with pytest.raises(ueindex.QueryError, match="Export with --properties"):
+            export.sql(query)
+    with pytest.raises(ueindex.ProjectError, match="that is an export"):
+        export.scan()
+
+
+def test_a_missing_tag_is_not_passed_off_as_unstored(sample, out, notices):
+    ueindex.open(sample).export(out)
+
+    ueindex.open(out, reporter=notices).sql("SELECT MaxTextureSize FROM Texture2D")
+
+    assert "holds no properties" in notices
+
+
+@pytest.mark.parametrize(
+    ("stored", "exported"),
+    [
+        ("C:/Users/Ann Lee/a.png", "C:/Users/USER/a.png"),
+        ("d:\\users\\ann\\a.png", "d:\\users\\USER\\a.png"),
+        ('[{"File": "C:\\\\Users\\\\ann\\\\a"}]', '[{"File": "C:\\\\Users\\\\USER\\\\a"}]'),
+        ("../../../Users/ann/a.png", "../../../Users/USER/a.png"),
+        ("//nas/home/ann/a.png", "//nas/home/USER/a.png"),
+        ('["/home/ann/a", "/Users/bo/b"]', '["/home/USER/a", "/Users/USER/b"]'),
+        ("/Game/Users/Avatar/Home/Kitchen", "/Game/Users/Avatar/Home/Kitchen"),
+    ],
+)
+def test_user_names_are_masked_everywhere_unless_kept(project, out, stored, exported):
+    project.asset("/Game/A", tags={"SourceFile": stored}, properties={"Source": stored})
+
+    for keep, wanted in ((False, exported), (True, stored)):
+        project.open().export(out, properties=True, keep_user_names=keep)
+        columns = {"tags": "value", "properties": "value", "classes/Texture2D": "SourceFile"}
+        for file, column in columns.items():
+            assert pq.ParquetFile(out / f"{file}.parquet").read()[column].to_pylist() == [wanted]
+
+
+@needs_corpus
+def test_no_home_folder_of_the_corpus_survives_an_export(corpus, out):
+    homes = r"""SELECT DISTINCT regexp_extract(value, '(?i)users[\\/]+([^\\/]+)', 1)
+                FROM (SELECT value FROM tags UNION ALL SELECT value FROM properties)"""
+    index = corpus("gas-documentation")
+    assert set(rows(index.sql(homes))) > {("",), (None,)}
+
+    index.export(out, properties=True)
+
+    assert set(rows(ueindex.open(out).sql(homes))) == {("",), (None,), ("USER",)}
+
+
+def test_exporting_again_replaces_our_files_and_keeps_the_rest(project, out):
+    file = project.asset("/Game/A", "/Script/Game.Item")
+    project.asset("/Game/B")
+    project.open().export(out, properties=True)
+    mine = [out / "notes.txt", out / "classes/copy.parquet"]
+    for path in mine:
+        shutil.copy(out / "tags.parquet", path)
+    file.unlink()
+
+    project.open().export(out)
+
+    assert all(path.exists() for path in mine)
+    assert not (out / "properties.parquet").exists()
+    assert not (out / "classes/Item.parquet").exists()
+
+
+def test_a_file_of_ours_by_name_only_is_left_alone(project, out):
+    project.asset("/Game/A")
+    out.mkdir()
+    pd.DataFrame({"mine": [1]}).to_parquet(out / "tags.parquet")
+    before = contents(out)
+
+    with pytest.raises(ueindex.StoreError, match="not from an export"):
+        project.open().export(out)
+    assert contents(out) == before
+
+
+def test_an_export_that_fails_half_way_leaves_the_old_one_whole(project, out, monkeypatch):
+    project.asset("/Game/A")
+    project.open().export(out)
+    before, replace = contents(out), Path.replace
+
+    def locked(source, target):
+        if source.parent.name == "new" and source.name == "tags.parquet":
+            raise PermissionError(13, "In use")
+        return replace(source, target)
+
+    monkeypatch.setattr(Path, "replace", locked)
+    with pytest.raises(ueindex.StoreError, match="In use"):
+        project.open().export(out)
+    assert contents(out) == before
+
+
+def test_history_adds_hive_partitions(project, tmp_path):
+    for name in "AB":
+        project.asset(f"/Game/{name}")
+        project.open().export(tmp_path / "trend", history=True)
+    files = f"{tmp_path}/trend/*/packages.parquet"
+
+    counts = duckdb.sql(f"SELECT count(*) FROM '{files}' GROUP BY snapshot ORDER BY snapshot")
+    assert counts.fetchall() == [(1,), (2,)]
+    assert pl.read_parquet(files, hive_partitioning=True)["snapshot"].n_unique() == 2
+
+
+def test_a_damaged_or_newer_export_is_refused(project, out):
+    project.asset("/Game/A")
+    project.open().export(out)
+    (out / "assets.parquet").write_text("?")
+    with pytest.raises(ueindex.ProjectError, match="damaged"):
+        ueindex.open(out).sql("SELECT 1")
+
+    (out / "_ueindex.json").write_text(json.dumps({"format": 2, "files": []}))
+    with pytest.raises(ueindex.ProjectError, match="Upgrade ueindex"):
+        ueindex.open(out).sql("SELECT 1")

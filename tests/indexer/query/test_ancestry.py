@@ -1,0 +1,90 @@
+import pytest
+
+from corpus import needs_corpus
+from projects import LFS_POINTER, rows
+from ueindex.classes.known import engine_parents, known_tags
+
+HEADER = """
+// UCLASS() class AHero : public AInfo {};
+UCLASS(Blueprintable, meta = (ToolTip = "a class; really: {yes}"))
+class GAME_API AHero final
+    : public ABaseHero, public IInterface
+{
+};
+/* caf\xe9 */ UCLASS() class UE_DEPRECATED(5.1, "Gone") ABaseHero : public ACharacter {};
+"""
+
+
+def blueprint(project, name, parent, **options):
+    with project.package(f"/Game/{name}") as builder:
+        builder.add_blueprint(parent, **options)
+
+
+def children(project, ancestor):
+    return dict(project.rows(f"SELECT name, is_child_of(package, '{ancestor}') FROM Blueprint"))
+
+
+def test_the_shipped_tables_agree_with_each_other():
+    parents = engine_parents()
+
+    assert set(parents.values()) - set(parents) == {"Object"}
+    assert {owner for tag in known_tags() for owner in tag.classes} <= set(parents)
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-8-sig", "utf-16"])
+def test_ancestry_runs_through_blueprints_headers_and_the_engine(project, encoding):
+    blueprint(project, "BP_Base", "/Script/Game.Hero")
+    blueprint(project, "BP_Child", "/Game/BP_Base.BP_Base_C", native_parent="/Script/Game.Hero")
+    blueprint(project, "BP_Door", "Actor")
+    assert children(project, "Pawn") == {"BP_Base": None, "BP_Child": None, "BP_Door": False}
+
+    project.write("Source/Game/Public/Hero.h", HEADER.encode(encoding))
+
+    assert children(project, "pawn") == {"BP_Base": True, "BP_Child": True, "BP_Door": False}
+    assert children(project, "BP_Base") == {"BP_Base": True, "BP_Child": True, "BP_Door": False}
+    assert project.rows("SELECT ancestors, resolved FROM classes WHERE class = 'BP_Child_C'") == [
+        (["BP_Base_C", "Hero", "BaseHero", "Character", "Pawn", "Actor", "Object"], True)
+    ]
+
+
+def test_an_unreadable_parent_leaves_only_blueprint_ancestors_unknown(project):
+    blueprint(project, "BP_Root", "Pawn")
+    project.write("Content/BP_Base.uasset", LFS_POINTER)
+    blueprint(project, "BP_Child", "/Game/BP_Base.BP_Base_C", native_parent="Pawn")
+
+    assert children(project, "BP_Root")["BP_Child"] is None
+    assert children(project, "Pawn")["BP_Child"] is True
+    assert children(project, "Character")["BP_Child"] is False
+
+
+def test_loops_among_parents_are_unknown(project):
+    blueprint(project, "BP_A", "/Game/BP_B.BP_B_C", native_parent="/Script/Game.Egg")
+    blueprint(project, "BP_B", "/Game/BP_A.BP_A_C", native_parent="/Script/Game.Egg")
+    project.configure("[classes]\nEgg = 'Hen'\nHen = 'Egg'")
+
+    assert children(project, "Actor") == {"BP_A": None, "BP_B": None}
+
+
+def test_a_class_view_says_what_it_may_have_left_out_until_the_config_tells(project):
+    project.asset("/Game/T_Own", "/Script/Game.PaintedTexture")
+    project.asset("/Game/DA_Item", "/Script/Game.Item", {"NativeClass": "Class'/Script/Game.Item'"})
+    assert project.rows("SELECT name FROM Texture") == []
+    assert "1 class of unknown ancestry (PaintedTexture)" in project.notices
+    assert project.rows("SELECT name FROM DataAsset") == [("DA_Item",)]
+
+    project.configure("[classes]\nPaintedTexture = 'Texture2D'")
+
+    assert project.rows("SELECT name FROM Texture") == [("T_Own",)]
+
+
+@needs_corpus
+def test_characters_whose_source_is_absent_are_unknown_not_false(corpus):
+    query = """SELECT name, is_child_of(package, 'Character') FROM Blueprint
+               WHERE ParentClass LIKE '%Character'"""
+
+    assert dict(rows(corpus("gas-documentation").sql(query))) == {
+        "Ue4ASP_Character": True,
+        "BP_HeroCharacter": None,
+        "BP_BlueMinion": None,
+        "BP_RedMinion": None,
+    }

@@ -1,0 +1,179 @@
+"""Tag, then stored property, then inherited value, then default, then unknown."""
+
+import pytest
+
+import ueindex
+from corpus import expected, needs_corpus
+from projects import LFS_POINTER, rows
+from ueparse.builder import Enum, Raw
+
+BASE = "/Game/BP_Base.BP_Base_C"
+
+
+def blueprint(project, name, parent="Actor", **options):
+    with project.package(f"/Game/{name}") as builder:
+        builder.add_blueprint(parent, **options)
+
+
+def values(project, key, view="Blueprint"):
+    found = project.rows(f'SELECT name, "{key}", "{key}_source" FROM {view}')
+    return {name: (value, source) for name, value, source in found}
+
+
+def filled(index):
+    query = "SELECT package FROM filled_rows JOIN package_rows USING (package_id)"
+    return {package for (package,) in rows(index.sql(query))}
+
+
+def test_a_tag_wins_then_the_property_then_a_declared_default(project):
+    project.asset("/Game/A", tags={"MaxTextureSize": 1}, properties={"MaxTextureSize": 9})
+    project.asset("/Game/B", properties={"MaxTextureSize": 2})
+    project.asset("/Game/C")
+    known = {"A": (1, "tag"), "B": (2, "property")}
+    assert values(project, "MaxTextureSize", "Texture2D") == {**known, "C": (None, None)}
+    assert filled(project.open()) == {"/Game/B", "/Game/C"}
+
+    project.configure(
+        "[defaults.Texture]\nMaxTextureSize = 4\n[defaults.Texture2D]\nmaxtexturesize = 3"
+    )
+
+    assert values(project, "MaxTextureSize", "Texture2D") == {**known, "C": (3, "default")}
+
+
+def test_a_child_inherits_overrides_and_follows_an_edit_to_its_parent(project):
+    blueprint(project, "BP_Base", defaults={"Damage": 10.0})
+    blueprint(project, "BP_Heir", BASE)
+    blueprint(project, "BP_Rebel", BASE, defaults={"Damage": 99.0})
+    blueprint(project, "BP_Young", "/Game/BP_Heir.BP_Heir_C")
+    inherited = "inherited from /Game/BP_Base"
+    assert values(project, "Damage") == {
+        "BP_Base": (10, "property"),
+        "BP_Heir": (10, inherited),
+        "BP_Rebel": (99, "property"),
+        "BP_Young": (10, inherited),
+    }
+
+    blueprint(project, "BP_Base", defaults={"Damage": 20.0})
+
+    assert rows(project.open().find("Young Damage=20").select(["name"])) == [("BP_Young",)]
+
+
+def test_a_placed_actor_inherits_from_its_blueprint_and_so_do_components(project):
+    light = {
+        "Lamp": ("PointLightComponent", {"Intensity": 5.0, "Mobility": Enum("EMobility::Static")})
+    }
+    blueprint(project, "BP_Base", defaults={"Tick": {"bOn": True}}, components=light)
+    with project.package("/Game/__ExternalActors__/L/1/AB/C") as builder:
+        own = {"Lamp": ("PointLightComponent", {"Intensity": 8.0})}
+        builder.add_external_actor("/Game/L", BASE, "Lamp_1", components=own)
+
+    query = "SELECT Tick.bOn, Lamp.Intensity, a.Lamp.Mobility FROM Actor a"
+    assert project.rows(query) == [(True, 8.0, "Static")]
+    assert project.rows("SELECT Lamp FROM BP_Base") == [({"Intensity": 8.0, "Mobility": "Static"},)]
+
+
+def test_an_array_replaces_its_parents_whole(project):
+    blueprint(project, "BP_Base", defaults={"Slots": [1, 2, 3]})
+    blueprint(project, "BP_Child", BASE, defaults={"Slots": [7]})
+
+    assert values(project, "Slots[2]") == {
+        "BP_Base": (3, "property"),
+        "BP_Child": (None, "unknown"),
+    }
+
+
+def test_no_default_stands_in_for_what_could_not_be_read(project):
+    project.write("Content/BP_Base.uasset", LFS_POINTER)
+    blueprint(project, "BP_Orphan", BASE)
+    blueprint(project, "BP_Opaque", defaults={"Stats": Raw("StudioStruct", b"\xff" * 5)})
+    blueprint(project, "BP_Plain")
+    project.configure("[defaults.Actor]\nStats.Health = 100")
+
+    assert values(project, "Stats.Health") == {
+        "BP_Opaque": (None, "unknown"),
+        "BP_Orphan": (None, None),
+        "BP_Plain": (100, "default"),
+    }
+
+
+@pytest.mark.parametrize(
+    ("query", "needed"),
+    [
+        ("SELECT Weight FROM StaticMesh", {"/Game/Mesh"}),
+        ("SELECT count(*) FROM StaticMesh WHERE Triangles > 1", set()),
+        ("FROM properties WHERE class = 'staticmesh' AND path <> ''", {"/Game/Mesh"}),
+        ("FROM properties p WHERE p.package LIKE '%/Tex'", {"/Game/Tex"}),
+        ("SELECT path FROM properties JOIN Texture USING (package)", {"/Game/Tex"}),
+        ("FROM properties WHERE class = 'StaticMesh' OR value = '2'", {"/Game/Mesh", "/Game/Tex"}),
+        (
+            "SELECT path FROM properties LEFT JOIN Texture USING (package)",
+            {"/Game/Mesh", "/Game/Tex"},
+        ),
+        ("PIVOT properties ON class USING count(*) GROUP BY path", {"/Game/Mesh", "/Game/Tex"}),
+    ],
+)
+def test_a_query_fills_what_it_needs_and_does_not_depend_on_earlier_ones(project, query, needed):
+    project.asset("/Game/Mesh", "StaticMesh", properties={"Weight": 1})
+    project.asset("/Game/Tex", properties={"Weight": 2})
+    index = project.open()
+
+    first = rows(index.sql(query))
+    assert filled(index) == needed
+
+    assert len(index.sql("FROM properties")) == 2
+    assert sorted(rows(index.sql(query))) == sorted(first)
+
+
+def test_properties_are_never_read_from_a_file_that_is_not_the_one_indexed(project):
+    project.asset("/Game/A", properties={"Weight": 1})
+    project.open().scan()
+    project.asset("/Game/A", properties={"Weight": 2})
+
+    with pytest.raises(ueindex.StoreError, match="Content/A.uasset: The file has changed"):
+        project.open(refresh=False).sql("FROM properties")
+    assert project.rows("SELECT value FROM properties") == [("2",)]
+
+
+def test_data_table_rows_are_properties(sample):
+    query = "SELECT object, value FROM properties WHERE role = 'row' AND path = 'rounds' ORDER BY 1"
+
+    assert rows(ueindex.open(sample).sql(query)) == [("Pistol", "12"), ("Rifle", "30")]
+
+
+@needs_corpus
+def test_stored_properties_answer_searches_of_real_projects(corpus):
+    found = corpus("gas-documentation").find("Damage=25", sources=True)
+    assert rows(found.select(["name", "Damage", "Damage_source"])) == [
+        ("BP_DamageVolume", 25, "property")
+    ]
+    found = corpus("elementus").find("Type=Material bUsedWithNanite=true")
+    assert found["name"].to_pylist() == ["M_Weapon"]
+
+
+@needs_corpus
+def test_the_properties_table_holds_every_expected_value(corpus):
+    stored = {}
+    for project in {line["project"] for line in expected("properties")}:
+        query = "SELECT package, object, path, value FROM properties"
+        stored |= {(project, *row[:3]): row[3] for row in rows(corpus(project).sql(query))}
+
+    for line in expected("properties"):
+        for path, value in line["values"].items():
+            text = stored[line["project"], line["package"], line["object"], path]
+            if isinstance(value, float):
+                assert float(text) == pytest.approx(value, rel=1e-5, abs=1e-6)
+            else:
+                assert text == str(value)
+
+
+@needs_corpus
+def test_shipped_defaults_are_the_opposite_of_what_real_packages_store(corpus):
+    from ueindex.classes.known import known_tags
+
+    query = "SELECT DISTINCT class, path, value FROM properties WHERE type = 'boolean'"
+    projects = ["gas-documentation", "als-refactored", "elementus", "samples/vrm4u"]
+    stored = {row for project in projects for row in rows(corpus(project).sql(query))}
+
+    for tag in [tag for tag in known_tags() if tag.default]:
+        found = {value for *key, value in stored if key == [*tag.classes, tag.name]}
+        assert found == {"True", "False"} - {tag.default}, tag.name
