@@ -1,0 +1,135 @@
+"""A project's repository, with files named as the index names them."""
+
+import os
+import posixpath
+from collections.abc import Collection
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Literal
+
+from ueindex.git.process import GitError, discover
+from ueindex.git.tree import STAGED, WORKING, Tree, Version
+from ueindex.project import Project
+
+__all__ = ["STAGED", "WORKING", "Change", "Repository", "Version"]
+
+Change = Literal["added", "modified", "deleted"]
+
+
+class Repository:
+    def __init__(self, project: Project, tree: Tree) -> None:
+        self._project, self._tree, self.git = project, tree, tree.git
+        self._prefix = Path(os.path.relpath(project.root, self.git.top)).as_posix()
+        self._listing = cache(_listing)
+
+    @classmethod
+    def of(cls, project: Project) -> "Repository":
+        return cls(project, Tree(discover(project.root)))
+
+    def resolve(self, revision: str) -> str:
+        """The commit's name. Before the first commit, HEAD is the empty tree."""
+        if revision and not revision.startswith("-") and "\0" not in revision:
+            # In two steps, since a suffix would become part of a search such as `:/text`.
+            found = self.git.answer("rev-parse", "--verify", "--quiet", revision)
+            commit = found and self.git.answer("rev-parse", "--verify", f"{found}^{{commit}}")
+            if commit and commit.isalnum():
+                return commit
+            if revision == self._tree.empty or (revision == "HEAD" and not found):
+                return self._tree.empty
+        raise GitError(
+            f"{self.git.top}: There is no revision '{revision}'. Check its spelling, and fetch it "
+            "if this clone is shallow."
+        )
+
+    def merge_base(self, revision: str, other: str = "HEAD") -> str:
+        """Where two lines of history parted."""
+        one, two = self.resolve(revision), self.resolve(other)
+        if base := one if one == two else self.git.answer("merge-base", one, two):
+            return base
+        raise GitError(
+            f"{self.git.top}: {revision} and {other} share no history in this clone. "
+            "If it is shallow, run: git fetch --unshallow"
+        )
+
+    def changes(self, old: Version, new: Version, *, ignored: bool = True) -> dict[str, Change]:
+        """The files that differ, packages or not, in submodules too. A move is two changes.
+
+        `old` is a revision, or `STAGED` if `new` is `WORKING`. The working tree includes the
+        untracked files of mounted folders and, with `ignored`, the ignored ones.
+        """
+        if old is WORKING or (old is STAGED and new is not WORKING):
+            raise ValueError(f"Cannot go from {old} to {new}")
+        mounted = (self.path_of(mount.prefix) for mount in self._project.mounts)
+        folders = [
+            path for path in mounted if not path.startswith("../") and not os.path.isabs(path)
+        ]
+        sides: dict[str, tuple[bool, bool]] = {}
+        found = self._tree.differences(self._resolved(old), self._resolved(new), folders, ignored)
+        for path, existed, exists in found:
+            before, after = sides.get(file := self.file_of(path), (False, False))
+            sides[file] = before or existed, after or exists
+        return {
+            file: "modified" if existed and exists else "deleted" if existed else "added"
+            for file, (existed, exists) in sorted(sides.items())
+        }
+
+    def files(self, version: Version) -> list[str]:
+        """The files of a revision or the staging area, without those inside submodules."""
+        return [self.file_of(path) for path in self._tree.entries(self._resolved(version))]
+
+    def write_blobs(
+        self, version: Version, files: Collection[str], folder: Path
+    ) -> dict[str, Path | None]:
+        """Where to read each file as it is in that version, or None if it is not there.
+
+        Blobs are written below `folder`. Never write to a path: it may be in the working tree or
+        the LFS store. A pointer whose object is not in the store stays a pointer.
+        """
+        if version is WORKING:
+            on_disk = {file: self._project.root / file for file in files}
+            return {file: path if os.path.lexists(path) else None for file, path in on_disk.items()}
+        if not files:
+            return {}
+        version = self._resolved(version)
+        paths = {file: self.path_of(file) for file in files}
+        if self.ignores_case:
+            spelt = {path.lower(): path for path in self._tree.entries(version)}
+            paths = {file: spelt.get(path.lower(), path) for file, path in paths.items()}
+        written = self._tree.write(version, set(paths.values()), folder)
+        return {file: written.get(path) for file, path in paths.items()}
+
+    def overlay(self, version: Version, folder: Path) -> dict[str, Path | None]:
+        """What to replace in the working tree's packages to get those of a version."""
+        changed = self.changes(version, WORKING)
+        packages = [file for file in changed if self._project.locate(file)]
+        former = [file for file in packages if changed[file] != "added"]
+        return dict.fromkeys(packages) | self.write_blobs(version, former, folder)
+
+    def _resolved(self, version: Version) -> Version:
+        return self.resolve(version) if isinstance(version, str) else version
+
+    @cached_property
+    def ignores_case(self) -> bool:
+        return self.git.answer("config", "--bool", "core.ignorecase") == "true"
+
+    def path_of(self, file: str) -> str:
+        """Git's name for a file of the index."""
+        return posixpath.normpath(posixpath.join(self._prefix, file))
+
+    def file_of(self, path: str) -> str:
+        """The index's name for a file of git's."""
+        if self.ignores_case:  # git keeps the spelling that it first saw; the index has the disk's
+            folder = ""
+            for part in path.split("/"):
+                names = self._listing(os.path.join(self.git.top, folder))
+                folder = posixpath.join(folder, names.get(part) or names.get(part.lower(), part))
+            path = folder
+        return path if self._prefix == "." else posixpath.relpath(f"/{path}", f"/{self._prefix}")
+
+
+def _listing(folder: str) -> dict[str, str]:
+    try:
+        names = os.listdir(folder)
+    except OSError:
+        return {}
+    return {name.lower(): name for name in names} | {name: name for name in names}

@@ -1,0 +1,5 @@
+from ueindex.core import Core
+
+
+class References(Core):
+    pass

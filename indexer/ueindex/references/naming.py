@@ -1,0 +1,112 @@
+"""From whatever a user calls an asset to its package."""
+
+import re
+from collections.abc import Iterator
+from difflib import get_close_matches
+from pathlib import Path
+from typing import TYPE_CHECKING, Final
+
+from ueindex.classes.ancestry import bare_path
+from ueindex.errors import QueryError
+from ueindex.project.discovery import PACKAGE_SUFFIXES
+from ueindex.references.redirects import redirects_of
+from ueindex.store.database import literal
+
+if TYPE_CHECKING:
+    from ueindex.query.session import Session
+
+_CANDIDATES_NAMED: Final = 20
+_BEFORE_PACKAGE: Final = re.compile(
+    r"""\w+\s+(?=/)              # the class, in a full name from the log
+      | /All(?:/Plugins)?(?=/)   # the Content Browser's virtual folders
+      | \w:/.*?/Git(?=/)         # what Git Bash puts before an argument that starts with /""",
+    re.IGNORECASE | re.VERBOSE,
+)
+
+
+def resolve_asset(session: "Session", name: str, *, absent: bool = False) -> str:
+    """The package meant by a package, object path, copied reference, file, short name or label.
+
+    With `absent`, it may also be one that is referred to but has no file here.
+    """
+    text = name.strip().strip('"').replace("\\", "/")
+    if not text:
+        raise QueryError("The asset's name is empty. Give one such as /Game/Maps/L_Main.")
+    is_file = text.lower().endswith(PACKAGE_SUFFIXES)
+    queries = _by_file(session, text) if is_file else _by_name(session, text, absent)
+    for query in queries:
+        rows = session.rows(f"SELECT min(name) FROM ({query}) t(name) GROUP BY lower(name)")
+        found: list[str] = sorted(package for (package,) in rows)
+        if len(found) == 1:
+            return found[0]
+        if found:
+            raise QueryError(f"{name} could mean {len(found):,} assets. Name one:{_list(found)}")
+    raise _unknown(session, name, text.rpartition(".")[0] if is_file else bare_path(text))
+
+
+def _is(column: str, text: str) -> str:
+    return f"lower({column}) = lower({literal(text)})"
+
+
+def _ends(column: str, text: str) -> str:
+    return f"ends_with(lower({column}), lower({literal(text)}))"
+
+
+def _packages(condition: str) -> str:
+    return f"SELECT package FROM package_rows WHERE {condition}"
+
+
+def _assets(condition: str) -> str:
+    return f"SELECT package FROM asset_rows JOIN package_rows USING (package_id) WHERE {condition}"
+
+
+def _by_file(session: "Session", text: str) -> Iterator[str]:
+    if project := session.source.project:
+        for path in (Path(text).absolute(), Path(text).resolve()):
+            yield _packages(_is("file", project.file_of(path)))
+    yield _packages(_is("file", text.removeprefix("./")))
+    yield _packages(_ends("file", f"/{text}"))
+    yield _packages(_is("package", text.rpartition(".")[0]))
+
+
+def _by_name(session: "Session", text: str, absent: bool) -> Iterator[str]:
+    path = bare_path(text)
+    package, _, inner = path.partition(".")
+    if actor := inner.partition(":")[2].partition(".")[2].partition(".")[0]:
+        yield _assets(f"{_is('map', package)} AND {_is('name', actor)}")
+    if package.startswith("/"):
+        yield _packages(_is("package", package))
+    if prefix := _BEFORE_PACKAGE.match(path):
+        yield from _by_name(session, path[prefix.end() :], absent)
+    if package.startswith("/"):
+        referred_to = _is("target", package)
+    else:
+        referred_to = _ends("target", f"/{package}")
+        yield _packages(_ends("package", f"/{package}"))
+        yield _packages(_ends("'/' || regexp_replace(file, '[.][^.]*$', '')", f"/{package}"))
+        yield _assets(_is("name", package))
+        yield _packages(_ends("package || '_C'", f"/{package}"))
+        yield _assets(_is("label", text))
+    if new := redirects_of(session).apply(package):
+        yield _packages(_is("package", new))
+    if absent:
+        yield f"SELECT target FROM dependency_rows WHERE {referred_to}"
+
+
+def _unknown(session: "Session", name: str, path: str) -> QueryError:
+    short = path.rpartition("/")[2].partition(".")[0]
+    rows = session.rows(
+        f"""SELECT package, split_part(package, '/', -1) AS short FROM package_rows
+            ORDER BY jaro_winkler_similarity(lower(short), lower({literal(short[:200])})) DESC, 1
+            LIMIT 200"""
+    )
+    near = get_close_matches(short.lower(), {each.lower() for _, each in rows})
+    found = [package for word in near for package, each in rows if each.lower() == word]
+    hint = f" Did you mean:{_list(found)}" if found else " Look for it with ueindex find."
+    return QueryError(f"There is no asset named {name}.{hint}")
+
+
+def _list(packages: list[str]) -> str:
+    more = len(packages) - _CANDIDATES_NAMED
+    lines = [*packages[:_CANDIDATES_NAMED], *([f"and {more:,} more"] if more > 0 else [])]
+    return "".join(f"\n  {line}" for line in lines)

@@ -1,0 +1,93 @@
+"""The views `missing_references`, `hard_cycles` and `redirectors`.
+
+Each is stored when it is made, so it still answers once the session may not read files.
+"""
+
+from typing import Final
+
+import numpy as np
+
+from ueindex.query.session import Session
+from ueindex.references.algorithms import components
+from ueindex.references.graph import BUILT_DATA, HARD, NO_MAP, Graph, is_ours
+from ueindex.references.redirects import redirector_destinations, redirects_of
+
+_MEMBERS_NAMED: Final = 20  # every member's row has them, so all would be quadratic
+_EXISTING: Final = "(SELECT lower(package) FROM package_rows)"
+
+
+def _publish(session: Session, name: str, query: str) -> None:
+    table = session.temporary(query)
+    columns = (
+        f'"{column}" COLLATE NOCASE AS "{column}"' if kind == "VARCHAR" else f'"{column}"'
+        for column, kind, *_ in session.rows(f"DESCRIBE {table}")
+    )
+    session.connection.execute(
+        f"CREATE TEMP VIEW {name} AS SELECT {', '.join(columns)} FROM {table}"
+    )
+
+
+def make_missing_references(session: Session) -> None:
+    absent = session.temporary(
+        f"""FROM dependency_rows
+            WHERE NOT starts_with(target, '/Script/') AND lower(target) NOT IN {_EXISTING}"""
+    )
+    redirects = redirects_of(session)
+    names = session.rows(f"SELECT DISTINCT target FROM {absent}") if redirects else []
+    renamed = session.load(
+        {"target": "VARCHAR", "redirected_to": "VARCHAR"},
+        [(name, new) for (name,) in names if (new := redirects.apply(name)) is not None],
+    )
+    sought = "coalesce(redirected_to, target)"
+    _publish(
+        session,
+        "missing_references",
+        f"""SELECT package, target, if(hard, 'hard', 'soft') AS kind, in_game,
+                   {BUILT_DATA.format("target")} AS is_built_data, redirected_to
+            FROM {absent} JOIN package_rows USING (package_id) LEFT JOIN {renamed} USING (target)
+            WHERE {is_ours(session, sought)} AND lower({sought}) NOT IN {_EXISTING}
+            ORDER BY ALL""",
+    )
+
+
+def make_hard_cycles(session: Session) -> None:
+    graph = Graph(session)
+    home = graph.map_of[graph.source]
+    within_one_map = (home != NO_MAP) & (home == graph.map_of[graph.target])
+    hard = graph.adjacency((graph.kind == HARD) & ~within_one_map)
+    cycles = [group for group in components(hard, range(graph.packages)) if len(group) > 1]
+    found = graph.store(
+        package_id=np.array([node for cycle in cycles for node in cycle], np.int32),
+        number=np.repeat(np.arange(len(cycles)), np.array([len(c) for c in cycles], np.int64)),
+    )
+    _publish(
+        session,
+        "hard_cycles",
+        f"""WITH named AS (SELECT DISTINCT number, package
+                           FROM {found} JOIN package_rows USING (package_id)),
+                 cycles AS (SELECT number, count(*) AS size,
+                                   min_by(package, lower(package), {_MEMBERS_NAMED}) AS names
+                            FROM named GROUP BY number),
+                 listed AS (SELECT number, size, names[1] AS cycle,
+                                   array_to_string(names, ', ') || if(size > len(names),
+                                       ' and ' || (size - len(names)) || ' more', '') AS members
+                            FROM cycles)
+            SELECT cycle, size, package, members
+            FROM (FROM named ORDER BY package) JOIN listed USING (number)
+            ORDER BY cycle, package""",
+    )
+
+
+def make_redirectors(session: Session) -> None:
+    columns = {"package_id": "INTEGER", "destination": "VARCHAR"}
+    found = session.load(columns, redirector_destinations(session))
+    _publish(
+        session,
+        "redirectors",
+        f"""SELECT DISTINCT package, destination, referencer
+            FROM {found} JOIN package_rows USING (package_id)
+            LEFT JOIN (SELECT package AS referencer, target
+                       FROM dependency_rows JOIN package_rows USING (package_id))
+                   ON lower(target) = lower(package)
+            ORDER BY ALL""",
+    )
