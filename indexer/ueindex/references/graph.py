@@ -5,6 +5,7 @@ A node is a package's id or, above those, a name that is referred to and that no
 
 from collections.abc import Collection, Mapping
 from functools import cached_property
+from itertools import groupby
 from typing import TYPE_CHECKING, Final, NamedTuple
 
 import numpy as np
@@ -17,10 +18,13 @@ from ueindex.store.database import literal, run_with
 if TYPE_CHECKING:
     from ueindex.query.session import Session
 
-KINDS: Final = ("hard", "soft", "external")
-HARD, SOFT, EXTERNAL = range(3)
+KINDS: Final = ("hard", "soft", "external", "name", "localised")
+HARD, SOFT, EXTERNAL, NAME, LOCALISED = range(5)
+KIND_NAME: Final = f"{list(KINDS)}[kind + 1]"
 NO_MAP: Final = -1
 BUILT_DATA: Final = "ends_with(lower({}), '_builtdata')"
+_PROBLEMS_NAMED: Final = 200
+_LIST: Final = """ueindex sql "FROM packages WHERE status <> 'ok'" """.strip()
 
 
 class Filter(NamedTuple):
@@ -38,7 +42,8 @@ def is_ours(session: "Session", name: str) -> str:
         mounts = [mount.name for mount in project.mounts]
     else:
         query = "SELECT DISTINCT '/' || split_part(package, '/', 2) FROM package_rows"
-        mounts = [mount for (mount,) in session.rows(query)]
+        exported = getattr(session.source, "contents", {}).get("mounts")
+        mounts = exported or [mount for (mount,) in session.rows(query)]
     unlisted = session.rows(
         "SELECT package FROM package_rows WHERE status = 'unreadable' AND ends_with(file, '/')"
     )
@@ -75,6 +80,8 @@ class Graph:
         )
         """SQL for each node and its name."""
         self.nodes: int = self.packages + session.rows(f"SELECT count(*) FROM {self._absent}")[0][0]
+        self.map_of = np.full(self.nodes, NO_MAP, np.int32)
+        """The map of each external actor or object."""
         self.renamed = self._apply_redirects()
         """Where the config's package redirects lead."""
         self._load(links)
@@ -91,14 +98,15 @@ class Graph:
                 FROM (FROM package_rows WHERE map IS NOT NULL) actor
                 JOIN package_rows owner ON lower(actor.map) = lower(owner.package)"""
         )
-        self.map_of = np.full(self.nodes, NO_MAP, np.int32)
         external = flags >> 1 == EXTERNAL
         self.map_of[stated[external]] = source[external]
         target = self.mapped(stated, self.renamed)
         if external.any():  # an actor imports its map as its outer, which is no use of the map
             keep = self.map_of[source] != target
             source, stated, target, flags = source[keep], stated[keep], target[keep], flags[keep]
-        self.source, self.stated, self.target = source, stated, target
+        self.source, self.target = source, target
+        self.stated = stated
+        """Each edge's target as it is stored, before the config's redirects."""
         self.kind, self.in_game = flags >> 1, flags & 1 == 1
 
     def _apply_redirects(self) -> dict[int, int]:
@@ -106,20 +114,42 @@ class Graph:
             return {}
         names = self.session.rows(f"FROM {self.names}")
         by_name = {name.lower(): node for node, name in names}
-        renamed, added = {}, []
+        renamed, added = dict[int, int](), list[str]()
         for node, name in names:
             if not (new := self.redirects.apply(name)):
                 continue
             if node < self.packages <= by_name.get(new.lower(), self.packages):
                 continue  # a file is not given up for a name that has none
             if new.lower() not in by_name:
-                by_name[new.lower()] = self.nodes
-                added.append((self.nodes, new))
-                self.nodes += 1
+                by_name[new.lower()] = self.nodes + len(added)
+                added.append(new)
             renamed[node] = by_name[new.lower()]
-        table = self.session.load({"node": "INTEGER", "package": "VARCHAR"}, added)
-        self.session.connection.execute(f"INSERT INTO {self._absent} FROM {table}")
+        self._add_nodes(added)
         return renamed
+
+    def _add_nodes(self, names: list[str]) -> None:
+        table = self.session.load(
+            {"node": "INTEGER", "package": "VARCHAR"}, enumerate(names, self.nodes)
+        )
+        self.session.connection.execute(f"INSERT INTO {self._absent} FROM {table}")
+        self.map_of = np.concatenate([self.map_of, np.full(len(names), NO_MAP, np.int32)])
+        self.nodes += len(names)
+
+    def add_name(self, title: str, uses: list[tuple[int, str]]) -> int:
+        """Add a node for a tag or row, given its users and the name that each stores for it."""
+        subject = self.nodes
+        spellings = sorted({name for _, name in uses} - {title})
+        nodes = {name: node for node, name in enumerate([title, *spellings], subject)}
+        self._add_nodes(list(nodes))
+        users, stated = np.array([(user, nodes[name]) for user, name in uses], int).reshape(-1, 2).T
+        self.add_edges(users, stated, np.full(len(uses), subject), NAME)
+        return subject
+
+    def add_edges(self, sources: Ints, stated: Ints, targets: Ints, kind: int | Ints) -> None:
+        self.source, self.stated = np.append(self.source, sources), np.append(self.stated, stated)
+        self.target = np.append(self.target, targets)
+        self.kind = np.append(self.kind, np.broadcast_to(kind, len(sources)))
+        self.in_game = np.append(self.in_game, np.ones(len(sources), np.bool_))
 
     @cached_property
     def redirectors(self) -> dict[int, int]:
@@ -133,18 +163,22 @@ class Graph:
         )
         return {start: self.renamed.get(end, end) for start, end in self.session.rows(query)}
 
-    def destinations(self, stop_at: Collection[int] = ()) -> Ints:
-        """Each edge's target once redirectors are followed, though not past those in `stop_at`."""
+    def final_nodes(self, stop_at: Collection[int] = ()) -> dict[int, int]:
+        """Where redirects and chains of redirectors end, not going past those in `stop_at`."""
+        onward = self.redirectors | self.renamed
         final: dict[int, int] = {}
-        for node in self.redirectors:
+        for node in onward:
             trail = set()
-            while node in self.redirectors and not (
-                node in final or node in trail or node in stop_at
-            ):
+            while node in onward and not (node in final or node in trail or node in stop_at):
                 trail.add(node)
-                node = self.redirectors[node]
+                node = onward[node]
             final |= dict.fromkeys(trail, final.get(node, node))
-        targets = self.mapped(self.target, final)
+        return final
+
+    def destinations(self, stop_at: Collection[int] = ()) -> Ints:
+        """Each edge's target once redirectors are followed."""
+        final = self.final_nodes(stop_at)
+        targets = self.mapped(self.target, {n: final[n] for n in self.redirectors if n in final})
         if any(node in self.renamed for node in stop_at):
             return np.where(np.isin(self.stated, list(stop_at)), self.stated, targets)
         return targets
@@ -157,7 +191,7 @@ class Graph:
         return table[nodes]
 
     def passing(self, wanted: Filter) -> Mask:
-        allowed: Mask = np.array([wanted.hard, wanted.soft, True])[self.kind]
+        allowed: Mask = np.array([wanted.hard, wanted.soft, True, True, True])[self.kind]
         return allowed & self.in_game if wanted.in_game else allowed
 
     def adjacency(self, edges: Mask) -> Adjacency:
@@ -180,14 +214,33 @@ class Graph:
         ]
 
     def store(self, **columns: object) -> str:
-        """Put arrays in a table of the session, with their `position`. Returns its name."""
-        rows = pa.table(columns)
+        """Put arrays in a table of the session. Returns its name."""
         name = self.session.temporary("SELECT 1")
-        rows = rows.append_column("position", pa.array(np.arange(len(rows))))
+        rows = pa.table(columns)
         run_with(
             self.session.connection, rows, f"CREATE OR REPLACE TEMP TABLE {name} AS FROM given"
         )
         return name
+
+    def problems(self, nodes: list[int]) -> str:
+        """A line for each of these that could not be read, to end a message with."""
+        rows = self.session.rows(
+            f"""SELECT package, problem FROM package_rows WHERE status <> 'ok' AND package_id IN
+                (SELECT node FROM {self.store(node=np.array(nodes, np.int32))}) ORDER BY 2, 1"""
+        )
+        lines = []
+        for problem, group in groupby(rows[:_PROBLEMS_NAMED], key=lambda row: row[1]):
+            lines += [f"  {problem}", *(f"    {package}" for package, _ in group)]
+        if len(rows) > _PROBLEMS_NAMED:
+            lines.append(f"""  and {len(rows) - _PROBLEMS_NAMED:,} more. To list them: {_LIST}""")
+        return "".join(f"\n{line}" for line in lines)
+
+    def missing(self) -> list[int]:
+        """The nodes that should have a file here and have none, apart from built data."""
+        nodes = self.select(
+            f"SELECT node FROM {self.described('SELECT -1')} WHERE status = 'missing'"
+        )
+        return [node for node in nodes if node not in self.renamed]
 
     def described(self, nodes: str) -> str:
         """SQL for what there is to say of the nodes that the query `nodes` selects."""

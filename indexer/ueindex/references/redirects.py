@@ -73,8 +73,10 @@ def declared_redirects(project: Project) -> Iterator[Redirect]:
 
 
 def redirects_of(session: "Session") -> Redirects:
-    project = session.source.project
-    return Redirects(declared_redirects(project) if project else ())
+    if project := session.source.project:
+        return Redirects(declared_redirects(project))
+    exported = getattr(session.source, "contents", {}).get("redirects", ())
+    return Redirects(map(Redirect._make, exported))
 
 
 def redirector_destinations(session: "Session") -> list[tuple[int, str | None]]:

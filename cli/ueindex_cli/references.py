@@ -1,0 +1,262 @@
+"""Commands about references: refs, why, size and unused."""
+
+import sys
+from enum import StrEnum
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from ueindex.reporter import count_of
+from ueindex_cli.options import (
+    Format,
+    FormatOption,
+    IndexOption,
+    NoRefreshOption,
+    OutputOption,
+    ProjectOption,
+    open_index,
+)
+from ueindex_cli.output import print_result, print_table, stderr
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+_ASSET_HELP = "A package, object path, copied reference, file or short name."
+OptionalAsset = Annotated[str | None, typer.Argument(metavar="ASSET", help=_ASSET_HELP)]
+HardOption = Annotated[bool, typer.Option("--hard", help="Follow only hard references.")]
+SoftOption = Annotated[bool, typer.Option("--soft", help="Follow only soft references.")]
+InGameOption = Annotated[
+    bool, typer.Option("--in-game", help="Leave out references that only the editor uses.")
+]
+
+
+class RefsFormat(StrEnum):
+    TREE = "tree"
+    TABLE = "table"
+    JSON = "json"
+    JSONL = "jsonl"
+    CSV = "csv"
+
+
+class Breakdown(StrEnum):
+    CLASS = "class"
+    REFERENCE = "reference"
+
+
+def refs(
+    asset: OptionalAsset = None,
+    reverse: Annotated[
+        bool, typer.Option("--reverse", "-r", help="Show what refers to the asset.")
+    ] = False,
+    depth: Annotated[
+        int, typer.Option("--depth", "-d", min=0, metavar="N", help="Levels to follow; 0 for all.")
+    ] = 1,
+    hard: HardOption = False,
+    soft: SoftOption = False,
+    in_game: InGameOption = False,
+    scripts: Annotated[
+        bool, typer.Option("--scripts", help="Show C++ modules (/Script) too.")
+    ] = False,
+    tag: Annotated[
+        str | None,
+        typer.Option(
+            "--tag", metavar="TAG", help="Show the users of a gameplay tag or its children."
+        ),
+    ] = None,
+    row: Annotated[
+        str | None,
+        typer.Option(
+            "--row", metavar="ROW", help="Show the users of a row of the DataTable ASSET."
+        ),
+    ] = None,
+    output_format: Annotated[
+        RefsFormat,
+        typer.Option("--format", "-f", case_sensitive=False, help="A tree, or rows in a format."),
+    ] = RefsFormat.TREE,
+    output: OutputOption = None,
+    project: ProjectOption = None,
+    index: IndexOption = None,
+    no_refresh: NoRefreshOption = False,
+) -> None:
+    """Show what an asset refers to, or what refers to it.
+
+    \b
+    Examples:
+      ueindex refs BP_Door --depth 3 --hard
+      ueindex refs T_Crate_D --reverse --depth 0 --format csv
+      ueindex refs --tag Ability.Jump
+      ueindex refs DT_Weapons --row Rifle
+    """
+    as_tree = output_format == RefsFormat.TREE and not output
+    subject, rows = open_index(project, index, no_refresh).refs(
+        asset,
+        reverse=reverse,
+        depth=depth or None,
+        hard=hard or not soft,
+        soft=soft or not hard,
+        in_game=in_game,
+        scripts=scripts,
+        tag=tag,
+        row=row,
+        repeats=as_tree,
+    )
+    if as_tree:
+        from ueindex.references.outline import outline
+
+        lines = outline(subject, rows, reverse=reverse or tag is not None or row is not None)
+        sys.stdout.writelines(f"{line}\n" for line in lines)
+    else:
+        print_result(
+            rows if output or output_format != "table" else _tidy(rows), output_format, output
+        )
+
+
+def why(
+    start: Annotated[str, typer.Argument(metavar="A", help=_ASSET_HELP)],
+    goal: Annotated[str, typer.Argument(metavar="B", help="The asset that A pulls in.")],
+    hard: HardOption = False,
+    soft: SoftOption = False,
+    in_game: InGameOption = False,
+    output_format: FormatOption = Format.TABLE,
+    project: ProjectOption = None,
+    index: IndexOption = None,
+    no_refresh: NoRefreshOption = False,
+) -> None:
+    """Print the shortest chain of references from A to B.
+
+    \b
+    Examples:
+      ueindex why L_Main T_Crate_D
+      ueindex why L_Main T_Crate_D --hard --in-game
+    """
+    chain = open_index(project, index, no_refresh).why(
+        start, goal, hard=hard or not soft, soft=soft or not hard, in_game=in_game
+    )
+    if output_format == Format.TABLE:
+        _print_steps(chain)
+    else:
+        print_result(chain, output_format)
+
+
+def size(
+    asset: OptionalAsset = None,
+    by: Annotated[
+        Breakdown | None,
+        typer.Option(case_sensitive=False, help="Show one table of the two. For CSV: reference."),
+    ] = None,
+    limit: Annotated[
+        int, typer.Option("--limit", "-n", min=0, metavar="N", help="Rows to rank; 0 for all.")
+    ] = 20,
+    in_game: InGameOption = False,
+    output_format: FormatOption = Format.TABLE,
+    project: ProjectOption = None,
+    index: IndexOption = None,
+    no_refresh: NoRefreshOption = False,
+) -> None:
+    """Show the bytes on disk that loading an asset pulls in through hard references.
+
+    Without an asset, rank the heaviest Blueprints and maps.
+
+    \b
+    Examples:
+      ueindex size
+      ueindex size BP_Door
+      ueindex size L_Main --by class --format csv
+    """
+    from ueindex.formats import printable, to_json
+
+    if by and asset is None:
+        raise typer.BadParameter("--by needs an ASSET")
+    opened = open_index(project, index, no_refresh)
+    if asset is None:
+        print_result(opened.heaviest(in_game=in_game, limit=limit), output_format)
+        return
+    found = opened.size(asset, in_game=in_game)
+    if by or output_format in (Format.CSV, Format.JSONL):
+        print_result(found.classes if by == Breakdown.CLASS else found.references, output_format)
+    elif output_format == Format.JSON:
+        tables = {name: getattr(found, name).to_pylist() for name in ("classes", "references")}
+        print(to_json(found._asdict() | tables, indent=2))
+    else:
+        total = f"{'at least ' if found.unknown else ''}{_bytes(found.bytes)}"
+        print(f"{printable(found.package)}: {total} in {count_of(found.packages, 'package')}")
+        for table in filter(len, (found.classes, found.references)):
+            print()
+            print_table(_tidy(table))
+
+
+def unused(
+    asset: Annotated[
+        str | None, typer.Argument(metavar="ASSET", help="Explain the verdict on this asset.")
+    ] = None,
+    undecided: Annotated[
+        bool, typer.Option("--undecided", help="List what may or may not be used, and why.")
+    ] = False,
+    exit_code: Annotated[
+        bool,
+        typer.Option("--exit-code", help="Exit 1 if anything is listed, or ASSET is not used."),
+    ] = False,
+    output_format: FormatOption = Format.TABLE,
+    output: OutputOption = None,
+    project: ProjectOption = None,
+    index: IndexOption = None,
+    no_refresh: NoRefreshOption = False,
+) -> None:
+    """List the assets that no root reaches. Nothing is ever deleted.
+
+    Roots are maps, primary assets and labels, always-cook folders, paths in .ini files and C++
+    source, and those under [references] in ueindex.toml.
+
+    \b
+    Examples:
+      ueindex unused
+      ueindex unused T_Crate_D
+      ueindex unused --output unused.csv
+    """
+    from ueindex.formats import printable
+
+    if asset is not None and undecided:
+        raise typer.BadParameter("--undecided cannot be used with an ASSET")
+    opened = open_index(project, index, no_refresh)
+    if asset is None:
+        found = opened.unused()
+        listed = found.undecided if undecided else found.assets
+        is_plain = output_format == Format.TABLE and not output
+        print_result(listed.drop_columns("file") if is_plain else listed, output_format, output)
+        total = _bytes(sum(found.assets["size"].to_pylist()))
+        stderr(f"{count_of(len(found.assets), 'unused package')}: {total}.")
+        if len(found.undecided):
+            stderr(
+                f"{len(found.undecided):,} more may be primary assets, or be used by one. See "
+                "--undecided, and declare the unknown classes under [classes] in ueindex.toml."
+            )
+        has_findings = len(listed) > 0
+    else:
+        usage = opened.usage(asset)
+        if output_format == Format.TABLE and not output:
+            print(printable(f"{usage.package} is {usage.verdict}. {usage.reason}"))
+            if len(usage.packages) > (usage.verdict != "unused"):
+                _print_steps(usage.packages)
+        else:
+            print_result(usage.to_arrow(), output_format, output)
+        has_findings = usage.verdict != "used"
+    if exit_code and has_findings:
+        raise typer.Exit(1)
+
+
+def _print_steps(steps: "pa.Table") -> None:
+    if len(steps):
+        print_table(_tidy(steps.drop_columns(["parent", "map"])))
+
+
+def _tidy(table: "pa.Table") -> "pa.Table":
+    """Without the columns that say nothing."""
+    silent = [name for name in table.column_names if 0 < table[name].null_count == len(table)]
+    if "status" in table.column_names and set(table["status"].to_pylist()) == {"ok"}:
+        silent.append("status")
+    return table.drop_columns(silent)
+
+
+def _bytes(number: int) -> str:
+    rounded = f" ({number / 2**20:,.1f} MiB)" if number >= 2**20 else ""
+    return count_of(number, "byte") + rounded

@@ -1,0 +1,167 @@
+"""Two snapshots to one table of changes.
+
+Each package that differs has a row whose `aspect` is `package`, then a row for each difference.
+"""
+
+from contextlib import closing
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Final
+
+import pyarrow as pa
+
+from ueindex.diff.snapshot import Snapshot
+from ueindex.reporter import Reporter
+from ueindex.store import database
+from ueindex.store.database import Connection
+
+NOT_COMPARABLE: Final = "not comparable"
+_ASPECTS: Final = [
+    *("package", "status", "size", "engine", "asset", "tag", "reference", "name"),
+    *("property", "unread", "graph", "node"),
+]
+
+# A package's own name shows in its objects and values, and is no change beyond the move itself.
+_RENAME: Final = """
+    CREATE MACRO renamed_object(text, name, new_name) AS
+        CASE text WHEN name THEN new_name WHEN name || '_C' THEN new_name || '_C'
+                  WHEN 'Default__' || name || '_C' THEN 'Default__' || new_name || '_C'
+                  ELSE text END;
+    CREATE MACRO renamed_value(text, package, name, new_package, new_name) AS
+        CASE WHEN text = package THEN new_package
+             WHEN text = name THEN new_name
+             ELSE replace(replace(replace(text,
+                      package || '.Default__' || name, new_package || '.Default__' || new_name),
+                      package || '.' || name, new_package || '.' || new_name),
+                      package || '.', new_package || '.') END"""
+
+_SUBSTANCE: Final = """(
+    SELECT id, (any_value(class), sum(hash(aspect, renamed_object(object, name, ''), identity,
+                                           renamed_value(value, package, name, '', ''))))::VARCHAR
+                   AS likeness
+    FROM {side}_facts JOIN {side}_unpaired USING (id)
+    WHERE aspect IN ('tag', 'property', 'reference') AND map IS NULL
+    GROUP BY id HAVING bool_or(aspect <> 'reference'))"""
+_EVIDENCE_OF_MOVES: Final = (
+    "(SELECT id, sha256 AS likeness FROM {side}_unpaired)",
+    "(SELECT id, lower(name) || ' ' || class AS likeness FROM {side}_unpaired)",
+    _SUBSTANCE,
+)
+
+_DIFFERENCES: Final = """
+    WITH comparable AS (FROM pairs WHERE o.status = 'ok' AND n.status = 'ok' AND NOT is_same),
+    before AS (
+        SELECT n.id AS id, aspect, key, identity, value AS shown,
+               if(is_renamed, renamed_object(object, o.name, n.name), object) AS object,
+               if(is_renamed, renamed_value(value, o.package, o.name, n.package, n.name), value)
+                   AS value
+        FROM old_facts JOIN comparable ON id = o.id),
+    after AS (FROM new_facts WHERE id IN (SELECT n.id FROM comparable))
+    SELECT coalesce(b.id, a.id) AS id, coalesce(b.aspect, a.aspect) AS aspect,
+           coalesce(a.object, b.object) AS object, coalesce(a.key, b.key) AS key,
+           if(b.id IS NULL, 'added', if(a.id IS NULL, 'removed', 'changed')) AS edit,
+           b.shown AS old, a.value AS new
+    FROM before b FULL JOIN after a
+      ON b.id = a.id AND b.aspect = a.aspect AND lower(b.object) = lower(a.object)
+     AND lower(b.identity) = lower(a.identity)
+    WHERE b.id IS NULL OR a.id IS NULL OR b.value IS DISTINCT FROM a.value
+       OR (a.aspect = 'unread' AND a.id IN (SELECT n.id FROM comparable WHERE o.sha256 <> n.sha256))
+"""
+
+_CHANGES: Final = f"""
+    WITH changed AS (
+        SELECT *, CASE WHEN NOT is_same AND (o.status <> 'ok' OR n.status <> 'ok')
+                            THEN '{NOT_COMPARABLE}'
+                       WHEN o.package <> n.package THEN 'moved' ELSE 'changed' END AS change
+        FROM pairs
+        WHERE change <> 'changed' OR o.size <> n.size OR o.sha256 <> n.sha256
+           OR n.id IN (SELECT id FROM differences)),
+    subjects AS (
+        SELECT o, n, change FROM changed
+        UNION ALL SELECT o, NULL, 'removed' FROM old_unpaired o
+        UNION ALL SELECT NULL, n, 'added' FROM new_unpaired n),
+    lines AS (
+        SELECT *, 'package' AS aspect, '' AS object, '' AS key, change AS edit,
+               o.package AS old, n.package AS new FROM subjects
+        UNION ALL
+        SELECT *, 'size', '', '', if(change IN ('added', 'removed'), change, 'changed'),
+               o.size::VARCHAR, n.size::VARCHAR
+        FROM subjects WHERE o.size IS DISTINCT FROM n.size
+        UNION ALL
+        SELECT *, 'status', '', '', change, o.problem, n.problem FROM subjects
+        WHERE change <> 'moved' AND (o.status <> 'ok' OR n.status <> 'ok')
+        UNION ALL
+        SELECT o, n, change, aspect, object, key, edit,
+               if(aspect IN ('graph', 'node'), NULL, old),
+               if(aspect IN ('graph', 'node'), NULL, new)
+        FROM subjects JOIN differences ON id = n.id)
+    SELECT coalesce(n.package, o.package) AS package, coalesce(n.class, o.class) AS class,
+           coalesce(n.label, o.label) AS label, coalesce(n.map, o.map) AS map, change, aspect,
+           nullif(object, '') AS object, nullif(key, '') AS key, edit, old, new
+    FROM lines
+    ORDER BY lower(package), change, list_position({_ASPECTS}, aspect), object, key, edit, old, new
+"""
+
+
+def compare_snapshots(old: Snapshot, new: Snapshot, reporter: Reporter) -> pa.Table:
+    if not (old.has_properties and new.has_properties):
+        reporter.notice(
+            "Properties are not compared. For that, make both exports with --properties."
+        )
+    with (
+        TemporaryDirectory(prefix="ueindex-") as scratch,
+        closing(database.connect(Path(scratch))) as connection,
+    ):
+        kept = (
+            "true"
+            if old.has_properties == new.has_properties
+            else "aspect NOT IN ('property', 'unread')"
+        )
+        for side, (packages, facts, _) in (("old", old), ("new", new)):
+            database.run_with(connection, packages, f"CREATE TABLE {side}_packages AS FROM given")
+            database.run_with(
+                connection, facts, f"CREATE TABLE {side}_facts AS FROM given WHERE {kept}"
+            )
+        connection.execute(_RENAME)
+        _pair(connection)
+        connection.execute(f"CREATE TABLE differences AS {_DIFFERENCES}")
+        return connection.sql(_CHANGES).to_arrow_table()
+
+
+def _pair(connection: Connection) -> None:
+    """Decide which old package became which new one, the surest evidence first."""
+    connection.execute("CREATE TABLE matches (old_id INTEGER, new_id INTEGER)")
+    for side in ("old", "new"):
+        connection.execute(
+            f"""CREATE VIEW {side}_unpaired AS
+                FROM {side}_packages ANTI JOIN matches ON id = {side}_id"""
+        )
+    _match(
+        connection,
+        """(SELECT o.id, lower(n.destination) AS likeness
+            FROM old_packages o JOIN new_packages n ON lower(o.package) = lower(n.package)
+            WHERE o.destination IS NULL)""",
+        """(SELECT id, lower(package) AS likeness FROM new_packages
+            WHERE likeness NOT IN (SELECT lower(package) FROM old_packages))""",
+    )
+    for evidence in (
+        "(SELECT id, lower(package) AS likeness FROM {side}_unpaired)",
+        *_EVIDENCE_OF_MOVES,
+    ):
+        _match(connection, evidence.format(side="old"), evidence.format(side="new"))
+    connection.execute(
+        """CREATE TABLE pairs AS
+           SELECT o, n, coalesce(o.sha256 = n.sha256, false) AS is_same,
+                  (o.package <> n.package OR o.name <> n.name) AND o.name <> '' AND n.name <> ''
+                      AS is_renamed
+           FROM matches JOIN old_packages o ON o.id = old_id JOIN new_packages n ON n.id = new_id"""
+    )
+
+
+def _match(connection: Connection, old: str, new: str) -> None:
+    """Pair those that share a `likeness` which no other has on either side."""
+    unique = "(SELECT likeness, min(id) AS id FROM {} GROUP BY likeness HAVING count(*) = 1)"
+    connection.execute(
+        f"""INSERT INTO matches SELECT o.id, n.id
+            FROM {unique.format(old)} o JOIN {unique.format(new)} n USING (likeness)"""
+    )

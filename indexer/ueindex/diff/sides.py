@@ -1,0 +1,104 @@
+"""Snapshots of loose files and of exports."""
+
+import hashlib
+import json
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import pyarrow as pa
+
+from ueindex.core import Core
+from ueindex.diff.comparison import compare_snapshots
+from ueindex.diff.snapshot import Content, Snapshot, take
+from ueindex.errors import QueryError
+from ueindex.export.contents import is_export
+from ueindex.git.lfs import read_pointer
+from ueindex.project.discovery import PACKAGE_SUFFIXES, long_path
+from ueindex.reporter import Reporter
+
+
+class _ProgressOnly(Reporter):
+    """A side's notices would point to an index that is gone; the result says what was unread."""
+
+    def __init__(self, reporter: Reporter) -> None:
+        self._reporter = reporter
+
+    def notice(self, message: str) -> None:
+        pass
+
+    def progress(self, task: str, done: int, total: int) -> None:
+        self._reporter.progress(task, done, total)
+
+
+def snapshot_of_files(files: Mapping[str, Path], jobs: int | None, reporter: Reporter) -> Snapshot:
+    """`files` has each package's file. They are indexed in a project that is made for them."""
+    with TemporaryDirectory(prefix="ueindex-") as folder:
+        root = Path(folder)
+        mounts = {name: f"M{n}" for n, name in enumerate({p.split("/")[1] for p in files})}
+        for mount in mounts.values():
+            (root / mount).mkdir()
+        lines = [f'{json.dumps(name, ensure_ascii=False)} = "{m}"' for name, m in mounts.items()]
+        (root / "ueindex.toml").write_text("\n".join(["[mounts]", *lines]), encoding="utf-8")
+        (root / "Side.uproject").write_text("{}")
+        replaced = {}
+        for package, path in files.items():
+            _, mount, inner = package.split("/", 2)
+            replaced[f"{mounts[mount]}/{inner}.uasset"] = path
+        contents = [_content(package, path) for package, path in files.items()]
+        core = Core(root, root / "side.duckdb", True, jobs, _ProgressOnly(reporter))
+        return core.ask(lambda session: take(session, contents), replaced=replaced, alone=True)
+
+
+def _content(package: str, path: Path) -> Content:
+    file = Path(long_path(path))
+    try:
+        if pointer := read_pointer(file):
+            return Content(package, *pointer)
+        with file.open("rb") as content:
+            return Content(package, hashlib.file_digest(content, "sha256").hexdigest(), None)
+    except OSError:
+        return Content(package, None, None)  # reading it as a package will say why
+
+
+def names_paths(old: str, new: str | None) -> bool:
+    """Whether these are files or exports. A branch may be named like some other file or folder."""
+    given = [name for name in (old, new) if name]
+    return any(
+        name.lower().endswith(PACKAGE_SUFFIXES) or is_export(Path(name)) for name in given
+    ) or (len(given) == 2 and (all(map(os.path.isfile, given)) or all(map(os.path.isdir, given))))
+
+
+def compare_paths(
+    old: str | os.PathLike[str], new: str | os.PathLike[str], reporter: Reporter
+) -> pa.Table:
+    paths = Path(old), Path(new)
+    for path in paths:
+        if not path.exists():
+            raise QueryError(f"{path}: There is no such file or export. Check the path.")
+        if path.is_dir() and not is_export(path):
+            raise QueryError(
+                f"{path}: This folder is no export. Make one with ueindex export; "
+                "of a history, name one of its snapshot folders."
+            )
+    if all(map(is_export, paths)):
+        exports = (Core(path, None, False, None, _ProgressOnly(reporter)) for path in paths)
+        before, after = (export.ask(lambda session: take(session, [])) for export in exports)
+        return compare_snapshots(before, after, reporter)
+    if any(map(is_export, paths)):
+        raise QueryError(
+            f"Cannot compare {old} with {new}. Give two exports, or two package files."
+        )
+    package = f"/File/{paths[1].stem}"
+    before, after = (snapshot_of_files({package: path}, 1, reporter) for path in paths)
+    return _named_by_files(compare_snapshots(before, after, reporter), *map(str, paths))
+
+
+def _named_by_files(changes: pa.Table, old: str, new: str) -> pa.Table:
+    """A file on its own has no package name."""
+    rows = [
+        row | {"package": new} | ({"old": old, "new": new} if row["aspect"] == "package" else {})
+        for row in changes.to_pylist()
+    ]
+    return pa.Table.from_pylist(rows, changes.schema)

@@ -1,0 +1,162 @@
+"""A table of changes for people: as text, and as Markdown for a pull request."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from html import escape
+from itertools import groupby
+from typing import Any, Final, NamedTuple
+
+import pyarrow as pa
+
+from ueindex.formats import printable
+from ueindex.reporter import count_of
+
+Row = dict[str, Any]
+
+_CHANGES: Final = ("added", "removed", "moved", "changed", "not comparable")
+_MARKS: Final = {"added": "+", "removed": "-"}
+_UNEXPLAINED: Final = "The bytes differ, but not in anything that is compared."
+_COMMENT_CHARACTERS: Final = 60_000  # GitHub takes 65,536 in a comment
+_ROWS_PER_ASSET: Final = 50
+_CELL_CHARACTERS: Final = 200
+
+
+class Asset(NamedTuple):
+    head: Row
+    sizes: tuple[int, int] | None
+    details: list[Row]
+
+    @property
+    def name(self) -> str:
+        head = self.head
+        return (
+            f"{head['map']}: {head['label']}" if head["map"] and head["label"] else head["package"]
+        )
+
+    @property
+    def former(self) -> str | None:
+        """Its old name, if it has moved."""
+        old: str | None = self.head["old"]
+        return old if self.head["new"] not in (None, old) else None
+
+    @property
+    def growth(self) -> int:
+        return self.sizes[1] - self.sizes[0] if self.sizes else 0
+
+    @property
+    def is_unexplained(self) -> bool:
+        return self.head["change"] == "changed" and not self.details
+
+
+def assets_of(changes: pa.Table) -> list[Asset]:
+    assets = []
+    for _, group in groupby(changes.to_pylist(), lambda row: (row["package"], row["change"])):
+        head, *rest = group
+        sizes = [(int(r["old"] or 0), int(r["new"] or 0)) for r in rest if r["aspect"] == "size"]
+        details = [row for row in rest if row["aspect"] != "size"]
+        assets.append(Asset(head, sizes[0] if sizes else None, details))
+    return assets
+
+
+def summary(assets: list[Asset]) -> str:
+    if not assets:
+        return "No package changed."
+    counts = Counter(asset.head["change"] for asset in assets)
+    parts = ", ".join(f"{counts[change]:,} {change}" for change in _CHANGES if counts[change])
+    growth = sum(asset.growth for asset in assets)
+    return f"{count_of(len(assets), 'package')}: {parts}. Size: {growth:+,} bytes."
+
+
+def _subject(asset: Asset, row: Row) -> str:
+    """The object and key, without the asset's own name."""
+    is_own = row["key"] and row["object"] == asset.head["package"].rpartition("/")[2]
+    return ": ".join(filter(None, (not is_own and row["object"], row["key"])))
+
+
+def as_text(assets: list[Asset]) -> Iterator[str]:
+    for asset in assets:
+        notes = (
+            asset.head["class"],
+            asset.former and f"from {asset.former}",
+            asset.sizes and f"{asset.growth:+,} bytes",
+        )
+        said = ", ".join(filter(None, notes))
+        yield printable(f"{asset.head['change']} {asset.name}" + (said and f"  ({said})"))
+        if asset.is_unexplained:
+            yield f"    {_UNEXPLAINED}"
+        for row in asset.details:
+            yield printable(f"  {_text_of(asset, row)}")
+
+
+def _text_of(asset: Asset, row: Row) -> str:
+    if row["aspect"] == "status":
+        return "! " + " ".join(
+            f"The {side} file: {row[side]}" for side in ("old", "new") if row[side]
+        )
+    values = " -> ".join(value or '""' for value in (row["old"], row["new"]) if value is not None)
+    title = f"{_MARKS.get(row['edit'], '~')} {row['aspect']} {_subject(asset, row)}".rstrip()
+    return f"{title} = {values}" if values and row["aspect"] != "name" else title
+
+
+def _code(value: str | None) -> str:
+    """In a code span, text is no markup, link or mention."""
+    if value is None:
+        return ""
+    text = printable(value[:_CELL_CHARACTERS]) + ("…" if len(value) > _CELL_CHARACTERS else "")
+    fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
+    # A backslash of the text's own must not undo the escape of a bar that follows it.
+    text = re.sub(r"(\\*)\|", r"\1\1\\|", text if text.strip() else f'"{text}"')
+    pad = " " if "`" in text else ""
+    return f"{fence}{pad}{text}{pad}{fence}"
+
+
+def _table(header: str, rows: list[tuple[str, ...]]) -> list[str]:
+    names = header.split()
+    return [f"| {' | '.join(cells)} |" for cells in (names, ["---"] * len(names), *rows)]
+
+
+def as_markdown(assets: list[Asset]) -> Iterator[str]:
+    """It fits in one comment: what is beyond that is counted, not shown."""
+    yield from ("### Content changes", "", summary(assets))
+    if not assets:
+        return
+    assets = sorted(assets, key=lambda asset: asset.head["change"] != "not comparable")
+    overview = [
+        (
+            asset.head["change"],
+            _code(asset.name) + (f" from {_code(asset.former)}" if asset.former else ""),
+            _code(asset.head["class"]),
+            f"{asset.growth:+,}" if asset.sizes else "",
+        )
+        for asset in assets
+    ]
+    lines = _table("Change Asset Class Bytes", overview)
+    shown = _fitting(lines, _COMMENT_CHARACTERS // 2)
+    yield from ("", *shown)
+    if len(shown) < len(lines):
+        yield from ("", f"And {count_of(len(lines) - len(shown), 'more package')}.")
+    sections = [_section(asset) for asset in assets if asset.details or asset.is_unexplained]
+    fitting = _fitting(sections, _COMMENT_CHARACTERS - sum(len(line) + 1 for line in shown))
+    yield from fitting
+    if left := len(sections) - len(fitting):
+        yield from ("", f"No room for the details of {count_of(left, 'more package')}.")
+
+
+def _fitting(parts: list[str], room: int) -> list[str]:
+    return [part for part in parts if (room := room - len(part) - 1) >= 0]
+
+
+def _section(asset: Asset) -> str:
+    rows = [
+        (
+            f"{row['aspect']} {row['edit']}",
+            *map(_code, (_subject(asset, row) or None, row["old"], row["new"])),
+        )
+        for row in asset.details[:_ROWS_PER_ASSET]
+    ]
+    body = _table("Change What Before After", rows) if rows else [_UNEXPLAINED]
+    if (more := len(asset.details) - len(rows)) > 0:
+        body += ["", f"And {count_of(more, 'more change')}."]
+    title = f"<code>{escape(printable(asset.name))}</code>"
+    return "\n".join(["", f"<details><summary>{title}</summary>", "", *body, "", "</details>"])

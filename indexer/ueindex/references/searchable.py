@@ -1,0 +1,62 @@
+"""The users of a gameplay tag or a DataTable row, from the searchable names of packages."""
+
+from typing import Final
+
+from ueindex.errors import QueryError, suggestion
+from ueindex.references.graph import Graph
+from ueindex.references.ini import read_settings
+from ueindex.references.naming import resolve_asset
+
+_TAGS: Final = "owner_package = '/Script/GameplayTags' AND owner = 'GameplayTag'"
+_FIRST_WITH_NAMES: Final = 510  # VER_UE4_ADDED_SEARCHABLE_NAMES
+
+
+def add_tag(graph: Graph, tag: str) -> tuple[str, int]:
+    """Add a node that the users of a tag, of the tags below it, and of their old names refer to."""
+    session, project = graph.session, graph.session.source.project
+    renamed = {
+        setting.member("OldTagName").lower(): setting.member("NewTagName")
+        for setting in (read_settings(project) if project else ())
+        if setting.key == "gameplaytagredirects"
+    }
+    rows = session.rows(f"SELECT package_id, name FROM searchable_name_rows WHERE {_TAGS}")
+    wanted = f"{tag.lower()}."
+    uses = [
+        (user, name)
+        for user, name in rows
+        if any(f"{n.lower()}.".startswith(wanted) for n in (name, renamed.get(name.lower(), "")))
+    ]
+    title = _spelling(graph, "the tag", tag, uses, {name for _, name in rows})
+    return title, graph.add_name(title, uses)
+
+
+def add_row(graph: Graph, table: str, row: str) -> tuple[str, int]:
+    """Add a node that the holders of a handle to this row refer to."""
+    package = resolve_asset(graph.session, table, absent=True)
+    rows = graph.session.rows(
+        f"""SELECT package_id, node, name FROM searchable_name_rows
+            JOIN (SELECT package_id, package AS own FROM package_rows) USING (package_id)
+            JOIN {graph.names} ON lower(package) = lower(coalesce(owner_package, own))"""
+    )
+    final = graph.final_nodes()
+    tables = {final.get(node, node) for node in graph.nodes_named(package)}
+    rows = [(user, name) for user, node, name in rows if final.get(node, node) in tables]
+    uses = [(user, name) for user, name in rows if name.lower() == row.lower()]
+    name = _spelling(graph, f"in {package} the row", row, uses, {name for _, name in rows})
+    title = f"{package}: {name}"
+    return title, graph.add_name(title, [(user, title) for user, _ in uses])
+
+
+def _spelling(
+    graph: Graph, noun: str, name: str, uses: list[tuple[int, str]], known: set[str]
+) -> str:
+    """The name as it is stored. Also says what may be missing from the answer."""
+    session = graph.session
+    if not name:
+        raise QueryError("The name of the tag or row is empty. Give one such as Ability.Jump.")
+    if not uses:
+        session.notice(f"No package names {noun} {name}.{suggestion(name, known)}")
+    query = f"SELECT count(*) FROM package_rows WHERE ue4_version < {_FIRST_WITH_NAMES}"
+    if old := session.rows(query)[0][0]:
+        session.notice(f"Packages saved by engines too old to list tags and rows: {old:,}.")
+    return min((each for each in known if each.lower() == name.lower()), default=name)

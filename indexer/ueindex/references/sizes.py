@@ -1,0 +1,73 @@
+"""What loading an asset pulls in through hard references, in bytes on disk."""
+
+import numpy as np
+import pyarrow as pa
+
+from ueindex.errors import QueryError
+from ueindex.query.session import Session
+from ueindex.references.algorithms import UNREACHED, Ints, reached_sums, search, sole_owners
+from ueindex.references.graph import Filter, Graph
+from ueindex.references.naming import resolve_asset
+from ueindex.references.results import Size
+from ueindex.reporter import count_of
+
+
+def _weights(graph: Graph) -> list[Ints]:
+    """For each node: its bytes, whether it is a file, and whether its weight is unknown."""
+    ids, sizes, unread = graph.columns(
+        "SELECT package_id, coalesce(size, 0), status <> 'ok' FROM package_rows"
+    )
+    weights = np.zeros((3, graph.nodes), np.int64)
+    weights[0, ids], weights[1, ids], weights[2, ids] = sizes, 1, unread
+    weights[2, graph.missing()] = 1
+    return list(weights)
+
+
+def size_of(session: Session, asset: str, in_game: bool) -> Size:
+    package, graph = resolve_asset(session, asset), Graph(session)
+    roots = graph.nodes_named(package)
+    if problems := graph.problems(roots):
+        raise QueryError(f"What {package} pulls in is unknown:{problems}")
+    hard = graph.passing(Filter(soft=False, in_game=in_game)) & ~np.isin(graph.target, roots)
+    adjacency, weights = graph.adjacency(hard), _weights(graph)
+    reached = np.flatnonzero(np.array(search(adjacency, roots)) != UNREACHED)
+    size, packages, unknown = (int(weight[reached].sum()) for weight in weights)
+    if unknown:
+        session.notice(
+            f"A lower bound: it reaches {count_of(unknown, 'missing or unreadable package')}. "
+            f"To see which: ueindex refs {package} --hard --depth 0"
+        )
+
+    members = f"SELECT node FROM {graph.store(node=reached)}"
+    by_class = f"""SELECT class, count(*) AS packages, sum(size)::BIGINT AS bytes
+                   FROM {graph.described(members)} WHERE file IS NOT NULL
+                   GROUP BY class ORDER BY bytes DESC, class"""
+
+    direct = sorted({node for root in roots for node in adjacency.of(root)})
+    owners = sole_owners(adjacency, direct)
+    saved = np.bincount(owners[owners >= 0], weights[0][owners >= 0], len(direct))
+    (totals,) = reached_sums(adjacency, direct, weights[:1])
+    cuts = graph.store(node=np.array(direct, np.int32), bytes=totals, saves=saved.astype(np.int64))
+    by_reference = f"""SELECT package, class, label, bytes, saves, status
+                       FROM {cuts} JOIN {graph.described(f"SELECT node FROM {cuts}")} USING (node)
+                       WHERE status <> 'not indexed' ORDER BY saves DESC, bytes DESC, package"""
+    tables = (session.connection.sql(query).to_arrow_table() for query in (by_class, by_reference))
+    return Size(package, size, packages, unknown, *tables)
+
+
+def heaviest(session: Session, in_game: bool, limit: int | None) -> pa.Table:
+    graph = Graph(session)
+    ranked = graph.select(
+        """SELECT package_id FROM asset_rows
+           WHERE is_main AND (class = 'World' OR ends_with(class, 'Blueprint'))"""
+    )
+    adjacency = graph.adjacency(graph.passing(Filter(soft=False, in_game=in_game)))
+    size, packages, unknown = reached_sums(adjacency, ranked, _weights(graph))
+    sums = graph.store(
+        node=np.array(ranked, np.int32), bytes=size, packages=packages, unknown=unknown
+    )
+    return session.connection.sql(
+        f"""SELECT package, class, bytes, packages, size AS own_bytes, unknown
+            FROM {sums} JOIN {graph.described(f"SELECT node FROM {sums}")} USING (node)
+            ORDER BY bytes DESC, package {f"LIMIT {limit:d}" if limit else ""}"""
+    ).to_arrow_table()

@@ -1,0 +1,116 @@
+"""What no root reaches, and why an asset is or is not among it."""
+
+import numpy as np
+import pyarrow as pa
+
+from ueindex.errors import QueryError
+from ueindex.project import Project
+from ueindex.query.session import Session
+from ueindex.references.algorithms import START, UNREACHED, path_to, search
+from ueindex.references.graph import LOCALISED, Filter, Graph
+from ueindex.references.naming import resolve_asset
+from ueindex.references.results import Unused, Usage
+from ueindex.references.roots import Roots
+from ueindex.references.walking import chain_rows, walk
+from ueindex.reporter import count_of
+
+
+class Reach:
+    def __init__(self, session: Session, project: Project) -> None:
+        self._session, self._graph = session, (graph := Graph(session))
+        self._add_implied_references()
+        self._roots = roots = Roots(graph, project)
+        self._every_edge = np.ones(len(graph.source), np.bool_)
+        adjacency = graph.adjacency(self._every_edge)
+        self._packages = graph.select("SELECT package_id FROM package_rows")
+
+        self._used, known = search(adjacency, roots.certain), len(roots.certain)
+        roots.add_by_ancestry(self._unreached())
+        if len(roots.certain) > known:
+            self._used = search(adjacency, roots.certain)
+        self._doubted = search(adjacency, [n for n in roots.possible if self._used[n] == UNREACHED])
+
+    def _add_implied_references(self) -> None:
+        graph = self._graph
+        variants, sources = graph.columns(
+            f"""SELECT package_id, node
+                FROM (SELECT package_id,
+                             regexp_replace(lower(package), '^(/[^/]+)/l10n/[^/]+', '\\1') source
+                      FROM package_rows WHERE contains(lower(package), '/l10n/'))
+                JOIN {graph.names} ON source = lower(package) AND node <> package_id"""
+        )
+        graph.add_edges(sources, variants, variants, LOCALISED)
+        # A file under a redirected name is kept too: the redirect may not hold on every platform.
+        moved = np.flatnonzero((graph.stated != graph.target) & (graph.stated < graph.packages))
+        stated = graph.stated[moved]
+        graph.add_edges(graph.source[moved], stated, stated, graph.kind[moved])
+
+    def _unreached(self) -> list[int]:
+        return [node for node in self._packages if self._used[node] == UNREACHED]
+
+    def _require_all_read(self) -> None:
+        unread = self._graph.select("SELECT package_id FROM package_rows WHERE status <> 'ok'")
+        if blind := [node for node in unread if node not in self._roots.excluded]:
+            raise QueryError(
+                f"Nothing can be called unused, since {count_of(len(blind), 'package')} could not "
+                f"be read, and may be a root or refer to anything:{self._graph.problems(blind)}\n"
+                "Make them readable, or list them in exclude under [references] in ueindex.toml."
+            )
+
+    def unused(self) -> Unused:
+        self._require_all_read()
+        self._mention_missing()
+        unreached = self._unreached()
+        unused = [node for node in unreached if self._doubted[node] == UNREACHED]
+        undecided = [node for node in unreached if self._doubted[node] != UNREACHED]
+        reasons = [
+            self._roots.possible[node]
+            if self._doubted[node] == START
+            else "is reached from an asset that may be a root"
+            for node in undecided
+        ]
+        return Unused(self._table(unused), self._table(undecided, reason=reasons))
+
+    def _mention_missing(self) -> None:
+        missing = [node for node in self._graph.missing() if self._used[node] != UNREACHED]
+        if missing:
+            self._session.notice(
+                f"Used assets refer to {count_of(len(missing), 'missing package')}, whose own "
+                'references cannot be seen. To list them: ueindex sql "FROM missing_references"'
+            )
+
+    def _table(self, nodes: list[int], **texts: list[str]) -> pa.Table:
+        columns = {name: pa.array(values, pa.string()) for name, values in texts.items()}
+        chosen = self._graph.store(node=np.array(nodes, np.int32), **columns)
+        return self._session.connection.sql(
+            f"""SELECT {", ".join(["package", "class", "size", *texts, "file"])} FROM {chosen}
+                JOIN {self._graph.described(f"SELECT node FROM {chosen}")} USING (node)
+                ORDER BY size DESC, package, file"""
+        ).to_arrow_table()
+
+    def explain(self, asset: str) -> Usage:
+        graph, package = self._graph, resolve_asset(self._session, asset)
+        nodes = graph.nodes_named(package)
+        if chain := self._chain(nodes, self._used, self._roots.certain):
+            return Usage(package, "used", *chain)
+        self._require_all_read()
+        if chain := self._chain(nodes, self._doubted, self._roots.possible):
+            return Usage(package, "undecided", *chain)
+        referencers = walk(graph, nodes, Filter(), reverse=True, depth=1, repeats=False)
+        reason = "It is no root, and nothing refers to it."
+        if len(referencers):
+            reason = "It is no root, and what refers to it is unused too."
+        return Usage(package, "unused", reason, referencers)
+
+    def _chain(
+        self, nodes: list[int], parents: list[int], reasons: dict[int, str]
+    ) -> tuple[str, pa.Table] | None:
+        for node in nodes:
+            if parents[node] != UNREACHED:
+                path = path_to(parents, node)
+                rows = chain_rows(self._graph, path, self._graph.target, self._every_edge)
+                subject = (
+                    "It" if len(path) == 1 else f"It is reached from {rows['package'][0]}, which"
+                )
+                return f"{subject} {reasons[path[0]]}.", rows
+        return None
