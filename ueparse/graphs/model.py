@@ -6,6 +6,7 @@ from typing import Final, Literal, NamedTuple
 
 FUNC_BLUEPRINT_PURE: Final = 0x1000_0000
 PIN_HIDDEN: Final = 0x01
+PIN_ADVANCED: Final = 0x10
 PIN_ORPHANED: Final = 0x20
 
 
@@ -62,6 +63,8 @@ class Pin:
     links: list[Link] = field(default_factory=list)
     parent: int | None = None
     """For a member of a split struct pin, that pin's position."""
+    is_advanced: bool = False
+    """The editor shows it only when the node is unfolded."""
 
     @property
     def is_exec(self) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Hashable
 from typing import Final, NamedTuple
 
 from ueparse.graphs.context import Context
-from ueparse.graphs.model import PIN_HIDDEN, PIN_ORPHANED, Pin
+from ueparse.graphs.model import PIN_ADVANCED, PIN_HIDDEN, PIN_ORPHANED, Pin
 from ueparse.properties.lookup import indexes, members, plain
 from ueparse.properties.pin_type import read_pin_type
 from ueparse.properties.reader import Reader
@@ -63,6 +63,7 @@ def _inline_pin(context: Context, identity: bytes, at: int, end: int) -> tuple[S
     hidden, orphaned = bool(bits & PIN_HIDDEN), bool(bits & PIN_ORPHANED)
     type_ = context.pin_type(terminal, container)
     pin = Pin(name, bool(direction), type_, value, default_object, text, hidden, orphaned)
+    pin.is_advanced = bool(bits & PIN_ADVANCED)
     return StoredPin(pin, identity, linked_to, parent), at + 4
 
 
@@ -93,6 +94,7 @@ def exported_pin(context: Context, node: int, index: int) -> StoredPin:
         plain(stored, "defaulttextvalue", ""),
         plain(stored, "bhidden", False),
         orphaned=False,
+        is_advanced=plain(stored, "badvancedview", False),
     )
     parent = plain(stored, "parentpin", 0) or None
     return StoredPin(pin, index, list(indexes(stored, "linkedto")), parent)

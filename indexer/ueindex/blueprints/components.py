@@ -1,39 +1,26 @@
-"""Strongly connected components, without recursion."""
+"""Strongly connected components of a graph that is held as a mapping."""
 
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from typing import TypeVar
+
+import numpy as np
+
+from ueindex.references import algorithms
 
 V = TypeVar("V", bound=Hashable)
 
 
-def components(edges: Mapping[V, Sequence[V]]) -> Iterator[list[V]]:
+def components(edges: Mapping[V, Sequence[V]]) -> list[list[V]]:
     """Each comes after all that it leads to. Edges to vertices that are not keys are ignored."""
-    position: dict[V, int] = {}
-    done: set[V] = set()
-    path: list[V] = []
-    starts: list[int] = []
-    for root in edges:
-        stack = [] if root in position else [(root, iter(edges[root]))]
-        while stack:
-            vertex, rest = stack[-1]
-            if vertex not in position:
-                position[vertex] = len(path)
-                starts.append(len(path))
-                path.append(vertex)
-            for other in rest:
-                if other not in position and other in edges:
-                    stack.append((other, iter(edges[other])))
-                    break
-                while other in position and other not in done and position[other] < starts[-1]:
-                    starts.pop()
-            else:
-                stack.pop()
-                if starts[-1] == position[vertex]:
-                    group = path[starts.pop() :]
-                    del path[-len(group) :]
-                    done.update(group)
-                    yield group
+    vertices = list(edges)
+    places = {vertex: place for place, vertex in enumerate(vertices)}
+    pairs = [(places[v], places[to]) for v, each in edges.items() for to in each if to in places]
+    if not pairs:
+        return [[vertex] for vertex in vertices]
+    graph = algorithms.Adjacency(len(vertices), *np.array(pairs).T)
+    groups = algorithms.components(graph, range(len(vertices)))
+    return [[vertices[place] for place in group] for group in groups]
 
 
-def cycles(edges: Mapping[V, Sequence[V]]) -> Iterator[list[V]]:
-    return (group for group in components(edges) if len(group) > 1 or group[0] in edges[group[0]])
+def cycles(edges: Mapping[V, Sequence[V]]) -> list[list[V]]:
+    return [group for group in components(edges) if len(group) > 1 or group[0] in edges[group[0]]]

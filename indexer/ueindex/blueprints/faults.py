@@ -4,8 +4,8 @@ from collections import defaultdict
 
 from ueindex.blueprints.blocks import Blocks
 from ueindex.blueprints.components import components, cycles
-from ueindex.blueprints.flow import WHOLE, Flow, Vertex, is_analysed, pin_named
-from ueindex.blueprints.kinds import Kind
+from ueindex.blueprints.flow import WHOLE, Flow, Vertex, pin_named
+from ueindex.blueprints.kinds import Kind, is_analysed
 
 _SCAFFOLDING = frozenset((Kind.COMMENT, Kind.REROUTE, Kind.TUNNEL, Kind.RETURN))
 
@@ -29,7 +29,7 @@ def islands(blocks: Blocks) -> dict[int, int]:
     }
     # The inside of a dead collapsed node is reported as that node.
     hidden = {flow.nodes[number].bound_graph for number in dead}
-    found = {}
+    found: dict[int, int] = {}
     for group in components(neighbours):
         counted = [n for n in group if _is_work(flow, n) and flow.graph_of[n].path not in hidden]
         if counted:

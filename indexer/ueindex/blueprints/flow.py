@@ -8,15 +8,14 @@ from collections.abc import Iterator, Sequence
 from typing import Final, NamedTuple
 
 from ueindex.blueprints.kinds import (
-    CODE_GRAPHS,
-    POSE_GRAPHS,
     Kind,
+    holds_poses,
     is_engine_macro,
     is_loop_body,
     kind_of,
     title_of,
 )
-from ueparse.graphs import Blueprint, Graph, GraphKind, Node, NodeState, Pin
+from ueparse.graphs import Blueprint, GraphKind, Node, NodeState, Pin
 
 WHOLE: Final = -1
 Vertex = tuple[int, int]
@@ -30,6 +29,7 @@ _PER_FRAME_FUNCTIONS: Final = (
     "onpaint",
     "received_notifytick",
 )
+_GATES: Final = ("doonce", "do n", "gate")
 _CONTROL_INPUTS: Final = frozenset(("break", "reset", "open", "close", "toggle"))
 """Of the engine's loops and gates: they change its state, and execution stops there."""
 
@@ -63,7 +63,7 @@ class Flow:
             *_PER_FRAME_FUNCTIONS,
             *(each.function.lower() for blueprint in blueprints for each in blueprint.bindings),
         }
-        self._tunnels = {
+        self._tunnels: dict[tuple[str, str], int] = {
             (self.graph_of[number].path, node.tunnel): number
             for number, node in enumerate(self.nodes)
             if node.tunnel
@@ -110,8 +110,8 @@ class Flow:
             elif node.tunnel == "entry" and graph.kind is GraphKind.MACRO:
                 ports = [at for at, pin in enumerate(node.pins) if pin.is_exec]
                 yield from (Root((number, at), "macro", graph.name) for at in ports or [WHOLE])
-            elif graph.kind in POSE_GRAPHS and not any(pin.is_output for pin in node.pins):
-                if kind is Kind.ANIMATION:
+            elif kind is Kind.ANIMATION and holds_poses(graph):
+                if not any(pin.is_output for pin in node.pins):
                     yield Root(whole, "event", graph.unique_name, per_frame=True)
             elif graph.kind is GraphKind.ANIMATION_CALL and kind is Kind.CALL:
                 yield Root(whole, "event", graph.unique_name)
@@ -179,7 +179,7 @@ class Flow:
             return self._holders.get(self.graph_of[number].path)
         return None
 
-    def _is_wall(self, number: int) -> bool:
+    def is_wall(self, number: int) -> bool:
         """Values pass through it pin by pin, into or out of a collapsed graph."""
         if self.kinds[number] is Kind.COLLAPSED:
             return self._has_ports(number)
@@ -189,7 +189,7 @@ class Flow:
         """Where a vertex takes its values from, whether they are computed or were stored."""
         number, at = vertex
         pins = self.nodes[number].pins
-        if self._is_wall(number):
+        if self.is_wall(number):
             other = self._other_side(number, "exit")
             if at == WHOLE or pins[at].is_exec or other is None:
                 return []
@@ -202,7 +202,7 @@ class Flow:
             pins = pins if self.kinds[number] is Kind.TUNNEL else []
         first = self.first[number]
         return [
-            (first + link.node, link.pin if self._is_wall(first + link.node) else WHOLE)
+            (first + link.node, link.pin if self.is_wall(first + link.node) else WHOLE)
             for pin in pins
             if pin.links and not pin.is_output and not pin.is_exec
             for link in pin.links
@@ -221,7 +221,7 @@ class Flow:
         number, at = vertex
         if at != WHOLE:
             return [(number, WHOLE)]
-        if self.nodes[number].tunnel == "entry" and not self._is_wall(number):
+        if self.nodes[number].tunnel == "entry" and not self.is_wall(number):
             way_out = self._tunnels.get((self.graph_of[number].path, "exit"))
             return [] if way_out is None else [(way_out, WHOLE)]
         return []
@@ -229,22 +229,16 @@ class Flow:
     def chooses(self, number: int) -> bool:
         """It may go on by one output and not another, or not at all."""
         kind = self.kinds[number]
-        if not self.is_enabled(number) or kind is Kind.SEQUENCE or self._is_wall(number):
+        if not self.is_enabled(number) or kind is Kind.SEQUENCE or self.is_wall(number):
             return False
-        is_flow_macro = kind is Kind.MACRO and is_engine_macro(self.nodes[number])
-        count = len(self.outputs(number))
-        return kind is not Kind.TUNNEL and count > (0 if is_flow_macro else 1)
+        if kind is Kind.MACRO and self.nodes[number].member.lower() in _GATES:
+            return True
+        return kind is not Kind.TUNNEL and len(self.outputs(number)) > 1
 
     def waits(self, number: int) -> bool:
         """What follows it may run in a later frame."""
         is_later = self.kinds[number] in (Kind.ASYNC, Kind.TIMELINE) or self.nodes[number].is_latent
         return is_later and self.is_enabled(number)
-
-
-def is_analysed(graph: Graph) -> bool:
-    """False where wires mean something else, as in a state machine or a Control Rig."""
-    kind = graph.kind
-    return kind in CODE_GRAPHS or kind in POSE_GRAPHS or kind is GraphKind.ANIMATION_CALL
 
 
 def pin_named(node: Node, name: str) -> Pin | None:

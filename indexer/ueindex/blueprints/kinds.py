@@ -5,7 +5,7 @@ from enum import StrEnum
 from typing import Final
 
 from ueindex.classes.ancestry import short_name
-from ueparse.graphs import Graph, GraphKind, Node
+from ueparse.graphs import Graph, GraphKind, Node, Pin
 
 
 class Kind(StrEnum):
@@ -30,10 +30,10 @@ class Kind(StrEnum):
     OTHER = "other"
 
 
-CODE_GRAPHS: Final = frozenset(
+_CODE_GRAPHS: Final = frozenset(
     (GraphKind.EVENT, GraphKind.FUNCTION, GraphKind.MACRO, GraphKind.INTERFACE, GraphKind.COLLAPSED)
 )
-POSE_GRAPHS: Final = frozenset((GraphKind.ANIMATION, GraphKind.STATE, GraphKind.TRANSITION))
+_POSE_GRAPHS: Final = frozenset((GraphKind.ANIMATION, GraphKind.STATE, GraphKind.TRANSITION))
 
 _BY_CLASS: Final = {
     "k2node_functionentry": Kind.ENTRY,
@@ -69,6 +69,7 @@ _TITLES: Final = {
     Kind.REROUTE: "Reroute",
 }
 _CLASS_PREFIX: Final = re.compile(r"^(K2Node|\w*GraphNode)_", re.IGNORECASE)
+_TRAILING_ZEROS: Final = re.compile(r"(?<=\d)(?:\.0+|(\.\d*[1-9])0+)\b")
 _LONGEST_COMMENT: Final = 60
 
 
@@ -93,12 +94,39 @@ def kind_of(node: Node) -> Kind:
     return Kind.LOOP if any(is_loop_body(pin.name) for pin in flow) else Kind.OTHER
 
 
+def holds_poses(graph: Graph) -> bool:
+    """An animation layer that comes from an interface does too."""
+    return graph.kind in _POSE_GRAPHS or graph.class_name.lower() == "animationgraph"
+
+
+def holds_code(graph: Graph) -> bool:
+    return graph.kind in _CODE_GRAPHS and not holds_poses(graph)
+
+
+def is_analysed(graph: Graph) -> bool:
+    """False where wires mean something else, as in a state machine or a Control Rig."""
+    return holds_code(graph) or holds_poses(graph) or graph.kind is GraphKind.ANIMATION_CALL
+
+
 def is_loop_body(pin: str) -> bool:
     return pin.replace(" ", "").lower() == "loopbody"
 
 
 def is_engine_macro(node: Node) -> bool:
     return node.owner.lower().startswith("/engine/")
+
+
+def value_of(pin: Pin) -> str:
+    """What an input holds when nothing is linked to it."""
+    return "" if pin.links else pin.default_object or pin.default_text or pin.default_value
+
+
+def shown_value(pin: Pin) -> str:
+    value = value_of(pin)
+    if value and pin.default_object:
+        return short_name(value)
+    is_numeric = pin.type.category in ("float", "real", "struct")
+    return _TRAILING_ZEROS.sub(r"\1", value) if is_numeric else value
 
 
 def title_of(node: Node, kind: Kind, graph: Graph) -> str:

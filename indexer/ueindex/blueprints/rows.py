@@ -7,11 +7,11 @@ from typing import Final
 
 from ueindex.blueprints import faults
 from ueindex.blueprints.blocks import Blocks
-from ueindex.blueprints.flow import WHOLE, Flow, is_analysed, pin_named
-from ueindex.blueprints.kinds import CODE_GRAPHS, Kind, is_engine_macro
+from ueindex.blueprints.flow import WHOLE, Flow, pin_named
+from ueindex.blueprints.kinds import Kind, holds_code, is_analysed, is_engine_macro, value_of
 from ueindex.store.schema import TABLES
 from ueparse import Package
-from ueparse.graphs import Blueprint, GraphKind, Pin, read_blueprints
+from ueparse.graphs import Blueprint, GraphKind, read_blueprints
 
 Row = tuple[object, ...]
 
@@ -80,11 +80,6 @@ def node_ids(flow: Flow) -> list[str]:
     ]
 
 
-def value_of(pin: Pin) -> str:
-    """What an input holds when nothing is linked to it."""
-    return "" if pin.links else pin.default_object or pin.default_text or pin.default_value
-
-
 def _digest(content: object) -> str:
     return blake2b(ascii(content).encode(), digest_size=8).hexdigest()
 
@@ -129,7 +124,7 @@ class _Facts:
                     if graph.problem
                     else (len(numbers), graph.pin_count, graph.link_count)
                 ),
-                size if graph.kind in CODE_GRAPHS and not graph.problem else None,
+                size if holds_code(graph) and not graph.problem else None,
                 None if graph.problem else faults.is_straight(flow, numbers),
                 _digest((graph.kind.value, graph.problem, content)),
                 graph.problem,

@@ -15,6 +15,7 @@ ON_DEMAND: Final = {
     "missing_references": "ueindex.references.views",
     "hard_cycles": "ueindex.references.views",
     "redirectors": "ueindex.references.views",
+    "blueprints": "ueindex.blueprints.views",
     "blueprint_graphs": "ueindex.blueprints.views",
     "blueprint_nodes": "ueindex.blueprints.views",
     "blueprint_pins": "ueindex.blueprints.views",
@@ -22,6 +23,9 @@ ON_DEMAND: Final = {
     "blueprint_calls": "ueindex.blueprints.views",
     "blueprint_variables": "ueindex.blueprints.views",
     "blueprint_effects": "ueindex.blueprints.views",
+    "blueprint_chains": "ueindex.blueprints.views",
+    "blueprint_cycles": "ueindex.blueprints.views",
+    "blueprint_problems": "ueindex.blueprints.views",
 }
 """Each is made by `make_<name>(session)` in its module, which is imported only then."""
 

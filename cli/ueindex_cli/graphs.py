@@ -1,0 +1,69 @@
+"""The command that shows Blueprint graphs."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ueindex_cli.options import (
+    Format,
+    FormatOption,
+    IndexOption,
+    NoRefreshOption,
+    ProjectOption,
+    open_index,
+)
+from ueindex_cli.output import print_result, stderr
+
+
+def graph(
+    asset: Annotated[
+        str, typer.Argument(metavar="ASSET", help="A Blueprint or a map: its name, path or file.")
+    ],
+    name: Annotated[
+        str | None,
+        typer.Option("--graph", "-g", metavar="NAME", help="The graph. Default: the event graph."),
+    ] = None,
+    svg: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Draw a graph and its findings; - for stdout."),
+    ] = None,
+    entry: Annotated[
+        str | None,
+        typer.Option(
+            "--entry",
+            "-e",
+            metavar="NAME",
+            help="Print the order in which an event or function runs.",
+        ),
+    ] = None,
+    output_format: FormatOption = Format.TABLE,
+    project: ProjectOption = None,
+    index: IndexOption = None,
+    no_refresh: NoRefreshOption = False,
+) -> None:
+    """List a Blueprint's graphs, draw one, or print an order of execution.
+
+    \b
+    Examples:
+      ueindex graph BP_Turret
+      ueindex graph BP_Turret --svg turret.svg --graph EventGraph
+      ueindex graph BP_Turret --entry Tick
+    """
+    if svg is not None and entry is not None:
+        raise typer.BadParameter("--svg and --entry cannot be used together")
+    if output_format is not Format.TABLE and (svg is not None or entry is not None):
+        raise typer.BadParameter("--format is for the list of graphs, not for --svg or --entry")
+    if svg is not None and str(svg) != "-" and svg.suffix.lower() != ".svg":
+        raise typer.BadParameter("--svg takes a file that ends in .svg. Pick a graph with --graph")
+    opened = open_index(project, index, no_refresh)
+    if entry is not None:
+        sys.stdout.write(opened.execution_order(asset, entry, graph=name))
+    elif svg is None:
+        print_result(opened.graphs(asset, name), output_format)
+    elif str(svg) == "-":
+        sys.stdout.write(opened.draw_graph(asset, name))
+    else:
+        svg.write_text(opened.draw_graph(asset, name), encoding="utf-8", newline="\n")
+        stderr(f"Wrote {svg}")

@@ -1,0 +1,145 @@
+"""Spreads Tick and loops forwards through the program, and effects backwards."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from typing import Final, NamedTuple
+
+from ueindex.blueprints.classes import Block, Class
+from ueindex.blueprints.effects import LATENT
+from ueindex.blueprints.program import Program, Site
+
+Chain = tuple[str, ...]
+_LONGEST_CHAIN: Final = 40
+
+
+class Cause(NamedTuple):
+    """The calls by which something comes to have an effect, and the last of them."""
+
+    chain: Chain
+    site: Site
+
+
+class Visit(NamedTuple):
+    block: Block
+    self_class: Class
+    answers: bool = True
+    """This package answers for what happens here. If not, the one that called into it does."""
+    same_object: bool = True
+
+
+class Context(NamedTuple):
+    chains: dict[Block, Chain]
+    """How each block in the context is reached."""
+    visits: dict[Visit, Chain]
+
+
+class Analysis:
+    def __init__(self, program: Program) -> None:
+        self.program = program
+
+    @cached_property
+    def tick(self) -> Context:
+        entries = self.program.entries.items()
+        return self._spread((block, entry.label) for block, entry in entries if entry.per_frame)
+
+    @cached_property
+    def loop(self) -> Context:
+        program = self.program
+        return self._spread(
+            (block, f"{program.home_of(block).name}.{loop}")
+            for following in program.following.values()
+            for block, loop in following
+            if loop is not None
+        )
+
+    def _spread(self, starts: Iterable[tuple[Block, str]]) -> Context:
+        program, visits = self.program, dict[Visit, Chain]()
+        for block, label in starts:
+            visits.setdefault(Visit(block, program.home_of(block)), (label,))
+        pending, chains = list(visits), dict[Block, Chain]()
+        for visit in pending:
+            block, self_class, answers, same_object = visit
+            chain = visits[visit]
+            chains.setdefault(block, chain)
+            for target, _ in program.following.get(block, ()):
+                if (onward := Visit(target, self_class, answers, same_object)) not in visits:
+                    visits[onward] = chain
+                    pending.append(onward)
+            for site in program.sites_in.get(block, ()):
+                for target, new_self in program.targets(site, self_class):
+                    # An override is no part of the caller's effects, so it answers for itself.
+                    own = target != site.callee or (answers and site.definer is site.home)
+                    same = same_object and not site.varies
+                    onward = Visit(target, new_self, own and not site.is_ignored, same)
+                    if onward not in visits:
+                        visits[onward] = joined(chain, (program.entries[target].label,))
+                        pending.append(onward)
+        return Context(chains, visits)
+
+    @cached_property
+    def causes(self) -> dict[Block, dict[str, Cause]]:
+        """The effects of each block and of all that follows it or is called from it."""
+        program = self.program
+        before: defaultdict[Block, list[tuple[Block, Site | None]]] = defaultdict(list)
+        for source, following in program.following.items():
+            for target, _ in following:
+                before[target].append((source, None))
+        causes: defaultdict[Block, dict[str, Cause]] = defaultdict(dict)
+        pending = []
+        for block, sites in program.sites_in.items():
+            for site in sites:
+                if site.callee is not None and not site.is_ignored:
+                    before[site.callee].append((block, site))
+                for effect in site.effects:
+                    if effect not in causes[block]:
+                        causes[block][effect] = Cause((site.member,), site)
+                        pending.append((block, effect))
+        for block, effect in pending:
+            cause = causes[block][effect]
+            for source, call in before.get(block, ()):
+                if effect not in causes[source] and _crosses(effect, call):
+                    causes[source][effect] = self._from_entry(block, cause) if call else cause
+                    pending.append((source, effect))
+        return dict(causes)
+
+    def _from_entry(self, entry: Block, cause: Cause) -> Cause:
+        return Cause(joined((self.program.entries[entry].label,), cause.chain), cause.site)
+
+    def effects_of(self, site: Site, *, inherited: bool = True) -> dict[str, Cause]:
+        """A site's own effects and, if `inherited`, those of the function that it calls."""
+        found = {effect: Cause((site.member,), site) for effect in site.effects}
+        if inherited and site.callee is not None and not site.is_ignored:
+            for effect, cause in self.causes.get(site.callee, {}).items():
+                if effect not in found and _crosses(effect, site):
+                    found[effect] = self._from_entry(site.callee, cause)
+        return found
+
+    def entry_effects(self) -> Iterator[tuple[Block, str, Cause]]:
+        for block in self.program.entries:
+            for effect, cause in self.causes.get(block, {}).items():
+                yield block, effect, self._from_entry(block, cause)
+
+    def effects_in(self, context: Context) -> Iterator[tuple[Site, str, Cause]]:
+        """Each effect at the last node that its package answers for, with the whole chain."""
+        seen: set[tuple[Class, int, str]] = set()
+        for visit, chain in context.visits.items():
+            for site in self.program.sites_in.get(visit.block, ()) if visit.answers else ():
+                if not site.effects and site.callee is None:
+                    continue
+                leaves = site.definer is not site.home
+                for effect, cause in self.effects_of(site, inherited=leaves).items():
+                    place = site.home, site.number, effect
+                    if place not in seen and (visit.same_object or effect != LATENT):
+                        seen.add(place)
+                        yield site, effect, Cause(joined(chain, cause.chain), cause.site)
+
+
+def _crosses(effect: str, call: Site | None) -> bool:
+    """Each object keeps its own latent actions, so those of other objects do not collide."""
+    return effect != LATENT or call is None or not call.varies
+
+
+def joined(first: Chain, second: Chain) -> Chain:
+    chain, half = first + second, _LONGEST_CHAIN // 2
+    return chain if len(chain) <= _LONGEST_CHAIN else (*chain[:half], "...", *chain[1 - half :])

@@ -1,0 +1,144 @@
+"""The project's Blueprints as classes: who defines a function, and who overrides it."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Final
+
+from ueindex.classes.ancestry import package_of
+from ueindex.query.session import Session
+from ueindex.references.redirects import redirector_destinations, redirects_of
+
+Block = int
+"""A package's id in the upper 32 bits, and the block's number within that package."""
+
+IN_ORDER: Final = "JOIN package_rows USING (package_id) ORDER BY package, file"
+"""Ids depend on the index's history. Results must not, so everything is read in this order."""
+
+_LONGEST_REDIRECTION: Final = 32
+
+
+def block_sql(column: str) -> str:
+    return f"(package_id::BIGINT << 32) + {column}"
+
+
+@dataclass(eq=False, slots=True)
+class Class:
+    id: int
+    package: str
+    problem: str | None = None
+    """Why a function that is not found in it may yet be there."""
+    parent: "Class | None" = None
+    children: list["Class"] = field(default_factory=list)
+    functions: dict[str, Block] = field(default_factory=dict)
+    macros: dict[tuple[str, str], Block] = field(default_factory=dict)
+    """By name and input. Keys are in lower case throughout."""
+    unreadable: dict[str, str] = field(default_factory=dict)
+    """The problem of each graph that has one."""
+
+    @property
+    def name(self) -> str:
+        return self.package.rpartition("/")[2]
+
+    def lineage(self) -> Iterator["Class"]:
+        each: Class | None = self
+        while each:
+            yield each
+            each = each.parent
+
+    def definer(self, function: str) -> "Class | None":
+        """The nearest class that has the function, or that cannot be ruled out."""
+        for each in self.lineage():
+            if function in each.functions or function in each.unreadable or each.problem:
+                return each
+        return None
+
+    def descendants(self) -> list["Class"]:
+        found = list(self.children)
+        for each in found:
+            found += each.children
+        return found
+
+
+class Classes:
+    def __init__(self, session: Session) -> None:
+        self.by_id: dict[int, Class] = {}
+        self.implementers: defaultdict[str, list[Class]] = defaultdict(list)
+        """By `interface_key`."""
+        self._by_package: dict[str, Class] = {}
+        self._by_path: dict[str, Class | None] = {}
+        self._redirects = redirects_of(session)
+        project = session.source.project
+        self._mounts = tuple(f"{m.name.lower()}/" for m in (project.mounts if project else ()))
+        self._read_redirectors(session)
+        self._read_classes(session)
+        self._read_problems(session)
+
+    def _read_redirectors(self, session: Session) -> None:
+        destinations = dict(redirector_destinations(session))
+        ids = ", ".join(map(str, destinations)) or "NULL"
+        query = f"SELECT package_id, lower(package) FROM package_rows WHERE package_id IN ({ids})"
+        self._moved = {package: destinations[number] for number, package in session.rows(query)}
+
+    def _read_classes(self, session: Session) -> None:
+        rows = session.rows(
+            f"""SELECT package_id, package, parent, interfaces, b.problem
+                FROM blueprint_rows b {IN_ORDER}, name"""
+        )
+        for number, package, _, _, problem in rows:
+            found = self.by_id.setdefault(number, Class(number, package))
+            found.problem = found.problem or problem
+            self._by_package.setdefault(package.lower(), found)
+        self._statuses = dict(
+            session.rows("SELECT lower(package), status FROM package_rows WHERE status <> 'ok'")
+        )
+        for number, _, parent_path, interfaces, _ in rows:
+            child, parent = self.by_id[number], self.find(parent_path)
+            is_circular = parent is child or (
+                parent and child.children and child in parent.lineage()
+            )
+            if parent and not child.parent and not is_circular:
+                child.parent = parent
+                parent.children.append(child)
+            for interface in interfaces:
+                self.implementers[self.interface_key(interface)].append(child)
+
+    def _read_problems(self, session: Session) -> None:
+        for number, graph, kind, problem in session.rows(
+            f"""SELECT package_id, graph, kind, why FROM
+                (SELECT package_id, graph, kind, problem AS why FROM blueprint_graph_rows
+                 WHERE problem IS NOT NULL) {IN_ORDER}, graph"""
+        ):
+            owner = self.by_id[number]
+            owner.unreadable[graph.lower()] = f"its graph {graph}: {problem}"
+            if kind in ("event", "collapsed"):
+                owner.problem = owner.problem or owner.unreadable[graph.lower()]
+
+    def interface_key(self, path: str) -> str:
+        found = self.find(path)
+        return (found.package if found else path).lower()
+
+    def find(self, path: str) -> Class | None:
+        """None outside the project. One that is missing or cannot be read has a `problem`."""
+        if path not in self._by_path:
+            self._by_path[path] = self._follow(package_of(path))
+        return self._by_path[path]
+
+    def _follow(self, package: str) -> Class | None:
+        if package.lower().startswith("/script/"):
+            return None
+        for _ in range(_LONGEST_REDIRECTION):
+            key = package.lower()
+            if key in self._by_package:
+                return self._by_package[key]
+            moved = self._moved.get(key) or self._redirects.apply(package)
+            if not moved or key in self._statuses:
+                break
+            package = moved
+        key = package.lower()
+        if not key.startswith(self._mounts):
+            return None
+        problem = (
+            f"its status is {self._statuses[key]}" if key in self._statuses else "it is missing"
+        )
+        return self._by_package.setdefault(key, Class(-1, package, problem))

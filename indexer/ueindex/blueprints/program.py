@@ -1,0 +1,235 @@
+"""Links the stored blocks of every package into one program, by resolving calls and macros."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Final, NamedTuple
+
+from ueindex.blueprints.classes import IN_ORDER, Block, Class, Classes, block_sql
+from ueindex.blueprints.effects import IGNORE, LATENT, LOOP, UNKNOWN, EffectTable, Known, class_key
+from ueindex.query.session import Session
+from ueindex.store.database import literal
+
+_DEEPEST_MACRO: Final = 64
+
+
+@dataclass(eq=False, slots=True)
+class Site:
+    """A node that calls something, or that is a loop."""
+
+    home: Class
+    block: Block | None
+    """None if nothing reaches it."""
+    number: int
+    how: str
+    """`self`, `parent`, `call`, `macro`, `loop`, or `opaque` for an unreadable collapsed graph."""
+    owner: str
+    member: str
+    pin: str
+    varies: bool
+    """Its target may be another object each time."""
+    definer: Class | None = None
+    callee: Block | None = None
+    problem: str | None = None
+    effects: tuple[str, ...] = ()
+    """Its own, without those of `callee`."""
+    is_ignored: bool = False
+
+
+class Entry(NamedTuple):
+    home: Class
+    number: int
+    label: str
+    per_frame: bool
+
+
+class Program:
+    def __init__(self, session: Session) -> None:
+        self.classes = Classes(session)
+        self.entries: dict[Block, Entry] = {}
+        self.sites: list[Site] = []
+        self.sites_in: defaultdict[Block, list[Site]] = defaultdict(list)
+        self.following: defaultdict[Block, list[tuple[Block, str | None]]] = defaultdict(list)
+        """The blocks after each, with the loop whose body that enters."""
+        self._exits: defaultdict[Block, list[str]] = defaultdict(list)
+        self._through: dict[Block, list[tuple[Block, str | None, Site, str]]] = {}
+        self._passes: dict[Block, dict[str, bool] | None] = {}
+        self._implementations: dict[tuple[Class | str, str], list[tuple[Block, Class]]] = {}
+        self._read_entries(session)
+        self._read_sites(session)
+        self._read_edges(session)
+
+    def home_of(self, block: Block) -> Class:
+        return self.classes.by_id[block >> 32]
+
+    def _read_entries(self, session: Session) -> None:
+        for block, role, name, pin, number, per_frame in session.rows(
+            f"""SELECT {block_sql("block")}, role, name, pin, number, per_frame
+                FROM blueprint_entry_rows {IN_ORDER}, block, pin"""
+        ):
+            home = self.home_of(block)
+            if role == "exit":
+                self._exits[block].append(pin.lower())
+                continue
+            self.entries[block] = Entry(home, number, f"{home.name}.{name}", per_frame)
+            if role == "function":
+                home.functions.setdefault(name.lower(), block)
+            elif role == "macro":
+                home.macros[name.lower(), pin.lower()] = block
+
+    def _read_sites(self, session: Session) -> None:
+        project = session.source.project
+        table = EffectTable(project.config if project else None)
+        interfaces = ", ".join(map(literal, self.classes.implementers)) or "''"
+        used: set[Known] = set()
+        for number, *stored, is_latent in session.rows(
+            f"""SELECT package_id, {block_sql("block")}, number, how, owner, member, pin, varies,
+                       is_latent
+                FROM (FROM blueprint_site_rows
+                      WHERE is_latent OR lower(owner) IN ({interfaces})
+                         OR NOT (starts_with(owner, '/Script/') AND how = 'call')
+                         OR regexp_full_match(lower(member), {literal(table.any_function)}))
+                {IN_ORDER}, number, how, pin"""
+        ):
+            site = Site(self.classes.by_id[number], *stored)
+            self._resolve(site)
+            listed = table.named(site.member)
+            if listed := listed and [known for known in listed if _is_of(session, site, known)]:
+                used.update(listed)
+            if listed or is_latent or site.problem or site.how == "loop":
+                _set_effects(site, {known.effect for known in listed}, is_latent)
+            self.sites.append(site)
+            if site.block is not None:
+                self.sites_in[site.block].append(site)
+        for known in table.entries:
+            if project and known.place and known not in used:
+                problem = f"No Blueprint calls '{known.written}'. Check its spelling."
+                session.notice(str(project.config.error(known.place, problem)))
+
+    def _resolve(self, site: Site) -> None:
+        name, home = site.member.lower(), site.home
+        if site.how == "opaque":
+            site.problem = f"the collapsed graph {site.member} cannot be read"
+        elif site.how == "macro":
+            definer = site.definer = self.classes.find(site.owner)
+            if definer:
+                site.callee = definer.macros.get((name, site.pin.lower()))
+                if site.callee is None and site.block is not None:
+                    lack = f"it has no macro {site.member} with these pins"
+                    site.problem = _cannot_read(definer, name, lack)
+            elif not site.owner:
+                site.problem = "its macro is missing"
+        elif site.how != "loop":
+            start = home if site.how == "self" else home.parent
+            if site.how == "call":
+                start = self.classes.find(site.owner)
+            definer = site.definer = start.definer(name) if start else None
+            if definer:
+                site.callee = definer.functions.get(name)
+                site.problem = _cannot_read(definer, name) if site.callee is None else None
+
+    def _read_edges(self, session: Session) -> None:
+        macros = {(s.home.id, s.number, s.pin): s for s in self.sites if s.how == "macro"}
+        for source, target, loop, macro, pin, output in session.rows(
+            f"""SELECT {block_sql("source")}, {block_sql("target")}, loop, macro, input, output
+                FROM blueprint_edge_rows {IN_ORDER}, source, target, loop, macro, input, output"""
+        ):
+            if macro is None:
+                self.following[source].append((target, loop))
+            else:
+                site = macros[source >> 32, macro, pin]
+                self._through.setdefault(source, []).append((target, loop, site, output.lower()))
+        for source in list(self._through):
+            self._settle(source, 0)
+
+    def _settle(self, source: Block, depth: int) -> None:
+        """Keep the edges through a macro's node that the macro itself bears out."""
+        for target, loop, site, output in self._through.pop(source, ()):
+            outputs = None if site.callee is None else self._outputs(site.callee, depth + 1)
+            if outputs is None:
+                self.following[source].append((target, loop))
+            elif output in outputs:
+                self.following[source].append((target, site.member if outputs[output] else None))
+
+    def _outputs(self, entry: Block, depth: int) -> dict[str, bool] | None:
+        """The outputs that a macro's input leads to, and whether from within a loop."""
+        if entry in self._passes or depth > _DEEPEST_MACRO:
+            return self._passes.get(entry)
+        self._passes[entry] = None  # so that a macro within itself ends the search
+        outputs: dict[str, bool] = {}
+        pending = [(entry, False)]
+        seen = set(pending)
+        for block, in_loop in pending:
+            self._settle(block, depth)
+            for output in self._exits.get(block, ()):
+                outputs[output] = in_loop or outputs.get(output, False)
+            for target, loop in self.following.get(block, ()):
+                if (state := (target, in_loop or loop is not None)) not in seen:
+                    seen.add(state)
+                    pending.append(state)
+        self._passes[entry] = outputs
+        return outputs
+
+    def targets(self, site: Site, self_class: Class) -> Iterator[tuple[Block, Class]]:
+        """Where a call may arrive, and what self then is, given what it is at the call."""
+        name = site.member.lower()
+        if site.how == "self":
+            yield from self._implementations_in(self_class, name)
+        elif site.how == "call":
+            if owner := self.classes.find(site.owner):
+                yield from self._implementations_in(owner, name)
+            yield from self._implementations_of(self.classes.interface_key(site.owner), name)
+        elif site.callee is not None:
+            yield site.callee, self_class
+
+    def _implementations_in(self, static: Class, name: str) -> list[tuple[Block, Class]]:
+        if (static, name) not in self._implementations:
+            pairs = [(static.definer(name), static), *((c, c) for c in static.descendants())]
+            self._implementations[static, name] = [
+                (definer.functions[name], self_class)
+                for definer, self_class in pairs
+                if definer and name in definer.functions
+            ]
+        return self._implementations[static, name]
+
+    def _implementations_of(self, interface: str, name: str) -> list[tuple[Block, Class]]:
+        if (interface, name) not in self._implementations:
+            self._implementations[interface, name] = [
+                found
+                for each in self.classes.implementers.get(interface, ())
+                for found in self._implementations_in(each, name)
+            ]
+        return self._implementations[interface, name]
+
+
+def _cannot_read(definer: Class, name: str, otherwise: str = "") -> str:
+    problem = definer.unreadable.get(name) or definer.problem or otherwise
+    return f"{definer.package} cannot be read ({problem})"
+
+
+def _set_effects(site: Site, effects: set[str], is_latent: bool) -> None:
+    site.is_ignored = IGNORE in effects
+    if site.problem and not effects:  # what the table says of a function settles it
+        effects.add(UNKNOWN)
+    if is_latent:
+        effects.add(LATENT)
+    if site.how == "loop":
+        effects.add(LOOP)
+    site.effects = () if site.is_ignored else tuple(sorted(effects))
+
+
+def _is_of(session: Session, site: Site, known: Known) -> bool:
+    """Whether a site calls the function of the class that an entry of the table names."""
+    if known.owner is None:
+        return True
+    names = [site.owner, site.definer.package if site.definer else ""]
+    if site.how in ("self", "parent"):
+        names += (each.package for each in site.home.lineage())
+    if any(name and known.owner.fullmatch(class_key(name)) for name in names):
+        return True
+    if site.callee is not None or site.how not in ("self", "parent"):
+        return False
+    # No class is stored with a call on self, so the function may be that of any C++ ancestor.
+    lineage = session.ancestry.lineage(f"{site.home.package}.{site.home.name}_C")
+    is_ancestor = any(known.owner.fullmatch(name.lower()) for name in lineage.natives)
+    return is_ancestor or lineage.gap_below is not None

@@ -1,0 +1,256 @@
+"""The `blueprint_*` tables that users query."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Final
+from weakref import WeakKeyDictionary
+
+from ueindex.blueprints.filling import fill
+from ueindex.query.session import Session
+
+if TYPE_CHECKING:
+    from ueindex.blueprints.analysis import Analysis
+
+_NAMES: Final = frozenset(
+    (
+        *("package", "graph", "node", "node_id", "kind", "class", "member", "owner", "state"),
+        *("name", "type", "parent", "pin", "category", "container", "variable", "function"),
+        *("target", "effect", "context", "cause", "origin", "output", "input"),
+        *("from_node", "to_node", "from_id", "to_id"),
+    )
+)
+"""These columns compare without regard to case."""
+
+_NODE: Final = {"package_id": "INTEGER", "number": "INTEGER"}
+_CAUSE: Final = {"effect": "VARCHAR", "cause": "VARCHAR", "chain": "VARCHAR[]", "why": "VARCHAR"}
+_NODES: Final = """blueprint_node_rows
+    JOIN (SELECT package_id, package FROM package_rows) USING (package_id)"""
+_PLACE: Final = "package, graph, node, node_id"
+
+_analyses: Final[WeakKeyDictionary[Session, "Analysis"]] = WeakKeyDictionary()
+_prepared: Final[WeakKeyDictionary[Session, dict[str, str]]] = WeakKeyDictionary()
+
+
+def _define(session: Session, name: str, query: str) -> None:
+    _tables_of(session)
+    columns = ", ".join(
+        f'"{column}" COLLATE NOCASE AS "{column}"' if column in _NAMES else f'"{column}"'
+        for column in session.connection.sql(query).columns
+    )
+    session.connection.execute(f"CREATE TEMP VIEW {name} AS SELECT {columns} FROM ({query})")
+
+
+def _tables_of(session: Session) -> dict[str, str]:
+    """The names of the temporary tables made so far. The first call fills the index."""
+    if session not in _prepared:
+        fill(session)
+        _prepared[session] = {}
+    return _prepared[session]
+
+
+def _analysis(session: Session) -> "Analysis":
+    from ueindex.blueprints.analysis import Analysis
+    from ueindex.blueprints.program import Program
+
+    if session not in _analyses:
+        _tables_of(session)
+        _analyses[session] = Analysis(Program(session))
+    return _analyses[session]
+
+
+def _contexts(session: Session) -> str:
+    """The chains by which Tick and loops reach each block."""
+    tables = _tables_of(session)
+    if "contexts" not in tables:
+        tick, loop = _analysis(session).tick.chains, _analysis(session).loop.chains
+        chains = {"tick_chain": "VARCHAR[]", "loop_chain": "VARCHAR[]"}
+        tables["contexts"] = session.load(
+            {"package_id": "INTEGER", "block": "INTEGER", **chains},
+            ((*divmod(block, 1 << 32), tick.get(block), loop.get(block)) for block in tick | loop),
+        )
+    return tables["contexts"]
+
+
+def _callees(session: Session) -> str:
+    """For each call that leads into the project or has effects: where to, and which."""
+    tables = _tables_of(session)
+    if "callees" not in tables:
+        analysis, found = _analysis(session), {}
+        effects: defaultdict[tuple[int, int], set[str]] = defaultdict(set)
+        for site in analysis.program.sites:
+            if site.how != "loop" and (site.definer or site.effects or site.problem):
+                node, definer = (site.home.id, site.number), site.definer
+                effects[node].update(analysis.effects_of(site))
+                found[node] = (
+                    definer and definer.id,
+                    definer and definer.package,
+                    site.problem,
+                    site.effects,
+                )
+        columns = {"target_id": "INTEGER", "target": "VARCHAR", "problem": "VARCHAR"}
+        tables["callees"] = session.load(
+            {**_NODE, **columns, "own_effects": "VARCHAR[]", "effects": "VARCHAR[]"},
+            ((*node, *facts, sorted(effects[node])) for node, facts in found.items()),
+        )
+    return tables["callees"]
+
+
+def make_blueprints(session: Session) -> None:
+    _define(
+        session,
+        "blueprints",
+        """SELECT package, name, class, type, parent, interfaces,
+                  if(b.problem IS NULL, coalesce(graphs, 0), NULL) AS graphs,
+                  if(b.problem IS NULL AND is_whole IS NOT false, coalesce(nodes, 0), NULL)
+                      AS nodes,
+                  if(b.problem IS NULL, coalesce(variables, 0), NULL) AS variables, b.problem
+           FROM blueprint_rows b JOIN package_rows USING (package_id)
+           LEFT JOIN (SELECT package_id, count(*) AS graphs, sum(nodes)::BIGINT AS nodes,
+                             bool_and(problem IS NULL) AS is_whole
+                      FROM blueprint_graph_rows GROUP BY 1) USING (package_id)
+           LEFT JOIN (SELECT package_id, count(*) AS variables
+                      FROM blueprint_variable_rows GROUP BY 1) USING (package_id)""",
+    )
+
+
+def make_blueprint_graphs(session: Session) -> None:
+    _define(
+        session,
+        "blueprint_graphs",
+        """SELECT package, graph, kind, nodes, pins, links, size, problem
+           FROM (SELECT package_id, graph, kind, nodes, pins, links, size, problem
+                 FROM blueprint_graph_rows
+                 UNION ALL BY NAME
+                 SELECT package_id, problem FROM blueprint_rows WHERE problem IS NOT NULL)
+           JOIN (SELECT package_id, package FROM package_rows) USING (package_id)""",
+    )
+
+
+def make_blueprint_problems(session: Session) -> None:
+    session.require("blueprint_graphs")
+    _define(
+        session,
+        "blueprint_problems",
+        """SELECT package, graph, 'unknown' AS outcome, concat('unreadable ', graph) AS key,
+                  concat(coalesce('The graph ' || graph, 'The Blueprint'), ' cannot be read: ',
+                         problem) AS message
+           FROM blueprint_graphs WHERE problem IS NOT NULL""",
+    )
+
+
+def make_blueprint_nodes(session: Session) -> None:
+    _define(
+        session,
+        "blueprint_nodes",
+        f"""SELECT {_PLACE}, graph || ' ' || node_id AS key, kind, class,
+                   nullif(member, '') AS member, nullif(owner, '') AS owner, state, x, y,
+                   nullif(comment, '') AS comment, is_pure, reachable,
+                   tick_chain IS NOT NULL AS from_tick, loop_chain IS NOT NULL AS in_loop,
+                   island, consumers, repeats, is_empty_tick, ignores_failure
+            FROM {_NODES} LEFT JOIN {_contexts(session)} USING (package_id, block)""",
+    )
+
+
+def make_blueprint_calls(session: Session) -> None:
+    _define(
+        session,
+        "blueprint_calls",
+        f"""SELECT {_PLACE}, graph || ' ' || node_id AS key, kind, member AS function,
+                   nullif(owner, '') AS owner, target, state, is_pure, reachable,
+                   tick_chain IS NOT NULL AS from_tick, loop_chain IS NOT NULL AS in_loop,
+                   tick_chain, loop_chain, coalesce(effects, []) AS effects,
+                   coalesce(own_effects, []) AS own_effects, consumers, repeats, problem
+            FROM {_NODES} LEFT JOIN {_contexts(session)} USING (package_id, block)
+                 LEFT JOIN {_callees(session)} USING (package_id, number)
+            WHERE kind IN ('call', 'async', 'macro') OR (kind = 'loop' AND member <> '')""",
+    )
+
+
+def make_blueprint_pins(session: Session) -> None:
+    _define(
+        session,
+        "blueprint_pins",
+        f"""SELECT {_PLACE}, pin, is_output, category, nullif(type, '') AS type,
+                   nullif(container, '') AS container, nullif(value, '') AS value, hidden, links
+            FROM {_NODES} JOIN blueprint_pin_rows USING (package_id, number)""",
+    )
+
+
+def make_blueprint_links(session: Session) -> None:
+    _define(
+        session,
+        "blueprint_links",
+        """SELECT package, a.graph, a.node AS from_node, a.node_id AS from_id, output,
+                  b.node AS to_node, b.node_id AS to_id, input, is_exec
+           FROM blueprint_link_rows l JOIN package_rows USING (package_id)
+           JOIN blueprint_node_rows a ON a.package_id = l.package_id AND a.number = source
+           JOIN blueprint_node_rows b ON b.package_id = l.package_id AND b.number = target""",
+    )
+
+
+def make_blueprint_variables(session: Session) -> None:
+    _define(
+        session,
+        "blueprint_variables",
+        """SELECT package, variable, category, nullif(type, '') AS type,
+                  nullif(container, '') AS container, heading,
+                  flags & 65537 = 1 AS instance_editable, flags & 16 <> 0 AS read_only,
+                  flags & 32 <> 0 AS replicated, nullif(rep_notify, '') AS rep_notify, flags
+           FROM blueprint_variable_rows JOIN package_rows USING (package_id)""",
+    )
+
+
+def make_blueprint_effects(session: Session) -> None:
+    analysis, rows = _analysis(session), {}
+    for block, effect, (chain, site) in analysis.entry_effects():
+        entry = analysis.program.entries[block]
+        why = site.problem if effect == "unknown" else None
+        rows[entry.home.id, entry.number, effect] = site.member, chain, why
+    table = session.load({**_NODE, **_CAUSE}, ((*key, *rest) for key, rest in rows.items()))
+    _define(
+        session,
+        "blueprint_effects",
+        f"""SELECT package, graph, if(kind = 'tunnel', graph, node) AS function, node_id, effect,
+                   cause, chain, why AS problem
+            FROM {_NODES} JOIN {table} USING (package_id, number)""",
+    )
+
+
+def make_blueprint_chains(session: Session) -> None:
+    analysis = _analysis(session)
+
+    def rows() -> Iterator[tuple[object, ...]]:
+        for name, context in (("tick", analysis.tick), ("loop", analysis.loop)):
+            for site, effect, (chain, last) in analysis.effects_in(context):
+                why = last.problem if effect == "unknown" else None
+                yield site.home.id, site.number, name, effect, last.member, chain, why
+
+    table = session.load({**_NODE, "context": "VARCHAR", **_CAUSE}, rows())
+    _define(
+        session,
+        "blueprint_chains",
+        f"""SELECT {_PLACE}, concat_ws(' ', graph, node_id, effect) AS key, context,
+                   chain[1] AS origin, effect, cause, chain,
+                   if(effect = 'unknown', 'unknown', 'failed') AS outcome, why AS problem
+            FROM {_NODES} JOIN {table} USING (package_id, number)""",
+    )
+
+
+def make_blueprint_cycles(session: Session) -> None:
+    """A cycle through a macro is endless only if that macro neither branches nor waits."""
+    _define(
+        session,
+        "blueprint_cycles",
+        f"""SELECT {_PLACE}, graph || ' ' || node_id AS key, nodes, why AS problem
+            FROM {_NODES} JOIN (
+                SELECT n.package_id, cycle AS number,
+                       list(node ORDER BY number) FILTER (n.kind <> 'reroute') AS nodes,
+                       min(c.problem) FILTER (n.kind IN ('macro', 'collapsed')) AS why
+                FROM blueprint_node_rows n
+                LEFT JOIN {_callees(session)} c USING (package_id, number)
+                LEFT JOIN blueprint_graph_rows g
+                     ON g.package_id = target_id AND lower(g.graph) = lower(member)
+                WHERE cycle IS NOT NULL GROUP BY n.package_id, cycle
+                HAVING NOT bool_or(n.kind = 'macro' AND is_straight IS false)
+            ) USING (package_id, number)""",
+    )
