@@ -22,7 +22,7 @@ def dependencies(tables: Tables, registry: Registry) -> pa.Table:
     in_game = np.concatenate([in_game for _, _, in_game in parts])
     hard = np.arange(len(file)) < len(parts[0][0])
 
-    lowered = pc.utf8_lower(target).dictionary_encode()
+    lowered = pc.ascii_lower(target).dictionary_encode()
     spelling = lowered.indices.to_numpy()
     key = ((2 * file + ~hard) << 32) | spelling
     _, first, group = np.unique(key, return_index=True, return_inverse=True)

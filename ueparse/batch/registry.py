@@ -116,7 +116,7 @@ class Registry:
         if not bare.any():
             return stored
         tables, kernel = self._tables, self._kernel
-        exports = tables.exports(np.unique(file[bare]))
+        exports = tables.exports(np.flatnonzero(np.bincount(file[bare])))
 
         def column(field: str) -> Ints:
             offset = tables.offset_of(layouts.export_entry, field)

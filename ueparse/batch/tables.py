@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from construct import Struct
 
 from ueparse import layouts, limits
-from ueparse.batch.kernel import Ints, Kernel, Table, mask_of
+from ueparse.batch.kernel import Ints, Kernel, Mask, Table
 from ueparse.batch.loading import Loaded
 from ueparse.compiled import fixed_bytes, offsets
 from ueparse.summary import Summary
@@ -18,6 +18,7 @@ from ueparse.versions import ENGINES, Versions
 Layout = Callable[[Versions], Struct]
 ABSENT = -1
 """The offset of a field that a file's version lacks."""
+_NONE, _LOWER_CASE = int.from_bytes(b"none", "little"), 0x20202020
 
 
 class Tables:
@@ -102,6 +103,12 @@ class Tables:
         whole = pc.binary_join_element_wise(text.filter(numbered), suffix, "_")
         return pc.replace_with_mask(text, numbered, whole)
 
+    def _is_none(self, file: Ints, at: Ints, section: str) -> Mask:
+        """Whether the FNames at these positions are `None`, without spelling them out."""
+        position = self._name_positions[self.name_rows(file, at, section)]
+        letters = self.kernel.int32(position + 4) | _LOWER_CASE
+        return (self.kernel.int32(position) == len(b"none\0")) & (letters == _NONE)
+
     def import_field(self, field: str, rows: Ints | slice = slice(None)) -> Ints:
         """The position of a field in these imports."""
         file = self.imports.file[rows]
@@ -127,8 +134,7 @@ class Tables:
             (self.offset_of(layouts.import_entry, "package_name_index") != ABSENT)[file]
         )
         stated_at = self.import_field("package_name_index", stated)
-        text = self.name_text(file[stated], stated_at, section)
-        foreign = mask_of(pc.not_equal(pc.ascii_lower(text), "none"))
+        foreign = ~self._is_none(file[stated], stated_at, section)
         name_at[stated[foreign]] = stated_at[foreign]
         names_package[stated[foreign]] = True
 

@@ -31,7 +31,7 @@ class ExportSource:
 
     def __init__(self, folder: Path, reporter: Reporter) -> None:
         self._folder, self.reporter = folder, reporter
-        contents = read_contents(folder)
+        self.contents = contents = read_contents(folder)
         self._has_properties = "properties.parquet" in contents["files"]
         self.declarations = Declarations(
             contents.get("tags", {}),

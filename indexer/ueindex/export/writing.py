@@ -20,6 +20,7 @@ from ueindex.project import Project
 from ueindex.query import properties
 from ueindex.query.class_views import ClassView
 from ueindex.query.session import Session
+from ueindex.references.redirects import declared_redirects
 from ueindex.store import schema
 from ueindex.store.database import INDEX, identifier, is_corrupt, literal
 
@@ -60,6 +61,8 @@ def write_export(session: Session, project: Project, target: Path, options: Opti
                 "tags": declared.tag_types,
                 "classes": declared.header_parents() | declared.parents,
                 "defaults": declared.defaults,
+                "mounts": [mount.name for mount in project.mounts],
+                "redirects": [list(redirect) for redirect in declared_redirects(project)],
             }
             (folder / contents.CONTENTS).write_text(json.dumps(described, indent=1), "utf-8")
     except (OSError, duckdb.IOException) as error:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
+from typing import Any
 
 import duckdb
 
@@ -50,6 +51,7 @@ class IndexSource:
     ) -> None:
         self.connection, self.project, self.reporter = connection, project, store.reporter
         self.declarations = Declarations.of(project)
+        self.contents: dict[str, Any] = {}
         self.statuses = manifest.statuses
         self._store, self._manifest, self._replaced, self._jobs = store, manifest, replaced, jobs
         self._attach()

@@ -43,6 +43,8 @@ class Source(Protocol):
     declarations: Declarations
     statuses: dict[str, int]
     reporter: Reporter
+    contents: dict[str, Any]
+    """What an export recorded about its project. Empty for an index."""
 
     @property
     def project(self) -> Project | None: ...

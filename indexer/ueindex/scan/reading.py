@@ -152,7 +152,7 @@ def _without_self(dependencies: pa.Table, packages: pa.StringArray) -> pa.Table:
     file, target = dependencies["file"].to_numpy(), dependencies["target"]
     lengths = pc.binary_length(target).to_numpy(), pc.binary_length(packages).to_numpy()
     alike = np.flatnonzero(lengths[0] == lengths[1][file])
-    own = pc.equal(pc.utf8_lower(target.take(alike)), pc.utf8_lower(packages.take(file[alike])))
+    own = pc.equal(pc.ascii_lower(target.take(alike)), pc.ascii_lower(packages.take(file[alike])))
     keep = np.ones(len(file), np.bool_)
     keep[alike[np.asarray(own)]] = False
     return dependencies if keep.all() else dependencies.filter(keep)

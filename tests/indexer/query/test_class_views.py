@@ -131,11 +131,13 @@ def test_comparisons_joins_and_pivots_ignore_case(project):
     project.asset("/Game/M_Rock", "Material", hard=["/game/t_rock"])
 
     for query in [
-        "SELECT name FROM texture2d WHERE lodgroup = 'texturegroup_world' AND package LIKE '/GAME/%'",
+        "SELECT name FROM texture2d WHERE lodgroup = 'texturegroup_world'",
+        "SELECT name FROM Texture2D WHERE package LIKE '/GAME/%'",
         "SELECT asset FROM tags WHERE key IN ('srgb')",
         "SELECT name FROM assets WHERE class = 'TEXTURE2D'",
         "SELECT t.name FROM dependencies JOIN Texture2D t ON target = t.package",
-        "WITH lit AS (SELECT * FROM Texture WHERE SRGB) SELECT name FROM lit JOIN packages USING (package)",
+        "WITH lit AS (SELECT * FROM Texture WHERE SRGB) "
+        "SELECT name FROM lit JOIN packages USING (package)",
         "SELECT name FROM (PIVOT Texture2D ON LODGroup USING count(*) GROUP BY name)",
         "SELECT t.name FROM (SELECT t FROM Texture2D t) WHERE t.SRGB",
     ]:

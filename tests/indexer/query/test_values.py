@@ -129,7 +129,7 @@ def test_properties_are_never_read_from_a_file_that_is_not_the_one_indexed(proje
     project.open().scan()
     project.asset("/Game/A", properties={"Weight": 2})
 
-    with pytest.raises(ueindex.StoreError, match="Content/A.uasset: The file has changed"):
+    with pytest.raises(ueindex.StoreError, match=r"Content/A\.uasset: The file has changed"):
         project.open(refresh=False).sql("FROM properties")
     assert project.rows("SELECT value FROM properties") == [("2",)]
 
