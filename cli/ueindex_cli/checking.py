@@ -1,0 +1,268 @@
+"""Commands that gate a commit or a build: init, check and rules."""
+
+import sys
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Final, TextIO, cast
+
+import typer
+
+from ueindex_cli.options import (
+    Format,
+    FormatOption,
+    IndexOption,
+    NoRefreshOption,
+    ProjectOption,
+    listed,
+    open_index,
+)
+from ueindex_cli.output import print_result, stderr
+
+if TYPE_CHECKING:
+    from ueindex.rules.findings import CheckResult
+
+
+class CheckFormat(StrEnum):
+    TEXT = "text"
+    TABLE = "table"
+    JSON = "json"
+    JSONL = "jsonl"
+    CSV = "csv"
+    SARIF = "sarif"
+    JUNIT = "junit"
+    GITHUB = "github"
+
+
+class FailOn(StrEnum):
+    ERROR = "error"
+    WARNING = "warning"
+    NOTE = "note"
+    NEVER = "never"
+
+
+_BY_SUFFIX: Final = {f".{name}": name for name in CheckFormat} | {".xml": "junit", ".txt": "text"}
+_TABLE_COLUMNS: Final = ["rule", "severity", "outcome", "package", "file", "message"]
+
+
+def init(
+    hook: Annotated[
+        bool, typer.Option("--hook", help="Also have git run `check --staged` before each commit.")
+    ] = False,
+    project: ProjectOption = None,
+) -> None:
+    """Write a short ueindex.toml, unless there is one, and install the git hook.
+
+    \b
+    Examples:
+      ueindex init
+      ueindex init --hook
+    """
+    opened = open_index(project, None)
+    written = opened.init()
+    stderr(f"Wrote {written}" if written else f"Kept {opened.project.config.file} as it is.")
+    if hook:
+        stderr(f"Each commit is now checked by {opened.install_hook()}")
+
+
+def check(
+    files: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[FILE]...", help="Check only these files, folders or packages."),
+    ] = None,
+    staged: Annotated[bool, typer.Option("--staged", help="Check what git would commit.")] = False,
+    since: Annotated[
+        str | None, typer.Option(metavar="REV", help="Check what changed since branching from REV.")
+    ] = None,
+    files_from: Annotated[
+        str | None, typer.Option(metavar="FILE", help="Check the files listed here; - is stdin.")
+    ] = None,
+    select: Annotated[
+        list[str] | None,
+        typer.Option("--select", "-s", metavar="ID", help="Run only these rules or groups."),
+    ] = None,
+    fail_on: Annotated[
+        FailOn | None,
+        typer.Option(case_sensitive=False, help="The lowest severity that fails. Default: error."),
+    ] = None,
+    baseline: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Accepted findings. Default: ueindex-baseline.txt."),
+    ] = None,
+    no_baseline: Annotated[
+        bool, typer.Option("--no-baseline", help="Report the accepted findings too.")
+    ] = False,
+    update_baseline: Annotated[
+        bool, typer.Option("--update-baseline", help="Accept every present finding.")
+    ] = False,
+    prune_baseline: Annotated[
+        bool, typer.Option("--prune-baseline", help="Drop stale entries, and accept nothing new.")
+    ] = False,
+    committers: Annotated[
+        bool, typer.Option("--committers", help="Name each file's last committer.")
+    ] = False,
+    author: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="Who made the change, for rules with committers."),
+    ] = None,
+    whole: Annotated[bool, typer.Option("--all", help="Do not shorten long lists.")] = False,
+    output_format: Annotated[
+        CheckFormat | None,
+        typer.Option("--format", "-f", case_sensitive=False, help="Default: text."),
+    ] = None,
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", metavar="FILE", help="Write the format here; print text."),
+    ] = None,
+    project: ProjectOption = None,
+    index: IndexOption = None,
+    no_refresh: NoRefreshOption = False,
+) -> None:
+    """Run the rules. Exit 1 for errors, and 2 if a package or the config cannot be read.
+
+    \b
+    Examples:
+      ueindex check
+      ueindex check --staged
+      ueindex check --since origin/main --format github
+      ueindex check --select textures --fail-on warning
+      ueindex check --output findings.sarif
+    """
+    if (update_baseline and prune_baseline) or (baseline and no_baseline):
+        raise typer.BadParameter("these baseline options contradict each other")
+    if select and not listed(select):
+        raise typer.BadParameter("--select is empty")
+    kind = output_format or (_BY_SUFFIX.get(output.suffix.lower()) if output else "text")
+    if kind is None or (output and kind == "table"):
+        raise typer.BadParameter("give --output a --format, such as sarif, junit or json")
+    result = open_index(project, index, no_refresh).check(
+        files or None,
+        listed=None if files_from is None else _read_list(files_from),
+        staged=staged,
+        since=since,
+        select=listed(select),
+        fail_on=cast(Any, fail_on and fail_on.value),
+        baseline=False if no_baseline else baseline,
+        rewrite_baseline="update" if update_baseline else "prune" if prune_baseline else None,
+        committers=committers,
+        author=author,
+    )
+    if output:
+        # Excel needs the byte-order mark to read a CSV as UTF-8.
+        encoding = "utf-8-sig" if kind == "csv" else "utf-8"
+        with output.open("w", encoding=encoding, errors="backslashreplace", newline="") as file:
+            _write(result, kind, file, whole=True)
+    _write(result, "text" if output else kind, sys.stdout, whole=whole)
+    _conclude(result, whole)
+
+
+def _read_list(source: str) -> list[str]:
+    from ueindex.rules.file_lists import lines_of
+    from ueindex.text_files import decode, read_text
+
+    if source == "-":
+        return lines_of(decode(sys.stdin.buffer.read(), "stdin"))
+    return lines_of(read_text(Path(source)))
+
+
+def _write(result: "CheckResult", kind: str, out: TextIO, *, whole: bool) -> None:
+    from ueindex import formats
+    from ueindex.rules import text
+
+    if kind == "text":
+        out.writelines(f"{line}\n" for line in text.lines(result, whole=whole))
+    elif kind == "table":
+        named = result.findings["committer"].null_count < len(result.findings)
+        print_result(result.findings.select(_TABLE_COLUMNS + ["committer"] * named), kind)
+    elif kind in formats.WRITERS:
+        formats.WRITERS[kind](result.findings, out)
+    else:
+        from ueindex.rules.ci_formats import WRITERS
+
+        WRITERS[kind](result, out)
+
+
+def _conclude(result: "CheckResult", whole: bool) -> None:
+    from ueindex.reporter import count_of
+    from ueindex.rules import text
+
+    sys.stdout.flush()
+    if result.stale:
+        stderr(text.stale_notice(result, whole=whole))
+    stderr(text.summary(result))
+    if result.unreadable:
+        stderr(
+            f"error: {count_of(result.unreadable, 'package')} could not be read, so the check is "
+            "incomplete. Fetch or restore them, or list them under [check] exclude in ueindex.toml."
+        )
+    raise typer.Exit(result.exit_code)
+
+
+def rules(
+    words: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[ID | import FILE]", help="A rule or a group to explain."),
+    ] = None,
+    output_format: FormatOption = Format.TABLE,
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", metavar="FILE", help="Write imported rules to a new file."),
+    ] = None,
+    project: ProjectOption = None,
+) -> None:
+    """List the rules, explain one, or import a ResScannerUE config.
+
+    An import exits 1 if something could not be converted.
+
+    \b
+    Examples:
+      ueindex rules
+      ueindex rules missing-reference
+      ueindex rules explain textures
+      ueindex rules import ResScanner.json --output imported.toml
+    """
+    match words or []:
+        case ["import", file]:
+            _import(Path(file), output)
+        case _ if output:
+            raise typer.BadParameter("--output goes with: rules import FILE")
+        case [] | ["list"]:
+            table = open_index(project, None).rules()
+            brief = ["id", "group", "severity", "enabled", "reason"]
+            print_result(table.select(brief) if output_format == "table" else table, output_format)
+        case ["explain", name] | [name] if name not in ("import", "explain"):
+            table = open_index(project, None).rules(name)
+            if output_format == "table":
+                print("\n".join(map(_explanation, table.to_pylist())), end="")
+            else:
+                print_result(table, output_format)
+        case _:
+            raise typer.BadParameter("use: rules, rules ID, rules explain ID or rules import FILE")
+
+
+def _explanation(rule: dict[str, Any]) -> str:
+    from ueindex.formats import printable
+
+    state = "on" if rule["enabled"] else f'off; to turn it on, add "{rule["id"]}" to [check] enable'
+    notes = [f"{rule['id']} ({rule['source']}): {rule['severity']}, {state}"]
+    notes += (f"Except {exception}" for exception in rule["exceptions"])
+    if rule["source"] == "built in":
+        notes.append("To change it, paste this into ueindex.toml and edit it.")
+    lines = [*(f"# {note}" for note in notes), *rule["definition"].split("\n")]
+    return "\n".join(map(printable, lines))
+
+
+def _import(source: Path, output: Path | None) -> None:
+    from ueindex.errors import ConfigError
+    from ueindex.rules.resscanner import convert
+
+    toml, problems = convert(source)
+    if output and output.exists():
+        raise ConfigError(f"{output}: It exists already. Choose a new file, and include that.")
+    if output:
+        output.write_bytes(toml.encode())
+        stderr(f"Wrote {output}. To use it, add it to include under [check] in ueindex.toml.")
+    else:
+        sys.stdout.write(toml)
+    for problem in problems:
+        stderr(f"Not converted: {problem}")
+    raise typer.Exit(1 if problems else 0)

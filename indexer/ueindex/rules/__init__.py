@@ -1,0 +1,1 @@
+"""Rules that gate a commit or a build."""

@@ -1,0 +1,142 @@
+"""A check's result as SARIF 2.1.0, JUnit XML and GitHub's workflow commands."""
+
+import hashlib
+import json
+import os
+import re
+from collections import Counter
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, Final, TextIO
+from urllib.parse import quote
+from xml.etree import ElementTree
+
+from ueindex import __version__
+from ueindex.formats import printable
+from ueindex.project.config import CONFIG_NAME
+from ueindex.rules.findings import UNREADABLE, CheckResult, Counts, Finding, RuleResult
+from ueindex.rules.text import in_full, remedy
+
+_UNREADABLE: Final = RuleResult(UNREADABLE, "error", "The package could not be read.", Counts())
+_NOT_XML: Final = re.compile("[\ud800-\udfff\ufffe\uffff]")
+_GITHUB_LEVELS: Final = {"error": "error", "warning": "warning", "note": "notice"}
+
+
+class _Context:
+    def __init__(self, result: CheckResult) -> None:
+        extra = [_UNREADABLE] if result.unreadable else []
+        self.rules = {rule.id: rule for rule in [*result.rules, *extra]}
+        root = self._root = result.root
+        self.top = next((up for up in (root, *root.parents) if (up / ".git").exists()), root)
+        """Code hosts want paths from the top of the repository."""
+
+    def path(self, finding: Finding) -> str:
+        """A finding with no file is put on the config, since code hosts insist on a place."""
+        file = self._root / (finding.file or CONFIG_NAME)
+        return Path(
+            os.path.relpath(file, self.top) if file.drive == self.top.drive else file
+        ).as_posix()
+
+    def text(self, finding: Finding) -> str:
+        place = f"{finding.package}: " if finding.package and not finding.file else ""
+        advice = remedy(finding, self.rules[finding.rule].class_name)
+        return place + in_full(finding) + (f". {advice}" if advice else "")
+
+
+def write_sarif(result: CheckResult, out: TextIO) -> None:
+    context, seen = _Context(result), Counter[str]()
+    positions = {name: position for position, name in enumerate(context.rules)}
+    results = []
+    for finding in result.each():
+        parts = (finding.rule, finding.package, finding.key, finding.graph, finding.node)
+        seen[identity := json.dumps(parts).lower()] += 1
+        digest = hashlib.sha256(f"{identity}{seen[identity]}".encode()).hexdigest()[:32]
+        # SARIF takes braces for placeholders, and brackets for links.
+        text = re.sub(r"[\[\]]", r"\\\g<0>", re.sub(r"[{}]", r"\g<0>\g<0>", context.text(finding)))
+        extras = ("outcome", "package", "missing", "graph", "node", "chain", "committer")
+        results.append(
+            {
+                "ruleId": finding.rule,
+                "ruleIndex": positions[finding.rule],
+                "level": finding.severity,
+                "message": {"text": text or finding.rule},
+                "locations": [_sarif_location(context.path(finding))],
+                "partialFingerprints": {"ueindex/v1": digest},
+                "properties": {name: v for name in extras if (v := getattr(finding, name))},
+            }
+        )
+    rules = [
+        {
+            "id": rule.id,
+            "shortDescription": {"text": rule.id},
+            "fullDescription": {"text": rule.reason or rule.id},
+            "help": {"text": rule.reason or rule.id},
+            "defaultConfiguration": {"level": rule.severity},
+        }
+        for rule in context.rules.values()
+    ]
+    run = {
+        "tool": {"driver": {"name": "ueindex", "version": __version__, "rules": rules}},
+        "invocations": [{"executionSuccessful": not result.unreadable}],
+        "results": results,
+    }
+    schema = "https://json.schemastore.org/sarif-2.1.0.json"
+    out.write(json.dumps({"$schema": schema, "version": "2.1.0", "runs": [run]}) + "\n")
+
+
+def _sarif_location(path: str) -> dict[str, Any]:
+    uri = quote(path, errors="replace")
+    artifact = {"uri": uri, "uriBaseId": "%SRCROOT%"}
+    return {"physicalLocation": {"artifactLocation": artifact, "region": {"startLine": 1}}}
+
+
+def write_junit(result: CheckResult, out: TextIO) -> None:
+    """A suite for each rule. A finding too mild to fail the check is a skipped case."""
+    context, root = _Context(result), ElementTree.Element("testsuites", name="ueindex")
+    suites = {name: ElementTree.SubElement(root, "testsuite", name=name) for name in context.rules}
+    seen = Counter[tuple[str, str]]()
+    for finding in result.each():
+        name = _xml(" ".join(filter(None, (finding.package, finding.key))) or finding.rule)
+        seen[finding.rule, name] += 1
+        name += f" ({count})" if (count := seen[finding.rule, name]) > 1 else ""
+        attributes = {"classname": finding.rule, "name": name, "file": _xml(context.path(finding))}
+        case = ElementTree.SubElement(suites[finding.rule], "testcase", attributes)
+        kind = "failure" if result.fails(finding.severity) else "skipped"
+        detail = ElementTree.SubElement(
+            case, "error" if finding.rule == UNREADABLE else kind, message=_xml(finding.message)
+        )
+        detail.text = _xml(f"{finding.severity}, {finding.outcome}: {context.text(finding)}")
+    for name, suite in suites.items():
+        if not len(suite):
+            case = ElementTree.SubElement(suite, "testcase", classname=name, name=name)
+            if reason := context.rules[name].not_run:
+                ElementTree.SubElement(case, "skipped", message=_xml(reason))
+    tallies = {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}
+    for element in (root, *suites.values()):
+        element.attrib |= {key: str(len(list(element.iter(tag)))) for key, tag in tallies.items()}
+    ElementTree.indent(root)
+    out.write('<?xml version="1.0" encoding="UTF-8"?>\n')
+    out.write(ElementTree.tostring(root, encoding="unicode") + "\n")
+
+
+def _xml(text: str) -> str:
+    return _NOT_XML.sub("?", printable(text))
+
+
+def write_github(result: CheckResult, out: TextIO) -> None:
+    context = _Context(result)
+    for finding in result.each():
+        file, title = (_escaped(text, "%\r\n:,") for text in (context.path(finding), finding.rule))
+        message = _escaped(printable(context.text(finding)), "%")
+        out.write(f"::{_GITHUB_LEVELS[finding.severity]} file={file},title={title}::{message}\n")
+
+
+def _escaped(text: str, special: str) -> str:
+    return text.translate({ord(letter): f"%{ord(letter):02X}" for letter in special})
+
+
+WRITERS: Final[dict[str, Callable[[CheckResult, TextIO], None]]] = {
+    "sarif": write_sarif,
+    "junit": write_junit,
+    "github": write_github,
+}

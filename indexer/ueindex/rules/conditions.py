@@ -1,0 +1,224 @@
+"""A rule with `require`: a verdict on each asset in its scope."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Final
+
+import duckdb
+
+from ueindex.classes.ancestry import ROOT
+from ueindex.errors import QueryError
+from ueindex.query.session import Session
+from ueindex.query.statement import Node, nodes
+from ueindex.query.values import ASSETS
+from ueindex.rules import messages, names, syntax, unknowns
+from ueindex.rules.findings import ANCESTRY, NO_VALUE
+from ueindex.rules.loading import LoadedRule
+from ueindex.rules.names import THIS
+from ueindex.rules.scope import Scope
+from ueindex.rules.subjects import PATH, Subjects
+from ueindex.rules.unknowns import ANCESTRY_FUNCTIONS, Chain, column
+from ueindex.store.database import identifier, literal
+
+_PATH: Final = f"{THIS}.{PATH}"
+_KEY: Final = "if(ends_with(lower(package), '/' || lower(name)), NULL, name)"
+"""Only an asset that is not named like its package needs telling apart."""
+
+
+class Condition:
+    """Use `ask`, then build the subjects, then `bind`."""
+
+    def __init__(self, session: Session, rule: LoadedRule, scope: Scope) -> None:
+        self._session, self.rule, self._scope = session, rule, scope
+        spec, ancestry = rule.spec, session.ancestry
+        with rule.blamed("ancestor"):
+            self._ancestor = None if spec.ancestor is None else ancestry.require(spec.ancestor)
+        with rule.blamed("class"):
+            default = "Blueprint" if self._ancestor else ROOT
+            self.class_name = ancestry.require(
+                default if spec.class_name is None else spec.class_name
+            )
+        self._trees: dict[str, Node] = {}
+        for option in ("when", "require"):
+            if (text := getattr(spec, option)) is not None:
+                with rule.blamed(option):
+                    tree = syntax.parse_condition(session.connection, text)
+                    self._trees[option] = names.tidied(tree, self.class_name)
+        with rule.blamed("message"):
+            self._shown = {n: tuple(n.split(".")) for n in messages.names_in(spec.message or "")}
+        self.compares_assets = any(n.get("class") == "WINDOW" for n in nodes(self._trees))
+        """Whether a verdict may depend on the other assets in the rule's paths."""
+        self._sql = {"when": "true"}
+        self._outer: dict[int, list[Chain]] = {}
+
+    def ask(self, subjects: Subjects) -> None:
+        """Have the subjects supply each value that the rule names."""
+        self._subjects = subjects
+        for option, tree in self._trees.items():
+            with self.rule.blamed(option):
+                certain, possible = names.columns_in(tree)
+                for chain in certain:
+                    subjects.want(chain)
+                for chain in possible:
+                    subjects.offer(chain)
+        with self.rule.blamed("message"):
+            for chain in self._shown.values():
+                subjects.want(chain)
+
+    def bind(self) -> None:
+        rewriter = unknowns.Rewriter(self._value, self._outer_names)
+        for option, tree in self._trees.items():
+            with self.rule.blamed(option):
+                (sql_type,) = self._types_of([tree])
+                if str(sql_type) != "BOOLEAN":
+                    raise QueryError(f"It gives {sql_type}, not true or false. Compare it.")
+                self._sql[option] = self._as_sql(rewriter.strict(tree))
+        if self._shown:
+            with self.rule.blamed("message"):
+                self._types_of([column(*chain) for chain in self._shown.values()])
+
+    def _as_sql(self, node: Node) -> str:
+        return syntax.as_sql(self._session.connection, node)
+
+    def _types_of(self, trees: list[Node]) -> list[object]:
+        """Also makes the tables and functions that they name."""
+        select = ", ".join(map(self._as_sql, trees))
+        # As a function's argument, the table's name is not looked for among the classes.
+        source = f"query_table('{self._subjects.table}') AS {THIS}"
+        query = f"SELECT {select}, {_PATH} FROM {source}"
+        try:
+            relation = names.bind(self._session, query, trees)
+        except duckdb.BinderException as error:
+            if "GROUP BY" not in str(error) or PATH not in str(error):
+                raise
+            raise QueryError(
+                "It is about one asset. For totals, write a rule with query."
+            ) from None
+        return list(relation.types[:-1])
+
+    def _value(self, node: Node) -> Node:
+        """A known None becomes the text 'None', so that it can be compared."""
+        chain = names.chain_of(node)
+        if not (source := self._subjects.may_be_none(chain)):
+            return node
+        value = ".".join(map(identifier, node["column_names"]))
+        none = f"if({THIS}.{identifier(source)} <> 'unknown', 'None', NULL)"
+        text = f"coalesce({value}, {none}) COLLATE NOCASE"
+        return syntax.parse_condition(self._session.connection, text)
+
+    def _outer_names(self, node: Node) -> list[Chain]:
+        if id(node) not in self._outer:
+            self._outer[id(node)] = list(names.outer(self._session, node, self._subjects))
+        return self._outer[id(node)]
+
+    @cached_property
+    def _descent(self) -> str:
+        """A table of the Blueprints that derive from `ancestor`, or may."""
+        ancestry, ancestor = self._session.ancestry, self._ancestor or ROOT
+        verdicts = ((path, ancestry.is_child_of(path, ancestor)) for path in ancestry.blueprints)
+        rows = [(path, bool(verdict)) for path, verdict in verdicts if verdict is not False]
+        return self._session.load({PATH: "VARCHAR", "ueindex_descends": "BOOLEAN"}, rows)
+
+    def _judged(self, details: str = "") -> str:
+        """A SELECT of each asset's `verdict`, and of some `details` about it."""
+        rule, source = self.rule, f"{self._subjects.table} AS {THIS}"
+        in_doubt = "false"
+        if self._ancestor:
+            source, in_doubt = (
+                f"{source} JOIN {self._descent} USING ({PATH})",
+                "NOT ueindex_descends",
+            )
+        return f"""
+            FROM (SELECT {_PATH} AS path, {details} CASE
+                      WHEN {rule.excused(_PATH)} OR NOT {self._sql["when"]} THEN 'skipped'
+                      WHEN {in_doubt} OR {self._sql["when"]} IS NULL THEN '{self._if_unknown}'
+                      ELSE CASE {self._sql["require"]} WHEN true THEN 'passed'
+                           WHEN false THEN 'failed' ELSE '{self._if_unknown}' END END AS verdict
+                  FROM {source} WHERE {rule.covers(_PATH)} AND {self._scope.allows(_PATH)})
+            WHERE {self._scope.holds("path")}"""
+
+    @property
+    def _if_unknown(self) -> str:
+        return "unknown" if self.rule.spec.unknown == "report" else "skipped"
+
+    def _doubtful(self) -> str:
+        """A SELECT of the assets whose class may or may not be in scope."""
+        descends = f"path IN (SELECT {PATH} FROM {self._descent})" if self._ancestor else "true"
+        return f"""
+            SELECT *, if({self.rule.excused("path")}, 'skipped', '{self._if_unknown}') AS verdict
+            FROM (SELECT *, lower(package) AS path FROM ({ASSETS}) WHERE {self._subjects.doubtful})
+            WHERE {self.rule.covers("path")} AND {self._scope.holds("path")} AND {descends}"""
+
+    def counts(self) -> tuple[int, int, int]:
+        verdicts = f"SELECT verdict FROM ({self._judged()})"
+        if self._subjects.doubtful != "false":
+            verdicts += f" UNION ALL SELECT verdict FROM ({self._doubtful()})"
+        found = dict(self._session.rows(f"SELECT verdict, count(*) FROM ({verdicts}) GROUP BY 1"))
+        findings = found.get("failed", 0) + found.get("unknown", 0)
+        return findings + found.get("passed", 0), found.get("skipped", 0), findings
+
+    def findings(self) -> str:
+        tested = self._tested()
+        chains = list(dict.fromkeys([*self._shown.values(), *tested]))
+        values = [self._value(column(THIS, *chain)) for chain in chains]
+        types = self._types_of(values) if values else []
+        texts = {chain: messages.shown(f"value_{n}", types[n]) for n, chain in enumerate(chains)}
+        details = "".join(f"{self._as_sql(v)} AS value_{n}, " for n, v in enumerate(values))
+        details += f"{THIS}.package, {THIS}.name, {THIS}.file, {self._missing()} AS lacks, "
+        named = {".".join(chain).lower() for chain in self._shown.values()}
+        pairs = [
+            f"{literal('.'.join(chain) + ' = ')} || {texts[chain]}"
+            for chain in tested
+            if not named & {chain[0].lower(), ".".join(chain).lower()}
+        ]
+        actual = f"concat_ws(', ', {', '.join(pairs)})" if pairs else "NULL"
+        if (template := self.rule.spec.message) is None:
+            wanted = literal(f" fails {' '.join((self.rule.spec.require or '').split())}")
+            message = f"concat(name, {wanted}, ' (' || {actual} || ')')"
+            actual = "NULL"
+        else:
+            message = messages.as_sql(template, lambda name: texts[self._shown[name]])
+        unknown = "name || ' cannot be judged without ' || missing"
+        return f"""
+            SELECT verdict AS outcome, package, file, {_KEY} AS key,
+                   if(verdict = 'unknown', lacks, NULL) AS missing,
+                   if(verdict = 'unknown', {unknown}, {message}) AS message,
+                   if(verdict = 'unknown', NULL, {actual}) AS actual
+            FROM ({self._judged(details)}) WHERE verdict IN ('failed', 'unknown')
+            UNION ALL BY NAME
+            SELECT verdict AS outcome, package, file, {_KEY} AS key,
+                   '{ANCESTRY}' || class AS missing, {unknown} AS message
+            FROM ({self._doubtful()}) WHERE verdict = 'unknown'"""
+
+    def _tested(self) -> list[Chain]:
+        """The values that `require` reads, but for those that name the asset anyway."""
+        chains = names.columns_in(self._trees["require"])[0]
+        return [c for c in chains if c[0].lower() not in ("package", "name", "file")]
+
+    def _missing(self) -> str:
+        """SQL for what is unknown of an asset."""
+        cases = [f"WHEN {self._sql['when']} IS NULL THEN {self._lacking('when')}"]
+        if self._ancestor:
+            parent = f"'{ANCESTRY}its parent class'"
+            cases.insert(0, f"WHEN NOT ueindex_descends THEN {parent}")
+        found = f"CASE {' '.join(cases)} ELSE {self._lacking('require')} END"
+        return f"coalesce(nullif({found}, ''), '{NO_VALUE}')"
+
+    def _lacking(self, option: str) -> str:
+        tests = dict[str, list[str]]()
+        for label, node in self._operands(self._trees.get(option)):
+            tests.setdefault(label, []).append(f"{self._as_sql(node)} IS NULL")
+        parts = (
+            f"if({' OR '.join(each)}, {literal(label)}, NULL)" for label, each in tests.items()
+        )
+        return f"concat_ws(', ', {', '.join(['NULL', *parts])})"
+
+    def _operands(self, tree: Node | None) -> Iterator[tuple[str, Node]]:
+        for node in unknowns.surface(tree, deliberate=False) if tree else ():
+            if syntax.function_name(node) in ANCESTRY_FUNCTIONS:
+                yield f"{ANCESTRY}its class", node
+            chains = [names.chain_of(node)] if node["class"] == "COLUMN_REF" else []
+            if node["class"] in unknowns.ENCLOSING:
+                chains = [chain[chain[0] == THIS :] for chain in self._outer_names(node)]
+            for chain in chains:
+                yield self._subjects.label(chain), self._value(column(THIS, *chain))

@@ -1,0 +1,120 @@
+"""Files as people and their tools name them: on disk, in git, in a Perforce depot or in Unreal."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Final
+
+from ueindex.errors import ConfigError, QueryError
+from ueindex.project import Project
+from ueindex.project.discovery import PACKAGE_SUFFIXES
+from ueindex.rules.changes import Changes, former_package
+
+_MENTION: Final = re.compile(r"\.(?:uasset|umap)\b", re.IGNORECASE)
+_DEPOT_FILE: Final = re.compile(r"(?:\.\.\. (?:\w+ )?)?(//[^#@]+)(?:[#@].*)?")
+_DEPOT_ESCAPE: Final = re.compile(r"%(23|25|2A|40)", re.IGNORECASE)
+_GIT_ESCAPES: Final = re.compile(r"(?:\\[23][0-7]{2})+")
+
+
+def lines_of(text: str) -> list[str]:
+    return re.split(r"[\r\n\0]+", text)
+
+
+def named(
+    project: Project, arguments: Iterable[str | os.PathLike[str]], lines: Iterable[str]
+) -> Changes:
+    """A changelist may hold deleted files, and files that are no packages."""
+    changes = Changes({})
+    if isinstance(arguments, str | os.PathLike):
+        arguments = [arguments]
+    for argument in map(os.fspath, arguments):
+        files = _files(project, path := _plain(argument))
+        if not files and (_MENTION.search(path) or not os.path.isfile(path)):
+            raise QueryError(_no_package(project, argument))
+        changes.typed |= dict.fromkeys(files, argument)
+        changes.packages |= {file: project.package_of(file) or "" for file in files}
+    paths = [path for line in lines if (path := _plain(line)) and not path.startswith("#")]
+    for path in paths:
+        files = _files(project, path)
+        changes.packages |= {file: project.package_of(file) or "" for file in files}
+        if not files and _MENTION.search(path):
+            file = project.file_of(Path(path).absolute())
+            plugins = [project.file_of(Path(p).absolute()) for p in paths if p.endswith(".uplugin")]
+            if os.path.exists(path) or not (package := former_package(project, file, plugins)):
+                raise ConfigError(_no_package(project, path))
+            changes.packages[file] = package
+            changes.unmounted.append(package.lower())
+    return changes
+
+
+def _no_package(project: Project, name: str) -> str:
+    return (
+        f"{name}: This names no package of the project in {project.root}. Give one path at a "
+        "time, with nothing around it, and check --project."
+    )
+
+
+def _plain(line: str) -> str:
+    text = line.strip().strip("\ufeff\x1a").strip()
+    if len(text) > 1 and text[0] == text[-1] and text[0] in "\"'":
+        # Git writes the bytes of a name that is not ASCII in octal.
+        text = _GIT_ESCAPES.sub(
+            lambda found: os.fsdecode(bytes(int(n, 8) for n in found[0].split("\\")[1:])),
+            text[1:-1],
+        )
+    if depot := _DEPOT_FILE.fullmatch(text):
+        return _DEPOT_ESCAPE.sub(lambda found: chr(int(found[1], 16)), depot[1].rstrip())
+    return text.replace("\\", "/")
+
+
+def _files(project: Project, path: str) -> list[str]:
+    """The package files that a name stands for, as the index spells them. They need not exist."""
+    is_package = path.lower().endswith(PACKAGE_SUFFIXES)
+    if not is_package and _MENTION.search(path):
+        return []
+    places = list(_places(project, path))
+    if is_package:
+        present = next((place for place in places if os.path.lexists(place)), None)
+        files = (_spelt(project, place) for place in ([present] if present else places))
+        return [file for file in files if file][:1]
+    for place in places:
+        stem = place.with_name(place.name.partition(".")[0]) if place.name else place
+        found = [Path(f"{stem}{suffix}") for suffix in PACKAGE_SUFFIXES]
+        if place.is_file():
+            break
+        if place.is_dir():
+            found = [Path(top, name) for top, _, names in os.walk(place) for name in names]
+        files = (_spelt(project, each) for each in found if each.is_file())
+        if packages := [file for file in files if file]:
+            return packages
+    return []
+
+
+def _places(project: Project, path: str) -> Iterator[Path]:
+    """Where on disk a name may be, the likeliest first."""
+    if not path.startswith("//") or os.path.abspath(path).startswith(project.root.drive or "\0"):
+        yield Path(os.path.abspath(path))
+    for mount in project.mounts:
+        if f"{path.lower()}/".startswith(f"{mount.name.lower()}/"):
+            yield project.root / mount.prefix / path[len(mount.name) + 1 :]
+    if path.startswith("//") or not os.path.isabs(path):
+        # It may start at the project's root, or above that in a repository or a depot.
+        parts = path.strip("/").split("/")
+        starts = range(len(parts)) if _MENTION.search(path) else [0]
+        for start in starts:
+            if start == 0 or project.locate("/".join(parts[start:])):
+                yield project.root.joinpath(*parts[start:])
+
+
+def _spelt(project: Project, place: Path) -> str | None:
+    """The project may be reached through a link, and so may a folder of it."""
+    if not place.name.lower().endswith(PACKAGE_SUFFIXES):
+        return None
+    if project.locate(file := project.file_of(place)):
+        return file
+    real = place.resolve()
+    for mount in project.mounts:
+        if real.is_relative_to(folder := (project.root / mount.prefix).resolve()):
+            return mount.prefix + real.relative_to(folder).as_posix()
+    return None

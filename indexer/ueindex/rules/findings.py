@@ -1,0 +1,115 @@
+"""What a check gives."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Final, Literal, NamedTuple
+
+from msgspec import Meta, Struct
+
+from ueindex.rules.settings import FailOn, Severity
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+SEVERITIES: Final = ("error", "warning", "note")
+UNREADABLE: Final = "unreadable"
+"""The rule under which a package that could not be read is reported."""
+ANCESTRY: Final = "the ancestry of "
+NO_VALUE: Final = "a value for the condition"
+"""What `missing` starts with, or is, when it names no tag or property."""
+
+
+class Finding(Struct, frozen=True):
+    """One row of `check` in JSON, JSON Lines or CSV."""
+
+    rule: Annotated[str, Meta(description="The rule's id.")]
+    severity: Severity
+    outcome: Literal["failed", "unknown"]
+    package: Annotated[str | None, Meta(description="A package, a folder, or null for neither.")]
+    file: Annotated[str | None, Meta(description="Relative to the project, with /.")]
+    message: str
+    actual: Annotated[
+        str | None, Meta(description="The values that were tested and the message leaves out.")
+    ]
+    missing: Annotated[str | None, Meta(description="What would settle an unknown outcome.")]
+    key: Annotated[str | None, Meta(description="Tells the findings of one package apart.")]
+    graph: Annotated[str | None, Meta(description="The Blueprint graph.")]
+    node: Annotated[str | None, Meta(description="The node in that graph.")]
+    chain: Annotated[list[str] | None, Meta(description="The calls that lead to the fault.")]
+    committer: Annotated[str | None, Meta(description="Who last changed the file, if asked for.")]
+
+
+COLUMNS: Final = {
+    name: "VARCHAR[]" if name == "chain" else "VARCHAR" for name in Finding.__struct_fields__
+}
+
+
+class Counts(NamedTuple):
+    """Each counts one rule on one asset. `checked` includes `failed` and `unknown`."""
+
+    checked: int = 0
+    failed: int = 0
+    unknown: int = 0
+    skipped: int = 0
+    baselined: int = 0
+    """Findings that the baseline accepts. They are in neither `failed` nor `unknown`."""
+
+
+class RuleResult(NamedTuple):
+    id: str
+    severity: Severity
+    reason: str | None
+    counts: Counts
+    not_run: str | None = None
+    """Why the rule could not apply."""
+    class_name: str | None = None
+
+
+@dataclass
+class CheckResult:
+    root: Path
+    fail_on: FailOn = "error"
+    rules: list[RuleResult] = field(default_factory=list)
+    packages: int = 0
+    """How many were there to check."""
+    unreadable: int = 0
+    """How many of those could not be read. Each is a finding of the rule `unreadable`."""
+    stale: list[str] = field(default_factory=list)
+    """Lines of the baseline that no longer match a finding."""
+    table: "pa.Table | None" = field(default=None, repr=False)
+    """None without findings, so that a clean check need not load Arrow."""
+
+    @property
+    def findings(self) -> "pa.Table":
+        """With the columns of `Finding`, the gravest first."""
+        import pyarrow as pa
+
+        types = {"VARCHAR": pa.string(), "VARCHAR[]": pa.list_(pa.string())}
+        schema = pa.schema({name: types[kind] for name, kind in COLUMNS.items()})
+        return schema.empty_table() if self.table is None else self.table
+
+    def each(self) -> Iterator[Finding]:
+        from ueindex.formats import rows
+
+        return (Finding(*row) for row in (() if self.table is None else rows(self.table)))
+
+    @property
+    def counts(self) -> Counts:
+        return Counts(*map(sum, zip(*(rule.counts for rule in self.rules), strict=True)))
+
+    def fails(self, severity: Severity) -> bool:
+        """Whether a finding of this severity fails the check."""
+        if self.fail_on == "never":
+            return False
+        return SEVERITIES.index(severity) <= SEVERITIES.index(self.fail_on)
+
+    @property
+    def exit_code(self) -> int:
+        """0: nothing to object to. 1: findings. 2: some packages could not be read."""
+        found = (rule for rule in self.rules if rule.counts.failed or rule.counts.unknown)
+        return 2 if self.unreadable else int(any(self.fails(rule.severity) for rule in found))
+
+    @property
+    def passed(self) -> bool:
+        return self.exit_code == 0

@@ -1,0 +1,97 @@
+"""A rule's SQL as DuckDB's parser sees it, refused if it could do more than read the index.
+
+Binding a query can already open files, and it comes before the session is locked. So what a rule
+may name is settled here, from the tree alone.
+"""
+
+import json
+import re
+from typing import Final
+
+from ueindex.errors import QueryError
+from ueindex.query.statement import Node, nodes
+from ueindex.store.database import Connection
+
+_TABLE_FUNCTIONS: Final = {"generate_series", "json_each", "json_tree", "range", "unnest"}
+_BARRED_FUNCTIONS: Final = {
+    *("current_setting", "getenv", "json_serialize_plan", "nextval", "setseed", "setval"),
+    *("sleep_ms", "write_log"),
+}
+_SELECTS: Final = {"SELECT_NODE", "SET_OPERATION_NODE", "RECURSIVE_CTE_NODE", "CTE_NODE"}
+_PARTS_OF_A_BARE_SELECT: Final = {"type", "select_list", "from_table", "aggregate_handling"}
+_ONLY_READS: Final = "A rule can only read the index"
+
+
+def parse_query(connection: Connection, query: str) -> Node:
+    """The tree of one harmless SELECT."""
+    if "\0" in query:
+        raise QueryError("It holds a NUL character. Remove that.")
+    serialize = "SELECT json_serialize_sql(?::VARCHAR, skip_null := true, skip_empty := true)"
+    try:
+        tree = json.loads(connection.execute(serialize, [query]).fetchall()[0][0])
+    except RecursionError:
+        raise QueryError("It nests too deeply. Flatten it.") from None
+    if tree["error"] and tree["error_type"] == "parser":
+        raise QueryError(f"Bad SQL: {tree['error_message']}.{_hint(query)}")
+    if tree["error"] or len(tree.get("statements", ())) != 1:
+        raise QueryError(f"{_ONLY_READS}, with one SELECT. Remove any other statement.")
+    for node in nodes(tree):
+        _refuse_harm(node)
+    select: Node = tree["statements"][0]["node"]
+    return select
+
+
+def parse_condition(connection: Connection, condition: str) -> Node:
+    """The tree of one harmless expression."""
+    if not condition.strip():
+        raise QueryError("It is empty. Write a condition, such as Triangles <= 5000.")
+    select = parse_query(connection, f"SELECT {condition}")
+    parts = {name for name, part in select.items() if part}
+    if parts <= _PARTS_OF_A_BARE_SELECT and select["from_table"]["type"] == "EMPTY":
+        first: Node
+        first, *others = select["select_list"]
+        if not others and not first.get("alias"):
+            return first
+    raise QueryError("It must be one condition. Join several with AND or OR, or use query.")
+
+
+def as_sql(connection: Connection, expression: Node) -> str:
+    select = {
+        "type": "SELECT_NODE",
+        "cte_map": {},
+        "select_list": [expression],
+        "from_table": {"type": "EMPTY"},
+        "aggregate_handling": "STANDARD_HANDLING",
+    }
+    tree = json.dumps({"error": False, "statements": [{"node": select}]})
+    text: str = connection.execute("SELECT json_deserialize_sql(?::JSON)", [tree]).fetchall()[0][0]
+    return f"({text.removeprefix('SELECT ')})"
+
+
+def function_name(node: Node) -> str:
+    return str(node.get("function_name", "")).lower()
+
+
+def _refuse_harm(node: Node) -> None:
+    kind = node.get("type")
+    if not isinstance(kind, str):
+        return
+    if kind == "TABLE_FUNCTION" and function_name(node["function"]) not in _TABLE_FUNCTIONS:
+        raise QueryError(f"{_ONLY_READS}, so it cannot use {function_name(node['function'])}().")
+    if function_name(node) in _BARRED_FUNCTIONS:
+        raise QueryError(f"{_ONLY_READS}, so it cannot use {function_name(node)}().")
+    if kind == "SHOW_REF" or (kind.endswith("_NODE") and kind not in _SELECTS):
+        raise QueryError(f"{_ONLY_READS}, with one SELECT. Remove any other statement.")
+    if kind == "BASE_TABLE":
+        # DuckDB takes a table that it does not have for a file, if the name has a dot.
+        name = ".".join(node["qualified_name"]["path"])
+        if not re.fullmatch(r"[\w\- ]+", name):
+            raise QueryError(f"{_ONLY_READS}, and {name} is not one of its tables or classes.")
+    if node.get("class") == "PARAMETER":
+        raise QueryError("A rule has no parameters. Write the value in place of the ? or $.")
+
+
+def _hint(query: str) -> str:
+    hints = {"&&": "AND", "!(": "NOT (", "\u2018": "'", "\u2019": "'", "=>": ">=", "=<": "<="}
+    wrong = next((typed for typed in hints if typed in query), None)
+    return f" Write {hints[wrong]} for {wrong}." if wrong else " Rules are written in DuckDB's SQL."
