@@ -169,7 +169,10 @@ def size(
         raise typer.BadParameter("--by needs an ASSET")
     opened = open_index(project, index, no_refresh)
     if asset is None:
-        print_result(opened.heaviest(in_game=in_game, limit=limit), output_format)
+        ranked = opened.heaviest(in_game=in_game)
+        print_result(ranked.slice(0, limit or None), output_format)
+        if 0 < limit < len(ranked):
+            stderr(f"These are the first {limit:,} of {len(ranked):,}. For all, use --limit 0.")
         return
     found = opened.size(asset, in_game=in_game)
     if by or output_format in (Format.CSV, Format.JSONL):

@@ -95,7 +95,8 @@ _CHANGES: Final = f"""
                if(aspect IN ('graph', 'node'), NULL, old),
                if(aspect IN ('graph', 'node'), NULL, new)
         FROM subjects JOIN differences ON id = n.id)
-    SELECT coalesce(n.package, o.package) AS package, coalesce(n.class, o.class) AS class,
+    SELECT coalesce(n.package, o.package) AS package, coalesce(n.name, o.name) AS name,
+           coalesce(n.class, o.class) AS class,
            coalesce(n.label, o.label) AS label, coalesce(n.map, o.map) AS map, change, aspect,
            nullif(object, '') AS object, nullif(key, '') AS key, edit, old, new
     FROM lines

@@ -21,7 +21,7 @@ def compare_revisions(
 ) -> pa.Table:
     repository = Repository.of(project)
     versions = _versions(repository, old, new, staged)
-    changes = repository.changes(*versions, ignored=False)
+    changes = repository.changes(*versions, ignored=False, also_in=("Content", "Plugins", "Mods"))
     files = [file for file in changes if file.lower().endswith(PACKAGE_SUFFIXES)]
     snapshots = []
     with TemporaryDirectory(prefix="ueindex-") as folder:

@@ -48,7 +48,8 @@ _HEADER: Final = f"""
 _PROPERTIES: Final = """
     UNION ALL
     SELECT package_id, if(type = 'unread', 'unread', 'property'), object, path, value
-    FROM property_rows"""
+    FROM property_rows WHERE NOT starts_with(path, 'LastEditedDocuments')  -- tabs and scrolling
+"""
 
 
 def take(session: Session, contents: list[Content]) -> Snapshot:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from html import escape
 from itertools import groupby
 from typing import Any, Final, NamedTuple
@@ -68,10 +68,10 @@ def summary(assets: list[Asset]) -> str:
     return f"{count_of(len(assets), 'package')}: {parts}. Size: {growth:+,} bytes."
 
 
-def _subject(asset: Asset, row: Row) -> str:
+def _subject(row: Row) -> str:
     """The object and key, without the asset's own name."""
-    is_own = row["key"] and row["object"] == asset.head["package"].rpartition("/")[2]
-    return ": ".join(filter(None, (not is_own and row["object"], row["key"])))
+    is_own = row["key"] and row["object"] == row["name"]
+    return ": ".join(filter(None, (None if is_own else row["object"], row["key"])))
 
 
 def as_text(assets: list[Asset]) -> Iterator[str]:
@@ -86,16 +86,16 @@ def as_text(assets: list[Asset]) -> Iterator[str]:
         if asset.is_unexplained:
             yield f"    {_UNEXPLAINED}"
         for row in asset.details:
-            yield printable(f"  {_text_of(asset, row)}")
+            yield printable(f"  {_text_of(row)}")
 
 
-def _text_of(asset: Asset, row: Row) -> str:
+def _text_of(row: Row) -> str:
     if row["aspect"] == "status":
         return "! " + " ".join(
             f"The {side} file: {row[side]}" for side in ("old", "new") if row[side]
         )
     values = " -> ".join(value or '""' for value in (row["old"], row["new"]) if value is not None)
-    title = f"{_MARKS.get(row['edit'], '~')} {row['aspect']} {_subject(asset, row)}".rstrip()
+    title = f"{_MARKS.get(row['edit'], '~')} {row['aspect']} {_subject(row)}".rstrip()
     return f"{title} = {values}" if values and row["aspect"] != "name" else title
 
 
@@ -111,7 +111,7 @@ def _code(value: str | None) -> str:
     return f"{fence}{pad}{text}{pad}{fence}"
 
 
-def _table(header: str, rows: list[tuple[str, ...]]) -> list[str]:
+def _table(header: str, rows: Sequence[tuple[str, ...]]) -> list[str]:
     names = header.split()
     return [f"| {' | '.join(cells)} |" for cells in (names, ["---"] * len(names), *rows)]
 
@@ -151,7 +151,7 @@ def _section(asset: Asset) -> str:
     rows = [
         (
             f"{row['aspect']} {row['edit']}",
-            *map(_code, (_subject(asset, row) or None, row["old"], row["new"])),
+            *map(_code, (_subject(row) or None, row["old"], row["new"])),
         )
         for row in asset.details[:_ROWS_PER_ASSET]
     ]

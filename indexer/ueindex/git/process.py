@@ -16,7 +16,7 @@ _INHERITED_PLACES: Final = (
 )
 _FIXED: Final = {
     "GIT_NO_LAZY_FETCH": "1",
-    "GIT_ALLOW_PROTOCOL": "",  # stops a partial clone's fetch in a git that ignores the above
+    "GIT_ALLOW_PROTOCOL": "none",  # for a git too old to know the above
     "GIT_OPTIONAL_LOCKS": "0",
     "GIT_LITERAL_PATHSPECS": "1",
 }

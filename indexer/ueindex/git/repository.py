@@ -51,15 +51,17 @@ class Repository:
             "If it is shallow, run: git fetch --unshallow"
         )
 
-    def changes(self, old: Version, new: Version, *, ignored: bool = True) -> dict[str, Change]:
-        """The files that differ, packages or not, in submodules too. A move is two changes.
+    def changes(
+        self, old: Version, new: Version, *, ignored: bool = True, also_in: Collection[str] = ()
+    ) -> dict[str, Change]:
+        """The files that differ, packages or not. A move is two changes.
 
-        `old` is a revision, or `STAGED` if `new` is `WORKING`. The working tree includes the
-        untracked files of mounted folders and, with `ignored`, the ignored ones.
+        `old` is a revision, or `STAGED` if `new` is `WORKING`. Submodules, untracked files and,
+        with `ignored`, ignored ones count within the mounted folders and those of `also_in`.
         """
         if old is WORKING or (old is STAGED and new is not WORKING):
             raise ValueError(f"Cannot go from {old} to {new}")
-        mounted = (self.path_of(mount.prefix) for mount in self._project.mounts)
+        mounted = map(self.path_of, (*(mount.prefix for mount in self._project.mounts), *also_in))
         folders = [
             path for path in mounted if not path.startswith("../") and not os.path.isabs(path)
         ]

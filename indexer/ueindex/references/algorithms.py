@@ -12,7 +12,13 @@ Mask = NDArray[np.bool_]
 UNREACHED: Final = -1
 START: Final = -2
 _SHARED: Final = -2
+_WIDE: Final = 64  # from this many nodes on, NumPy is quicker than a loop
 _STARTS_AT_ONCE: Final = 4096  # 512 bytes for each node
+
+
+def pairs(sources: Ints, targets: Ints) -> Ints:
+    """One number for each edge, which sorts by source and then target."""
+    return sources.astype(np.int64) << 32 | targets
 
 
 class Adjacency:
@@ -20,36 +26,53 @@ class Adjacency:
 
     def __init__(self, nodes: int, sources: Ints, targets: Ints) -> None:
         self.nodes = nodes
-        # Sorting one packed number is several times quicker than a stable argsort.
-        self.edges = np.sort(sources.astype(np.int64) << 32 | np.arange(len(sources))) & 0xFFFFFFFF
-        """For each place, the edge's position in `sources`."""
-        self.targets = targets[self.edges].astype(np.int32).data
-        self.first = np.concatenate([[0], np.bincount(sources, minlength=nodes).cumsum()]).data
+        self.targets = np.sort(pairs(sources, targets)).astype(np.int32)
+        self.first = np.concatenate([[0], np.bincount(sources, minlength=nodes).cumsum()])
+        self._targets, self._first = self.targets.data, self.first.data  # quicker one at a time
 
     def of(self, node: int) -> Sequence[int]:
-        return self.targets[self.first[node] : self.first[node + 1]]
+        return self._targets[self._first[node] : self._first[node + 1]]
 
 
-def search(graph: Adjacency, starts: Iterable[int], goals: Iterable[int] = ()) -> list[int]:
-    """Breadth first, until a goal is reached. Gives the node from which each was first reached."""
-    parents, queue, wanted = [UNREACHED] * graph.nodes, list(starts), set(goals)
-    for node in queue:
-        parents[node] = START
-    first, targets = graph.first, graph.targets
-    for node in queue:
-        for target in targets[first[node] : first[node + 1]]:
-            if parents[target] == UNREACHED:
-                parents[target] = node
-                if target in wanted:
-                    return parents
-                queue.append(target)
+def spread(graph: Adjacency, parents: Ints, frontier: list[int]) -> list[int]:
+    """One level of a breadth-first search: give their parent to the nodes that it newly reaches."""
+    if len(frontier) < _WIDE:
+        known, found = parents.data, []
+        for node in frontier:
+            for target in graph.of(node):
+                if known[target] == UNREACHED:
+                    known[target] = node
+                    found.append(target)
+        return found
+    nodes = np.array(frontier)
+    counts = graph.first[nodes + 1] - graph.first[nodes]
+    places = np.arange(counts.sum()) + np.repeat(graph.first[nodes + 1] - counts.cumsum(), counts)
+    new = parents[targets := graph.targets[places]] == UNREACHED
+    edges = np.sort(pairs(targets[new], np.repeat(nodes, counts)[new]))
+    edges = edges[np.diff(edges >> 32, prepend=-1) > 0]
+    parents[edges >> 32] = edges.astype(np.int32)
+    reached: list[int] = (edges >> 32).tolist()
+    return reached
+
+
+def begin(graph: Adjacency, starts: list[int]) -> Ints:
+    parents = np.full(graph.nodes, UNREACHED, np.int32)
+    parents[starts] = START
     return parents
 
 
-def path_to(parents: Sequence[int], node: int) -> list[int]:
+def search(graph: Adjacency, starts: Iterable[int], goals: Sequence[int] = ()) -> Ints:
+    """Breadth first, until a goal is reached. Gives the node from which each was first reached."""
+    parents = begin(graph, frontier := list(starts))
+    while frontier and all(parents[goal] == UNREACHED for goal in goals):
+        frontier = spread(graph, parents, frontier)
+    return parents
+
+
+def path_to(parents: Ints, node: int) -> list[int]:
     path = [node]
-    while parents[path[-1]] != START:
-        path.append(parents[path[-1]])
+    while (parent := parents.item(path[-1])) != START:
+        path.append(parent)
     return path[::-1]
 
 

@@ -45,7 +45,9 @@ class References(Core):
 
         def question(session: "Session") -> Refs:
             if tag is None and row is None:
-                graph, subject, starts = walking.start_at(session, asset or "", reverse, scripts)
+                graph, subject, starts = walking.start_at(
+                    session, asset or "", reverse, scripts, depth
+                )
             else:
                 graph = Graph(session)
                 subject, node = (
@@ -78,11 +80,11 @@ class References(Core):
 
         return self.ask(lambda session: size_of(session, asset, in_game))
 
-    def heaviest(self, *, in_game: bool = False, limit: int | None = None) -> "pa.Table":
+    def heaviest(self, *, in_game: bool = False) -> "pa.Table":
         """Blueprints and maps, by the bytes that loading each pulls in."""
         from ueindex.references.sizes import heaviest
 
-        return self.ask(lambda session: heaviest(session, in_game, limit))
+        return self.ask(lambda session: heaviest(session, in_game))
 
     def unused(self) -> "Unused":
         """What no root reaches. Raises `QueryError` while a package that matters is unreadable."""

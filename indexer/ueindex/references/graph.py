@@ -56,8 +56,11 @@ def is_ours(session: "Session", name: str) -> str:
 
 
 class Graph:
-    def __init__(self, session: "Session", *, scripts: bool = False) -> None:
-        """C++ modules, which are under /Script, are left out unless `scripts` is set."""
+    def __init__(self, session: "Session", *, scripts: bool = False, only: str = "true") -> None:
+        """C++ modules, which are under /Script, are left out unless `scripts` is set.
+
+        `only` is a condition that the wanted `dependency_rows` meet; more may be loaded.
+        """
         self.session, self.redirects = session, redirects_of(session)
         (self.packages,) = session.rows(
             "SELECT coalesce(max(package_id) + 1, 0) FROM package_rows"
@@ -67,7 +70,8 @@ class Graph:
             f"""SELECT source, package_id AS node, if(node IS NULL, target, NULL) AS name, flags
                 FROM (SELECT package_id AS source, target,
                              (if(hard, {HARD * 2}, {SOFT * 2}) + in_game::INTEGER)::TINYINT AS flags
-                      FROM dependency_rows WHERE {scripts} OR NOT starts_with(target, '/Script/'))
+                      FROM dependency_rows WHERE ({scripts} OR NOT starts_with(target, '/Script/'))
+                                             AND ({bool(self.redirects)} OR {only}))
                 LEFT JOIN package_rows ON lower(target) = lower(package)"""
         )
         self._absent = session.temporary(

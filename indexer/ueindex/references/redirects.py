@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from ueindex.query.session import Session
 
 _WILDCARD: Final = "..."
-_REDIRECTORS: Final = (
+REDIRECTORS: Final = (
     "SELECT package_id FROM asset_rows WHERE is_main AND class = 'ObjectRedirector'"
 )
 
@@ -81,18 +81,18 @@ def redirects_of(session: "Session") -> Redirects:
 
 def redirector_destinations(session: "Session") -> list[tuple[int, str | None]]:
     """The id of each redirector's package, and the package that it points to."""
-    if not session.rows(f"{_REDIRECTORS} LIMIT 1"):
+    if not session.rows(f"{REDIRECTORS} LIMIT 1"):
         return []
     # Old engines wrote no tag, but a redirector imports nothing else.
     return session.rows(
-        f"""SELECT package_id, coalesce(stated, imported) FROM ({_REDIRECTORS})
+        f"""SELECT package_id, coalesce(stated, imported) FROM ({REDIRECTORS})
             LEFT JOIN (SELECT package_id,
                               nullif(regexp_extract(min(value), '(/[^.'']+)\\.[^'']*''?$', 1), '')
                                   AS stated
                        FROM tag_rows JOIN asset_rows USING (package_id, record)
                        WHERE key = 'DestinationObject' AND is_main
-                         AND package_id IN ({_REDIRECTORS}) GROUP BY 1) USING (package_id)
+                         AND package_id IN ({REDIRECTORS}) GROUP BY 1) USING (package_id)
             LEFT JOIN (SELECT package_id, min(target) AS imported FROM dependency_rows
                        WHERE hard AND NOT starts_with(target, '/Script/')
-                         AND package_id IN ({_REDIRECTORS}) GROUP BY 1) USING (package_id)"""
+                         AND package_id IN ({REDIRECTORS}) GROUP BY 1) USING (package_id)"""
     )

@@ -75,6 +75,8 @@ class Roots:
         foreign = f"""SELECT package_id FROM package_rows
                       WHERE map IS NOT NULL AND NOT {is_ours(self._session, "map")}"""
         self._add(self._graph.select(foreign), "belongs to a map that is not indexed")
+        self.excluded.update(engine := self._catalogue.under("/Engine"))
+        self._add(engine, "is engine content")
         plugins = self._project.descriptor.get("Plugins")
         states = {p.get("Name"): p.get("Enabled") for p in plugins or () if isinstance(p, dict)}
         if states.get("MegascansPlugin") or states.get("Bridge", True):  # on unless turned off

@@ -30,7 +30,7 @@ def size_of(session: Session, asset: str, in_game: bool) -> Size:
         raise QueryError(f"What {package} pulls in is unknown:{problems}")
     hard = graph.passing(Filter(soft=False, in_game=in_game)) & ~np.isin(graph.target, roots)
     adjacency, weights = graph.adjacency(hard), _weights(graph)
-    reached = np.flatnonzero(np.array(search(adjacency, roots)) != UNREACHED)
+    reached = np.flatnonzero(search(adjacency, roots) != UNREACHED)
     size, packages, unknown = (int(weight[reached].sum()) for weight in weights)
     if unknown:
         session.notice(
@@ -55,7 +55,7 @@ def size_of(session: Session, asset: str, in_game: bool) -> Size:
     return Size(package, size, packages, unknown, *tables)
 
 
-def heaviest(session: Session, in_game: bool, limit: int | None) -> pa.Table:
+def heaviest(session: Session, in_game: bool) -> pa.Table:
     graph = Graph(session)
     ranked = graph.select(
         """SELECT package_id FROM asset_rows
@@ -69,5 +69,5 @@ def heaviest(session: Session, in_game: bool, limit: int | None) -> pa.Table:
     return session.connection.sql(
         f"""SELECT package, class, bytes, packages, size AS own_bytes, unknown
             FROM {sums} JOIN {graph.described(f"SELECT node FROM {sums}")} USING (node)
-            ORDER BY bytes DESC, package {f"LIMIT {limit:d}" if limit else ""}"""
+            ORDER BY bytes DESC, package"""
     ).to_arrow_table()

@@ -6,7 +6,7 @@ import pyarrow as pa
 from ueindex.errors import QueryError
 from ueindex.project import Project
 from ueindex.query.session import Session
-from ueindex.references.algorithms import START, UNREACHED, path_to, search
+from ueindex.references.algorithms import START, UNREACHED, Ints, path_to, search
 from ueindex.references.graph import LOCALISED, Filter, Graph
 from ueindex.references.naming import resolve_asset
 from ueindex.references.results import Unused, Usage
@@ -22,7 +22,7 @@ class Reach:
         self._roots = roots = Roots(graph, project)
         self._every_edge = np.ones(len(graph.source), np.bool_)
         adjacency = graph.adjacency(self._every_edge)
-        self._packages = graph.select("SELECT package_id FROM package_rows")
+        (self._packages,) = graph.columns("SELECT package_id FROM package_rows")
 
         self._used, known = search(adjacency, roots.certain), len(roots.certain)
         roots.add_by_ancestry(self._unreached())
@@ -46,7 +46,8 @@ class Reach:
         graph.add_edges(graph.source[moved], stated, stated, graph.kind[moved])
 
     def _unreached(self) -> list[int]:
-        return [node for node in self._packages if self._used[node] == UNREACHED]
+        nodes: list[int] = self._packages[self._used[self._packages] == UNREACHED].tolist()
+        return nodes
 
     def _require_all_read(self) -> None:
         unread = self._graph.select("SELECT package_id FROM package_rows WHERE status <> 'ok'")
@@ -103,7 +104,7 @@ class Reach:
         return Usage(package, "unused", reason, referencers)
 
     def _chain(
-        self, nodes: list[int], parents: list[int], reasons: dict[int, str]
+        self, nodes: list[int], parents: Ints, reasons: dict[int, str]
     ) -> tuple[str, pa.Table] | None:
         for node in nodes:
             if parents[node] != UNREACHED:

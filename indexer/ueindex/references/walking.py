@@ -1,16 +1,26 @@
 """What `refs` and `why` answer."""
 
-from collections.abc import Sequence
-
 import numpy as np
 import pyarrow as pa
 
 from ueindex.errors import QueryError
 from ueindex.query.session import Session
-from ueindex.references.algorithms import UNREACHED, Adjacency, Ints, Mask, path_to, search
-from ueindex.references.graph import EXTERNAL, KIND_NAME, Filter, Graph
+from ueindex.references.algorithms import (
+    UNREACHED,
+    Adjacency,
+    Ints,
+    Mask,
+    begin,
+    pairs,
+    path_to,
+    search,
+    spread,
+)
+from ueindex.references.graph import KIND_NAME, NO_MAP, Filter, Graph
 from ueindex.references.naming import resolve_asset
+from ueindex.references.redirects import REDIRECTORS
 from ueindex.reporter import count_of
+from ueindex.store.database import literal
 
 
 def is_script(package: str) -> bool:
@@ -30,71 +40,49 @@ def walk(
     targets = graph.destinations(stop_at=starts if reverse else ())
     near, far = (targets, graph.source) if reverse else (graph.source, targets)
     usable = graph.passing(wanted) & (near != far)
-    if depth == 1:
-        usable &= np.isin(near, starts) | (graph.kind == EXTERNAL)
-    edges = _strongest_first(graph, np.flatnonzero(usable), targets)
-    adjacency = Adjacency(graph.nodes, near[edges], far[edges])
-    edges = edges[adjacency.edges]
-    to_map = np.full(graph.nodes, UNREACHED)
-    if reverse:
-        external = np.flatnonzero(graph.kind[edges] == EXTERNAL)
-        to_map[near[edges[external]]] = external
-    places, levels = _breadth_first(adjacency, starts, depth or graph.nodes, to_map.data)
-    found = edges[np.array(places, np.int64)]
-    depths = levels[far[found]]
-    is_repeat = np.zeros(len(found), np.bool_)
-    if repeats:
-        level = levels[near[edges]]
-        others = edges[(level != UNREACHED) & (level < (depth or graph.nodes))]
-        others = np.concatenate([found, others])
-        first = np.unique(near[others].astype(np.int64) << 32 | far[others], return_index=True)[1]
-        others = others[first[first >= len(found)]]
-        is_repeat = np.arange(len(found) + len(others)) >= len(found)
-        found, depths = np.append(found, others), np.append(depths, levels[near[others]] + 1)
+    adjacency = Adjacency(graph.nodes, near[usable], far[usable])
+    deepest = depth or graph.nodes
+    parents, levels = _levels(adjacency, starts, deepest, graph.map_of if reverse else None)
+    is_first = parents[far] == near
+    is_shown = is_first | ((levels[near] != UNREACHED) & (levels[near] < deepest) & repeats)
+    found = _strongest(graph, np.flatnonzero(usable & is_shown), targets)
     steps = graph.store(
-        depth=depths,
+        depth=np.where(is_first[found], levels[far[found]], levels[near[found]] + 1),
         node=far[found],
         parent=near[found],
         kind=graph.kind[found],
         in_game=graph.in_game[found],
         via=_via(graph, targets, found),
-        repeated=is_repeat,
+        repeated=~is_first[found],
     )
     order = "depth, lower(coalesce(map, n.package)), label NULLS FIRST, n.package, p.package"
     return rows_of(graph, steps, order, ", repeated" if repeats else "")
 
 
-def _strongest_first(graph: Graph, edges: Ints, targets: Ints) -> Ints:
-    """Of several references between two packages, a hard and direct one speaks for all."""
-    rank = graph.kind[edges].astype(np.int8) * 2 + (graph.stated[edges] != targets[edges])
-    return edges[np.argsort(rank, kind="stable")]
+def _strongest(graph: Graph, edges: Ints, targets: Ints) -> Ints:
+    """One edge for each pair of packages. A hard and direct one speaks for the others."""
+    ranks = graph.stated[edges], graph.stated[edges] != targets[edges], graph.kind[edges]
+    edges = edges[np.lexsort(ranks)]
+    return edges[np.unique(pairs(graph.source[edges], targets[edges]), return_index=True)[1]]
 
 
-def _breadth_first(
-    graph: Adjacency, starts: list[int], deepest: int, to_map: Sequence[int]
-) -> tuple[list[int], Ints]:
-    """The place of the edge by which each node was reached, and every node's depth.
-
-    An actor's edge in `to_map` adds no depth, since what the actor uses, its map uses.
-    """
-    levels, places, level = [UNREACHED] * graph.nodes, list[int](), 0
-    first, targets, frontier = graph.first, graph.targets, starts
-    for node in starts:
-        levels[node] = 0
-    while frontier and level < deepest:
-        level, former, frontier = level + 1, frontier, []
-        for node in former:
-            for place in range(first[node], first[node + 1]):
-                if levels[target := targets[place]] == UNREACHED:
-                    levels[target] = level
-                    places.append(place)
-                    frontier.append(target)
-        for node in frontier:
-            if (place := to_map[node]) != UNREACHED and levels[targets[place]] == UNREACHED:
-                levels[targets[place]] = level
-                places.append(place)
-                frontier.append(targets[place])
-    return places, np.array(levels)
+def _levels(
+    graph: Adjacency, starts: list[int], deepest: int, map_of: Ints | None
+) -> tuple[Ints, Ints]:
+    """Each node's parent and depth. With `map_of`, a map is as near as its nearest actor."""
+    parents, levels = begin(graph, starts), np.full(graph.nodes, UNREACHED)
+    frontier, level = starts, 0
+    while frontier:
+        levels[frontier] = level
+        if (level := level + 1) > deepest:
+            break
+        frontier = spread(graph, parents, frontier)
+        if map_of is not None:
+            for actor in frontier:
+                if (owner := map_of.item(actor)) != NO_MAP and parents[owner] == UNREACHED:
+                    parents[owner] = actor
+                    frontier.append(owner)
+    return parents, levels
 
 
 def rows_of(graph: Graph, steps: str, order: str, more: str = "") -> pa.Table:
@@ -113,7 +101,7 @@ def chain_rows(graph: Graph, path: list[int], targets: Ints, usable: Mask) -> pa
     following = np.full(graph.nodes, UNREACHED)
     following[path[:-1]] = path[1:]
     on_path = np.flatnonzero(usable & (following[graph.source] == targets))
-    edges = _strongest_first(graph, on_path, targets)[::-1]
+    edges = _strongest(graph, on_path, targets)
     edge_to = dict(zip(targets[edges].tolist(), edges.tolist(), strict=True))
     edges = np.array([edge_to[node] for node in path[1:]], np.int64)
     first = [None] if path else []
@@ -153,11 +141,19 @@ def shortest_chain(session: Session, start: str, goal: str, wanted: Filter) -> p
 
 
 def start_at(
-    session: Session, asset: str, reverse: bool, scripts: bool
+    session: Session, asset: str, reverse: bool, scripts: bool, depth: int | None
 ) -> tuple[Graph, str, list[int]]:
     """The graph to walk, and the asset's package and nodes."""
     package = resolve_asset(session, asset, absent=reverse)
-    graph = Graph(session, scripts=scripts or is_script(package))
+    near = f"""package_rows
+               WHERE lower(package) = lower({literal(package)}) OR package_id IN ({REDIRECTORS})"""
+    one_level = (
+        f"lower(target) IN (SELECT lower(package) FROM {near} UNION SELECT lower({literal(package)}))"
+        if reverse
+        else f"package_id IN (SELECT package_id FROM {near})"
+    )
+    only = one_level if depth == 1 else "true"
+    graph = Graph(session, scripts=scripts or is_script(package), only=only)
     starts = graph.nodes_named(package)
     if not reverse and (problems := graph.problems(starts)):
         raise QueryError(f"What {package} refers to is unknown:{problems}")

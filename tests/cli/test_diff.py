@@ -1,0 +1,58 @@
+import shutil
+import sys
+
+import pytest
+
+from repositories import Repo, needs_git, needs_lfs, plain_git  # noqa: F401
+
+
+def history(project, lfs):
+    git = Repo(project.root, lfs=lfs)
+    for side in (64, 128):
+        project.asset(
+            "/Game/T", tags={"Dimensions": f"{side}x{side}"}, properties={"LODBias": side}
+        )
+        git.commit()
+    return git
+
+
+def test_two_files_need_no_project(project, cli, tmp_path):
+    for name in ("64", "128"):
+        shutil.copy(project.asset("/Game/T", tags={"Width": name}), tmp_path / f"{name}.uasset")
+    done = cli("diff", "64.uasset", "128.uasset", cwd=tmp_path)
+    assert (done.returncode, done.stdout.splitlines()[1]) == (0, "  ~ tag Width = 64 -> 128")
+    wrong = cli("diff", "64.uasset", "typo.uasset", cwd=tmp_path)
+    assert (wrong.returncode, "typo.uasset: There is no such file" in wrong.stderr) == (2, True)
+
+
+@needs_lfs
+def test_exit_codes_and_markdown(project, cli):
+    history(project, lfs=True)
+    assert cli("diff", "--exit-code", cwd=project.root).returncode == 0
+    done = cli("diff", "HEAD~1", "HEAD", "--exit-code", "-f", "markdown", cwd=project.root)
+    assert done.returncode == 1
+    assert "| tag changed | `Dimensions` | `64x64` | `128x128` |" in done.stdout
+
+    shutil.rmtree(project.root / ".git/lfs/objects")
+    blind = cli("diff", "HEAD~1", "HEAD", cwd=project.root)
+    assert (blind.returncode, blind.stdout.startswith("not comparable /Game/T")) == (2, True)
+
+
+@needs_git
+@pytest.mark.parametrize("lfs", [False, pytest.param(True, marks=needs_lfs)])
+def test_inspect_is_a_textconv_driver(project, lfs):
+    git = history(project, lfs)
+    project.write(".git/info/attributes", "*.uasset diff=unreal\n")
+    command = f"'{sys.executable}' -m ueindex_cli inspect --textconv --properties"
+    git("config", "diff.unreal.textconv", command)
+    lines = git("diff", "-U0", "HEAD~1", "HEAD").splitlines()[4:]
+    changed = [" ".join(line.split()) for line in lines if line[0] in "+-" and "size:" not in line]
+    assert changed == [
+        "- Dimensions: 64x64",
+        "+ Dimensions: 128x128",
+        "- LODBias: 64",
+        "+ LODBias: 128",
+    ]
+
+    project.write("Content/T.uasset", "not a package")
+    assert "+status: damaged" in git("diff")

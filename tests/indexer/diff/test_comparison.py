@@ -1,0 +1,191 @@
+import shutil
+
+import pytest
+
+from corpus import CORPUS, needs_corpus
+from projects import LFS_POINTER, rows
+from repositories import Repo, needs_git, needs_lfs, plain_git  # noqa: F401
+from ueindex import QueryError
+from ueindex.diff import compare, writing
+
+DETAIL = ["aspect", "key", "edit", "old", "new"]
+
+
+def heads(changes):
+    return [
+        row[1:]
+        for row in rows(changes.select(["aspect", "change", "old", "new"]))
+        if row[0] == "package"
+    ]
+
+
+def details(changes):
+    return [row for row in rows(changes.select(DETAIL)) if row[0] not in ("package", "size")]
+
+
+def first_state(project):
+    tags = {"Dimensions": "64x64", "Gone": "1"}
+    project.asset("/Game/T", tags=tags, hard=["/Game/A"], properties={"LODBias": 1})
+    project.asset("/Game/Removed", "SoundWave"), project.asset("/Game/Same")
+
+
+def second_state(project):
+    project.asset(
+        "/Game/T",
+        tags={"Dimensions": "128x128"},
+        soft=["/Game/A", "/Game/B"],
+        properties={"LODBias": 2},
+    )
+    project.file("/Game/Removed").unlink(), project.asset("/Game/Added", "Material")
+
+
+HEADS = [
+    ("added", None, "/Game/Added"),
+    ("removed", "/Game/Removed", None),
+    ("changed", "/Game/T", "/Game/T"),
+]
+DETAILS = [
+    ("tag", "Dimensions", "changed", "64x64", "128x128"),
+    ("tag", "Gone", "removed", "1", None),
+    ("reference", "/Game/A", "changed", "hard", "soft"),
+    ("reference", "/Game/B", "added", None, "soft"),
+    ("property", "LODBias", "changed", "1", "2"),
+]
+
+
+def test_two_files(project, tmp_path):
+    first_state(project)
+    old = shutil.copy(project.file("/Game/T"), tmp_path / "tmp1234")
+    second_state(project)
+    changes = compare(old, new := project.file("/Game/T"))
+    assert details(changes) == DETAILS
+    assert ("size", None, "changed", *(str(f.stat().st_size) for f in (old, new))) in rows(
+        changes.select(DETAIL)
+    )
+    assert len(compare(old, old)) == 0
+
+
+def test_two_exports(project, tmp_path, notices):
+    first_state(project)
+    old = project.open().export(tmp_path / "old", properties=True)
+    second_state(project)
+    changes = compare(old, project.open().export(tmp_path / "new", properties=True))
+    assert (heads(changes), details(changes)) == (HEADS, DETAILS)
+    bare = project.open().export(tmp_path / "bare")
+    assert details(compare(old, bare, reporter=notices)) == DETAILS[:-1]
+    assert "Properties are not compared" in notices
+    for other in (project.file("/Game/T"), project.root, tmp_path / "nothing"):
+        with pytest.raises(QueryError, match="export"):
+            compare(old, other)
+
+
+@needs_git
+@pytest.mark.parametrize("lfs", [False, pytest.param(True, marks=needs_lfs)])
+def test_the_working_tree_the_stage_and_revisions(project, lfs):
+    git, diff = Repo(project.root.parent, lfs=lfs), project.open().diff
+    first_state(project)
+    git.commit()
+    second_state(project)
+    assert len(diff(staged=True)) == 0
+    answers = [diff()]
+    git("add", "-A")
+    answers.append(diff(staged=True))
+    git.commit()
+    answers += [diff("HEAD~1", "HEAD"), diff("HEAD~1..")]
+    for changes in answers:
+        assert (heads(changes), details(changes)) == (HEADS, DETAILS)
+    assert len(diff()) == 0
+
+
+@needs_git
+def test_three_dots_leave_out_what_the_base_did_meanwhile(project):
+    git = Repo(project.root)
+    git.commit(), git("branch", "topic")
+    project.asset("/Game/Base"), git.commit(), git("switch", "topic")
+    project.asset("/Game/Topic"), git.commit()
+    assert heads(project.open().diff("main...HEAD")) == [("added", None, "/Game/Topic")]
+
+
+@needs_git
+def test_moves(project):
+    def blueprint(package, health):
+        with project.package(package) as builder:
+            builder.add_blueprint(defaults={"Health": health})
+
+    git = Repo(project.root)
+    blueprint("/Game/BP_Old", 1), blueprint("/Game/BP_Renamed", 5)
+    project.asset("/Game/A/T"), project.asset("/Game/Unrelated", "SoundWave")
+    git.commit()
+    for package in ("/Game/BP_Renamed", "/Game/A/T", "/Game/Unrelated"):
+        project.file(package).unlink()
+    tags = {"DestinationObject": "/Script/Engine.Blueprint'/Game/BP_New.BP_New'"}
+    project.asset("/Game/BP_Old", "/Script/CoreUObject.ObjectRedirector", tags)
+    blueprint("/Game/BP_New", 2), blueprint("/Game/BP_Tidy", 5)
+    project.asset("/Game/B/T"), project.asset("/Game/Other", "SoundWave")
+    changes = project.open().diff()
+    assert heads(changes) == [
+        ("moved", "/Game/A/T", "/Game/B/T"),
+        ("moved", "/Game/BP_Old", "/Game/BP_New"),
+        ("added", None, "/Game/BP_Old"),
+        ("moved", "/Game/BP_Renamed", "/Game/BP_Tidy"),
+        ("added", None, "/Game/Other"),
+        ("removed", "/Game/Unrelated", None),
+    ]
+    assert details(changes) == [("property", "Health", "changed", "1", "2")]
+
+
+@needs_git
+def test_a_plugin_that_is_gone_keeps_its_package_names(project):
+    git = Repo(project.root)
+    project.asset("/Tools/T"), project.asset("/Game/T"), git.commit()
+    shutil.rmtree(project.root / "Plugins")
+    assert heads(project.open().diff()) == [("removed", "/Tools/T", None)]
+
+
+@needs_lfs
+def test_an_absent_lfs_object_is_not_comparable(project):
+    git = Repo(project.root, lfs=True)
+    first_state(project), git.commit()
+    size = project.file("/Game/T").stat().st_size
+    shutil.rmtree(project.root / ".git/lfs/objects")
+    second_state(project)
+    changes = project.open().diff()
+    assert heads(changes) == [*HEADS[:2], ("not comparable", "/Game/T", "/Game/T")]
+    assert {row[0] for row in details(changes)} == {"status"}
+    assert writing.assets_of(changes)[2].sizes[0] == size
+
+
+def test_bytes_that_differ_are_a_change_even_if_nothing_explains_it(project, tmp_path):
+    for name in ("old", "new"):
+        with project.package("/Game/T") as builder:
+            builder.add_asset("Texture2D")
+            builder.add_thumbnail(name.encode(), 1, 1)
+        shutil.copy(project.file("/Game/T"), tmp_path / name)
+    lines = list(writing.as_text(writing.assets_of(compare(tmp_path / "old", tmp_path / "new"))))
+    assert (lines[0].split()[0], "The bytes differ" in lines[1]) == ("changed", True)
+    pointer = project.write("pointer", LFS_POINTER)
+    assert heads(compare(pointer, tmp_path / "new"))[0][0] == "not comparable"
+
+
+def test_markdown_keeps_text_as_text_and_fits_in_a_comment(project, tmp_path):
+    for side, value in (("old", "plain"), ("new", "a|b `c` <img> @team\n# d")):
+        for number in range(30):
+            project.asset(f"/Game/T{number}", tags={f"Key{n}": value for n in range(60)})
+        project.open().export(tmp_path / side)
+    text = "\n".join(
+        writing.as_markdown(writing.assets_of(compare(tmp_path / "old", tmp_path / "new")))
+    )
+    assert "| tag changed | `Key0` | `plain` | `` a\\|b `c` <img> @team\\n# d `` |" in text
+    assert "And 10 more changes." in text
+    assert "No room for the details" in text
+    assert len(text) < 65_536
+
+
+@needs_corpus
+def test_real_blueprints_name_their_graphs_and_nodes():
+    folder = CORPUS / "versions/UE54/Content/SimpleRefs"
+    changes = compare(folder / "SimpleRefsGraphRef.uasset", folder / "SimpleRefsRoot.uasset")
+    found = rows(changes.select(["aspect", "object", "key", "edit"]))
+    assert ("reference", None, "/Game/SimpleRefs/SimpleRefsSoftRef", "added") in found
+    assert ("graph", "EventGraph", None, "changed") in found
+    assert ("node", "EventGraph", "PrintString", "added") in found
