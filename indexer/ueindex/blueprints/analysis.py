@@ -7,9 +7,9 @@ from typing import Final, NamedTuple
 
 from ueindex.blueprints.classes import Block, Class
 from ueindex.blueprints.effects import LATENT
-from ueindex.blueprints.program import Program, Site
+from ueindex.blueprints.program import Call, Program, Site
 
-Chain = tuple[str, ...]
+Chain = tuple[Call, ...]
 _LONGEST_CHAIN: Final = 40
 
 
@@ -41,22 +41,22 @@ class Analysis:
     @cached_property
     def tick(self) -> Context:
         entries = self.program.entries.items()
-        return self._spread((block, entry.label) for block, entry in entries if entry.per_frame)
+        return self._spread((block, entry.call) for block, entry in entries if entry.per_frame)
 
     @cached_property
     def loop(self) -> Context:
-        program = self.program
+        home_of = self.program.home_of
         return self._spread(
-            (block, f"{program.home_of(block).name}.{loop}")
-            for following in program.following.values()
+            (block, Call(f"{home_of(block).name}.{loop}", home_of(block).package))
+            for following in self.program.following.values()
             for block, loop in following
             if loop is not None
         )
 
-    def _spread(self, starts: Iterable[tuple[Block, str]]) -> Context:
+    def _spread(self, starts: Iterable[tuple[Block, Call]]) -> Context:
         program, visits = self.program, dict[Visit, Chain]()
-        for block, label in starts:
-            visits.setdefault(Visit(block, program.home_of(block)), (label,))
+        for block, origin in starts:
+            visits.setdefault(Visit(block, program.home_of(block)), (origin,))
         pending, chains = list(visits), dict[Block, Chain]()
         for visit in pending:
             block, self_class, answers, same_object = visit
@@ -73,7 +73,7 @@ class Analysis:
                     same = same_object and not site.varies
                     onward = Visit(target, new_self, own and not site.is_ignored, same)
                     if onward not in visits:
-                        visits[onward] = joined(chain, (program.entries[target].label,))
+                        visits[onward] = joined(chain, (program.entries[target].call,))
                         pending.append(onward)
         return Context(chains, visits)
 
@@ -93,7 +93,7 @@ class Analysis:
                     before[site.callee].append((block, site))
                 for effect in site.effects:
                     if effect not in causes[block]:
-                        causes[block][effect] = Cause((site.member,), site)
+                        causes[block][effect] = Cause((site.call,), site)
                         pending.append((block, effect))
         for block, effect in pending:
             cause = causes[block][effect]
@@ -104,11 +104,11 @@ class Analysis:
         return dict(causes)
 
     def _from_entry(self, entry: Block, cause: Cause) -> Cause:
-        return Cause(joined((self.program.entries[entry].label,), cause.chain), cause.site)
+        return Cause(joined((self.program.entries[entry].call,), cause.chain), cause.site)
 
     def effects_of(self, site: Site, *, inherited: bool = True) -> dict[str, Cause]:
         """A site's own effects and, if `inherited`, those of the function that it calls."""
-        found = {effect: Cause((site.member,), site) for effect in site.effects}
+        found = {effect: Cause((site.call,), site) for effect in site.effects}
         if inherited and site.callee is not None and not site.is_ignored:
             for effect, cause in self.causes.get(site.callee, {}).items():
                 if effect not in found and _crosses(effect, site):
@@ -142,4 +142,15 @@ def _crosses(effect: str, call: Site | None) -> bool:
 
 def joined(first: Chain, second: Chain) -> Chain:
     chain, half = first + second, _LONGEST_CHAIN // 2
-    return chain if len(chain) <= _LONGEST_CHAIN else (*chain[:half], "...", *chain[1 - half :])
+    if len(chain) <= _LONGEST_CHAIN:
+        return chain
+    return (*chain[:half], chain[half]._replace(label="..."), *chain[1 - half :])
+
+
+def labels(chain: Chain | None) -> list[str] | None:
+    return None if chain is None else [call.label for call in chain]
+
+
+def other_packages(chains: Iterable[Chain], home: Class) -> list[str]:
+    """An edit to one of these can change a finding of `home`."""
+    return sorted({call.package for chain in chains for call in chain} - {home.package})

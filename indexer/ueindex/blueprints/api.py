@@ -26,9 +26,10 @@ class Blueprints(Core):
     def draw_graph(self, asset: str, graph: str | None = None) -> str:
         """One graph as SVG, with the findings of the Blueprint rules. Default: the event graph."""
         from ueindex.blueprints.asset import AssetGraphs
+        from ueindex.blueprints.marking import findings_of
 
         def question(session: "Session") -> str:
             graphs = AssetGraphs(session, asset)
-            return graphs.svg(graphs.graph(graph), [])
+            return graphs.svg(graphs.graph(graph), findings_of(session, graphs.package))
 
         return self.ask(question)

@@ -119,12 +119,16 @@ class AssetGraphs:
         numbers = [number for number, each in enumerate(flow.graph_of) if each is graph]
         ids = node_ids(flow)
         places = {ids[number]: position for position, number in enumerate(numbers)}
-        marks = []
+        marks, doubted = [], set[int | None]()
         for finding in findings:
             if (finding.package, finding.graph) == (self.package, graph.unique_name):
                 words = (finding.key or "").split()
                 node = next((places[word] for word in words if word in places), None)
-                marks.append(Mark(node, finding.severity, f"{finding.rule}: {finding.message}"))
+                if finding.outcome == "failed":
+                    marks.append(Mark(node, finding.severity, _caption(finding.rule, finding)))
+                elif node not in doubted:  # one unreadable callee is unknown to several rules
+                    doubted.add(node)
+                    marks.append(Mark(node, "unknown", _caption("unknown", finding)))
         idle = {
             position
             for position, number in enumerate(numbers)
@@ -132,6 +136,11 @@ class AssetGraphs:
             or (is_analysed(graph) and (number, WHOLE) not in reached)
         }
         return draw(graph, f"{self.package.rpartition('/')[2]}: {graph.unique_name}", marks, idle)
+
+
+def _caption(heading: str, finding: "Finding") -> str:
+    chain = f" ({' > '.join(finding.chain)})" if finding.chain else ""
+    return f"{heading}: {finding.message}{chain}"
 
 
 def _counts(graph: Graph) -> dict[str, object]:

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import Final, NamedTuple
 
 from ueindex.blueprints.components import cycles
-from ueindex.blueprints.flow import WHOLE, Flow, Step, Vertex
+from ueindex.blueprints.flow import WHOLE, Flow, Root, Step, Vertex
 from ueindex.blueprints.kinds import Kind, is_loop_body
 
 _LOOP_HEAD: Final = -2
@@ -23,8 +23,8 @@ class Edge(NamedTuple):
 
 
 class Blocks:
-    def __init__(self, flow: Flow) -> None:
-        self.flow, self.roots = flow, list(flow.roots())
+    def __init__(self, flow: Flow, roots: list[Root] | None = None) -> None:
+        self.flow, self.roots = flow, list(flow.roots()) if roots is None else roots
         self.steps: dict[Vertex, list[Step]] = {}
         self.needs: dict[Vertex, list[Vertex]] = {}
         self.edges: dict[Vertex, list[Edge]] = {}

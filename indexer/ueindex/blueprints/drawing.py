@@ -48,7 +48,12 @@ _WIRES: Final = {
     **dict.fromkeys(("bool", "delegate"), "#e05252"),
     "struct": "#e8bf45",
 }
-_SEVERITIES: Final = {"error": "#ff5c5c", "warning": "#ffb02e", "note": "#8fc7ff"}
+_SEVERITIES: Final = {
+    "error": "#ff5c5c",
+    "warning": "#ffb02e",
+    "note": "#8fc7ff",
+    "unknown": "#c9a7ff",
+}
 
 
 class Mark(NamedTuple):
@@ -179,9 +184,11 @@ def _wires(canvas: Element, shapes: list[Shape]) -> None:
     for start, end in sorted(wires, key=lambda wire: wire[0].pin.is_exec):
         across, down = end.x - start.x, abs(end.y - start.y)
         bend = min(across / 2 + down / 6, 160) if across > 0 else min((down - across) / 3, 120)
+        # A wire that runs straight back would hide behind its nodes, so it arches over them.
+        lift = 70 if across < -_MARGIN and down < HEADER else 0
         path = (
-            f"M{start.x:.0f} {start.y:.0f}C{start.x + bend:.0f} {start.y:.0f} "
-            f"{end.x - bend:.0f} {end.y:.0f} {end.x:.0f} {end.y:.0f}"
+            f"M{start.x:.0f} {start.y:.0f}C{start.x + bend:.0f} {start.y - lift:.0f} "
+            f"{end.x - bend:.0f} {end.y - lift:.0f} {end.x:.0f} {end.y:.0f}"
         )
         kind = "exec" if start.pin.is_exec else "data"
         _add(canvas, "path", d=path, class_=kind, stroke=_colour(start))

@@ -35,11 +35,22 @@ class Site:
     """Its own, without those of `callee`."""
     is_ignored: bool = False
 
+    @property
+    def call(self) -> "Call":
+        return Call(self.member, (self.definer or self.home).package)
+
+
+class Call(NamedTuple):
+    """One link of a chain."""
+
+    label: str
+    package: str
+
 
 class Entry(NamedTuple):
     home: Class
     number: int
-    label: str
+    call: Call
     per_frame: bool
 
 
@@ -71,7 +82,8 @@ class Program:
             if role == "exit":
                 self._exits[block].append(pin.lower())
                 continue
-            self.entries[block] = Entry(home, number, f"{home.name}.{name}", per_frame)
+            call = Call(f"{home.name}.{name}", home.package)
+            self.entries[block] = Entry(home, number, call, per_frame)
             if role == "function":
                 home.functions.setdefault(name.lower(), block)
             elif role == "macro":

@@ -7,6 +7,7 @@ from typing import Final
 
 from ueindex.blueprints import faults
 from ueindex.blueprints.blocks import Blocks
+from ueindex.blueprints.evaluations import Evaluations
 from ueindex.blueprints.flow import WHOLE, Flow, pin_named
 from ueindex.blueprints.kinds import Kind, holds_code, is_analysed, is_engine_macro, value_of
 from ueindex.store.schema import TABLES
@@ -23,7 +24,6 @@ COLUMNS: Final = {
 _UNCOUNTED: Final = frozenset(
     (Kind.COMMENT, Kind.REROUTE, Kind.CAST, Kind.GET, Kind.ENTRY, Kind.TUNNEL)
 )
-_CALLERS: Final = frozenset((Kind.CALL, Kind.ASYNC, Kind.MACRO, Kind.LOOP))
 
 
 def read(package: Package, name: str) -> Mapping[str, Sequence[Row]]:
@@ -133,7 +133,7 @@ class _Facts:
     def nodes(self) -> Iterator[Row]:
         blocks, flow = self._blocks, self._flow
         islands, cycles = faults.islands(blocks), faults.endless_cycles(blocks)
-        evaluations = faults.Evaluations(blocks)
+        evaluations, in_dead_loops = Evaluations(blocks), faults.in_dead_loops(blocks)
         for number, (node, kind) in enumerate(zip(flow.nodes, flow.kinds, strict=True)):
             graph = flow.graph_of[number]
             block = blocks.block_of.get((number, WHOLE)) if flow.is_enabled(number) else None
@@ -144,6 +144,7 @@ class _Facts:
                 *(node.state.value, node.x, node.y, node.comment),
                 *(flow.is_pure[number], self._prints[number], block),
                 block is not None if can_run else None,
+                number in in_dead_loops,
                 islands.get(number),
                 cycles.get(number),
                 evaluations.consumers.get(number),
@@ -205,15 +206,15 @@ class _Facts:
             block = block_of.get((number, WHOLE)) if flow.is_enabled(number) else None
             if kind is Kind.LOOP:
                 yield block, number, "loop", "", flow.titles[number], "", False, False
-            if flow.is_opaque(number):
+            elif flow.is_opaque(number):
                 yield block, number, "opaque", "", flow.titles[number], "", False, False
             elif kind in (Kind.CALL, Kind.ASYNC):
                 how, varies = self._manner(number), self._has_varying_target(number)
                 owner = "" if how == "self" else node.owner
                 yield block, number, how, owner, node.member, "", node.is_latent, varies
-            elif kind in _CALLERS and (node.owner or node.member or kind is Kind.MACRO):
+            elif kind is Kind.MACRO:
                 inputs = {}
-                if kind is Kind.MACRO and not is_engine_macro(node):
+                if not is_engine_macro(node):
                     ports = ((pin.name, (number, at)) for at, pin in enumerate(node.pins))
                     inputs = {name: block_of[port] for name, port in ports if port in block_of}
                 for pin, start in inputs.items() or [("", block)]:

@@ -89,6 +89,7 @@ def _shape(node: Node, graph: Graph) -> Shape:
     operator = _OPERATORS.get(node.member.partition("_")[0].lower()) if node.is_call else None
     has_header = not (node.is_pure and (kind is Kind.GET or operator))
     shown = [(at, pin) for at, pin in enumerate(node.pins) if _is_shown(pin)]
+    shown.sort(key=lambda each: each[1].name.lower() == "outputdelegate")
     sides = [[(at, pin) for at, pin in shown if pin.is_output == side] for side in (False, True)]
     labels = {at: _label(pin, node, has_header) for at, pin in shown}
     widths = [max((text_width(labels[at], 11) for at, _ in side), default=0) for side in sides]

@@ -1,15 +1,13 @@
 """The `blueprint_*` tables that users query."""
 
-from collections import defaultdict
-from collections.abc import Iterator
 from typing import TYPE_CHECKING, Final
-from weakref import WeakKeyDictionary
+from weakref import WeakKeyDictionary, WeakSet, proxy
 
 from ueindex.blueprints.filling import fill
 from ueindex.query.session import Session
 
 if TYPE_CHECKING:
-    from ueindex.blueprints.analysis import Analysis
+    from ueindex.blueprints.results import Results
 
 _NAMES: Final = frozenset(
     (
@@ -21,18 +19,24 @@ _NAMES: Final = frozenset(
 )
 """These columns compare without regard to case."""
 
-_NODE: Final = {"package_id": "INTEGER", "number": "INTEGER"}
-_CAUSE: Final = {"effect": "VARCHAR", "cause": "VARCHAR", "chain": "VARCHAR[]", "why": "VARCHAR"}
 _NODES: Final = """blueprint_node_rows
     JOIN (SELECT package_id, package FROM package_rows) USING (package_id)"""
+_CONTEXTS: Final = """tick_chain IS NOT NULL AS from_tick,
+    loop_chain IS NOT NULL OR in_dead_loop AS in_loop"""
 _PLACE: Final = "package, graph, node, node_id"
 
-_analyses: Final[WeakKeyDictionary[Session, "Analysis"]] = WeakKeyDictionary()
-_prepared: Final[WeakKeyDictionary[Session, dict[str, str]]] = WeakKeyDictionary()
+_results: Final[WeakKeyDictionary[Session, "Results"]] = WeakKeyDictionary()
+_filled: Final[WeakSet[Session]] = WeakSet()
+
+
+def _fill_once(session: Session) -> None:
+    if session not in _filled:
+        fill(session)
+        _filled.add(session)
 
 
 def _define(session: Session, name: str, query: str) -> None:
-    _tables_of(session)
+    _fill_once(session)
     columns = ", ".join(
         f'"{column}" COLLATE NOCASE AS "{column}"' if column in _NAMES else f'"{column}"'
         for column in session.connection.sql(query).columns
@@ -40,59 +44,13 @@ def _define(session: Session, name: str, query: str) -> None:
     session.connection.execute(f"CREATE TEMP VIEW {name} AS SELECT {columns} FROM ({query})")
 
 
-def _tables_of(session: Session) -> dict[str, str]:
-    """The names of the temporary tables made so far. The first call fills the index."""
-    if session not in _prepared:
-        fill(session)
-        _prepared[session] = {}
-    return _prepared[session]
+def _analysed(session: Session) -> "Results":
+    from ueindex.blueprints.results import Results
 
-
-def _analysis(session: Session) -> "Analysis":
-    from ueindex.blueprints.analysis import Analysis
-    from ueindex.blueprints.program import Program
-
-    if session not in _analyses:
-        _tables_of(session)
-        _analyses[session] = Analysis(Program(session))
-    return _analyses[session]
-
-
-def _contexts(session: Session) -> str:
-    """The chains by which Tick and loops reach each block."""
-    tables = _tables_of(session)
-    if "contexts" not in tables:
-        tick, loop = _analysis(session).tick.chains, _analysis(session).loop.chains
-        chains = {"tick_chain": "VARCHAR[]", "loop_chain": "VARCHAR[]"}
-        tables["contexts"] = session.load(
-            {"package_id": "INTEGER", "block": "INTEGER", **chains},
-            ((*divmod(block, 1 << 32), tick.get(block), loop.get(block)) for block in tick | loop),
-        )
-    return tables["contexts"]
-
-
-def _callees(session: Session) -> str:
-    """For each call that leads into the project or has effects: where to, and which."""
-    tables = _tables_of(session)
-    if "callees" not in tables:
-        analysis, found = _analysis(session), {}
-        effects: defaultdict[tuple[int, int], set[str]] = defaultdict(set)
-        for site in analysis.program.sites:
-            if site.how != "loop" and (site.definer or site.effects or site.problem):
-                node, definer = (site.home.id, site.number), site.definer
-                effects[node].update(analysis.effects_of(site))
-                found[node] = (
-                    definer and definer.id,
-                    definer and definer.package,
-                    site.problem,
-                    site.effects,
-                )
-        columns = {"target_id": "INTEGER", "target": "VARCHAR", "problem": "VARCHAR"}
-        tables["callees"] = session.load(
-            {**_NODE, **columns, "own_effects": "VARCHAR[]", "effects": "VARCHAR[]"},
-            ((*node, *facts, sorted(effects[node])) for node, facts in found.items()),
-        )
-    return tables["callees"]
+    if session not in _results:
+        _fill_once(session)
+        _results[session] = Results(proxy(session))  # or the session would keep itself alive
+    return _results[session]
 
 
 def make_blueprints(session: Session) -> None:
@@ -145,9 +103,9 @@ def make_blueprint_nodes(session: Session) -> None:
         f"""SELECT {_PLACE}, graph || ' ' || node_id AS key, kind, class,
                    nullif(member, '') AS member, nullif(owner, '') AS owner, state, x, y,
                    nullif(comment, '') AS comment, is_pure, reachable,
-                   tick_chain IS NOT NULL AS from_tick, loop_chain IS NOT NULL AS in_loop,
+                   {_CONTEXTS},
                    island, consumers, repeats, is_empty_tick, ignores_failure
-            FROM {_NODES} LEFT JOIN {_contexts(session)} USING (package_id, block)""",
+            FROM {_NODES} LEFT JOIN {_analysed(session).contexts} USING (package_id, block)""",
     )
 
 
@@ -157,11 +115,12 @@ def make_blueprint_calls(session: Session) -> None:
         "blueprint_calls",
         f"""SELECT {_PLACE}, graph || ' ' || node_id AS key, kind, member AS function,
                    nullif(owner, '') AS owner, target, state, is_pure, reachable,
-                   tick_chain IS NOT NULL AS from_tick, loop_chain IS NOT NULL AS in_loop,
+                   {_CONTEXTS},
                    tick_chain, loop_chain, coalesce(effects, []) AS effects,
-                   coalesce(own_effects, []) AS own_effects, consumers, repeats, problem
-            FROM {_NODES} LEFT JOIN {_contexts(session)} USING (package_id, block)
-                 LEFT JOIN {_callees(session)} USING (package_id, number)
+                   coalesce(own_effects, []) AS own_effects,
+                   coalesce(related, []) AS related, consumers, repeats, problem
+            FROM {_NODES} LEFT JOIN {_analysed(session).contexts} USING (package_id, block)
+                 LEFT JOIN {_analysed(session).callees} USING (package_id, number)
             WHERE kind IN ('call', 'async', 'macro') OR (kind = 'loop' AND member <> '')""",
     )
 
@@ -201,12 +160,7 @@ def make_blueprint_variables(session: Session) -> None:
 
 
 def make_blueprint_effects(session: Session) -> None:
-    analysis, rows = _analysis(session), {}
-    for block, effect, (chain, site) in analysis.entry_effects():
-        entry = analysis.program.entries[block]
-        why = site.problem if effect == "unknown" else None
-        rows[entry.home.id, entry.number, effect] = site.member, chain, why
-    table = session.load({**_NODE, **_CAUSE}, ((*key, *rest) for key, rest in rows.items()))
+    table = _analysed(session).effects
     _define(
         session,
         "blueprint_effects",
@@ -217,20 +171,12 @@ def make_blueprint_effects(session: Session) -> None:
 
 
 def make_blueprint_chains(session: Session) -> None:
-    analysis = _analysis(session)
-
-    def rows() -> Iterator[tuple[object, ...]]:
-        for name, context in (("tick", analysis.tick), ("loop", analysis.loop)):
-            for site, effect, (chain, last) in analysis.effects_in(context):
-                why = last.problem if effect == "unknown" else None
-                yield site.home.id, site.number, name, effect, last.member, chain, why
-
-    table = session.load({**_NODE, "context": "VARCHAR", **_CAUSE}, rows())
+    table = _analysed(session).chains
     _define(
         session,
         "blueprint_chains",
         f"""SELECT {_PLACE}, concat_ws(' ', graph, node_id, effect) AS key, context,
-                   chain[1] AS origin, effect, cause, chain,
+                   chain[1] AS origin, effect, cause, chain, related,
                    if(effect = 'unknown', 'unknown', 'failed') AS outcome, why AS problem
             FROM {_NODES} JOIN {table} USING (package_id, number)""",
     )
@@ -241,13 +187,14 @@ def make_blueprint_cycles(session: Session) -> None:
     _define(
         session,
         "blueprint_cycles",
-        f"""SELECT {_PLACE}, graph || ' ' || node_id AS key, nodes, why AS problem
+        f"""SELECT {_PLACE}, graph || ' ' || node_id AS key, nodes, related, why AS problem
             FROM {_NODES} JOIN (
                 SELECT n.package_id, cycle AS number,
                        list(node ORDER BY number) FILTER (n.kind <> 'reroute') AS nodes,
+                       list_sort(list(DISTINCT target) FILTER (n.kind = 'macro')) AS related,
                        min(c.problem) FILTER (n.kind IN ('macro', 'collapsed')) AS why
                 FROM blueprint_node_rows n
-                LEFT JOIN {_callees(session)} c USING (package_id, number)
+                LEFT JOIN {_analysed(session).callees} c USING (package_id, number)
                 LEFT JOIN blueprint_graph_rows g
                      ON g.package_id = target_id AND lower(g.graph) = lower(member)
                 WHERE cycle IS NOT NULL GROUP BY n.package_id, cycle
