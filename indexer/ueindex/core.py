@@ -17,6 +17,7 @@ from ueindex.store.location import Location
 from ueindex.store.manifest import Manifest
 
 if TYPE_CHECKING:
+    from ueindex.query.indexed import Warmth
     from ueindex.query.session import Session
 
 T = TypeVar("T")
@@ -34,6 +35,7 @@ class Core:
         reporter: Reporter,
     ) -> None:
         self.refresh, self.jobs, self.reporter = refresh, jobs, reporter
+        self._warmth: Warmth | None = None
         self._index = index and os.path.abspath(index)
         self._export = Path(start).absolute() if is_export(Path(start)) else None
         self._project = None if self._export else find_project(start)
@@ -106,9 +108,10 @@ class Core:
             manifest = None if self.refresh or alone else store.current(quiet=True)
             if manifest is None and not alone:
                 manifest, _ = refresh(self.project, store, self.reporter, self.jobs)
-            from ueindex.query.indexed import open_index
+            from ueindex.query.indexed import Warmth, open_index
 
-            with open_index(self.project, store, manifest, replaced, self.jobs) as session:
+            warmth = self._warmth = self._warmth or Warmth()
+            with open_index(self.project, store, manifest, replaced, self.jobs, warmth) as session:
                 answer = session.answer(question)
             if manifest:
                 self._report_collisions(manifest)

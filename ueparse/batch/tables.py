@@ -107,7 +107,8 @@ class Tables:
         """Whether the FNames at these positions are `None`, without spelling them out."""
         position = self._name_positions[self.name_rows(file, at, section)]
         letters = self.kernel.int32(position + 4) | _LOWER_CASE
-        return (self.kernel.int32(position) == len(b"none\0")) & (letters == _NONE)
+        is_none: Mask = (self.kernel.int32(position) == len(b"none\0")) & (letters == _NONE)
+        return is_none
 
     def import_field(self, field: str, rows: Ints | slice = slice(None)) -> Ints:
         """The position of a field in these imports."""

@@ -1,20 +1,22 @@
 """Which class derives from which: true, false, or None where a link in the chain is unknown."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
-from typing import Final, NamedTuple
+from typing import Any, Final, NamedTuple
 
 from ueindex.classes.declarations import Declarations
 from ueindex.classes.known import engine_parents
 from ueindex.errors import QueryError, suggestion
-from ueindex.store.database import Connection, literal
+from ueindex.store.database import literal
 
 ROOT: Final = "Object"
 IS_COMPANION: Final = """(NOT is_main AND ends_with(name, '_C')
     AND (ends_with(class, 'GeneratedClass') OR class = 'ObjectRedirector'))"""
 """True of the record that a Blueprint's class has beside the Blueprint's own."""
 CLASS_KEY: Final = "coalesce(class_path, class)"
+TAG: Final = "tag_values[list_position(tag_keys, {})]"
+"""A tag of a row of `asset_rows`, given its key exactly as stored."""
 
 _PATH: Final = re.compile(r"""^[^']*'"?(.*?)"?'$""")
 _DEEPEST: Final = 256
@@ -68,8 +70,8 @@ def _is_blueprint(path: str) -> bool:
 class Ancestry:
     """Classes are given as paths or short names, in any letter case."""
 
-    def __init__(self, connection: Connection, declarations: Declarations) -> None:
-        self._connection, self._declarations = connection, declarations
+    def __init__(self, rows: Callable[[str], list[Any]], declarations: Declarations) -> None:
+        self._rows, self._declarations = rows, declarations
         self._parents: dict[str, tuple[str, str]] = {}
         self._learn(engine_parents())
         self._learn(declarations.parents, override=True)
@@ -95,22 +97,22 @@ class Ancestry:
     def asset_classes(self) -> list[str]:
         """The value of `CLASS_KEY` for each class that an asset has."""
         query = f"SELECT DISTINCT {CLASS_KEY} FROM asset_rows ORDER BY 1"
-        return [key for (key,) in self._connection.execute(query).fetchall()]
+        return [key for (key,) in self._rows(query)]
 
     @cached_property
     def blueprints(self) -> dict[str, Blueprint]:
         """By lower-case package. A redirector has its destination as its parent."""
-        rows = self._connection.execute(
-            """SELECT any_value(package), arg_min(name, NOT is_main),
-                      arg_min(value, record) FILTER (key IN ('ParentClass', 'DestinationObject')),
-                      arg_min(value, record) FILTER (key = 'NativeParentClass')
-               FROM tag_rows JOIN asset_rows USING (package_id, record)
-                    JOIN package_rows USING (package_id)
-               WHERE key IN ('ParentClass', 'NativeParentClass', 'DestinationObject')
-                 AND if(key = 'DestinationObject', ends_with(name, '_C')
-                        AND NOT starts_with(name, 'Default__'), contains(class, 'Blueprint'))
-               GROUP BY package_id ORDER BY 1, any_value(file)"""
-        ).fetchall()
+        rows = self._rows(
+            f"""SELECT any_value(package), arg_min(name, NOT is_main),
+                       arg_min(parent, record), arg_min(native, record)
+                FROM (SELECT *, {_tag("NativeParentClass")} AS native,
+                             coalesce({_tag("ParentClass")}, {_tag("DestinationObject")}) AS parent
+                      FROM asset_rows
+                      WHERE contains(class, 'Blueprint') OR class = 'ObjectRedirector'
+                            AND ends_with(name, '_C') AND NOT starts_with(name, 'Default__'))
+                JOIN package_rows USING (package_id)
+                GROUP BY package_id ORDER BY 1, any_value(file)"""
+        )
         return {
             package.lower(): Blueprint(
                 f"{package}.{name.removesuffix('_C')}_C", _stated(parent), _stated(native)
@@ -126,18 +128,17 @@ class Ancestry:
         ]
         if not unknown:
             return {}
-        rows = self._connection.execute(
-            f"""SELECT {CLASS_KEY}, key, min(value)
-                FROM tag_rows JOIN asset_rows USING (package_id, record)
-                WHERE key IN ('ActorMetaDataClass', 'NativeClass')
-                  AND {CLASS_KEY} IN ({", ".join(map(literal, unknown))})
-                GROUP BY ALL ORDER BY ALL DESC"""
-        ).fetchall()
+        rows = self._rows(
+            f"""SELECT {CLASS_KEY}, min({_tag("ActorMetaDataClass")}), min({_tag("NativeClass")})
+                FROM asset_rows WHERE {CLASS_KEY} IN ({", ".join(map(literal, unknown))})
+                GROUP BY 1 ORDER BY 1"""
+        )
         found: dict[str, tuple[str | None, str]] = {}
-        for path, key, native in rows:
-            above = "DataAsset" if key == "NativeClass" else "Actor"
-            found[path.lower()] = _stated(native), above
-            found[short_name(native).lower()] = None, above
+        for path, of_actor, of_data in rows:
+            if native := of_actor or of_data:
+                above = "Actor" if of_actor else "DataAsset"
+                found[path.lower()] = _stated(native), above
+                found[short_name(native).lower()] = None, above
         return found
 
     def preload(self) -> None:
@@ -242,6 +243,10 @@ class Ancestry:
             return found
         hint = suggestion(name, self.names()) or " Declare it under [classes] in ueindex.toml."
         raise QueryError(f"There is no class named {name}.{hint}")
+
+
+def _tag(key: str) -> str:
+    return TAG.format(literal(key))
 
 
 def _stated(reference: str | None) -> str | None:

@@ -11,6 +11,11 @@ CONTENTS: Final = "_ueindex.json"
 """Spark and pyarrow pass over names that start with an underscore."""
 FORMAT: Final = 1
 TABLES: Final = ("packages", "assets", "tags", "dependencies", "searchable_names")
+CLASSES: Final = (
+    *("Actor", "AnimSequence", "Blueprint", "DataTable", "Material", "MaterialInstanceConstant"),
+    *("SkeletalMesh", "SoundWave", "StaticMesh", "Texture2D", "World"),
+)
+"""Exported even where the project has none."""
 CLASS_FOLDER: Final = "classes"
 
 

@@ -16,8 +16,13 @@ _HOME: Final = (
 )
 
 
+def may_name_user(text: str) -> str:
+    """SQL for a quick test that is false of nearly all text."""
+    return rf"regexp_matches({text}, '(?i)(users|home|settings)[\\/]')"
+
+
 def masked(text: str) -> str:
     """SQL for the SQL expression `text`, with the folder after `Users` or `home` masked."""
     replacement = literal(rf"\1{MASK}")
-    worth_it = rf"regexp_matches({text}, '(?i)(users|home|settings)[\\/]')"
-    return f"if({worth_it}, regexp_replace({text}, {literal(_HOME)}, {replacement}, 'g'), {text})"
+    replaced = f"regexp_replace({text}, {literal(_HOME)}, {replacement}, 'g')"
+    return f"if({may_name_user(text)}, {replaced}, {text})"

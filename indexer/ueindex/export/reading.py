@@ -4,6 +4,7 @@ import os
 import re
 import tempfile
 from pathlib import Path
+from typing import Any
 
 import duckdb
 
@@ -32,6 +33,7 @@ class ExportSource:
     def __init__(self, folder: Path, reporter: Reporter) -> None:
         self._folder, self.reporter = folder, reporter
         self.contents = contents = read_contents(folder)
+        self.facts: dict[str, list[tuple[Any, ...]]] = {}
         self._has_properties = "properties.parquet" in contents["files"]
         self.declarations = Declarations(
             contents.get("tags", {}),
@@ -67,13 +69,13 @@ class ExportSource:
                 SELECT row_number() OVER ()::INTEGER AS package_id, *
                 FROM {self._parquet("packages")}""",
             f"""CREATE TABLE asset_rows AS
-                SELECT package_id, name, class, class_path, label, is_main,
+                SELECT package_id, name, class, class_path, label, is_main, tag_keys, tag_values,
                        row_number() OVER (PARTITION BY package_id ORDER BY NOT is_main, name)
                            AS record
-                FROM {keyed("assets")}""",
-            f"""CREATE VIEW tag_rows AS SELECT package_id, record, key, value
-                FROM (SELECT package_id, asset AS name, key, value FROM {keyed("tags")})
-                JOIN asset_rows USING (package_id, name)""",
+                FROM {keyed("assets")} LEFT JOIN (
+                    SELECT package, asset AS name, list(key) AS tag_keys, list(value) AS tag_values
+                    FROM {self._parquet("tags")} GROUP BY package, asset
+                ) USING (package, name)""",
             f"""CREATE VIEW dependency_rows AS
                 SELECT package_id, target, kind = 'hard' AS hard, in_game
                 FROM {keyed("dependencies")} WHERE kind <> 'external'""",

@@ -3,26 +3,33 @@
 import json
 import subprocess
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import NamedTuple
+from typing import Final, NamedTuple
 from urllib.parse import quote
 
 import duckdb
 
 from ueindex import __version__
 from ueindex.classes.ancestry import ROOT, short_name
-from ueindex.classes.known import known_tags
 from ueindex.errors import StoreError
 from ueindex.export import contents, placing
-from ueindex.export.masking import masked
+from ueindex.export.masking import masked, may_name_user
 from ueindex.project import Project
 from ueindex.query import properties
 from ueindex.query.class_views import ClassView
+from ueindex.query.keys import Key, is_one_of
 from ueindex.query.session import Session
 from ueindex.references.redirects import declared_redirects
 from ueindex.store import schema
-from ueindex.store.database import INDEX, identifier, is_corrupt, literal
+from ueindex.store.database import INDEX, Connection, cursor, identifier, is_corrupt, literal
+
+# Sorting the assets alone is far cheaper than sorting their tags.
+_TAGS: Final = """
+    SELECT package, name AS asset, unnest(tag_keys) AS key, unnest(tag_values) AS value
+    FROM (SELECT package, name, tag_keys, tag_values
+          FROM asset_rows JOIN package_rows USING (package_id) ORDER BY package, file, record)"""
 
 
 class Options(NamedTuple):
@@ -43,17 +50,15 @@ def write_export(session: Session, project: Project, target: Path, options: Opti
         "user_names_masked": not options.keep_user_names,
     }
     pairs = (f"{literal(placing.KEY_PREFIX + k)}: {literal(str(v))}" for k, v in metadata.items())
-    settings = f"FORMAT parquet, COMPRESSION zstd, KV_METADATA {{{', '.join(pairs)}}}"
+    settings = (
+        f"FORMAT parquet, COMPRESSION zstd, COMPRESSION_LEVEL 1, KV_METADATA {{{', '.join(pairs)}}}"
+    )
     if options.history:
         target /= f"snapshot={now:%Y-%m-%dT%H%M%S.%f}Z"
     try:
         with placing.staged(target) as folder:
             (folder / contents.CLASS_FOLDER).mkdir()
-            files = []
-            for file, query in _queries(session, options):
-                path = literal(str(folder / file))
-                session.connection.execute(f"COPY ({query}) TO {path} ({settings})")
-                files.append(file)
+            files = _write_files(session, options, folder, settings)
             declared = session.declarations
             described = {
                 **metadata,
@@ -76,35 +81,56 @@ def write_export(session: Session, project: Project, target: Path, options: Opti
     return target
 
 
-def _queries(session: Session, options: Options) -> Iterator[tuple[str, str]]:
-    views = {name: schema.VIEWS[name] for name in contents.TABLES}
+def _write_files(session: Session, options: Options, folder: Path, settings: str) -> list[str]:
+    def copy(connection: Connection, query: str, file: str) -> str:
+        connection.execute(f"COPY ({query}) TO {literal(str(folder / file))} ({settings})")
+        return file
+
+    def write_tables(connection: Connection) -> list[str]:
+        with connection:
+            connection.execute(f"USE {INDEX}")
+            return [copy(connection, query, f"{name}.parquet") for name, query in tables]
+
     session.uses_properties = options.properties
     if options.properties:
-        session.require("properties")
-        views["properties"] = properties.VIEW
-    if not options.keep_user_names:
-        _mask(session)
+        session.require("properties")  # fills them all, so nothing below reopens the index
+    risky = [] if options.keep_user_names else _keys_with_home_folders(session)
+    tables = list(_tables(session, options, risky))
+
+    def mask(key: Key, text: str) -> str:
+        is_risky = options.properties or any(name.lower() in risky for name in key.spellings)
+        return masked(text) if is_risky and not options.keep_user_names else text
+
+    # Ordered writes keep little more than one core busy, so two run side by side.
+    with ThreadPoolExecutor(1) as thread:
+        written, files = thread.submit(write_tables, cursor(session.connection)), []
+        for class_name in _classes(session):
+            view = ClassView(session, "exported", class_name)
+            view.add_every_key()
+            view.build(mask)
+            file = f"{contents.CLASS_FOLDER}/{quote(class_name, '')}.parquet"
+            files.append(copy(session.connection, "FROM exported", file))
+        return [*written.result(), *files]
+
+
+def _keys_with_home_folders(session: Session) -> list[str]:
+    query = f"SELECT DISTINCT lower(key) FROM tag_rows WHERE {may_name_user('value')}"
+    return [key for (key,) in session.rows(query)]
+
+
+def _tables(session: Session, options: Options, risky: list[str]) -> Iterator[tuple[str, str]]:
+    views = {name: schema.VIEWS[name] for name in contents.TABLES}
+    views |= {"properties": properties.VIEW} if options.properties else {}
+    edits = {
+        "tags": f"if({is_one_of('lower(key)', risky)}, {masked('value')}, value) AS value",
+        "packages": ", ".join(f"{masked(name)} AS {name}" for name in ("file", "problem")),
+        "properties": ", ".join(f"{masked(n)} AS {n}" for n in ("path", "value", "problem")),
+    }
     for name, view in views.items():
-        yield f"{name}.parquet", _in_order(session, view)
-    for class_name in _classes(session):
-        view_of_class = ClassView(session, "exported", class_name)
-        view_of_class.add_every_key()
-        view_of_class.build()
-        yield f"{contents.CLASS_FOLDER}/{quote(class_name, '')}.parquet", "FROM exported"
-
-
-def _mask(session: Session) -> None:
-    """Shadow the index's tables, so that everything made from them is masked too."""
-    for table, columns in {
-        "tag_rows": ("value",),
-        "property_rows": ("value", "path"),
-        "package_rows": ("file", "problem"),
-    }.items():
-        replaced = ", ".join(f"{masked(column)} AS {column}" for column in columns)
-        kind = "VIEW" if table == "property_rows" else "TABLE"
-        session.connection.execute(
-            f"CREATE TEMP {kind} {table} AS SELECT * REPLACE ({replaced}) FROM {INDEX}.{table}"
-        )
+        query = _TAGS if name == "tags" else _in_order(session, view)
+        if name in edits and not options.keep_user_names:
+            query = f"SELECT * REPLACE ({edits[name]}) FROM ({query})"
+        yield name, query
 
 
 def _in_order(session: Session, view: str) -> str:
@@ -115,10 +141,9 @@ def _in_order(session: Session, view: str) -> str:
 
 
 def _classes(session: Session) -> list[str]:
-    """The C++ classes in use, and those with tags that we ship or the config declares."""
+    """The C++ classes in use, the commonest others, and those that the config declares tags of."""
     ancestry = session.ancestry
-    names = [owner for tag in known_tags() for owner in tag.classes]
-    names += [ancestry.require(owner) for owner in session.declarations.tag_types]
+    names = [*contents.CLASSES, *map(ancestry.require, session.declarations.tag_types)]
     names += [ancestry.lineage(path).natives[0] for path in ancestry.asset_classes]
     distinct = {name.lower(): name for name in map(short_name, names) if name and name != ROOT}
     return sorted(name for name in distinct.values() if not name.endswith("GeneratedClass"))

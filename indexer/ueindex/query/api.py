@@ -1,6 +1,6 @@
 """The questions that `sql`, `find` and `tags` ask."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from ueindex.core import Core
@@ -8,13 +8,22 @@ from ueindex.core import Core
 if TYPE_CHECKING:
     import pyarrow as pa
 
+    from ueindex.query.session import Session
+
 
 class Queries(Core):
+    def _ask_lightly(self, question: Callable[["Session"], "pa.Table"]) -> "pa.Table":
+        def light(session: "Session") -> "pa.Table":
+            session.is_reusable = True
+            return question(session)
+
+        return self.ask(light)
+
     def sql(
         self, query: str, parameters: Sequence[object] | Mapping[str, object] | None = None
     ) -> "pa.Table":
         """Run DuckDB SQL over the tables and class views. It cannot change the index."""
-        return self.ask(lambda session: session.arrow(query, parameters))
+        return self._ask_lightly(lambda session: session.arrow(query, parameters))
 
     def find(
         self,
@@ -36,10 +45,10 @@ class Queries(Core):
         from ueindex.search.grammar import parse
 
         tree, shape = parse(query), Shape(columns, sort, limit, count_by, sources)
-        return self.ask(lambda session: find(session, tree, shape))
+        return self._ask_lightly(lambda session: find(session, tree, shape))
 
     def tags(self, class_name: str = "Object", *, properties: bool = False) -> "pa.Table":
         """What can be asked of a class: each key, its type, how common it is, and its values."""
         from ueindex.query.overview import overview
 
-        return self.ask(lambda session: overview(session, class_name, properties))
+        return self._ask_lightly(lambda session: overview(session, class_name, properties))

@@ -1,6 +1,8 @@
 """A typed view for each class, holding the columns that the session's queries ask for."""
 
-from typing import TYPE_CHECKING, Any, Final
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING, Final
 
 from ueindex.classes.ancestry import short_name
 from ueindex.classes.known import TypeName
@@ -82,7 +84,7 @@ class ClassView:
                             self.add(Key.stored(stored[path]))
         return len(self.columns) + len(self._sources) > before
 
-    def _add_if(self, name: str, find: Any) -> bool:
+    def _add_if(self, name: str, find: Callable[[str], Key | None]) -> bool:
         if key := find(name):
             self.add(key, name)
         elif name.lower().endswith(SOURCE_SUFFIX) and (key := find(name[: -len(SOURCE_SUFFIX)])):
@@ -93,7 +95,8 @@ class ClassView:
     def add_source(self, column: str) -> None:
         self._sources.add(column.lower())
 
-    def build(self) -> None:
+    def build(self, edit_text: Callable[[Key, str], str] | None = None) -> None:
+        """`edit_text` may wrap the SQL of each value that is text of some kind."""
         state = set(self.columns), set(self._sources), set(self._extras)
         if state == self._built:
             return
@@ -104,7 +107,11 @@ class ClassView:
         select = {name: f"{name} COLLATE NOCASE" if name != "file_size" else name for name in own}
         for n, (column, key) in enumerate(self.columns.items()):
             name = next((s for s in (key.column, *key.spellings) if s.lower() == column), column)
-            select[name] = value_types.as_column(self.types[column], f"value_{n}")
+            kind, text = self.types[column], f"value_{n}"
+            is_text = kind in (*value_types.FIT_ANYTHING, "reference")
+            select[name] = value_types.as_column(
+                kind, text, partial(edit_text, key) if edit_text and is_text else str
+            )
             if column in self._sources:
                 select[name + SOURCE_SUFFIX] = f"source_{n}"
         for name, sql in _structs(select).items():
@@ -112,7 +119,7 @@ class ClassView:
         columns = ", ".join(f"{sql} AS {identifier(name)}" for name, sql in select.items())
         session.connection.execute(
             f"CREATE OR REPLACE TEMP VIEW {identifier(self.name)} AS "
-            f"SELECT {columns} FROM {found.table} ORDER BY {found.table}.package, record"
+            f"SELECT {columns} FROM {found.table} t ORDER BY t.package, t.file, t.record"
         )
 
 

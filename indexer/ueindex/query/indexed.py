@@ -17,6 +17,28 @@ from ueindex.store.generations import Store, Unusable
 from ueindex.store.manifest import Manifest
 
 
+class Warmth:
+    """What an open index keeps between questions. None of it holds a file open."""
+
+    def __init__(self) -> None:
+        self._idle: list[database.Connection] = []
+        self._seal: list[int] = []
+        self._facts: dict[str, list[tuple[Any, ...]]] = {}
+
+    def facts(self, manifest: Manifest) -> dict[str, list[tuple[Any, ...]]]:
+        if manifest.seal != self._seal:
+            self._seal, self._facts = manifest.seal, {}
+        return self._facts
+
+    def take(self, scratch: Path) -> database.Connection:
+        """A DuckDB instance. Starting and stopping one takes longer than a simple query."""
+        return self._idle.pop() if self._idle else database.connect(scratch)
+
+    def put_back(self, instance: database.Connection) -> None:
+        instance.execute(f"DETACH {database.INDEX}")
+        self._idle.append(instance)
+
+
 @contextmanager
 def open_index(
     project: Project,
@@ -24,19 +46,25 @@ def open_index(
     manifest: Manifest | None,
     replaced: Mapping[str, Path | None] | None,
     jobs: int | None,
+    warmth: Warmth,
 ) -> Iterator[Session]:
     with ExitStack() as stack:
         if replaced or manifest is None:
             from ueindex.scan.overlay import overlay
 
-            store, manifest = stack.enter_context(
-                overlay(project, store, manifest, replaced or {}, jobs)
-            )
-        connection = stack.enter_context(closing(database.connect(store.location.scratch)))
+            changed = overlay(project, store, manifest, replaced or {}, jobs)
+            (store, manifest), warmth = stack.enter_context(changed), Warmth()
+        instance, is_reusable = warmth.take(store.location.scratch), False
         try:
-            yield Session(IndexSource(connection, project, store, manifest, replaced or {}, jobs))
+            with closing(database.cursor(instance)) as connection:
+                source = IndexSource(connection, project, store, manifest, replaced or {}, jobs)
+                source.facts = warmth.facts(manifest)
+                yield (session := Session(source))
+                is_reusable = session.is_reusable
         except duckdb.Error as error:
             raise Unusable(store.location.file) from error
+        finally:
+            warmth.put_back(instance) if is_reusable else instance.close()
 
 
 class IndexSource:
@@ -51,6 +79,7 @@ class IndexSource:
     ) -> None:
         self.connection, self.project, self.reporter = connection, project, store.reporter
         self.declarations = Declarations.of(project)
+        self.facts: dict[str, list[tuple[Any, ...]]] = {}
         self.contents: dict[str, Any] = {}
         self.statuses = manifest.statuses
         self._store, self._manifest, self._replaced, self._jobs = store, manifest, replaced, jobs

@@ -16,6 +16,7 @@ OWN_COLUMNS: Final = ("package", "name", "class")
 EXTRA_COLUMNS: Final = ("class_path", "label", "file", "file_size")
 """Class views have these too, but only when a query names them."""
 COLLISION_PREFIX: Final = "tag_"
+_OPAQUE: Final = ("FiBData", "FiB", "ActorMetaData")  # listed with no value
 
 
 class Key(NamedTuple):
@@ -48,6 +49,13 @@ def is_one_of(column: str, values: Iterable[str]) -> str:
 def folded(name: str) -> str:
     """As the editor's search box would have it: `Number of Frames` is `NumberOfFrames`."""
     return re.sub(r"[^\w.\[\]]", "", name.lower())
+
+
+def stored_spellings(session: "Session", condition: str = "true") -> list[str]:
+    """The keys of the tags that these rows of `asset_rows` have."""
+    query = f"""SELECT DISTINCT unnest(tag_keys) AS key FROM asset_rows WHERE {condition}
+                ORDER BY lower(key), key"""
+    return [key for (key,) in session.facts(query) if key and key not in _OPAQUE]
 
 
 class ClassKeys:
@@ -100,16 +108,11 @@ class ClassKeys:
     @cached_property
     def tags(self) -> dict[str, Key]:
         """The declared keys, and every other tag that an asset of the class has."""
-        rows = self._session.rows(
-            f"""SELECT min(key) FROM (
-                    SELECT DISTINCT key FROM tag_rows SEMI JOIN
-                        (FROM asset_rows WHERE {self.members}) USING (package_id, record)
-                    WHERE value IS NOT NULL AND key <> '')
-                GROUP BY lower(key) ORDER BY lower(min(key))"""
-        )
+        in_use: dict[str, str] = {}
+        for name in stored_spellings(self._session, self.members):
+            in_use.setdefault(name.lower(), name)
         taken = _by_spelling(self.declared.values())
-        found = {name.lower(): Key(name, (name,)) for (name,) in rows if name.lower() not in taken}
-        in_use = {name.lower() for (name,) in rows}
+        found = {key: Key(name, (name,)) for key, name in in_use.items() if key not in taken}
         declared = {
             name: key._replace(is_tag=key.is_tag or name in in_use)
             for name, key in self.declared.items()

@@ -13,6 +13,7 @@ from ueindex.classes.ancestry import Ancestry
 from ueindex.classes.declarations import Declarations
 from ueindex.details import PROPERTIES, Detail
 from ueindex.errors import QueryError, suggestion
+from ueindex.export import contents
 from ueindex.project import Project
 from ueindex.query import catalog
 from ueindex.query.class_views import ClassViews
@@ -43,6 +44,8 @@ class Source(Protocol):
     declarations: Declarations
     statuses: dict[str, int]
     reporter: Reporter
+    facts: dict[str, list[tuple[Any, ...]]]
+    """Results of `Session.facts`, which may outlive the session."""
     contents: dict[str, Any]
     """What an export recorded about its project. Empty for an index."""
 
@@ -62,13 +65,15 @@ class Session:
         self.declarations = source.declarations
         self.uses_properties = source.can_fill(PROPERTIES)
         """Whether a missing tag is looked for among the stored properties."""
+        self.is_reusable = False
+        """Set by a question that leaves only temporary tables in its DuckDB instance."""
         self._made: set[str] = set()
         self._said: set[str] = set()
         self._numbers = itertools.count()
 
     @cached_property
     def ancestry(self) -> Ancestry:
-        return Ancestry(self.connection, self.declarations)
+        return Ancestry(self.facts, self.declarations)
 
     @cached_property
     def class_views(self) -> ClassViews:
@@ -105,6 +110,12 @@ class Session:
         """Run SQL of our own, whose tables exist already."""
         return self.connection.execute(query, parameters).fetchall()
 
+    def facts(self, query: str) -> list[tuple[Any, ...]]:
+        """Like `rows`, for SQL over header tables alone. Kept until the index changes."""
+        if query not in self.source.facts:
+            self.source.facts[query] = self.rows(query)
+        return self.source.facts[query]
+
     def temporary(self, query: str, parameters: Parameters = None) -> str:
         """Store the result of SQL of our own for the rest of the session. Returns its name."""
         name = f"ueindex_{next(self._numbers)}"
@@ -129,6 +140,7 @@ class Session:
         statement = Statement(self.connection, query)
         if statement.is_empty:
             raise QueryError("The query is empty. Try: SELECT * FROM assets")
+        self.is_reusable &= statement.is_parsed
         for name in statement.tables:
             self.require(name, statement)
         while True:
@@ -151,6 +163,7 @@ class Session:
         if key in schema.VIEWS or key in schema.TABLES:
             return True
         if key in catalog.ON_DEMAND:
+            self.is_reusable = False
             if key not in self._made or key in catalog.DEPENDS_ON_QUERY:
                 catalog.make(key, self, statement)
                 self._made.add(key)
@@ -163,7 +176,7 @@ class Session:
     def _no_such_table(self, name: str, error: duckdb.Error) -> Exception:
         if "Table with name" not in str(error):
             return error
-        known = [*schema.VIEWS, *catalog.ON_DEMAND, *self.ancestry.names()]
+        known = [*contents.TABLES, *catalog.ON_DEMAND, *self.ancestry.names()]
         hint = suggestion(name, known) or " Declare a class under [classes] in ueindex.toml."
         return QueryError(f"There is no table or class named {name}.{hint}")
 

@@ -1,5 +1,6 @@
 """How stored text becomes a typed value. Text that does not fit its type becomes NULL."""
 
+from collections.abc import Callable
 from typing import Final, NamedTuple
 
 from ueindex.classes.known import TypeName
@@ -13,7 +14,6 @@ class ValueType(NamedTuple):
     ignores_case: bool = False
 
 
-_NUMBER: Final = r"[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?|inf|nan)"
 _SIZE: Final = r"(\d{1,18})x(\d{1,18})(?:[x*](\d{1,18}))?"
 _DATE: Final = r"\d{4}\.\d\d\.\d\d-\d\d\.\d\d\.\d\d"
 _PACKAGE: Final = r"""/[^'".:\s,()]+/[^'".:,()]+"""
@@ -33,13 +33,13 @@ def _when_matches(pattern: str, result: str) -> str:
     return f"CASE WHEN regexp_matches({{v}}, {_sql(pattern)}) THEN {result} END"
 
 
-def _group(pattern: str, number: int) -> str:
-    return f"regexp_extract({{v}}, {_sql(pattern)}, {number})"
-
-
-_SIDES = ", ".join(f"{s} := TRY_CAST({_group(_SIZE, n)} AS BIGINT)" for n, s in enumerate("xyz", 1))
-_TARGET = _group(_REFERENCE, 1)
-_SOURCE_TEXT = rf"replace({_group(_LOCALISED, 1)}, '\''', '''')"
+# Patterns only test. Plain string functions take values apart, being many times faster.
+_SIDES = ", ".join(
+    f"{side} := TRY_CAST(split_part(replace({{v}}, '*', 'x'), 'x', {n}) AS BIGINT)"
+    for n, side in enumerate("xyz", 1)
+)
+_PATH = """if(contains({v}, ''''), trim(split_part({v}, '''', 2), '"'), {v})"""
+_SOURCE_TEXT = rf"replace(regexp_extract({{v}}, {_sql(_LOCALISED)}, 1), '\''', '''')"
 
 TYPES: Final[dict[TypeName, ValueType]] = {
     "boolean": ValueType(
@@ -51,7 +51,7 @@ TYPES: Final[dict[TypeName, ValueType]] = {
         _when_matches(r"[-+]?\d+(?:\.0*)?", "TRY_CAST({v} AS BIGINT)"), r"-?(?:0|[1-9]\d{0,17})"
     ),
     "float": ValueType(
-        _when_matches(_NUMBER, "TRY_CAST({v} AS DOUBLE)"),
+        "if(contains({v}, '_'), NULL, TRY_CAST({v} AS DOUBLE))",  # DuckDB reads 1_0 as 10
         r"-?(?:0|[1-9]\d{0,14}|\d+\.\d+(?:e[-+]\d+)?|\de[-+]\d+|inf|nan)",
     ),
     "size": ValueType(_when_matches(_SIZE, f"struct_pack({_SIDES})"), _SIZE),
@@ -60,17 +60,20 @@ TYPES: Final[dict[TypeName, ValueType]] = {
     "reference": ValueType(
         _when_matches(
             _REFERENCE,
-            f"{_TARGET} || if({_TARGET} ILIKE '/Script/%', {_group(_REFERENCE, 2)}, '')",
+            f"if(starts_with({_PATH}, '/Script/'), {_PATH}, split_part({_PATH}, '.', 1))",
         ),
         rf"""(?:[\w./]+'"?)?{_PACKAGE}{_OBJECT}"?'?""",
         ignores_case=True,
     ),
-    "enum": ValueType(r"regexp_replace({v}, '^\w+::', '')", r"[A-Za-z_][\w:.]*", True),
+    "enum": ValueType(
+        "if(contains({v}, '::'), split_part({v}, '::', -1), {v})", r"[A-Za-z_][\w:.]*", True
+    ),
     "name": ValueType("nullif({v}, 'None')", ignores_case=True),
     "text": ValueType(
-        f"coalesce({_when_matches(_LOCALISED, f'TRY({_SOURCE_TEXT}::JSON ->> chr(36))')}, {{v}})"
+        f"coalesce(if(contains({{v}}, 'TEXT('), TRY({_SOURCE_TEXT}::JSON ->> '$'), NULL), {{v}})"
     ),
 }
+FIT_ANYTHING: Final = ("enum", "name", "text")
 _INFERRED: Final = [name for name, kind in TYPES.items() if kind.recognise]
 
 
@@ -79,9 +82,14 @@ def converted(type_name: TypeName, text: str) -> str:
     return TYPES[type_name].convert.replace("{v}", text)
 
 
-def as_column(type_name: TypeName, text: str) -> str:
+def as_column(type_name: TypeName, text: str, edit: Callable[[str], str]) -> str:
     collation = " COLLATE NOCASE" if TYPES[type_name].ignores_case else ""
-    return f"({converted(type_name, text)}){collation}"
+    return f"({edit(converted(type_name, text))}){collation}"
+
+
+def matches(type_name: TypeName, text: str) -> str:
+    """SQL that is true where a value looks like this type."""
+    return f"regexp_matches({text}, {_sql(TYPES[type_name].recognise or '')})"
 
 
 def misfits(type_name: TypeName, text: str) -> str:
@@ -91,10 +99,7 @@ def misfits(type_name: TypeName, text: str) -> str:
 
 def fitting_types(text: str) -> str:
     """SQL for a bit mask of the types that a value looks like. Combine values with `bit_and`."""
-    bits = (
-        f"if(regexp_matches({text}, {_sql(TYPES[name].recognise or '')}), {1 << bit}, 0)"
-        for bit, name in enumerate(_INFERRED)
-    )
+    bits = (f"if({matches(name, text)}, {1 << bit}, 0)" for bit, name in enumerate(_INFERRED))
     return f"CASE WHEN NOT {IS_NOTHING.replace('{v}', text)} THEN {' + '.join(bits)} END"
 
 

@@ -5,14 +5,13 @@ default, and otherwise NULL. A property that could not be read stops the search 
 """
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Final, NamedTuple
+from typing import TYPE_CHECKING, Any, Final, NamedTuple
 
-from ueindex.classes.ancestry import CLASS_KEY, Lineage, package_of, short_name
+from ueindex.classes.ancestry import CLASS_KEY, TAG, Lineage, package_of, short_name
 from ueindex.classes.known import TypeName, known_tags
 from ueindex.details import PROPERTIES
 from ueindex.query import value_types
-from ueindex.query.keys import Key, is_one_of
-from ueindex.reporter import count_of
+from ueindex.query.keys import Key, is_one_of, stored_spellings
 from ueindex.store.database import literal
 
 if TYPE_CHECKING:
@@ -21,14 +20,16 @@ if TYPE_CHECKING:
 PROPERTY_KEY: Final = "if(role = 'component', object || '.' || path, path)"
 """How a row of `property_rows` is asked for: a component's name comes first."""
 
-ASSETS: Final = f"""
-    SELECT package_id, record, package, name, class, class_path, label, file, size AS file_size,
-           is_main, {CLASS_KEY} AS class_key
-    FROM asset_rows JOIN package_rows USING (package_id)"""
+_ASSETS_WITH: Final = f"""
+    SELECT * FROM (SELECT package_id, record, name, class, class_path, label, is_main,
+                          {CLASS_KEY} AS class_key {{}} FROM asset_rows)
+    JOIN (SELECT package_id, package, file, size AS file_size FROM package_rows) USING (package_id)
+"""
+ASSETS: Final = _ASSETS_WITH.format("")
 
 
 class Values(NamedTuple):
-    """A table with the columns of `ASSETS` and, for the n-th key, `value_n` and `source_n`."""
+    """SQL for the columns of `ASSETS` and, for the n-th key, `value_n` and `source_n`."""
 
     table: str
     keys: Sequence[Key]
@@ -38,40 +39,30 @@ def resolve(
     session: "Session", condition: str, keys: Sequence[Key], parameters: "Parameters" = None
 ) -> Values:
     """The text of each key, for the rows of `ASSETS` that meet `condition`."""
-    assets = f"FROM ({ASSETS}) WHERE {condition}"
+    in_use = stored_spellings(session) if keys else []
+    texts = sources = ""
+    for n, key in enumerate(keys):
+        names = [s for name in key.spellings for s in in_use if s.lower() == name.lower()]
+        tags = [TAG.format(literal(name)) for name in names]
+        texts += f", coalesce({', '.join(tags) or 'NULL::VARCHAR'}) AS value_{n}"
+        sources += f", if(value_{n} IS NULL, NULL, 'tag') AS source_{n}"
+    tagged = session.temporary(f"FROM ({_ASSETS_WITH.format(texts)}) WHERE {condition}", parameters)
+    table = f"(SELECT * {sources} FROM {tagged})"
     if not keys:
-        return Values(session.temporary(assets, parameters), keys)
-    spellings = [[spelling.lower() for spelling in key.spellings] for key in keys]
-    pivot = ", ".join(
-        f"max(value) FILTER ({is_one_of('tag', names)}) AS value_{n}"
-        for n, names in enumerate(spellings)
-    )
-    sources = ", ".join(
-        f"if(value_{n} IS NULL, NULL, 'tag') AS source_{n}" for n in range(len(keys))
-    )
-    table = session.temporary(
-        f"""WITH chosen AS ({assets})
-            SELECT *, {sources} FROM chosen LEFT JOIN (
-                SELECT package_id, record, {pivot}
-                FROM (SELECT package_id, record, lower(key) AS tag, value FROM tag_rows)
-                SEMI JOIN chosen USING (package_id, record)
-                WHERE {is_one_of("tag", [name for names in spellings for name in names])}
-                GROUP BY package_id, record
-            ) USING (package_id, record)""",
-        parameters,
-    )
+        return Values(table, keys)
     return Values(_with_stored(session, table, keys), keys)
 
 
 def _with_stored(session: "Session", table: str, keys: Sequence[Key]) -> str:
+    if session.source.can_fill(PROPERTIES) and not session.uses_properties:
+        return table
     lacks = {n: f"value_{n} IS NULL AND NOT {_is_computed(session, k)}" for n, k in enumerate(keys)}
     (wanted,) = session.rows(
         f"SELECT {', '.join(f'bool_or({c})' for c in lacks.values())} FROM {table}"
     )
     slots = [n for n in lacks if wanted[n]]
     if slots and not session.uses_properties and all(keys[n].is_tag for n in slots):
-        if not session.source.can_fill(PROPERTIES):
-            session.notice("This export holds no properties, so a missing tag is unknown.")
+        session.notice("This export holds no properties, so a missing tag is unknown.")
         return table
     if not slots:
         return table
@@ -81,14 +72,24 @@ def _with_stored(session: "Session", table: str, keys: Sequence[Key]) -> str:
             FROM {table} WHERE {" OR ".join(f"({lacks[n]})" for n in slots)}"""
     )
     parents, defaults = _inheritance(session, subjects, {n: keys[n] for n in slots})
-    session.source.fill(
-        PROPERTIES, f"SELECT package_id FROM {subjects} UNION ALL SELECT parent_id FROM {parents}"
-    )
+    scope = f"SELECT package_id FROM {subjects} UNION ALL SELECT parent_id FROM {parents}"
+    session.source.fill(PROPERTIES, scope)
     # An unread struct or object hides what is in it, and an array replaces its parent's whole.
     paths = [
         (n, path, path == keys[n].name.lower()) for n in slots for path in _outers(keys[n].name)
     ]
     asked = session.load({"slot": "INTEGER", "key": "VARCHAR", "exact": "BOOLEAN"}, paths)
+    # The same test on the path alone, which DuckDB applies while it scans.
+    own_paths = sorted({part for _, key, _ in paths for part in (key, key.partition(".")[2])})
+    stored = session.temporary(
+        f"""SELECT package_id, object, role, slot, exact,
+                   if(exact AND type <> 'unread', value, NULL) AS value
+            FROM property_rows JOIN {asked} ON lower({PROPERTY_KEY}) = key
+            WHERE {is_one_of("lower(path)", own_paths)} AND role <> 'row'
+              AND package_id IN ({scope})"""
+    )
+    if not session.rows(f"SELECT 1 FROM {stored} UNION ALL SELECT 1 FROM {defaults} LIMIT 1"):
+        return table
     pivot = ", ".join(f"any_value(best) FILTER (slot = {n}) AS best_{n}" for n in slots)
     replaced = ", ".join(
         f"if({lacks[n]}, best_{n}.{part}, {part}_{n}) AS {part}_{n}"
@@ -96,14 +97,7 @@ def _with_stored(session: "Session", table: str, keys: Sequence[Key]) -> str:
         for part in ("value", "source")
     )
     return session.temporary(
-        f"""WITH stored AS (
-                SELECT package_id, object, role, slot, exact,
-                       if(exact AND type <> 'unread', value, NULL) AS value
-                FROM property_rows JOIN {asked} ON lower({PROPERTY_KEY}) = key
-                WHERE role <> 'row'
-                  AND package_id IN (SELECT package_id FROM {subjects}
-                                     UNION ALL SELECT parent_id FROM {parents})
-            ), candidates AS (
+        f"""WITH stored AS (FROM {stored}), candidates AS (
                 SELECT package_id, record, slot, exact, value, 'property' AS source,
                        if(role = 'asset', 1, 0) AS rank
                 FROM {subjects} JOIN stored USING (package_id)
@@ -195,28 +189,42 @@ def _nearest(by_class: dict[str, str], lineages: list[Lineage]) -> str | None:
 
 def types_of(session: "Session", values: Values) -> list[TypeName]:
     """Each key's type: declared, or inferred from these values. Says what does not fit."""
-    checks = []
-    for n, key in enumerate(values.keys):
-        if key.type not in ("text", "name", "enum"):
-            odd = value_types.misfits(key.type, "text") if key.type else "false"
-            mask = "NULL" if key.type and key.is_firm else value_types.fitting_types("text")
-            checks.append(
-                f"""SELECT {n}, bit_and(({mask})::INTEGER), count(*) FILTER ({odd}),
-                           min(text) FILTER ({odd})
-                    FROM (SELECT DISTINCT value_{n} AS text FROM {values.table})"""
-            )
-    types = [key.type or "text" for key in values.keys]
-    for n, mask, odd_count, example in session.rows(" UNION ALL ".join(checks)) if checks else ():
-        key = values.keys[n]
-        if not key.type or (odd_count and not key.is_firm):
-            types[n] = value_types.inferred(mask)
-        elif odd_count:
+
+    def over_distinct(aggregates: dict[int, str]) -> dict[int, Any]:
+        queries = (
+            f"SELECT {n}, {sql} FROM (SELECT DISTINCT value_{n} AS text FROM {values.table})"
+            for n, sql in aggregates.items()
+        )
+        return dict(session.rows(" UNION ALL ".join(queries))) if aggregates else {}
+
+    keys = dict(enumerate(values.keys))
+    misfits = over_distinct(
+        {
+            n: f"min(text) FILTER ({value_types.misfits(key.type, 'text')})"
+            for n, key in keys.items()
+            if key.type and key.type not in value_types.FIT_ANYTHING
+        }
+    )
+    for n, example in misfits.items():
+        if example is not None and keys[n].is_firm:
             session.notice(
-                f"{key.name} is of type {key.type}, but holds "
-                f"{count_of(odd_count, 'other value')}, such as {literal(example[:60])}, which "
-                "became NULL. Give it another type under [tags] in ueindex.toml."
+                f"{keys[n].name} is of type {keys[n].type}. Values that are not, such as "
+                f"{literal(example[:60])}, became NULL. "
+                "Give it another type under [tags] in ueindex.toml."
             )
-    return types
+    open_keys = [n for n, k in keys.items() if not k.type or (misfits.get(n) and not k.is_firm)]
+    masks = {}
+    if open_keys:
+        # One set of patterns for all keys, since compiling them costs more than running them.
+        pairs = " UNION ALL ".join(
+            f"SELECT DISTINCT {n} AS slot, value_{n} AS text FROM {values.table}" for n in open_keys
+        )
+        mask = value_types.fitting_types("text")
+        masks = dict(session.rows(f"SELECT slot, bit_and({mask}) FROM ({pairs}) GROUP BY slot"))
+    return [
+        key.type if key.type and n not in open_keys else value_types.inferred(masks.get(n))
+        for n, key in keys.items()
+    ]
 
 
 def stored_keys(session: "Session", condition: str, parameters: "Parameters" = None) -> list[str]:

@@ -87,10 +87,14 @@ def _rows(task: ReadTask, start: int, batch: ueparse.Batch, stamps: list[int]) -
     assets = rows.assets.drop_columns("object_path")
     assets = assets.append_column("label", _labels(rows.assets, rows.tags))
     assets = assets.append_column("is_main", pa.array(main))
+    starts = np.searchsorted(_asset_keys(rows.tags), _asset_keys(rows.assets))
+    offsets = np.append(starts, len(rows.tags)).astype(np.int32)
+    for part in ("key", "value"):
+        lists = pa.ListArray.from_arrays(offsets, rows.tags[part].combine_chunks())
+        assets = assets.append_column(f"tag_{part}s", lists)
     return {
         "package_rows": pa.table(package_rows),
         "asset_rows": keyed(assets),
-        "tag_rows": keyed(rows.tags),
         "dependency_rows": keyed(_without_self(rows.dependencies, packages)),
         "searchable_name_rows": keyed(rows.searchable_names),
     }
@@ -125,12 +129,14 @@ def _is_main(assets: pa.Table, packages: pa.StringArray) -> NDArray[np.bool_]:
     return main
 
 
-def _labels(assets: pa.Table, tags: pa.Table) -> pa.ChunkedArray:
-    def asset_key(table: pa.Table) -> pa.Array:
-        return pa.array(table["file"].to_numpy() << 32 | table["record"].to_numpy())
+def _asset_keys(table: pa.Table) -> NDArray[np.int64]:
+    keys: NDArray[np.int64] = table["file"].to_numpy() << 32 | table["record"].to_numpy()
+    return keys
 
+
+def _labels(assets: pa.Table, tags: pa.Table) -> pa.ChunkedArray:
     labels = tags.filter(pc.is_in(tags["key"], pa.array(_LABEL_TAGS)))
-    return labels["value"].take(pc.index_in(asset_key(assets), asset_key(labels)))
+    return labels["value"].take(pc.index_in(_asset_keys(assets), pa.array(_asset_keys(labels))))
 
 
 def _maps(packages: pa.StringArray, main_assets: pa.Table) -> pa.StringArray:

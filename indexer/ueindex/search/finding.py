@@ -49,11 +49,17 @@ def find(session: Session, tree: Tree, shape: Shape) -> "pa.Table":
     own_texts = {name: f"coalesce({sql}::VARCHAR, '')" for name, sql in columns.items()}
     condition = Condition(session, tree, own_texts | texts)
     judged = session.temporary(
-        f"SELECT *, {condition.sql} AS is_match FROM {found.table}", condition.parameters
+        f"""FROM (SELECT *, {condition.sql} AS is_match FROM {found.table})
+            WHERE is_match IS NOT false""",
+        condition.parameters,
     )
-    _check_keys(session, known, judged, list(keys.values()), {name.lower() for name in tested})
+    for n, key in enumerate(found.keys):
+        has_it = f"SELECT 1 FROM {found.table} WHERE source_{n} IS NOT NULL LIMIT 1"
+        if not known.find(key.name) and not session.rows(has_it):
+            _refuse_if_unknown(session, known, key.name, found.table)
+    _count_unknowns(session, judged, found, {name.lower() for name in tested})
 
-    matches = session.temporary(f"FROM {judged} WHERE is_match")
+    matches = f"(FROM {judged} WHERE is_match)"
     types = values.types_of(session, values.Values(matches, found.keys))
     shown = {name: (name, name) for name in OWN_COLUMNS} | {n: (n, s) for n, s in columns.items()}
     ordering = {name: sql for name, (_, sql) in shown.items()}
@@ -95,24 +101,16 @@ def _shaped(
     )
 
 
-def _check_keys(
-    session: Session, known: ClassKeys, judged: str, keys: list[Key], tested: set[str]
-) -> None:
-    """Refuse a key that nothing has, and say how many assets could not be judged."""
-    counts = "".join(
-        f", count(source_{n}), count(*) FILTER (is_match IS NULL AND value_{n} IS NULL)"
-        for n in range(len(keys))
-    )
+def _count_unknowns(session: Session, judged: str, found: values.Values, tested: set[str]) -> None:
+    counts = "".join(f", count(*) - count(value_{n})" for n in range(len(found.keys)))
     ((total, undecided, *each),) = session.rows(
-        f"SELECT count(*), count(*) FILTER (is_match IS NULL){counts} FROM {judged}"
+        f"""SELECT (SELECT count(*) FROM {found.table}), count(*) {counts}
+            FROM {judged} WHERE is_match IS NULL"""
     )
-    for key, present in zip(keys, each[::2], strict=True):
-        if not present and not known.find(key.name):
-            _refuse_if_unknown(session, known, key.name, judged)
     if undecided:
         lacking = [
             f"{count:,} lack {key.name}"
-            for key, count in zip(keys, each[1::2], strict=True)
+            for key, count in zip(found.keys, each, strict=True)
             if count and (tested & {name.lower() for name in (key.column, *key.spellings)})
         ]
         why = ", ".join(lacking) or "unknown ancestry, or a value that cannot be compared"
@@ -121,11 +119,11 @@ def _check_keys(
         )
 
 
-def _refuse_if_unknown(session: Session, known: ClassKeys, name: str, judged: str) -> None:
+def _refuse_if_unknown(session: Session, known: ClassKeys, name: str, candidates: str) -> None:
     tags = [*SPECIAL_KEYS, *(spelling for key in known.tags.values() for spelling in key.spellings)]
     # A plain typing error is not worth reading the properties of every package.
     is_typo = get_close_matches(name.lower(), [tag.lower() for tag in tags], cutoff=0.85)
-    scope = f"package_id IN (SELECT package_id FROM {judged})" if is_typo else "true"
+    scope = f"package_id IN (SELECT package_id FROM {candidates})" if is_typo else "true"
     stored = values.stored_keys(session, scope)
     if name.lower() not in map(str.lower, stored):
         raise QueryError(unknown_key(name, "No asset", [*tags, *stored]))

@@ -14,6 +14,7 @@ Connection = duckdb.DuckDBPyConnection
 INDEX: Final = "ueindex_store"
 """The name under which the index is attached."""
 
+_ROW_GROUP: Final = 32_768  # small, so that cores share a scan and a rescan rewrites little
 _HELD: Final = re.compile(
     "could not set lock|file handle conflict|already (open|attached)|used by another process",
     re.IGNORECASE,
@@ -30,14 +31,22 @@ def connect(scratch: Path) -> Connection:
         "python_enable_replacements": False,
         "temp_directory": str(scratch),
     }
-    connection = duckdb.connect(":memory:", config=settings)
+    return _quiet(duckdb.connect(":memory:", config=settings))
+
+
+def cursor(instance: Connection) -> Connection:
+    """Another connection to an instance. Its temporary tables end with it."""
+    return _quiet(instance.cursor())
+
+
+def _quiet(connection: Connection) -> Connection:
     connection.execute("SET enable_progress_bar = false")
     return connection
 
 
 def attach(connection: Connection, file: Path, *, write: bool, name: str = INDEX) -> None:
     # A crash breaks the manifest's seal and the index is rebuilt, so a log would only cost time.
-    mode = "RECOVERY_MODE no_wal_writes" if write else "READ_ONLY"
+    mode = f"RECOVERY_MODE no_wal_writes, ROW_GROUP_SIZE {_ROW_GROUP}" if write else "READ_ONLY"
     connection.execute(f"ATTACH {literal(str(file))} AS {name} (TYPE duckdb, {mode})")
 
 

@@ -8,6 +8,7 @@ back to the index's own name once that is free.
 import os
 import re
 import shutil
+import zlib
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
@@ -25,7 +26,7 @@ if TYPE_CHECKING:
     from ueindex.store.database import Connection
     from ueindex.store.writer import Writer
 
-_FORMAT = f"{schema.FORMAT}/{__version__}"
+_FORMAT = f"{__version__}/{zlib.crc32(str(schema.create_statements()).encode())}"
 
 
 class Store:

@@ -3,7 +3,7 @@
 from typing import Final
 
 FORMAT: Final = 1
-"""Raise this when a table, or what a reader puts in it, changes. The index is then rebuilt."""
+"""Raise this when a reader's rows change. That, or any change below, has the index rebuilt."""
 
 MARKER_TABLE: Final = "ueindex_meta"
 
@@ -12,8 +12,7 @@ TABLES: Final = {
         engine VARCHAR, ue4_version INTEGER, ue5_version INTEGER, map VARCHAR,
         folder BIGINT, stamp BIGINT""",
     "asset_rows": """record SMALLINT, name VARCHAR, class VARCHAR, class_path VARCHAR,
-        label VARCHAR, is_main BOOLEAN""",
-    "tag_rows": "record SMALLINT, key VARCHAR, value VARCHAR",
+        label VARCHAR, is_main BOOLEAN, tag_keys VARCHAR[], tag_values VARCHAR[]""",
     "dependency_rows": "target VARCHAR, hard BOOLEAN, in_game BOOLEAN",
     "searchable_name_rows": "owner_package VARCHAR, owner VARCHAR, name VARCHAR",
     # The rest are filled on first use. `filled_rows` says which detail is in for which package.
@@ -43,7 +42,11 @@ TABLES: Final = {
 }
 """Each also starts with `package_id INTEGER`, by which a rescan replaces a package's rows."""
 
+# Tags are lists on their asset's row, which spares every class view a join and a pivot.
 VIEWS: Final = {
+    "tag_rows": """
+        SELECT package_id, record, unnest(tag_keys) AS key, unnest(tag_values) AS value
+        FROM asset_rows""",
     "packages": """
         SELECT package COLLATE NOCASE AS package, file COLLATE NOCASE AS file, size,
                status COLLATE NOCASE AS status, problem, engine, ue4_version, ue5_version,
@@ -57,8 +60,9 @@ VIEWS: Final = {
     "tags": """
         SELECT package COLLATE NOCASE AS package, name COLLATE NOCASE AS asset,
                key COLLATE NOCASE AS key, value
-        FROM tag_rows
-        JOIN asset_rows USING (package_id, record) JOIN package_rows USING (package_id)""",
+        FROM (SELECT package_id, name, unnest(tag_keys) AS key, unnest(tag_values) AS value
+              FROM asset_rows)
+        JOIN package_rows USING (package_id)""",
     "dependencies": """
         SELECT package COLLATE NOCASE AS package, target COLLATE NOCASE AS target,
                kind COLLATE NOCASE AS kind, in_game

@@ -1,6 +1,6 @@
 """One transaction on the index."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Final, NamedTuple
 
@@ -11,7 +11,7 @@ from ueindex.store import schema
 from ueindex.store.database import Connection, run_with
 from ueindex.store.manifest import Manifest
 
-_ROWS_PER_INSERT: Final = 250_000  # two row groups, which DuckDB writes out without holding them
+_BYTES_PER_INSERT: Final = 24 << 20  # enough for DuckDB to write row groups out, not hold them
 
 
 class IndexedFile(NamedTuple):
@@ -27,6 +27,7 @@ class Writer:
         self.manifest = manifest
         """Describes the index as committed, once the transaction has ended."""
         self._waiting: dict[str, list[pa.Table]] = defaultdict(list)
+        self._bytes: Counter[str] = Counter()
         self._packages_changed = False
 
     def next_id(self) -> int:
@@ -62,7 +63,8 @@ class Writer:
         self._packages_changed |= "package_rows" in rows
         for table, part in rows.items():
             self._waiting[table].append(part)
-            if sum(map(len, self._waiting[table])) >= _ROWS_PER_INSERT:
+            self._bytes[table] += part.get_total_buffer_size()
+            if self._bytes[table] >= _BYTES_PER_INSERT:
                 self._insert(table)
 
     def flush(self) -> None:
@@ -71,6 +73,7 @@ class Writer:
 
     def _insert(self, table: str) -> None:
         rows = pa.concat_tables(self._waiting.pop(table), promote_options="permissive")
+        del self._bytes[table]
         if len(rows):
             run_with(self.connection, rows, f"INSERT INTO {table} BY NAME FROM given")
 

@@ -104,7 +104,7 @@ def test_a_value_that_does_not_fit_becomes_null_and_is_reported(project):
 
     assert project.rows("SELECT Triangles, Code FROM StaticMesh") == [(None, "7")]
     assert (
-        "Triangles is of type integer, but holds 1 other value, such as '12.5'" in project.notices
+        "Triangles is of type integer. Values that are not, such as '12.5'" in project.notices
     )
     assert project.rows("SELECT Level + 1 FROM Quest") == []
 
@@ -160,7 +160,7 @@ def test_a_blueprint_is_one_row(project):
         ("SELECT nothing FROM packages", "nothing"),
         ("SELEC 1", "syntax error"),
         (" ", "empty"),
-        ("DELETE FROM tag_rows", "read-only"),
+        ("DELETE FROM asset_rows", "read-only"),
         ("SELECT is_a(class, 'Textur') FROM assets", "Did you mean Texture"),
     ],
 )
