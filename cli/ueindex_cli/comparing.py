@@ -89,7 +89,7 @@ def diff(
     if unread := [asset for asset in assets if asset.head["change"] == NOT_COMPARABLE]:
         raise QueryError(
             f"{count_of(len(unread), 'package')} could not be compared, such as {unread[0].name}. "
-            "The output says why. For a revision's LFS objects, run: git lfs fetch origin REVISION"
+            "The output says why. If a revision's LFS objects are absent, use git lfs fetch."
         )
     if exit_code and assets:
         raise typer.Exit(1)

@@ -105,6 +105,8 @@ def refs(
 
         lines = outline(subject, rows, reverse=reverse or tag is not None or row is not None)
         sys.stdout.writelines(f"{line}\n" for line in lines)
+        if not len(rows):
+            stderr("No references.")
     else:
         print_result(
             rows if output or output_format != "table" else _tidy(rows), output_format, output

@@ -74,7 +74,7 @@ _CHANGES: Final = f"""
                             THEN '{NOT_COMPARABLE}'
                        WHEN o.package <> n.package THEN 'moved' ELSE 'changed' END AS change
         FROM pairs
-        WHERE change <> 'changed' OR o.size <> n.size OR o.sha256 <> n.sha256
+        WHERE change <> 'changed' OR o.size <> n.size OR o.sha256 <> n.sha256 OR o.name <> n.name
            OR n.id IN (SELECT id FROM differences)),
     subjects AS (
         SELECT o, n, change FROM changed
@@ -87,6 +87,9 @@ _CHANGES: Final = f"""
         SELECT *, 'size', '', '', if(change IN ('added', 'removed'), change, 'changed'),
                o.size::VARCHAR, n.size::VARCHAR
         FROM subjects WHERE o.size IS DISTINCT FROM n.size
+        UNION ALL
+        SELECT *, 'asset', '', 'name', 'changed', o.name, n.name FROM subjects
+        WHERE change = 'changed' AND o.name <> n.name
         UNION ALL
         SELECT *, 'status', '', '', change, o.problem, n.problem FROM subjects
         WHERE change <> 'moved' AND (o.status <> 'ok' OR n.status <> 'ok')

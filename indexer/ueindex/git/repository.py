@@ -89,7 +89,10 @@ class Repository:
         """
         if version is WORKING:
             on_disk = {file: self._project.root / file for file in files}
-            return {file: path if os.path.lexists(path) else None for file, path in on_disk.items()}
+            return {
+                file: self._tree.content_of(path) if os.path.lexists(path) else None
+                for file, path in on_disk.items()
+            }
         if not files:
             return {}
         version = self._resolved(version)

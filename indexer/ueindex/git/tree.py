@@ -138,9 +138,16 @@ class Tree:
                         f"{path}: This clone lacks the content of that version, and ueindex never "
                         f"fetches. Fetch it with: git cat-file -s {names[path]}"
                     )
-                pointer = lfs.read_pointer(file)
-                written[path] = (pointer and lfs.find_object(pointer, self._lfs_folders)) or file
+                written[path] = self.content_of(file)
         return written
+
+    def content_of(self, file: Path) -> Path:
+        """The LFS object that a file points to, if it does and that is here; else the file."""
+        try:
+            pointer = lfs.read_pointer(file)
+        except OSError:
+            return file  # whoever reads it will say what is wrong
+        return (pointer and lfs.find_object(pointer, self._lfs_folders)) or file
 
     @cached_property
     def _lfs_folders(self) -> list[Path]:

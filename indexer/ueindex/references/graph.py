@@ -42,7 +42,7 @@ def is_ours(session: "Session", name: str) -> str:
         mounts = [mount.name for mount in project.mounts]
     else:
         query = "SELECT DISTINCT '/' || split_part(package, '/', 2) FROM package_rows"
-        exported = getattr(session.source, "contents", {}).get("mounts")
+        exported = session.source.contents.get("mounts")
         mounts = exported or [mount for (mount,) in session.rows(query)]
     unlisted = session.rows(
         "SELECT package FROM package_rows WHERE status = 'unreadable' AND ends_with(file, '/')"

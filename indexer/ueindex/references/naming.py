@@ -41,6 +41,10 @@ def resolve_asset(session: "Session", name: str, *, absent: bool = False) -> str
             return found[0]
         if found:
             raise QueryError(f"{name} could mean {len(found):,} assets. Name one:{_list(found)}")
+    if not (absent or is_file) and any(map(session.rows, _by_name(session, text, True))):
+        raise QueryError(
+            f"{name} is referred to, but has no file here. To see by what: ueindex refs --reverse"
+        )
     raise _unknown(session, name, text.rpartition(".")[0] if is_file else bare_path(text))
 
 

@@ -75,7 +75,7 @@ def declared_redirects(project: Project) -> Iterator[Redirect]:
 def redirects_of(session: "Session") -> Redirects:
     if project := session.source.project:
         return Redirects(declared_redirects(project))
-    exported = getattr(session.source, "contents", {}).get("redirects", ())
+    exported = session.source.contents.get("redirects", ())
     return Redirects(map(Redirect._make, exported))
 
 

@@ -145,10 +145,10 @@ def start_at(
 ) -> tuple[Graph, str, list[int]]:
     """The graph to walk, and the asset's package and nodes."""
     package = resolve_asset(session, asset, absent=reverse)
-    near = f"""package_rows
-               WHERE lower(package) = lower({literal(package)}) OR package_id IN ({REDIRECTORS})"""
+    name = f"lower({literal(package)})"
+    near = f"package_rows WHERE lower(package) = {name} OR package_id IN ({REDIRECTORS})"
     one_level = (
-        f"lower(target) IN (SELECT lower(package) FROM {near} UNION SELECT lower({literal(package)}))"
+        f"lower(target) IN (SELECT lower(package) FROM {near} UNION SELECT {name})"
         if reverse
         else f"package_id IN (SELECT package_id FROM {near})"
     )

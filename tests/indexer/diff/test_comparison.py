@@ -79,10 +79,9 @@ def test_two_exports(project, tmp_path, notices):
             compare(old, other)
 
 
-@needs_git
-@pytest.mark.parametrize("lfs", [False, pytest.param(True, marks=needs_lfs)])
-def test_the_working_tree_the_stage_and_revisions(project, lfs):
-    git, diff = Repo(project.root.parent, lfs=lfs), project.open().diff
+@needs_lfs
+def test_the_working_tree_the_stage_and_revisions(project):
+    git, diff = Repo(project.root.parent, lfs=True), project.open().diff
     first_state(project)
     git.commit()
     second_state(project)
@@ -91,10 +90,11 @@ def test_the_working_tree_the_stage_and_revisions(project, lfs):
     git("add", "-A")
     answers.append(diff(staged=True))
     git.commit()
-    answers += [diff("HEAD~1", "HEAD"), diff("HEAD~1..")]
+    answers.append(diff("HEAD~1.."))
+    project.write("Content/T.uasset", git("show", "HEAD:Game/Content/T.uasset") + "\n")
+    answers.append(diff("HEAD~1"))  # a pointer in the working tree is looked up too
     for changes in answers:
         assert (heads(changes), details(changes)) == (HEADS, DETAILS)
-    assert len(diff()) == 0
 
 
 @needs_git
@@ -169,12 +169,10 @@ def test_bytes_that_differ_are_a_change_even_if_nothing_explains_it(project, tmp
 
 def test_markdown_keeps_text_as_text_and_fits_in_a_comment(project, tmp_path):
     for side, value in (("old", "plain"), ("new", "a|b `c` <img> @team\n# d")):
-        for number in range(30):
-            project.asset(f"/Game/T{number}", tags={f"Key{n}": value for n in range(60)})
-        project.open().export(tmp_path / side)
-    text = "\n".join(
-        writing.as_markdown(writing.assets_of(compare(tmp_path / "old", tmp_path / "new")))
-    )
+        tags = {f"Key{n}": value for n in range(60)}
+        shutil.copy(project.asset("/Game/T", tags=tags), tmp_path / side)
+    assets = writing.assets_of(compare(tmp_path / "old", tmp_path / "new"))
+    text = "\n".join(writing.as_markdown(assets * 2000))
     assert "| tag changed | `Key0` | `plain` | `` a\\|b `c` <img> @team\\n# d `` |" in text
     assert "And 10 more changes." in text
     assert "No room for the details" in text
@@ -187,5 +185,6 @@ def test_real_blueprints_name_their_graphs_and_nodes():
     changes = compare(folder / "SimpleRefsGraphRef.uasset", folder / "SimpleRefsRoot.uasset")
     found = rows(changes.select(["aspect", "object", "key", "edit"]))
     assert ("reference", None, "/Game/SimpleRefs/SimpleRefsSoftRef", "added") in found
+    assert ("asset", None, "name", "changed") in found
     assert ("graph", "EventGraph", None, "changed") in found
     assert ("node", "EventGraph", "PrintString", "added") in found

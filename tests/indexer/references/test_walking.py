@@ -76,6 +76,8 @@ def test_depth_and_filters(project):
     assert found(project, "A", soft=False, in_game=True) == [("/Game/B",)]
     assert found(project, "C", reverse=True, depth=2) == [("/Game/B",), ("/Game/A",)]
     assert found(project, "Gone", reverse=True) == [("/Game/A",)]
+    with pytest.raises(QueryError, match="has no file here"):
+        project.open().refs("Gone")
     assert ("/Script/Engine",) in found(project, "C", scripts=True)
     assert "    /Game/A  (Material, hard, expanded elsewhere)" in tree(project, "A")
 
