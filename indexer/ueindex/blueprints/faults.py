@@ -71,7 +71,7 @@ def endless_cycles(blocks: Blocks) -> dict[int, int]:
         node = flow.nodes[number]
         if _calls_itself(flow, number) and node.member.lower() in entries:
             straight[vertex].append(entries[node.member.lower()])
-    found = {}
+    found: dict[int, int] = {}
     for cycle in cycles(straight):
         numbers = {number for number, _ in cycle}
         first = min(numbers, key=lambda n: (flow.kinds[n] in _SCAFFOLDING, flow.nodes[n].guid, n))

@@ -1,6 +1,7 @@
 """What is reachable from Tick, and what is inside a loop, within one Blueprint."""
 
 import pytest
+
 from ueparse.builder import Guid
 
 

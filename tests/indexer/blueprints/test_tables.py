@@ -30,22 +30,20 @@ def everything(index):
 
 
 @needs_corpus
-def test_every_expected_count_matches(corpus):
-    lines = expected("blueprint_graphs")
-    counted = {
-        (project, file): counts
-        for project in {line["project"] for line in lines}
-        for file, *counts in rows(
-            corpus(project).sql(
-                """SELECT file, count(graph), coalesce(sum(g.nodes), 0), coalesce(sum(pins), 0),
-                          coalesce(sum(links), 0)
-                   FROM blueprints JOIN packages USING (package)
-                   LEFT JOIN blueprint_graphs g USING (package) GROUP BY file"""
-            )
-        )
-    }
-    fields = ("graphs", "nodes", "pins", "links")
-    assert counted == {(each["project"], each["file"]): [each[f] for f in fields] for each in lines}
+def test_every_expected_count_matches(project):
+    wanted = {}
+    for line in expected("blueprint_graphs"):
+        file = f"Content/{line['project']}/{line['file']}"
+        project.write(file, (CORPUS / line["project"] / line["file"]).read_bytes())
+        wanted[file] = [line[field] for field in ("graphs", "nodes", "pins", "links")]
+
+    counted = project.rows(
+        """SELECT file, [count(graph), coalesce(sum(g.nodes), 0), coalesce(sum(pins), 0),
+                         coalesce(sum(links), 0)]
+           FROM blueprints JOIN packages USING (package)
+           LEFT JOIN blueprint_graphs g USING (package) GROUP BY file"""
+    )
+    assert (len(wanted), dict(counted)) == (376, wanted)
 
 
 @needs_corpus
