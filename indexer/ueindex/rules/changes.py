@@ -106,4 +106,4 @@ def former_package(project: Project, file: str, others: Iterable[str]) -> str | 
     on_disk = (PurePosixPath(home, path.name) for path in (project.root / home).glob("*.uplugin"))
     gone = (PurePosixPath(other) for other in others if other.endswith(".uplugin"))
     plugin = next((p for group in (on_disk, gone) for p in group if p.parent == home), None)
-    return plugin and f"/{plugin.stem}/{found[2]}"
+    return f"/{plugin.stem}/{found[2]}" if plugin else None

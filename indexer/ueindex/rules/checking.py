@@ -89,7 +89,7 @@ class _Run:
 
     def answer(self, session: Session) -> tuple[CheckResult, list[baseline.Entry]]:
         changes, book = self._changes, self._book
-        scope = Scope(session, book.exclude, changes and changes.packages.values())
+        scope = Scope(session, book.exclude, changes.packages.values() if changes else None)
         deleted = self._deleted(session)
         evaluation = Evaluation(session, book, scope, changes.unmounted if changes else [])
         results = evaluation.run(self._rules, self._authorship(session))

@@ -28,7 +28,7 @@ def named(
     changes = Changes({})
     if isinstance(arguments, str | os.PathLike):
         arguments = [arguments]
-    for argument in map(os.fspath, arguments):
+    for argument in (os.fspath(each) for each in arguments):
         files = _files(project, path := _plain(argument))
         if not files and (_MENTION.search(path) or not os.path.isfile(path)):
             raise QueryError(_no_package(project, argument))
@@ -73,14 +73,14 @@ def _files(project: Project, path: str) -> list[str]:
     is_package = path.lower().endswith(PACKAGE_SUFFIXES)
     if not is_package and _MENTION.search(path):
         return []
-    places = list(_places(project, path))
+    places = [_as_on_disk(place) for place in _places(project, path)]
     if is_package:
         present = next((place for place in places if os.path.lexists(place)), None)
         files = (_spelt(project, place) for place in ([present] if present else places))
         return [file for file in files if file][:1]
     for place in places:
         stem = place.with_name(place.name.partition(".")[0]) if place.name else place
-        found = [Path(f"{stem}{suffix}") for suffix in PACKAGE_SUFFIXES]
+        found = [_as_on_disk(Path(f"{stem}{suffix}")) for suffix in PACKAGE_SUFFIXES]
         if place.is_file():
             break
         if place.is_dir():
@@ -88,16 +88,36 @@ def _files(project: Project, path: str) -> list[str]:
         files = (_spelt(project, each) for each in found if each.is_file())
         if packages := [file for file in files if file]:
             return packages
-    return []
+    gone = (_spelt(project, Path(f"{place}.uasset")) for place in _mounted(project, path))
+    return [file for file in gone if file]
+
+
+def _as_on_disk(path: Path) -> Path:
+    """Letter case counts for nothing, whatever the file system thinks."""
+    if os.path.lexists(path) or path == path.parent:
+        return path
+    folder = _as_on_disk(path.parent)
+    names = os.listdir(folder) if os.path.isdir(folder) else []
+    return folder / next((name for name in names if name.lower() == path.name.lower()), path.name)
+
+
+def _mounted(project: Project, path: str) -> Iterator[Path]:
+    """The place, without a suffix, of what may be a package's or an object's path."""
+    for mount in project.mounts:
+        if f"{path.lower()}/".startswith(f"{mount.name.lower()}/"):
+            inner = path[len(mount.name) + 1 :]
+            yield (
+                project.root
+                / mount.prefix
+                / (inner if _MENTION.search(path) else inner.split(".")[0])
+            )
 
 
 def _places(project: Project, path: str) -> Iterator[Path]:
     """Where on disk a name may be, the likeliest first."""
     if not path.startswith("//") or os.path.abspath(path).startswith(project.root.drive or "\0"):
         yield Path(os.path.abspath(path))
-    for mount in project.mounts:
-        if f"{path.lower()}/".startswith(f"{mount.name.lower()}/"):
-            yield project.root / mount.prefix / path[len(mount.name) + 1 :]
+    yield from _mounted(project, path)
     if path.startswith("//") or not os.path.isabs(path):
         # It may start at the project's root, or above that in a repository or a depot.
         parts = path.strip("/").split("/")

@@ -27,7 +27,7 @@ def shown(value: str, sql_type: object) -> str:
         text = f"array_to_string({value}, ', ')"
     else:
         text = f"({value})::VARCHAR"
-    return f"""coalesce({text} COLLATE "binary", 'unknown')"""
+    return f"coalesce({text}, 'unknown')"
 
 
 def _pieces(template: str) -> list[tuple[str, str | None]]:

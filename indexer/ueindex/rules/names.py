@@ -70,7 +70,7 @@ def chain_of(node: Node) -> Chain:
 def columns_in(tree: Node) -> tuple[list[Chain], list[Chain]]:
     """The names that are certainly the asset's, and those that may be."""
     certain = [chain_of(n) for n in unknowns.surface(tree) if n["class"] == "COLUMN_REF"]
-    possible = []
+    possible: list[Chain] = []
     for node in nodes(tree):
         if node.get("class") == "COLUMN_REF":
             (certain if node["column_names"][0] == THIS else possible).append(chain_of(node))

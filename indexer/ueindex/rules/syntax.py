@@ -48,10 +48,9 @@ def parse_condition(connection: Connection, condition: str) -> Node:
     select = parse_query(connection, f"SELECT {condition}")
     parts = {name for name, part in select.items() if part}
     if parts <= _PARTS_OF_A_BARE_SELECT and select["from_table"]["type"] == "EMPTY":
-        first: Node
-        first, *others = select["select_list"]
-        if not others and not first.get("alias"):
-            return first
+        items: list[Node] = select["select_list"]
+        if len(items) == 1 and not items[0].get("alias"):
+            return items[0]
     raise QueryError("It must be one condition. Join several with AND or OR, or use query.")
 
 

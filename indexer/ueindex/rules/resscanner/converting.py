@@ -42,7 +42,7 @@ class _Converter:
         table = top.raw("importRulesTable")
         if top.get("bUseRulesTable", False):
             self.problems.append(
-                f"The rules of the DataTable {table}. Copy them into scannerRules, and import again."
+                f"The rules of the DataTable {table}. Copy them into scannerRules."
             )
         self._is_selected = _selection(top)
         self._has_own_sets = not top.get("bBlockRuleFilter", False)
@@ -98,16 +98,14 @@ class _Converter:
             "it is disabled in ResScanner": not fields.get("bEnableRule", True),
             "scanRulesType leaves it out": not self._is_selected(position, priority),
             "it has no condition, so ResScanner skips it": not has_condition,
-            "it has no scanFilters, so ResScanner skips it": not (
-                folders or self._has_global_filter
-            ),
+            "ResScanner skips it for lack of scanFilters": not (folders or self._has_global_filter),
             "ResScanner gives it no assets": when == "false",
             "a part of it could not be converted": lost,
         }
         is_plain = not class_name and hit == "true" and when == self._own(folders)
         if allowed is not None and not is_plain:
             self.problems.append(
-                f"{label}: commiterMatchRules together with a class, a filter or another condition. "
+                f"{label}: commiterMatchRules beside a class, a filter or a condition. "
                 f"The rule is off. A rule with committers = {allowed} takes only paths."
             )
             reasons_off["a part of it could not be converted"] = True

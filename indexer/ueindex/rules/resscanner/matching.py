@@ -56,7 +56,7 @@ def has_prefix(folder: str) -> str:
 
 def filtered(filters: Iterable[Fields], test: Callable[[str], str]) -> str:
     """The assets that filters name: by `test` of their folders, or one by one."""
-    tests = []
+    tests: list[str] = []
     for each in filters:
         tests += map(test, folders(each, "filters"))
         for asset in each.children("assets", bare="assetPathName"):

@@ -1,0 +1,95 @@
+"""A real `git commit` through the hook that `init` installs."""
+
+import re
+import shlex
+import sys
+
+import pytest
+
+from corpus import REPOSITORY
+from projects import Project
+from repositories import Repo, needs_git, needs_lfs, plain_git  # noqa: F401
+from ueindex import UeindexError
+
+pytestmark = needs_git
+RULE = '[[rule]]\nid = "size"\nclass = "Texture2D"\nrequire = "Dimensions.x <= 2048"'
+BIG, SMALL = {"Dimensions": "4096x4096"}, {"Dimensions": "64x64"}
+
+
+def refusal(git, *options):
+    with pytest.raises(AssertionError) as raised:
+        git("commit", "-m", "Change", *options)
+    return str(raised.value)
+
+
+@pytest.mark.parametrize("lfs", [False, pytest.param(True, marks=needs_lfs)])
+def test_the_hook_gates_commits_from_the_first(cli, tmp_path, lfs):
+    project, git = Project(tmp_path / "Games" / "It's Mine"), Repo(tmp_path, lfs=lfs)
+    project.configure(RULE)
+    assert cli("init", "--hook", cwd=project.root).returncode == 0
+
+    project.asset("/Game/T_A", tags=BIG)
+    git("add", "-A")
+    project.asset("/Game/T_A", tags=SMALL)
+    assert "Dimensions.x = 4096" in refusal(git)
+
+    project.asset("/Game/M_A", "Material", hard=["/Game/T_A"])
+    git.commit()
+    stored = git("cat-file", "-s", "HEAD:Games/It's Mine/Content/T_A.uasset")
+    assert (int(stored) < 200) == lfs
+
+    project.asset("/Game/T_A", tags=BIG)
+    assert "Dimensions.x = 4096" in refusal(git, "--all")
+    git("rm", "-f", project.file("/Game/T_A"))
+    assert "Needs /Game/T_A" in refusal(git)
+
+
+@pytest.mark.parametrize(
+    ("script", "is_link"),
+    [
+        ('#!/bin/sh\nbasename "$0" >> ran\nexec test ! -e stop\n', False),
+        ('#!/bin/sh\nbasename "$0" >> ran\nexec test ! -e stop\n', True),
+        (
+            f"#!{sys.executable}\nimport os\nprint('pre-commit', file=open('ran', 'a'))\n"
+            "exit(os.path.exists('stop'))\n",
+            False,
+        ),
+    ],
+    ids=["shell", "link", "python"],
+)
+def test_an_earlier_hook_goes_on_working(project, script, is_link):
+    git = Repo(project.root)
+    file = project.write("tools/hook" if is_link else ".git/hooks/pre-commit", script)
+    file.chmod(0o755)
+    if is_link:
+        (project.root / ".git/hooks/pre-commit").symlink_to("../../tools/hook")
+    hook = project.open().install_hook()
+    installed = hook.read_bytes()
+
+    assert project.open().install_hook().read_bytes() == installed
+    git.commit()
+    assert (project.root / "ran").read_text() == "pre-commit\n"
+    stop = project.write("stop", "")
+    refusal(git, "--allow-empty")
+    stop.unlink()
+    git("add", project.asset("/Game/M_A", "Material", hard=["/Game/Gone"]))
+    assert "Needs /Game/Gone" in refusal(git)
+    assert not is_link or file.read_text() == script
+
+
+def test_shared_hooks_are_left_alone(project):
+    Repo(project.root)("config", "core.hooksPath", "shared-hooks")
+
+    with pytest.raises(UeindexError, match="ueindex check --staged"):
+        project.open().install_hook()
+
+    assert not (project.root / "shared-hooks").exists()
+
+
+def test_the_pre_commit_definition_runs_the_staged_check(cli, project):
+    definition = (REPOSITORY / ".pre-commit-hooks.yaml").read_text()
+    program, *arguments = shlex.split(re.search(r"entry: (.*)", definition)[1])
+    Repo(project.root)("add", project.asset("/Game/M_A", "Material", hard=["/Game/Gone"]))
+
+    assert (program, cli(*arguments, cwd=project.root).returncode) == ("ueindex", 1)
+    assert "always_run: true" in definition  # pre-commit lists no deleted files

@@ -1,0 +1,177 @@
+"""Checking only what changed, and who changed it."""
+
+import shutil
+
+import pytest
+
+from projects import LFS_POINTER
+from repositories import Repo, needs_git, plain_git  # noqa: F401
+from ueindex import UeindexError
+
+pytestmark = needs_git
+BIG, SMALL = {"Dimensions": "4096x4096"}, {"Dimensions": "64x64"}
+
+
+@pytest.fixture
+def git(project, rule, monkeypatch):
+    project.configure(rule("size", class_="Texture2D", require="Dimensions.x <= 2048"))
+    project.asset("/Game/T_Old", tags=BIG)
+    project.asset("/Game/Art/T_Used", tags=SMALL)
+    project.asset("/Tools/T_Tool", tags=SMALL)
+    project.asset("/Game/M_User", "Material", hard=["/Game/Art/T_Used", "/Tools/T_Tool"])
+    repo = Repo(project.root)
+    repo.commit("Founder")
+    monkeypatch.chdir(project.root)
+    return repo
+
+
+def told(result):
+    return [(each.rule, each.package.rpartition("/")[2]) for each in result.each()]
+
+
+@pytest.mark.parametrize(
+    ("staged", "on_disk", "findings"),
+    [(BIG, SMALL, [("size", "T_New")]), (SMALL, BIG, []), (BIG, None, [("size", "T_New")])],
+)
+def test_what_is_staged_is_judged(project, git, staged, on_disk, findings):
+    file = project.asset("/Game/T_New", tags=staged)
+    git("add", file)
+    project.asset("/Game/T_New", tags=on_disk) if on_disk else file.unlink()
+
+    assert told(project.open().check(staged=True)) == findings
+
+
+@pytest.mark.parametrize("ignored", ["", "T_Local.uasset"])
+def test_a_reference_to_what_is_not_committed_is_caught(project, git, ignored):
+    project.write(".gitignore", ignored)
+    project.asset("/Game/T_Local", tags=SMALL)
+    git("add", project.asset("/Game/M_New", "Material", hard=["/Game/T_Local"]))
+
+    assert told(project.open().check(staged=True)) == [("missing-reference", "M_New")]
+
+
+@pytest.mark.parametrize(
+    "removal",
+    [["--cached", "Content/Art"], ["Content/Art"], ["Plugins"], ["Plugins/Tools/Content"]],
+)
+def test_deleting_what_is_in_use_is_caught(project, git, removal):
+    git("rm", "-r", *removal)
+
+    assert told(project.open().check(staged=True)) == [("missing-reference", "M_User")]
+
+
+def test_a_deletion_cannot_be_cleared_beside_an_unreadable_package(project, git):
+    project.write("Content/M_Pointer.uasset", LFS_POINTER)
+    git.commit()
+    git("add", project.asset("/Game/T_New", tags=SMALL))
+    assert project.open().check(staged=True).passed
+
+    git("rm", "Content/T_Old.uasset")
+
+    assert project.open().check(staged=True).exit_code == 2
+
+
+def test_a_commit_without_assets_needs_no_index(project, git):
+    git("add", project.write("notes.txt", "Hello"))
+    index = project.open()
+
+    assert index.check(staged=True).passed
+    assert not index.path.exists()
+
+
+def test_a_commit_that_breaks_the_config_is_stopped(project, git, rule):
+    git("add", project.configure(rule(require="Dimenssions.x > 1")))
+
+    with pytest.raises(UeindexError, match="Did you mean Dimensions"):
+        project.open().check(staged=True)
+
+
+def test_a_stale_index_does_not_hide_the_change(project, git):
+    project.open().scan()
+    git("add", project.asset("/Game/Art/T_Used", tags=BIG))
+
+    assert told(project.open(refresh=False).check(staged=True)) == [("size", "T_Used")]
+
+
+def test_since_covers_the_branch_and_the_working_tree(project, git):
+    git("switch", "-c", "work")
+    project.asset("/Game/T_Branch", tags=BIG)
+    git.commit()
+    git("switch", "main")
+    project.asset("/Game/T_Old", tags=BIG | {"SRGB": "True"})
+    git.commit()
+    git("switch", "work")
+    project.asset("/Game/T_Untracked", tags=BIG)
+
+    assert told(project.open().check(since="main")) == [
+        ("size", "T_Branch"),
+        ("size", "T_Untracked"),
+    ]
+
+
+def test_a_list_names_files_in_many_ways(project, git):
+    project.asset("/Game/Décor/T_Big", tags=BIG)
+    index = project.open()
+    for line in [
+        "Content/Décor/T_Big.uasset",
+        " .\\content\\décor\\t_big.UASSET ",
+        '"Content/D\\303\\251cor/T_Big.uasset"',
+        f'"{project.root}/Content/Décor/T_Big.uasset"',
+        "Games/Game/Content/Décor/T_Big.uasset",
+        "//depot/Game/Content/Décor/T_Big.uasset#3 - edit change 12 (binary+l)",
+        "/Game/Décor/T_Big.T_Big",
+        "/game/décor/t_big",
+        "Content/Décor",
+    ]:
+        result = index.check(listed=["Source/Gone.cpp", "", line], select=["size"])
+        assert (line, told(result)) == (line, [("size", "T_Big")])
+
+
+def test_an_absent_file_is_a_deletion_or_a_slip(project, git):
+    project.file("/Game/Art/T_Used").unlink()
+    index, in_use = project.open(), [("missing-reference", "M_User")]
+
+    assert told(index.check(["Content/Art/T_Used.uasset"])) == in_use
+    shutil.rmtree(project.root / ".git", onerror=lambda *_: None)
+    assert told(index.check(listed=["Content/Art/T_Used.uasset"])) == in_use
+    for slip in ("Content/T_Odl.uasset", "Contnet", "/Game/T_Odl", "Other/T_Old.uasset"):
+        with pytest.raises(UeindexError, match=slip):
+            index.check([slip])
+    with pytest.raises(UeindexError, match="one path at a time"):
+        index.check(listed=["M\tContent/T_Old.uasset"])
+
+
+def test_findings_can_name_the_last_committer(project, git):
+    project.asset("/Game/T_New", tags=BIG)
+    git.commit("Newcomer")
+
+    result = project.open().check(committers=True)
+
+    assert [each.committer for each in result.each()] == ["Newcomer", "Founder"]
+
+
+def test_a_rule_restricts_who_may_change_a_folder(project, git, rule, monkeypatch):
+    def authors(**options):
+        return [each.key for each in project.open().check(select=["r"], **options).each()]
+
+    project.configure(rule(paths="/Game/Art/**", committers=["founder"]))
+    start = git.commit("Founder")
+    for author, size in [("Intern", BIG), ("Founder", SMALL | {"SRGB": "True"})]:
+        project.asset("/Game/Art/T_Used", tags=size)
+        project.asset(f"/Game/T_{author}")
+        git.commit(author)
+    assert (authors(), authors(since=start)) == ([], ["Intern"])
+    assert authors(listed=["Content/Art/T_Used.uasset"], author="Visitor") == ["Visitor"]
+
+    git("rm", "Content/Art/T_Used.uasset")
+    monkeypatch.setenv("GIT_AUTHOR_EMAIL", "a@example.com")
+    for author, expected in [("Intern", ["Intern"]), ("Founder", [])]:
+        monkeypatch.setenv("GIT_AUTHOR_NAME", author)
+        assert authors(staged=True) == expected
+
+
+def test_without_git_the_author_is_unknown(project, rule, found):
+    project.asset("/Game/T_A")
+    project.configure(rule(committers=["Lead"]))
+
+    assert found(project.open().check()) == {"T_A": "unknown"}
