@@ -195,8 +195,9 @@ def gameplay(w):
             components={"Gun": mesh_component("/Weapons/SM_Rifle")},
         )
         graph = turret.event_graph()
+        tick = graph.event()
         targets = graph.call("FindTargets", f"{folder}/BPFL_Targeting.BPFL_Targeting_C")
-        loop = graph.event().then(targets).then(graph.loop())
+        loop = tick.then(targets).then(graph.loop())
         targets.feeds(loop, "Array", "Targets")
         loop.then(graph.call("Delay", "KismetSystemLibrary", latent=True), "LoopBody")
         loop.then(graph.call("PrintString", "KismetSystemLibrary"), "Completed")

@@ -16,6 +16,11 @@ from ueindex_cli.output import stderr
 COMMANDS: Final = {
     "scanning": ("scan", "watch", "inspect"),
     "querying": ("find", "sql", "tags", "export"),
+    "checking": ("init", "check", "rules"),
+    "references": ("refs", "why", "size", "unused"),
+    "comparing": ("diff",),
+    "graphs": ("graph",),
+    "reporting": ("report",),
 }
 """Each module, and its functions that are commands."""
 
