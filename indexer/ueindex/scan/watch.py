@@ -55,7 +55,7 @@ def changes(current: Callable[[], Project], stop: Event | None) -> Iterator[None
 
 
 def _watched(project: Project) -> list[Path]:
-    real = {Path(mount.folder).resolve() for mount in project.mounts}
+    real = {(project.root / mount.prefix).resolve() for mount in project.mounts}
     return [project.root, *sorted(f for f in real if not f.is_relative_to(project.root))]
 
 

@@ -11,16 +11,20 @@ from typing import Final
 
 from ueindex.errors import StoreError
 from ueindex.project import Project
+from ueindex.project.discovery import long_path
 from ueindex.reporter import Reporter
 from ueindex.store import manifest, schema
 
 _PATIENCE_SECONDS: Final = 3
+_SURELY_SHORT: Final = 200  # with our suffixes, still under Windows' 260 characters
 
 
 class Location:
     def __init__(self, project: Project, file: str | os.PathLike[str] | None) -> None:
         self._chosen = file is not None
         self.file = _in_cache(project) if file is None else Path(file).resolve()
+        if len(str(self.file)) > _SURELY_SHORT:
+            self.file = Path(long_path(self.file))
         self.manifest = Path(f"{self.file}.manifest")
         self.scratch = Path(f"{self.file}.scratch")
 
