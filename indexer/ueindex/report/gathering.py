@@ -1,0 +1,198 @@
+"""Gathers all that the page shows in one session, and fits it into the file's budget."""
+
+import math
+import os
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime
+from typing import Final, Literal, NamedTuple
+
+from msgspec.json import encode
+
+import ueindex
+from ueindex.core import Core
+from ueindex.errors import QueryError
+from ueindex.formats import cell_text, rows
+from ueindex.query.keys import OWN_COLUMNS
+from ueindex.query.session import Session
+from ueindex.report import assets, privacy, thumbnails
+from ueindex.report.findings import Findings
+from ueindex.report.packing import MEGABYTE, pack
+from ueindex.reporter import Reporter, count_of
+from ueindex.rules import checking
+from ueindex.search.finding import Shape, find
+from ueindex.search.grammar import parse
+from ueindex.workers import core_count
+
+DATA_BYTES: Final = 19 * MEGABYTE
+"""For all but the thumbnails, so that by default the file stays under 30 MB."""
+_MOST_THUMBNAIL_MEGABYTES: Final = 400
+_FIRST_WITH_CLASS_PATHS: Final = 1008
+"""The object version of 5.1, whose editor names a class by its path in a copied reference."""
+
+
+class Options(NamedTuple):
+    query: str
+    thumbnails: float
+    check: bool
+    select: Sequence[str]
+    baseline: str | os.PathLike[str] | Literal[False] | None
+
+
+class Contents(NamedTuple):
+    blocks: dict[str, str]
+    """Base64, by the id of the element that holds it."""
+    counts: tuple[int, int, int, int]
+    """Packages, new findings, unreadable packages and thumbnails."""
+    left_out: list[str]
+
+
+class _Recorder(Reporter):
+    """The page's readers never see the terminal, so they get the notices too."""
+
+    def __init__(self, inner: Reporter) -> None:
+        self._inner, self.notices = inner, list[str]()
+
+    def notice(self, message: str) -> None:
+        self.notices.append(message)
+        self._inner.notice(message)
+
+    def progress(self, task: str, done: int, total: int) -> None:
+        self._inner.progress(task, done, total)
+
+
+def gather(core: Core, options: Options) -> Contents:
+    if not 0 <= options.thumbnails <= _MOST_THUMBNAIL_MEGABYTES:
+        raise QueryError(
+            f"The budget for thumbnails is {options.thumbnails:g} MB. "
+            f"Give 0 to {_MOST_THUMBNAIL_MEGABYTES}."
+        )
+    if not options.check and (options.select or options.baseline):
+        raise QueryError("With no check, there is no use for rules or a baseline. Remove one.")
+    return core.ask(lambda session: _Gathering(core, session, options).contents())
+
+
+class _Gathering:
+    def __init__(self, core: Core, session: Session, options: Options) -> None:
+        self._core, self._session, self._options = core, session, options
+        self._recorder = session.source.reporter = _Recorder(session.source.reporter)
+        self._blocks: dict[str, str] = {}
+        self._left_out: list[str] = []
+        self._query_notices = 0
+
+    def contents(self) -> Contents:
+        session, options = self._session, self._options
+        privacy.define_shown(session, self._core.project)
+        matches = self._matches() if options.query else None  # the rules lock the session
+        self._query_notices = len(self._recorder.notices)
+        findings = self._check()
+        assets.make_rows(session, matches, findings.marks)
+        if matches:
+            findings.keep_those_of_rows()
+        ((count,),) = session.rows(f"SELECT count(*) FROM {assets.ROWS}")
+
+        self._blocks["assets"] = pack(encode(assets.listing(session)))
+        unreadable = assets.unreadable(session)
+        self._blocks["unreadable"] = pack(encode(unreadable))
+        self._add_findings(findings)
+        self._add_references()
+        self._add_tags(count)
+        pictures = self._add_thumbnails()
+        self._blocks["about"] = pack(encode(self._about(findings, pictures)))
+        counts = count, findings.count("NOT baselined"), len(unreadable["file"])
+        return Contents(self._blocks, (*counts, len(pictures.pictures)), self._left_out)
+
+    def _matches(self) -> str:
+        """A table of the files that match, with the values that the query tested."""
+        shape = Shape(("file",), (), None, (), sources=False)
+        found = find(self._session, parse(self._options.query), shape)
+        tested = [n for n in found.column_names if n not in (*OWN_COLUMNS, "file", "file_size")]
+        headlines: dict[str, str | None] = {}
+        for file, *values in rows(found.select(["file", *tested])):
+            pairs = (
+                f"{n} {cell_text(v)}" for n, v in zip(tested, values, strict=True) if v is not None
+            )
+            headlines[file] = headlines.get(file) or ", ".join(pairs) or None
+        if not headlines:
+            self._session.notice("No asset matches the query.")
+        return self._session.load({"file": "VARCHAR", "headline": "VARCHAR"}, headlines.items())
+
+    def _check(self) -> Findings:
+        options, result = self._options, None
+        if options.check:
+            asked = checking.Options(options.select, None, options.baseline, None, False, None)
+            result, _ = checking.Run(self._core, None, asked).answer(self._session)
+        return Findings(self._session, result)
+
+    @property
+    def _room(self) -> int:
+        return DATA_BYTES - sum(map(len, self._blocks.values()))
+
+    def _add_findings(self, findings: Findings) -> None:
+        self._blocks["findings"], listed = findings.packed()
+        if listed < (total := findings.count()):
+            self._left_out.append(
+                f"Only {listed:,} of {total:,} findings are listed, new ones first. "
+                "`ueindex check` gives them all."
+            )
+
+    def _add_references(self) -> None:
+        edges, others = assets.references(self._session)
+        blocks = {"references": pack(edges), "others": pack(encode(others))}
+        if sum(map(len, blocks.values())) <= self._room:
+            self._blocks |= blocks
+        else:
+            self._left_out.append("References did not fit. A query makes room for them.")
+
+    def _add_tags(self, count: int) -> None:
+        room = self._room
+        with ThreadPoolExecutor(self._core.jobs or core_count()) as threads:
+            for number, chunk in enumerate(assets.tag_chunks(self._session, count, threads)):
+                if (room := room - len(chunk)) < 0:
+                    lost = count_of(count - number * assets.CHUNK_ROWS, "package")
+                    self._left_out.append(
+                        f"The tags of {lost} did not fit; those with findings came first. "
+                        "A query makes room for them."
+                    )
+                    return
+                self._blocks[f"tags-{number}"] = chunk
+
+    def _add_thumbnails(self) -> thumbnails.Thumbnails:
+        budget = self._options.thumbnails
+        found = thumbnails.collect(self._session, math.floor(budget * MEGABYTE), self._core.jobs)
+        self._blocks |= {f"picture-{row}": picture for row, picture in found.pictures.items()}
+        if found.left_out:
+            self._left_out.append(
+                f"The {budget:g} MB for thumbnails did not reach "
+                f"{count_of(found.left_out, 'package')}; those with findings came first, then "
+                "the heaviest. Raise --thumbnails, or give a query."
+            )
+        if found.damaged:
+            self._left_out.append(
+                f"The thumbnail of {count_of(len(found.damaged), 'package')} could not be read."
+            )
+        return found
+
+    def _about(self, findings: Findings, pictures: thumbnails.Thumbnails) -> dict[str, object]:
+        session = self._session
+        ((total, newest),) = session.rows("SELECT count(*), max(ue5_version) FROM package_rows")
+        query, *notices = privacy.shown(session, [self._options.query, *self._recorder.notices])
+        return {
+            "project": self._core.project.name,
+            "time": datetime.now(UTC).isoformat(timespec="seconds"),
+            "version": ueindex.__version__,
+            "query": query,
+            "projectPackages": total,
+            "classPaths": (newest or 0) >= _FIRST_WITH_CLASS_PATHS,
+            "rules": findings.rules(),
+            "queryNotices": notices[: self._query_notices],
+            "notices": notices[self._query_notices :],
+            "leftOut": self._left_out,
+            "thumbnails": {
+                "count": len(pictures.pictures),
+                "megabytes": pictures.size / MEGABYTE,
+                "budget": self._options.thumbnails,
+                "absent": pictures.absent,
+                "damaged": pictures.damaged,
+            },
+        }

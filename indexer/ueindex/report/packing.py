@@ -1,0 +1,20 @@
+"""Data as the page holds it: gzip, then base64, which cannot end a script element."""
+
+import gzip
+from base64 import b64encode
+from typing import Final
+
+from ueindex.query.session import Session
+
+MEGABYTE: Final = 1_000_000
+
+
+def pack(data: bytes | str) -> str:
+    raw = data.encode() if isinstance(data, str) else data
+    return b64encode(gzip.compress(raw, compresslevel=4, mtime=0)).decode()
+
+
+def columns(session: Session, query: str) -> dict[str, list[object]]:
+    table = session.connection.sql(query).to_arrow_table()
+    found: dict[str, list[object]] = table.to_pydict()
+    return found

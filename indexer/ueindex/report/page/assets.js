@@ -1,0 +1,150 @@
+// Every package, as a table or as a contact sheet.
+
+/** Text that sorts as people count: Rock_2 before Rock_10. */
+const natural = (text) => text.toLowerCase().replace(/\d+/g, (digits) => digits.padStart(10, "0"));
+
+const engineOrder = remembered((code) => natural(engines[code]));
+
+/** The table's columns: a heading, what to sort by, and whether the first click sorts downwards. */
+const COLUMNS = {
+  name: ["Name", (row) => natural(titleOf(row))],
+  class: ["Class", (row) => rows.class[row]],
+  details: ["Details", (row) => natural(rows.headline[row]?.replaceAll(",", "") ?? ""), true],
+  folder: ["Folder", (row) => rows.folder[row]],
+  engine: ["Engine", (row) => engineOrder(rows.engine[row])],
+  findings: ["Findings", (row) => rows.found[row], true],
+  size: ["Size", sizeOf, true],
+};
+
+const sortedRows = remembered((sort) => {
+  const [name, direction] = sort.startsWith("-") ? [sort.slice(1), -1] : [sort, 1];
+  const keys = allRows.map(COLUMNS[name][1]);
+  return [...allRows].sort((a, b) => direction * compare(keys[a], keys[b]));
+});
+
+const cell = (name, text) => h(`span.cell.of-${name}`, { title: text }, text);
+
+const LAYOUTS = {
+  table: {
+    columns: () => 1,
+    height: () => 52,
+    render: (row) =>
+      h(
+        "a.line",
+        { href: assetLink(row) },
+        h(
+          "span.cell.of-name",
+          null,
+          picture(row),
+          h("span.name", { title: titleOf(row) }, titleOf(row)),
+        ),
+        h("span.cell.of-class", { title: classOf(row) }, swatch(classOf(row)), classOf(row)),
+        cell("details", rows.headline[row]),
+        cell("folder", folderOf(row)),
+        cell("engine", engines[rows.engine[row]]),
+        h("span.cell.of-findings", null, findingsBadge(row)),
+        cell("size", bytes(sizeOf(row))),
+      ),
+  },
+  sheet: {
+    columns: (width) => Math.max(Math.floor(width / 168), 1),
+    height: (width) => width + 62,
+    render: (row) =>
+      h(
+        "a.frame",
+        { href: assetLink(row) },
+        picture(row),
+        findingsBadge(row),
+        named(titleOf(row), `${classOf(row)} · ${bytes(sizeOf(row))}`),
+        h("span.quiet.name", { title: rows.headline[row] }, rows.headline[row]),
+      ),
+  },
+};
+
+function sortHeadings(sort) {
+  return Object.entries(COLUMNS).map(([name, [heading, , downwards]]) => {
+    const order = sort === name ? "ascending" : sort === `-${name}` ? "descending" : null;
+    const next = (order ? order === "ascending" : downwards) ? `-${name}` : name;
+    const label = `Sort by ${heading}${order ? `, now ${order}` : ""}`;
+    const attributes = {
+      href: link({ sort: next }),
+      id: `sort-${name}`,
+      "aria-label": label,
+      "data-order": order,
+    };
+    return h(`a.cell.of-${name}`, attributes, heading);
+  });
+}
+
+function assetsView() {
+  const [search, scroller] = [
+    searchBox("Search names, folders and classes"),
+    new Scroller("Assets"),
+  ];
+  const [controls, place, headings, nothing] = [
+    h(".controls"),
+    h(".toolbar"),
+    h(".headings"),
+    h("div"),
+  ];
+  const table = h(".card.table", null, headings, nothing, scroller.element);
+  search.addEventListener("keydown", (event) => {
+    if (event.key !== "ArrowDown" && event.key !== "Enter") return;
+    event.preventDefault();
+    scroller.element.focus();
+  });
+
+  function update() {
+    const sort = Object.hasOwn(COLUMNS, state.sort?.replace(/^-/, "")) ? state.sort : "-size";
+    const layout = Object.hasOwn(LAYOUTS, state.layout)
+      ? state.layout
+      : about.query
+        ? "sheet"
+        : "table";
+    const ofAnyClass = filterRows(sortedRows(sort), { ...state, class: null });
+    const chosen = state.class ? filterRows(ofAnyClass, { class: state.class }) : ofAnyClass;
+    const present = [...grouped(ofAnyClass, (row) => rows.class[row])].sort((a, b) => a[0] - b[0]);
+    const options = present.map(([code, members]) => [
+      classes[code],
+      `${classes[code]} (${number(members.length)})`,
+    ]);
+    const flagged = {
+      type: "checkbox",
+      id: "flagged",
+      checked: Boolean(state.flagged),
+      change: () => go({ flagged: state.flagged ? null : "1" }),
+    };
+    fill(
+      controls,
+      chooser("class", "Class", [["", "Any class"], ...options]),
+      about.rules && h("label", null, h("input", flagged), "With new findings"),
+      state.engine && chip("engine", `Engine: ${state.engine}`),
+      h("span.push"),
+      switcher(
+        "layout",
+        "Layout",
+        [
+          ["table", "Table"],
+          ["sheet", "Contact sheet"],
+        ],
+        layout,
+      ),
+    );
+    const paths = [...new Set(chosen.map((row) => rows.folder[row]))].map((code) => folders[code]);
+    const count = `${countOf(chosen.length, "package")}, ${bytes(sum(chosen, sizeOf))}`;
+    fill(
+      place,
+      breadcrumbs(state.folder ?? "", paths),
+      h("span.quiet.push", { id: "count", role: "status" }, count),
+    );
+    fill(headings, layout === "sheet" && h("span.quiet", null, "Sort by"), sortHeadings(sort));
+    fill(nothing, !chosen.length && empty("No asset matches."));
+    table.dataset.layout = layout;
+    scroller.show(chosen, LAYOUTS[layout]);
+  }
+  const leftOut = about.leftOut.length > 0 && h("p.quiet", null, about.leftOut.join(" "));
+  return {
+    element: h(".page.assets", null, h(".toolbar", null, search, controls), place, table, leftOut),
+    update,
+  };
+}

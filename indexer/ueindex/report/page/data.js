@@ -1,0 +1,141 @@
+// The report's data. A package is known by its row, a position in the columns of `rows`.
+
+const SEVERITIES = ["error", "warning", "note"];
+let about, rows, folders, classes, engines, twins, chunkRows, unreadable, findings;
+let allRows;
+
+/** The bytes of a packed block, or null if the report left it out. */
+function unpack(id) {
+  if (!byId(id)) return null;
+  const text = atob(byId(id).textContent);
+  const packed = new Uint8Array(text.length);
+  for (let at = 0; at < text.length; at++) packed[at] = text.charCodeAt(at);
+  return new Response(new Blob([packed]).stream().pipeThrough(new DecompressionStream("gzip")));
+}
+
+const block = remembered((id) => unpack(id)?.json());
+
+function records(columns) {
+  const names = Object.keys(columns);
+  return columns[names[0]].map((_, at) => {
+    const record = {};
+    for (const name of names) record[name] = columns[name][at];
+    return record;
+  });
+}
+
+async function loadData() {
+  const blocks = await Promise.all(["about", "assets", "unreadable", "findings"].map(block));
+  [about, { rows, folders, classes, engines, twins, chunkRows }] = blocks;
+  [unreadable, findings] = blocks.slice(2).map(records);
+  allRows = rows.package.map((_, row) => row);
+}
+
+const titleOf = (row) => rows.label[row] ?? leaf(rows.package[row]);
+const folderOf = (row) => folders[rows.folder[row]];
+const classOf = (row) => classes[rows.class[row]];
+const sizeOf = (row) => rows.size[row];
+const ruleNamed = remembered((id) => about.rules.find((rule) => rule.id === id));
+
+/** How a link names a row: by its package, or by its file where two files are one package. */
+const keyOf = (row) => twins[row] ?? rows.package[row];
+
+function rowOf(key) {
+  const twin = Object.keys(twins).find((row) => twins[row] === key);
+  const wanted = key.toLowerCase();
+  return twin ? Number(twin) : rows.package.findIndex((name) => name.toLowerCase() === wanted);
+}
+
+const isWithin = (path, folder) => `${path}/`.toLowerCase().startsWith(`${folder}/`.toLowerCase());
+
+/** The folder directly under `folder` that holds `path`, or null if `path` is that folder. */
+function stepTowards(path, folder) {
+  if (path.length <= folder.length) return null;
+  const end = path.indexOf("/", folder.length + 1);
+  return end < 0 ? path : path.slice(0, end);
+}
+
+/** Whether a text holds every word of a search, and none of those that start with a minus. */
+function searchFor(search) {
+  const words = search.toLowerCase().replaceAll("\\", "/").split(/\s+/).filter(Boolean);
+  const isBarred = (word) => word.length > 1 && word.startsWith("-");
+  const barred = words.filter(isBarred).map((word) => word.slice(1));
+  const needed = words.filter((word) => !isBarred(word));
+  return (text) =>
+    needed.every((word) => text.includes(word)) && !barred.some((word) => text.includes(word));
+}
+
+const searchTexts = remembered(() =>
+  allRows.map((row) =>
+    [
+      rows.package[row],
+      rows.label[row],
+      rows.label[row] && folderOf(row),
+      classOf(row),
+      rows.headline[row],
+    ]
+      .join(" ")
+      .toLowerCase(),
+  ),
+);
+
+function filterRows(candidates, { folder = "", class: name, engine, flagged, q }) {
+  const inFolder = folders.map((path) => isWithin(path, folder));
+  const inClass = classes.map((each) => !name || each.toLowerCase() === name.toLowerCase());
+  const [matches, texts] = q ? [searchFor(q), searchTexts()] : [];
+  return candidates.filter(
+    (row) =>
+      inFolder[rows.folder[row]] &&
+      inClass[rows.class[row]] &&
+      (!engine || engines[rows.engine[row]] === engine) &&
+      (!flagged || rows.found[row]) &&
+      (!q || matches(texts[row])),
+  );
+}
+
+/** Groups of rows with their total size, the heaviest first. */
+function weighed(chosen, keyOfRow) {
+  const groups = [...grouped(chosen, keyOfRow)];
+  return groups
+    .map(([key, members]) => ({ key, members, size: sum(members, sizeOf) }))
+    .sort((a, b) => b.size - a.size);
+}
+
+function pictureOf(row) {
+  const holder = byId(`picture-${row}`);
+  return holder && `data:image/jpeg;base64,${holder.textContent}`;
+}
+
+/** The file, object name, class path and tags of a row, or null if they were left out. */
+async function storedOf(row) {
+  const chunk = await block(`tags-${Math.floor(row / chunkRows)}`);
+  if (!chunk) return null;
+  const [, [file, name, classPath], assets] = chunk[row % chunkRows];
+  assets.sort((a, b) => (b[0] === name) - (a[0] === name) || a[1] - b[1]);
+  return { file, name, classPath, assets: assets.map(([asset, , tags]) => ({ asset, tags })) };
+}
+
+const referenceWords = remembered(
+  async () => new Uint32Array(await unpack("references").arrayBuffer()),
+);
+
+/** What a row uses and what uses it, or null if left out. The layout is told in assets.py. */
+async function referencesOf(row) {
+  if (!byId("references")) return null;
+  const [words, others] = await Promise.all([referenceWords(), block("others")]);
+  const end = (node, flags) => {
+    const other = node - allRows.length;
+    const how = { kind: ["hard", "soft", "external"][(flags & 7) >> 1], inGame: flags & 1 };
+    if (other < 0) return { ...how, row: node, title: titleOf(node), path: rows.package[node] };
+    const path = others.package[other];
+    return { ...how, path, title: others.label[other] ?? leaf(path), status: others.status[other] };
+  };
+  const [uses, usedBy, count] = [[], [], words.length / 2];
+  for (let at = 0, source = 0; at < count; at++) {
+    const word = words[count + at];
+    source += words[at];
+    if (source === row) uses.push(end(word >>> 3, word));
+    if (word >>> 3 === row) usedBy.push(end(source, word));
+  }
+  return { uses, usedBy };
+}

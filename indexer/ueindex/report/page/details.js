@@ -1,0 +1,164 @@
+// The panel that opens for one package.
+
+const ELSEWHERE = {
+  ok: ["plain", "not in this report"],
+  missing: ["error", "missing"],
+  "not indexed": ["plain", "outside the project"],
+  "absent built data": ["plain", "not built"],
+};
+
+/** What the editor's Copy Reference gives. Null where the object's name is not known. */
+function editorReference(row, stored) {
+  if (stored ? !stored.name : rows.label[row] !== null || classOf(row) === "Unreadable")
+    return null;
+  const name = stored?.name ?? titleOf(row);
+  const map = rows.label[row] !== null && folderOf(row);
+  const path = map ? `${map}.${leaf(map)}:PersistentLevel.${name}` : `${rows.package[row]}.${name}`;
+  return `${(about.classPaths && stored?.classPath) || classOf(row)}'${path}'`;
+}
+
+function copier(reference) {
+  const text = h("input", { readonly: true, value: reference, "aria-label": "Reference" });
+  const button = h(
+    "button.primary",
+    { type: "button", "aria-live": "polite", click: copy },
+    "Copy reference",
+  );
+  function copy() {
+    // navigator.clipboard does not exist on a CI server that speaks plain HTTP.
+    text.select();
+    button.textContent = document.execCommand("copy") ? "Copied" : "Press Ctrl+C";
+    setTimeout(() => (button.textContent = "Copy reference"), 1500);
+  }
+  return h(".copier", null, text, button);
+}
+
+const pairs = (entries) =>
+  h(
+    "dl",
+    null,
+    entries.map(([key, value]) => [h("dt", null, key), h("dd", null, value)]),
+  );
+
+const section = (title, count, ...children) =>
+  h(
+    "section",
+    null,
+    h("h3", null, title, count !== null && h("span.quiet", null, number(count))),
+    children,
+  );
+
+function referenceList(title, ends, none) {
+  const line = ({ row, title: name, path, status, kind, inGame }) => {
+    const marks = [
+      status && badge(...(ELSEWHERE[status] ?? ["error", "unreadable"])),
+      !inGame && badge("plain", "editor only"),
+      h("span.quiet", null, kind),
+    ];
+    if (row === undefined)
+      return h(".reference", null, h("span.picture.other"), named(name, parentOf(path)), marks);
+    return h(
+      "a.reference",
+      { href: assetLink(row) },
+      picture(row),
+      named(name, folderOf(row)),
+      marks,
+    );
+  };
+  const isMissing = (end) => end.status === "missing";
+  ends.sort((a, b) => isMissing(b) - isMissing(a) || compare(a.path, b.path));
+  return section(
+    title,
+    ends.length,
+    ends.length ? paged(h("div"), ends, line, 8) : h("p.quiet", null, none),
+  );
+}
+
+function referenceSections(references, isRead) {
+  if (!references)
+    return section("References", null, h("p.quiet", null, "They did not fit in this report."));
+  const unused = unreadable.length
+    ? "None among the packages that could be read."
+    : "No package refers to it. Code or config may.";
+  return [
+    isRead && referenceList("References", references.uses, "It refers to no other package."),
+    referenceList("Referencers", references.usedBy, unused),
+  ];
+}
+
+function tagSections(stored) {
+  if (!stored?.assets.length) {
+    return section(
+      "Tags",
+      null,
+      h("p.quiet", null, stored ? "It stores none." : "They did not fit in this report."),
+    );
+  }
+  return stored.assets.map(({ asset, tags }) => {
+    const sorted = [...tags].sort((a, b) => compare(a[0].toLowerCase(), b[0].toLowerCase()));
+    const entries = sorted.map(([key, value]) => [
+      key,
+      value ?? h("span.quiet", null, "binary data"),
+    ]);
+    return section(
+      asset === stored.name ? "Tags" : `Tags of ${asset}`,
+      tags.length,
+      pairs(entries),
+    );
+  });
+}
+
+function pictureNote(row) {
+  if (pictureOf(row)) return null;
+  if (about.thumbnails.damaged.includes(row)) return "Could not be read";
+  const storesNone = rows.label[row] !== null || about.thumbnails.absent.includes(row);
+  return storesNone ? "None is stored" : "Left out for size";
+}
+
+async function detailsOf(row) {
+  const [stored, references] = await Promise.all([storedOf(row), referencesOf(row)]);
+  const problem = unreadable.find((each) => each.row === row)?.problem;
+  const found = findings.filter((finding) => finding.row === row && finding.rule !== "unreadable");
+  const reference = editorReference(row, stored);
+  const facts = [
+    ["Class", [swatch(classOf(row)), classOf(row)]],
+    [
+      rows.label[row] === null ? "Folder" : "Map",
+      h("a", { href: address({ view: "assets", folder: folderOf(row) }) }, folderOf(row)),
+    ],
+    ["File", stored?.file],
+    ["Size", bytes(sizeOf(row))],
+    ["Saved by", !problem && engines[rows.engine[row]]],
+    ["Thumbnail", !problem && pictureNote(row)],
+  ];
+  const ofRule = ([rule, each]) =>
+    h(
+      ".of-rule",
+      null,
+      paged(h(".sayings"), each, (one) => findingBody(one, true), 6),
+      reasonOf(rule),
+    );
+  return [
+    h(".summary", null, picture(row), pairs(facts.filter(([, value]) => value))),
+    reference && copier(reference),
+    problem &&
+      h("p.banner.error", null, `It could not be read, so nothing in it was checked. ${problem}`),
+    found.length > 0 &&
+      section("Findings", found.length, [...grouped(found, (each) => each.rule)].map(ofRule)),
+    !problem && tagSections(stored),
+    referenceSections(references, !problem),
+  ];
+}
+
+async function showDetails() {
+  const [dialog, key] = [byId("details"), state.asset];
+  if (!key) return dialog.close();
+  const row = rowOf(key);
+  const body = row < 0 ? empty("This report has no such package.") : await detailsOf(row);
+  if (state.asset !== key) return;
+  const close = h("button", { type: "button", click: () => go({}) }, "Close");
+  const title = h("h2", { id: "details-title" }, row < 0 ? key : titleOf(row));
+  fill(dialog, h("header", null, title, close), h(".body", null, body));
+  if (!dialog.open) dialog.showModal();
+  close.focus();
+}

@@ -1,0 +1,222 @@
+// The first view: where the bytes are, and what could not be read.
+
+const STATUSES = {
+  lfs_pointer: "Git LFS pointer",
+  cooked: "Cooked",
+  unsupported: "Unsupported",
+  damaged: "Damaged",
+  unreadable: "Unreadable",
+};
+
+function figure(label, value, note, href, tone = "plain") {
+  const parts = [h("span.quiet", null, label), h("b", null, value), h("span.quiet", null, note)];
+  return h(`${href ? "a" : "div"}.card.figure.${tone}`, { href }, parts);
+}
+
+function findingsFigure() {
+  const href = address({ view: "findings" });
+  const ran = about.rules?.filter((rule) => !rule.notRun) ?? [];
+  if (!ran.length) return figure("Findings", "Not checked", "No rule was run", href);
+  const counts = SEVERITIES.map((severity) =>
+    sum(ran, (rule) => (rule.severity === severity) * rule.new),
+  );
+  const [total, old] = [sum(counts, Number), sum(ran, (rule) => rule.baselined)];
+  const notes = [
+    ...counts.map((count, at) => count && countOf(count, SEVERITIES[at])),
+    old && `${number(old)} baselined`,
+  ].filter(Boolean);
+  const quiet = unreadable.length ? "In what could be read" : `From ${countOf(ran.length, "rule")}`;
+  const tone = SEVERITIES[counts.findIndex(Boolean)];
+  return figure("New findings", number(total), notes.join(" · ") || quiet, href, tone);
+}
+
+function figures() {
+  const actors = rows.label.filter((label) => label !== null).length;
+  const scope = about.query
+    ? `Of ${number(about.projectPackages)} in the project`
+    : actors
+      ? `${number(actors)} are external actors or objects`
+      : `In ${countOf(folders.length, "folder")}`;
+  const unseen = unreadable.length;
+  return h(
+    ".figures",
+    null,
+    figure("Packages", number(allRows.length), scope, address({ view: "assets" })),
+    figure("Size on disk", bytes(sum(allRows, sizeOf)), "Editor files, before cooking"),
+    findingsFigure(),
+    figure(
+      "Could not be read",
+      number(unseen),
+      unseen ? "Neither checked nor searched" : "Every package was read",
+      unseen ? address({ view: "overview", show: "unreadable" }) : null,
+      unseen ? "error" : "plain",
+    ),
+  );
+}
+
+/** The deepest folder that holds all of these rows. Nobody wants to click through one tile. */
+function sharedFolder(chosen) {
+  const paths = [...new Set(chosen.map(folderOf))];
+  let shared = paths[0] ?? state.folder ?? "";
+  while (!paths.every((path) => isWithin(path, shared))) shared = parentOf(shared);
+  return shared;
+}
+
+function bySubfolder(chosen, folder) {
+  const steps = folders.map((path) => stepTowards(path, folder));
+  return weighed(chosen, (row) => steps[rows.folder[row]]);
+}
+
+function folderTiles(chosen, folder) {
+  const classPart = ({ key, size }) => ({ title: key, size, family: familyOf(key) });
+  const assetTile = (row) => ({
+    row,
+    title: titleOf(row),
+    size: sizeOf(row),
+    family: familyOf(classOf(row)),
+    get href() {
+      return assetLink(row);
+    },
+  });
+  return bySubfolder(chosen, folder).flatMap(({ key, members, size }) => {
+    if (key === null) return members.map(assetTile);
+    const parts = () => weighed(members, classOf).map(classPart);
+    return { title: leaf(key), size, href: link({ folder: key }), parts };
+  });
+}
+
+function classTiles(byClass, folder) {
+  return byClass.map(({ key: name, members, size }) => {
+    const part = (group) => ({
+      title: leaf(group.key ?? folder),
+      size: group.size,
+      family: familyOf(name),
+    });
+    const parts = () => bySubfolder(members, folder).map(part);
+    return { title: name, size, href: link({ class: name, by: null }), parts };
+  });
+}
+
+function sizeCard(chosen) {
+  const [folder, byClass] = [sharedFolder(chosen), weighed(chosen, classOf)];
+  const listed = linkTo("assets", { class: state.class, sort: "-size" });
+  const tiles = state.by === "class" ? classTiles(byClass, folder) : folderTiles(chosen, folder);
+  const legend = ({ key, size }) =>
+    h(
+      "a.measure",
+      { href: link({ class: key, by: null }) },
+      h("span.name", { title: key }, key),
+      h("span.quiet", null, bytes(size)),
+      bar(size / byClass[0].size, familyOf(key)),
+    );
+  return h(
+    "section.card",
+    null,
+    h(
+      ".toolbar",
+      null,
+      breadcrumbs(folder),
+      state.class && chip("class", state.class),
+      h(
+        "a.push",
+        { href: listed },
+        `${countOf(chosen.length, "package")}, ${bytes(sum(chosen, sizeOf))}`,
+      ),
+      switcher("by", "Divide by", [
+        ["folder", "By folder"],
+        ["class", "By class"],
+      ]),
+    ),
+    chosen.length
+      ? h(".sizes", null, treemap(tiles, listed), paged(h(".legend"), byClass, legend, 30))
+      : empty("No package is here."),
+  );
+}
+
+function heaviestCard(chosen) {
+  const heaviest = [...chosen].sort((a, b) => sizeOf(b) - sizeOf(a)).slice(0, 10);
+  const line = (row) =>
+    h(
+      "a.heavy",
+      { href: assetLink(row) },
+      picture(row),
+      named(titleOf(row), `${classOf(row)} · ${folderOf(row)}`),
+      bar(sizeOf(row) / sizeOf(heaviest[0]), familyOf(classOf(row))),
+      h("span.amount", null, bytes(sizeOf(row))),
+    );
+  return card("Heaviest assets", heaviest.map(line));
+}
+
+function enginesCard(chosen) {
+  const groups = weighed(chosen, (row) => engines[rows.engine[row]]);
+  const rank = ({ key }) =>
+    key.split(".").reduce((major, minor) => major * 1000 + Number(minor), 0) || 0;
+  const most = Math.max(...groups.map(({ members }) => members.length));
+  const line = ({ key, members }) =>
+    h(
+      "a.engine",
+      { href: linkTo("assets", { engine: key, class: state.class }) },
+      h("span", null, key),
+      bar(members.length / most),
+      h("span.amount", null, number(members.length)),
+    );
+  return card("Saved by engine version", groups.sort((a, b) => rank(b) - rank(a)).map(line));
+}
+
+function unreadableCard() {
+  if (!unreadable.length) return null;
+  const file = ({ file: name, row }) =>
+    row === null ? h("span.file", null, name) : h("a.file", { href: assetLink(row) }, name);
+  const cause = ([problem, files]) =>
+    h(
+      ".cause",
+      null,
+      h(
+        "p",
+        null,
+        badge("error", `${STATUSES[files[0].status]}: ${number(files.length)}`),
+        " ",
+        problem,
+      ),
+      paged(h(".files"), files, file, 6),
+    );
+  const causes = [...grouped(unreadable, (each) => each.problem)];
+  const section = card("Could not be read", paged(h("div"), causes, cause));
+  return Object.assign(section, { id: "unread", tabIndex: -1 });
+}
+
+function aboutCard() {
+  const { count, megabytes, budget } = about.thumbnails;
+  const sentences = [
+    `${countOf(count, "thumbnail")}, in ${megabytes.toFixed(1)} MB of a budget of ${budget} MB.`,
+    ...(about.leftOut.length ? about.leftOut : ["Nothing was left out for size."]),
+    ...about.notices,
+    `User names in source paths are masked. Written by ueindex ${about.version}.`,
+  ];
+  return card(
+    "About this report",
+    h(
+      "ul.notes",
+      null,
+      sentences.map((text) => h("li", null, text)),
+    ),
+  );
+}
+
+function overviewView() {
+  const element = h(".page");
+  function update() {
+    const chosen = filterRows(allRows, { folder: state.folder, class: state.class });
+    const side = h(".stack", null, enginesCard(chosen), aboutCard());
+    const asked = state.show === "unreadable";
+    fill(
+      element,
+      figures(),
+      asked && unreadableCard(),
+      sizeCard(chosen),
+      h(".pair", null, heaviestCard(chosen), side),
+      !asked && unreadableCard(),
+    );
+  }
+  return { element, update };
+}

@@ -1,0 +1,113 @@
+// The pieces that several views share.
+
+/** Kinds of asset, near the colours that the editor gives them. The first match wins. */
+const FAMILIES = [
+  ["unreadable", /^Unreadable$/],
+  ["blueprint", /Blueprint|_C$|^UserDefined/],
+  ["level", /^World|^Level$|^MapBuild|Actor|^Landscape|HLOD/],
+  ["texture", /Texture|^Font/],
+  ["material", /^Material/],
+  ["mesh", /StaticMesh|Geometry|Foliage/],
+  ["skeletal", /^Skelet|^PhysicsAsset|Rig|Groom/],
+  ["animation", /^Anim|BlendSpace|^Pose|Sequence/],
+  ["sound", /Sound|Audio|^Ak/],
+  ["effect", /Niagara|Particle/],
+];
+const familyOf = remembered((name) => FAMILIES.find(([, test]) => test.test(name))?.[0] ?? "other");
+
+const swatch = (name) => h(`span.swatch.${familyOf(name)}`);
+const badge = (kind, text = kind) => h(`span.badge.${kind}`, null, text);
+
+function picture(row) {
+  const [source, name] = [pictureOf(row), classOf(row)];
+  const initials = name === "Unreadable" ? "?" : name.replace(/_C$|[^A-Z]/g, "").slice(0, 2);
+  return h(
+    `span.picture.${familyOf(name)}`,
+    { "aria-hidden": "true" },
+    source ? h("img", { src: source, alt: "" }) : initials,
+  );
+}
+
+function findingsBadge(row) {
+  if (!rows.found[row]) return null;
+  const severity = SEVERITIES[rows.gravest[row]];
+  const title = `${countOf(rows.found[row], "new finding")}, at worst: ${severity}`;
+  return h(`span.badge.${severity}`, { title, "aria-label": title }, number(rows.found[row]));
+}
+
+const named = (title, under) =>
+  h("span.named", null, h("span.name", { title }, title), h("span.quiet", { title: under }, under));
+
+const card = (title, ...children) => h("section.card", null, h("h2", null, title), children);
+const empty = (text) => h("p.empty", null, text);
+
+function bar(share, family = "accent") {
+  return h(`span.bar.${family}`, null, h("span", { style: { width: `${100 * share}%` } }));
+}
+
+/** Links of which one is current. The first is the default, which the address leaves out. */
+function switcher(key, label, choices, current = state[key] ?? choices[0][0]) {
+  const choice = ([value, text]) =>
+    h(
+      "a",
+      {
+        href: link({ [key]: value }),
+        id: `${key}-${value}`,
+        "aria-current": value === current && "true",
+      },
+      text,
+    );
+  return h("span.switcher", { role: "group", "aria-label": label }, choices.map(choice));
+}
+
+/** A drop-down list for one value of the state. `choices` are pairs of value and text. */
+function chooser(key, label, choices, current = state[key] ?? "") {
+  const all = choices.some(([value]) => value === current)
+    ? choices
+    : [...choices, [current, current]];
+  return h(
+    "select",
+    {
+      id: `choose-${key}`,
+      "aria-label": label,
+      change: (event) => go({ [key]: event.target.value }),
+    },
+    all.map(([value, text]) => h("option", { value, selected: value === current }, text)),
+  );
+}
+
+/** The way to a folder, and a list of the folders inside it that lead to one of `paths`. */
+function breadcrumbs(folder, paths = []) {
+  const steps = folder.split("/").map((name, depth, names) => {
+    const path = names.slice(0, depth + 1).join("/");
+    const attributes = { href: link({ folder: path }), "aria-current": path === folder && "true" };
+    return h("a", attributes, name || "All content");
+  });
+  const inner = paths
+    .filter((path) => isWithin(path, folder))
+    .map((path) => stepTowards(path, folder));
+  const choices = [...new Set(inner)]
+    .filter(Boolean)
+    .sort()
+    .map((path) => [path, leaf(path)]);
+  const onward =
+    choices.length > 0 && chooser("folder", "Folder", [[folder, "Folder…"], ...choices]);
+  return h("nav.crumbs", { "aria-label": "Folder" }, steps, onward);
+}
+
+const chip = (key, text) =>
+  h("a.chip", { href: link({ [key]: null }), title: "Remove this filter" }, text, " ×");
+
+/** It outlives each redraw of its view, so that typing is never interrupted. */
+function searchBox(label) {
+  const input = h("input", {
+    id: "search",
+    type: "search",
+    placeholder: `${label}  ( / )`,
+    "aria-label": label,
+    spellcheck: "false",
+    autocomplete: "off",
+    input: () => amend({ q: input.value }),
+  });
+  return input;
+}

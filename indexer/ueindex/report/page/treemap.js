@@ -1,0 +1,101 @@
+// Disk size as nested rectangles.
+
+const MOST_TILES = 120;
+const HEADING_HEIGHT = 24;
+
+/** The squarified layout of Bruls, Huizing and van Wijk. Items come heaviest first. */
+function squarify(items, width, height) {
+  const scale = (width * height) / sum(items, (item) => item.size);
+  const placed = [];
+  let [x, y] = [0, 0];
+  while (placed.length < items.length) {
+    const [start, isColumn] = [placed.length, width - x > height - y];
+    const side = isColumn ? height - y : width - x;
+    let [end, area, best] = [start, 0, Infinity];
+    for (; end < items.length; end++) {
+      const squared = ((area + items[end].size * scale) / side) ** 2;
+      const worst = Math.max(
+        (items[start].size * scale) / squared,
+        squared / (items[end].size * scale),
+      );
+      if (worst > best) break;
+      [best, area] = [worst, area + items[end].size * scale];
+    }
+    const thickness = area / side;
+    let along = 0;
+    for (const item of items.slice(start, end)) {
+      const length = (item.size * scale) / thickness;
+      const box = isColumn ? [x, y + along, thickness, length] : [x + along, y, length, thickness];
+      placed.push([item, box]);
+      along += length;
+    }
+    if (isColumn) x += thickness;
+    else y += thickness;
+  }
+  return placed;
+}
+
+function boxStyle([left, top, width, height], gap) {
+  const [across, down] = [width, height].map((length) => `${Math.max(length - gap, 1)}px`);
+  return { left: `${left}px`, top: `${top}px`, width: across, height: down };
+}
+
+const caption = (tile) =>
+  h("span.caption", null, h("b", null, tile.title), h("span", null, bytes(tile.size)));
+
+function drawParts(parts, width, height) {
+  const visible = parts.filter((part) => part.size > 0).slice(0, MOST_TILES);
+  return squarify(visible, width, height).map(([part, box]) =>
+    h(
+      `span.part.${part.family}`,
+      { style: boxStyle(box, 1), title: `${part.title}\n${bytes(part.size)}` },
+      box[2] > 64 && box[3] > 40 && caption(part),
+    ),
+  );
+}
+
+function drawTile([tile, box]) {
+  const [width, height] = [box[2] - 4, box[3] - 4];
+  const title = `${tile.title}\n${bytes(tile.size)}`;
+  const attributes = { href: tile.href, title, "aria-label": title, style: boxStyle(box, 4) };
+  const hasRoom = width > 56 && height > 44;
+  if (!tile.parts) {
+    const source = tile.row !== undefined && width > 24 && height > 24 && pictureOf(tile.row);
+    const image = source && h("img", { src: source, alt: "" });
+    return h(`a.tile.part.${tile.family}`, attributes, image, hasRoom && caption(tile));
+  }
+  const top = hasRoom ? HEADING_HEIGHT : 0;
+  const parts = drawParts(tile.parts(), Math.max(width, 0) + 1, Math.max(height - top, 0) + 1);
+  return h(
+    "a.tile.group",
+    attributes,
+    hasRoom && caption(tile),
+    h("span.parts", { style: { top: `${top}px` } }, parts),
+  );
+}
+
+/**
+ * A tile has a `title`, `size` and `href`, and either a `family` or `parts()`, which are drawn
+ * inside it. The smallest are joined into one, which leads to `restLink`.
+ */
+function treemap(tiles, restLink) {
+  const sorted = tiles.filter((tile) => tile.size > 0).sort((a, b) => b.size - a.size);
+  const rest = sorted.splice(MOST_TILES);
+  if (rest.length) {
+    const size = sum(rest, (tile) => tile.size);
+    sorted.push({ title: `${number(rest.length)} more`, size, family: "other", href: restLink });
+    sorted.sort((a, b) => b.size - a.size);
+  }
+  const element = h(".treemap", { role: "group", "aria-label": "Disk size" });
+  const observer = new ResizeObserver(() => {
+    if (!element.isConnected) return observer.disconnect();
+    const focused = [...element.children].indexOf(document.activeElement);
+    fill(
+      element,
+      squarify(sorted, element.clientWidth + 4, element.clientHeight + 4).map(drawTile),
+    );
+    element.children[focused]?.focus();
+  });
+  observer.observe(element);
+  return element;
+}

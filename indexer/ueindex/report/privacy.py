@@ -1,0 +1,50 @@
+"""Makes a text fit to show: no user's name, no path to the project, and of bounded length."""
+
+import re
+from typing import Final
+
+from ueindex.export.masking import masked
+from ueindex.project import Project
+from ueindex.query.session import Session
+from ueindex.store.database import literal
+
+LONGEST_TEXT: Final = 2000
+
+
+def define_shown(session: Session, project: Project) -> None:
+    """Define the SQL function `shown(text)`."""
+    cut = (
+        f"if(strlen(text) > {LONGEST_TEXT} AND length(text) > {LONGEST_TEXT}, "
+        f"format('{{}}… ({{:,}} more characters)', left(text, {LONGEST_TEXT}), "
+        f"length(text) - {LONGEST_TEXT}), text)"
+    )
+    session.connection.execute(
+        f"""CREATE TEMP MACRO ueindex_rootless(text) AS {_without_root("text", project)};
+            CREATE TEMP MACRO ueindex_masked(text) AS {masked("text")};
+            CREATE TEMP MACRO ueindex_cut(text) AS {cut};
+            CREATE TEMP MACRO shown(text) AS ueindex_cut(if(
+                contains(text, '/') OR contains(text, '\\'),
+                ueindex_masked(ueindex_rootless(text)), text))"""
+    )
+
+
+def _without_root(text: str, project: Project) -> str:
+    root = project.root.as_posix()
+    # In a container the project may be at /game, which is also how its packages' names start.
+    if root == "/" or any(
+        f"{root}/".lower().startswith(f"{m.name}/".lower()) for m in project.mounts
+    ):
+        return text
+    spellings = r"[\\/]+".join(map(_escaped, root.split("/")))
+    pattern = rf"(?i)(^|[^\w/]){spellings}($|[^\w-])"
+    replacement = literal(r"\1<project>\2")
+    return f"regexp_replace({text}, {literal(pattern)}, {replacement}, 'g')"
+
+
+def _escaped(text: str) -> str:
+    return re.sub(r"[\\^$.|?*+()\[\]{}]", r"\\\g<0>", text)
+
+
+def shown(session: Session, texts: list[str]) -> list[str]:
+    table = session.load({"n": "INTEGER", "text": "VARCHAR"}, enumerate(texts))
+    return [text for (text,) in session.rows(f"SELECT shown(text) FROM {table} ORDER BY n")]

@@ -1,0 +1,64 @@
+"""Fills the page's template, and puts the file in place whole or not at all."""
+
+import os
+from base64 import b64encode
+from collections.abc import Mapping
+from hashlib import sha256
+from pathlib import Path
+from typing import Final
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from ueindex.errors import QueryError, StoreError
+
+_PAGE: Final = Path(__file__).with_name("page")
+_STYLES: Final = ("base", "overview", "findings", "assets")
+_SCRIPTS: Final = (
+    *("elements", "data", "state", "parts", "treemap"),
+    *("overview", "findings", "scroller", "assets", "details", "main"),
+)
+
+
+def checked_target(file: str | os.PathLike[str]) -> Path:
+    path = Path(file).absolute()
+    if path.suffix.lower() not in (".html", ".htm") or path.is_dir():
+        raise QueryError(f"{path}: A report is one HTML file. Give a name that ends in .html.")
+    return path
+
+
+def write_page(target: Path, project: str, blocks: Mapping[str, str]) -> int:
+    """Returns the size of the file."""
+    style, script = _joined(_STYLES, "css"), '"use strict";\n' + _joined(_SCRIPTS, "js")
+    templates = Environment(
+        loader=FileSystemLoader(_PAGE), autoescape=True, undefined=StrictUndefined, trim_blocks=True
+    )
+    page = templates.get_template("report.html.j2").generate(
+        project=project,
+        blocks=blocks,
+        style=style,
+        script=script,
+        style_hash=_digest(style),
+        script_hash=_digest(script),
+    )
+    draft = target.with_name(f".{target.name}.{os.getpid()}")
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with draft.open("w", encoding="utf-8", errors="replace", newline="") as out:
+                out.writelines(page)
+            return draft.replace(target).stat().st_size
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise StoreError(
+            f"{target}: Cannot write it ({error.strerror}). Choose another --output."
+        ) from None
+
+
+def _joined(names: tuple[str, ...], suffix: str) -> str:
+    return "\n".join((_PAGE / f"{name}.{suffix}").read_text(encoding="utf-8") for name in names)
+
+
+def _digest(text: str) -> str:
+    """By which the page's Content-Security-Policy allows this script or style and no other."""
+    return b64encode(sha256(text.encode()).digest()).decode()
