@@ -78,7 +78,7 @@ def test_sarif_is_valid(cli, game, tmp_path):
     place = failed["locations"][0]["physicalLocation"]["artifactLocation"]
     assert place["uri"] == "My%20Game/Content/T_A.uasset"
     assert run["tool"]["driver"]["rules"][failed["ruleIndex"]]["id"] == "size"
-    assert "[defaults.Texture2D" in unknown["message"]["text"].replace("\\", "")
+    assert "without Dimensions. The engine works it out" in unknown["message"]["text"]
     assert budget["properties"]["chain"] == ["Tick", "Spin"]
     assert (done.returncode, done.stdout.split()[:2]) == (1, ["error:", "size"])
 

@@ -42,13 +42,20 @@ class Checks(Core):
 
         project = self._reloaded()
         changes = find_changes(project, self.reporter, files, listed, staged, since)
-        if changes and changes.is_idle and not (select or rewrite_baseline):
-            return CheckResult(project.root)
-        from ueindex.rules.checking import Options, check
-
         select = [select] if isinstance(select, str) else select
-        options = Options(select, fail_on, baseline, rewrite_baseline, committers, author)
-        return check(self, changes, options)
+        if changes and not changes.packages:
+            if select or changes.touches_config:
+                from ueindex.rules.loading import RuleBook
+
+                RuleBook(project).chosen(select)
+            return CheckResult(project.root)
+        from ueindex.rules.contents import judged_contents
+
+        with judged_contents(project, changes, is_fresh=self.refresh) as replaced:
+            from ueindex.rules.checking import Options, check
+
+            options = Options(select, fail_on, baseline, rewrite_baseline, committers, author)
+            return check(self, changes, replaced, options)
 
     def rules(self, name: str | None = None) -> "pa.Table":
         """Every rule, or those of one id or group: whether it is on, why, and its definition."""

@@ -15,6 +15,8 @@ from ueindex.rules.findings import UNREADABLE
 from ueindex.text_files import read_text
 
 DEFAULT_NAME: Final = "ueindex-baseline.txt"
+ACCEPTED: Final = "ueindex_baselined"
+"""The table of the findings that a baseline took, if there is one."""
 _HEADER: Final = "# Findings that `ueindex check` accepts: rule, package and key, between tabs.\n"
 _NO_PACKAGE: Final = "-"
 _LINE: Final = re.compile(r"(\w[\w.\-]*)\s+(-(?!\S)|[/\\].*)(?:\s+(.*))?")
@@ -81,7 +83,7 @@ def merged(old: Sequence[Entry], found: Sequence[Entry]) -> list[Entry]:
 def apply(
     session: Session, findings: str, entries: Sequence[Entry], judged: str
 ) -> tuple[dict[str, int], set[int]]:
-    """Take the accepted findings out of a table.
+    """Move the accepted findings from a table to `ACCEPTED`.
 
     `judged` is a condition on `rule` and `path`, in lower case: this check would have found it.
     Returns how many findings each rule lost, and the positions of the stale entries.
@@ -99,9 +101,8 @@ def apply(
                       FROM {findings} WHERE rule <> '{UNREADABLE}')
             ) USING (rule, path, key, turn)"""
     )
-    session.connection.execute(
-        f"DELETE FROM {findings} WHERE rowid IN (SELECT finding FROM {matched})"
-    )
+    taken = f"FROM {findings} WHERE rowid IN (SELECT finding FROM {matched})"
+    session.connection.execute(f"CREATE TEMP TABLE {ACCEPTED} AS {taken}; DELETE {taken}")
     stale = f"SELECT position FROM {accepted} ANTI JOIN {matched} USING (position) WHERE {judged}"
     return (
         dict(session.rows(f"SELECT id, count(*) FROM {matched} GROUP BY 1")),

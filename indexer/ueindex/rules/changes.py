@@ -32,10 +32,6 @@ class Changes:
     """By file: the argument that named it, which may be a slip."""
     touches_config: bool = False
 
-    @property
-    def is_idle(self) -> bool:
-        return not self.packages and not self.touches_config
-
 
 def find_changes(
     project: Project,

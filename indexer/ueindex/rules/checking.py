@@ -1,13 +1,13 @@
 """One run of `check`, from its options to its result."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Literal, NamedTuple, get_args
+from typing import TYPE_CHECKING, Literal, NamedTuple, get_args
 
 from ueindex.core import Core
-from ueindex.errors import ConfigError, QueryError
+from ueindex.errors import ConfigError, ProjectError, QueryError
 from ueindex.query.session import Session
 from ueindex.reporter import count_of
 from ueindex.rules import baseline
@@ -19,6 +19,9 @@ from ueindex.rules.scope import Scope
 from ueindex.rules.settings import FailOn
 from ueindex.store.database import literal
 
+if TYPE_CHECKING:
+    from ueindex.git import Repository
+
 
 class Options(NamedTuple):
     select: Sequence[str]
@@ -29,12 +32,17 @@ class Options(NamedTuple):
     author: str | None
 
 
-def check(core: Core, changes: Changes | None, options: Options) -> CheckResult:
-    run = _Run(core, changes, options)
-    if changes and not changes.packages and not changes.touches_config:
-        return CheckResult(core.project.root)
-    with TemporaryDirectory(prefix="ueindex-") as folder:
-        result, entries = core.ask(run.answer, replaced=run.replaced(Path(folder)))
+def check(
+    core: Core, changes: Changes | None, replaced: Mapping[str, Path | None], options: Options
+) -> CheckResult:
+    run = Run(core, changes, options)
+    try:
+        result, entries = core.ask(run.answer, replaced=replaced)
+    except ProjectError:
+        if not changes:
+            raise
+        # No package is left on disk, so those of the change are all that there are.
+        result, entries = core.ask(run.answer, replaced=replaced, alone=True)
     if run.baseline_file and options.rewrite_baseline:
         if result.unreadable:
             core.reporter.notice(f"Left {run.baseline_file} as it was: the check is incomplete.")
@@ -46,7 +54,7 @@ def check(core: Core, changes: Changes | None, options: Options) -> CheckResult:
     return result
 
 
-class _Run:
+class Run:
     def __init__(self, core: Core, changes: Changes | None, options: Options) -> None:
         self._core, self._project = core, core.project
         self._changes, self._options = changes, options
@@ -55,8 +63,32 @@ class _Run:
         if options.fail_on not in (None, *get_args(FailOn)):
             raise QueryError(f"fail_on is one of {', '.join(get_args(FailOn))}.")
         self.baseline_file = self._find_baseline()
-        exists = self.baseline_file and self.baseline_file.exists()
-        self._accepted = baseline.read(self.baseline_file) if self.baseline_file and exists else []
+        self._accepted = self._read_baseline(self.baseline_file) if self.baseline_file else []
+        for config in self._book.files:
+            if self._unstaged(config.file):
+                core.reporter.notice(
+                    f"{config.file} is used as it is on disk, not as it is staged."
+                )
+
+    def _unstaged(self, file: Path) -> "Repository | None":
+        """The repository, if what is staged is being checked and this file differs from that."""
+        repository = self._changes.repository if self._changes and self._changes.is_staged else None
+        if repository and file.exists() and file.absolute().is_relative_to(repository.git.top):
+            differs = repository.git.text("diff", "--name-only", "--", os.path.abspath(file))
+            return repository if differs else None
+        return None
+
+    def _read_baseline(self, file: Path) -> list[baseline.Entry]:
+        """An entry that is not being committed excuses nothing in the commit."""
+        if not self._options.rewrite_baseline and (repository := self._unstaged(file)):
+            from ueindex.git import STAGED
+
+            self._core.reporter.notice(f"{file} is used as it is staged. Stage its changes too.")
+            with TemporaryDirectory(prefix="ueindex-") as folder:
+                name = self._project.file_of(file.absolute())
+                staged = repository.write_blobs(STAGED, [name], Path(folder))[name]
+                return baseline.read(staged) if staged else []
+        return baseline.read(file) if file.exists() else []
 
     def _find_baseline(self) -> Path | None:
         given, configured = self._options.baseline, self._book.settings.baseline
@@ -73,19 +105,6 @@ class _Run:
         ):
             raise ConfigError(f"{file}: There is no such baseline. Make it with --update-baseline.")
         return file
-
-    def replaced(self, folder: Path) -> dict[str, Path | None]:
-        """What the index must hold in place of the files on disk."""
-        changes, found = self._changes, dict[str, Path | None]()
-        if changes and not self._core.refresh:
-            # The rest of the index may be stale if the user says so, but not what is judged.
-            on_disk = {file: self._project.root / file for file in changes.packages}
-            found = {file: path if path.exists() else None for file, path in on_disk.items()}
-        if changes and changes.repository and changes.is_staged:
-            from ueindex.git import STAGED
-
-            found |= changes.repository.overlay(STAGED, folder)
-        return found
 
     def answer(self, session: Session) -> tuple[CheckResult, list[baseline.Entry]]:
         changes, book = self._changes, self._book

@@ -15,7 +15,7 @@ from ueindex import __version__
 from ueindex.formats import printable
 from ueindex.project.config import CONFIG_NAME
 from ueindex.rules.findings import UNREADABLE, CheckResult, Counts, Finding, RuleResult
-from ueindex.rules.text import in_full, remedy
+from ueindex.rules.text import in_full
 
 _UNREADABLE: Final = RuleResult(UNREADABLE, "error", "The package could not be read.", Counts())
 _NOT_XML: Final = re.compile("[\ud800-\udfff\ufffe\uffff]")
@@ -39,8 +39,7 @@ class _Context:
 
     def text(self, finding: Finding) -> str:
         place = f"{finding.package}: " if finding.package and not finding.file else ""
-        advice = remedy(finding, self.rules[finding.rule].class_name)
-        return place + in_full(finding) + (f". {advice}" if advice else "")
+        return place + in_full(finding)
 
 
 def write_sarif(result: CheckResult, out: TextIO) -> None:
@@ -51,8 +50,8 @@ def write_sarif(result: CheckResult, out: TextIO) -> None:
         parts = (finding.rule, finding.package, finding.key, finding.graph, finding.node)
         seen[identity := json.dumps(parts).lower()] += 1
         digest = hashlib.sha256(f"{identity}{seen[identity]}".encode()).hexdigest()[:32]
-        # SARIF takes braces for placeholders, and brackets for links.
-        text = re.sub(r"[\[\]]", r"\\\g<0>", re.sub(r"[{}]", r"\g<0>\g<0>", context.text(finding)))
+        # SARIF takes braces for placeholders, and [text](target) for a link.
+        text = re.sub(r"[{}]", r"\g<0>\g<0>", context.text(finding)).replace("](", "] (")
         extras = ("outcome", "package", "missing", "graph", "node", "chain", "committer")
         results.append(
             {

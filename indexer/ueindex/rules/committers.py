@@ -2,28 +2,41 @@
 
 import re
 from collections.abc import Collection, Iterator, Mapping
+from typing import Final
 
 from ueindex.git import STAGED, WORKING, GitError, Repository, last_committers
 from ueindex.project import Project
+from ueindex.rules.advice import AUTHOR
 from ueindex.rules.changes import Changes
 from ueindex.rules.settings import Rule, as_tuple
 from ueindex.store.database import literal
 
-COLUMNS = {"package": "VARCHAR", "file": "VARCHAR", "author": "VARCHAR"}
+COLUMNS: Final = {"package": "VARCHAR", "file": "VARCHAR", "author": "VARCHAR"}
 
 
 def as_query(rule: Rule, table: str | None) -> str:
     """The rule as a whole-query rule over a table of `COLUMNS`."""
-    names = [name.strip() for name in as_tuple(rule.committers)]
-    allowed = ", ".join(f"lower({literal(name)})" for name in ["", *names])
+    names = as_tuple(rule.committers)
     only = literal(f"only {', '.join(names)} may" if names else "nobody may")
     return f"""
         SELECT package, file, author, author AS key, parse_filename(package) AS name,
                if(author IS NULL, 'unknown', 'failed') AS outcome,
-               if(author IS NULL, 'its author', NULL) AS missing,
-               if(author IS NULL, name || ' cannot be judged without its author',
+               if(author IS NULL, '{AUTHOR}', NULL) AS missing,
+               if(author IS NULL, name || ' cannot be judged without {AUTHOR}',
                   concat(author, ' changed ', name, ', and ', {only})) AS message
-        FROM {table} WHERE author IS NULL OR lower(author) NOT IN ({allowed})"""
+        FROM {table} WHERE author IS NULL OR NOT {_is_allowed(rule)}"""
+
+
+def all_allowed(rule: Rule, table: str | None, path: str) -> str:
+    """SQL: whether only those allowed changed the package whose lower-case name is `path`."""
+    others = f"FROM {table} t WHERE lower(t.package) = {path} AND"
+    return f"""CASE WHEN EXISTS ({others} NOT {_is_allowed(rule)}) THEN false
+                    WHEN NOT EXISTS ({others} author IS NULL) THEN true END"""
+
+
+def _is_allowed(rule: Rule) -> str:
+    names = (f"lower({literal(name.strip())})" for name in ["", *as_tuple(rule.committers)])
+    return f"lower(author) IN ({', '.join(names)})"
 
 
 def authorship(

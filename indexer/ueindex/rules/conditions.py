@@ -12,7 +12,7 @@ from ueindex.query.session import Session
 from ueindex.query.statement import Node, nodes
 from ueindex.query.values import ASSETS
 from ueindex.rules import messages, names, syntax, unknowns
-from ueindex.rules.findings import ANCESTRY, NO_VALUE
+from ueindex.rules.advice import ANCESTRY, AUTHOR, NO_VALUE
 from ueindex.rules.loading import LoadedRule
 from ueindex.rules.names import THIS
 from ueindex.rules.scope import Scope
@@ -28,7 +28,10 @@ _KEY: Final = "if(ends_with(lower(package), '/' || lower(name)), NULL, name)"
 class Condition:
     """Use `ask`, then build the subjects, then `bind`."""
 
-    def __init__(self, session: Session, rule: LoadedRule, scope: Scope) -> None:
+    def __init__(
+        self, session: Session, rule: LoadedRule, scope: Scope, authors: str | None
+    ) -> None:
+        """`authors` is a table of who changed what, if any rule has `committers`."""
         self._session, self.rule, self._scope = session, rule, scope
         spec, ancestry = rule.spec, session.ancestry
         with rule.blamed("ancestor"):
@@ -49,6 +52,11 @@ class Condition:
         self.compares_assets = any(n.get("class") == "WINDOW" for n in nodes(self._trees))
         """Whether a verdict may depend on the other assets in the rule's paths."""
         self._sql = {"when": "true"}
+        self._is_by_committer = "false"
+        if spec.committers is not None:
+            from ueindex.rules.committers import all_allowed
+
+            self._is_by_committer = all_allowed(spec, authors, _PATH)
         self._outer: dict[int, list[Chain]] = {}
 
     def ask(self, subjects: Subjects) -> None:
@@ -132,7 +140,8 @@ class Condition:
             FROM (SELECT {_PATH} AS path, {details} CASE
                       WHEN {rule.excused(_PATH)} OR NOT {self._sql["when"]} THEN 'skipped'
                       WHEN {in_doubt} OR {self._sql["when"]} IS NULL THEN '{self._if_unknown}'
-                      ELSE CASE {self._sql["require"]} WHEN true THEN 'passed'
+                      ELSE CASE {self._sql["require"]} OR {self._is_by_committer}
+                           WHEN true THEN 'passed'
                            WHEN false THEN 'failed' ELSE '{self._if_unknown}' END END AS verdict
                   FROM {source} WHERE {rule.covers(_PATH)} AND {self._scope.allows(_PATH)})
             WHERE {self._scope.holds("path")}"""
@@ -198,6 +207,7 @@ class Condition:
     def _missing(self) -> str:
         """SQL for what is unknown of an asset."""
         cases = [f"WHEN {self._sql['when']} IS NULL THEN {self._lacking('when')}"]
+        cases.append(f"WHEN {self._is_by_committer} IS NULL THEN '{AUTHOR}'")
         if self._ancestor:
             parent = f"'{ANCESTRY}its parent class'"
             cases.insert(0, f"WHEN NOT ueindex_descends THEN {parent}")

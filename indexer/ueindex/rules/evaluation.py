@@ -8,6 +8,7 @@ from ueindex.errors import ConfigError
 from ueindex.query.session import Session
 from ueindex.query.statement import Statement
 from ueindex.rules import paths
+from ueindex.rules.advice import remedy
 from ueindex.rules.conditions import Condition
 from ueindex.rules.findings import COLUMNS, UNREADABLE, Counts, RuleResult
 from ueindex.rules.loading import LoadedRule, RuleBook
@@ -38,29 +39,31 @@ class Evaluation:
                 CREATE TEMP TABLE {FINDINGS} ({columns})"""
         )
 
-    def run(self, rules: Sequence[LoadedRule], changes: str | None) -> list[RuleResult]:
-        """`changes` is a table of who changed what, for the rules with `committers`."""
-        judges = self._bound(rules, changes)
+    def run(self, rules: Sequence[LoadedRule], authors: str | None) -> list[RuleResult]:
+        """`authors` is a table of who changed what, for the rules with `committers`."""
+        judges = self._bound(rules, authors)
         self._session.lock_down()
         results = {rule: self._run(rule, judges.get(rule)) for rule in rules}
         self._point_out(results)
         return list(results.values())
 
     def _bound(
-        self, rules: Sequence[LoadedRule], changes: str | None
+        self, rules: Sequence[LoadedRule], authors: str | None
     ) -> dict[LoadedRule, Condition | WholeQuery]:
         session, scope = self._session, self._scope
-        conditions = [Condition(session, r, scope) for r in rules if r.spec.require is not None]
+        conditions = [
+            Condition(session, r, scope, authors) for r in rules if r.spec.require is not None
+        ]
         self._supply(conditions)
         judges: list[Condition | WholeQuery] = list(conditions)
         for rule in rules:
             if rule.spec.query is not None:
                 self._announce(rule.spec.query)
                 judges.append(WholeQuery(session, rule, scope, rule.spec.query))
-            elif rule.spec.committers is not None:
+            elif rule.spec.require is None:
                 from ueindex.rules.committers import as_query
 
-                judges.append(WholeQuery(session, rule, scope, as_query(rule.spec, changes)))
+                judges.append(WholeQuery(session, rule, scope, as_query(rule.spec, authors)))
         for judge in judges:
             if judge.rule not in self._not_run:
                 judge.bind()
@@ -109,6 +112,7 @@ class Evaluation:
                 for reason, *_ in self._session.rows(rule.spec.unless)[:1]:
                     self._not_run[rule] = str(reason)
         checked = skipped = 0
+        class_name = judge.class_name if isinstance(judge, Condition) else None
         if judge and rule not in self._not_run:
             with rule.blamed("query" if rule.spec.require is None else "require"):
                 checked, skipped, findings = judge.counts()
@@ -118,10 +122,21 @@ class Evaluation:
                             SELECT {literal(rule.id)} AS rule, '{rule.severity}' AS severity, *
                             FROM ({judge.findings()})"""
                     )
+                    self._advise(rule, class_name)
         counts = Counts(checked=checked, skipped=skipped)
         not_run = self._not_run.get(rule)
-        class_name = judge.class_name if isinstance(judge, Condition) else None
         return RuleResult(rule.id, rule.severity, rule.spec.reason, counts, not_run, class_name)
+
+    def _advise(self, rule: LoadedRule, class_name: str | None) -> None:
+        """End the message of each unknown with its remedy."""
+        unknown = f"rule = {literal(rule.id)} AND outcome = 'unknown' AND missing IS NOT NULL"
+        query = f"SELECT DISTINCT missing FROM {FINDINGS} WHERE {unknown}"
+        for (missing,) in self._session.rows(query):
+            if advice := remedy(missing, class_name):
+                self._session.connection.execute(
+                    f"""UPDATE {FINDINGS} SET message = message || {literal(f". {advice}")}
+                        WHERE {unknown} AND missing = {literal(missing)}"""
+                )
 
     def _point_out(self, results: dict[LoadedRule, RuleResult]) -> None:
         """Say which rules did nothing. Among a few changed files, most do nothing."""

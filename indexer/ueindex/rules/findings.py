@@ -15,9 +15,6 @@ if TYPE_CHECKING:
 SEVERITIES: Final = ("error", "warning", "note")
 UNREADABLE: Final = "unreadable"
 """The rule under which a package that could not be read is reported."""
-ANCESTRY: Final = "the ancestry of "
-NO_VALUE: Final = "a value for the condition"
-"""What `missing` starts with, or is, when it names no tag or property."""
 
 
 class Finding(Struct, frozen=True):

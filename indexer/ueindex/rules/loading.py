@@ -201,8 +201,8 @@ def _check_shape(rule: LoadedRule) -> None:
     if not _ID.fullmatch(spec.id) or spec.id.lower() == UNREADABLE:
         raise rule.error("id", f"Use letters, digits, - and _, and another name than {UNREADABLE}.")
     kinds = [kind for kind in _KINDS if getattr(spec, kind) is not None]
-    if len(kinds) != 1:
-        problem = f"The rule {spec.id} needs exactly one of require, query and committers."
+    if not kinds or ("query" in kinds and len(kinds) > 1):
+        problem = f"The rule {spec.id} needs require or committers, or else a query alone."
         raise rule.config.error(("rule", rule.position), problem)
     for option, attribute in _OF_CONDITIONS.items():
         if getattr(spec, attribute) is not None and spec.require is None:

@@ -2,9 +2,13 @@
 
 from collections.abc import Collection
 from functools import cached_property
+from typing import Final
 
 from ueindex.query.session import Session
 from ueindex.rules import paths
+from ueindex.store.database import literal
+
+_FEW: Final = 100  # up to here, searching a list for each row beats a join
 
 
 class Scope:
@@ -31,11 +35,13 @@ class Scope:
             return f"coalesce({self.allows(path)}, true)"
         tests = [f"rtrim({path}, '/') IN (FROM {self._with_folders})"]
         if related:
-            tests.append(
-                f"EXISTS (FROM (SELECT unnest({related}) AS path) SEMI JOIN {self._changed} "
-                "USING (path))"
-            )
+            tests.append(self._any_changed(related))
         return f"({path} IS NULL OR {self.allows(path)} AND ({' OR '.join(tests)}))"
+
+    def _any_changed(self, paths: str) -> str:
+        if self.changed and len(self.changed) <= _FEW:
+            return f"list_has_any({paths}, [{', '.join(map(literal, self.changed))}])"
+        return f"EXISTS (FROM unnest({paths}) u(path) SEMI JOIN {self._changed} USING (path))"
 
     @cached_property
     def packages(self) -> str:

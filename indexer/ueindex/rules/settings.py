@@ -36,7 +36,7 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class Rule(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
-    """A scope, and one of `require`, `query` and `committers`."""
+    """A scope and a condition, a whole query, or a list of who may change some paths."""
 
     id: Annotated[str, Meta(description="Its name. That of a built-in rule replaces that rule.")]
     group: Annotated[str | None, Meta(description="A name that picks several rules.")] = None
@@ -66,7 +66,8 @@ class Rule(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
         str | None, Meta(description="One SELECT with a package column. Its rows are findings.")
     ] = None
     committers: Annotated[
-        Names | None, Meta(description="Who may change `paths`, by git author name.")
+        Names | None,
+        Meta(description="The git authors who may change `paths`, or break `require`."),
     ] = None
     unless: Annotated[
         str | None,

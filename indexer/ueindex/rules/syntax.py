@@ -10,7 +10,7 @@ from typing import Final
 
 from ueindex.errors import QueryError
 from ueindex.query.statement import Node, nodes
-from ueindex.store.database import Connection
+from ueindex.store.database import Connection, literal
 
 _TABLE_FUNCTIONS: Final = {"generate_series", "json_each", "json_tree", "range", "unnest"}
 _BARRED_FUNCTIONS: Final = {
@@ -26,9 +26,11 @@ def parse_query(connection: Connection, query: str) -> Node:
     """The tree of one harmless SELECT."""
     if "\0" in query:
         raise QueryError("It holds a NUL character. Remove that.")
-    serialize = "SELECT json_serialize_sql(?::VARCHAR, skip_null := true, skip_empty := true)"
+    serialize = (
+        f"SELECT json_serialize_sql({literal(query)}, skip_null := true, skip_empty := true)"
+    )
     try:
-        tree = json.loads(connection.execute(serialize, [query]).fetchall()[0][0])
+        tree = json.loads(connection.execute(serialize).fetchall()[0][0])
     except RecursionError:
         raise QueryError("It nests too deeply. Flatten it.") from None
     if tree["error"] and tree["error_type"] == "parser":
@@ -63,7 +65,7 @@ def as_sql(connection: Connection, expression: Node) -> str:
         "aggregate_handling": "STANDARD_HANDLING",
     }
     tree = json.dumps({"error": False, "statements": [{"node": select}]})
-    text: str = connection.execute("SELECT json_deserialize_sql(?::JSON)", [tree]).fetchall()[0][0]
+    text: str = connection.execute(f"SELECT json_deserialize_sql({literal(tree)})").fetchall()[0][0]
     return f"({text.removeprefix('SELECT ')})"
 
 

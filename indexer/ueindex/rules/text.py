@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Final
 
 from ueindex.formats import printable, rows
 from ueindex.reporter import count_of
-from ueindex.rules.findings import ANCESTRY, NO_VALUE, UNREADABLE, CheckResult, Finding
+from ueindex.rules.advice import remedy
+from ueindex.rules.findings import UNREADABLE, CheckResult, Finding
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -69,29 +70,6 @@ def in_full(finding: Finding) -> str:
     return text + (f" (last committed by {finding.committer})" if finding.committer else "")
 
 
-def remedy(finding: Finding, class_name: str | None) -> str:
-    """How to settle an unknown outcome."""
-    missing = finding.missing or NO_VALUE
-    if finding.outcome == "failed" or finding.rule == UNREADABLE:
-        return ""
-    if missing.startswith(ANCESTRY):
-        how = 'Declare the parent class under [classes] in ueindex.toml, as in MyPawn = "Pawn"'
-    elif missing == "its author":
-        how = "Name the author with --author, or fetch the whole history"
-    elif class_name is None:
-        return ""  # a whole-query rule says what it can in its message
-    elif missing == NO_VALUE:
-        how = "Say what NULL means there, with coalesce or IS NULL"
-    else:
-        name = missing.split(", ")[0]
-        how = (
-            "A value that equals its default is not saved, and older engines save fewer tags. "
-            f"Declare the default in ueindex.toml, as `{name} = ...` under "
-            f"[defaults.{class_name}], or write coalesce({name}, ...) in the rule"
-        )
-    return f'{how}. To let such assets pass, give the rule unknown = "skip".'
-
-
 def _groups(table: "pa.Table") -> Iterator[tuple[Finding, "pa.Table"]]:
     """The table is sorted, so each group is a slice, and only what is shown is converted."""
     import pyarrow.compute as pc
@@ -121,7 +99,8 @@ def _unknowns(
     rest = f" and {len(group) - len(shown):,} more" if len(shown) < len(group) else ""
     yield from _paragraph(
         f"{count_of(len(group), 'asset')} cannot be judged without {first.missing}: {names}{rest}. "
-        + remedy(first, class_name)
+        + remedy(first.missing or "", class_name)
+        + ' To let such assets pass, give the rule unknown = "skip".'
     )
 
 

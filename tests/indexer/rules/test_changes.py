@@ -80,10 +80,30 @@ def test_a_commit_without_assets_needs_no_index(project, git):
 
 
 def test_a_commit_that_breaks_the_config_is_stopped(project, git, rule):
-    git("add", project.configure(rule(require="Dimenssions.x > 1")))
+    git("add", project.configure(rule(requier="true")))
 
-    with pytest.raises(UeindexError, match="Did you mean Dimensions"):
+    with pytest.raises(UeindexError, match="Did you mean require"):
         project.open().check(staged=True)
+
+
+def test_a_baseline_counts_as_it_is_staged(project, git):
+    project.open().check(rewrite_baseline="update")
+    git.commit()
+    git("add", project.asset("/Game/T_New", tags=BIG))
+    project.open().check(staged=True, rewrite_baseline="update")
+    assert told(project.open().check(staged=True)) == [("size", "T_New")]
+
+    git("add", "ueindex-baseline.txt")
+
+    assert project.open().check(staged=True).passed
+
+
+def test_what_is_staged_needs_no_package_on_disk(project, git):
+    git("add", project.asset("/Game/T_New", tags=BIG))
+    for file in project.root.rglob("*.uasset"):
+        file.unlink()
+
+    assert told(project.open().check(staged=True)) == [("size", "T_New")]
 
 
 def test_a_stale_index_does_not_hide_the_change(project, git):

@@ -31,7 +31,7 @@ GOOD = '[[rule]]\nid = "good"\nrequire = "true"\n\n[[rule]]\nid = "r"\nclass = "
         (GOOD + 'require = "true"\npaths = ["Props/**"]', 9, "/Game/Props/**"),
         (GOOD + 'require = "true"\npaths = []', 9, "empty"),
         (GOOD + 'query = "SELECT 1 AS package"', 7, "goes with require"),
-        (GOOD, 5, "exactly one of"),
+        (GOOD, 5, "needs require"),
         (GOOD.replace("Texture2D", "Textur2D") + 'require = "true"', 7, "Did you mean Texture2D"),
         (GOOD.replace('"r"', '"Good"') + 'require = "true"', 6, "has it too"),
         ('[[rule]]\nid = "r"\nquery = "SELECT name FROM assets"', 3, "must be package"),

@@ -15,10 +15,10 @@ ALL = {"T_Crate_N", "T_Crate_D", "T_Good_N", "T_Wall_N", "T_Light", "SM_Crate"}
 @pytest.fixture(scope="module")
 def game(tmp_path_factory):
     project = Project(tmp_path_factory.mktemp("resscanner") / "Game")
-    plain = {"CompressionSettings": "TC_Default", "SRGB": "True"}
+    plain = {"CompressionSettings": "TC_Default", "SRGB": "True", "Dimensions": "64x32"}
     for name in ("Props/T_Crate_N", "Props/T_Crate_D", "Props/OldTown/T_Wall_N", "PropsKit/T_Kit"):
         project.asset(f"/Game/{name}", tags=plain, properties={"AdjustHue": 0.1})
-    good = {"CompressionSettings": "TC_Normalmap", "SRGB": "False"}
+    good = {"CompressionSettings": "TC_Normalmap", "SRGB": "False", "Dimensions": "8x8"}
     project.asset("/Game/Props/T_Good_N", tags=good, properties={"AdjustHue": 0.5})
     project.asset("/Game/Props/T_Light", "TextureLightProfile", good, properties={"AdjustHue": 1.0})
     project.asset("/Game/Props/SM_Crate", "StaticMesh")
@@ -70,6 +70,8 @@ def test_matching_keeps_its_meaning(game):
         ),
         (value("SRGB", "True"), plain),
         (value("SRGB", "true"), set()),
+        (value("SRGB", "True") | {"scanAssetType": "None"}, plain),
+        (value("Dimensions", "64x32"), plain),
         (value("srgb", "True", "NotEqual"), set()),
         (value("CompressionSettings", "tc_default"), set()),
         (value("AdjustHue", "0.100000"), plain),
@@ -129,29 +131,35 @@ def test_the_global_set_has_its_own_ways(game):
 
 
 def test_what_cannot_be_converted_is_named(game):
-    committers = {"commiterMatchRules": {"bCheckCommiter": True, "allowCommiters": ["Lead"]}}
     rules = [
         texts("*") | {"ruleName": "Two\nlines", "customRules": ["Class'/Script/Game.Operator'"]},
         texts("SM_*") | {"bEnablePostProcessor": True, "postProcessors": ["Fixer"], "novel": 1},
-        texts("*") | committers,
+        {
+            "commiterMatchRules": {"bCheckCommiter": True, "bUseHostName": True},
+            "bEnableRule": False,
+        },
     ]
     top = {"bUseRulesTable": True, "importRulesTable": "/Game/DT.DT"}
 
     found, problems = hits(game, rules, gitChecker={"bGitCheck": True}, **top)
 
     assert found == [set(), {"SM_Crate"}, set()]
-    names = ["/Game/DT.DT", "--since HEAD~", "Game.Operator", "Fixer", "commiterMatch", "[1].novel"]
+    names = ["/Game/DT.DT", "--since HEAD~", "Game.Operator", "Fixer", "bUseHostName", "[1].novel"]
     assert [name in problem for name, problem in zip(names, problems, strict=True)] == [True] * 6
     assert (game.root / "ueindex.toml").read_text().count("# Not converted") == 6
 
 
-def test_committers_become_a_rule_of_their_own(game):
+@pytest.mark.parametrize(("more", "count"), [({}, len(ALL)), (texts("SM_*"), 1)])
+def test_those_allowed_get_no_hits(game, more, count):
     rule = {"commiterMatchRules": {"bCheckCommiter": True, "allowCommiters": ["Lead"]}}
-    source = game.write("scan.json", json.dumps({"scannerRules": [rule | {"scanFilters": PROPS}]}))
+    source = game.write(
+        "scan.json", json.dumps({"scannerRules": [rule | more | {"scanFilters": PROPS}]})
+    )
     game.configure(game.open().import_rules(source)[0])
 
     assert game.open().check(author="lead").passed
-    assert game.open().check(author="Intern").counts.failed == len(ALL)
+    assert game.open().check(author="Intern").counts.failed == count
+    assert game.open().check().counts.unknown == count
 
 
 @pytest.mark.parametrize(

@@ -76,17 +76,18 @@ class _Converter:
     def rule(self, position: int, fields: Fields) -> str:
         name, reason = fields.text("ruleName"), fields.text("ruleDescribe")
         label = f"Rule {position}" + (f" ({name})" if name else "")
+        class_name = short_name(fields.text("scanAssetType"))
+        class_name = "" if class_name == "None" else class_name
+        properties = fields.child("propertyMatchRules")
         sections = [
             matching.name_section(fields.child("nameMatchRules")),
             matching.path_section(fields.child("pathMatchRules")),
-            matching.property_section(fields.child("propertyMatchRules")),
+            matching.property_section(properties, class_name, lambda why: self._lose(label, why)),
         ]
         hit = all_of(section for section in sections if section is not None)
         lost = self._lost_parts(fields, label)
         allowed = self._committers(fields.child("commiterMatchRules"), label)
         folders = matching.folders(fields, "scanFilters")
-        class_name = short_name(fields.text("scanAssetType"))
-        class_name = "" if class_name == "None" else class_name
         is_recursive = fields.get("recursiveClasses", True)
         scope, is_any_class = self._candidates(fields, folders, class_name, is_recursive)
         ignored = matching.filtered(fields.children("ignoreFilters"), matching.has_prefix)
@@ -102,18 +103,12 @@ class _Converter:
             "ResScanner gives it no assets": when == "false",
             "a part of it could not be converted": lost,
         }
-        is_plain = not class_name and hit == "true" and when == self._own(folders)
-        if allowed is not None and not is_plain:
-            self.problems.append(
-                f"{label}: commiterMatchRules beside a class, a filter or a condition. "
-                f"The rule is off. A rule with committers = {allowed} takes only paths."
-            )
-            reasons_off["a part of it could not be converted"] = True
         off = next((why for why, applies in reasons_off.items() if applies), None)
         by_paths = bool(folders) and scope == self._own(folders)
         if by_paths:
             when = all_of([negated(self._ignored), negated(ignored)])
-        is_of_committers = allowed is not None and is_plain
+        # With a condition, a rule cannot see deletions. Nor can the plugin.
+        is_of_committers = allowed is not None and (hit, when, class_name) == ("true", "true", "")
         rule = Rule(
             id=self._id(name, position),
             group=f"resscanner-{priority.lower()}",
@@ -124,10 +119,13 @@ class _Converter:
             paths=tuple(f"{folder.rstrip('/')}/**" for folder in folders) if by_paths else None,
             when=None if when == "true" else when,
             require=None if is_of_committers else negated(hit),
-            committers=tuple(allowed or ()) if is_of_committers else None,
+            committers=None if allowed is None else tuple(allowed),
             message=name.replace("{", "{{").replace("}", "}}") or None,
         )
         return comment(label + (f" is off: {off}." if off else "")) + as_toml(rule)
+
+    def _lose(self, label: str, what: str) -> None:
+        self.problems.append(f"{label}: {what}")
 
     def _own(self, folders: list[str]) -> str:
         return any_of(map(matching.inside, folders))

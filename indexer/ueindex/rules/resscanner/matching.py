@@ -90,9 +90,13 @@ def _text_section(section: Fields, subject: str, modes: dict[str, str]) -> str |
     return _section(section, groups)
 
 
-def property_section(section: Fields) -> str | None:
-    groups = [*section.children("matchRules"), *section.children("rules")]
-    return _section(section, [_group(g, list(map(_property, g.children("rules")))) for g in groups])
+def property_section(section: Fields, class_name: str, lose: Callable[[str], None]) -> str | None:
+    """`lose` is told of what does not keep its meaning."""
+    groups = [
+        _group(group, [_property(item, class_name, lose) for item in group.children("rules")])
+        for group in [*section.children("matchRules"), *section.children("rules")]
+    ]
+    return _section(section, groups)
 
 
 def _section(section: Fields, groups: list[str]) -> str | None:
@@ -108,7 +112,7 @@ def _group(group: Fields, items: list[str]) -> str:
     return f"({' + '.join(f'({item})::INT' for item in items)} = 1)"
 
 
-def _property(item: Fields) -> str:
+def _property(item: Fields, class_name: str, lose: Callable[[str], None]) -> str:
     """Compares the engine's text of a value. Empty text is false under both operators."""
     name, wanted = item.text("propertyName"), item.text("matchValue")
     is_negated = item.choice("matchRule", "Equal", "NotEqual") == "NotEqual"
@@ -117,6 +121,13 @@ def _property(item: Fields) -> str:
         return "false"  # the plugin finds no property of that name
     value = identifier(Key.stored(name).column)
     kind, text = known and known.type, f"{value}::VARCHAR"
+    if not known and class_name.endswith("Blueprint"):
+        lose(f"{name} of the Blueprint object alone. The rule also sees the class defaults.")
+    if wanted.startswith("(") and kind != "text":
+        lose(f"{name} as the text {wanted}. Compare its members, as in {name}.X = 1.")
+    if kind == "size":
+        text = f"concat_ws('x', {value}.x, {value}.y, coalesce({value}.z::VARCHAR, ''))"
+        text = f"rtrim({text}, 'x')"
     if kind == "boolean" or (not kind and wanted in ("True", "False")):
         equal = f"(lower({text}) = '{wanted.lower()}')" if wanted in ("True", "False") else "false"
     elif kind in ("float", None) and _NUMBER.fullmatch(wanted) and math.isfinite(float(wanted)):
@@ -127,7 +138,9 @@ def _property(item: Fields) -> str:
     else:
         equal = _exactly(text, wanted)
     is_filled = f"({text} <> '')" if kind in ("text", None) else "true"
-    return all_of([is_filled, negated(equal, is_negated)])
+    owners = known.classes if known and not class_name else ()
+    is_owned = any_of(f"is_a(class, '{owner}')" for owner in owners) if owners else "true"
+    return all_of([is_owned, is_filled, negated(equal, is_negated)])
 
 
 def _exactly(subject: str, text: str) -> str:

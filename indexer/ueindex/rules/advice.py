@@ -1,0 +1,30 @@
+"""What an unknown outcome lacks, and how to supply it."""
+
+from typing import Final
+
+from ueindex.classes.known import known_tags
+
+ANCESTRY: Final = "the ancestry of "
+AUTHOR: Final = "its author"
+NO_VALUE: Final = "a value for the condition"
+"""What a finding's `missing` starts with, or is, when it names no tag or property."""
+
+
+def remedy(missing: str, class_name: str | None) -> str:
+    """Empty for a whole-query rule, which has no class and says what it can in its message."""
+    if missing == AUTHOR:
+        return "Name the author with --author, or fetch the whole history."
+    if class_name is None:
+        return ""
+    if missing.startswith(ANCESTRY):
+        return 'Declare the parent class in ueindex.toml, as in MyPawn = "Pawn" under [classes].'
+    if missing == NO_VALUE:
+        return "Say what NULL means there, with coalesce or IS NULL."
+    name = missing.split(", ")[0]
+    in_rule = f"write coalesce({name}, ...) in the rule"
+    if any(tag.is_computed and tag.name == name.partition(".")[0] for tag in known_tags()):
+        return f"The engine works it out as it saves, so save the asset again, or {in_rule}."
+    return (
+        "The engine does not save a value that equals its default. Declare that in ueindex.toml, "
+        f"as {name} = ... under [defaults.{class_name}], or {in_rule}."
+    )
