@@ -77,7 +77,7 @@ class Findings:
 
     def packed(self) -> tuple[str, int]:
         """As many as fit, and their number: new before baselined, and each rule in turn."""
-        order = "lower(f.package), f.file, key, message, graph, node"
+        order = "outcome, lower(f.package), f.file, key, message, graph, node"
         texts = ", ".join(
             f"shown({name}) AS {name}" for name in ("message", "actual", "missing", "graph", "node")
         )

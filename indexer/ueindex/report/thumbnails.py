@@ -19,8 +19,8 @@ _BYTES_PER_LOOK: Final = 1000
 """Bounds the files that are opened where few have a picture."""
 _MARKUP_BYTES: Final = 60
 _LARGEST_STORED_SIDE: Final = 2048
-_FILES_PER_TASK: Final = 50
-_TASKS_PER_ROUND: Final = 8
+_FILES_PER_TASK: Final = 25
+_TASKS_PER_ROUND: Final = 16
 
 
 class Wanted(NamedTuple):
@@ -52,9 +52,11 @@ def collect(session: Session, budget: int, jobs: int | None) -> Thumbnails:
     read = partial(_read_all, _FULL_SIDE if total * _FULL_SIZE_BYTES <= budget else _SMALL_SIDE)
     found, step = Thumbnails(left_out=total), _FILES_PER_TASK * _TASKS_PER_ROUND
     with Pool(jobs) as pool:
-        pool.grow(min(len(rows) // step, _TASKS_PER_ROUND))
+        pool.grow(min(len(rows) // step, _TASKS_PER_ROUND // 2))
         for start in range(0, len(rows), step):
-            wanted = [Wanted(r, n, session.source.path_of(f)) for r, n, f in rows[start:][:step]]
+            wanted = [
+                Wanted(r, n, session.source.path_of(f)) for r, n, f in rows[start : start + step]
+            ]
             tasks = [wanted[n:][:_FILES_PER_TASK] for n in range(0, len(wanted), _FILES_PER_TASK)]
             pictures = {row: each for part in pool.run(read, tasks) for row, each in part.items()}
             for row, _, _ in wanted:

@@ -12,7 +12,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from ueindex.errors import QueryError, StoreError
 
 _PAGE: Final = Path(__file__).with_name("page")
-_STYLES: Final = ("base", "overview", "findings", "assets")
+_STYLES: Final = ("base", "parts", "overview", "findings", "assets")
 _SCRIPTS: Final = (
     *("elements", "data", "state", "parts", "treemap"),
     *("overview", "findings", "scroller", "assets", "details", "main"),

@@ -103,11 +103,9 @@ function assetsView() {
         : "table";
     const ofAnyClass = filterRows(sortedRows(sort), { ...state, class: null });
     const chosen = state.class ? filterRows(ofAnyClass, { class: state.class }) : ofAnyClass;
-    const present = [...grouped(ofAnyClass, (row) => rows.class[row])].sort((a, b) => a[0] - b[0]);
-    const options = present.map(([code, members]) => [
-      classes[code],
-      `${classes[code]} (${number(members.length)})`,
-    ]);
+    const options = byClass(ofAnyClass)
+      .sort((a, b) => compare(a.key, b.key))
+      .map(({ key, members }) => [key, `${key} (${number(members.length)})`]);
     const flagged = {
       type: "checkbox",
       id: "flagged",
@@ -130,11 +128,10 @@ function assetsView() {
         layout,
       ),
     );
-    const paths = [...new Set(chosen.map((row) => rows.folder[row]))].map((code) => folders[code]);
     const count = `${countOf(chosen.length, "package")}, ${bytes(sum(chosen, sizeOf))}`;
     fill(
       place,
-      breadcrumbs(state.folder ?? "", paths),
+      breadcrumbs(state.folder ?? "", foldersOf(chosen)),
       h("span.quiet.push", { id: "count", role: "status" }, count),
     );
     fill(headings, layout === "sheet" && h("span.quiet", null, "Sort by"), sortHeadings(sort));

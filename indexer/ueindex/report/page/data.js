@@ -25,11 +25,14 @@ function records(columns) {
 }
 
 async function loadData() {
-  const blocks = await Promise.all(["about", "assets", "unreadable", "findings"].map(block));
+  const blocks = await Promise.all(["about", "assets", "unreadable"].map(block));
   [about, { rows, folders, classes, engines, twins, chunkRows }] = blocks;
-  [unreadable, findings] = blocks.slice(2).map(records);
+  unreadable = records(blocks[2]);
   allRows = rows.package.map((_, row) => row);
 }
+
+/** Apart from the rest, since the first view does without them. */
+const loadFindings = remembered(async () => (findings = records(await block("findings"))));
 
 const titleOf = (row) => rows.label[row] ?? leaf(rows.package[row]);
 const folderOf = (row) => folders[rows.folder[row]];
@@ -46,7 +49,10 @@ function rowOf(key) {
   return twin ? Number(twin) : rows.package.findIndex((name) => name.toLowerCase() === wanted);
 }
 
-const isWithin = (path, folder) => `${path}/`.toLowerCase().startsWith(`${folder}/`.toLowerCase());
+const isWithin = (path, folder) =>
+  !folder ||
+  ((path[folder.length] ?? "/") === "/" &&
+    path.slice(0, folder.length).toLowerCase() === folder.toLowerCase());
 
 /** The folder directly under `folder` that holds `path`, or null if `path` is that folder. */
 function stepTowards(path, folder) {
@@ -93,12 +99,29 @@ function filterRows(candidates, { folder = "", class: name, engine, flagged, q }
   );
 }
 
-/** Groups of rows with their total size, the heaviest first. */
-function weighed(chosen, keyOfRow) {
-  const groups = [...grouped(chosen, keyOfRow)];
-  return groups
-    .map(([key, members]) => ({ key, members, size: sum(members, sizeOf) }))
-    .sort((a, b) => b.size - a.size);
+/** Rows by a column that holds positions in `names`, with their total size, the heaviest first. */
+function weighed(chosen, column, names) {
+  const [byCode, byName] = [new Array(names.length), new Map()];
+  for (const row of chosen) {
+    let group = byCode[column[row]];
+    if (!group) {
+      const key = names[column[row]];
+      if (!byName.has(key)) byName.set(key, { key, members: [], size: 0 });
+      group = byCode[column[row]] = byName.get(key);
+    }
+    group.members.push(row);
+    group.size += rows.size[row];
+  }
+  return [...byName.values()].sort((a, b) => b.size - a.size);
+}
+
+const byClass = (chosen) => weighed(chosen, rows.class, classes);
+
+/** The folders that these rows are in. */
+function foldersOf(chosen) {
+  const isUsed = new Uint8Array(folders.length);
+  for (const row of chosen) isUsed[rows.folder[row]] = 1;
+  return folders.filter((_, code) => isUsed[code]);
 }
 
 function pictureOf(row) {

@@ -44,7 +44,7 @@ const section = (title, count, ...children) =>
   h(
     "section",
     null,
-    h("h3", null, title, count !== null && h("span.quiet", null, number(count))),
+    h("h3", null, title, count !== null && h("span.quiet", null, ` ${number(count)}`)),
     children,
   );
 

@@ -110,7 +110,7 @@ function ruleList(found) {
   return [
     entry(null, "All rules", found.length),
     (kinds.get("found") ?? [])
-      .sort((a, b) => gravity(a) - gravity(b))
+      .sort((a, b) => gravity(a) - gravity(b) || compare(a.id, b.id))
       .map((rule) => entry(rule.id, rule.id, counts.get(rule.id)?.length ?? 0, rule.severity)),
     silent("clear", unreadable.length ? "Nothing in what was read" : "Nothing found", false),
     silent("idle", "Not run", true),

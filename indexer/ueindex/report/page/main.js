@@ -17,7 +17,7 @@ function drawTabs(current) {
       "a",
       { href: linkTo(name), id: `tab-${name}`, "aria-current": name === current && "page" },
       title,
-      Number.isInteger(counts[name]) && h("span.quiet", null, number(counts[name])),
+      Number.isInteger(counts[name]) && h("span.quiet", null, ` ${number(counts[name])}`),
     );
   fill(byId("tabs"), Object.entries(VIEWS).map(tab));
 }
@@ -40,7 +40,8 @@ function drawView() {
   }
 }
 
-function draw() {
+async function draw() {
+  if (readState().view === "findings" || readState().asset) await loadFindings();
   state = readState();
   if (link({}) !== drawn.address) drawView();
   drawn.address = link({});
@@ -98,6 +99,11 @@ async function start() {
   drawBanners();
   listen();
   await draw();
+  // Ready before the first key is pressed, one at a time so that no pause shows.
+  for (const prepare of [searchTexts, () => sortedRows("-size"), loadFindings]) {
+    await new Promise((resolve) => setTimeout(resolve, 150));
+    await prepare();
+  }
 }
 
 start().catch((error) => {

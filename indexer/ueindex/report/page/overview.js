@@ -1,5 +1,6 @@
 // The first view: where the bytes are, and what could not be read.
 
+const HEAVIEST = 10;
 const STATUSES = {
   lfs_pointer: "Git LFS pointer",
   cooked: "Cooked",
@@ -56,16 +57,13 @@ function figures() {
 
 /** The deepest folder that holds all of these rows. Nobody wants to click through one tile. */
 function sharedFolder(chosen) {
-  const paths = [...new Set(chosen.map(folderOf))];
-  let shared = paths[0] ?? state.folder ?? "";
+  const paths = foldersOf(chosen);
+  let shared = paths[0] ?? "";
   while (!paths.every((path) => isWithin(path, shared))) shared = parentOf(shared);
   return shared;
 }
 
-function bySubfolder(chosen, folder) {
-  const steps = folders.map((path) => stepTowards(path, folder));
-  return weighed(chosen, (row) => steps[rows.folder[row]]);
-}
+const stepsFrom = (folder) => folders.map((path) => stepTowards(path, folder));
 
 function folderTiles(chosen, folder) {
   const classPart = ({ key, size }) => ({ title: key, size, family: familyOf(key) });
@@ -78,36 +76,37 @@ function folderTiles(chosen, folder) {
       return assetLink(row);
     },
   });
-  return bySubfolder(chosen, folder).flatMap(({ key, members, size }) => {
+  return weighed(chosen, rows.folder, stepsFrom(folder)).flatMap(({ key, members, size }) => {
     if (key === null) return members.map(assetTile);
-    const parts = () => weighed(members, classOf).map(classPart);
-    return { title: leaf(key), size, href: link({ folder: key }), parts };
+    const parts = () => byClass(members).map(classPart);
+    return { title: leaf(key), size, href: link({ folder: sharedFolder(members) }), parts };
   });
 }
 
-function classTiles(byClass, folder) {
-  return byClass.map(({ key: name, members, size }) => {
+function classTiles(groups, folder) {
+  const steps = stepsFrom(folder);
+  return groups.map(({ key: name, members, size }) => {
     const part = (group) => ({
       title: leaf(group.key ?? folder),
       size: group.size,
       family: familyOf(name),
     });
-    const parts = () => bySubfolder(members, folder).map(part);
+    const parts = () => weighed(members, rows.folder, steps).map(part);
     return { title: name, size, href: link({ class: name, by: null }), parts };
   });
 }
 
 function sizeCard(chosen) {
-  const [folder, byClass] = [sharedFolder(chosen), weighed(chosen, classOf)];
+  const [folder, groups] = [state.folder ?? sharedFolder(chosen), byClass(chosen)];
   const listed = linkTo("assets", { class: state.class, sort: "-size" });
-  const tiles = state.by === "class" ? classTiles(byClass, folder) : folderTiles(chosen, folder);
+  const tiles = state.by === "class" ? classTiles(groups, folder) : folderTiles(chosen, folder);
   const legend = ({ key, size }) =>
     h(
       "a.measure",
       { href: link({ class: key, by: null }) },
       h("span.name", { title: key }, key),
       h("span.quiet", null, bytes(size)),
-      bar(size / byClass[0].size, familyOf(key)),
+      bar(size / groups[0].size, familyOf(key)),
     );
   return h(
     "section.card",
@@ -128,13 +127,18 @@ function sizeCard(chosen) {
       ]),
     ),
     chosen.length
-      ? h(".sizes", null, treemap(tiles, listed), paged(h(".legend"), byClass, legend, 30))
+      ? h(".sizes", null, treemap(tiles, listed), paged(h(".legend"), groups, legend, 30))
       : empty("No package is here."),
   );
 }
 
 function heaviestCard(chosen) {
-  const heaviest = [...chosen].sort((a, b) => sizeOf(b) - sizeOf(a)).slice(0, 10);
+  const heaviest = [];
+  for (const row of chosen) {
+    if (heaviest.length === HEAVIEST && sizeOf(row) <= sizeOf(heaviest.at(-1))) continue;
+    heaviest.push(row);
+    heaviest.sort((a, b) => sizeOf(b) - sizeOf(a)).splice(HEAVIEST);
+  }
   const line = (row) =>
     h(
       "a.heavy",
@@ -148,7 +152,7 @@ function heaviestCard(chosen) {
 }
 
 function enginesCard(chosen) {
-  const groups = weighed(chosen, (row) => engines[rows.engine[row]]);
+  const groups = weighed(chosen, rows.engine, engines);
   const rank = ({ key }) =>
     key.split(".").reduce((major, minor) => major * 1000 + Number(minor), 0) || 0;
   const most = Math.max(...groups.map(({ members }) => members.length));

@@ -1,6 +1,7 @@
 // Disk size as nested rectangles.
 
-const MOST_TILES = 120;
+const MOST_TILES = 150;
+const SMALLEST_PART = 60; // square pixels
 const HEADING_HEIGHT = 24;
 
 /** The squarified layout of Bruls, Huizing and van Wijk. Items come heaviest first. */
@@ -43,8 +44,20 @@ function boxStyle([left, top, width, height], gap) {
 const caption = (tile) =>
   h("span.caption", null, h("b", null, tile.title), h("span", null, bytes(tile.size)));
 
+/** The heaviest `most` items, and one like `rest` that stands for the others. */
+function lumped(items, most, rest) {
+  const heaviestFirst = (a, b) => b.size - a.size;
+  const kept = items.filter((item) => item.size > 0).sort(heaviestFirst);
+  const others = kept.splice(Math.max(most, 1));
+  if (!others.length) return kept;
+  const size = sum(others, (item) => item.size);
+  return [...kept, { ...rest, title: `${number(others.length)} more`, size }].sort(heaviestFirst);
+}
+
 function drawParts(parts, width, height) {
-  const visible = parts.filter((part) => part.size > 0).slice(0, MOST_TILES);
+  const least = (sum(parts, (part) => part.size) * SMALLEST_PART) / (width * height);
+  const rest = { family: "other" };
+  const visible = lumped(parts, parts.filter((part) => part.size >= least).length, rest);
   return squarify(visible, width, height).map(([part, box]) =>
     h(
       `span.part.${part.family}`,
@@ -79,13 +92,7 @@ function drawTile([tile, box]) {
  * inside it. The smallest are joined into one, which leads to `restLink`.
  */
 function treemap(tiles, restLink) {
-  const sorted = tiles.filter((tile) => tile.size > 0).sort((a, b) => b.size - a.size);
-  const rest = sorted.splice(MOST_TILES);
-  if (rest.length) {
-    const size = sum(rest, (tile) => tile.size);
-    sorted.push({ title: `${number(rest.length)} more`, size, family: "other", href: restLink });
-    sorted.sort((a, b) => b.size - a.size);
-  }
+  const sorted = lumped(tiles, MOST_TILES, { family: "other", href: restLink });
   const element = h(".treemap", { role: "group", "aria-label": "Disk size" });
   const observer = new ResizeObserver(() => {
     if (!element.isConnected) return observer.disconnect();

@@ -1,0 +1,235 @@
+"""The page in a real browser. Every test also fails on a console message or a network request."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+import ueindex
+from browser import needs_chromium
+from corpus import CORPUS, expected, needs_corpus
+from projects import LFS_POINTER, Notices
+from ueindex.report import gathering
+
+pytestmark = needs_chromium
+
+MANNEQUIN = "/Game/AnimStarterPack/UE4_Mannequin/Mesh/SK_Mannequin"
+MARKUP = "</script><img src=x onerror=alert(1)><!--<script>&amp;{{7*7}}\"'"
+SMALL_TEXTURES = """
+[[rule]]
+id = "small"
+class = "Texture2D"
+severity = "warning"
+reason = "Memory is short."
+require = "Dimensions.x <= 512"
+"""
+
+
+@pytest.fixture(scope="module")
+def gas(tmp_path_factory):
+    index = ueindex.open(CORPUS / "gas-documentation", reporter=Notices())
+    return index.report(tmp_path_factory.mktemp("report") / "gas.html").file.as_uri()
+
+
+@pytest.fixture
+def show(page, tmp_path):
+    def write_and_open(index, address="", **options):
+        page.goto(f"{index.report(tmp_path / 'report.html', **options).file.as_uri()}#{address}")
+
+    return write_and_open
+
+
+def names(page):
+    return page.locator(".surface .name:not(.quiet)")
+
+
+def section(page, title):
+    return page.locator("#details section", has=page.locator("h3", has_text=re.compile(title)))
+
+
+@needs_corpus
+def test_search_sort_and_go_back(page, gas):
+    page.goto(gas)
+    page.get_by_role("link", name="Assets 249").click()
+    expect(names(page).first).to_have_text("T_SmokeBall_Single_03")
+    assert names(page).count() < 30
+
+    page.get_by_role("searchbox").press_sequentially("SKELETALMESH sk_ -fpgun")
+    expect(names(page)).to_have_text(["SK_Mannequin"])
+    page.get_by_role("searchbox").fill("skeletalmesh sk_")
+    expect(names(page)).to_have_text(["SK_Mannequin", "SK_FPGun"])
+    page.get_by_role("link", name="Sort by Name").click()
+    expect(names(page)).to_have_text(["SK_FPGun", "SK_Mannequin"])
+
+    page.reload()
+    expect(names(page)).to_have_text(["SK_FPGun", "SK_Mannequin"])
+    expect(page.get_by_role("searchbox")).to_have_value("skeletalmesh sk_")
+    page.go_back()
+    expect(names(page)).to_have_text(["SK_Mannequin", "SK_FPGun"])
+
+
+@needs_corpus
+def test_the_treemap_is_to_scale_and_drills_down_to_an_asset(page, gas):
+    def size(folder):
+        return sum(f.stat().st_size for f in (CORPUS / "gas-documentation" / folder).rglob("*.u*"))
+
+    def area(locator):
+        box = locator.bounding_box()
+        return (box["width"] + 4) * (box["height"] + 4)
+
+    page.goto(gas)
+    tile = page.locator(".tile", has_text="AnimStarterPack")
+    share = area(tile) / area(page.locator(".treemap"))
+    assert share == pytest.approx(size("Content/AnimStarterPack") / size("Content"), rel=0.01)
+    for name in ("AnimStarterPack", "UE4_Mannequin", "Mesh", "SK_Mannequin"):
+        page.locator(f".tile[title^='{name}\\a']").click()
+    expect(page.locator("#details h2")).to_have_text("SK_Mannequin")
+
+    page.goto(f"{gas}#by=class")
+    page.locator(".tile[title^='SkeletalMesh']").click()
+    expect(page.locator(".heavy .name")).to_have_text(["SK_Mannequin", "SK_FPGun"])
+    expect(page.locator(".engine")).to_have_text(["4.221", "4.81"])
+
+
+@needs_corpus
+def test_an_asset_opens_with_its_tags_and_references_and_copies(page, gas):
+    lines = [line for line in expected("packages") if line["project"] == "gas-documentation"]
+    users = [line for line in lines if MANNEQUIN in line["hard"] or MANNEQUIN in line["soft"]]
+    page.goto(f"{gas}#view=assets&q=SK_Mannequin")
+    names(page).first.click()
+    expect(page.locator("dt:text-is('Triangles') + dd")).to_have_text("41052")
+    expect(page.locator(".summary img")).to_have_js_property("naturalWidth", 256)
+    expect(section(page, "^Referencers").locator("h3 span")).to_have_text(str(len(users)))
+
+    page.get_by_role("button", name="Copy reference").click()
+    copied = page.evaluate("navigator.clipboard.readText()")
+    assert copied == f"/Script/Engine.SkeletalMesh'{MANNEQUIN}.SK_Mannequin'"
+
+    section(page, "^References").get_by_role("link", name="M_UE4Man_Body").click()
+    expect(section(page, "^References").locator(".reference").first).to_contain_text("missing")
+    expect(section(page, "^Referencers")).to_contain_text("SK_Mannequin")
+
+
+@needs_corpus
+def test_the_keyboard_reaches_the_last_asset_and_keeps_its_place(page, gas):
+    page.goto(f"{gas}#view=assets&layout=sheet&sort=size")
+    expect(page.locator(".frame").first).to_be_visible()
+    for key in ("/", "ArrowDown", "End", "Enter"):
+        page.keyboard.press(key)
+    expect(page.locator("#details h2")).to_have_text("T_SmokeBall_Single_03")
+    page.keyboard.press("Escape")
+    page.wait_for_url(lambda url: "asset=" not in url)
+    for key in ("ArrowLeft", "Enter"):
+        page.keyboard.press(key)
+    expect(page.locator("#details h2")).to_have_text("T_TilingNoise03-2")
+
+
+@needs_corpus
+def test_the_theme_follows_the_system_and_the_button(page, gas):
+    page.emulate_media(color_scheme="dark")
+    page.goto(f"{gas}#view=nonsense&sort=constructor&folder=/Nowhere&asset=/Game/None")
+    page.get_by_role("button", name="Close").click()
+    expect(page.locator("body")).to_have_css("background-color", "rgb(18, 20, 23)")
+    page.get_by_role("button", name="Light theme").click()
+    expect(page.locator("body")).to_have_css("background-color", "rgb(243, 244, 246)")
+
+
+@needs_corpus
+def test_external_actors_show_by_label_under_their_map(page, show, corpus):
+    level = "/ALS/ALSExtras/Levels/L_Als_Playground"
+    show(corpus("als-refactored"), f"view=assets&folder={level}&q=aicharacter2", thumbnails=0)
+    page.get_by_text("B_Als_AICharacter2", exact=True).click()
+    expect(page.get_by_label("Reference", exact=True)).to_have_value(
+        "/ALS/ALSExtras/AI/B_Als_AICharacter.B_Als_AICharacter_C"
+        f"'{level}.L_Als_Playground:PersistentLevel.BP_Als_AICharacter2_7'"
+    )
+    expect(section(page, "^Referencers")).to_contain_text("L_Als_Playground")
+
+
+def test_markup_in_names_tags_and_rules_stays_text(page, show, project):
+    with project.package("/Game/L/T_&lt;b&gt;") as builder:
+        builder.add_asset("Texture2D", {MARKUP: MARKUP, "Dimensions": "1024x1024"}, MARKUP)
+    with project.package("/Game/__ExternalActors__/L/0/AB/C") as builder:
+        builder.add_asset("StaticMeshActor", {"ActorLabel": MARKUP}, "/Game/L.L:PersistentLevel.A")
+    project.configure(
+        SMALL_TEXTURES.replace('"Memory is short."', f"'''{MARKUP} '''") + 'message = "{name}"'
+    )
+    show(project.open(), "view=assets&sort=name")
+    expect(names(page)).to_have_text([MARKUP, "T_&lt;b&gt;"])
+    names(page).last.click()
+    expect(page.locator("dt", has_text="script")).to_have_text(MARKUP)
+    expect(page.locator("dd", has_text="script")).to_have_text(MARKUP)
+    expect(page.get_by_label("Reference", exact=True)).to_have_value(re.compile("</script><img"))
+    expect(page.locator(".said p").first).to_contain_text(MARKUP)
+    expect(page.locator(".reason")).to_have_text(MARKUP)
+    assert page.locator("img").count() == 0
+
+
+def test_new_findings_stand_apart_from_baselined_ones(page, show, project):
+    project.configure(SMALL_TEXTURES)
+    project.asset("/Game/Old/T_Old", tags={"Dimensions": "1024x1024"})
+    project.open().check(rewrite_baseline="update")
+    project.asset("/Game/New/T_New", tags={"Dimensions": "2048x2048"})
+    project.asset("/Game/Other/M_Broken", "Material", hard=["/Game/Gone"])
+    subjects, headings = page.locator(".subject .name"), page.locator(".group h2")
+
+    show(project.open(), "view=findings")
+    expect(subjects).to_have_text(["M_Broken", "T_New"])
+    expect(page.locator(".group").last).to_contain_text(re.compile("Memory is short.*2048"))
+    page.get_by_role("link", name="By folder").click()
+    expect(headings).to_have_text(["/Game/Other", "/Game/New"])
+    page.get_by_role("link", name="By severity").click()
+    expect(headings).to_have_text(["Errors", "Warnings"])
+    page.get_by_label("Severity").select_option("warning")
+    expect(subjects).to_have_text(["T_New"])
+    page.get_by_role("link", name="Baselined 1").click()
+    expect(subjects).to_have_text(["T_Old"])
+
+
+def test_a_blueprint_finding_shows_its_chain(page, show, sample, notices):
+    index = ueindex.open(sample, reporter=notices)
+    (finding,) = index.check(select=["tick-actor-query"]).each()
+    show(index, "view=findings", select=["tick-actor-query"])
+    assert len(finding.chain) > 1
+    expect(page.locator(".chain li")).to_have_text(finding.chain)
+
+
+def test_a_query_makes_a_contact_sheet_that_admits_what_it_could_not_judge(page, show, project):
+    project.configure(SMALL_TEXTURES)
+    project.asset("/Game/T_Big", tags={"Dimensions": "4096x4096"})
+    project.asset("/Game/T_Medium", tags={"Dimensions": "1024x1024"}, hard=["/Game/T_Big"])
+    project.asset("/Game/T_Unknown")
+    project.write("Content/T_Pointer.uasset", LFS_POINTER)
+    show(project.open(), query="Dimensions>2048")
+    expect(page.locator(".frame")).to_have_text([re.compile("T_Big.*Dimensions 4096x4096")])
+    expect(page.locator("#banners")).to_contain_text(
+        re.compile("1 package could not be read.*matches 1 of 4 packages.*1 lack Dimensions")
+    )
+    page.get_by_role("link", name="Findings 2").click()
+    expect(page.locator(".subject .name")).to_have_text(["/Game/T_Pointer", "T_Big"])
+    page.get_by_role("link", name="T_Big").click()
+    expect(section(page, "^Referencers")).to_contain_text(re.compile("T_Medium.*not in this"))
+
+
+def test_what_was_not_read_or_checked_is_no_clean_bill(page, show, project):
+    project.asset("/Game/T_Fine")
+    project.write("Content/T_Pointer.uasset", LFS_POINTER)
+    show(project.open(), "view=findings", check=False)
+    expect(page.locator("main")).to_contain_text("nothing was checked")
+    page.get_by_role("link", name="See which").click()
+    expect(page.locator(".figure", has_text="Findings")).to_contain_text("Not checked")
+    page.get_by_role("link", name="Content/T_Pointer.uasset").click()
+    expect(page.locator("#details")).to_contain_text(re.compile("nothing in it was checked.*LFS"))
+
+
+def test_the_page_says_what_did_not_fit(page, show, project, monkeypatch):
+    monkeypatch.setattr(gathering, "DATA_BYTES", 0)
+    project.asset("/Game/T_A", tags={"SRGB": "True"}, engine="4.27")
+    show(project.open(), "asset=/game/t_a", thumbnails=0)
+    expect(section(page, "^Tags")).to_contain_text("did not fit")
+    expect(section(page, "^References")).to_contain_text("did not fit")
+    expect(page.locator(".summary")).to_contain_text("Left out for size")
+    expect(page.get_by_label("Reference", exact=True)).to_have_value("Texture2D'/Game/T_A.T_A'")
+    expect(page.locator(".notes")).to_contain_text(
+        re.compile("References did not fit.*tags of 1 package.*did not reach 1 package")
+    )
