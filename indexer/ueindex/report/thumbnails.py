@@ -19,8 +19,8 @@ _BYTES_PER_LOOK: Final = 1000
 """Bounds the files that are opened where few have a picture."""
 _MARKUP_BYTES: Final = 60
 _LARGEST_STORED_SIDE: Final = 2048
-_FILES_PER_TASK: Final = 25
-_TASKS_PER_ROUND: Final = 16
+_FILES_PER_TASK: Final = 100
+_FIRST_ROUND, _ROUND, _SPARE = 380, 1200, 20
 
 
 class Wanted(NamedTuple):
@@ -50,14 +50,16 @@ def collect(session: Session, budget: int, jobs: int | None) -> Thumbnails:
             ORDER BY gravest NULLS LAST, size DESC, row LIMIT {-(-budget // _BYTES_PER_LOOK)}"""
     )
     read = partial(_read_all, _FULL_SIDE if total * _FULL_SIZE_BYTES <= budget else _SMALL_SIDE)
-    found, step = Thumbnails(left_out=total), _FILES_PER_TASK * _TASKS_PER_ROUND
+    found, start = Thumbnails(left_out=total), 0
     with Pool(jobs) as pool:
-        pool.grow(min(len(rows) // step, _TASKS_PER_ROUND // 2))
-        for start in range(0, len(rows), step):
-            wanted = [
-                Wanted(r, n, session.source.path_of(f)) for r, n, f in rows[start : start + step]
-            ]
+        pool.grow(min(len(rows), _ROUND) // (2 * _FILES_PER_TASK))
+        while start < len(rows):
+            # Read little more than the rest of the budget is likely to take.
+            likely = (budget - found.size) * start // found.size if found.size else _FIRST_ROUND
+            end = start + min(likely + _SPARE, _ROUND)
+            wanted = [Wanted(r, n, session.source.path_of(f)) for r, n, f in rows[start:end]]
             tasks = [wanted[n:][:_FILES_PER_TASK] for n in range(0, len(wanted), _FILES_PER_TASK)]
+            start = end
             pictures = {row: each for part in pool.run(read, tasks) for row, each in part.items()}
             for row, _, _ in wanted:
                 if row not in pictures:
