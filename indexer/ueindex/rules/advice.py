@@ -17,7 +17,11 @@ def remedy(missing: str, class_name: str | None) -> str:
     if class_name is None:
         return ""
     if missing.startswith(ANCESTRY):
-        return 'Declare the parent class in ueindex.toml, as in MyPawn = "Pawn" under [classes].'
+        name = missing.removeprefix(ANCESTRY).split(", ")[0]
+        if name.startswith("/"):
+            return f"Restore {name}, which is missing or cannot be read."
+        name = name if name.isidentifier() else "MyClass"
+        return f'Declare its parent in ueindex.toml, as {name} = "..." under [classes].'
     if missing == NO_VALUE:
         return "Say what NULL means there, with coalesce or IS NULL."
     name = missing.split(", ")[0]

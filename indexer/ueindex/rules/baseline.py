@@ -5,7 +5,7 @@ A line holds no value, so it outlives a re-save. Findings that share all three t
 
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from pathlib import Path
 from typing import Final, NamedTuple
 
@@ -48,7 +48,7 @@ def read(file: Path) -> list[Entry]:
         if not (found := _LINE.fullmatch(text)):
             is_conflict = text.startswith(("<<<<", "====", ">>>>", "||||"))
             remedy = "Finish the merge" if is_conflict else "Write a rule, a tab and a package"
-            raise ConfigError(f"{file}:{number}: This is no line of a baseline. {remedy}.")
+            raise ConfigError(f"{file}:{number}: {text[:40]!r} is no line of a baseline. {remedy}.")
         package, *key = found[2].split("\t" if "\t" in text else None, 1)
         words = " ".join([*key, found[3] or ""]).split()
         entries.append(Entry(found[1], package.strip().replace("\\", "/"), " ".join(words)))
@@ -72,6 +72,11 @@ def write(file: Path, entries: Iterable[Entry]) -> None:
 def entries_of(session: Session, findings: str) -> list[Entry]:
     query = f"SELECT rule, {_PACKAGE}, {_KEY} FROM {findings} WHERE rule <> '{UNREADABLE}'"
     return list(map(Entry._make, session.rows(query)))
+
+
+def of_packages(entries: Iterable[Entry], packages: Container[str]) -> list[Entry]:
+    """The entries of these packages, which are in lower case, and those of no package."""
+    return [e for e in entries if e.package == _NO_PACKAGE or e.package.lower() in packages]
 
 
 def merged(old: Sequence[Entry], found: Sequence[Entry]) -> list[Entry]:

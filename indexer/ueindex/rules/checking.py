@@ -193,6 +193,9 @@ class Run:
         )
         if rewrite == "update":
             entries = baseline.merged(entries, baseline.entries_of(session, FINDINGS))
+        if entries and scope.changed is not None and not rewrite:
+            found = session.rows(f"SELECT DISTINCT lower(package) FROM {FINDINGS}")
+            entries = baseline.of_packages(entries, scope.changed | {name for (name,) in found})
         if not entries:
             return [], {}, []
         judged = f"rule IN ({', '.join(literal(name.lower()) for name in ['', *ran])})"

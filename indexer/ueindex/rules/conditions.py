@@ -6,7 +6,7 @@ from typing import Final
 
 import duckdb
 
-from ueindex.classes.ancestry import ROOT
+from ueindex.classes.ancestry import ROOT, Lineage, package_of
 from ueindex.errors import QueryError
 from ueindex.query.session import Session
 from ueindex.query.statement import Node, nodes
@@ -21,6 +21,7 @@ from ueindex.rules.unknowns import ANCESTRY_FUNCTIONS, Chain, column
 from ueindex.store.database import identifier, literal
 
 _PATH: Final = f"{THIS}.{PATH}"
+_GAP: Final = "ueindex_gap"
 _KEY: Final = "if(ends_with(lower(package), '/' || lower(name)), NULL, name)"
 """Only an asset that is not named like its package needs telling apart."""
 
@@ -35,9 +36,9 @@ class Condition:
         self._session, self.rule, self._scope = session, rule, scope
         spec, ancestry = rule.spec, session.ancestry
         with rule.blamed("ancestor"):
-            self._ancestor = None if spec.ancestor is None else ancestry.require(spec.ancestor)
+            self.ancestor = None if spec.ancestor is None else ancestry.require(spec.ancestor)
         with rule.blamed("class"):
-            default = "Blueprint" if self._ancestor else ROOT
+            default = "Blueprint" if self.ancestor else ROOT
             self.class_name = ancestry.require(
                 default if spec.class_name is None else spec.class_name
             )
@@ -121,20 +122,23 @@ class Condition:
 
     @cached_property
     def _descent(self) -> str:
-        """A table of the Blueprints that derive from `ancestor`, or may."""
-        ancestry, ancestor = self._session.ancestry, self._ancestor or ROOT
-        verdicts = ((path, ancestry.is_child_of(path, ancestor)) for path in ancestry.blueprints)
-        rows = [(path, bool(verdict)) for path, verdict in verdicts if verdict is not False]
-        return self._session.load({PATH: "VARCHAR", "ueindex_descends": "BOOLEAN"}, rows)
+        """A table of the Blueprints that derive from `ancestor`, or may but for a `_GAP`."""
+        ancestry, ancestor = self._session.ancestry, self.ancestor or ROOT
+        rows = [
+            (package, None if verdict else _last_known(ancestry.lineage(blueprint.path)))
+            for package, blueprint in ancestry.blueprints.items()
+            if (verdict := ancestry.is_child_of(package, ancestor)) is not False
+        ]
+        return self._session.load({PATH: "VARCHAR", _GAP: "VARCHAR"}, rows)
 
     def _judged(self, details: str = "") -> str:
         """A SELECT of each asset's `verdict`, and of some `details` about it."""
         rule, source = self.rule, f"{self._subjects.table} AS {THIS}"
         in_doubt = "false"
-        if self._ancestor:
+        if self.ancestor:
             source, in_doubt = (
                 f"{source} JOIN {self._descent} USING ({PATH})",
-                "NOT ueindex_descends",
+                f"{_GAP} IS NOT NULL",
             )
         return f"""
             FROM (SELECT {_PATH} AS path, {details} CASE
@@ -152,7 +156,7 @@ class Condition:
 
     def _doubtful(self) -> str:
         """A SELECT of the assets whose class may or may not be in scope."""
-        descends = f"path IN (SELECT {PATH} FROM {self._descent})" if self._ancestor else "true"
+        descends = f"path IN (SELECT {PATH} FROM {self._descent})" if self.ancestor else "true"
         return f"""
             SELECT *, if({self.rule.excused("path")}, 'skipped', '{self._if_unknown}') AS verdict
             FROM (SELECT *, lower(package) AS path FROM ({ASSETS}) WHERE {self._subjects.doubtful})
@@ -208,9 +212,8 @@ class Condition:
         """SQL for what is unknown of an asset."""
         cases = [f"WHEN {self._sql['when']} IS NULL THEN {self._lacking('when')}"]
         cases.append(f"WHEN {self._is_by_committer} IS NULL THEN '{AUTHOR}'")
-        if self._ancestor:
-            parent = f"'{ANCESTRY}its parent class'"
-            cases.insert(0, f"WHEN NOT ueindex_descends THEN {parent}")
+        if self.ancestor:
+            cases.insert(0, f"WHEN {_GAP} IS NOT NULL THEN '{ANCESTRY}' || {_GAP}")
         found = f"CASE {' '.join(cases)} ELSE {self._lacking('require')} END"
         return f"coalesce(nullif({found}, ''), '{NO_VALUE}')"
 
@@ -232,3 +235,10 @@ class Condition:
                 chains = [chain[chain[0] == THIS :] for chain in self._outer_names(node)]
             for chain in chains:
                 yield self._subjects.label(chain), self._value(column(THIS, *chain))
+
+
+def _last_known(lineage: Lineage) -> str:
+    """The Blueprint that cannot be read, or the C++ class whose parent nothing tells."""
+    if lineage.lacks_blueprint:
+        return package_of(lineage.blueprints[-1])
+    return lineage.natives[lineage.natives.index(lineage.gap_below or ROOT) - 1]

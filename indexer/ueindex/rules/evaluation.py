@@ -112,7 +112,7 @@ class Evaluation:
                 for reason, *_ in self._session.rows(rule.spec.unless)[:1]:
                     self._not_run[rule] = str(reason)
         checked = skipped = 0
-        class_name = judge.class_name if isinstance(judge, Condition) else None
+        class_name = (judge.ancestor or judge.class_name) if isinstance(judge, Condition) else None
         if judge and rule not in self._not_run:
             with rule.blamed("query" if rule.spec.require is None else "require"):
                 checked, skipped, findings = judge.counts()

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Final
+from unicodedata import normalize
 
 from ueindex.errors import ConfigError, QueryError
 from ueindex.project import Project
@@ -97,8 +98,13 @@ def _as_on_disk(path: Path) -> Path:
     if os.path.lexists(path) or path == path.parent:
         return path
     folder = _as_on_disk(path.parent)
+    wanted = _folded(path.name)
     names = os.listdir(folder) if os.path.isdir(folder) else []
-    return folder / next((name for name in names if name.lower() == path.name.lower()), path.name)
+    return folder / next((name for name in names if _folded(name) == wanted), path.name)
+
+
+def _folded(name: str) -> str:
+    return normalize("NFC", name).lower()
 
 
 def _mounted(project: Project, path: str) -> Iterator[Path]:

@@ -61,6 +61,7 @@ class RuleResult(NamedTuple):
     not_run: str | None = None
     """Why the rule could not apply."""
     class_name: str | None = None
+    """Under which its defaults would be declared. None for a whole-query rule."""
 
 
 @dataclass

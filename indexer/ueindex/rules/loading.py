@@ -72,16 +72,16 @@ class LoadedRule:
             # What follows quotes the SQL that we generated.
             raise self.error(option, re.split(r"\s+LINE \d+:", str(error))[0].strip()) from None
 
-    def covers(self, path: str) -> str:
-        """A condition on `path`, which is SQL for a package in lower case."""
-        inside = paths.matches(path, self.paths) if self.paths else "true"
-        return f"({inside} AND NOT {paths.matches(path, self.exclude)})"
+    def covers(self, *path: str) -> str:
+        """A condition on `path`: SQL for a package in lower case, in one spelling or several."""
+        inside = _any_matches(path, self.paths) if self.paths else "true"
+        return f"({inside} AND NOT {_any_matches(path, self.exclude)})"
 
-    def excused(self, path: str, related: str | None = None) -> str:
+    def excused(self, *path: str, related: str | None = None) -> str:
         """Likewise. `related` is SQL for a list of the other packages that a finding concerns."""
         tests = []
         for excuse in self.excuses:
-            test = paths.matches(path, excuse.paths) if excuse.paths else "true"
+            test = _any_matches(path, excuse.paths) if excuse.paths else "true"
             if not excuse.targets:
                 tests.append(test)
             elif related:
@@ -194,6 +194,10 @@ class RuleBook:
             return [paths.normalised(pattern, self.project) for pattern in as_tuple(patterns)]
         except ConfigError as error:
             raise config.error(place, str(error)) from None
+
+
+def _any_matches(spellings: Sequence[str], patterns: list[str]) -> str:
+    return f"({' OR '.join(paths.matches(path, patterns) for path in spellings)})"
 
 
 def _check_shape(rule: LoadedRule) -> None:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from typing import Final
+from unicodedata import normalize
 
 from ueindex.errors import ConfigError, suggestion
 from ueindex.project import Project
@@ -14,7 +15,7 @@ _PIECE: Final = re.compile(r"/\*\*/|\*\*|.", re.DOTALL)
 
 def normalised(pattern: str, project: Project) -> str:
     """In lower case and as a package path, however it was typed."""
-    text = re.sub(r"[\\/]+", "/", pattern.strip()).removeprefix("./")
+    text = re.sub(r"[\\/]+", "/", normalize("NFC", pattern.strip())).removeprefix("./")
     if not text or re.search(r"[{}\[\]]|^!", text):
         raise ConfigError(
             f"The path '{pattern}' is not a pattern that we know. Use *, ** and ?, list each "

@@ -54,6 +54,8 @@ class WholeQuery:
         session, rule = self._session, self.rule
         found = session.temporary(self._query)
         path = """lower(found.package::VARCHAR COLLATE "binary")"""
+        # With a closing slash, the folder /Game/Props is within /Game/Props/**.
+        folder = f"if({path} IN (SELECT lower(package) FROM package_rows), {path}, {path} || '/')"
         related = None
         if "related" in self._types:
             related = f"""[lower(p COLLATE "binary") FOR p IN {self._as_list("related")}]"""
@@ -66,10 +68,10 @@ class WholeQuery:
         self._rows = session.temporary(
             f"""SELECT {", ".join(carried)}, {self._message} AS message,
                        if({is_unknown}, 'unknown', 'failed') AS outcome,
-                       {rule.excused(path, related)}
+                       {rule.excused(path, folder, related=related)}
                            OR {is_unknown} AND {rule.spec.unknown == "skip"} AS is_skipped
                 FROM {found} AS found
-                WHERE coalesce({rule.covers(self._folder_too(path))}, true)
+                WHERE coalesce({rule.covers(path, folder)}, true)
                   AND {self._scope.concerns(path, related)}"""
         )
         ((findings, skipped),) = session.rows(
@@ -77,12 +79,6 @@ class WholeQuery:
         )
         checked = self._scope.count(f"{rule.covers('path')} AND NOT {rule.excused('path')}")
         return max(checked, findings), skipped, findings
-
-    def _folder_too(self, path: str) -> str:
-        """A folder gets a closing slash, so that /Game/Props is within /Game/Props/**."""
-        if not (self.rule.paths or self.rule.exclude):
-            return path
-        return f"if({path} IN (SELECT lower(package) FROM package_rows), {path}, {path} || '/')"
 
     def _as_list(self, name: str) -> str:
         is_list = str(self._types[name]).endswith("]")

@@ -36,7 +36,7 @@ def parse_query(connection: Connection, query: str) -> Node:
     if tree["error"] and tree["error_type"] == "parser":
         raise QueryError(f"Bad SQL: {tree['error_message']}.{_hint(query)}")
     if tree["error"] or len(tree.get("statements", ())) != 1:
-        raise QueryError(f"{_ONLY_READS}, with one SELECT. Remove any other statement.")
+        raise QueryError(f"{_ONLY_READS}, with one SELECT. Remove any other statement, or PIVOT.")
     for node in nodes(tree):
         _refuse_harm(node)
     select: Node = tree["statements"][0]["node"]

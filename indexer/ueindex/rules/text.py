@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Final
 
 from ueindex.formats import printable, rows
 from ueindex.reporter import count_of
-from ueindex.rules.advice import remedy
+from ueindex.rules.advice import ANCESTRY, remedy
 from ueindex.rules.findings import UNREADABLE, CheckResult, Finding
 
 if TYPE_CHECKING:
@@ -74,7 +74,9 @@ def _groups(table: "pa.Table") -> Iterator[tuple[Finding, "pa.Table"]]:
     """The table is sorted, so each group is a slice, and only what is shown is converted."""
     import pyarrow.compute as pc
 
-    parts = (table[name] for name in ("rule", "outcome", "missing"))
+    # All that is unknown of ancestry makes one group, however many classes it concerns.
+    missing = pc.if_else(pc.starts_with(table["missing"], ANCESTRY), ANCESTRY, table["missing"])
+    parts = table["rule"], table["outcome"], missing
     keys = pc.binary_join_element_wise(*parts, "\0", null_handling="replace")
     start = 0
     for end in pc.run_end_encode(keys.combine_chunks()).run_ends.to_pylist():
@@ -94,13 +96,16 @@ def _listed(group: "pa.Table", most: int) -> Iterator[str]:
 def _unknowns(
     first: Finding, group: "pa.Table", whole: bool, class_name: str | None
 ) -> Iterator[str]:
-    shown = group if whole else group.slice(0, _NAMES_SHOWN)
-    names = ", ".join(package or "the project" for package in shown["package"].to_pylist())
-    rest = f" and {len(group) - len(shown):,} more" if len(shown) < len(group) else ""
+    def few(values: "pa.Array") -> str:
+        shown = values if whole else values.slice(0, _NAMES_SHOWN)
+        rest = f" and {len(values) - len(shown):,} more" if len(shown) < len(values) else ""
+        return ", ".join(value or "the project" for value in shown.to_pylist()) + rest
+
+    missing = few(group["missing"].unique()).replace(f", {ANCESTRY}", ", ")
     yield from _paragraph(
-        f"{count_of(len(group), 'asset')} cannot be judged without {first.missing}: {names}{rest}. "
-        + remedy(first.missing or "", class_name)
-        + ' To let such assets pass, give the rule unknown = "skip".'
+        f"{count_of(len(group), 'asset')} cannot be judged without {missing}: "
+        f"{few(group['package'])}. {remedy(first.missing or '', class_name)} "
+        'To let such assets pass, give the rule unknown = "skip".'
     )
 
 

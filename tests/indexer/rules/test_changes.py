@@ -174,7 +174,7 @@ def test_a_rule_restricts_who_may_change_a_folder(project, git, rule, monkeypatc
     def authors(**options):
         return [each.key for each in project.open().check(select=["r"], **options).each()]
 
-    project.configure(rule(paths="/Game/Art/**", committers=["founder"]))
+    project.configure(rule(paths="/Game/Art/*", committers=["founder"]))
     start = git.commit("Founder")
     for author, size in [("Intern", BIG), ("Founder", SMALL | {"SRGB": "True"})]:
         project.asset("/Game/Art/T_Used", tags=size)

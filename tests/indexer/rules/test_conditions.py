@@ -141,6 +141,7 @@ def test_an_ancestor_picks_blueprints_and_their_stored_values(project, rule, fou
     result = project.open().check(select=["r"])
 
     assert found(result) == {"BP_Base": "failed", "BP_Child": "failed", "BP_Lost": "unknown"}
+    assert 'as Mystery = "..." under [classes]' in list(result.each())[-1].message
     assert text.in_full(next(result.each())) == (
         "BP_Base of Red ticks (PrimaryActorTick.bCanEverTick = true)"
     )
@@ -232,6 +233,9 @@ def test_a_whole_query_rule_budgets_a_folder(textures, rule):
     assert finding.chain == ["a", "b"]
     assert not index.check(["/Game/Props/T_UI"]).passed
     assert index.check(["/Game/Old/T_Bare"]).passed
+    excuse = '[[exception]]\nrules = "r"\npaths = "/Game/Props/**"\nreason = "Agreed"'
+    textures.configure(rule(query=query) + excuse)
+    assert index.check().passed
 
 
 def test_a_query_row_is_a_finding_whatever_its_outcome(textures, rule):

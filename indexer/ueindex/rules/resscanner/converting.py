@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Final
+from unicodedata import normalize
 
 from ueindex.classes.ancestry import short_name
 from ueindex.errors import ConfigError
@@ -51,7 +52,7 @@ class _Converter:
         self._global = named if self._has_global_filter else "false"
         self._ignored = matching.filtered(top.children("globalIgnoreFilters"), matching.has_prefix)
         self._git(top.child("gitChecker"))
-        if self._has_global_filter and self._global == "false":
+        if self._has_global_filter and self._global == "false" and not self._has_own_sets:
             self._global = "true"
             self.problems.append(
                 "The global set, which is empty without -filelist. It now holds every asset: "
@@ -168,7 +169,7 @@ class _Converter:
 
     def _id(self, name: str, position: int) -> str:
         """With a prefix, so that it replaces no built-in rule."""
-        stem = "-".join(["rs", *re.findall(r"[^\W_]+", name.lower())]) if name else "rs"
+        stem = "-".join(["rs", *re.findall(r"[^\W_]+", normalize("NFC", name).lower())])
         while stem == "rs" or stem in self._ids:
             stem += f"-{position}"
         self._ids.add(stem)
