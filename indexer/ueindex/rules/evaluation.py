@@ -19,7 +19,7 @@ from ueindex.store.database import literal
 
 FINDINGS: Final = "ueindex_findings"
 _VERSION: Final = re.compile(r"(?:UE_?)?([4-9])\.(\d{1,2})(?:\.\d+|EA|\W.*)?", re.IGNORECASE)
-_NOTHING_TO_CHECK: Final = "no asset is in its scope"
+_NOTHING_TO_CHECK: Final = "its class and paths hold none"
 
 
 class Evaluation:

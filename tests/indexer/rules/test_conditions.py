@@ -2,7 +2,8 @@
 
 import pytest
 
-from corpus import needs_corpus
+import ueindex
+from corpus import CORPUS, needs_corpus
 from projects import LFS_POINTER
 from ueindex.rules import text
 from ueindex.rules.findings import Counts
@@ -252,9 +253,6 @@ def test_a_query_row_is_a_finding_whatever_its_outcome(textures, rule):
 
 @needs_corpus
 def test_the_textures_of_a_real_project(tmp_path, rule, found):
-    import ueindex
-    from corpus import CORPUS
-
     content = (CORPUS / "gas-documentation/Content").as_posix()
     (tmp_path / "ueindex.toml").write_text(
         f'[mounts]\nGame = "{content}"\n'

@@ -2,6 +2,7 @@
 
 import pytest
 
+from projects import Project
 from ueindex import ConfigError
 from ueindex.rules import syntax
 
@@ -58,8 +59,6 @@ def test_a_fault_is_named_with_its_place(shared, toml, line, words):
 
 @pytest.fixture(scope="module")
 def shared(tmp_path_factory):
-    from projects import Project
-
     project = Project(tmp_path_factory.mktemp("faults") / "Game")
     project.asset("/Game/T_A", tags={"Dimensions": "64x64", "SRGB": "True"})
     return project
