@@ -41,6 +41,8 @@ class References(Core):
 
         if (asset is None) == (tag is None) or not (tag is None or row is None):
             raise QueryError("Name an asset, a DataTable with --row, or a gameplay tag with --tag.")
+        if depth is not None and depth < 0:
+            raise QueryError(f"The depth {depth} is negative. For no limit, give None.")
         wanted = Filter(hard, soft, in_game)
 
         def question(session: "Session") -> Refs:

@@ -2,20 +2,22 @@
 
 import re
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Final, NamedTuple
 
 from ueindex.classes.declarations import source_files
 from ueindex.project import Project
 from ueindex.text_files import read_text
 
-_SETTING: Final = re.compile(r"\s*[+.]?([^\s;#=!\[/-][^=]*)=(.*)")  # `-Key=` takes a value away
+_NO_SETTING: Final = re.compile(r"\s*(?:[;#!\[-]|//|$)")  # `-Key=` and `!Key=` take values away
+_SETTING: Final = re.compile(r"\s*[+.]?(?:([^=/]*)=)?(.*)")
 
 
 class Setting(NamedTuple):
     place: str
     """`Config/DefaultGame.ini:12`."""
     key: str
-    """In lower case."""
+    """In lower case. Empty on a line that only continues a value."""
     value: str
 
     def member(self, name: str) -> str:
@@ -27,13 +29,19 @@ class Setting(NamedTuple):
         return self.member(name).lower() in ("true", "yes", "on", "1")
 
 
+def homes_and_platforms(project: Project) -> list[Path]:
+    """The folders that may have a `Config` or a `Source`."""
+    platforms = (folder for home in project.homes for folder in sorted(home.glob("Platforms/*/")))
+    return [*project.homes, *platforms]
+
+
 def read_settings(project: Project) -> Iterator[Setting]:
-    platforms = [folder for home in project.homes for folder in sorted(home.glob("Platforms/*/"))]
-    for file in source_files([*project.homes, *platforms], "config", (".ini",)):
+    for file in source_files(homes_and_platforms(project), "config", (".ini",)):
         name = project.file_of(file)
         lines = enumerate(read_text(file, errors="replace").splitlines(), 1)
         for number, line in lines:
             while line.rstrip().endswith("\\") and line.count("(") > line.count(")"):
                 line = line.rstrip().rstrip("\\") + next(lines, (0, ""))[1]
-            if found := _SETTING.match(line):
-                yield Setting(f"{name}:{number}", found[1].strip().lower(), found[2].strip())
+            if not _NO_SETTING.match(line) and (found := _SETTING.match(line)):
+                key, value = found.groups("")
+                yield Setting(f"{name}:{number}", key.strip().lower(), value.strip())

@@ -10,6 +10,7 @@ from ueindex.classes.ancestry import bare_path
 from ueindex.classes.declarations import source_files
 from ueindex.project import Project
 from ueindex.references.graph import Graph
+from ueindex.references.ini import homes_and_platforms
 from ueindex.text_files import read_text
 
 _SOURCE_SUFFIXES: Final = (".cpp", ".h", ".cs", ".hpp", ".inl", ".c", ".cc", ".cxx", ".mm")
@@ -18,6 +19,8 @@ _LITERAL_OR_COMMENT: Final = re.compile(
       | (?P<comment> //[^\n]* | /\*.*?(?:\*/|\Z))""",
     re.DOTALL | re.VERBOSE,
 )
+PATH_TEXT: Final = r"""(?:[^\s"'.,:;()%{}\[\]\\*?<>|&=#!]|\([\w-]*\))+"""
+"""What follows a path's first slash. A folder may be named like `Props(Old)`."""
 _GOES_ON: Final = re.compile(r"""[%{*]|"\)*\s*(?:\+|(?:TEXT\()?")""")
 _LAST: Final = "\U0010ffff"
 
@@ -34,9 +37,7 @@ class Catalogue:
         mounts = "|".join(re.escape(mount.name) for mount in project.mounts)
         # Any first part, where a redirect may bring a former mount's paths into ours.
         first = r"/\w+" if graph.redirects else f"(?:{mounts})"
-        self.path = re.compile(
-            rf"""(?<![\w/.]){first}/[^\s"'.,:;()%{{}}\\*?<>|&=]+""", re.IGNORECASE
-        )
+        self.path = re.compile(rf"(?<![\w/.]){first}/{PATH_TEXT}", re.IGNORECASE)
         """A mount alone, as in `StartsWith("/Game/")`, does not match."""
 
     def _between(self, first: str, last: str) -> list[int]:
@@ -81,7 +82,7 @@ class Catalogue:
 
 def mentions_in_source(catalogue: Catalogue, project: Project) -> Iterator[tuple[str, list[int]]]:
     """Each place outside a comment, such as `Source/Game/Hero.cpp:12`, and its nodes."""
-    for file in source_files(project.homes, "source", _SOURCE_SUFFIXES):
+    for file in source_files(homes_and_platforms(project), "source", _SOURCE_SUFFIXES):
         text = read_text(file, errors="replace")
         if not catalogue.path.search(text):
             continue

@@ -1,5 +1,6 @@
 """The packages that are used whether or not anything refers to them, each with its reason."""
 
+import posixpath
 import re
 from collections.abc import Collection, Iterable
 from functools import cache
@@ -11,7 +12,7 @@ from ueindex.errors import QueryError
 from ueindex.project import Project
 from ueindex.references.graph import Graph, is_ours
 from ueindex.references.ini import Setting, read_settings
-from ueindex.references.mentions import Catalogue, mentions_in_source
+from ueindex.references.mentions import PATH_TEXT, Catalogue, mentions_in_source
 from ueindex.references.settings import settings_of
 from ueindex.store.database import literal
 from ueindex.text_files import read_text
@@ -19,8 +20,14 @@ from ueindex.text_files import read_text
 _NO_USE: Final = re.compile(r"packageredirects|directoriestonevercook|contentbrowser.*")
 """Keys whose paths load nothing."""
 _OLD_NAME: Final = re.compile(r'\bOld\w*Name\s*=\s*(?:"[^"]*"|[^,)]*)', re.IGNORECASE)
-_SCAN_PATH: Final = re.compile(r'(?<![\w/])/[^\s"\'.,()]+')
+_SCAN_PATH: Final = re.compile(rf"(?<![\w/])/{PATH_TEXT}")
 _TOOL_CLASSES: Final = ("EditorUtilityBlueprint", "EditorUtilityWidgetBlueprint")
+_COLLECTIONS: Final = (
+    "Content/Collections/*.collection",
+    "Content/Developers/*/Collections/*.collection",
+    "Saved/Collections/*.collection",
+)
+"""Shared, private and local: a label looks for its collection among all three."""
 _FOLDER_PROPERTIES: Final = """path = 'bLabelAssetsInMyDirectory' OR type = 'unread'
     OR path = 'AssetCollection.CollectionName' OR ends_with(path, '].Path')"""
 
@@ -89,9 +96,7 @@ class Roots:
             if setting.key == "primaryassettypestoscan":
                 self._add_primary_type(setting)
             elif setting.key == "directoriestoalwayscook":
-                folder = (setting.member("Path") or setting.value).strip('"').replace("\\", "/")
-                folder = re.sub("/+", "/", folder if folder[:1] == "/" else f"/Game/{folder}")
-                self._add(self._catalogue.under(folder), f"is in a folder always cooked by {place}")
+                self._add(self._cooked_by(setting), f"is in a folder always cooked by {place}")
             elif not _NO_USE.fullmatch(setting.key):
                 for _, nodes in self._catalogue.mentioned(_OLD_NAME.sub("", setting.value)):
                     self._add(nodes, f"is named, or is in a folder named, at {place}")
@@ -103,6 +108,15 @@ class Roots:
                 self._add(
                     sorted(found), f"is a gameplay cue, which the engine looks for in {folder}"
                 )
+
+    def _cooked_by(self, setting: Setting) -> list[int]:
+        """A path that starts with no mount is relative to `Content`, and may lead to a plugin."""
+        folder = (setting.member("Path") or setting.value).strip('"').replace("\\", "/")
+        if not folder.startswith("/"):
+            in_game = posixpath.normpath(f"/Game/{folder}")
+            on_disk = posixpath.normpath(f"Content/{folder}")
+            folder = self._project.package_of(f"{on_disk}/.uasset") or in_game
+        return self._catalogue.under(re.sub("/+", "/", folder))
 
     def _add_primary_type(self, setting: Setting) -> None:
         """Its folders say where to look for one class, so they are no roots themselves."""
@@ -171,13 +185,15 @@ class Roots:
                 )
             elif path == "AssetCollection.CollectionName":
                 self._add_collection(value, package)
-            elif value.strip("/"):  # a Game Feature's folder, perhaps relative to its plugin
-                relative = f"/{package.split('/')[1]}/{value.strip('/')}"
-                nodes = catalogue.under(value) + catalogue.under(relative)
+            elif value:  # a Game Feature's folder, perhaps relative to its plugin
+                folder = value.strip("/")
+                nodes = catalogue.under(f"/{package.split('/')[1]}/{folder}")
+                nodes += catalogue.under(f"/{folder}") if folder else []
                 self._add(nodes, f"is in a folder that {package} scans")
 
     def _add_collection(self, name: str, label: str) -> None:
-        for file in sorted(self._project.root.glob("Content/Collections/*.collection")):
+        root = self._project.root
+        for file in sorted(file for pattern in _COLLECTIONS for file in root.glob(pattern)):
             if file.stem.lower() == name.lower():
                 for _, nodes in self._catalogue.mentioned(read_text(file, errors="replace")):
                     self._add(nodes, f"is in the collection {name} of the label {label}")

@@ -1,8 +1,11 @@
+import json
+
 import pytest
 
 from corpus import needs_corpus
 from projects import LFS_POINTER, rows
 from ueindex import ConfigError, QueryError
+from ueparse.builder import Name, Struct
 
 INI, CPP = "Config/DefaultGame.ini", "Plugins/Tools/Source/Tools/Private/Tools.cpp"
 
@@ -39,13 +42,18 @@ def test_having_a_referencer_is_not_enough(project):
         (INI, "[S]\r\nIcon=/Game/UI/Tür\r\n".encode("utf-16"), "Tür"),
         (INI, "\ufeffFolder = /Game/UI/", "T_A T_AB Tür"),
         (INI, '+DirectoriesToAlwaysCook=(Path="UI")', "T_A T_AB Tür"),
+        (INI, '+DirectoriesToAlwaysCook=(Path="./UI/")', "T_A T_AB Tür"),
         (INI, '+DirectoriesToAlwaysCook=(Path="/Game")', "T_A T_AB Tür"),
         (INI, ";Icon=/Game/UI/T_A\n-Icon=/Game/UI/T_A\nFolder=/Game/U\nAll=/Game", ""),
         (INI, '+DirectoriesToNeverCook=(Path="/Game/UI")', ""),
         (INI, '+ObjectRedirects=(OldName="/Game/UI/T_A.T_A",NewName="/Game/UI/Tür.Tür")', "Tür"),
         (INI, '+PackageRedirects=(OldName="/Game/Old",NewName="/Game/UI/T_A")', ""),
         (INI, '+PackageRedirects=(OldName="/Old/X",NewName="/Game/UI/T_A")\nA=/Old/X.X', "T_A"),
+        (INI, 'Icons={(\n  "/Game/UI/T_A.T_A",\n  /Game/UI/Tür.Tür\n)}', "T_A Tür"),
+        (INI, "Icons=/Game/UI/T_A \\\n  /Game/UI/Tür\n// /Game/UI/T_AB", "T_A Tür"),
+        (INI, "Icons=[/Game/UI/T_A]\n[/Game/UI/T_AB.T_AB_C]", "T_A"),
         ("Platforms/Console/Config/ConsoleGame.ini", "Icon=/Game/UI/T_A", "T_A"),
+        ("Platforms/Console/Source/Game/Icons.cpp", 'Load("/Game/UI/T_A");', "T_A"),
         (CPP, " " * 100_000 + 'Load(TEXT("/Game/UI/T_A"));', "T_A"),
         (CPP, 'Printf(TEXT("/Game/UI/T_A%s"), Suffix)', "T_A T_AB"),
         (CPP, 'FString(TEXT("/Game/UI/T_A")) + Suffix', "T_A T_AB"),
@@ -101,6 +109,68 @@ def test_a_label_keeps_its_folder_only_if_it_says_so(project):
         project.asset(f"/Game/{folder}/Label", "PrimaryAssetLabel", properties=properties)
         project.asset(f"/Game/{folder}/Deep/T")
     assert unused(project) == {"/Game/No/Deep/T"}
+
+
+@pytest.mark.parametrize("home", ["Content", "Content/Developers/ann", "Saved"])
+def test_a_label_keeps_its_collection(project, home):
+    collection = Struct("CollectionReference", {"CollectionName": Name("Heroes")})
+    project.asset("/Game/Label", "PrimaryAssetLabel", properties={"AssetCollection": collection})
+    for name in ("heroes", "Others"):
+        project.asset(f"/Game/{name}")
+        text = f"FileVersion:2\r\nType:Static\r\n\r\n/Game/{name}.{name}\r\n"
+        project.write(f"{home}/Collections/{name}.collection", text.encode("utf-16"))
+    assert unused(project) == {"/Game/Others"}
+
+
+def test_a_label_keeps_its_asset_bundles(project):
+    bundles = '(Bundles=((BundleName="Explicit",BundleAssets=(/Game/A.A,"/Game/B.B"))))'
+    project.asset("/Game/Label", "PrimaryAssetLabel", {"AssetBundleData": bundles})
+    project.asset("/Game/A"), project.asset("/Game/B"), project.asset("/Game/C")
+    assert unused(project) == {"/Game/C"}
+
+
+@pytest.mark.parametrize(
+    ("folder", "used"),
+    [
+        ("/Items", "/Mode/Items/T"),
+        ("Items/", "/Mode/Items/T"),
+        ("/Mode/Items", "/Mode/Items/T"),
+        ("/Game/Items", "/Game/Items/T"),
+        ("/", "/Mode/Items/T /Mode/Other/T"),
+        ("", ""),
+    ],
+)
+def test_a_game_feature_keeps_the_folders_that_it_scans(project, folder, used):
+    scanned = {"Directories": [Struct("DirectoryPath", {"Path": folder})]}
+    properties = {"PrimaryAssetTypesToScan": [Struct("PrimaryAssetTypeInfo", scanned)]}
+    project.asset("/Mode/Mode", "/Script/GameFeatures.GameFeatureData", properties=properties)
+    textures = {"/Mode/Items/T", "/Mode/Other/T", "/Game/Items/T"}
+    for texture in textures:
+        project.asset(texture)
+    assert unused(project) == textures - set(used.split())
+
+
+@pytest.mark.parametrize(
+    ("enabled", "is_used"),
+    [({}, True), ({"Bridge": False}, False), ({"Bridge": False, "MegascansPlugin": True}, True)],
+)
+def test_megascans_presets_are_used_while_their_plugin_is(project, enabled, is_used):
+    plugins = [{"Name": name, "Enabled": state} for name, state in enabled.items()]
+    project.write("Game.uproject", json.dumps({"Plugins": plugins}))
+    project.asset("/Game/MSPresets/M_Base", "Material")
+    assert (not unused(project)) == is_used
+
+
+def test_an_always_cook_folder_may_lead_from_content_into_a_plugin(project):
+    project.write(INI, '+DirectoriesToAlwaysCook=(Path="../Plugins/Tools/Content/UI")')
+    project.asset("/Tools/UI/T"), project.asset("/Tools/T"), project.asset("/Game/UI/T")
+    assert unused(project) == {"/Tools/T", "/Game/UI/T"}
+
+
+def test_a_folder_may_have_brackets_in_its_name(project):
+    project.write(INI, "Icon=(Path=/Game/UI(Old)/T_A)")
+    project.asset("/Game/UI(Old)/T_A"), project.asset("/Game/UI/T_A")
+    assert unused(project) == {"/Game/UI/T_A"}
 
 
 def test_unresolved_ancestry_is_not_called_unused(project):

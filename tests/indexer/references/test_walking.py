@@ -292,3 +292,9 @@ def test_real_missing_textures_and_a_real_redirector(corpus):
     assert rows(corpus("als-refactored").sql("FROM redirectors")) == [
         (f"{folder}/AB_Als_View", f"{folder}/AB_Als_Head", None)
     ]
+
+
+def test_a_negative_depth_is_refused_and_not_answered_with_nothing(project):
+    project.asset("/Game/A", hard=["/Game/B"])
+    with pytest.raises(QueryError, match="negative"):
+        project.open().refs("A", depth=-1)
