@@ -58,6 +58,7 @@ class Analysis:
         for block, origin in starts:
             visits.setdefault(Visit(block, program.home_of(block)), (origin,))
         pending, chains = list(visits), dict[Block, Chain]()
+        followed = set[tuple[object, ...]]()
         for visit in pending:
             block, self_class, answers, same_object = visit
             chain = visits[visit]
@@ -67,10 +68,16 @@ class Analysis:
                     visits[onward] = chain
                     pending.append(onward)
             for site in program.sites_in.get(block, ()):
+                stays = answers and site.definer is site.home
+                same = same_object and not site.varies
+                if site.how == "call":  # all its callers lead to all its overrides: go there once
+                    call = site.owner, site.member, stays, same, site.is_ignored
+                    if call in followed:
+                        continue
+                    followed.add(call)
                 for target, new_self in program.targets(site, self_class):
                     # An override is no part of the caller's effects, so it answers for itself.
-                    own = target != site.callee or (answers and site.definer is site.home)
-                    same = same_object and not site.varies
+                    own = target != site.callee or stays
                     onward = Visit(target, new_self, own and not site.is_ignored, same)
                     if onward not in visits:
                         visits[onward] = joined(chain, (program.entries[target].call,))

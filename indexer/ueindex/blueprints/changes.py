@@ -1,9 +1,12 @@
 """What `diff` compares: a fingerprint of each graph and node."""
 
 from collections.abc import Collection
+from typing import Final
 
 from ueindex.blueprints.filling import GRAPHS, fill, ids_of
 from ueindex.query.session import Session
+
+UNREADABLE: Final = "Unreadable: "
 
 
 def graph_facts(
@@ -22,11 +25,11 @@ def graph_facts(
             FROM (SELECT package_id, graph, node_id, node AS title, fingerprint
                   FROM blueprint_node_rows
                   UNION ALL
-                  SELECT package_id, graph, '', coalesce('Unreadable: ' || problem, graph),
+                  SELECT package_id, graph, '', coalesce('{UNREADABLE}' || problem, graph),
                          fingerprint
                   FROM blueprint_graph_rows
                   UNION ALL
-                  SELECT package_id, '', '', 'Unreadable: ' || problem, md5(problem)
+                  SELECT package_id, '', '', '{UNREADABLE}' || problem, md5(problem)
                   FROM blueprint_rows WHERE problem IS NOT NULL)
             JOIN package_rows USING (package_id)
             WHERE package_id IN ({ids_of(packages)}) ORDER BY ALL"""

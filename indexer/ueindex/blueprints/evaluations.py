@@ -1,6 +1,7 @@
 """How often each pure call is evaluated."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 
 from ueindex.blueprints.blocks import Blocks
 from ueindex.blueprints.components import components
@@ -40,20 +41,21 @@ class Evaluations:
         by_node: defaultdict[int, int] = defaultdict(int)
         for (number, _), calls in used.items():
             by_node[number] |= calls
-        for calls in by_node.values():
+        for power, calls in enumerate(_binary_counts(by_node.values())):
             for number in self._members(calls):
-                self.consumers[number] += 1
+                self.consumers[number] += 1 << power
         self.repeats |= dict.fromkeys(self._members(self._twice(used)), "consumer")
 
         looping = self._blocks.in_loops()
         varying = self._varying(looping)
+        in_bodies = bounds = 0
         for number, calls in by_node.items():
             if number in looping:
-                constant = (n for n in self._members(calls) if (n, WHOLE) not in varying)
-                self.repeats |= dict.fromkeys(constant, "iteration")
+                in_bodies |= calls
             if flow.kinds[number] is Kind.LOOP:
-                bounds = self._read_each_pass(number, within)
-                self.repeats |= dict.fromkeys(self._members(bounds), "iteration")
+                bounds |= self._read_each_pass(number, within)
+        constant = [n for n in self._members(in_bodies) if (n, WHOLE) not in varying]
+        self.repeats |= dict.fromkeys(constant + self._members(bounds), "iteration")
 
     def _runs(self, vertex: Vertex) -> bool:
         number, at = vertex
@@ -112,3 +114,15 @@ class Evaluations:
                 if source in varying or (is_stored and changes):
                     varying.add(vertex)
         return varying
+
+
+def _binary_counts(sets: Iterable[int]) -> list[int]:
+    """In how many sets each bit is: item `n` has the bits whose count has binary digit `n` set."""
+    digits: list[int] = []
+    for members in sets:
+        carry = members
+        for power, digit in enumerate(digits):
+            digits[power], carry = digit ^ carry, digit & carry
+        if carry:
+            digits.append(carry)
+    return digits

@@ -108,7 +108,14 @@ class _Facts:
         ]
         target = flow.titles[number], node.member, node.owner, node.scope, node.cast_type
         text = node.comment if flow.kinds[number] is Kind.COMMENT else ""
-        return _digest((node.class_name, target, node.state.value, text, sorted(pins)))
+        signature = [(pin.name, pin.type) for pin in node.pins] if self._declares(number) else []
+        return _digest((node.class_name, target, node.state.value, text, sorted(pins), signature))
+
+    def _declares(self, number: int) -> bool:
+        """Its pins are parameters that its author chose, and not what the engine gives it."""
+        flow = self._flow
+        is_custom = flow.nodes[number].class_name.lower() == "k2node_customevent"
+        return is_custom or flow.kinds[number] in (Kind.ENTRY, Kind.RETURN, Kind.TUNNEL)
 
     def graphs(self) -> Iterator[Row]:
         flow, end = self._flow, 0

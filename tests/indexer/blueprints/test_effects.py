@@ -4,6 +4,7 @@ import pytest
 
 from projects import LFS_POINTER
 from ueindex import ConfigError
+from ueindex.blueprints.program import Program
 from ueparse.builder import Ref, Struct
 
 RULE = "tick-actor-query"
@@ -292,3 +293,22 @@ def test_checking_only_a_changed_library_reports_its_callers(library, ticker, pr
 
     assert reported("/Game/Far") == ["/Game/BP_A"]
     assert reported("/Game/Unrelated") == []
+
+
+def test_many_callers_visit_many_overrides_once(blueprint, found, monkeypatch):
+    with blueprint("Base") as built:
+        built.function("Find")
+    for number in range(20):
+        with blueprint(f"Child{number}", "Base") as built:
+            graph, function = built.event_graph(), built.function("Find")
+            graph.event().then(graph.call("Find", class_of("Base")))
+            function.entry.then(query(function))
+    visited, targets = [], Program.targets
+
+    def counted(*arguments):
+        visited.extend(each := list(targets(*arguments)))
+        return each
+
+    monkeypatch.setattr(Program, "targets", counted)
+    assert len(found(RULE)) == 20
+    assert len(visited) == 21

@@ -204,3 +204,26 @@ def test_fingerprints_follow_content_and_not_position(blueprint, project, edit, 
     before = facts(lambda graph, node: None)
     assert {title for *_, title, _ in facts(edit) - before} == changed
     assert project.rows("SELECT count(*) FROM filled_rows") == [(1,)]
+
+
+def test_a_new_or_retyped_parameter_changes_a_function(blueprint, project):
+    def facts(*categories):
+        with blueprint() as built:
+            entry = built.function("Heal").entry
+            for category in categories:
+                entry.pin("Amount", True, category)
+        return frozenset(project.open().ask(lambda session: graph_facts(session, ["/Game/BP_A"])))
+
+    assert len({facts(), facts("int"), facts("string")}) == 3
+
+
+def test_consumers_are_counted_through_a_chain_of_pure_calls(blueprint, project):
+    with blueprint() as built:
+        graph = built.event_graph()
+        step, value = graph.event(), graph.call("P0", pure=True)
+        for number in range(1, 12):
+            step = value.feeds(step.then(graph.call("Use")))
+            value = value.feeds(graph.call(f"P{number}", pure=True))
+
+    counts = project.rows("SELECT function, consumers FROM blueprint_calls WHERE consumers > 0")
+    assert dict(counts) == {f"P{number}": 11 - number for number in range(11)}
