@@ -10,6 +10,7 @@ from typing import Final
 
 import pyarrow as pa
 
+from ueindex.blueprints.changes import UNREADABLE
 from ueindex.diff.snapshot import Snapshot
 from ueindex.reporter import Reporter
 from ueindex.store import database
@@ -48,7 +49,7 @@ _EVIDENCE_OF_MOVES: Final = (
     _SUBSTANCE,
 )
 
-_DIFFERENCES: Final = """
+_DIFFERENCES: Final = f"""
     WITH comparable AS (FROM pairs WHERE o.status = 'ok' AND n.status = 'ok' AND NOT is_same),
     before AS (
         SELECT n.id AS id, aspect, key, identity, value AS shown,
@@ -65,14 +66,15 @@ _DIFFERENCES: Final = """
       ON b.id = a.id AND b.aspect = a.aspect AND lower(b.object) = lower(a.object)
      AND lower(b.identity) = lower(a.identity)
     WHERE b.id IS NULL OR a.id IS NULL OR b.value IS DISTINCT FROM a.value
-       OR (a.aspect = 'unread' AND a.id IN (SELECT n.id FROM comparable WHERE o.sha256 <> n.sha256))
+       OR ((a.aspect = 'unread' OR a.aspect = 'graph' AND starts_with(a.key, '{UNREADABLE}'))
+           AND a.id IN (SELECT n.id FROM comparable WHERE o.sha256 <> n.sha256))
 """
 
 _CHANGES: Final = f"""
     WITH changed AS (
         SELECT *, CASE WHEN NOT is_same AND (o.status <> 'ok' OR n.status <> 'ok')
                             THEN '{NOT_COMPARABLE}'
-                       WHEN o.package <> n.package THEN 'moved' ELSE 'changed' END AS change
+                       WHEN has_moved THEN 'moved' ELSE 'changed' END AS change
         FROM pairs
         WHERE change <> 'changed' OR o.size <> n.size OR o.sha256 <> n.sha256 OR o.name <> n.name
            OR n.id IN (SELECT id FROM differences)),
@@ -107,7 +109,10 @@ _CHANGES: Final = f"""
 """
 
 
-def compare_snapshots(old: Snapshot, new: Snapshot, reporter: Reporter) -> pa.Table:
+def compare_snapshots(
+    old: Snapshot, new: Snapshot, reporter: Reporter, *, is_one_package: bool = False
+) -> pa.Table:
+    """With `is_one_package`, each side has one, and they are compared whatever their names."""
     if not (old.has_properties and new.has_properties):
         reporter.notice(
             "Properties are not compared. For that, make both exports with --properties."
@@ -127,12 +132,12 @@ def compare_snapshots(old: Snapshot, new: Snapshot, reporter: Reporter) -> pa.Ta
                 connection, facts, f"CREATE TABLE {side}_facts AS FROM given WHERE {kept}"
             )
         connection.execute(_RENAME)
-        _pair(connection)
+        _pair(connection, is_one_package)
         connection.execute(f"CREATE TABLE differences AS {_DIFFERENCES}")
         return connection.sql(_CHANGES).to_arrow_table()
 
 
-def _pair(connection: Connection) -> None:
+def _pair(connection: Connection, is_one_package: bool) -> None:
     """Decide which old package became which new one, the surest evidence first."""
     connection.execute("CREATE TABLE matches (old_id INTEGER, new_id INTEGER)")
     for side in ("old", "new"):
@@ -140,10 +145,13 @@ def _pair(connection: Connection) -> None:
             f"""CREATE VIEW {side}_unpaired AS
                 FROM {side}_packages ANTI JOIN matches ON id = {side}_id"""
         )
+    if is_one_package:
+        both = "SELECT o.id, n.id FROM old_packages o, new_packages n"
+        connection.execute(f"INSERT INTO matches {both}")
     _match(
         connection,
         """(SELECT o.id, lower(n.destination) AS likeness
-            FROM old_packages o JOIN new_packages n ON lower(o.package) = lower(n.package)
+            FROM old_unpaired o JOIN new_packages n ON lower(o.package) = lower(n.package)
             WHERE o.destination IS NULL)""",
         """(SELECT id, lower(package) AS likeness FROM new_packages
             WHERE likeness NOT IN (SELECT lower(package) FROM old_packages))""",
@@ -154,8 +162,9 @@ def _pair(connection: Connection) -> None:
     ):
         _match(connection, evidence.format(side="old"), evidence.format(side="new"))
     connection.execute(
-        """CREATE TABLE pairs AS
+        f"""CREATE TABLE pairs AS
            SELECT o, n, coalesce(o.sha256 = n.sha256, false) AS is_same,
+                  o.package <> n.package AND NOT {is_one_package} AS has_moved,
                   (o.package <> n.package OR o.name <> n.name) AND o.name <> '' AND n.name <> ''
                       AS is_renamed
            FROM matches JOIN old_packages o ON o.id = old_id JOIN new_packages n ON n.id = new_id"""

@@ -3,12 +3,16 @@
 import hashlib
 import json
 import os
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Final
 
 import pyarrow as pa
 
+import ueparse
+from ueindex.classes.ancestry import bare_path, package_of
 from ueindex.core import Core
 from ueindex.diff.comparison import compare_snapshots
 from ueindex.diff.snapshot import Content, Snapshot, take
@@ -17,6 +21,8 @@ from ueindex.export.contents import is_export
 from ueindex.git.lfs import read_pointer
 from ueindex.project.discovery import PACKAGE_SUFFIXES, long_path
 from ueindex.reporter import Reporter
+
+_CONTENT_PACKAGE: Final = re.compile(r"(?!/Script/)/\w+(/[\w()+-]+)+", re.IGNORECASE)
 
 
 class _ProgressOnly(Reporter):
@@ -90,13 +96,30 @@ def compare_paths(
         raise QueryError(
             f"Cannot compare {old} with {new}. Give two exports, or two package files."
         )
-    package = f"/File/{paths[1].stem}"
-    before, after = (snapshot_of_files({package: path}, 1, reporter) for path in paths)
-    return _named_by_files(compare_snapshots(before, after, reporter), *map(str, paths))
+    stated = [_stated_package(path) for path in paths]
+    otherwise = stated[0] or stated[1] or f"/File/{paths[1].stem}"
+    before, after = (
+        snapshot_of_files({package or otherwise: path}, 1, reporter)
+        for package, path in zip(stated, paths, strict=True)
+    )
+    changes = compare_snapshots(before, after, reporter, is_one_package=True)
+    return _named_by_files(changes, *map(str, paths))
+
+
+def _stated_package(path: Path) -> str | None:
+    """What a file was saved as, which tells its references to itself from the others."""
+    try:
+        file = ueparse.read(long_path(path))
+        names = [file.package.full_summary.package_name]  # "None" in Unreal Engine 4
+    except ueparse.AssetError:
+        return None  # the comparison will say why
+    classes = (asset.tags.get("GeneratedClass") or "" for asset in file.assets)
+    names += (package_of(bare_path(generated)) for generated in classes)
+    return next(filter(_CONTENT_PACKAGE.fullmatch, names), None)
 
 
 def _named_by_files(changes: pa.Table, old: str, new: str) -> pa.Table:
-    """A file on its own has no package name."""
+    """A file on its own need not state a package name, so the output uses the paths."""
     rows = [
         row | {"package": new} | ({"old": old, "new": new} if row["aspect"] == "package" else {})
         for row in changes.to_pylist()

@@ -188,3 +188,24 @@ def test_real_blueprints_name_their_graphs_and_nodes():
     assert ("asset", None, "name", "changed") in found
     assert ("graph", "EventGraph", None, "changed") in found
     assert ("node", "EventGraph", "PrintString", "added") in found
+
+
+@needs_corpus
+@pytest.mark.parametrize("engine", ["UE427", "UE54"])
+def test_a_loose_files_references_to_itself_are_no_change(engine):
+    folder = CORPUS / f"versions/{engine}/Content/SimpleRefs"
+    changes = compare(folder / "SimpleRefsGraphRef.uasset", folder / "SimpleRefsRoot.uasset")
+    found = [row[1:3] for row in details(changes) if row[1] and row[1].startswith("/Game/")]
+    names = ("DefaultsRef", "GraphRef", "SoftRef")
+    assert found == [(f"/Game/SimpleRefs/SimpleRefs{name}", "added") for name in names]
+    assert "GeneratedClass" not in changes["key"].to_pylist()
+    assert heads(changes)[0][0] == "changed"
+
+
+def test_a_graph_that_neither_side_can_read_is_named(project, tmp_path):
+    for side in ("old", "new"):
+        with project.package("/Game/BP") as builder:
+            builder.add_blueprint().event_graph().call(side).set_state("Unheard")
+        shutil.copy(project.file("/Game/BP"), tmp_path / side)
+    ((aspect, key, *_),) = details(compare(tmp_path / "old", tmp_path / "new"))
+    assert (aspect, key.startswith("Unreadable: ")) == ("graph", True)
