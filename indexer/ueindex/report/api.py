@@ -8,7 +8,7 @@ from typing import Final, Literal, NamedTuple
 from ueindex.core import Core
 
 DEFAULT_NAME: Final = "ueindex-report.html"
-THUMBNAIL_MEGABYTES: Final = 8
+THUMBNAIL_MEGABYTES: Final = 6
 
 
 class Report(NamedTuple):

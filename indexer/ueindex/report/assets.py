@@ -71,12 +71,13 @@ def listing(session: Session) -> dict[str, object]:
     rows = columns(
         session,
         f"""SELECT package,
-                   if(map IS NULL, NULL, shown(coalesce(nullif(label, ''), name))) AS label,
+                   if(map IS NULL, NULL, coalesce(nullif(label, ''), name)) AS label,
                    coalesce(size, 0) AS size, headline, found, gravest,
                    {", ".join(f"{table}.code AS {column}" for column, table in lists.items())}
             FROM {ROWS} {joins} ORDER BY row""",
     )
-    twins = f"SELECT row, file FROM {ROWS} QUALIFY count(*) OVER (PARTITION BY package) > 1"
+    twins = f"""SELECT row, shown_of(file, file) FROM {ROWS}
+                QUALIFY count(*) OVER (PARTITION BY lower(package)) > 1"""
     return {
         "rows": rows,
         "twins": dict(session.rows(f"{twins} ORDER BY row")),
@@ -92,7 +93,8 @@ def unreadable(session: Session) -> dict[str, list[object]]:
     """All of them, whatever the query: any might have matched it."""
     return columns(
         session,
-        f"""SELECT shown(p.file) AS file, p.status, shown(problem) AS problem, row
+        f"""SELECT shown_of(p.file, p.file) AS file, p.status,
+                   shown_of(p.file, problem) AS problem, row
             FROM package_rows p LEFT JOIN {ROWS} USING (package_id)
             WHERE p.status <> 'ok' ORDER BY p.status, lower(p.file), p.file""",
     )
@@ -113,8 +115,8 @@ def tag_chunks(session: Session, count: int, threads: Executor) -> Iterator[str]
                         concat('[', to_json(name), ',', record, ',[', pairs, ']]'), ',') AS tags
                     FROM tagged JOIN asset_rows USING (package_id, record) GROUP BY ALL)
                 SELECT encode(concat('[', string_agg(concat(
-                    '[', row, ',', to_json([shown(file), name, class_path]), ',[', tags, ']]'),
-                    ',' ORDER BY row), ']'))
+                    '[', row, ',', to_json([shown_of(file, file), name, class_path]),
+                    ',[', tags, ']]'), ',' ORDER BY row), ']'))
                 FROM chosen LEFT JOIN assets USING (package_id)
                 GROUP BY row // {CHUNK_ROWS} ORDER BY row // {CHUNK_ROWS}"""
         )
@@ -143,7 +145,7 @@ def references(session: Session) -> tuple[bytes, dict[str, list[object]]]:
     nodes = graph.store(node=outside)
     others = columns(
         session,
-        f"""SELECT package, if(map IS NULL, NULL, shown(label)) AS label, status
+        f"""SELECT package, if(map IS NULL, NULL, label) AS label, status
             FROM {graph.described(f"FROM {nodes}")} SEMI JOIN {nodes} USING (node) ORDER BY node""",
     )
     return words.astype("<u4").tobytes(), others

@@ -24,7 +24,7 @@ from ueindex.search.finding import Shape, find
 from ueindex.search.grammar import parse
 from ueindex.workers import core_count
 
-DATA_BYTES: Final = 21 * MEGABYTE
+DATA_BYTES: Final = 23 * MEGABYTE
 """For all but the thumbnails, so that by default the file stays under 30 MB."""
 _MOST_THUMBNAIL_MEGABYTES: Final = 400
 _FIRST_WITH_CLASS_PATHS: Final = 1008

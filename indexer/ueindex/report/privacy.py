@@ -3,7 +3,7 @@
 import re
 from typing import Final
 
-from ueindex.export.masking import masked
+from ueindex.export.masking import masked, masked_if_outside
 from ueindex.project import Project
 from ueindex.query.session import Session
 from ueindex.store.database import literal
@@ -12,7 +12,8 @@ LONGEST_TEXT: Final = 2000
 
 
 def define_shown(session: Session, project: Project) -> None:
-    """Define the SQL function `shown(text)`."""
+    """Define the SQL functions `shown(text)` and, for text about a file, `shown_of(file, text)`."""
+    mounts = [mount.name for mount in project.mounts]
     cut = (
         f"if(strlen(text) > {LONGEST_TEXT} AND length(text) > {LONGEST_TEXT}, "
         f"format('{{}}… ({{:,}} more characters)', left(text, {LONGEST_TEXT}), "
@@ -20,11 +21,13 @@ def define_shown(session: Session, project: Project) -> None:
     )
     session.connection.execute(
         f"""CREATE TEMP MACRO ueindex_rootless(text) AS {_without_root("text", project)};
-            CREATE TEMP MACRO ueindex_masked(text) AS {masked("text")};
+            CREATE TEMP MACRO ueindex_masked(text) AS {masked("text", mounts)};
             CREATE TEMP MACRO ueindex_cut(text) AS {cut};
             CREATE TEMP MACRO shown(text) AS ueindex_cut(if(
                 contains(text, '/') OR contains(text, '\\'),
-                ueindex_masked(ueindex_rootless(text)), text))"""
+                ueindex_masked(ueindex_rootless(text)), text));
+            CREATE TEMP MACRO shown_of(file, text) AS
+                {masked_if_outside("ueindex_rootless(text)")}"""
     )
 
 

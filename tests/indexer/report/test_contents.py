@@ -105,6 +105,7 @@ def test_no_user_name_and_no_path_to_the_project_is_in_the_file(project, tmp_pat
     written = Written(project.open(), tmp_path, query="SourceFile:Users")
     assert not re.search(f"Alice|{re.escape(tmp_path.name)}", written.all_text(), re.IGNORECASE)
     assert written.packages == ["/Game/Home/Kitchen/T_A"]
+    assert written["tags-0"][0][1][0] == "Content/Home/Kitchen/T_A.uasset"
     assert written["findings"]["message"] == ["From ../../Users/USER/a.png"]
     shown = dict(written["tags-0"][0][2][0][2])
     assert shown["Inside"].replace("\\", "/") == "<project>/Art/a.png"

@@ -233,3 +233,13 @@ def test_the_page_says_what_did_not_fit(page, show, project, monkeypatch):
     expect(page.locator(".notes")).to_contain_text(
         re.compile("References did not fit.*tags of 1 package.*did not reach 1 package")
     )
+
+
+def test_two_files_of_one_package_open_apart(page, show, project):
+    project.asset("/Game/Twin", "World")
+    project.asset("/Game/Twin", "Texture2D")
+    show(project.open(), "view=assets&sort=class")
+    for position, file in enumerate(["Content/Twin.uasset", "Content/Twin.umap"]):
+        names(page).nth(position).click()
+        expect(page.locator("dt:text-is('File') + dd")).to_have_text(file)
+        page.get_by_role("button", name="Close").click()
