@@ -74,8 +74,10 @@ function drawTile([tile, box]) {
   const hasRoom = width > 56 && height > 44;
   if (!tile.parts) {
     const source = tile.row !== undefined && width > 24 && height > 24 && pictureOf(tile.row);
-    const image = source && h("img", { src: source, alt: "" });
-    return h(`a.tile.part.${tile.family}`, attributes, image, hasRoom && caption(tile));
+    const fit = Math.max(width, height) > 256 ? "scale-down" : "cover";
+    const image = source && h("img", { src: source, alt: "", style: { objectFit: fit } });
+    const hasCaption = source ? width > 110 && height > 70 : hasRoom;
+    return h(`a.tile.part.${tile.family}`, attributes, image, hasCaption && caption(tile));
   }
   const top = hasRoom ? HEADING_HEIGHT : 0;
   const parts = drawParts(tile.parts(), Math.max(width, 0) + 1, Math.max(height - top, 0) + 1);
