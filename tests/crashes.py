@@ -22,6 +22,12 @@ from ueparse.builder import PackageBuilder
 PACKAGES = 13_000  # enough to start a worker
 STATE = """SELECT value, count(*), (SELECT count(*) FROM packages), (SELECT count(*) FROM assets)
            FROM tags GROUP BY value ORDER BY value"""
+# A shell's background jobs inherit an ignored SIGINT.
+HEEDING_CTRL_C = (
+    {}
+    if sys.platform == "win32"
+    else {"preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)}
+)
 
 
 def save(project, numbers, version):
@@ -40,7 +46,7 @@ def state_of(versions):
 
 def interrupt(command, delay, how):
     """Returns whether the scan was still running."""
-    process = psutil.Popen(command, stderr=subprocess.PIPE, text=True)
+    process = psutil.Popen(command, stderr=subprocess.PIPE, text=True, **HEEDING_CTRL_C)
     time.sleep(delay)
     was_running, children = process.poll() is None, []
     with suppress(psutil.NoSuchProcess):

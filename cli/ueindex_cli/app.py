@@ -26,6 +26,7 @@ COMMANDS: Final = {
 
 COULD_NOT: Final = 2
 INTERRUPTED: Final = 130
+PIPE_CLOSED: Final = 141
 
 
 def _show_version(wanted: bool) -> None:
@@ -78,6 +79,11 @@ def run(arguments: list[str]) -> int:
     return code
 
 
+def _is_closed_pipe(error: BaseException | None) -> bool:
+    code = errno.EINVAL if sys.platform == "win32" else errno.EPIPE
+    return isinstance(error, OSError) and error.errno in (code, errno.EPIPE) and not error.filename
+
+
 def _exit_code(arguments: list[str]) -> int:
     try:
         try:
@@ -86,15 +92,16 @@ def _exit_code(arguments: list[str]) -> int:
         finally:
             sys.stdout.flush()
     except SystemExit as stop:
-        return int(stop.code or 0)
+        return PIPE_CLOSED if _is_closed_pipe(stop.__context__) else int(stop.code or 0)
     except KeyboardInterrupt:
         return INTERRUPTED
     except UeindexError as error:
         stderr(f"error: {error}")
     except OSError as error:
-        if error.errno != errno.EPIPE:
-            place = f"{error.filename}: " if error.filename else ""
-            stderr(f"error: {place}{error.strerror or error}. Check the disk and its permissions.")
+        if _is_closed_pipe(error):
+            return PIPE_CLOSED
+        place = f"{error.filename}: " if error.filename else ""
+        stderr(f"error: {place}{error.strerror or error}. Check the disk and its permissions.")
     except Exception as error:
         if os.environ.get("UEINDEX_TRACEBACK"):
             raise

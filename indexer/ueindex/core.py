@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from ueindex.query.session import Session
 
 T = TypeVar("T")
-_ATTEMPTS: Final = 6
+_RETRIES: Final = 5
 _COLLISIONS_NAMED: Final = 5
 
 
@@ -60,7 +60,7 @@ class Core:
     def scan(self, *, full: bool = False) -> ScanSummary:
         """Bring the index up to date. With `full`, read every file whether it changed or not."""
 
-        def attempt() -> ScanSummary:
+        def attempt(_: bool) -> ScanSummary:
             manifest, summary = refresh(self.project, store, self.reporter, self.jobs, full=full)
             self._report_collisions(manifest)
             return summary
@@ -104,14 +104,15 @@ class Core:
             with closing(open_export(self._export, self.reporter)) as session:
                 return session.answer(question)
 
-        def attempt() -> T:
-            manifest = None if self.refresh or alone else store.current(quiet=True)
+        def attempt(is_fresh: bool) -> T:
+            manifest = None if alone or not is_fresh else store.current(quiet=True)
             if manifest is None and not alone:
                 manifest, _ = refresh(self.project, store, self.reporter, self.jobs)
-            from ueindex.query.indexed import Warmth, open_index
+            from ueindex.query.indexed import Access, Warmth, open_index
 
             warmth = self._warmth = self._warmth or Warmth()
-            with open_index(self.project, store, manifest, replaced, self.jobs, warmth) as session:
+            access = Access(self.project, replaced or {}, self.jobs, may_rescan=self.refresh)
+            with open_index(access, store, manifest, warmth) as session:
                 answer = session.answer(question)
             if manifest:
                 self._report_collisions(manifest)
@@ -127,16 +128,25 @@ class Core:
             self._project = find_project(self.project.root)  # plugins and the config may change
             yield Store(location, self.project.root, self.reporter)
 
-    def _persist(self, store: Store, attempt: Callable[[], T]) -> T:
-        for _ in range(_ATTEMPTS - 1):
+    def _persist(self, store: Store, attempt: Callable[[bool], T]) -> T:
+        """`attempt` is told whether the index needs no scan first."""
+        is_fresh = not self.refresh
+        rebuilds, retries = 1, _RETRIES if self.refresh else 0
+        while True:
             try:
-                return attempt()
+                return attempt(is_fresh)
             except Unusable:
-                store.forget()
-            except StaleError:
-                if not self.refresh:
+                if (rebuilds := rebuilds - 1) < 0:
                     raise
-        return attempt()
+                store.forget()
+            except StaleError as error:
+                if (retries := retries - 1) < 0:
+                    raise
+                is_fresh = error.is_mended
+            except RuntimeError as error:
+                if str(error) == "Query interrupted":  # how DuckDB reports Ctrl-C
+                    raise KeyboardInterrupt from None
+                raise
 
     def _report_collisions(self, manifest: Manifest) -> None:
         if groups := manifest.collisions:

@@ -22,15 +22,20 @@ class StoreError(UeindexError):
 class StaleError(StoreError):
     """A file is no longer the one that was indexed."""
 
+    def __init__(self, message: str, is_mended: bool = False) -> None:
+        super().__init__(message)
+        self.is_mended = is_mended
+        """The index has caught up with the file already, so only the question needs repeating."""
+
 
 class QueryError(UeindexError):
     """A question that cannot be answered as asked."""
 
 
-def suggestion(word: str, known: Iterable[str]) -> str:
+def suggestion(word: str, known: Iterable[str], cutoff: float = 0.6) -> str:
     """A sentence naming the known words nearest to a misspelt one; empty if none is near."""
     from difflib import get_close_matches
 
     spelling = {name.lower(): name for name in known}
-    near = [spelling[match] for match in get_close_matches(word.lower(), spelling, n=3)]
+    near = [spelling[match] for match in get_close_matches(word.lower(), spelling, 3, cutoff)]
     return f" Did you mean {' or '.join(near)}?" if near else ""

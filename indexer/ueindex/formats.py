@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Final, TextIO
 
 from ueindex.errors import QueryError, StoreError
+from ueindex.text_files import replacing
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -121,24 +122,22 @@ WRITERS: Final[dict[str, Callable[["pa.Table", TextIO], None]]] = {
 def save(table: "pa.Table", file: str | os.PathLike[str]) -> None:
     """Write a result, whole or not at all, in the format that the file's suffix names."""
     path = Path(file)
-    kind, draft = path.suffix.lower()[1:], path.with_name(f".{path.name}.{os.getpid()}")
+    kind = path.suffix.lower()[1:]
     if kind not in ("parquet", *WRITERS):
         raise QueryError(f"{path}: Unknown format. Use .parquet, .{', .'.join(WRITERS)}.")
     try:
-        if kind == "parquet":
-            import pyarrow.parquet as pq
+        with replacing(path) as draft:
+            if kind == "parquet":
+                import pyarrow.parquet as pq
 
-            unique = table.rename_columns(_distinct(table.column_names))
-            pq.write_table(unique, draft, compression="zstd")
-        else:
+                unique = table.rename_columns(_distinct(table.column_names))
+                pq.write_table(unique, draft, compression="zstd")
+                return
             # Excel needs the byte-order mark to read a CSV as UTF-8.
             with draft.open(
                 "w", encoding="utf-8-sig" if kind == "csv" else "utf-8", newline=""
             ) as out:
                 WRITERS[kind](table, out)
-        draft.replace(path)
     except OSError as error:
         cause = os.strerror(error.errno) if error.errno else error
         raise StoreError(f"{path}: Cannot write it ({cause}). Choose another --output.") from None
-    finally:
-        draft.unlink(missing_ok=True)

@@ -3,12 +3,15 @@ import io
 import json
 import os
 import re
+import signal
 import subprocess
 import sys
+import time
 
 import pyarrow.parquet as pq
 import pytest
 
+from crashes import HEEDING_CTRL_C
 from projects import LFS_POINTER
 from ueindex_cli.app import COMMANDS
 
@@ -141,7 +144,23 @@ def test_a_closed_pipe_is_no_traceback(sample):
     ) as process:
         process.stdout.readline()
         process.stdout.close()
-        assert process.stderr.read() == b""
+        assert (process.stderr.read(), process.wait()) == (b"", 141)
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs SIGINT")
+def test_ctrl_c_ends_a_query_quietly(sample, tmp_path):
+    started = tmp_path / "started.csv"
+    script = f"COPY (SELECT 1) TO '{started}'; SELECT sum(hash(range)) FROM range(100000000000)"
+    command = [sys.executable, "-m", "ueindex_cli", "sql", script]
+    process = subprocess.Popen(command, cwd=sample, stderr=subprocess.PIPE, **HEEDING_CTRL_C)
+    try:
+        while not started.exists() and process.poll() is None:
+            time.sleep(0.05)
+        time.sleep(0.5)
+        process.send_signal(signal.SIGINT)
+        assert (process.communicate(timeout=30)[1].strip(), process.returncode) == (b"", 130)
+    finally:
+        process.kill()
 
 
 @pytest.mark.parametrize("command", [name for names in COMMANDS.values() for name in names])

@@ -221,6 +221,16 @@ class Ancestry:
 
     def names(self) -> Iterator[str]:
         """Every class name that means something here, those quickest to find first."""
+        yield from self._attested()
+        yield from (*self._declarations.tag_types, *self._declarations.defaults)
+
+    def likely_typo(self, name: str) -> str:
+        """A suggestion, if only the config knows this class and another is spelt much like it."""
+        if any(name.lower() in (k.lower(), k.lower().removesuffix("_c")) for k in self._attested()):
+            return ""
+        return suggestion(name, self._attested(), cutoff=0.85)
+
+    def _attested(self) -> Iterator[str]:
         yield ROOT
         yield from [name for pair in self._parents.values() for name in pair]
         yield from map(short_name, self.asset_classes)
@@ -228,7 +238,6 @@ class Ancestry:
             yield from (short_name(path) for path in blueprint if path)
         self.read_headers()
         yield from [name for pair in self._parents.values() for name in pair]
-        yield from (*self._declarations.tag_types, *self._declarations.defaults)
 
     def spelling(self, name: str) -> str | None:
         """A class's name as the engine spells it. A Blueprint's may lack its `_C`."""

@@ -1,10 +1,13 @@
 """Reads a detail from the packages that lack it, on all cores, into the index."""
 
 import os
-from collections.abc import Iterator, Sequence
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import partial
 from importlib import import_module
-from typing import Any, Final, NamedTuple
+from itertools import chain
+from typing import Final, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -12,14 +15,19 @@ import pyarrow as pa
 import ueparse
 from ueindex.details import Detail
 from ueindex.errors import StaleError
+from ueindex.project import Project
+from ueindex.scan.reading import rows_of_batch
 from ueindex.scan.stamps import UNSETTLED, stamp
-from ueindex.scan.tasks import TableRows
+from ueindex.scan.tasks import ReadTask, TableRows
 from ueindex.store.generations import Store
 from ueindex.store.manifest import Manifest
 from ueindex.workers import Pool
 
 _FILES_PER_TASK: Final = 200
 _FILES_PER_WORKER: Final = 600
+_CHANGED: Final = "The file has changed since it was indexed. Try again, without --no-refresh."
+
+DetailRows = Mapping[str, Sequence[Sequence[object]]]
 
 
 class Wanted(NamedTuple):
@@ -32,10 +40,19 @@ class Wanted(NamedTuple):
 
 
 def fill(
-    detail: Detail, files: Sequence[Wanted], store: Store, manifest: Manifest, jobs: int | None
+    detail: Detail,
+    files: Sequence[Wanted],
+    store: Store,
+    manifest: Manifest,
+    jobs: int | None,
+    project: Project | None,
 ) -> Manifest:
-    """Stores all that can be read, and then raises if any file was not the one indexed."""
-    done, stale = 0, list[str]()
+    """Stores all that can be read, and then raises if any file was not the one indexed.
+
+    Given the `project`, it first indexes such files anew, header and detail from one reading.
+    Another whole scan could lose the race again while the editor keeps saving.
+    """
+    done, stale = 0, list[tuple[Wanted, str]]()
     tasks = [files[n : n + _FILES_PER_TASK] for n in range(0, len(files), _FILES_PER_TASK)]
     with Pool(jobs) as pool:
         pool.grow(len(files) // _FILES_PER_WORKER)
@@ -46,41 +63,67 @@ def fill(
                 stale += problems
                 done += len(rows["filled_rows"]) + len(problems)
                 store.reporter.progress(f"Reading {detail.name}", done, len(files))
+            is_mended = project is not None and len(stale) <= _FILES_PER_TASK
+            if project and is_mended:
+                writer.delete([wanted.package_id for wanted, _ in stale])
+                for wanted, _ in stale:
+                    writer.append(_index_anew(detail, wanted, project))
     if stale:
-        raise StaleError(min(stale))
+        wanted, problem = min(stale)
+        raise StaleError(f"{wanted.file}: {problem}", is_mended)
     return writer.manifest
 
 
-def _read_all(detail: Detail, files: Sequence[Wanted]) -> tuple[TableRows, list[str]]:
-    reader = import_module(detail.reader)
-    ids, results, stale = list[int](), list[Any](), list[str]()
+def _read_all(
+    detail: Detail, files: Sequence[Wanted]
+) -> tuple[TableRows, list[tuple[Wanted, str]]]:
+    results, stale = dict[int, DetailRows](), list[tuple[Wanted, str]]()
     for wanted, (batch, position) in zip(files, _positions(files), strict=True):
-        stat, name = batch.stats[position], wanted.file.rpartition("/")[2]
-        if wanted.stamp != UNSETTLED and not _is_indexed(wanted, name, stat):
-            stale.append(
-                f"{wanted.file}: The file has changed since it was indexed. "
-                "Try again, without --no-refresh."
-            )
+        if not _is_indexed(wanted, batch.stats[position]):
+            stale.append((wanted, _CHANGED))
             continue
         try:
-            results.append(reader.read(batch.package(position), wanted.package))
+            results[wanted.package_id] = _read(detail, batch, position, wanted.package)
         except ueparse.AssetError as error:
-            if error.status == ueparse.Status.UNREADABLE:
-                stale.append(f"{wanted.file}: {error.explanation}")
-                continue
-            results.append(reader.unread(error.explanation))
-        ids.append(wanted.package_id)
+            stale.append((wanted, error.explanation))
+    return _tables(detail, results), stale
 
-    package_ids = np.array(ids, np.int32)
-    tables = {
-        "filled_rows": pa.table({"package_id": package_ids, "detail": [detail.name] * len(ids)})
-    }
-    for table, names in reader.COLUMNS.items():
-        parts = [result.get(table, ()) for result in results]
-        if columns := list(zip(*(row for part in parts for row in part), strict=True)):
-            owners = np.repeat(package_ids, [len(part) for part in parts])
+
+def _index_anew(detail: Detail, wanted: Wanted, project: Project) -> TableRows:
+    located = project.locate(wanted.file)
+    if located is None:
+        return {}  # its mount has gone
+    mount, inner = located
+    task = ReadTask(mount, wanted.package_id, [inner.replace("/", os.sep)], [wanted.folder])
+    started = time.time_ns()
+    (batch,) = ueparse.read_batches([wanted.path])
+    results = {}
+    with suppress(ueparse.AssetError):  # it changed yet again, and stays to be filled
+        results[wanted.package_id] = _read(detail, batch, 0, wanted.package)
+    return rows_of_batch(task, batch, started) | _tables(detail, {} if batch.problems else results)
+
+
+def _read(detail: Detail, batch: ueparse.Batch, position: int, name: str) -> DetailRows:
+    """Raises only if the file cannot be read just now."""
+    reader = import_module(detail.reader)
+    try:
+        rows: DetailRows = reader.read(batch.package(position), name)
+    except ueparse.AssetError as error:
+        if error.status == ueparse.Status.UNREADABLE:
+            raise
+        rows = reader.unread(error.explanation)
+    return rows
+
+
+def _tables(detail: Detail, results: dict[int, DetailRows]) -> TableRows:
+    ids = np.array(list(results), np.int32)
+    tables = {"filled_rows": pa.table({"package_id": ids, "detail": [detail.name] * len(ids)})}
+    for table, names in import_module(detail.reader).COLUMNS.items():
+        parts = [result.get(table, ()) for result in results.values()]
+        if columns := list(zip(*chain.from_iterable(parts), strict=True)):
+            owners = np.repeat(ids, [len(part) for part in parts])
             tables[table] = pa.table([owners, *map(pa.array, columns)], ["package_id", *names])
-    return tables, stale
+    return tables
 
 
 def _positions(files: Sequence[Wanted]) -> Iterator[tuple[ueparse.Batch, int]]:
@@ -89,5 +132,6 @@ def _positions(files: Sequence[Wanted]) -> Iterator[tuple[ueparse.Batch, int]]:
             yield batch, position
 
 
-def _is_indexed(wanted: Wanted, name: str, stat: os.stat_result | None) -> bool:
-    return stat is not None and stamp(wanted.folder, name, stat) == wanted.stamp
+def _is_indexed(wanted: Wanted, stat: os.stat_result | None) -> bool:
+    name = wanted.file.rpartition("/")[2]
+    return stat is not None and wanted.stamp in (UNSETTLED, stamp(wanted.folder, name, stat))

@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 from ueindex.core import Core
+from ueindex.errors import StoreError
 
 
 class Exporting(Core):
@@ -25,4 +26,9 @@ class Exporting(Core):
 
         options = Options(properties, history, keep_user_names, revision)
         project, target = self.project, Path(folder).absolute()
+        content = [project.root / mount.prefix for mount in project.mounts]
+        if target.resolve() == project.root or any(map(target.resolve().is_relative_to, content)):
+            raise StoreError(
+                f"{target}: This is the project itself. Export to a folder of its own."
+            )
         return self.ask(lambda session: write_export(session, project, target, options))

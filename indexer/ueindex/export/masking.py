@@ -1,28 +1,35 @@
 """Hides people's names in the source paths that importers record."""
 
+import re
+from collections.abc import Iterable
 from typing import Final
 
 from ueindex.store.database import literal
 
 MASK: Final = "USER"
-_SLASH: Final = r"[\\/]+"
-# Each start says that this is a path on disk, so /Game/Maps/Home/Kitchen is left alone.
-_ON_DISK: Final = (
-    rf"(?:\b[a-z]:|\.\.|/mnt/[a-z]|[\\/]{{2}}[^\\/\"]+(?:{_SLASH}[a-z]\$)?|/Volumes/[^/\"]+)"
-)
-_HOME: Final = (
-    rf"((?i:{_ON_DISK}{_SLASH}(?:Users|home|Documents and Settings){_SLASH})"
-    rf"""|(?:^|["'\s=(])\\?/(?:Users|home)\\?/)[^\\/"]+"""
-)
+_HOME: Final = r"""(?i:(?:^|[\\/"])(?:users|home|documents and settings)[\\/]+)"""
+_ENGINE_MOUNTS: Final = ("/Game", "/Engine", "/Script")
 
 
 def may_name_user(text: str) -> str:
     """SQL for a quick test that is false of nearly all text."""
-    return rf"regexp_matches({text}, '(?i)(users|home|settings)[\\/]')"
+    return f"regexp_matches({text}, {literal(_HOME)})"
 
 
-def masked(text: str) -> str:
-    """SQL for the SQL expression `text`, with the folder after `Users` or `home` masked."""
-    replacement = literal(rf"\1{MASK}")
-    replaced = f"regexp_replace({text}, {literal(_HOME)}, {replacement}, 'g')"
-    return f"if({may_name_user(text)}, {replaced}, {text})"
+def masked(text: str, mounts: Iterable[str] = ()) -> str:
+    """SQL for the SQL expression `text`, with the folder after `Users` or `home` masked.
+
+    A path under one of the mounts, such as /Game/Maps/Home/Kitchen, is left alone.
+    """
+    names = "|".join(map(re.escape, sorted({*_ENGINE_MOUNTS, *mounts})))
+    package = rf"""(?:^|[\s"'(=,;\[])(?i:{names})/[^\s"',;()]*"""
+    pattern = literal(rf"""({package})|({_HOME})[^\\/";,)]+""")
+    # A replacement cannot depend on which half matched, so mark both and then tell them apart.
+    marked = rf"regexp_replace({text}, {pattern}, '\1' || chr(1) || '\2' || chr(2), 'g')"
+    unmarked = f"replace(replace({marked}, chr(1) || chr(2), ''), chr(1), '')"
+    return f"if({may_name_user(text)}, replace({unmarked}, chr(2), '{MASK}'), {text})"
+
+
+def masked_if_outside(text: str) -> str:
+    """The same for text about a row of `packages`, which names a home only outside the project."""
+    return f"if(regexp_matches(file, '^([.][.]/|/|.:)'), {masked(text)}, {text})"

@@ -15,7 +15,7 @@ from ueindex import __version__
 from ueindex.classes.ancestry import ROOT, short_name
 from ueindex.errors import StoreError
 from ueindex.export import contents, placing
-from ueindex.export.masking import masked, may_name_user
+from ueindex.export.masking import masked, masked_if_outside, may_name_user
 from ueindex.project import Project
 from ueindex.query import properties
 from ueindex.query.class_views import ClassView
@@ -40,7 +40,7 @@ class Options(NamedTuple):
 
 
 def write_export(session: Session, project: Project, target: Path, options: Options) -> Path:
-    now = datetime.now(UTC)
+    now, mounts = datetime.now(UTC), [mount.name for mount in project.mounts]
     metadata = {
         "format": contents.FORMAT,
         "version": __version__,
@@ -58,7 +58,7 @@ def write_export(session: Session, project: Project, target: Path, options: Opti
     try:
         with placing.staged(target) as folder:
             (folder / contents.CLASS_FOLDER).mkdir()
-            files = _write_files(session, options, folder, settings)
+            files = _write_files(session, options, folder, settings, mounts)
             declared = session.declarations
             described = {
                 **metadata,
@@ -66,7 +66,7 @@ def write_export(session: Session, project: Project, target: Path, options: Opti
                 "tags": declared.tag_types,
                 "classes": declared.header_parents() | declared.parents,
                 "defaults": declared.defaults,
-                "mounts": [mount.name for mount in project.mounts],
+                "mounts": mounts,
                 "redirects": [list(redirect) for redirect in declared_redirects(project)],
             }
             (folder / contents.CONTENTS).write_text(json.dumps(described, indent=1), "utf-8")
@@ -81,7 +81,9 @@ def write_export(session: Session, project: Project, target: Path, options: Opti
     return target
 
 
-def _write_files(session: Session, options: Options, folder: Path, settings: str) -> list[str]:
+def _write_files(
+    session: Session, options: Options, folder: Path, settings: str, mounts: list[str]
+) -> list[str]:
     def copy(connection: Connection, query: str, file: str) -> str:
         connection.execute(f"COPY ({query}) TO {literal(str(folder / file))} ({settings})")
         return file
@@ -95,11 +97,11 @@ def _write_files(session: Session, options: Options, folder: Path, settings: str
     if options.properties:
         session.require("properties")  # fills them all, so nothing below reopens the index
     risky = [] if options.keep_user_names else _keys_with_home_folders(session)
-    tables = list(_tables(session, options, risky))
+    tables = list(_tables(session, options, risky, mounts))
 
     def mask(key: Key, text: str) -> str:
         is_risky = options.properties or any(name.lower() in risky for name in key.spellings)
-        return masked(text) if is_risky and not options.keep_user_names else text
+        return masked(text, mounts) if is_risky and not options.keep_user_names else text
 
     # Ordered writes keep little more than one core busy, so two run side by side.
     with ThreadPoolExecutor(1) as thread:
@@ -118,13 +120,17 @@ def _keys_with_home_folders(session: Session) -> list[str]:
     return [key for (key,) in session.rows(query)]
 
 
-def _tables(session: Session, options: Options, risky: list[str]) -> Iterator[tuple[str, str]]:
+def _tables(
+    session: Session, options: Options, risky: list[str], mounts: list[str]
+) -> Iterator[tuple[str, str]]:
     views = {name: schema.VIEWS[name] for name in contents.TABLES}
     views |= {"properties": properties.VIEW} if options.properties else {}
     edits = {
-        "tags": f"if({is_one_of('lower(key)', risky)}, {masked('value')}, value) AS value",
-        "packages": ", ".join(f"{masked(name)} AS {name}" for name in ("file", "problem")),
-        "properties": ", ".join(f"{masked(n)} AS {n}" for n in ("path", "value", "problem")),
+        "tags": f"if({is_one_of('lower(key)', risky)}, {masked('value', mounts)}, value) AS value",
+        "packages": ", ".join(f"{masked_if_outside(n)} AS {n}" for n in ("file", "problem")),
+        "properties": ", ".join(
+            f"{masked(n, mounts)} AS {n}" for n in ("path", "value", "problem")
+        ),
     }
     for name, view in views.items():
         query = _TAGS if name == "tags" else _in_order(session, view)

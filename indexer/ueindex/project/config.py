@@ -65,10 +65,12 @@ def _parse(file: Path, text: str) -> dict[str, Any]:
     import tomllib
 
     try:
-        return tomllib.loads(text)
+        return tomllib.loads(re.sub("\r\n?", "\n", text))
     except RecursionError:
         raise ConfigError(f"{file}: Its values nest too deeply. Flatten them.") from None
     except tomllib.TOMLDecodeError as error:
         backslash = re.search("'\\\\'|hex value|Unicode scalar", str(error))
         remedy = "Write paths with / or in 'single quotes'" if backslash else "Correct the TOML"
+        if odd := re.search("[\u00a0\u200b\u2018\u2019\u201c\u201d]", text):
+            remedy += f", and retype any pasted quotes or spaces, such as U+{ord(odd[0]):04X}"
         raise ConfigError(f"{file}: {error}. {remedy}.") from None

@@ -116,11 +116,17 @@ def _named(entries: dict[str, Path], suffix: str) -> list[Path]:
 def _is_unlistable(folder: Path) -> bool:
     try:
         os.scandir(folder).close()
-    except (FileNotFoundError, NotADirectoryError):
+    except NotADirectoryError:
         return False
+    except FileNotFoundError:
+        return os.path.lexists(folder)  # a link to a drive that is not there
     except OSError:
         return True
     return False
+
+
+def _may_be_folder(path: Path) -> bool:
+    return os.path.isdir(path) or (not path.suffix and _is_unlistable(path))
 
 
 def _content_of(home: Path) -> Path | None:
@@ -140,7 +146,7 @@ def _plugins(folder: Path, seen: set[Path]) -> Iterator[tuple[str, Path]]:
         return  # a sample project that a plugin ships
     skipped = _PLUGIN_PARTS if descriptors else _BUILD_OUTPUT
     for name, child in sorted(entries.items()):
-        if name not in skipped and name[0] != "." and os.path.isdir(child):
+        if name not in skipped and name[0] != "." and _may_be_folder(child):
             yield from _plugins(child, seen)
 
 
@@ -152,7 +158,11 @@ def _read_descriptor(file: Path) -> dict[str, Any]:
         if "AdditionalPluginDirectories" not in text:
             return {}  # nothing in it decides what is scanned
         raise ProjectError(f"{file}: {error}. Correct the JSON.") from None
-    return descriptor if isinstance(descriptor, dict) else {}
+    descriptor = descriptor if isinstance(descriptor, dict) else {}
+    folders = descriptor.get("AdditionalPluginDirectories", [])
+    if not isinstance(folders, list) or not all(isinstance(folder, str) for folder in folders):
+        raise ProjectError(f"{file}: Make AdditionalPluginDirectories a list of paths.")
+    return dict(descriptor)
 
 
 def _with_extra(

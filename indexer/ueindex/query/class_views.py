@@ -45,12 +45,14 @@ class ClassView:
         return self._stored
 
     def add(self, key: Key, column: str = "") -> None:
-        self.columns.setdefault((column or key.column).lower(), key)
+        column = (column or key.column).lower()
+        if column not in self.columns or (key.is_named and not self.columns[column].is_named):
+            self.columns[column] = key
 
     def add_every_key(self) -> None:
         for key in self.known.tags.values():
             if key.is_tag or self._session.uses_properties:
-                self.add(key)
+                self.add(key._replace(is_named=False))
 
     def add_named(self, statement: Statement) -> None:
         """Add the tags and declared keys that a query may mean."""
@@ -63,6 +65,13 @@ class ClassView:
                 if chain[start].lower() not in (*OWN_COLUMNS, *EXTRA_COLUMNS):
                     for name in {chain[start], ".".join(chain[start:])}:
                         self._add_if(name, self.known.find)
+
+    def add_own(self, statement: Statement) -> None:
+        """Where this view is all that a SELECT reads, an outer column must not take a name."""
+        known = {*OWN_COLUMNS, *EXTRA_COLUMNS, *(name.partition(".")[0] for name in self.columns)}
+        known |= {name + SOURCE_SUFFIX for name in self._sources}
+        for word in sorted(statement.own_names(self.name) - known):
+            self.add_stored(word, statement)
 
     def add_stored(self, word: str, statement: Statement) -> bool:
         """Add the stored properties that a query means by a word that it could not bind."""
@@ -97,7 +106,7 @@ class ClassView:
 
     def build(self, edit_text: Callable[[Key, str], str] | None = None) -> None:
         """`edit_text` may wrap the SQL of each value that is text of some kind."""
-        state = set(self.columns), set(self._sources), set(self._extras)
+        state = set(self.columns.items()), set(self._sources), set(self._extras)
         if state == self._built:
             return
         self._built, session = state, self._session
@@ -145,6 +154,8 @@ class ClassViews:
 
     def get(self, name: str) -> ClassView | None:
         """The view of this name, which exists in SQL once it is built."""
+        if view_name(name) != name:
+            return None  # one of our tables
         if name.lower() not in self._views:
             ancestry = self._session.ancestry
             plain = name if short_name(name) == name else ""
@@ -161,6 +172,7 @@ class ClassViews:
             return False
         if statement:
             view.add_named(statement)
+            view.add_own(statement)
         view.build()
         class_name = view.known.class_name
         if doubtful := self._session.ancestry.classes_within(class_name)[1]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import duckdb
 
@@ -39,25 +39,30 @@ class Warmth:
         self._idle.append(instance)
 
 
+class Access(NamedTuple):
+    """How a session gets at a project's files."""
+
+    project: Project
+    replaced: Mapping[str, Path | None]
+    jobs: int | None
+    may_rescan: bool
+
+
 @contextmanager
 def open_index(
-    project: Project,
-    store: Store,
-    manifest: Manifest | None,
-    replaced: Mapping[str, Path | None] | None,
-    jobs: int | None,
-    warmth: Warmth,
+    access: Access, store: Store, manifest: Manifest | None, warmth: Warmth
 ) -> Iterator[Session]:
     with ExitStack() as stack:
-        if replaced or manifest is None:
+        if access.replaced or manifest is None:
             from ueindex.scan.overlay import overlay
 
-            changed = overlay(project, store, manifest, replaced or {}, jobs)
+            changed = overlay(access.project, store, manifest, access.replaced, access.jobs)
             (store, manifest), warmth = stack.enter_context(changed), Warmth()
+            access = access._replace(may_rescan=False)  # it would mend only the copy
         instance, is_reusable = warmth.take(store.location.scratch), False
         try:
             with closing(database.cursor(instance)) as connection:
-                source = IndexSource(connection, project, store, manifest, replaced or {}, jobs)
+                source = IndexSource(connection, access, store, manifest)
                 source.facts = warmth.facts(manifest)
                 yield (session := Session(source))
                 is_reusable = session.is_reusable
@@ -69,20 +74,14 @@ def open_index(
 
 class IndexSource:
     def __init__(
-        self,
-        connection: database.Connection,
-        project: Project,
-        store: Store,
-        manifest: Manifest,
-        replaced: Mapping[str, Path | None],
-        jobs: int | None,
+        self, connection: database.Connection, access: Access, store: Store, manifest: Manifest
     ) -> None:
-        self.connection, self.project, self.reporter = connection, project, store.reporter
-        self.declarations = Declarations.of(project)
+        self.connection, self.project, self.reporter = connection, access.project, store.reporter
+        self.declarations = Declarations.of(access.project)
         self.facts: dict[str, list[tuple[Any, ...]]] = {}
         self.contents: dict[str, Any] = {}
         self.statuses = manifest.statuses
-        self._store, self._manifest, self._replaced, self._jobs = store, manifest, replaced, jobs
+        self._store, self._manifest, self._access = store, manifest, access
         self._attach()
 
     def _attach(self) -> None:
@@ -91,7 +90,7 @@ class IndexSource:
 
     def path_of(self, file: str) -> str:
         """Where to read the bytes of a file of the index."""
-        return long_path(self._replaced.get(file) or self.project.root / file)
+        return long_path(self._access.replaced.get(file) or self.project.root / file)
 
     def can_fill(self, detail: Detail) -> bool:
         return True
@@ -111,5 +110,6 @@ class IndexSource:
 
         files = [Wanted._make((*row, self.path_of(row[2]))) for row in wanted]
         self.connection.execute(f"RESET search_path; DETACH {database.INDEX}")
-        self._manifest = fill(detail, files, self._store, self._manifest, self._jobs)
+        jobs, project = self._access.jobs, self.project if self._access.may_rescan else None
+        self._manifest = fill(detail, files, self._store, self._manifest, jobs, project)
         self._attach()

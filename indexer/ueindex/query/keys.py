@@ -24,12 +24,16 @@ class Key(NamedTuple):
     spellings: tuple[str, ...]
     type: TypeName | None = None
     """None if it is to be inferred."""
-    computed_for: tuple[str, ...] = ()
-    """Classes for which only a tag can give its value."""
+    classes: tuple[str, ...] = ()
+    """Those that are known to have it."""
+    is_computed: bool = False
+    """For those classes, only a tag can give its value."""
     is_tag: bool = True
     """False if only stored properties and defaults can."""
     is_firm: bool = True
     """False where other classes may use the name for something else, of another type."""
+    is_named: bool = True
+    """False if a query asks for it only through `*`."""
 
     @property
     def column(self) -> str:
@@ -84,9 +88,18 @@ class ClassKeys:
         concerns = {c: self._concerns(c) for c in {c for tag in known_tags() for c in tag.classes}}
         for tag in known_tags():
             if any(concerns[owner] for owner in tag.classes):
-                computed_for = tag.classes if tag.is_computed else ()
-                key = Key(tag.name, tag.spellings, tag.type, computed_for, tag.default is None)
-                keys[tag.name.lower()] = key._replace(is_firm=self.class_name != ROOT)
+                keys[tag.name.lower()] = Key(
+                    tag.name,
+                    tag.spellings,
+                    tag.type,
+                    tag.classes,
+                    tag.is_computed,
+                    is_tag=tag.default is None,
+                    is_firm=self.class_name != ROOT,
+                )
+        for owner in (*session.declarations.defaults, *session.declarations.tag_types):
+            if hint := session.ancestry.likely_typo(owner):
+                session.notice(f"Only the config knows a class named {owner}.{hint}")
         # What is declared of a Blueprint's ancestors concerns the Blueprint.
         has_blueprints = concerns["Blueprint"]
         for owner, defaults in session.declarations.defaults.items():

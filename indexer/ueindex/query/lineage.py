@@ -32,7 +32,14 @@ def make_is_a(session: Session) -> None:
 
 
 def make_is_child_of(session: Session) -> None:
-    _define(session, "is_child_of", session.ancestry.is_child_of)
+    readable = "SELECT lower(package) FROM package_rows WHERE status = 'ok'"
+    packages = {package for (package,) in session.rows(readable)}
+
+    def test(package: str, ancestor: str) -> bool | None:
+        is_known = package.lower() in packages
+        return session.ancestry.is_child_of(package, ancestor) if is_known else None
+
+    _define(session, "is_child_of", test)
 
 
 def _define(session: Session, name: str, test: Callable[[str, str], bool | None]) -> None:

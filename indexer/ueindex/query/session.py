@@ -17,7 +17,7 @@ from ueindex.export import contents
 from ueindex.project import Project
 from ueindex.query import catalog
 from ueindex.query.class_views import ClassViews
-from ueindex.query.statement import Statement
+from ueindex.query.statement import Statement, split
 from ueindex.reporter import Reporter, count_of
 from ueindex.store import schema
 from ueindex.store.database import Connection, is_corrupt
@@ -87,8 +87,6 @@ class Session:
         try:
             answer = question(self)
         except duckdb.Error as error:
-            if isinstance(error.__cause__, KeyboardInterrupt):
-                raise KeyboardInterrupt from None
             if is_corrupt(error):
                 raise
             raise QueryError(str(error).strip()) from None
@@ -130,7 +128,10 @@ class Session:
 
     def arrow(self, query: str, parameters: Parameters = None) -> "pa.Table":
         """Run a user's SQL."""
-        relation = self.bind(query, parameters)
+        *earlier, last = split(query)
+        for statement in earlier:
+            self.bind(statement)  # each alone, since a failure to bind is tried again
+        relation = self.bind(last, parameters)
         if relation is None:
             relation = self.connection.sql("SELECT true AS done")
         return relation.to_arrow_table()

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Any, Final
 
 import duckdb
@@ -16,7 +17,10 @@ _WORD: Final = re.compile(r'"((?:[^"]|"")*)"|[\w$]+|\.')
 class Statement:
     def __init__(self, connection: Connection, query: str) -> None:
         serialize = "SELECT json_serialize_sql(?::VARCHAR, skip_null := true, skip_empty := true)"
-        self.tree: Node = json.loads(connection.execute(serialize, [query]).fetchall()[0][0])
+        try:
+            self.tree: Node = json.loads(connection.execute(serialize, [query]).fetchall()[0][0])
+        except RecursionError:
+            self.tree = {"error": True}
         self.is_parsed = not self.tree["error"]
         """False for what DuckDB runs but will not describe, such as PIVOT."""
         self.is_empty = self.is_parsed and not self.tree.get("statements")
@@ -36,6 +40,9 @@ class Statement:
         self.shadows = any(name.lower() in ctes for name in named)
         self.tables = sorted(name for name in named if name.lower() not in ctes)
         rows = {(node.get("alias") or node["table_name"]).lower() for node in self.references}
+        self._row_names = rows | {
+            n.get("alias", "").lower() for n in every if n.get("type") == "SUBQUERY"
+        }
         self.wants_every_column = (
             not self.is_parsed
             or any(n.get("class") == "STAR" or n.get("ref_type") == "NATURAL" for n in every)
@@ -44,15 +51,44 @@ class Statement:
             or any(len(chain) == 1 and chain[0].lower() in rows for chain in self.chains)
         )
 
+    def own_names(self, table: str) -> set[str]:
+        """The unqualified names, in lower case, in each SELECT that reads this table alone."""
+        found = set()
+        for select in nodes(self.tree):
+            if select.get("from_table", {}).get("table_name", "").lower() != table.lower():
+                continue
+            aliases = {item.get("alias", "").lower() for item in select["select_list"]}
+            for item in (*select["select_list"], select.get("where_clause", {})):
+                inner = list(nodes(item, stop_at="subquery"))
+                if not any(node.get("class") == "LAMBDA" for node in inner):
+                    names = {chain[0].lower() for chain in _column_chains(inner)}
+                    found |= names - (aliases - {item.get("alias", "").lower()})
+        return found - self._row_names
 
-def nodes(tree: object) -> Iterator[Node]:
-    """Every node of a serialised statement."""
+
+def split(script: str) -> list[str]:
+    """The statements of a script. There is always one."""
+    if ";" not in script:
+        return [script]
+    data = script.encode()
+    starts = [start for start, _ in duckdb.tokenize(script)]
+    ends = [at for at in starts if data[at] == ord(";")]
+    pieces = [data[a + 1 : b].decode() for a, b in pairwise([-1, *ends, len(data)])]
+    return [piece for piece in pieces if _has_tokens(piece)] or [script]
+
+
+def _has_tokens(text: str) -> bool:
+    return any(kind != duckdb.token_type.comment for _, kind in duckdb.tokenize(text))
+
+
+def nodes(tree: object, stop_at: str = "") -> Iterator[Node]:
+    """Every node of a serialised statement, but for those under the key `stop_at`."""
     pending = [tree]
     while pending:
         item = pending.pop()
         if isinstance(item, dict):
             yield item
-            pending.extend(item.values())
+            pending.extend(value for key, value in item.items() if key != stop_at)
         elif isinstance(item, list):
             pending.extend(item)
 

@@ -5,7 +5,7 @@ default, and otherwise NULL. A property that could not be read stops the search 
 """
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any, Final, NamedTuple
+from typing import TYPE_CHECKING, Final, NamedTuple
 
 from ueindex.classes.ancestry import CLASS_KEY, TAG, Lineage, package_of, short_name
 from ueindex.classes.known import TypeName, known_tags
@@ -61,10 +61,10 @@ def _with_stored(session: "Session", table: str, keys: Sequence[Key]) -> str:
         f"SELECT {', '.join(f'bool_or({c})' for c in lacks.values())} FROM {table}"
     )
     slots = [n for n in lacks if wanted[n]]
-    if slots and not session.uses_properties and all(keys[n].is_tag for n in slots):
-        session.notice("This export holds no properties, so a missing tag is unknown.")
-        return table
     if not slots:
+        return table
+    if not session.uses_properties and not any(_needs(session, table, n, keys[n]) for n in slots):
+        session.notice("This export holds no properties, so a missing tag is unknown.")
         return table
     subjects = session.temporary(
         f"""SELECT package_id, record, name, class_key,
@@ -86,7 +86,7 @@ def _with_stored(session: "Session", table: str, keys: Sequence[Key]) -> str:
                    if(exact AND type <> 'unread', value, NULL) AS value
             FROM property_rows JOIN {asked} ON lower({PROPERTY_KEY}) = key
             WHERE {is_one_of("lower(path)", own_paths)} AND role <> 'row'
-              AND package_id IN ({scope})"""
+              AND (exact OR type IN ('unread', 'bytes', 'length')) AND package_id IN ({scope})"""
     )
     if not session.rows(f"SELECT 1 FROM {stored} UNION ALL SELECT 1 FROM {defaults} LIMIT 1"):
         return table
@@ -123,9 +123,26 @@ def _with_stored(session: "Session", table: str, keys: Sequence[Key]) -> str:
     )
 
 
-def _is_computed(session: "Session", key: Key) -> str:
-    classes = [c for owner in key.computed_for for c in session.ancestry.classes_within(owner)[0]]
+def _of_classes(session: "Session", owners: Sequence[str]) -> str:
+    classes = [key for owner in owners for key in session.ancestry.classes_within(owner)[0]]
     return f"({is_one_of('class_key', classes)})"
+
+
+def _is_computed(session: "Session", key: Key) -> str:
+    return _of_classes(session, key.classes if key.is_computed else ())
+
+
+def _needs(session: "Session", table: str, slot: int, key: Key) -> bool:
+    """Whether an asset lacks a key that its class is known to store."""
+    if not key.is_tag or key.is_computed:
+        return not key.is_tag
+    with_tag = f"SELECT class_key FROM {table} WHERE value_{slot} IS NOT NULL"
+    return key.is_named and bool(
+        session.rows(
+            f"""SELECT 1 FROM {table} WHERE value_{slot} IS NULL
+                AND ({_of_classes(session, key.classes)} OR class_key IN ({with_tag})) LIMIT 1"""
+        )
+    )
 
 
 def _outers(path: str) -> Iterator[str]:
@@ -189,42 +206,45 @@ def _nearest(by_class: dict[str, str], lineages: list[Lineage]) -> str | None:
 
 def types_of(session: "Session", values: Values) -> list[TypeName]:
     """Each key's type: declared, or inferred from these values. Says what does not fit."""
-
-    def over_distinct(aggregates: dict[int, str]) -> dict[int, Any]:
-        queries = (
-            f"SELECT {n}, {sql} FROM (SELECT DISTINCT value_{n} AS text FROM {values.table})"
-            for n, sql in aggregates.items()
-        )
-        return dict(session.rows(" UNION ALL ".join(queries))) if aggregates else {}
-
-    keys = dict(enumerate(values.keys))
-    misfits = over_distinct(
-        {
-            n: f"min(text) FILTER ({value_types.misfits(key.type, 'text')})"
-            for n, key in keys.items()
-            if key.type and key.type not in value_types.FIT_ANYTHING
-        }
+    keys = {n: k for n, k in enumerate(values.keys) if k.type not in value_types.FIT_ANYTHING}
+    types = [key.type or "name" for key in values.keys]
+    if not keys:
+        return types
+    # Keys share each pattern, since compiling one costs more than running it.
+    texts = ", ".join(f"value_{n}" for n in keys)
+    defaults = _defaults(session)
+    declared = "".join(
+        f" UNION ALL SELECT {n}, {literal(text)}"
+        for n, key in keys.items()
+        for text in defaults.get(key.name.lower(), {}).values()
     )
-    for n, example in misfits.items():
-        if example is not None and keys[n].is_firm:
+    pairs = session.temporary(
+        f"""SELECT DISTINCT unnest({list(keys)}) AS slot, unnest([{texts}]) AS text
+            FROM {values.table} {declared}"""
+    )
+    tests = " OR ".join(
+        f"slot IN {[n for n, key in keys.items() if key.type == kind]} "
+        f"AND {value_types.misfits(kind, 'text')}"
+        for kind in {key.type for key in keys.values() if key.type}
+    )
+    misfits = f"SELECT slot, min(text) FROM {pairs} WHERE {tests or 'false'} GROUP BY 1 ORDER BY 1"
+    undecided = [n for n, key in keys.items() if not key.type]
+    for n, example in session.rows(misfits):
+        if keys[n].is_firm:
             session.notice(
                 f"{keys[n].name} is of type {keys[n].type}. Values that are not, such as "
                 f"{literal(example[:60])}, became NULL. "
                 "Give it another type under [tags] in ueindex.toml."
             )
-    open_keys = [n for n, k in keys.items() if not k.type or (misfits.get(n) and not k.is_firm)]
-    masks = {}
-    if open_keys:
-        # One set of patterns for all keys, since compiling them costs more than running them.
-        pairs = " UNION ALL ".join(
-            f"SELECT DISTINCT {n} AS slot, value_{n} AS text FROM {values.table}" for n in open_keys
-        )
-        mask = value_types.fitting_types("text")
-        masks = dict(session.rows(f"SELECT slot, bit_and({mask}) FROM ({pairs}) GROUP BY slot"))
-    return [
-        key.type if key.type and n not in open_keys else value_types.inferred(masks.get(n))
-        for n, key in keys.items()
-    ]
+        else:
+            undecided.append(n)
+    if undecided:
+        mask = f"bit_and({value_types.fitting_types('text')})"
+        for n, fitting in session.rows(
+            f"SELECT slot, {mask} FROM {pairs} WHERE slot IN {undecided} GROUP BY 1"
+        ):
+            types[n] = value_types.inferred(fitting)
+    return types
 
 
 def stored_keys(session: "Session", condition: str, parameters: "Parameters" = None) -> list[str]:

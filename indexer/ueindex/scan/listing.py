@@ -72,10 +72,12 @@ def _walk(known: frozenset[int], roots: frozenset[str], walk: Walk) -> tuple[Sur
             continue
         try:
             entries = list(os.scandir(root + folder))
-        except (FileNotFoundError, NotADirectoryError):
-            continue  # it went away after its parent was listed
         except OSError as error:
-            found.unlistable.append((mount, folder, error.strerror or str(error)))
+            is_gone = isinstance(error, FileNotFoundError | NotADirectoryError)
+            # A link that leads nowhere is not gone: its drive may be offline.
+            path = (root + folder)[:-1]
+            if not is_gone or (os.path.lexists(path) and not os.path.isfile(path)):
+                found.unlistable.append((mount, folder, error.strerror or str(error)))
             continue
         budget -= len(entries) + 1
         files = []
@@ -88,6 +90,8 @@ def _walk(known: frozenset[int], roots: frozenset[str], walk: Walk) -> tuple[Sur
             if not is_folder:
                 if name.endswith(PACKAGE_SUFFIXES) or name.lower().endswith(PACKAGE_SUFFIXES):
                     files.append(entry)
+                elif "." not in name and not os.path.exists(entry.path):
+                    folders.append(folder + name + separator)
             elif name[0] == ".":
                 pass  # .git, .svn: no package path may hold a dot
             elif not _is_link(entry):

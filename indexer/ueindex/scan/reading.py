@@ -36,6 +36,11 @@ def read_packages(task: ReadTask) -> TableRows:
     return {name: pa.concat_tables([part[name] for part in parts]) for name in parts[0]}
 
 
+def rows_of_batch(task: ReadTask, batch: ueparse.Batch, started: int) -> TableRows:
+    """The same, for a task whose files have been read as one batch since `started`."""
+    return _rows(task, 0, batch, _stamps(task, 0, batch, started)[0])
+
+
 def _stamps(
     task: ReadTask, start: int, batch: ueparse.Batch, started: int
 ) -> tuple[list[int], bool]:

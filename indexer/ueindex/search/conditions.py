@@ -9,7 +9,7 @@ from ueindex.classes.ancestry import bare_path
 from ueindex.errors import QueryError
 from ueindex.query.session import Session
 from ueindex.query.value_types import converted, matches
-from ueindex.search.grammar import Not, Term, Text, Tree
+from ueindex.search.grammar import TOO_DEEP, Not, Term, Text, Tree
 
 SPECIAL_KEYS: Final = ("Name", "Path", "Class", "Type", "IsA", "ChildOf", "Collection", "Tag")
 FOLDER: Final = "regexp_replace(package, '/[^/]*$', '')"
@@ -27,7 +27,10 @@ class Condition:
     def __init__(self, session: Session, tree: Tree, columns: Mapping[str, str]) -> None:
         self._session, self._columns = session, columns
         self.parameters: dict[str, object] = {}
-        self.sql = self._tree(tree)
+        try:
+            self.sql = self._tree(tree)
+        except RecursionError:
+            raise QueryError(TOO_DEEP) from None
 
     def _bind(self, value: object) -> str:
         name = f"p{len(self.parameters)}"
@@ -98,7 +101,7 @@ class Condition:
             )
             longest = f"if({matches('size', text)}, {longest}, NULL)"
             return f"(coalesce({stored}, {longest}) {term.operator} {self._bind(number)})"
-        spellings = [text]
+        spellings = [converted("text", text)]
         if value.mode != "contains":
             reference = f"coalesce({converted('reference', text)}, {text})"
             spellings += [reference, f"regexp_extract({reference}, '[^/.:]*$')"]

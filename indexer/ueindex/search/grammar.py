@@ -10,6 +10,9 @@ from ueindex.errors import QueryError
 
 Mode = Literal["contains", "whole", "starts", "ends"]
 _LONGEST: Final = 10_000
+TOO_DEEP: Final = (
+    "The search nests too deeply. Use fewer parentheses and changes between AND and OR."
+)
 
 
 class Text(NamedTuple):
@@ -126,7 +129,7 @@ def parse(query: str) -> Tree:
             f"spaces or any of ()=:<>!&| in quotes.\n  {query.strip()}\n  {' ' * error.index}^"
         ) from None
     except RecursionError:
-        raise QueryError("The search nests too deeply. Use fewer parentheses.") from None
+        raise QueryError(TOO_DEEP) from None
     return tree
 
 

@@ -19,9 +19,7 @@ _HELD: Final = re.compile(
     "could not set lock|file handle conflict|already (open|attached)|used by another process",
     re.IGNORECASE,
 )
-_CORRUPT: Final = re.compile(
-    "corrupt|checksum|not a valid duckdb|could not read (enough|all) bytes", re.IGNORECASE
-)
+_CORRUPT: Final = re.compile(r"[\w ]*:? ?(Corrupt database file|Could not read (enough|all) bytes)")
 
 
 def connect(scratch: Path) -> Connection:
@@ -56,8 +54,8 @@ def is_held(error: duckdb.Error) -> bool:
 
 
 def is_corrupt(error: BaseException) -> bool:
-    kinds = duckdb.IOException, duckdb.SerializationException, duckdb.FatalException, OSError
-    return isinstance(error, kinds) and bool(_CORRUPT.search(str(error)))
+    is_garbled = isinstance(error, duckdb.SerializationException | duckdb.FatalException)
+    return is_garbled or bool(_CORRUPT.match(str(error)))
 
 
 def literal(text: str) -> str:

@@ -155,7 +155,11 @@ class Store:
     def _publish(self, manifest: Manifest) -> Manifest:
         """Seal a generation, under the index's own name if it can be, and clear the others."""
         file = self._file(manifest)
-        if file != self._home and not self._is_held(self._home) and not self._is_held(file):
+        if file != self._home and not (
+            self._is_held(self._home)
+            or self.location.holds_another_database()
+            or self._is_held(file)
+        ):
             with suppress(OSError):
                 Path(f"{self._home}.wal").unlink(missing_ok=True)
                 file = file.replace(self._home)

@@ -25,8 +25,8 @@ class Location:
         self.file = _in_cache(project) if file is None else Path(file).resolve()
         if len(str(self.file)) > _SURELY_SHORT:
             self.file = Path(long_path(self.file))
-        self.manifest = Path(f"{self.file}.manifest")
-        self.scratch = Path(f"{self.file}.scratch")
+        self.manifest = Path(f"{self.file}.ueindex-manifest")
+        self.scratch = Path(f"{self.file}.ueindex-scratch")
 
     @contextmanager
     def turn(self, reporter: Reporter) -> Iterator[None]:
@@ -35,7 +35,7 @@ class Location:
 
         if self.file.is_dir():
             raise StoreError(f"{self.file}: This is a folder. Give --index the name of a file.")
-        lock = FileLock(f"{self.file}.lock")
+        lock = FileLock(f"{self.file}.ueindex-lock")
         try:
             self.file.parent.mkdir(parents=True, exist_ok=True)
             try:
@@ -64,6 +64,9 @@ class Location:
                 f"{self.file}: This file is not a ueindex index, so it was left alone. "
                 "Give --index another name, or delete the file."
             )
+
+    def holds_another_database(self) -> bool:
+        return self._chosen and self.file.exists() and self._has_marker() is False
 
     def _starts_like_duckdb(self) -> bool:
         with self.file.open("rb") as file:

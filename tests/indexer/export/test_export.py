@@ -77,8 +77,12 @@ def test_an_export_needs_no_project_and_refuses_what_it_lacks(sample, out):
 def test_a_missing_tag_is_not_passed_off_as_unstored(sample, out, notices):
     ueindex.open(sample).export(out)
 
-    ueindex.open(out, reporter=notices).sql("SELECT MaxTextureSize FROM Texture2D")
+    export = ueindex.open(out, reporter=notices)
+    with pytest.raises(ueindex.QueryError, match="Export with --properties"):
+        export.sql("SELECT * FROM Texture2D WHERE MaxTextureSize > 0")
 
+    assert len(export.sql("FROM Texture2D")) == 10
+    assert len(export.find("SRGB=true")) == 9
     assert "holds no properties" in notices
 
 
@@ -91,6 +95,9 @@ def test_a_missing_tag_is_not_passed_off_as_unstored(sample, out, notices):
         ("../../../Users/ann/a.png", "../../../Users/USER/a.png"),
         ("//nas/home/ann/a.png", "//nas/home/USER/a.png"),
         ('["/home/ann/a", "/Users/bo/b"]', '["/home/USER/a", "/Users/USER/b"]'),
+        ("D:/Backup/Users/ann/a", "D:/Backup/Users/USER/a"),
+        ("file:///Users/ann/a;/var/home/bo,x", "file:///Users/USER/a;/var/home/USER,x"),
+        ("(/Game/Home/A, /c/Users/ann)", "(/Game/Home/A, /c/Users/USER)"),
         ("/Game/Users/Avatar/Home/Kitchen", "/Game/Users/Avatar/Home/Kitchen"),
     ],
 )
@@ -180,3 +187,20 @@ def test_a_damaged_or_newer_export_is_refused(project, out):
     (out / "_ueindex.json").write_text(json.dumps({"format": 2, "files": []}))
     with pytest.raises(ueindex.ProjectError, match="Upgrade ueindex"):
         ueindex.open(out).sql("SELECT 1")
+
+
+@pytest.mark.parametrize("inner", ["", "Content/Out"])
+def test_a_project_cannot_be_made_into_an_export(project, inner):
+    project.asset("/Game/A")
+
+    with pytest.raises(ueindex.StoreError, match="the project itself"):
+        project.open().export(project.root / inner)
+
+
+def test_folders_of_the_project_keep_their_names(project, out):
+    project.asset("/Kit/Home/Kitchen/A", tags={"Room": "/Kit/Home/Kitchen/A.A"})
+    export = ueindex.open(project.open().export(out))
+
+    assert rows(export.sql("SELECT file, Room FROM Texture2D")) == [
+        ("Plugins/Kit/Content/Home/Kitchen/A.uasset", "/Kit/Home/Kitchen/A")
+    ]

@@ -116,3 +116,21 @@ def test_a_bad_config_is_explained_with_its_place(project, text, message):
 
     with pytest.raises(ueindex.ConfigError, match=message):
         project.open().sql("SELECT 1")
+
+
+@needs_links
+@pytest.mark.parametrize("link", ["Content", "Content/Shared", "Plugins", "Plugins/Kit"])
+def test_a_link_to_a_folder_that_is_offline_is_not_taken_as_empty(tmp_path, link):
+    put(tmp_path, "G.uproject", "Mods/M/M.uplugin", "Mods/M/Content/A.uasset")
+    (tmp_path / link).parent.mkdir(exist_ok=True)
+    (tmp_path / link).symlink_to(tmp_path / "offline")
+
+    query = "SELECT file FROM packages WHERE status = 'unreadable'"
+    assert rows(ueindex.open(tmp_path).sql(query)) == [(f"{link}/",)]
+
+
+def test_plugin_folders_must_be_a_list(project):
+    project.write("Game.uproject", '{"AdditionalPluginDirectories": "../Kit"}')
+
+    with pytest.raises(ueindex.ProjectError, match="a list of paths"):
+        project.open()

@@ -88,3 +88,10 @@ def test_characters_whose_source_is_absent_are_unknown_not_false(corpus):
         "BP_BlueMinion": None,
         "BP_RedMinion": None,
     }
+
+
+def test_nothing_is_known_of_an_unreadable_or_absent_package(project):
+    project.write("Content/BP.uasset", LFS_POINTER)
+    query = "SELECT is_child_of('/Game/BP', 'Actor'), is_child_of('BP', 'Actor')"
+
+    assert project.rows(query) == [(None, None)]

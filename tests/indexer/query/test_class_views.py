@@ -103,9 +103,7 @@ def test_a_value_that_does_not_fit_becomes_null_and_is_reported(project):
     project.configure("[tags.StaticMesh]\nCode = 'Text'\n[tags.Quest]\nLevel = 'integer'")
 
     assert project.rows("SELECT Triangles, Code FROM StaticMesh") == [(None, "7")]
-    assert (
-        "Triangles is of type integer. Values that are not, such as '12.5'" in project.notices
-    )
+    assert "Triangles is of type integer. Values that are not, such as '12.5'" in project.notices
     assert project.rows("SELECT Level + 1 FROM Quest") == []
 
 
@@ -186,3 +184,26 @@ def test_tags_shows_types_shares_and_values(sample):
     assert found["SRGB", "tag"] == ("boolean", 10, 1.0, "true (9), false (1)")
     assert found["MaxTextureSize", "tag"] == ("integer", 8, 0.8, "0")
     assert found["MaxTextureSize", "property"] == ("integer", 1, 0.1, "2048")
+
+
+def test_each_statement_of_a_script_runs_once(sample):
+    script = """CREATE TABLE t (n TEXT); INSERT INTO t SELECT name FROM Texture2D;; -- a; comment
+                INSERT INTO t SELECT name || ';é' FROM StaticMesh; SELECT count(*) FROM t; -- end"""
+
+    assert rows(ueindex.open(sample).sql(script)) == [(15,)]
+
+
+def test_nothing_that_one_query_makes_outlives_it(project):
+    project.asset("/Game/A")
+    index = project.open()
+    index.sql("CREATE TABLE packages AS SELECT 1 WHERE false")
+
+    assert len(index.sql("FROM packages")) == 1
+
+
+def test_an_error_in_a_users_own_file_is_not_blamed_on_the_index(project):
+    project.asset("/Game/A")
+
+    with pytest.raises(ueindex.QueryError, match="checksums"):
+        project.open().sql("FROM 'corrupt checksums.csv'")
+    assert "rebuilding" not in project.notices

@@ -1,10 +1,13 @@
 """Tag, then stored property, then inherited value, then default, then unknown."""
 
+import itertools
+
 import pytest
 
 import ueindex
 from corpus import expected, needs_corpus
 from projects import LFS_POINTER, rows
+from ueindex import core
 from ueparse.builder import Enum, Raw
 
 BASE = "/Game/BP_Base.BP_Base_C"
@@ -177,3 +180,53 @@ def test_shipped_defaults_are_the_opposite_of_what_real_packages_store(corpus):
     for tag in [tag for tag in known_tags() if tag.default]:
         found = {value for *key, value in stored if key == [*tag.classes, tag.name]}
         assert found == {"True", "False"} - {tag.default}, tag.name
+
+
+@needs_corpus
+def test_real_placed_actors_inherit_their_blueprints_components(corpus):
+    found = corpus("als-refactored").find(
+        "Type=B_Als_StaticObject", count_by=["StaticMesh.Mobility"]
+    )
+
+    assert rows(found) == [("Static", 147)]
+
+
+def test_a_stored_property_is_not_mistaken_for_an_outer_column_or_its_own_alias(project):
+    blueprint(project, "BP_Small", defaults={"Size": 5})
+    blueprint(project, "BP_Large", defaults={"Size": 500})
+    inner = "SELECT package FROM Blueprint WHERE Size > 100"
+
+    assert project.rows(f"SELECT package FROM packages WHERE package IN ({inner})") == [
+        ("/Game/BP_Large",)
+    ]
+    assert project.rows("SELECT Size * 2 AS Size FROM Blueprint ORDER BY 1") == [(10,), (1000,)]
+
+
+def test_a_class_named_like_our_table_does_not_narrow_the_fill(project):
+    project.asset("/Game/A", "/Script/Game.Tags", {"K": 1}, properties={"Q": 1})
+    project.asset("/Game/B", tags={"K": 1}, properties={"Q": 1})
+
+    assert project.rows("SELECT count(*) FROM properties JOIN tags USING (package)") == [(2,)]
+
+
+def test_a_default_gives_its_type_to_an_empty_class_and_a_typo_is_pointed_out(project):
+    project.asset("/Game/A")
+    project.configure("[defaults.Weapon]\nDamage = 10\n[defaults.Textur2D]\nLODBias = 0")
+
+    assert project.rows("SELECT name FROM Weapon WHERE Damage > 5") == []
+    assert "Only the config knows a class named Textur2D. Did you mean Texture2D" in project.notices
+    assert "named Weapon" not in project.notices
+
+
+def test_a_file_that_is_saved_after_every_scan_is_still_answered_for(project, monkeypatch):
+    real, saves = core.refresh, itertools.count(1)
+
+    def refresh_then_save(*arguments):
+        result, number = real(*arguments), next(saves)
+        project.asset("/Game/A", tags={"Tagged": number}, properties={"Stored": number})
+        return result
+
+    project.asset("/Game/A", tags={"Tagged": 0}, properties={"Stored": 0})
+    monkeypatch.setattr(core, "refresh", refresh_then_save)
+
+    assert project.rows("SELECT Tagged, Stored FROM Texture2D") == [(1, 1)]

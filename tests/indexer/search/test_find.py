@@ -19,7 +19,11 @@ def studio(tmp_path_factory):
     )
     tags = {"Number of Frames": 120, "Skeleton": "Skeleton'/Game/SK_Hero.SK_Hero'"}
     project.asset("/Game/Run", "AnimSequence", tags)
-    project.asset("/Game/Map", "World", {"DateModified": "2024.06.01-10.00.00"})
+    project.asset(
+        "/Game/Map",
+        "World",
+        {"DateModified": "2024.06.01-10.00.00", "Title": 'NSLOCTEXT("ns", "ABC", "Hello")'},
+    )
     return project
 
 
@@ -61,6 +65,7 @@ def studio(tmp_path_factory):
         ("Skeleton=+SK_Hero Skeleton=+/Game/SK_Hero", "Run"),
         ("DateModified>2024-01-31 DateModified<2024.06.02", "Map"),
         ("Note='it\\'s (a)'...", "T_ORM"),
+        ("Title=+hello Title!=abc", "Map"),
         ("Note=%", "T_ORM"),
         ("Note=1_0", ""),
         ('Name="\'); DROP TABLE assets; --"', ""),
@@ -82,6 +87,7 @@ def test_search(studio, query, names):
         ("ChildOf=Charcter", "Did you mean Character"),
         ("(Rock", "character 6"),
         ('"Rock', "character 1"),
+        ("a OR b AND " * 300 + "c", "nests too deeply"),
         ("Rock AND", "Cannot read the search"),
         ("(" * 3000 + "a" + ")" * 3000, "nests too deeply"),
     ],

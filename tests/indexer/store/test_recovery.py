@@ -42,7 +42,7 @@ DAMAGE = {
     "truncated": lambda file: os.truncate(file, 20_000),
     "rotten": overwrite_keeping_its_time,
     "edited": edit_in_duckdb,
-    "manifest": lambda file: file.with_name("index.duckdb.manifest").write_text("?"),
+    "manifest": lambda file: file.with_name("index.duckdb.ueindex-manifest").write_text("?"),
 }
 
 
@@ -111,3 +111,14 @@ def test_a_full_disk_is_an_error_and_the_next_command_works(project, file, optio
 
 def test_interrupted_scans_leave_no_wrong_index(tmp_path):
     assert crashes.run(tmp_path, rounds=6, seed=3) > 0
+
+
+def test_a_database_that_took_our_place_while_open_is_kept(project, file):
+    file.unlink()
+    with duckdb.connect(file) as connection:
+        connection.execute("CREATE TABLE precious AS SELECT 1")
+        assert names(project, file) == ["A"]
+    assert names(project, file) == ["A"]
+
+    with duckdb.connect(file) as connection:
+        assert connection.sql("FROM precious").fetchall() == [(1,)]
