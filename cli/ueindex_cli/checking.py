@@ -147,6 +147,7 @@ def check(
         author=author,
     )
     if output:
+        output.parent.mkdir(parents=True, exist_ok=True)
         # Excel needs the byte-order mark to read a CSV as UTF-8.
         encoding = "utf-8-sig" if kind == "csv" else "utf-8"
         with output.open("w", encoding=encoding, errors="backslashreplace", newline="") as file:

@@ -155,3 +155,9 @@ def test_an_import_names_its_losses_and_overwrites_nothing(cli, tmp_path):
     assert (first.returncode, second.returncode) == (1, 2)
     assert "MyOperator" in first.stderr
     assert "enabled = false" in (tmp_path / "r.toml").read_text()
+
+
+def test_the_folder_of_the_output_is_made(cli, game, tmp_path):
+    cli("check", "--output", tmp_path / "reports/out.xml", cwd=game)
+
+    assert ElementTree.parse(tmp_path / "reports/out.xml").getroot().get("failures") == "2"

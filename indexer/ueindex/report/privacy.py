@@ -9,11 +9,14 @@ from ueindex.query.session import Session
 from ueindex.store.database import literal
 
 LONGEST_TEXT: Final = 2000
+_INSIDE: Final = re.compile(r"(?!\.\./|/|.:).+")
 
 
 def define_shown(session: Session, project: Project) -> None:
     """Define the SQL functions `shown(text)` and, for text about a file, `shown_of(file, text)`."""
     mounts = [mount.name for mount in project.mounts]
+    # The folder of a mount that lies outside the project may well be in someone's home.
+    mounts += (m.prefix.rstrip("/") for m in project.mounts if _INSIDE.fullmatch(m.prefix))
     cut = (
         f"if(strlen(text) > {LONGEST_TEXT} AND length(text) > {LONGEST_TEXT}, "
         f"format('{{}}… ({{:,}} more characters)', left(text, {LONGEST_TEXT}), "

@@ -10,6 +10,7 @@ from typing import Final
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from ueindex.errors import QueryError, StoreError
+from ueindex.text_files import replacing
 
 _PAGE: Final = Path(__file__).with_name("page")
 _STYLES: Final = ("base", "parts", "overview", "findings", "assets")
@@ -40,15 +41,14 @@ def write_page(target: Path, project: str, blocks: Mapping[str, str]) -> int:
         style_hash=_digest(style),
         script_hash=_digest(script),
     )
-    draft = target.with_name(f".{target.name}.{os.getpid()}")
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            with draft.open("w", encoding="utf-8", errors="replace", newline="") as out:
-                out.writelines(page)
-            return draft.replace(target).stat().st_size
-        finally:
-            draft.unlink(missing_ok=True)
+        with (
+            replacing(target) as draft,
+            draft.open("w", encoding="utf-8", errors="replace", newline="") as out,
+        ):
+            out.writelines(page)
+        return target.stat().st_size
     except OSError as error:
         raise StoreError(
             f"{target}: Cannot write it ({error.strerror}). Choose another --output."

@@ -12,7 +12,7 @@ from typing import Final, NamedTuple
 from ueindex.errors import ConfigError, StoreError
 from ueindex.query.session import Session
 from ueindex.rules.findings import UNREADABLE
-from ueindex.text_files import read_text
+from ueindex.text_files import read_text, replacing
 
 DEFAULT_NAME: Final = "ueindex-baseline.txt"
 ACCEPTED: Final = "ueindex_baselined"
@@ -21,10 +21,12 @@ _HEADER: Final = "# Findings that `ueindex check` accepts: rule, package and key
 _NO_PACKAGE: Final = "-"
 _LINE: Final = re.compile(r"(\w[\w.\-]*)\s+(-(?!\S)|[/\\].*)(?:\s+(.*))?")
 
-# A message's numbers are what changes from save to save.
+# A message's numbers are what changes from save to save. To accept that an asset cannot be
+# judged is not to accept that it fails, so an unknown has a key of its own.
 _KEY: Final = r"""trim(regexp_replace(coalesce(key, nullif(concat_ws(' ', graph, node), ''),
     if(package IS NULL OR NOT starts_with(package, '/'), concat_ws(' ', package,
-       if(package IS NULL, regexp_replace(message, '\d[\d.,]*', 'N', 'g'), NULL)), '')),
+       if(package IS NULL, regexp_replace(message, '\d[\d.,]*', 'N', 'g'), NULL)), ''))
+    || if(outcome = 'unknown', ' (unknown)', ''),
     '[\s\pZ\pC]+', ' ', 'g'))"""
 _PACKAGE: Final = rf"""if(starts_with(package, '/'), trim(regexp_replace(package, '\pC', '?', 'g')),
     '{_NO_PACKAGE}')"""
@@ -57,16 +59,13 @@ def read(file: Path) -> list[Entry]:
 
 def write(file: Path, entries: Iterable[Entry]) -> None:
     lines = sorted(map(str, entries), key=lambda line: (line.lower(), line))
-    draft = file.with_name(f".{file.name}.{os.getpid()}")
+    if file.exists() and not os.access(file, os.W_OK):
+        raise StoreError(f"{file}: It is read-only. Check it out, and try again.")
     try:
-        draft.write_bytes((_HEADER + "".join(f"{line}\n" for line in lines)).encode())
-        if file.exists() and not os.access(file, os.W_OK):
-            raise StoreError(f"{file}: It is read-only. Check it out, and try again.")
-        draft.replace(file.resolve())
+        with replacing(file.resolve()) as draft:
+            draft.write_bytes((_HEADER + "".join(f"{line}\n" for line in lines)).encode())
     except OSError as error:
         raise StoreError(f"{file}: Cannot write it ({error.strerror}). Check the path.") from None
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def entries_of(session: Session, findings: str) -> list[Entry]:

@@ -196,6 +196,10 @@ class Run:
         if entries and scope.changed is not None and not rewrite:
             found = session.rows(f"SELECT DISTINCT lower(package) FROM {FINDINGS}")
             entries = baseline.of_packages(entries, scope.changed | {name for (name,) in found})
+        if not rewrite and self._changes and (self._changes.repository or self._options.author):
+            # That someone once changed a file does not let them change it again.
+            owned = {r.id.lower() for r in self._rules if not (r.spec.require or r.spec.query)}
+            entries = [entry for entry in entries if entry.rule.lower() not in owned]
         if not entries:
             return [], {}, []
         judged = f"rule IN ({', '.join(literal(name.lower()) for name in ['', *ran])})"

@@ -29,7 +29,7 @@ class Evaluation:
         self, session: Session, book: RuleBook, scope: Scope, unmounted: list[str]
     ) -> None:
         """`unmounted` names packages that were deleted along with their plugin."""
-        self._session, self._scope = session, scope
+        self._session, self._scope, self._project = session, scope, book.project
         self._not_run: dict[LoadedRule, str] = {}
         columns = ", ".join(f"{name} {kind}" for name, kind in COLUMNS.items())
         session.connection.execute(
@@ -145,7 +145,7 @@ class Evaluation:
             if result.not_run and result.not_run != _NOTHING_TO_CHECK:
                 idle.setdefault(result.not_run, []).append(rule.id)
             elif self._scope.changed is not None:
-                continue
+                self._point_out_mounts(rule)
             elif result.counts.checked:
                 self._point_out_paths(rule)
             elif rule.is_built_in:
@@ -157,6 +157,14 @@ class Evaluation:
         if idle:
             parts = (f"{', '.join(ids)}: {reason.rstrip('.')}." for reason, ids in idle.items())
             self._session.notice(f"Skipped {' Skipped '.join(parts)}")
+
+    def _point_out_mounts(self, rule: LoadedRule) -> None:
+        """A path under no mount will match no change, ever."""
+        for pattern in rule.paths:
+            if paths.is_unmounted(pattern, self._project):
+                self._session.notice(
+                    f"In the rule {rule.id}, {pattern} does not start at a mount, such as /Game."
+                )
 
     def _point_out_paths(self, rule: LoadedRule) -> None:
         for pattern in rule.paths if len(rule.paths) > 1 else ():

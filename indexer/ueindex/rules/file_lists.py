@@ -15,6 +15,7 @@ from ueindex.rules.changes import Changes, former_package
 _MENTION: Final = re.compile(r"\.(?:uasset|umap)\b", re.IGNORECASE)
 _DEPOT_FILE: Final = re.compile(r"(?:\.\.\. (?:\w+ )?)?(//[^#@]+)(?:[#@].*)?")
 _DEPOT_ESCAPE: Final = re.compile(r"%(23|25|2A|40)", re.IGNORECASE)
+_WILDCARD: Final = re.compile(r"/\.\.\.$|/\S*\*|\*\S*[/.]")
 _GIT_ESCAPES: Final = re.compile(r"(?:\\[23][0-7]{2})+")
 
 
@@ -71,6 +72,13 @@ def _plain(line: str) -> str:
 
 def _files(project: Project, path: str) -> list[str]:
     """The package files that a name stands for, as the index spells them. They need not exist."""
+    # Either would be taken for one deleted file, and pass.
+    if len(_MENTION.findall(path)) > 1 or (
+        _WILDCARD.search(path) and _may_be_content(project, path)
+    ):
+        raise QueryError(
+            f"{path}: This stands for several files. Give a folder, or one path at a time."
+        )
     is_package = path.lower().endswith(PACKAGE_SUFFIXES)
     if not is_package and _MENTION.search(path):
         return []
@@ -80,7 +88,7 @@ def _files(project: Project, path: str) -> list[str]:
         files = (_spelt(project, place) for place in ([present] if present else places))
         return [file for file in files if file][:1]
     for place in places:
-        stem = place.with_name(place.name.partition(".")[0]) if place.name else place
+        stem = place.parent / (place.name.partition(".")[0] or place.name)
         found = [_as_on_disk(Path(f"{stem}{suffix}")) for suffix in PACKAGE_SUFFIXES]
         if place.is_file():
             break
@@ -91,6 +99,11 @@ def _files(project: Project, path: str) -> list[str]:
             return packages
     gone = (_spelt(project, Path(f"{place}.uasset")) for place in _mounted(project, path))
     return [file for file in gone if file]
+
+
+def _may_be_content(project: Project, path: str) -> bool:
+    is_mounted = any(_mounted(project, path))
+    return is_mounted or bool(_MENTION.search(path)) or "/content/" in f"/{path.lower()}"
 
 
 def _as_on_disk(path: Path) -> Path:
@@ -128,9 +141,12 @@ def _places(project: Project, path: str) -> Iterator[Path]:
         # It may start at the project's root, or above that in a repository or a depot.
         parts = path.strip("/").split("/")
         starts = range(len(parts)) if _MENTION.search(path) else [0]
+        is_game = any(mount.name == "/Game" for mount in project.mounts)
         for start in starts:
             if start == 0 or project.locate("/".join(parts[start:])):
                 yield project.root.joinpath(*parts[start:])
+            if is_game and parts[start].lower() == "plugins":
+                break  # the Content further on is a plugin's, even if that plugin is gone
 
 
 def _spelt(project: Project, place: Path) -> str | None:

@@ -10,6 +10,7 @@ from typing import Final
 from ueindex.git import GitError, Repository
 from ueindex.project import Project
 from ueindex.reporter import Reporter
+from ueindex.text_files import replacing
 
 _SHELL: Final = re.compile(rb"#![^\n]*[/ ](?:ba|da|k|z)?sh(?:\.exe)?(?:[ \t\r][^\n]*)?\n")
 _SHEBANG: Final = b"#!/bin/sh\n"
@@ -35,10 +36,9 @@ def install(project: Project, reporter: Reporter) -> Path:
     # At the top, since the rest of a script may end with exit or exec.
     shebang, _, rest = script.partition(b"\n")
     hook.parent.mkdir(parents=True, exist_ok=True)
-    draft = hook.with_name(f"pre-commit.{os.getpid()}")
-    draft.write_bytes(shebang + b"\n" + _call(folder, arguments) + rest)
-    draft.chmod(0o755)
-    draft.replace(hook)
+    with replacing(hook) as draft:
+        draft.write_bytes(shebang + b"\n" + _call(folder, arguments) + rest)
+        draft.chmod(0o755)
     return hook
 
 

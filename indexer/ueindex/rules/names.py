@@ -20,6 +20,8 @@ THIS: Final = "this"
 
 def tidied(tree: Node, class_name: str) -> Node:
     """Spell out what would hide an operand, and refuse what would not give one verdict."""
+    for node in [node for node in nodes(tree) if _is_json_arrow(node)]:
+        _as_json_call(node)
     every = list(nodes(tree))
     tables = {(n.get("alias") or n["table_name"]).lower() for n in every if "table_name" in n}
     own_names = {THIS, class_name.lower()} - tables
@@ -39,6 +41,20 @@ def tidied(tree: Node, class_name: str) -> Node:
     return tree
 
 
+def _is_json_arrow(node: Node) -> bool:
+    """The parser takes `tag -> '$.path'` for a lambda, whose left side names no value."""
+    is_arrow = node.get("class") == "LAMBDA" and node.get("syntax_type") != "LAMBDA_KEYWORD"
+    return is_arrow and node["expr"]["class"] == "CONSTANT"
+
+
+def _as_json_call(node: Node) -> None:
+    arguments = [{"expression": node.pop(side)} for side in ("lhs", "expr")]
+    node.pop("syntax_type", None)
+    node |= {"class": "FUNCTION", "type": "FUNCTION", "function_name": "json_extract"}
+    node |= {"qualified_name": {"path": ["json_extract"]}, "arguments": arguments}
+    node["order_bys"] = {"type": "ORDER_MODIFIER"}
+
+
 def _as_plain_call(node: Node, path: list[str]) -> None:
     """`name.lower()` is `lower(name)`."""
     if path[0].lower() not in ("main", "system"):
@@ -53,9 +69,9 @@ def _as_plain_call(node: Node, path: list[str]) -> None:
 
 def _refuse_self_comparison(sides: list[list[str] | None]) -> None:
     bare, qualified = sorted((side or [] for side in sides), key=len)
-    if len(bare) == 1 and len(qualified) == 2 and qualified[0] != THIS:
+    if len(bare) == 1 and len(qualified) <= 2 and qualified[0] != THIS:
         name = bare[0].lower()
-        if name == qualified[1].lower() and name in OWN_COLUMNS:
+        if name == qualified[-1].lower() and name in OWN_COLUMNS:
             raise QueryError(
                 f"{'.'.join(qualified)} = {name} compares a column with itself. "
                 f"Write {THIS}.{name} for the asset being checked."

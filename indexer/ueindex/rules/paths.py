@@ -21,6 +21,11 @@ def normalised(pattern: str, project: Project) -> str:
             f"The path '{pattern}' is not a pattern that we know. Use *, ** and ?, list each "
             "alternative by itself, and put what to leave out under exclude."
         )
+    if re.search(r"[*?][^/]*\.(?!uasset$|\*$)[^/]*$", text, re.IGNORECASE):
+        raise ConfigError(
+            f"The path '{pattern}' would match packages of every kind, since their names have no "
+            "suffix. Name a folder, or give the rule a class, such as World for maps."
+        )
     folded = re.sub(r"\.[^/]*$", "", text.lower())  # a file's suffix, or an object's name
     if folded.endswith("/"):
         folded += "**"
@@ -36,6 +41,13 @@ def normalised(pattern: str, project: Project) -> str:
         return f"/{folded}"
     hint = suggestion(first, names) or f" Did you mean /Game/{text} or **/{text}?"
     raise ConfigError(f"The path '{pattern}' does not start at a mount, such as /Game.{hint}")
+
+
+def is_unmounted(pattern: str, project: Project) -> bool:
+    """Whether a normalised pattern starts with a plain name that no mount does."""
+    first = pattern.split("/")[1]
+    roots = {mount.name.lower().split("/")[1] for mount in project.mounts}
+    return first not in roots and not re.search(r"[*?]", first)
 
 
 def matches(path: str, patterns: Iterable[str]) -> str:

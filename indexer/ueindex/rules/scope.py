@@ -36,7 +36,8 @@ class Scope:
         tests = [f"rtrim({path}, '/') IN (FROM {self._with_folders})"]
         if related:
             tests.append(self._any_changed(related))
-        return f"({path} IS NULL OR {self.allows(path)} AND ({' OR '.join(tests)}))"
+        is_of_project = f"{path} IS NULL OR NOT starts_with({path}, '/')"
+        return f"({is_of_project} OR {self.allows(path)} AND ({' OR '.join(tests)}))"
 
     def _any_changed(self, paths: str) -> str:
         if self.changed and len(self.changed) <= _FEW:

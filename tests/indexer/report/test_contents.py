@@ -163,3 +163,14 @@ def test_a_failure_leaves_the_old_report_and_no_draft(project, tmp_path):
     with pytest.raises(ConfigError):
         project.open().report(file)
     assert [each.read_bytes() for each in file.parent.iterdir()] == [old]
+
+
+def test_a_file_of_the_project_is_not_masked_in_a_message(project, tmp_path):
+    project.asset("/Game/Maps/Home/Kitchen/A")
+    project.asset("/Tools/Users/Icons/B")
+    project.configure('[[rule]]\nid = "r"\nrequire = "false"\nmessage = "{package} in {file}"')
+
+    assert Written(project.open(), tmp_path)["findings"]["message"] == [
+        "/Game/Maps/Home/Kitchen/A in Content/Maps/Home/Kitchen/A.uasset",
+        "/Tools/Users/Icons/B in Plugins/Tools/Content/Users/Icons/B.uasset",
+    ]

@@ -97,3 +97,14 @@ def test_a_conflict_or_another_file_is_refused_and_kept(old):
         old.open().check(baseline=old.root / "Game.uproject", rewrite_baseline="update")
     with pytest.raises(ConfigError, match="no such baseline"):
         old.open().check(baseline=old.root / "typo.txt")
+
+
+def test_an_accepted_unknown_does_not_hide_a_failure(old, found):
+    old.asset("/Game/T_Bare")
+    old.open().check(rewrite_baseline="update")
+    assert "size\t/Game/T_Bare\t(unknown)" in lines(old)
+    assert old.open().check().passed
+
+    old.asset("/Game/T_Bare", tags={"Dimensions": "8192x8192"})
+
+    assert found(old.open().check()) == {"T_Bare": "failed"}

@@ -195,3 +195,61 @@ def test_without_git_the_author_is_unknown(project, rule, found):
     project.configure(rule(committers=["Lead"]))
 
     assert found(project.open().check()) == {"T_A": "unknown"}
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "Content/T_Old.uasset Content/M_User.uasset",
+        "Content/T_Old.uasset,Content/M_User.uasset",
+        "R100\tGame/Content/T_Old.uasset\tGame/Content/M_User.uasset",
+        "Content/*.uasset",
+        "/Game/T_*",
+        "//depot/Game/Content/...",
+    ],
+)
+def test_a_line_of_several_files_is_not_taken_for_a_deleted_one(project, git, line):
+    with pytest.raises(UeindexError, match="stands for several files"):
+        project.open().check(listed=[line])
+
+
+def test_a_list_may_hold_dot_files(project, git):
+    lines = [".gitattributes", "//depot/Game/.p4ignore#1 - edit", "Content/T_Old.uasset"]
+
+    assert told(project.open().check(listed=lines)) == [("size", "T_Old")]
+
+
+@pytest.mark.parametrize("top", ["", "//depot/Game/"])
+def test_a_deleted_plugins_file_is_not_taken_for_the_games(project, git, top):
+    shutil.rmtree(project.root / "Plugins/Tools")
+    lines = [f"{top}Plugins/Tools/{name}" for name in ("Tools.uplugin", "Content/T_Tool.uasset")]
+
+    assert told(project.open().check(listed=lines)) == [("missing-reference", "M_User")]
+
+
+def test_a_total_under_a_label_is_reported_for_any_change(project, git, rule):
+    project.configure(rule(query="SELECT 'total' AS package, count(*) AS n FROM packages"))
+
+    assert told(project.open().check(["/Game/T_Old"])) == [("r", "total")]
+
+
+def test_a_path_under_no_mount_is_pointed_out_among_changes(project, git, rule):
+    project.configure(rule(paths=["/Art/**", "/Game/Art/**", "**/Art"], require="false"))
+
+    project.open().check(["/Game/Art"])
+
+    assert [m for m in project.notices.messages if "mount" in m] == [
+        "In the rule r, /art/** does not start at a mount, such as /Game."
+    ]
+
+
+def test_a_baseline_does_not_let_someone_change_a_file_again(project, git, rule):
+    project.configure(rule(paths="/Game/Art", committers=["Lead"]))
+    assert project.open().check(rewrite_baseline="update").passed
+    git.commit("Founder")
+    assert project.open().check().passed
+
+    project.asset("/Game/Art/T_Used", tags=BIG)
+    git.commit("Founder")
+
+    assert told(project.open().check(since="HEAD~1")) == [("r", "T_Used")]

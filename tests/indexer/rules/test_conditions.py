@@ -264,3 +264,11 @@ def test_the_textures_of_a_real_project(tmp_path, rule, found):
 
     assert found(result, "size") == {"UE4_LOGO_CARD": "failed"}
     assert [each.counts for each in result.rules] == [Counts(31, 1, 0), Counts(31, 0, 31)]
+
+
+def test_a_json_arrow_does_not_hide_an_unknown(project, rule, found):
+    for name, tags in [("Good", {"Made": '{"by": 1}'}), ("Bad", {"Made": '{"by": 2}'}), ("No", {})]:
+        project.asset(f"/Game/{name}", tags=tags)
+    project.configure(rule(require="concat(Made -> 'by', '') <> '2'"))
+
+    assert found(project.open().check()) == {"Bad": "failed", "No": "unknown"}

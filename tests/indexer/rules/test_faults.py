@@ -115,3 +115,17 @@ def test_the_session_is_locked_even_if_the_parser_lets_something_through(shared,
 
     with pytest.raises(ConfigError, match="disabled by configuration"):
         shared.open().check(select=["r"])
+
+
+def test_a_suffix_after_a_wildcard_does_not_exclude_everything(textures):
+    textures.configure('[check]\nexclude = ["**/*.umap"]')
+
+    with pytest.raises(ConfigError, match="would match packages of every kind"):
+        textures.open().check()
+
+
+def test_a_bare_column_compared_with_itself_is_refused(textures, rule):
+    textures.configure(rule(require="EXISTS (FROM dependencies WHERE package = package)"))
+
+    with pytest.raises(ConfigError, match=r"Write this\.package"):
+        textures.open().check()
