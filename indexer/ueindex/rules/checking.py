@@ -66,8 +66,9 @@ class Run:
         self._accepted = self._read_baseline(self.baseline_file) if self.baseline_file else []
         for config in self._book.files:
             if self._unstaged(config.file):
-                core.reporter.notice(
-                    f"{config.file} is used as it is on disk, not as it is staged."
+                raise ConfigError(
+                    f"{config.file}: It has changes that are not staged, so the commit would be "
+                    "judged by rules that it does not hold. Stage them or undo them."
                 )
 
     def _unstaged(self, file: Path) -> "Repository | None":

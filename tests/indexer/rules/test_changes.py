@@ -253,3 +253,14 @@ def test_a_baseline_does_not_let_someone_change_a_file_again(project, git, rule)
     git.commit("Founder")
 
     assert told(project.open().check(since="HEAD~1")) == [("r", "T_Used")]
+
+
+def test_an_unstaged_edit_to_the_rules_lets_nothing_through(project, git):
+    project.asset("/Game/T_New", tags=BIG)
+    git("add", ".")
+    project.configure("")
+
+    with pytest.raises(UeindexError, match="changes that are not staged"):
+        project.open().check(staged=True)
+    git("add", "ueindex.toml")
+    assert project.open().check(staged=True).passed
