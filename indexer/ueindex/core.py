@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 _RETRIES: Final = 5
+_TO_ANSWER: Final = ("ueindex.query.indexed", "pyarrow")
 _COLLISIONS_NAMED: Final = 5
 
 
@@ -107,7 +108,9 @@ class Core:
         def attempt(is_fresh: bool) -> T:
             manifest = None if alone or not is_fresh else store.current(quiet=True)
             if manifest is None and not alone:
-                manifest, _ = refresh(self.project, store, self.reporter, self.jobs)
+                manifest, _ = refresh(
+                    self.project, store, self.reporter, self.jobs, needed_next=_TO_ANSWER
+                )
             from ueindex.query.indexed import Access, Warmth, open_index
 
             warmth = self._warmth = self._warmth or Warmth()

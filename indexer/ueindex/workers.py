@@ -68,6 +68,10 @@ class Job(Generic[Task, Result]):
         self._unfinished += 1
         self._tasks.put(task)
 
+    @property
+    def backlog(self) -> int:
+        return self._tasks.qsize()
+
     def __iter__(self) -> Iterator[Result]:
         try:
             while self._unfinished:
@@ -128,6 +132,11 @@ class _Worker:
             stderr=subprocess.DEVNULL,
             env=environment,
         )
+        if sys.platform == "linux":
+            import fcntl
+
+            with suppress(OSError):  # a reply then waits in the pipe, and the worker moves on
+                fcntl.fcntl(self._process.stdout or -1, fcntl.F_SETPIPE_SZ, 1 << 20)
 
     def ask(self, message: object) -> Any:
         requests, replies = self._process.stdin, self._process.stdout

@@ -2,6 +2,8 @@
 
 import os
 import struct
+import sys
+from array import array
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Final
@@ -17,7 +19,7 @@ from ueparse.versions import Versions
 
 _OPEN_FLAGS: Final = os.O_RDONLY | getattr(os, "O_BINARY", 0) | getattr(os, "O_NONBLOCK", 0)
 _FIRST_READ: Final = 8 << 10
-_BUFFER_BYTES: Final = 32 << 20
+_BUFFER_BYTES: Final = 30 << 20  # glibc reuses a block under 32 MiB, and maps a larger one anew
 _NO_SUMMARY: Final = (0,) * len(Summary._fields)
 _HEADER_SIZE, _REGISTRY, _BULK_DATA, _DEPENDS, _SOFT_COUNT, _SEARCHABLE = (
     Summary._fields.index(name)
@@ -33,6 +35,7 @@ _HEADER_SIZE, _REGISTRY, _BULK_DATA, _DEPENDS, _SOFT_COUNT, _SEARCHABLE = (
 _ATTEMPTS: Final = 4
 _Header = tuple[Versions, tuple[int, ...], bytes, bytes]
 """The versions, the summary, the header up to the end of its tables, and the registry data."""
+_pack = struct.Struct(f"{len(Summary._fields) + 2}q").pack
 _read_uint32 = struct.Struct("<I").unpack_from
 
 
@@ -46,7 +49,7 @@ class Loaded:
     buffer: memoryview
     paths: list[str] = field(default_factory=list)
     versions: list[Versions | None] = field(default_factory=list)
-    numbers: list[int] = field(default_factory=list)
+    numbers: "array[int]" = field(default_factory=lambda: array("q"))
     """For each file in turn: the fields of `Summary`, its position, its first piece's size."""
     stats: list[os.stat_result | None] = field(default_factory=list)
     """The state in which each file was read; None if it could not be opened."""
@@ -61,7 +64,7 @@ def load(paths: Sequence[str]) -> Iterator[Loaded]:
         versions = None
         if isinstance(header, AssetError):
             loaded.problems[len(loaded.paths)] = header
-            loaded.numbers += (*_NO_SUMMARY, base, 0)
+            loaded.numbers.frombytes(_pack(*_NO_SUMMARY, base, 0))
         else:
             versions, fields, tables, registry = header
             size = len(tables) + len(registry)
@@ -74,8 +77,7 @@ def load(paths: Sequence[str]) -> Iterator[Loaded]:
             middle = base + len(tables)
             loaded.buffer[base:middle] = tables
             loaded.buffer[middle : base + size] = registry
-            loaded.numbers += fields
-            loaded.numbers += (base, len(tables))
+            loaded.numbers.frombytes(_pack(*fields, base, len(tables)))
             base += size
         loaded.paths.append(path)
         loaded.versions.append(versions)
@@ -85,8 +87,9 @@ def load(paths: Sequence[str]) -> Iterator[Loaded]:
 
 
 def _allocate(size: int) -> memoryview:
-
-    return np.zeros(size, np.uint8).data  # NumPy asks for huge pages, which speeds up gathers
+    buffer = np.empty(size, np.uint8)  # NumPy asks for huge pages, which speeds up gathers
+    buffer[:MARGIN] = 0
+    return buffer.data
 
 
 def _read_steady(path: str) -> tuple[os.stat_result | None, _Header | AssetError]:
@@ -160,8 +163,11 @@ def _extend(path: str, file: int, data: bytes, end: int) -> bytes:
 
 def _read_at(path: str, file: int, offset: int, size: int) -> bytes:
     """Read exactly `size` bytes, which the caller has checked against the file's size."""
-    os.lseek(file, offset, os.SEEK_SET)
-    data = os.read(file, size)
+    if sys.platform == "win32":
+        os.lseek(file, offset, os.SEEK_SET)
+        data = os.read(file, size)
+    else:
+        data = os.pread(file, size, offset)
     if len(data) != size:
         raise AssetError.changed(path)
     return data

@@ -23,7 +23,7 @@ _NONE, _LOWER_CASE = int.from_bytes(b"none", "little"), 0x20202020
 
 class Tables:
     def __init__(self, loaded: Loaded) -> None:
-        columns = np.array(loaded.numbers, np.int64).reshape(len(loaded.paths), -1).T.copy()
+        columns = np.frombuffer(loaded.numbers, np.int64).reshape(len(loaded.paths), -1).T.copy()
         self.summary: dict[str, Ints] = dict(zip(Summary._fields, columns, strict=False))
         self.base: Ints = columns[-2]
         self.end: Ints = self.base + columns[-1]

@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import partial
 from typing import Final, NamedTuple
 
@@ -12,6 +12,7 @@ from ueindex.workers import Pool
 
 _ENTRIES_PER_TASK: Final = 3000
 _TASKS_PER_WORKER: Final = 2
+_BACKLOG: Final = 14
 
 
 class Walk(NamedTuple):
@@ -40,8 +41,14 @@ class Survey(NamedTuple):
     """Each with its folder and the system's reason."""
 
 
-def survey(mounts: Sequence[Mount], known: Collection[int], pool: Pool) -> Survey:
-    """List everything below the mounts. `known` holds the digests of the indexed folders."""
+def survey(
+    mounts: Sequence[Mount], known: Collection[int], pool: Pool, meanwhile: Callable[[bool], None]
+) -> Survey:
+    """List everything below the mounts. `known` holds the digests of the indexed folders.
+
+    `meanwhile` is called, with whether a change has been seen, whenever the workers have enough
+    to go on with. It can do what would otherwise leave them idle later.
+    """
     whole = Survey([], {mount: [] for mount in mounts}, [])
     roots = frozenset(mount.folder for mount in mounts)
     job = pool.run(partial(_walk, frozenset(known), roots), [Walk(m, [""]) for m in mounts])
@@ -55,6 +62,8 @@ def survey(mounts: Sequence[Mount], known: Collection[int], pool: Pool) -> Surve
             job.add(walk)
         splits += len(remaining)
         pool.grow(splits // _TASKS_PER_WORKER)
+        if job.backlog >= _BACKLOG:
+            meanwhile(any(whole.changed.values()))
     return whole
 
 

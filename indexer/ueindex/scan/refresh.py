@@ -1,7 +1,9 @@
 """One scan: compare the folders with the index, and apply the difference."""
 
 import time
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Sequence
+from importlib import import_module
+from typing import TYPE_CHECKING, Final, NamedTuple
 
 from ueindex.errors import ProjectError
 from ueindex.project import Project
@@ -13,6 +15,8 @@ from ueindex.workers import Pool
 
 if TYPE_CHECKING:
     import pyarrow as pa
+
+_TO_UPDATE: Final = ("ueindex.scan.update",)
 
 
 class ScanSummary(NamedTuple):
@@ -33,17 +37,31 @@ class ScanSummary(NamedTuple):
 
 
 def refresh(
-    project: Project, store: Store, reporter: Reporter, jobs: int | None, *, full: bool = False
+    project: Project,
+    store: Store,
+    reporter: Reporter,
+    jobs: int | None,
+    *,
+    full: bool = False,
+    needed_next: Sequence[str] = (),
 ) -> tuple[Manifest, ScanSummary]:
-    """The caller holds the store's lock. With nothing changed, DuckDB is never loaded."""
+    """The caller holds the store's lock. With nothing changed, DuckDB is never loaded.
+
+    The modules in `needed_next` may be imported while workers list folders.
+    """
     started = time.perf_counter()
     manifest = store.current()
     base = None if full else manifest
     read = removed = 0
+
+    def load_early(has_changes: bool) -> None:
+        for module in (*(_TO_UPDATE if has_changes else ()), *needed_next):
+            import_module(module)
+
     with Pool(jobs) as pool:
         known = base.digests if base else ()
         pool.grow(sum(base.statuses.values()) // 5000 if base else 0)
-        found = survey(project.mounts, known, pool)
+        found = survey(project.mounts, known, pool, load_early)
         changed = bool(found.unlistable or any(found.changed.values()))
         if not changed and not found.unchanged:
             folders = ", ".join(mount.prefix for mount in project.mounts) or "no Content folder"

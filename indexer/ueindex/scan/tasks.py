@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 TableRows: TypeAlias = "dict[str, pa.Table]"
 """Rows to append, by the name of a table in `store.schema`."""
 
-FILES_PER_TASK: Final = 2000
+FILES_PER_TASK: Final = 2400
 
 
 class ReadTask(NamedTuple):

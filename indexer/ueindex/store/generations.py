@@ -110,6 +110,8 @@ class Store:
 
         try:
             with closing(database.connect(self.location.scratch)) as connection:
+                # Threads would each write part of a row group, to be compressed again at the end.
+                connection.execute("SET threads = 1; SET write_buffer_row_group_count = 1")
                 if base:
                     manifest = self.attach(connection, base, write=True)
                     connection.execute(f"USE {database.INDEX}; BEGIN")
@@ -120,7 +122,7 @@ class Store:
                 writer.finish()
                 connection.execute("COMMIT; CHECKPOINT")
                 manifest = self._compacted(connection, writer.manifest, base)
-            writer.manifest = self._publish(manifest)
+            writer.manifest = self._publish(manifest, is_new=True)
         except (duckdb.Error, OSError) as error:
             if base and database.is_corrupt(error):
                 raise Unusable(self._home) from error
@@ -152,14 +154,11 @@ class Store:
         connection.execute(f"COPY FROM DATABASE {database.INDEX} TO compact; CHECKPOINT compact")
         return manifest._replace(file=file.name, wasted=0, compact_size=file.stat().st_size)
 
-    def _publish(self, manifest: Manifest) -> Manifest:
+    def _publish(self, manifest: Manifest, *, is_new: bool = False) -> Manifest:
         """Seal a generation, under the index's own name if it can be, and clear the others."""
         file = self._file(manifest)
-        if file != self._home and not (
-            self._is_held(self._home)
-            or self.location.holds_another_database()
-            or self._is_held(file)
-        ):
+        is_movable = file != self._home and (is_new or not self._is_held(file))
+        if is_movable and not (self._is_held(self._home) or self.location.holds_another_database()):
             with suppress(OSError):
                 Path(f"{self._home}.wal").unlink(missing_ok=True)
                 file = file.replace(self._home)

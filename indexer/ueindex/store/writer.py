@@ -11,7 +11,7 @@ from ueindex.store import schema
 from ueindex.store.database import Connection, run_with
 from ueindex.store.manifest import Manifest
 
-_BYTES_PER_INSERT: Final = 24 << 20  # enough for DuckDB to write row groups out, not hold them
+_BYTES_PER_INSERT: Final = 12 << 20  # each insert has a fixed cost
 
 
 class IndexedFile(NamedTuple):

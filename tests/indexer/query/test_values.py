@@ -221,8 +221,8 @@ def test_a_default_gives_its_type_to_an_empty_class_and_a_typo_is_pointed_out(pr
 def test_a_file_that_is_saved_after_every_scan_is_still_answered_for(project, monkeypatch):
     real, saves = core.refresh, itertools.count(1)
 
-    def refresh_then_save(*arguments):
-        result, number = real(*arguments), next(saves)
+    def refresh_then_save(*arguments, **options):
+        result, number = real(*arguments, **options), next(saves)
         project.asset("/Game/A", tags={"Tagged": number}, properties={"Stored": number})
         return result
 
