@@ -45,6 +45,8 @@ class ExportSource:
         self.connection = database.connect(scratch)
         for statement in self._statements():
             self.connection.execute(statement)
+        keys = f"SELECT DISTINCT key FROM {self._parquet('tags')} ORDER BY 1"
+        self.tag_keys = [key for (key,) in self.connection.execute(keys).fetchall()]
         counts = "SELECT status, count(*) FROM package_rows GROUP BY 1 ORDER BY 2 DESC, 1"
         self.statuses = dict(self.connection.execute(counts).fetchall())
 

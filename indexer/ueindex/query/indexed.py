@@ -80,7 +80,7 @@ class IndexSource:
         self.declarations = Declarations.of(access.project)
         self.facts: dict[str, list[tuple[Any, ...]]] = {}
         self.contents: dict[str, Any] = {}
-        self.statuses = manifest.statuses
+        self.statuses, self.tag_keys = manifest.statuses, manifest.tag_keys
         self._store, self._manifest, self._access = store, manifest, access
         self._attach()
 

@@ -55,7 +55,7 @@ def folded(name: str) -> str:
     return re.sub(r"[^\w.\[\]]", "", name.lower())
 
 
-def stored_spellings(session: "Session", condition: str = "true") -> list[str]:
+def _stored_spellings(session: "Session", condition: str) -> list[str]:
     """The keys of the tags that these rows of `asset_rows` have."""
     query = f"""SELECT DISTINCT unnest(tag_keys) AS key FROM asset_rows WHERE {condition}
                 ORDER BY lower(key), key"""
@@ -122,7 +122,7 @@ class ClassKeys:
     def tags(self) -> dict[str, Key]:
         """The declared keys, and every other tag that an asset of the class has."""
         in_use: dict[str, str] = {}
-        for name in stored_spellings(self._session, self.members):
+        for name in _stored_spellings(self._session, self.members):
             in_use.setdefault(name.lower(), name)
         taken = _by_spelling(self.declared.values())
         found = {key: Key(name, (name,)) for key, name in in_use.items() if key not in taken}

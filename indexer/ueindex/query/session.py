@@ -43,6 +43,8 @@ class Source(Protocol):
     connection: Connection
     declarations: Declarations
     statuses: dict[str, int]
+    tag_keys: list[str]
+    """At least every key that a tag has, in order."""
     reporter: Reporter
     facts: dict[str, list[tuple[Any, ...]]]
     """Results of `Session.facts`, which may outlive the session."""

@@ -4,6 +4,7 @@ In order: the tag, the stored property, the value that a parent Blueprint stores
 default, and otherwise NULL. A property that could not be read stops the search at NULL.
 """
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Final, NamedTuple
 
@@ -11,7 +12,7 @@ from ueindex.classes.ancestry import CLASS_KEY, TAG, Lineage, package_of, short_
 from ueindex.classes.known import TypeName, known_tags
 from ueindex.details import PROPERTIES
 from ueindex.query import value_types
-from ueindex.query.keys import Key, is_one_of, stored_spellings
+from ueindex.query.keys import Key, is_one_of
 from ueindex.store.database import literal
 
 if TYPE_CHECKING:
@@ -39,10 +40,12 @@ def resolve(
     session: "Session", condition: str, keys: Sequence[Key], parameters: "Parameters" = None
 ) -> Values:
     """The text of each key, for the rows of `ASSETS` that meet `condition`."""
-    in_use = stored_spellings(session) if keys else []
+    in_use = defaultdict(list)
+    for spelling in session.source.tag_keys:
+        in_use[spelling.lower()].append(spelling)
     texts = sources = ""
     for n, key in enumerate(keys):
-        names = [s for name in key.spellings for s in in_use if s.lower() == name.lower()]
+        names = [s for name in key.spellings for s in in_use[name.lower()]]
         tags = [TAG.format(literal(name)) for name in names]
         texts += f", coalesce({', '.join(tags) or 'NULL::VARCHAR'}) AS value_{n}"
         sources += f", if(value_{n} IS NULL, NULL, 'tag') AS source_{n}"

@@ -135,7 +135,7 @@ class Store:
         file = self._new_generation()
         database.attach(connection, file, write=True)
         connection.execute(f"USE {database.INDEX}; BEGIN; {';'.join(schema.create_statements())}")
-        return Manifest(_FORMAT, self._root, file.name, [], {}, [], 0, 0, (), ())
+        return Manifest(_FORMAT, self._root, file.name, [], {}, [], [], 0, 0, (), ())
 
     def _compacted(
         self, connection: "Connection", manifest: Manifest, base: Manifest | None

@@ -21,6 +21,8 @@ class Manifest(NamedTuple):
     statuses: dict[str, int]
     collisions: list[list[str]]
     """Groups of files that give one package name."""
+    tag_keys: list[str]
+    """Every spelling of a key that the index has held. A query finds a tag in any case by it."""
     wasted: int
     """Packages replaced since the file was last compacted."""
     compact_size: int

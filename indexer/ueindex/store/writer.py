@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Final, NamedTuple
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from ueindex.scan.stamps import MODULUS
 from ueindex.store import schema
@@ -74,6 +75,11 @@ class Writer:
     def _insert(self, table: str) -> None:
         rows = pa.concat_tables(self._waiting.pop(table), promote_options="permissive")
         del self._bytes[table]
+        if "tag_keys" in rows.column_names:
+            keys = pc.unique(pc.list_flatten(rows["tag_keys"])).to_pylist()
+            self.manifest = self.manifest._replace(
+                tag_keys=sorted({*self.manifest.tag_keys, *keys})
+            )
         if len(rows):
             run_with(self.connection, rows, f"INSERT INTO {table} BY NAME FROM given")
 
