@@ -76,6 +76,7 @@ class Ancestry:
         self._learn(engine_parents())
         self._learn(declarations.parents, override=True)
         self._has_headers = False
+        self._verdicts: dict[str, dict[str, bool | None]] = {}
         self._lineages: dict[str, Lineage] = {}
 
     def _learn(self, parents: Mapping[str, str], *, override: bool = False) -> None:
@@ -130,7 +131,8 @@ class Ancestry:
             return {}
         rows = self._rows(
             f"""SELECT {CLASS_KEY}, min({_tag("ActorMetaDataClass")}), min({_tag("NativeClass")})
-                FROM asset_rows WHERE {CLASS_KEY} IN ({", ".join(map(literal, unknown))})
+                FROM asset_rows
+                WHERE class IN ({", ".join(literal(short_name(key)) for key in unknown)})
                 GROUP BY 1 ORDER BY 1"""
         )
         found: dict[str, tuple[str | None, str]] = {}
@@ -210,7 +212,9 @@ class Ancestry:
 
     def classes_within(self, ancestor: str) -> tuple[list[str], list[str]]:
         """Of `asset_classes`: those that are `ancestor` or below it, and those that may be."""
-        verdicts = {key: self.is_a(key, ancestor) for key in self.asset_classes}
+        if ancestor not in self._verdicts:
+            self._verdicts[ancestor] = {key: self.is_a(key, ancestor) for key in self.asset_classes}
+        verdicts = self._verdicts[ancestor]
         certain = [key for key, verdict in verdicts.items() if verdict]
         return certain, [key for key, verdict in verdicts.items() if verdict is None]
 
@@ -242,6 +246,8 @@ class Ancestry:
     def spelling(self, name: str) -> str | None:
         """A class's name as the engine spells it. A Blueprint's may lack its `_C`."""
         wanted = short_name(name).lower()
+        if wanted in self._parents:
+            return self._parents[wanted][0]
         for target in (wanted, f"{wanted}_c"):
             if found := next((known for known in self.names() if known.lower() == target), None):
                 return found

@@ -2,8 +2,10 @@
 
 import json
 import subprocess
+from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Final, NamedTuple
@@ -23,13 +25,14 @@ from ueindex.query.keys import Key, is_one_of
 from ueindex.query.session import Session
 from ueindex.references.redirects import declared_redirects
 from ueindex.store import schema
-from ueindex.store.database import INDEX, Connection, cursor, identifier, is_corrupt, literal
+from ueindex.store.database import identifier, is_corrupt, literal
 
 # Sorting the assets alone is far cheaper than sorting their tags.
 _TAGS: Final = """
     SELECT package, name AS asset, unnest(tag_keys) AS key, unnest(tag_values) AS value
     FROM (SELECT package, name, tag_keys, tag_values
           FROM asset_rows JOIN package_rows USING (package_id) ORDER BY package, file, record)"""
+_MEMORY: Final = "900MB"  # beyond this, sorting spills to disk
 
 
 class Options(NamedTuple):
@@ -84,35 +87,47 @@ def write_export(session: Session, project: Project, target: Path, options: Opti
 def _write_files(
     session: Session, options: Options, folder: Path, settings: str, mounts: list[str]
 ) -> list[str]:
-    def copy(connection: Connection, query: str, file: str) -> str:
-        connection.execute(f"COPY ({query}) TO {literal(str(folder / file))} ({settings})")
-        return file
-
-    def write_tables(connection: Connection) -> list[str]:
-        with connection:
-            connection.execute(f"USE {INDEX}")
-            return [copy(connection, query, f"{name}.parquet") for name, query in tables]
-
     session.uses_properties = options.properties
     if options.properties:
         session.require("properties")  # fills them all, so nothing below reopens the index
     risky = [] if options.keep_user_names else _keys_with_home_folders(session)
-    tables = list(_tables(session, options, risky, mounts))
+    tables = {f"{name}.parquet": query for name, query in _tables(session, options, risky, mounts)}
+    classes = {
+        f"{contents.CLASS_FOLDER}/{quote(name, '')}.parquet": name for name in _classes(session)
+    }
+    files = [*tables, *classes]
+    pending = deque(files)
 
     def mask(key: Key, text: str) -> str:
         is_risky = options.properties or any(name.lower() in risky for name in key.spellings)
         return masked(text, mounts) if is_risky and not options.keep_user_names else text
 
-    # Ordered writes keep little more than one core busy, so two run side by side.
-    with ThreadPoolExecutor(1) as thread:
-        written, files = thread.submit(write_tables, cursor(session.connection)), []
-        for class_name in _classes(session):
-            view = ClassView(session, "exported", class_name)
-            view.add_every_key()
-            view.build(mask)
-            file = f"{contents.CLASS_FOLDER}/{quote(class_name, '')}.parquet"
-            files.append(copy(session.connection, "FROM exported", file))
-        return [*written.result(), *files]
+    def write(own: Session) -> None:
+        try:
+            while file := _take(pending):
+                if file in classes:
+                    view = ClassView(own, "exported", classes[file])
+                    view.add_every_key()
+                    view.build(mask)
+                query, path = tables.get(file, "FROM exported"), literal(str(folder / file))
+                own.connection.execute(f"COPY ({query}) TO {path} ({settings})")
+        finally:
+            pending.clear()
+
+    # An ordered write keeps little more than one core busy, so two run side by side.
+    session.connection.execute(f"SET memory_limit = '{_MEMORY}'")
+    with closing(session.sibling()) as sibling, ThreadPoolExecutor(1) as thread:
+        other = thread.submit(write, sibling)
+        write(session)
+        other.result()
+    return files
+
+
+def _take(pending: deque[str]) -> str | None:
+    try:
+        return pending.popleft()
+    except IndexError:
+        return None
 
 
 def _keys_with_home_folders(session: Session) -> list[str]:

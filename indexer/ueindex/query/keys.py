@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING, Final, NamedTuple
 
-from ueindex.classes.ancestry import CLASS_KEY, IS_COMPANION, ROOT
+from ueindex.classes.ancestry import CLASS_KEY, IS_COMPANION, ROOT, short_name
 from ueindex.classes.known import TypeName, known_tags
 from ueindex.store.database import literal
 
@@ -50,6 +50,13 @@ def is_one_of(column: str, values: Iterable[str]) -> str:
     return f"{column} IN ({listed})" if listed else "false"
 
 
+def of_classes(keys: list[str]) -> str:
+    """A condition on `asset_rows`. DuckDB can apply its first half before it reads any tags."""
+    return (
+        f"{is_one_of('class', sorted(set(map(short_name, keys))))} AND {is_one_of(CLASS_KEY, keys)}"
+    )
+
+
 def folded(name: str) -> str:
     """As the editor's search box would have it: `Number of Frames` is `NumberOfFrames`."""
     return re.sub(r"[^\w.\[\]]", "", name.lower())
@@ -72,11 +79,13 @@ class ClassKeys:
         ancestry = self._session.ancestry
         if self.class_name == ROOT:
             return f"NOT {IS_COMPANION}"
-        within = is_one_of(CLASS_KEY, ancestry.classes_within(self.class_name)[0])
+        within = of_classes(ancestry.classes_within(self.class_name)[0])
         is_class = ancestry.is_a(self.class_name, "Class")
         return within if is_class else f"{within} AND NOT {IS_COMPANION}"
 
     def _concerns(self, other: str) -> bool:
+        if self.class_name == ROOT:
+            return True
         ancestry = self._session.ancestry
         other = ancestry.spelling(other) or other
         return bool(ancestry.is_a(self.class_name, other) or ancestry.is_a(other, self.class_name))

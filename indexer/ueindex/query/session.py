@@ -1,5 +1,6 @@
 """One in-memory DuckDB over an index or an export, which makes tables as queries name them."""
 
+import copy
 import itertools
 import json
 import re
@@ -20,7 +21,7 @@ from ueindex.query.class_views import ClassViews
 from ueindex.query.statement import Statement, split
 from ueindex.reporter import Reporter, count_of
 from ueindex.store import schema
-from ueindex.store.database import Connection, is_corrupt
+from ueindex.store.database import Connection, cursor, is_corrupt, literal
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -80,6 +81,16 @@ class Session:
     @cached_property
     def class_views(self) -> ClassViews:
         return ClassViews(self)
+
+    def sibling(self) -> "Session":
+        """A session over the same data for another thread. Neither may fill a detail meanwhile."""
+        source = copy.copy(self.source)
+        source.connection = cursor(self.connection)
+        ((path,),) = self.rows("SELECT current_setting('search_path')")
+        source.connection.execute(f"SET search_path = {literal(path)}")
+        sibling = Session(source)
+        sibling.uses_properties, sibling._said = self.uses_properties, self._said
+        return sibling
 
     def close(self) -> None:
         self.connection.close()

@@ -44,8 +44,9 @@ def _quiet(connection: Connection) -> Connection:
 
 def attach(connection: Connection, file: Path, *, write: bool, name: str = INDEX) -> None:
     # A crash breaks the manifest's seal and the index is rebuilt, so a log would only cost time.
-    mode = f"RECOVERY_MODE no_wal_writes, ROW_GROUP_SIZE {_ROW_GROUP}" if write else "READ_ONLY"
-    connection.execute(f"ATTACH {literal(str(file))} AS {name} (TYPE duckdb, {mode})")
+    mode = "RECOVERY_MODE no_wal_writes" if write else "READ_ONLY"
+    options = f"TYPE duckdb, {mode}, ROW_GROUP_SIZE {_ROW_GROUP}"
+    connection.execute(f"ATTACH {literal(str(file))} AS {name} ({options})")
 
 
 def is_held(error: duckdb.Error) -> bool:

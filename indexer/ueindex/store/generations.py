@@ -40,7 +40,11 @@ class Store:
         """None if the index has to be built. Says why, if there was one."""
         manifest = manifests.load(self.location.manifest)
         if manifest is None:
-            problem = "is damaged" if self._home.exists() and self._home.stat().st_size else ""
+            problem = (
+                "is damaged or outdated"
+                if self._home.exists() and self._home.stat().st_size
+                else ""
+            )
         elif manifest.format != _FORMAT:
             problem = "was written by another version of ueindex"
         elif manifest.root != self._root:
@@ -112,6 +116,7 @@ class Store:
             with closing(database.connect(self.location.scratch)) as connection:
                 # Threads would each write part of a row group, to be compressed again at the end.
                 connection.execute("SET threads = 1; SET write_buffer_row_group_count = 1")
+                connection.execute("SET memory_limit = '256MB'")  # or it caches all that it writes
                 if base:
                     manifest = self.attach(connection, base, write=True)
                     connection.execute(f"USE {database.INDEX}; BEGIN")
