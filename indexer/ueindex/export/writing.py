@@ -32,7 +32,6 @@ _TAGS: Final = """
     SELECT package, name AS asset, unnest(tag_keys) AS key, unnest(tag_values) AS value
     FROM (SELECT package, name, tag_keys, tag_values
           FROM asset_rows JOIN package_rows USING (package_id) ORDER BY package, file, record)"""
-_MEMORY: Final = "900MB"  # beyond this, sorting spills to disk
 
 
 class Options(NamedTuple):
@@ -115,7 +114,7 @@ def _write_files(
             pending.clear()
 
     # An ordered write keeps little more than one core busy, so two run side by side.
-    session.connection.execute(f"SET memory_limit = '{_MEMORY}'")
+    session.limit_memory()
     with closing(session.sibling()) as sibling, ThreadPoolExecutor(1) as thread:
         other = thread.submit(write, sibling)
         write(session)

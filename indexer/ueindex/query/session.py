@@ -194,6 +194,10 @@ class Session:
         hint = suggestion(name, known) or " Declare a class under [classes] in ueindex.toml."
         return QueryError(f"There is no table or class named {name}.{hint}")
 
+    def limit_memory(self) -> None:
+        """For a job over the whole project: spill to disk rather than crowd a build machine."""
+        self.connection.execute("SET memory_limit = '850MB'")
+
     def lock_down(self) -> None:
         """From here on, SQL cannot touch files, extensions or settings. Bind everything first."""
         self.connection.execute(

@@ -46,7 +46,7 @@ def make_missing_references(session: Session) -> None:
                    {BUILT_DATA.format("target")} AS is_built_data, redirected_to
             FROM {absent} JOIN package_rows USING (package_id) LEFT JOIN {renamed} USING (target)
             WHERE {is_ours(session, sought)} AND lower({sought}) NOT IN {_EXISTING}
-            ORDER BY ALL""",
+            ORDER BY package, target, kind""",
     )
 
 

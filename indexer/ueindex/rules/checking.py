@@ -64,17 +64,17 @@ class Run:
             raise QueryError(f"fail_on is one of {', '.join(get_args(FailOn))}.")
         self.baseline_file = self._find_baseline()
         self._accepted = self._read_baseline(self.baseline_file) if self.baseline_file else []
-        for config in self._book.files:
-            if self._unstaged(config.file):
+        for file in {core.project.config.file, *(config.file for config in self._book.files)}:
+            if self._unstaged(file):
                 raise ConfigError(
-                    f"{config.file}: It has changes that are not staged, so the commit would be "
+                    f"{file}: It has changes that are not staged, so the commit would be "
                     "judged by rules that it does not hold. Stage them or undo them."
                 )
 
     def _unstaged(self, file: Path) -> "Repository | None":
         """The repository, if what is staged is being checked and this file differs from that."""
         repository = self._changes.repository if self._changes and self._changes.is_staged else None
-        if repository and file.exists() and file.absolute().is_relative_to(repository.git.top):
+        if repository and file.absolute().is_relative_to(repository.git.top):
             differs = repository.git.text("diff", "--name-only", "--", os.path.abspath(file))
             return repository if differs else None
         return None
@@ -108,6 +108,7 @@ class Run:
         return file
 
     def answer(self, session: Session) -> tuple[CheckResult, list[baseline.Entry]]:
+        session.limit_memory()
         changes, book = self._changes, self._book
         scope = Scope(session, book.exclude, changes.packages.values() if changes else None)
         deleted = self._deleted(session)

@@ -40,6 +40,9 @@ def named(
     for path in paths:
         files = _files(project, path)
         changes.packages |= {file: project.package_of(file) or "" for file in files}
+        is_folder = not Path(path).suffix and _may_be_content(project, f"{path}/")
+        if not files and is_folder and not any(map(os.path.exists, _places(project, path))):
+            raise QueryError(f"{path}: There is no such folder. If it is deleted, list its files.")
         if not files and _MENTION.search(path):
             file = project.file_of(Path(path).absolute())
             plugins = [project.file_of(Path(p).absolute()) for p in paths if p.endswith(".uplugin")]

@@ -1,6 +1,7 @@
 """Connections to DuckDB, and quoting for the SQL that we generate."""
 
 import re
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Final
 
@@ -75,16 +76,18 @@ class _Stream:
     """Hides that a table is pyarrow's, or DuckDB would import `pyarrow.dataset` to scan it."""
 
     def __init__(self, table: "pa.Table") -> None:
-        self._table = table
+        self.table = table
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
-        return self._table.__arrow_c_stream__()
+        return self.table.__arrow_c_stream__()
 
 
 def run_with(connection: Connection, rows: "pa.Table", statement: str) -> None:
     """Run a statement in which these rows are the table `given`."""
-    connection.register("given", _Stream(rows))
+    connection.register("given", stream := _Stream(rows))
     try:
         connection.execute(statement)
     finally:
-        connection.unregister("given")
+        del stream.table  # DuckDB keeps the stream until its transaction ends
+        with suppress(duckdb.Error):  # a failed transaction refuses, and has the better message
+            connection.unregister("given")

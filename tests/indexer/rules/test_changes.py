@@ -255,10 +255,16 @@ def test_a_baseline_does_not_let_someone_change_a_file_again(project, git, rule)
     assert told(project.open().check(since="HEAD~1")) == [("r", "T_Used")]
 
 
-def test_an_unstaged_edit_to_the_rules_lets_nothing_through(project, git):
+def test_a_deleted_folder_in_a_list_is_refused(project, git):
+    with pytest.raises(UeindexError, match="list its files"):
+        project.open().check(listed=["Content/Gone"])
+
+
+@pytest.mark.parametrize("edit", [lambda file: file.write_text(""), lambda file: file.unlink()])
+def test_an_unstaged_edit_to_the_rules_lets_nothing_through(project, git, edit):
     project.asset("/Game/T_New", tags=BIG)
     git("add", ".")
-    project.configure("")
+    edit(project.root / "ueindex.toml")
 
     with pytest.raises(UeindexError, match="changes that are not staged"):
         project.open().check(staged=True)
