@@ -1,6 +1,7 @@
 """Commands that ask: find, sql, tags and export."""
 
 import os
+import signal
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -95,6 +96,9 @@ def sql(
     """
     from ueindex.text_files import decode
 
+    # DuckDB may not look for Ctrl-C until a long step is done, and the index survives a kill.
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
     text = decode(sys.stdin.buffer.read(), "stdin") if query == "-" else query
     print_result(open_index(project, index, no_refresh).sql(text), output_format, output)
 

@@ -158,7 +158,10 @@ def test_ctrl_c_ends_a_query_quietly(sample, tmp_path):
             time.sleep(0.05)
         time.sleep(0.5)
         process.send_signal(signal.SIGINT)
-        assert (process.communicate(timeout=30)[1].strip(), process.returncode) == (b"", 130)
+        assert (process.communicate(timeout=30)[1].strip(), process.returncode) == (
+            b"",
+            -signal.SIGINT,
+        )
     finally:
         process.kill()
 
