@@ -25,7 +25,6 @@ COMMANDS: Final = {
 """Each module, and its functions that are commands."""
 
 COULD_NOT: Final = 2
-INTERRUPTED: Final = 130
 PIPE_CLOSED: Final = 141
 
 
@@ -93,8 +92,6 @@ def _exit_code(arguments: list[str]) -> int:
             sys.stdout.flush()
     except SystemExit as stop:
         return PIPE_CLOSED if _is_closed_pipe(stop.__context__) else int(stop.code or 0)
-    except KeyboardInterrupt:
-        return INTERRUPTED
     except UeindexError as error:
         stderr(f"error: {error}")
     except OSError as error:

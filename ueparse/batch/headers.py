@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -99,7 +98,7 @@ class Batch:
             versions,
             Summary._make(fields),
             bytes(loaded.buffer[base : base + tables_end]),
-            np.asarray(names).tolist(),
+            names.to_pylist(),
         )
 
 

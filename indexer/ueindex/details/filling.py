@@ -23,7 +23,7 @@ from ueindex.store.generations import Store
 from ueindex.store.manifest import Manifest
 from ueindex.workers import Pool
 
-_FILES_PER_TASK: Final = 200
+_MENDED_AT_MOST: Final = 200
 _FILES_PER_WORKER: Final = 600
 _CHANGED: Final = "The file has changed since it was indexed. Try again, without --no-refresh."
 
@@ -53,7 +53,9 @@ def fill(
     Another whole scan could lose the race again while the editor keeps saving.
     """
     done, stale = 0, list[tuple[Wanted, str]]()
-    tasks = [files[n : n + _FILES_PER_TASK] for n in range(0, len(files), _FILES_PER_TASK)]
+    # Large tasks spread a batch's fixed cost, and small ones keep every core busy to the end.
+    size = min(max(len(files) // 64, 100), 800)
+    tasks = [files[n : n + size] for n in range(0, len(files), size)]
     with Pool(jobs) as pool:
         pool.grow(len(files) // _FILES_PER_WORKER)
         job = pool.run(partial(_read_all, detail), tasks)
@@ -63,7 +65,7 @@ def fill(
                 stale += problems
                 done += len(rows["filled_rows"]) + len(problems)
                 store.reporter.progress(f"Reading {detail.name}", done, len(files))
-            is_mended = project is not None and len(stale) <= _FILES_PER_TASK
+            is_mended = project is not None and len(stale) <= _MENDED_AT_MOST
             if project and is_mended:
                 writer.delete([wanted.package_id for wanted, _ in stale])
                 for wanted, _ in stale:

@@ -195,7 +195,7 @@ def _relative(path: Path, root: Path) -> str:
     return Path(os.path.relpath(path, root) if same_drive else path).as_posix()
 
 
-def long_path(path: Path) -> str:
+def long_path(path: Path | str) -> str:
     """An absolute path in the form that lifts Windows' limit of 260 characters."""
     text = os.path.abspath(path)
     if os.name != "nt" or text.startswith("\\\\?\\"):

@@ -1,5 +1,6 @@
 """A session over a project's index."""
 
+import os
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
@@ -90,7 +91,7 @@ class IndexSource:
 
     def path_of(self, file: str) -> str:
         """Where to read the bytes of a file of the index."""
-        return long_path(self._access.replaced.get(file) or self.project.root / file)
+        return long_path(self._access.replaced.get(file) or os.path.join(self.project.root, file))
 
     def can_fill(self, detail: Detail) -> bool:
         return True
