@@ -98,12 +98,13 @@ class IndexSource:
 
     def fill(self, detail: Detail, scope: str) -> None:
         """Make sure that a detail is in for the packages whose ids `scope` selects."""
+        lacking = f"""({scope}) EXCEPT
+            SELECT package_id FROM filled_rows WHERE detail = {database.literal(detail.name)}"""
+        if not self.connection.execute(f"FROM ({lacking}) LIMIT 1").fetchall():
+            return  # the usual case, and much cheaper to tell than which files are wanted
         wanted = self.connection.execute(
             f"""SELECT package_id, package, file, folder, stamp FROM package_rows
-                WHERE status = 'ok' AND package_id IN ({scope})
-                  AND package_id NOT IN (SELECT package_id FROM filled_rows WHERE detail = ?)
-                ORDER BY package_id""",
-            [detail.name],
+                WHERE status = 'ok' AND package_id IN ({lacking}) ORDER BY package_id"""
         ).fetchall()
         if not wanted:
             return

@@ -5,7 +5,7 @@ default, and otherwise NULL. A property that could not be read stops the search 
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import TYPE_CHECKING, Final, NamedTuple
 
 from ueindex.classes.ancestry import CLASS_KEY, TAG, Lineage, package_of, short_name
@@ -37,9 +37,16 @@ class Values(NamedTuple):
 
 
 def resolve(
-    session: "Session", condition: str, keys: Sequence[Key], parameters: "Parameters" = None
+    session: "Session",
+    condition: str,
+    keys: Sequence[Key],
+    parameters: "Parameters" = None,
+    unneeded: Collection[str] = (),
 ) -> Values:
-    """The text of each key, for the rows of `ASSETS` that meet `condition`."""
+    """The text of each key, for the rows of `ASSETS` that meet `condition`.
+
+    Leaving out the `unneeded` columns saves copying their text.
+    """
     in_use = defaultdict(list)
     for spelling in session.source.tag_keys:
         in_use[spelling.lower()].append(spelling)
@@ -49,7 +56,9 @@ def resolve(
         tags = [TAG.format(literal(name)) for name in names]
         texts += f", coalesce({', '.join(tags) or 'NULL::VARCHAR'}) AS value_{n}"
         sources += f", if(value_{n} IS NULL, NULL, 'tag') AS source_{n}"
-    tagged = session.temporary(f"FROM ({_ASSETS_WITH.format(texts)}) WHERE {condition}", parameters)
+    columns = f"* EXCLUDE ({', '.join(unneeded)})" if unneeded else "*"
+    query = f"SELECT {columns} FROM ({_ASSETS_WITH.format(texts)}) WHERE {condition}"
+    tagged = session.temporary(query, parameters)
     table = f"(SELECT * {sources} FROM {tagged})"
     if not keys:
         return Values(table, keys)

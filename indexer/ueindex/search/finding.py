@@ -44,7 +44,8 @@ def find(session: Session, tree: Tree, shape: Shape) -> "pa.Table":
     # With every value unknown, what is not already false is all that can match.
     narrowing = Condition(session, tree, {})
     candidates = f"{known.members} AND {narrowing.sql} IS NOT false"
-    found = values.resolve(session, candidates, list(keys.values()), narrowing.parameters)
+    unneeded = [name for name in ("class_path", "file", "file_size") if name not in columns]
+    found = values.resolve(session, candidates, list(keys.values()), narrowing.parameters, unneeded)
     texts = {name: f"value_{n}" for n, name in enumerate(keys)}
     own_texts = {name: f"coalesce({sql}::VARCHAR, '')" for name, sql in columns.items()}
     condition = Condition(session, tree, own_texts | texts)
@@ -86,7 +87,7 @@ def _shaped(
         ordering = {name: f"min({ordering[name]})" for name in groups} | {_COUNT: "count(*)"}
         last = ["count(*) DESC", *(ordering[name] for name in groups)]
     else:
-        last = ["lower(package)", "file", "record"]
+        last = ["lower(package)", "package", "class", "record"]
     if unknown := [name for name in shape.sort if name.removeprefix("-").lower() not in ordering]:
         raise QueryError(f"Cannot sort by {unknown[0]}. Sort by one of: {', '.join(ordering)}.")
     order = [

@@ -88,6 +88,7 @@ class Writer:
         self.flush()
         if not self._packages_changed:
             return
+        self.connection.execute("RESET threads")
         sql = self.connection.sql
         statuses = sql("SELECT status, count(*) FROM package_rows GROUP BY 1 ORDER BY 2 DESC, 1")
         folders = sql(
