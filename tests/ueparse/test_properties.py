@@ -215,6 +215,14 @@ def test_a_table_with_a_wrong_row_count_says_so(rows_of, stated):
     assert rows_of(builder)[-1][:4] == ("Rows", "row", "", "unread")
 
 
+def test_only_the_engines_own_metadata_is_passed_over(rows_of):
+    builder = PackageBuilder("/Game/A")
+    builder.add_asset("/Script/Game.WeaponMetaData", properties={"Damage": 5})
+    builder.add_object("PackageMetaData", "/Script/CoreUObject.MetaData", {"Noise": 1}, flags=1)
+
+    assert rows_of(builder) == [("A", "asset", "Damage", "integer", "5")]
+
+
 def test_an_external_actor_and_its_components(rows_of):
     builder = PackageBuilder("/Game/__ExternalActors__/L/0/AA/X")
     components = {"Root": ("SceneComponent", {"bVisible": False})}

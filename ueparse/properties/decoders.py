@@ -91,7 +91,10 @@ def decoder(large_world: bool, *nodes: str | int) -> Decode:
 def _layouts(type_: _Type, large_world: bool) -> list[Decode]:
     """Every way in which a value of this type may be stored, the likeliest first."""
     if type_.kind == "optional" and len(type_.parameters) == 1:
-        return [_optional(inner) for inner in _layouts(type_.parameters[0], large_world)]
+        (held,) = type_.parameters
+        # An unset number is not 0. An unset struct is empty, so that it inherits no members.
+        unset = ("name", "None") if held.kind in _SCALARS or held.kind == "byte" else []
+        return [_optional(layout, unset) for layout in _layouts(held, large_world)]
     inner = [_element_layouts(parameter, large_world) for parameter in type_.parameters]
     match type_.kind, len(inner):
         case "array", 1:
@@ -124,8 +127,8 @@ def _bytes_or_enums(r: Reader, at: int, end: int) -> tuple[Any, int]:
     return s.read_items(r, at, end, s.enum)
 
 
-def _optional(value: Decode) -> Decode:
-    return lambda r, at, end: value(r, at + 4, end) if s.read_flag(r, at) else ([], at + 4)
+def _optional(value: Decode, unset: object) -> Decode:
+    return lambda r, at, end: value(r, at + 4, end) if s.read_flag(r, at) else (unset, at + 4)
 
 
 def _collection(key: Decode, value: Decode | None = None) -> Decode:

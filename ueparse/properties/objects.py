@@ -12,7 +12,6 @@ from ueparse.properties.values import BAD_OBJECT, Undecodable, reason
 StoredObject = tuple[str, str, Any]
 """A name, a role, and the object's members or else an unread leaf."""
 
-_NOT_ASSETS: Final = ("generatedclass", "metadata")
 _CLASS_PARTS: Final = frozenset(
     ("simpleconstructionscript", "inheritablecomponenthandler", "componenttemplates")
 )
@@ -48,7 +47,7 @@ class _Walk:
                 if outer:
                     yield self._object(export, "asset")
                     yield from self._children(index)
-                elif not class_name.endswith(_NOT_ASSETS):
+                elif class_name != "metadata" and not class_name.endswith("generatedclass"):
                     asset = self._object(export, "asset")
                     yield asset
                     if class_name == "datatable" or "RowStruct" in asset[2]:  # or a subclass

@@ -70,10 +70,18 @@ def layouts_of(struct: str, large_world: bool) -> list[Decode]:
 
 
 def guesses(large_world: bool) -> list[Decode]:
-    """Layouts to try where an old tag does not say which struct a container holds."""
+    """Layouts to try where an old tag does not say which struct a container holds.
+
+    A vector, a rotator and their kin differ in nothing but meaning, so they are left as bytes.
+    """
     natives = _natives(large_world)
-    likely = ("guid", "vector", "quat", "richcurvekey", "softobjectpath", "niagaravariable")
-    return [tag_list, *(natives[name] for name in likely)]
+    numbers = map(_bytes_of_size, (24, 32) if large_world else (12,))
+    others = ("richcurvekey", "softobjectpath", "niagaravariable")
+    return [tag_list, s.guid, *numbers, *(natives[name] for name in others)]
+
+
+def _bytes_of_size(size: int) -> Decode:
+    return lambda r, at, end: s.opaque(r, at, at + size)
 
 
 def sized(struct: str, candidates: list[Decode]) -> Decode:
