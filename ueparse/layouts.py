@@ -11,7 +11,6 @@ from ueparse.versions import UE4, UE5, Legacy, Versions
 
 MAGIC: Final = b"\xc1\x83\x2a\x9e"
 PKG_COOKED: Final = 0x200
-PKG_UNVERSIONED_PROPERTIES: Final = 0x2000
 PKG_FILTER_EDITOR_ONLY: Final = 0x8000_0000
 
 

@@ -50,7 +50,7 @@ def init(
     ] = False,
     project: ProjectOption = None,
 ) -> None:
-    """Write a short ueindex.toml, unless there is one, and install the git hook.
+    """Write a commented ueindex.toml or, with --hook, install the git hook.
 
     \b
     Examples:
