@@ -50,7 +50,7 @@ def init(
     ] = False,
     project: ProjectOption = None,
 ) -> None:
-    """Write a commented ueindex.toml or, with --hook, install the git hook.
+    """Write a commented ueindex.toml if there is none. --hook also installs the git hook.
 
     \b
     Examples:

@@ -9,7 +9,7 @@ from ueindex.classes.ancestry import bare_path
 from ueindex.errors import QueryError
 from ueindex.query.session import Session
 from ueindex.query.value_types import converted, matches
-from ueindex.search.grammar import TOO_DEEP, Not, Term, Text, Tree
+from ueindex.search.grammar import Not, Term, Text, Tree
 
 SPECIAL_KEYS: Final = ("Name", "Path", "Class", "Type", "IsA", "ChildOf", "Collection", "Tag")
 FOLDER: Final = "regexp_replace(package, '/[^/]*$', '')"
@@ -27,10 +27,7 @@ class Condition:
     def __init__(self, session: Session, tree: Tree, columns: Mapping[str, str]) -> None:
         self._session, self._columns = session, columns
         self.parameters: dict[str, object] = {}
-        try:
-            self.sql = self._tree(tree)
-        except RecursionError:
-            raise QueryError(TOO_DEEP) from None
+        self.sql = self._tree(tree)
 
     def _bind(self, value: object) -> str:
         name = f"p{len(self.parameters)}"

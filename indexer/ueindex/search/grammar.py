@@ -10,9 +10,7 @@ from ueindex.errors import QueryError
 
 Mode = Literal["contains", "whole", "starts", "ends"]
 _LONGEST: Final = 10_000
-TOO_DEEP: Final = (
-    "The search nests too deeply. Use fewer parentheses and changes between AND and OR."
-)
+_DEEPEST: Final = 40  # DuckDB plans deeper mixes of AND and OR in seconds, then in minutes
 
 
 class Text(NamedTuple):
@@ -121,7 +119,8 @@ def parse(query: str) -> Tree:
         return Junction("AND", ())
     try:
         tree: Tree = _expression.parse(query.strip())
-        list(terms(tree))
+        if _depth(tree) <= _DEEPEST:
+            return tree
     except parsy.ParseError as error:
         raise QueryError(
             f"Cannot read the search at character {error.index + 1}. "
@@ -129,13 +128,24 @@ def parse(query: str) -> Tree:
             f"spaces or any of ()=:<>!&| in quotes.\n  {query.strip()}\n  {' ' * error.index}^"
         ) from None
     except RecursionError:
-        raise QueryError(TOO_DEEP) from None
-    return tree
+        pass
+    raise QueryError(
+        f"The search nests too deeply: the limit is {_DEEPEST}. "
+        "Use fewer parentheses, and fewer changes between AND and OR."
+    )
+
+
+def _parts(tree: Not | Junction) -> tuple[Tree, ...]:
+    return (tree.inner,) if isinstance(tree, Not) else tree.parts
+
+
+def _depth(tree: Tree) -> int:
+    return 0 if isinstance(tree, Term) else 1 + max(map(_depth, _parts(tree)))
 
 
 def terms(tree: Tree) -> Iterator[Term]:
     if isinstance(tree, Term):
         yield tree
     else:
-        for part in (tree.inner,) if isinstance(tree, Not) else tree.parts:
+        for part in _parts(tree):
             yield from terms(part)

@@ -88,6 +88,7 @@ def test_search(studio, query, names):
         ("(Rock", "character 6"),
         ('"Rock', "character 1"),
         ("a OR b AND " * 300 + "c", "nests too deeply"),
+        ("a OR b AND " * 21 + "c", "the limit is 40"),
         ("Rock AND", "Cannot read the search"),
         ("(" * 3000 + "a" + ")" * 3000, "nests too deeply"),
     ],
