@@ -156,8 +156,7 @@ def queries(options) -> None:
 
 
 def references(options) -> None:
-    unit = trees.repeated(options.work, COUNT)
-    bench = Bench(trees.connected(options.work, COUNT), options, unit)
+    bench = Bench(trees.connected(options.work, COUNT), options)
     bench.fresh()
     bench.cli("`refs`", "0.6 Y", "refs", "A0000001", "--no-refresh")
     bench.cli("`why`", "0.6 Y", "why", "A0000001", "A0077777", "--no-refresh")
