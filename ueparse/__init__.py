@@ -1,6 +1,6 @@
 """Read Unreal Engine packages: bytes in, facts out."""
 
-from ueparse.batch import Batch, read_batches
+from ueparse.batch import Batch, read_batches, read_each
 from ueparse.errors import AssetError, Status
 from ueparse.file import Asset, Dependency, PackageFile, SearchableName, read
 from ueparse.package import Export, Import, Package, Thumbnail
@@ -19,4 +19,5 @@ __all__ = [
     "Thumbnail",
     "read",
     "read_batches",
+    "read_each",
 ]

@@ -13,8 +13,8 @@ from ueindex_cli.options import (
     IndexOption,
     NoRefreshOption,
     ProjectOption,
-    listed,
     open_index,
+    selected,
 )
 from ueindex_cli.output import print_result, stderr
 
@@ -129,8 +129,6 @@ def check(
     """
     if (update_baseline and prune_baseline) or (baseline and no_baseline):
         raise typer.BadParameter("these baseline options contradict each other")
-    if select and not listed(select):
-        raise typer.BadParameter("--select is empty")
     kind = output_format or (_BY_SUFFIX.get(output.suffix.lower()) if output else "text")
     if kind is None or (output and kind == "table"):
         raise typer.BadParameter("give --output a --format, such as sarif, junit or json")
@@ -139,7 +137,7 @@ def check(
         listed=None if files_from is None else _read_list(files_from),
         staged=staged,
         since=since,
-        select=listed(select),
+        select=selected(select),
         fail_on=cast(Any, fail_on and fail_on.value),
         baseline=False if no_baseline else baseline,
         rewrite_baseline="update" if update_baseline else "prune" if prune_baseline else None,
@@ -147,10 +145,10 @@ def check(
         author=author,
     )
     if output:
+        from ueindex.formats import saving_text
+
         output.parent.mkdir(parents=True, exist_ok=True)
-        # Excel needs the byte-order mark to read a CSV as UTF-8.
-        encoding = "utf-8-sig" if kind == "csv" else "utf-8"
-        with output.open("w", encoding=encoding, errors="backslashreplace", newline="") as file:
+        with saving_text(output, kind) as file:
             _write(result, kind, file, whole=True)
     _write(result, "text" if output else kind, sys.stdout, whole=whole)
     _conclude(result, whole)

@@ -63,3 +63,10 @@ def open_index(
 def listed(values: list[str] | None) -> list[str]:
     """An option that may be repeated, or hold several names with commas between."""
     return [name.strip() for value in values or () for name in value.split(",") if name.strip()]
+
+
+def selected(select: list[str] | None) -> list[str]:
+    """An empty --select, from an unset variable most likely, must not mean every rule."""
+    if select and not listed(select):
+        raise typer.BadParameter("--select is empty")
+    return listed(select)

@@ -12,8 +12,8 @@ from ueindex_cli.options import (
     JobsOption,
     NoRefreshOption,
     ProjectOption,
-    listed,
     open_index,
+    selected,
 )
 from ueindex_cli.output import stderr
 
@@ -58,14 +58,12 @@ def report(
         raise typer.BadParameter("QUERY is a search. Name the file with --output")
     if baseline and no_baseline:
         raise typer.BadParameter("--baseline and --no-baseline contradict each other")
-    if select and not listed(select):
-        raise typer.BadParameter("--select is empty")
     written = open_index(project, index, no_refresh, jobs).report(
         output,
         query=words,
         thumbnails=thumbnails,
         check=not no_check,
-        select=listed(select),
+        select=selected(select),
         baseline=False if no_baseline else baseline,
     )
     for sentence in written.left_out:

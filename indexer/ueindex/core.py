@@ -128,8 +128,12 @@ class Core:
     def _turn(self) -> Iterator[Store]:
         location = Location(self.project, self._index)
         with location.turn(self.reporter):
-            self._project = find_project(self.project.root)  # plugins and the config may change
-            yield Store(location, self.project.root, self.reporter)
+            yield Store(location, self._reloaded().root, self.reporter)
+
+    def _reloaded(self) -> Project:
+        """Plugins and the config may have changed since the last question."""
+        self._project = find_project(self.project.root)
+        return self._project
 
     def _persist(self, store: Store, attempt: Callable[[bool], T]) -> T:
         """`attempt` is told whether the index needs no scan first."""

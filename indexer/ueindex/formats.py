@@ -6,6 +6,7 @@ import math
 import os
 import re
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Final, TextIO
 
@@ -125,19 +126,34 @@ def save(table: "pa.Table", file: str | os.PathLike[str]) -> None:
     kind = path.suffix.lower()[1:]
     if kind not in ("parquet", *WRITERS):
         raise QueryError(f"{path}: Unknown format. Use .parquet, .{', .'.join(WRITERS)}.")
-    try:
-        with replacing(path) as draft:
-            if kind == "parquet":
-                import pyarrow.parquet as pq
+    if kind == "parquet":
+        import pyarrow.parquet as pq
 
-                unique = table.rename_columns(_distinct(table.column_names))
-                pq.write_table(unique, draft, compression="zstd")
-                return
-            # Excel needs the byte-order mark to read a CSV as UTF-8.
-            with draft.open(
-                "w", encoding="utf-8-sig" if kind == "csv" else "utf-8", newline=""
-            ) as out:
-                WRITERS[kind](table, out)
+        with _saving(path) as draft:
+            unique = table.rename_columns(_distinct(table.column_names))
+            pq.write_table(unique, draft, compression="zstd")
+    else:
+        with saving_text(path, kind) as out:
+            WRITERS[kind](table, out)
+
+
+@contextmanager
+def saving_text(file: Path, kind: str) -> Iterator[TextIO]:
+    # Excel needs the byte-order mark to read a CSV as UTF-8.
+    encoding = "utf-8-sig" if kind == "csv" else "utf-8"
+    with (
+        _saving(file) as draft,
+        draft.open("w", encoding=encoding, errors="backslashreplace", newline="") as out,
+    ):
+        yield out
+
+
+@contextmanager
+def _saving(file: Path) -> Iterator[Path]:
+    try:
+        is_device = file.exists() and not file.is_file()  # such as /dev/stdout, or a pipe
+        with nullcontext(file) if is_device else replacing(file.resolve()) as draft:
+            yield draft
     except OSError as error:
         cause = os.strerror(error.errno) if error.errno else error
-        raise StoreError(f"{path}: Cannot write it ({cause}). Choose another --output.") from None
+        raise StoreError(f"{file}: Cannot write it ({cause}). Choose another --output.") from None

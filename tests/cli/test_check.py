@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import re
+import sys
 from xml.etree import ElementTree
 
 import jsonschema
@@ -161,3 +162,14 @@ def test_the_folder_of_the_output_is_made(cli, game, tmp_path):
     cli("check", "--output", tmp_path / "reports/out.xml", cwd=game)
 
     assert ElementTree.parse(tmp_path / "reports/out.xml").getroot().get("failures") == "2"
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs links and /dev/stdout")
+def test_the_output_may_be_a_link_or_a_device(cli, game, tmp_path):
+    (tmp_path / "link.xml").symlink_to(tmp_path / "real.xml")
+
+    cli("check", "--output", tmp_path / "link.xml", cwd=game)
+    piped = cli("check", "--output", "/dev/stdout", "--format", "junit", cwd=game)
+
+    assert (tmp_path / "link.xml").is_symlink()
+    assert piped.stdout.startswith((tmp_path / "real.xml").read_text(encoding="utf-8"))

@@ -105,3 +105,10 @@ class Batch:
 def read_batches(paths: Sequence[str]) -> Iterator[Batch]:
     """Read these files' headers, in order, in as few batches as memory allows."""
     return map(Batch, load(paths))
+
+
+def read_each(paths: Sequence[str]) -> Iterator[tuple[Batch, int]]:
+    """The same, file by file: its batch and its position there."""
+    for batch in read_batches(paths):
+        for position in range(len(batch.paths)):
+            yield batch, position

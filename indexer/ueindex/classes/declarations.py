@@ -31,7 +31,6 @@ class Declarations(NamedTuple):
     """By class, then by property path; spelt as the engine would store them."""
     header_parents: Callable[[], Parents]
     """Reads the headers, so it is called only when nothing else knows a class."""
-    config: Config | None = None
 
     @classmethod
     def of(cls, project: Project) -> "Declarations":
@@ -42,7 +41,6 @@ class Declarations(NamedTuple):
             config.section("classes", Parents, {}),
             {name: dict(_leaves(config, (name,), values)) for name, values in defaults.items()},
             cache(lambda: parents_in_headers(project.homes)),
-            config,
         )
 
 

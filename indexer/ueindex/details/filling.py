@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from importlib import import_module
@@ -80,7 +80,8 @@ def _read_all(
     detail: Detail, files: Sequence[Wanted]
 ) -> tuple[TableRows, list[tuple[Wanted, str]]]:
     results, stale = dict[int, DetailRows](), list[tuple[Wanted, str]]()
-    for wanted, (batch, position) in zip(files, _positions(files), strict=True):
+    headers = ueparse.read_each([wanted.path for wanted in files])
+    for wanted, (batch, position) in zip(files, headers, strict=True):
         if not _is_indexed(wanted, batch.stats[position]):
             stale.append((wanted, _CHANGED))
             continue
@@ -126,12 +127,6 @@ def _tables(detail: Detail, results: dict[int, DetailRows]) -> TableRows:
             owners = np.repeat(ids, [len(part) for part in parts])
             tables[table] = pa.table([owners, *map(pa.array, columns)], ["package_id", *names])
     return tables
-
-
-def _positions(files: Sequence[Wanted]) -> Iterator[tuple[ueparse.Batch, int]]:
-    for batch in ueparse.read_batches([wanted.path for wanted in files]):
-        for position in range(len(batch.paths)):
-            yield batch, position
 
 
 def _is_indexed(wanted: Wanted, stat: os.stat_result | None) -> bool:

@@ -28,7 +28,5 @@ class Comparisons(Core):
         `old` may also be `A..B`, or `A...B` for what B changed since it left A.
         """
         from ueindex.diff.revisions import compare_revisions
-        from ueindex.project import find_project
 
-        project = find_project(self.project.root)
-        return compare_revisions(project, old, new, staged, self.jobs, self.reporter)
+        return compare_revisions(self._reloaded(), old, new, staged, self.jobs, self.reporter)

@@ -8,7 +8,6 @@ from ueindex.references.ini import read_settings
 from ueindex.references.naming import resolve_asset
 
 _TAGS: Final = "owner_package = '/Script/GameplayTags' AND owner = 'GameplayTag'"
-_FIRST_WITH_NAMES: Final = 510  # VER_UE4_ADDED_SEARCHABLE_NAMES
 
 
 def add_tag(graph: Graph, tag: str) -> tuple[str, int]:
@@ -51,12 +50,14 @@ def _spelling(
     graph: Graph, noun: str, name: str, uses: list[tuple[int, str]], known: set[str]
 ) -> str:
     """The name as it is stored. Also says what may be missing from the answer."""
+    from ueparse.versions import UE4
+
     session = graph.session
     if not name:
         raise QueryError("The name of the tag or row is empty. Give one such as Ability.Jump.")
     if not uses:
         session.notice(f"No package names {noun} {name}.{suggestion(name, known)}")
-    query = f"SELECT count(*) FROM package_rows WHERE ue4_version < {_FIRST_WITH_NAMES}"
+    query = f"SELECT count(*) FROM package_rows WHERE ue4_version < {UE4.ADDED_SEARCHABLE_NAMES}"
     if old := session.rows(query)[0][0]:
         session.notice(f"Packages saved by engines too old to list tags and rows: {old:,}.")
     return min((each for each in known if each.lower() == name.lower()), default=name)

@@ -10,11 +10,16 @@ from ueindex.report.packing import MEGABYTE, columns, pack
 from ueindex.report.privacy import shown
 from ueindex.rules.baseline import ACCEPTED
 from ueindex.rules.evaluation import FINDINGS
-from ueindex.rules.findings import COLUMNS, SEVERITIES, UNREADABLE, CheckResult, Counts, RuleResult
+from ueindex.rules.findings import (
+    COLUMNS,
+    SEVERITIES,
+    UNREADABLE,
+    UNREADABLE_RULE,
+    CheckResult,
+)
 
 MOST_FINDINGS: Final = 100_000
 _ROOM: Final = 4 * MEGABYTE
-_UNREADABLE_REASON: Final = "No rule could look inside these packages, so they may hold any fault."
 
 
 class Findings:
@@ -57,10 +62,7 @@ class Findings:
         query = f"""SELECT rule, count(*) FILTER (NOT baselined), count(*) FILTER (baselined)
                     FROM {self._table} GROUP BY 1"""
         counts = {rule: numbers for rule, *numbers in self._session.rows(query)}
-        rules = self._result.rules
-        if UNREADABLE in counts:
-            unseen = RuleResult(UNREADABLE, "error", _UNREADABLE_REASON, Counts())
-            rules = [unseen, *rules]
+        rules = [UNREADABLE_RULE] * (UNREADABLE in counts) + self._result.rules
         reasons = shown(self._session, [rule.reason or "" for rule in rules])
         causes = shown(self._session, [rule.not_run or "" for rule in rules])
         return [

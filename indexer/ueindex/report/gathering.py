@@ -23,12 +23,13 @@ from ueindex.rules import checking
 from ueindex.search.finding import Shape, find
 from ueindex.search.grammar import parse
 from ueindex.workers import core_count
+from ueparse.versions import ENGINES
 
 DATA_BYTES: Final = 23 * MEGABYTE
 """For all but the thumbnails, so that by default the file stays under 30 MB."""
 _MOST_THUMBNAIL_MEGABYTES: Final = 400
-_FIRST_WITH_CLASS_PATHS: Final = 1008
-"""The object version of 5.1, whose editor names a class by its path in a copied reference."""
+_FIRST_WITH_CLASS_PATHS: Final = ENGINES["5.1"].ue5
+"""Its editor names a class by its path in a copied reference."""
 
 
 class Options(NamedTuple):

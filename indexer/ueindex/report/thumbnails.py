@@ -77,20 +77,18 @@ def collect(session: Session, budget: int, jobs: int | None) -> Thumbnails:
 
 def _read_all(side: int, files: Sequence[Wanted]) -> dict[int, str]:
     """Empty text for a package with no picture, and no entry if it cannot be read."""
-    pictures, each = {}, iter(files)
-    for batch in ueparse.read_batches([wanted.path for wanted in files]):
-        for position in range(len(batch.paths)):
-            row, name, _ = next(each)
-            try:
-                stored = batch.package(position).thumbnails
-            except ueparse.AssetError:
-                continue
-            if not stored:
-                pictures[row] = ""
-                continue
-            own = max(stored, key=lambda thumbnail: thumbnail.object_path.lower() == name.lower())
-            if jpeg := _as_jpeg(own.image, side):
-                pictures[row] = b64encode(jpeg).decode()
+    pictures, headers = {}, ueparse.read_each([wanted.path for wanted in files])
+    for (row, name, _), (batch, position) in zip(files, headers, strict=True):
+        try:
+            stored = batch.package(position).thumbnails
+        except ueparse.AssetError:
+            continue
+        if not stored:
+            pictures[row] = ""
+            continue
+        own = max(stored, key=lambda thumbnail: thumbnail.object_path.lower() == name.lower())
+        if jpeg := _as_jpeg(own.image, side):
+            pictures[row] = b64encode(jpeg).decode()
     return pictures
 
 

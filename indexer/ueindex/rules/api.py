@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from ueindex.core import Core
-from ueindex.project import Project, find_project
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -80,8 +79,3 @@ class Checks(Core):
         from ueindex.rules.hook import install
 
         return install(self.project, self.reporter)
-
-    def _reloaded(self) -> Project:
-        """The config may have changed since the last question."""
-        self._project = find_project(self.project.root)
-        return self._project

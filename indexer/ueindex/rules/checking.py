@@ -64,7 +64,7 @@ class Run:
             raise QueryError(f"fail_on is one of {', '.join(get_args(FailOn))}.")
         self.baseline_file = self._find_baseline()
         self._accepted = self._read_baseline(self.baseline_file) if self.baseline_file else []
-        for file in {core.project.config.file, *(config.file for config in self._book.files)}:
+        for file in (config.file for config in self._book.files):
             if self._unstaged(file):
                 raise ConfigError(
                     f"{file}: It has changes that are not staged, so the commit would be "

@@ -14,17 +14,21 @@ from xml.etree import ElementTree
 from ueindex import __version__
 from ueindex.formats import printable
 from ueindex.project.config import CONFIG_NAME
-from ueindex.rules.findings import UNREADABLE, CheckResult, Counts, Finding, RuleResult
+from ueindex.rules.findings import (
+    UNREADABLE,
+    UNREADABLE_RULE,
+    CheckResult,
+    Finding,
+)
 from ueindex.rules.text import in_full
 
-_UNREADABLE: Final = RuleResult(UNREADABLE, "error", "The package could not be read.", Counts())
 _NOT_XML: Final = re.compile("[\ud800-\udfff\ufffe\uffff]")
 _GITHUB_LEVELS: Final = {"error": "error", "warning": "warning", "note": "notice"}
 
 
 class _Context:
     def __init__(self, result: CheckResult) -> None:
-        extra = [_UNREADABLE] if result.unreadable else []
+        extra = [UNREADABLE_RULE] if result.unreadable else []
         self.rules = {rule.id: rule for rule in [*result.rules, *extra]}
         root = self._root = result.root
         self.top = next((up for up in (root, *root.parents) if (up / ".git").exists()), root)

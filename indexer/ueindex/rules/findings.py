@@ -64,6 +64,14 @@ class RuleResult(NamedTuple):
     """Under which its defaults would be declared. None for a whole-query rule."""
 
 
+UNREADABLE_RULE: Final = RuleResult(
+    UNREADABLE,
+    "error",
+    "No rule could look inside these packages, so they may hold any fault.",
+    Counts(),
+)
+
+
 @dataclass
 class CheckResult:
     root: Path

@@ -31,10 +31,6 @@ class Manifest(NamedTuple):
     digests: Sequence[int]
     """For each of `folders`, the sum of its files' stamps."""
 
-    @property
-    def unseen(self) -> dict[str, int]:
-        return {status: count for status, count in self.statuses.items() if status != "ok"}
-
 
 def seal_of(file: Path) -> list[int]:
     try:
