@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 
 from ueparse import limits
 from ueparse.batch import references
+from ueparse.batch.kernel import Table
 from ueparse.batch.loading import Loaded, load
 from ueparse.batch.registry import Registry
 from ueparse.batch.tables import Tables
@@ -79,19 +80,20 @@ class Batch:
         )
 
     @cached_property
-    def _names(self) -> pa.StringArray:
-        names = self._tables.names
-        return self._tables.kernel.text(names.file, names.at, "name table", limits.NAME_BYTES)
+    def _names(self) -> tuple[Table, pa.StringArray]:
+        tables = self._tables
+        names = Table.of(tables.names, tables.files)
+        return names, tables.kernel.text(names.file, names.at, "name table", limits.NAME_BYTES)
 
     def package(self, position: int) -> Package:
         """One file's tables, which outlive the batch. Raises the file's problem, if it has one."""
-        tables, loaded, all_names = self._tables, self._loaded, self._names
+        loaded, (table, all_names) = self._loaded, self._names
         versions, stat = loaded.versions[position], loaded.stats[position]
         if position in self.problems or versions is None or stat is None:
             raise self.problems[position]
         width = len(loaded.numbers) // len(loaded.paths)
         *fields, base, tables_end = loaded.numbers[position * width : (position + 1) * width]
-        names = all_names.slice(tables.names.first[position], tables.names.counts[position])
+        names = all_names.slice(table.first[position], table.counts[position])
         return Package(
             loaded.paths[position],
             stat,

@@ -6,7 +6,6 @@ file as failed and yields harmless values, so its neighbours are parsed as if it
 """
 
 import copy
-import struct
 from collections.abc import Mapping
 from typing import Any, Final, NamedTuple, TypeAlias
 
@@ -16,21 +15,19 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from ueparse import limits
+from ueparse.batch.strings import Ints, Runs, walk
 from ueparse.errors import AssetError
 from ueparse.primitives import decode_string, string_size
 
-Ints: TypeAlias = NDArray[np.int64]
 Mask: TypeAlias = NDArray[np.bool_]
 
 MARGIN: Final = 16
 """Bytes kept free at both ends of the buffer. Position 0 reads as zero: an empty string."""
 
-_FEW_FILES: Final = 32  # below this, a Python loop beats the fixed cost of a vector step
 _INLINE: Final = 12  # the longest string that an Arrow view holds in place
 _INLINE_MASKS: Final = (
     ((np.arange(16) < np.arange(4, 17)[:, None]) * 0xFF).astype(np.uint8).view("V16").ravel()
 )
-_read_int32 = struct.Struct("<i").unpack_from
 
 
 class Table(NamedTuple):
@@ -46,6 +43,12 @@ class Table(NamedTuple):
     """For each file asked for, its number of rows."""
     end: Ints
     """For each file asked for, the position after its last row."""
+
+    @classmethod
+    def of(cls, runs: Runs, file: Ints) -> "Table":
+        first, run = np.cumsum(runs.counts) - runs.counts, np.arange(len(file)).repeat(runs.counts)
+        at = runs.at(run, np.arange(len(run)) - first[run])
+        return cls(file[run], at, first, runs.counts, runs.end)
 
     @property
     def ordinal(self) -> Ints:
@@ -107,16 +110,19 @@ class Kernel:
         self, file: Ints, at: Ints, count: Ints, trailer: Ints | int, limit: Ints, section: str
     ) -> Table:
         """Locate `count` strings in each file, each followed by `trailer` bytes."""
+        return Table.of(self.runs(file, at, count, trailer, limit, section), file)
+
+    def runs(
+        self, file: Ints, at: Ints, count: Ints, trailer: Ints | int, limit: Ints, section: str
+    ) -> Runs:
+        """The same, for a caller that will look up only some of them."""
         overhead = np.broadcast_to(trailer + 4, count.shape)
         count = self._checked_count(file, at, count, overhead, limit, section)
-        first = np.cumsum(count) - count
-        positions, end = self._walk(at, count, first, overhead)
+        runs = walk(self.buffer, self._int32, at, count, overhead)
         # Positions only grow, so a run that ends inside its section never left it.
-        overrun = (end > limit) & (count > 0)
+        overrun = (runs.end > limit) & (count > 0)
         self.reject(file, overrun, section, at, "A string runs past the end of the section")
-        if overrun.any():
-            positions[np.repeat(overrun, count)] = 0
-        return Table(np.repeat(file, count), positions, first, count, end)
+        return runs._replace(counts=count * ~overrun)
 
     def _checked_count(
         self, file: Ints, at: Ints, count: Ints, size: Ints | int, limit: Ints, section: str
@@ -126,35 +132,6 @@ class Kernel:
         too_many = f"It has more rows than the limit of {limits.TABLE_ROWS}"
         self.reject(file, count > limits.TABLE_ROWS, section, at, too_many)
         return np.where(self.failed[file], 0, count)
-
-    def _walk(self, at: Ints, count: Ints, first: Ints, overhead: Ints) -> tuple[Ints, Ints]:
-        """Step over one string in every file at once, until each has none left.
-
-        With the files sorted by count, those that still have strings are always a prefix.
-        """
-        order = np.argsort(-count)
-        cursor, count, row, overhead = at[order], count[order], first[order], overhead[order]
-        positions = np.empty(int(count.sum()), np.int64)
-        steps = int(count[_FEW_FILES]) if len(count) > _FEW_FILES else 0
-        beyond = self._last + 1
-        for step, active in enumerate(np.searchsorted(-count, -np.arange(steps)).tolist()):
-            here = cursor[:active]
-            positions[row[:active] + step] = here
-            length = self.int32(np.minimum(here, self._last))
-            here += np.maximum(length, -2 * length)
-            here += overhead[:active]
-        for index in np.flatnonzero(count > steps).tolist():
-            position, step_over, found = int(cursor[index]), int(overhead[index]), []
-            for _ in range(count[index] - steps):
-                found.append(position)
-                if position < beyond:
-                    (size,) = _read_int32(self.buffer, position)
-                    position += step_over + (size if size >= 0 else -2 * size)
-            positions[row[index] + steps : row[index] + count[index]] = found
-            cursor[index] = position
-        end = np.empty_like(cursor)
-        end[order] = cursor
-        return positions, end
 
     def text(self, file: Ints, at: Ints, section: str, longest: int = 0) -> pa.StringArray:
         """Decode strings that `strings` located.

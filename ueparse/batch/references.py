@@ -5,8 +5,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ueparse import layouts, limits
-from ueparse.batch.kernel import Ints, Mask, Table
+from ueparse.batch.kernel import Mask, Table
 from ueparse.batch.registry import Registry
+from ueparse.batch.strings import Ints
 from ueparse.batch.tables import ABSENT, Tables
 from ueparse.compiled import fixed_bytes
 from ueparse.primitives import FName

@@ -7,7 +7,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ueparse import layouts, limits
-from ueparse.batch.kernel import Ints, Mask, Table, mask_of
+from ueparse.batch.kernel import Mask, Table, mask_of
+from ueparse.batch.strings import Ints
 from ueparse.batch.tables import ABSENT, Tables
 
 OPAQUE_TAGS: Final = ("FiBData", "FiB", "ActorMetaData")

@@ -9,8 +9,9 @@ import pyarrow.compute as pc
 from construct import Struct
 
 from ueparse import layouts, limits
-from ueparse.batch.kernel import Ints, Kernel, Mask, Table
+from ueparse.batch.kernel import Kernel, Mask, Table
 from ueparse.batch.loading import Loaded
+from ueparse.batch.strings import Ints
 from ueparse.compiled import fixed_bytes, offsets
 from ueparse.summary import Summary
 from ueparse.versions import ENGINES, Versions
@@ -35,7 +36,7 @@ class Tables:
         self._version_of: Ints = np.array([distinct[v] for v in loaded.versions], np.int64)
 
         self.imports = self._fixed_table("import", layouts.import_entry, "export_offset")
-        self.names = self.kernel.strings(
+        self.names = self.kernel.runs(
             self.files,
             self.position("name_offset"),
             self.summary["name_count"],
@@ -80,20 +81,16 @@ class Tables:
         self.kernel.reject(self.files, bad, f"{name} table", at, problem)
         return at, count, size
 
-    def name_rows(self, file: Ints, at: Ints, section: str) -> Ints:
-        """For the FNames at these positions, their rows in `names`; -1 in a failed file."""
+    def _name_positions(self, file: Ints, at: Ints, section: str) -> Ints:
+        """For the FNames at these positions, where their text is; 0 in a failed file."""
         index = self.kernel.int32(at)
         unknown = (index < 0) | (index >= self.names.counts[file])
         self.kernel.reject(file, unknown, section, at, "A name is not in the name table")
-        return np.where(unknown, -1, self.names.first[file] + index)
-
-    @cached_property
-    def _name_positions(self) -> Ints:
-        return np.append(self.names.at, 0)  # row -1 is the empty string
+        return self.names.at(file, index * ~unknown) * ~unknown
 
     def name_text(self, file: Ints, at: Ints, section: str) -> pa.StringArray:
         """Spell out the FNames at these positions. Only these names are ever decoded."""
-        positions = self._name_positions[self.name_rows(file, at, section)]
+        positions = self._name_positions(file, at, section)
         text = self.kernel.text(file, positions, section, limits.NAME_BYTES)
         number = self.kernel.int32(at + 4)
         numbered = number > 0
@@ -105,7 +102,7 @@ class Tables:
 
     def _is_none(self, file: Ints, at: Ints, section: str) -> Mask:
         """Whether the FNames at these positions are `None`, without spelling them out."""
-        position = self._name_positions[self.name_rows(file, at, section)]
+        position = self._name_positions(file, at, section)
         letters = self.kernel.int32(position + 4) | _LOWER_CASE
         is_none: Mask = (self.kernel.int32(position) == len(b"none\0")) & (letters == _NONE)
         return is_none
