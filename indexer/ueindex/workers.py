@@ -45,22 +45,27 @@ class Pool:
             self.workers.append(_Worker())
 
     def run(
-        self, function: Callable[[Task], Result], tasks: Iterable[Task] = ()
+        self, function: Callable[[Task], Result], tasks: Iterable[Task] = (), *, ahead: int = 8
     ) -> "Job[Task, Result]":
-        job = Job(self, function)
+        """`ahead` bounds the results of each worker that may wait in memory."""
+        job = Job(self, function, ahead)
         for task in tasks:
             job.add(task)
         return job
+
+    def prepare(self, function: Callable[[Task], Result]) -> None:
+        """Have the workers import a function now. This does not wait for them."""
+        list(self.run(function))
 
 
 class Job(Generic[Task, Result]):
     """Yields results in any order. Tasks may be added, and the pool grown, along the way."""
 
-    def __init__(self, pool: Pool, function: Callable[[Task], Result]) -> None:
-        self._pool, self._function = pool, function
+    def __init__(self, pool: Pool, function: Callable[[Task], Result], ahead: int) -> None:
+        self._pool, self._function, self._ahead = pool, function, ahead
         self._tasks: SimpleQueue[Task | None] = SimpleQueue()
         self._results: SimpleQueue[tuple[Result] | None] = SimpleQueue()
-        self._room = threading.Semaphore(0)  # bounds the results that wait in memory
+        self._room = threading.Semaphore(0)
         self._feeders = self._unfinished = 0
         self._share()
 
@@ -87,7 +92,7 @@ class Job(Generic[Task, Result]):
     def _share(self) -> None:
         for worker in self._pool.workers[self._feeders :]:
             self._feeders += 1
-            self._room.release(8)
+            self._room.release(self._ahead)
             threading.Thread(target=self._feed, args=(worker,), daemon=True).start()
 
     def _next(self) -> tuple[Result] | None:

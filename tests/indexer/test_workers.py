@@ -20,7 +20,7 @@ def test_spawned_workers_give_the_same_rows_as_one_process(tmp_path, monkeypatch
     tables, folder = (*HEADER_TABLES, "properties"), CORPUS / "als-refactored"
     alone = snapshot(ueindex.open(folder, index=tmp_path / "alone.db", jobs=1), tables)
     for module, name, size in [
-        (tasks, "FILES_PER_TASK", 50),
+        (tasks, "_MOST_FILES", 50),
         (update, "_FILES_PER_WORKER", 50),
         (filling, "_FILES_PER_WORKER", 50),
         (listing, "_ENTRIES_PER_TASK", 20),

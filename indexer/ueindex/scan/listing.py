@@ -51,7 +51,8 @@ def survey(
     """
     whole = Survey([], {mount: [] for mount in mounts}, [])
     roots = frozenset(mount.folder for mount in mounts)
-    job = pool.run(partial(_walk, frozenset(known), roots), [Walk(m, [""]) for m in mounts])
+    walks = [Walk(mount, [""]) for mount in mounts]
+    job = pool.run(partial(_walk, frozenset(known), roots), walks, ahead=2 * _BACKLOG)
     splits = 0
     for part, remaining in job:
         whole.unchanged.extend(part.unchanged)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Final, NamedTuple, TypeAlias
 
 from ueindex.project.discovery import Mount
+from ueindex.workers import core_count
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -11,7 +12,8 @@ if TYPE_CHECKING:
 TableRows: TypeAlias = "dict[str, pa.Table]"
 """Rows to append, by the name of a table in `store.schema`."""
 
-FILES_PER_TASK: Final = 2400
+_FEWEST_FILES: Final = 1200
+_MOST_FILES: Final = 9000
 
 
 class ReadTask(NamedTuple):
@@ -26,6 +28,10 @@ class ReadTask(NamedTuple):
 
 
 def split(mount: Mount, first_id: int, files: list[str], keys: list[int]) -> Iterator[ReadTask]:
-    for start in range(0, len(files), FILES_PER_TASK):
-        part = slice(start, start + FILES_PER_TASK)
+    """Large tasks spread a batch's fixed cost, and small ones keep every core busy to the end."""
+    start = 0
+    while start < len(files):
+        share = (len(files) - start) // (3 * core_count())
+        part = slice(start, start + min(max(share, _FEWEST_FILES), _MOST_FILES))
         yield ReadTask(mount, first_id + start, files[part], keys[part])
+        start = part.stop

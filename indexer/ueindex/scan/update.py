@@ -24,6 +24,8 @@ def apply(
     found: Survey, store: Store, base: Manifest | None, pool: Pool, reporter: Reporter
 ) -> tuple[Manifest, int, int]:
     """Return the new manifest, and how many packages were read and removed."""
+    if base is None:
+        pool.prepare(read_packages)
     with store.writing(base) as writer:
         unchanged = set(found.unchanged)
         pairs = zip(base.folders, base.digests, strict=True) if base else ()
@@ -53,6 +55,8 @@ def read_into(writer: Writer, work: list[tasks.ReadTask], pool: Pool, reporter: 
     for rows in pool.run(read_packages, work):
         writer.append(rows)
         done += len(rows["package_rows"])
+        if total - done < _FILES_PER_WORKER * len(pool.workers):
+            writer.flush()  # while the workers still have something to do
         reporter.progress("Reading packages", done, total)
     writer.flush()
     return total

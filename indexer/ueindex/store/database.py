@@ -15,7 +15,7 @@ Connection = duckdb.DuckDBPyConnection
 INDEX: Final = "ueindex_store"
 """The name under which the index is attached."""
 
-_ROW_GROUP: Final = 32_768  # small, so that cores share a scan and a rescan rewrites little
+_ROW_GROUP: Final = 16_384  # small, so that cores share a scan and a rescan rewrites little
 _HELD: Final = re.compile(
     "could not set lock|file handle conflict|already (open|attached)|used by another process",
     re.IGNORECASE,
