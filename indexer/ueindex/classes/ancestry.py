@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, Final, NamedTuple
 
 from ueindex.classes.declarations import Declarations
@@ -55,6 +55,7 @@ def bare_path(reference: str) -> str:
     return _PATH.sub(r"\1", reference)
 
 
+@lru_cache(maxsize=4096)
 def short_name(reference: str) -> str:
     return bare_path(reference).rpartition(".")[2].rpartition("/")[2]
 

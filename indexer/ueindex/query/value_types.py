@@ -34,10 +34,11 @@ def _when_matches(pattern: str, result: str) -> str:
 
 
 # Patterns only test. Plain string functions take values apart, being many times faster.
-_SIDES = ", ".join(
-    f"{side} := TRY_CAST(split_part(replace({{v}}, '*', 'x'), 'x', {n}) AS BIGINT)"
+_SIDES = {
+    side: f"TRY_CAST(split_part(replace({{v}}, '*', 'x'), 'x', {n}) AS BIGINT)"
     for n, side in enumerate("xyz", 1)
-)
+}
+_FIELDS = ", ".join(f"{side} := {sql}" for side, sql in _SIDES.items())
 _PATH = """if(contains({v}, ''''), trim(split_part({v}, '''', 2), '"'), {v})"""
 _SOURCE_TEXT = rf"replace(regexp_extract({{v}}, {_sql(_LOCALISED)}, 1), '\''', '''')"
 
@@ -54,7 +55,7 @@ TYPES: Final[dict[TypeName, ValueType]] = {
         "if(contains({v}, '_'), NULL, TRY_CAST({v} AS DOUBLE))",  # DuckDB reads 1_0 as 10
         r"-?(?:0|[1-9]\d{0,14}|\d+\.\d+(?:e[-+]\d+)?|\de[-+]\d+|inf|nan)",
     ),
-    "size": ValueType(_when_matches(_SIZE, f"struct_pack({_SIDES})"), _SIZE),
+    "size": ValueType(_when_matches(_SIZE, f"struct_pack({_FIELDS})"), _SIZE),
     "date": ValueType("try_strptime({v}, '%Y.%m.%d-%H.%M.%S')", _DATE),
     # A C++ class keeps its name, since its package is only its module.
     "reference": ValueType(
@@ -80,6 +81,11 @@ _INFERRED: Final = [name for name, kind in TYPES.items() if kind.recognise]
 def converted(type_name: TypeName, text: str) -> str:
     """SQL for the typed value of the SQL expression `text`."""
     return TYPES[type_name].convert.replace("{v}", text)
+
+
+def longest_side(text: str) -> str:
+    """SQL for the longest side of a size, and NULL for other text."""
+    return _when_matches(_SIZE, f"greatest({', '.join(_SIDES.values())})").replace("{v}", text)
 
 
 def as_column(type_name: TypeName, text: str, edit: Callable[[str], str]) -> str:

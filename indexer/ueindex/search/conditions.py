@@ -8,7 +8,7 @@ from typing import Final
 from ueindex.classes.ancestry import bare_path
 from ueindex.errors import QueryError
 from ueindex.query.session import Session
-from ueindex.query.value_types import converted, matches
+from ueindex.query.value_types import converted, longest_side
 from ueindex.search.grammar import Not, Term, Text, Tree
 
 SPECIAL_KEYS: Final = ("Name", "Path", "Class", "Type", "IsA", "ChildOf", "Collection", "Tag")
@@ -93,10 +93,7 @@ class Condition:
             return f"({converted('date', text)} {term.operator} {self._bind(date)})"
         stored, size = converted("float", text), f"({converted('size', text)})"
         if ordered:
-            longest = (
-                f"list_max(TRY_CAST(string_split(replace({text}, '*', 'x'), 'x') AS BIGINT[]))"
-            )
-            longest = f"if({matches('size', text)}, {longest}, NULL)"
+            longest = longest_side(text)
             return f"(coalesce({stored}, {longest}) {term.operator} {self._bind(number)})"
         spellings = [converted("text", text)]
         if value.mode != "contains":

@@ -44,7 +44,7 @@ def find(session: Session, tree: Tree, shape: Shape) -> "pa.Table":
     # With every value unknown, what is not already false is all that can match.
     narrowing = Condition(session, tree, {})
     candidates = f"{known.members} AND {narrowing.sql} IS NOT false"
-    unneeded = [name for name in ("class_path", "file", "file_size") if name not in columns]
+    unneeded = ["is_main", *(n for n in ("class_path", "file", "file_size") if n not in columns)]
     found = values.resolve(session, candidates, list(keys.values()), narrowing.parameters, unneeded)
     texts = {name: f"value_{n}" for n, name in enumerate(keys)}
     own_texts = {name: f"coalesce({sql}::VARCHAR, '')" for name, sql in columns.items()}
@@ -67,7 +67,7 @@ def find(session: Session, tree: Tree, shape: Shape) -> "pa.Table":
     for n, (name, key) in enumerate(keys.items()):
         sql = f"({value_types.converted(types[n], texts[name])})"
         shown[name] = key.column, sql
-        ordering[name] = f"greatest({sql}.x, {sql}.y, {sql}.z)" if types[n] == "size" else sql
+        ordering[name] = value_types.longest_side(texts[name]) if types[n] == "size" else sql
         if shape.sources:
             shown[name + SOURCE_SUFFIX] = key.column + SOURCE_SUFFIX, f"source_{n}"
     return session.connection.sql(_shaped(matches, shown, ordering, shape)).to_arrow_table()
