@@ -21,6 +21,9 @@ if TYPE_CHECKING:
     from ueindex.query.session import Session
 
 T = TypeVar("T")
+Replaced = Mapping[str, Path | None]
+"""Other content for some files, or None for files to leave out."""
+Replacer = Callable[["Session"], Replaced]
 _RETRIES: Final = 5
 _TO_ANSWER: Final = ("ueindex.query.indexed", "pyarrow")
 _COLLISIONS_NAMED: Final = 5
@@ -91,13 +94,13 @@ class Core:
         self,
         question: Callable[["Session"], T],
         *,
-        replaced: Mapping[str, Path | None] | None = None,
+        replaced: Replaced | Replacer | None = None,
         alone: bool = False,
     ) -> T:
         """Answer a question in a session. It is asked again if files change under it.
 
-        `replaced` gives other content for some files, or None for files to leave out, in this
-        session only. With `alone`, the session holds those files and no others.
+        `replaced` holds for this session only, and may be worked out from the index as it is.
+        With `alone`, the session holds those files and no others.
         """
         if self._export:
             from ueindex.export.reading import open_export
@@ -114,8 +117,13 @@ class Core:
             from ueindex.query.indexed import Access, Warmth, open_index
 
             warmth = self._warmth = self._warmth or Warmth()
-            access = Access(self.project, replaced or {}, self.jobs, may_rescan=self.refresh)
-            with open_index(access, store, manifest, warmth) as session:
+            access = Access(self.project, {}, self.jobs, may_rescan=self.refresh)
+            files = replaced or {}
+            if callable(files):
+                with open_index(access, store, manifest, warmth) as session:
+                    session.is_reusable = True
+                    files = files(session)
+            with open_index(access._replace(replaced=files), store, manifest, warmth) as session:
                 answer = session.answer(question)
             if manifest:
                 self._report_collisions(manifest)

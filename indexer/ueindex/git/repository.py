@@ -19,7 +19,9 @@ Change = Literal["added", "modified", "deleted"]
 class Repository:
     def __init__(self, project: Project, tree: Tree) -> None:
         self._project, self._tree, self.git = project, tree, tree.git
-        self._prefix = Path(os.path.relpath(project.root, self.git.top)).as_posix()
+        home = Path(os.path.relpath(project.root, self.git.top)).as_posix()
+        self.prefix = "" if home == "." else f"{home}/"
+        """What git's names have before those of the index."""
         self._listing = cache(_listing)
 
     @classmethod
@@ -52,21 +54,27 @@ class Repository:
         )
 
     def changes(
-        self, old: Version, new: Version, *, ignored: bool = True, also_in: Collection[str] = ()
+        self,
+        old: Version,
+        new: Version,
+        *,
+        ignored: bool = True,
+        also_in: Collection[str] = (),
+        untracked_in: Collection[str] | None = None,
     ) -> dict[str, Change]:
         """The files that differ, packages or not. A move is two changes.
 
         `old` is a revision, or `STAGED` if `new` is `WORKING`. Submodules, untracked files and,
         with `ignored`, ignored ones count within the mounted folders and those of `also_in`.
+        A caller that knows which folders may hold untracked files names them in `untracked_in`.
         """
         if old is WORKING or (old is STAGED and new is not WORKING):
             raise ValueError(f"Cannot go from {old} to {new}")
-        mounted = map(self.path_of, (*(mount.prefix for mount in self._project.mounts), *also_in))
-        folders = [
-            path for path in mounted if not path.startswith("../") and not os.path.isabs(path)
-        ]
+        folders = self._inside([*(mount.prefix for mount in self._project.mounts), *also_in])
+        places = None if untracked_in is None else self._tree.covering(self._inside(untracked_in))
         sides: dict[str, tuple[bool, bool]] = {}
-        found = self._tree.differences(self._resolved(old), self._resolved(new), folders, ignored)
+        versions = self._resolved(old), self._resolved(new)
+        found = self._tree.differences(*versions, folders, ignored, places)
         for path, existed, exists in found:
             before, after = sides.get(file := self.file_of(path), (False, False))
             sides[file] = before or existed, after or exists
@@ -74,6 +82,29 @@ class Repository:
             file: "modified" if existed and exists else "deleted" if existed else "added"
             for file, (existed, exists) in sorted(sides.items())
         }
+
+    def _inside(self, folders: Collection[str]) -> list[str]:
+        paths = map(self.path_of, folders)
+        return [path for path in paths if not path.startswith("../") and not os.path.isabs(path)]
+
+    def list_tracked(self, folder: Path) -> Path:
+        """Write a file with git's name for each file that it tracks, one to a line.
+
+        This also compares them with the disk, which `overlay` then need not wait for.
+        """
+        self._tree.raw_differences(STAGED, WORKING)
+        file = folder / "tracked.txt"
+        with self.git.stream("-c", "core.quotepath=false", "ls-files") as output:
+            file.write_bytes(output.read())
+        return file
+
+    def has_unstaged_changes(self, file: Path) -> bool:
+        path = Path(os.path.abspath(file))
+        if not path.is_relative_to(self.git.top):
+            return False
+        fold = str.lower if self.ignores_case else str
+        changed = self._tree.raw_differences(STAGED, WORKING)[1::2]
+        return fold(path.relative_to(self.git.top).as_posix()) in map(fold, changed)
 
     def files(self, version: Version) -> list[str]:
         """The files of a revision or the staging area, without those inside submodules."""
@@ -103,9 +134,11 @@ class Repository:
         written = self._tree.write(version, set(paths.values()), folder)
         return {file: written.get(path) for file, path in paths.items()}
 
-    def overlay(self, version: Version, folder: Path) -> dict[str, Path | None]:
+    def overlay(
+        self, version: Version, folder: Path, untracked_in: Collection[str] | None = None
+    ) -> dict[str, Path | None]:
         """What to replace in the working tree's packages to get those of a version."""
-        changed = self.changes(version, WORKING)
+        changed = self.changes(version, WORKING, untracked_in=untracked_in)
         packages = [file for file in changed if self._project.locate(file)]
         former = [file for file in packages if changed[file] != "added"]
         return dict.fromkeys(packages) | self.write_blobs(version, former, folder)
@@ -119,7 +152,7 @@ class Repository:
 
     def path_of(self, file: str) -> str:
         """Git's name for a file of the index."""
-        return posixpath.normpath(posixpath.join(self._prefix, file))
+        return posixpath.normpath(posixpath.join(self.prefix, file))
 
     def file_of(self, path: str) -> str:
         """The index's name for a file of git's."""
@@ -129,7 +162,7 @@ class Repository:
                 names = self._listing(os.path.join(self.git.top, folder))
                 folder = posixpath.join(folder, names.get(part) or names.get(part.lower(), part))
             path = folder
-        return path if self._prefix == "." else posixpath.relpath(f"/{path}", f"/{self._prefix}")
+        return posixpath.relpath(f"/{path}", f"/{self.prefix}") if self.prefix else path
 
 
 def _listing(folder: str) -> dict[str, str]:

@@ -4,8 +4,9 @@ import os
 from collections.abc import Collection, Iterator, Sequence
 from enum import Enum
 from functools import cached_property
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from tempfile import mkdtemp
+from threading import Lock
 from typing import IO, Final, NamedTuple
 
 from ueindex.git import lfs
@@ -14,6 +15,7 @@ from ueindex.git.process import Git, GitError
 _SUBMODULE: Final = "160000"
 _NO_FILE: Final = "000000"
 _CHUNK: Final = 1 << 20
+_MOST_PATHSPECS: Final = 60  # they must fit a command line on Windows
 
 
 class Uncommitted(Enum):
@@ -43,6 +45,8 @@ class Tree:
 
     def __init__(self, git: Git) -> None:
         self.git = git
+        self._differences: dict[tuple[Version, Version], list[str]] = {}
+        self._turn = Lock()
         self._entries: dict[Version, dict[str, Entry]] = {}
 
     @cached_property
@@ -50,13 +54,15 @@ class Tree:
         return self.git.text("hash-object", "-t", "tree", "--stdin")
 
     def differences(
-        self, old: Version, new: Version, folders: Sequence[str], ignored: bool
+        self,
+        old: Version,
+        new: Version,
+        folders: Sequence[str],
+        ignored: bool,
+        untracked_in: Sequence[str] | None = None,
     ) -> Iterator[Difference]:
-        """Untracked files are looked for in `folders` only."""
-        sides = [side for side in (old, new) if isinstance(side, str)]
-        options = ["--raw", "-z", "--no-abbrev", "--no-renames", "--ignore-submodules=none"]
-        cached = ["--cached"] if new is STAGED else []
-        fields = self.git.fields("diff", *options, "--no-ext-diff", *cached, *sides, "--")
+        """Submodules are entered in `folders` only. Those are also the default `untracked_in`."""
+        fields = self.raw_differences(old, new)
         for facts, path in zip(fields[::2], fields[1::2], strict=True):
             old_mode, new_mode, old_name, new_name, status = facts.lstrip(":").split()[-5:]
             if _SUBMODULE not in (old_mode, new_mode):
@@ -71,8 +77,31 @@ class Tree:
                 now = WORKING if new is WORKING and new_mode == _SUBMODULE else after
                 for found in module.differences(before, now, inner, ignored):
                     yield found._replace(path=f"{path}/{found.path}")
-        if new is WORKING and folders:
-            yield from (Difference(path, False, True) for path in self._untracked(folders, ignored))
+        if new is WORKING and (places := folders if untracked_in is None else untracked_in):
+            yield from (Difference(path, False, True) for path in self._untracked(places, ignored))
+
+    def raw_differences(self, old: Version, new: Version) -> list[str]:
+        """The facts and the path of each, in turn. Git is asked once, by whichever thread."""
+        sides = [side for side in (old, new) if isinstance(side, str)]
+        options = ["--raw", "-z", "--no-abbrev", "--no-renames", "--ignore-submodules=none"]
+        cached = ["--cached"] if new is STAGED else []
+        with self._turn:
+            if (old, new) not in self._differences:
+                fields = self.git.fields("diff", *options, "--no-ext-diff", *cached, *sides, "--")
+                self._differences[old, new] = fields
+        return self._differences[old, new]
+
+    def covering(self, folders: Collection[str]) -> list[str]:
+        """A few folders that hold these, none of them inside a link or another repository."""
+        places = set(map(PurePosixPath, folders))
+        while len(places) > _MOST_PATHSPECS:
+            depth = max(len(place.parts) for place in places)
+            places = {PurePosixPath(*place.parts[: depth - 1]) for place in places}
+        for above in {parent for place in places for parent in place.parents[:-1]}:
+            path = self.git.top / above
+            if path.resolve() != path or os.path.lexists(path / ".git"):
+                places = {above if place.is_relative_to(above) else place for place in places}
+        return sorted(map(str, places))
 
     def _untracked(self, folders: Sequence[str], ignored: bool) -> Iterator[str]:
         options = [] if ignored else ["--exclude-standard"]

@@ -133,6 +133,12 @@ class Session:
         self.connection.execute(f"CREATE TEMP TABLE {name} AS {query}", parameters)
         return name
 
+    def view(self, query: str) -> str:
+        """Likewise for SQL that is read once, so that nothing is stored."""
+        name = f"ueindex_{next(self._numbers)}"
+        self.connection.execute(f"CREATE TEMP VIEW {name} AS {query}")
+        return name
+
     def load(self, columns: Mapping[str, str], rows: Iterable[Sequence[object]]) -> str:
         """Store Python rows, given their SQL types. Returns the table's name."""
         data = json.dumps([dict(zip(columns, row, strict=True)) for row in rows])

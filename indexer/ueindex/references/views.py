@@ -28,11 +28,11 @@ def _publish(session: Session, name: str, query: str) -> None:
 
 
 def make_missing_references(session: Session) -> None:
-    absent = session.temporary(
+    redirects = redirects_of(session)
+    absent = (session.temporary if redirects else session.view)(
         f"""FROM dependency_rows
             WHERE NOT starts_with(target, '/Script/') AND lower(target) NOT IN {_EXISTING}"""
     )
-    redirects = redirects_of(session)
     names = session.rows(f"SELECT DISTINCT target FROM {absent}") if redirects else []
     renamed = session.load(
         {"target": "VARCHAR", "redirected_to": "VARCHAR"},
@@ -45,7 +45,8 @@ def make_missing_references(session: Session) -> None:
         f"""SELECT package, target, if(hard, 'hard', 'soft') AS kind, in_game,
                    {BUILT_DATA.format("target")} AS is_built_data, redirected_to
             FROM {absent} JOIN package_rows USING (package_id) LEFT JOIN {renamed} USING (target)
-            WHERE {is_ours(session, sought)} AND lower({sought}) NOT IN {_EXISTING}
+            WHERE {is_ours(session, sought)}
+              AND (redirected_to IS NULL OR lower(redirected_to) NOT IN {_EXISTING})
             ORDER BY package, target, kind""",
     )
 

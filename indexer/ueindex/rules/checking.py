@@ -1,12 +1,12 @@
 """One run of `check`, from its options to its result."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Literal, NamedTuple, get_args
 
-from ueindex.core import Core
+from ueindex.core import Core, Replaced, Replacer
 from ueindex.errors import ConfigError, ProjectError, QueryError
 from ueindex.query.session import Session
 from ueindex.reporter import count_of
@@ -33,7 +33,7 @@ class Options(NamedTuple):
 
 
 def check(
-    core: Core, changes: Changes | None, replaced: Mapping[str, Path | None], options: Options
+    core: Core, changes: Changes | None, replaced: Replaced | Replacer, options: Options
 ) -> CheckResult:
     run = Run(core, changes, options)
     try:
@@ -74,10 +74,7 @@ class Run:
     def _unstaged(self, file: Path) -> "Repository | None":
         """The repository, if what is staged is being checked and this file differs from that."""
         repository = self._changes.repository if self._changes and self._changes.is_staged else None
-        if repository and file.absolute().is_relative_to(repository.git.top):
-            differs = repository.git.text("diff", "--name-only", "--", os.path.abspath(file))
-            return repository if differs else None
-        return None
+        return repository if repository and repository.has_unstaged_changes(file) else None
 
     def _read_baseline(self, file: Path) -> list[baseline.Entry]:
         """An entry that is not being committed excuses nothing in the commit."""

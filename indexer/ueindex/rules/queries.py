@@ -52,7 +52,7 @@ class WholeQuery:
 
     def counts(self) -> tuple[int, int, int]:
         session, rule = self._session, self.rule
-        found = session.temporary(self._query)
+        found = session.view(self._query)
         path = """lower(found.package::VARCHAR COLLATE "binary")"""
         # With a closing slash, the folder /Game/Props is within /Game/Props/**.
         folder = f"if({path} IN (SELECT lower(package) FROM package_rows), {path}, {path} || '/')"

@@ -33,7 +33,7 @@ class Scope:
         """Likewise for a finding, which may be of a folder or involve a list of other packages."""
         if self.changed is None:
             return f"coalesce({self.allows(path)}, true)"
-        tests = [f"rtrim({path}, '/') IN (FROM {self._with_folders})"]
+        tests = [f"{path} IN (FROM {self._with_folders})"]
         if related:
             tests.append(self._any_changed(related))
         is_of_project = f"{path} IS NULL OR NOT starts_with({path}, '/')"
@@ -41,7 +41,8 @@ class Scope:
 
     def _any_changed(self, paths: str) -> str:
         if self.changed and len(self.changed) <= _FEW:
-            return f"list_has_any({paths}, [{', '.join(map(literal, self.changed))}])"
+            changed = ", ".join(map(literal, self.changed))
+            return f"len([p FOR p IN {paths} IF list_contains([{changed}], p)]) > 0"
         return f"EXISTS (FROM unnest({paths}) u(path) SEMI JOIN {self._changed} USING (path))"
 
     @cached_property
@@ -65,7 +66,8 @@ class Scope:
     @cached_property
     def _with_folders(self) -> str:
         parts = [package.split("/") for package in self.changed or ()]
-        return self._load({"/".join(p[: n + 1]) for p in parts for n in range(len(p))})
+        names = {"/".join(p[: n + 1]) for p in parts for n in range(len(p))}
+        return self._load(names | {f"{name}/" for name in names})
 
     def _load(self, names: Collection[str]) -> str:
         return self._session.load({"path": "VARCHAR"}, [(name,) for name in names])

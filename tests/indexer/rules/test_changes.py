@@ -51,6 +51,32 @@ def test_a_reference_to_what_is_not_committed_is_caught(project, git, ignored):
 
 
 @pytest.mark.parametrize(
+    "targets",
+    [
+        ["/Game/Nested/Deep/T_Local"],
+        ["/Game/Ü [1]/T_Local", "/Tools/T_Local"],
+        [f"/Game/Many/F{n}/{'Deep/' * (n % 3)}T_Local" for n in range(150)],
+    ],
+    ids=["another repository", "odd names", "many folders"],
+)
+def test_what_is_not_committed_is_found_wherever_it_lies(project, git, targets):
+    for target in targets:
+        project.asset(target, tags=SMALL)
+    git("init", "Content/Nested")
+    git("add", project.asset("/Game/M_New", "Material", hard=[*targets, "/Game/Art/T_Used"]))
+
+    assert [each.key for each in project.open().check(staged=True).each()] == sorted(targets)
+
+
+def test_a_commit_may_leave_nothing_tracked(project, git):
+    git("rm", "-r", "--cached", ".")
+
+    result = project.open().check(staged=True)
+
+    assert (result.passed, result.packages) == (True, 4)
+
+
+@pytest.mark.parametrize(
     "removal",
     [["--cached", "Content/Art"], ["Content/Art"], ["Plugins"], ["Plugins/Tools/Content"]],
 )
