@@ -8,7 +8,7 @@ from threading import Event
 from typing import TYPE_CHECKING, Final, TypeVar
 
 from ueindex.errors import ProjectError, StaleError
-from ueindex.export.contents import is_export
+from ueindex.export.contents import export_in
 from ueindex.project import Project, find_project
 from ueindex.reporter import Reporter, count_of
 from ueindex.scan.refresh import ScanSummary, refresh
@@ -41,7 +41,7 @@ class Core:
         self.refresh, self.jobs, self.reporter = refresh, jobs, reporter
         self._warmth: Warmth | None = None
         self._index = index and os.path.abspath(index)
-        self._export = Path(start).absolute() if is_export(Path(start)) else None
+        self._export = export_in(Path(start).absolute())
         self._project = None if self._export else find_project(start)
 
     @property

@@ -17,10 +17,21 @@ CLASSES: Final = (
 )
 """Exported even where the project has none."""
 CLASS_FOLDER: Final = "classes"
+SNAPSHOT: Final = "snapshot="
 
 
 def is_export(folder: Path) -> bool:
     return (folder / CONTENTS).is_file()
+
+
+def export_in(folder: Path) -> Path | None:
+    """The folder if it is an export, or its newest snapshot if it holds nothing but a history."""
+    if is_export(folder):
+        return folder
+    snapshots = sorted(filter(is_export, folder.glob(f"{SNAPSHOT}*")))
+    if snapshots and all(each.name.startswith((SNAPSHOT, ".")) for each in folder.iterdir()):
+        return snapshots[-1]
+    return None
 
 
 def read_contents(folder: Path) -> dict[str, Any]:

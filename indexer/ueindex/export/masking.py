@@ -7,7 +7,10 @@ from typing import Final
 from ueindex.store.database import literal
 
 MASK: Final = "USER"
-_HOME: Final = r"""(?i:(?:^|[\\/"])(?:users|home|documents and settings)[\\/]+)"""
+_HOMES: Final = r"(?i:users|home|documents and settings)[\\/]+"
+_HOME: Final = rf"""(?:(?:^|[\\/"]){_HOMES}|[\s'(=]Users[\\/]+)(?:{_HOMES})*"""
+_NAME: Final = r"""[^\\/"=:]+([\\/])|[^\\/";,)]+"""
+"""A whole folder or, at the end of a path, up to what may close it."""
 _ENGINE_MOUNTS: Final = ("/Game", "/Engine", "/Script")
 
 
@@ -23,9 +26,9 @@ def masked(text: str, mounts: Iterable[str] = ()) -> str:
     """
     names = "|".join(map(re.escape, sorted({*_ENGINE_MOUNTS, *mounts})))
     package = rf"""(?:^|[\s"'(=,;\[])(?i:{names})/[^\s"',;()]*"""
-    pattern = literal(rf"""({package})|({_HOME})[^\\/";,)]+""")
+    pattern = literal(rf"""({package})|({_HOME})(?:{_NAME})""")
     # A replacement cannot depend on which half matched, so mark both and then tell them apart.
-    marked = rf"regexp_replace({text}, {pattern}, '\1' || chr(1) || '\2' || chr(2), 'g')"
+    marked = rf"regexp_replace({text}, {pattern}, '\1' || chr(1) || '\2' || chr(2) || '\3', 'g')"
     unmarked = f"replace(replace({marked}, chr(1) || chr(2), ''), chr(1), '')"
     return f"if({may_name_user(text)}, replace({unmarked}, chr(2), '{MASK}'), {text})"
 

@@ -56,7 +56,7 @@ def write_export(session: Session, project: Project, target: Path, options: Opti
         f"FORMAT parquet, COMPRESSION zstd, COMPRESSION_LEVEL 1, KV_METADATA {{{', '.join(pairs)}}}"
     )
     if options.history:
-        target /= f"snapshot={now:%Y-%m-%dT%H%M%S.%f}Z"
+        target /= f"{contents.SNAPSHOT}{now:%Y-%m-%dT%H%M%S.%f}Z"
     try:
         with placing.staged(target) as folder:
             (folder / contents.CLASS_FOLDER).mkdir()
@@ -67,7 +67,7 @@ def write_export(session: Session, project: Project, target: Path, options: Opti
                 "files": files,
                 "tags": declared.tag_types,
                 "classes": declared.header_parents() | declared.parents,
-                "defaults": declared.defaults,
+                "defaults": _defaults(session, options, mounts),
                 "mounts": mounts,
                 "redirects": [list(redirect) for redirect in declared_redirects(project)],
             }
@@ -81,6 +81,20 @@ def write_export(session: Session, project: Project, target: Path, options: Opti
             "permissions, and close any program that has its files open."
         ) from None
     return target
+
+
+def _defaults(session: Session, options: Options, mounts: list[str]) -> dict[str, dict[str, str]]:
+    shown = "text" if options.keep_user_names else masked("text", mounts)
+    return {
+        owner: dict(
+            session.rows(
+                f"SELECT key, {shown} FROM (SELECT unnest(?) AS key, unnest(?) AS text)",
+                [list(values), list(values.values())],
+            )
+        )
+        for owner, values in session.declarations.defaults.items()
+        if values
+    }
 
 
 def _write_files(
@@ -141,6 +155,7 @@ def _tables(
     views |= {"properties": properties.VIEW} if options.properties else {}
     edits = {
         "tags": f"if({is_one_of('lower(key)', risky)}, {masked('value', mounts)}, value) AS value",
+        "assets": f"{masked('label', mounts)} AS label",
         "packages": ", ".join(f"{masked_if_outside(n)} AS {n}" for n in ("file", "problem")),
         "properties": ", ".join(
             f"{masked(n, mounts)} AS {n}" for n in ("path", "value", "problem")

@@ -35,7 +35,8 @@ def make_rows(session: Session, matches: str | None, marks: str) -> None:
         f"""CREATE TEMP TABLE {ROWS} AS
             SELECT (row_number() OVER (ORDER BY gravest NULLS LAST, map IS NOT NULL,
                                        lower(package), file) - 1)::INTEGER AS row,
-                   package_id, record, package, file, size, status, map, name, label, class_path,
+                   package_id, record, package, file, size, status, map, name, class_path,
+                   shown(label) AS label,
                    coalesce(class, if(status = 'ok', 'No asset', 'Unreadable')) AS class,
                    coalesce(map, regexp_replace(package, '/[^/]*$', '')) AS folder,
                    CASE WHEN status <> 'ok' THEN 'Unreadable'
@@ -145,7 +146,7 @@ def references(session: Session) -> tuple[bytes, dict[str, list[object]]]:
     nodes = graph.store(node=outside)
     others = columns(
         session,
-        f"""SELECT package, if(map IS NULL, NULL, label) AS label, status
+        f"""SELECT package, if(map IS NULL, NULL, shown(label)) AS label, status
             FROM {graph.described(f"FROM {nodes}")} SEMI JOIN {nodes} USING (node) ORDER BY node""",
     )
     return words.astype("<u4").tobytes(), others

@@ -98,6 +98,10 @@ def test_a_missing_tag_is_not_passed_off_as_unstored(sample, out, notices):
         ("D:/Backup/Users/ann/a", "D:/Backup/Users/USER/a"),
         ("file:///Users/ann/a;/var/home/bo,x", "file:///Users/USER/a;/var/home/USER,x"),
         ("(/Game/Home/A, /c/Users/ann)", "(/Game/Home/A, /c/Users/USER)"),
+        ("C:/Users/Smith, Jo (Work) PC/a.png", "C:/Users/USER/a.png"),
+        ("/home/users/ann/a.png", "/home/users/USER/a.png"),
+        ("From Users/ann/a.png", "From Users/USER/a.png"),
+        ("(From=/home/ann,To=/Game/A)", "(From=/home/USER,To=/Game/A)"),
         ("/Game/Users/Avatar/Home/Kitchen", "/Game/Users/Avatar/Home/Kitchen"),
     ],
 )
@@ -204,3 +208,33 @@ def test_folders_of_the_project_keep_their_names(project, out):
     assert rows(export.sql("SELECT file, Room FROM Texture2D")) == [
         ("Plugins/Kit/Content/Home/Kitchen/A.uasset", "/Kit/Home/Kitchen/A")
     ]
+
+
+def test_labels_and_declared_defaults_are_masked_too(project, out):
+    project.configure('[defaults.Actor]\nSource = "C:/Users/ann/a.fbx"')
+    with project.package("/Game/__ExternalActors__/L/A/BC/D") as builder:
+        builder.add_external_actor("/Game/L", "Actor", "A_1", label="C:/Users/ann/a.fbx")
+
+    project.open().export(out, properties=True)
+
+    masked = [("C:/Users/USER/a.fbx",) * 2]
+    assert rows(ueindex.open(out).sql("SELECT label, Source FROM Actor")) == masked
+
+
+def test_a_pinned_property_is_refused_by_an_export_without_properties(project, out):
+    project.configure('[tags.Texture2D]\nAmmo = "float"')
+    project.asset("/Game/A", properties={"Ammo": 3})
+    project.open().export(out)
+
+    with pytest.raises(ueindex.QueryError, match="Export with --properties"):
+        ueindex.open(out).find("Ammo>0")
+
+
+def test_a_history_answers_from_its_newest_snapshot(project):
+    history = project.root / "trends"
+    for name in "ABC":
+        project.asset(f"/Game/{name}")
+        if name != "C":
+            project.open().export(history, history=True)
+
+    assert ueindex.open(history).find()["name"].to_pylist() == ["A", "B"]
