@@ -16,7 +16,7 @@ _NARROWEST: Final = 8
 def stderr(message: str) -> None:
     from ueindex.formats import printable
 
-    print("\n".join(map(printable, message.split("\n"))), file=sys.stderr)
+    print("\n".join(map(printable, message.expandtabs(4).split("\n"))), file=sys.stderr)
 
 
 def print_result(table: "pa.Table", output_format: str, file: Path | None = None) -> None:
@@ -28,6 +28,9 @@ def print_result(table: "pa.Table", output_format: str, file: Path | None = None
         stderr(f"Wrote {count_of(len(table), 'row')} to {file}")
     elif output_format in formats.WRITERS:
         formats.WRITERS[output_format](table, sys.stdout)
+    elif table.column_names == ["explain_key", "explain_value"]:
+        for plan in table["explain_value"].to_pylist():
+            print("\n".join(map(formats.printable, plan.splitlines())))
     else:
         print_table(table)
         if sys.stdout.isatty():

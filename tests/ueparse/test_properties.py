@@ -120,15 +120,15 @@ def test_every_kind_of_value(rows_of, engine):
 @both_tag_forms
 def test_sets_and_maps(rows_of, engine):
     assert by_path(rows_of(asset(COLLECTIONS, engine))) == {
-        "Tags": ("length", "1"),
+        "Tags": ("entries", "1"),
         "Tags[0]": ("name", "A"),
         "Tags.Removed": ("length", "1"),
         "Tags.Removed[0]": ("name", "B"),
-        "Costs": ("length", "1"),
+        "Costs": ("entries", "1"),
         "Costs[Gold]": ("integer", "5"),
-        "Ids": ("length", "1"),
+        "Ids": ("entries", "1"),
         "Ids[Door]": ("string", GUID),
-        "ByEnum": ("length", "1"),
+        "ByEnum": ("entries", "1"),
         "ByEnum[Low].Range": ("float", "2.0"),
     }
 
@@ -346,4 +346,4 @@ def test_mutated_values_give_rows_or_an_asset_error(tmp_path, engine):
         except ueparse.AssetError:
             continue
 
-    assert kinds == {"unread", *(kind for kind, _ in ROWS.values())}
+    assert kinds == {"unread", "entries", *(kind for kind, _ in ROWS.values())}

@@ -143,7 +143,7 @@ def test_values_per_quality_level(decoded, suffix, code, kind, default, for_epic
 
     assert decoded(f"StructProperty PerQualityLevel{suffix}", data) == {
         "P.Default": (kind, str(default)),
-        "P.PerQuality": ("length", "1"),
+        "P.PerQuality": ("entries", "1"),
         "P.PerQuality[3]": (kind, str(for_epic)),
     }
 

@@ -20,7 +20,8 @@ def stored_values(package: Package, own_package: str) -> list[Row]:
     """One (object, role, path, type, value) for each stored leaf, and for each container's length.
 
     Roles: asset, defaults, component, row. Types: boolean, integer, float, enum, name, string,
-    text, reference, length, bytes, unread. What `bulk` lists is one bytes row, at `Path[*]` for an
+    text, reference, length, entries, bytes, unread. `entries` counts what a set or a map adds to
+    the inherited one or changes in it. What `bulk` lists is one bytes row, at `Path[*]` for an
     array. Raises `AssetError` only if the file as a whole cannot be read.
     """
     paths = ObjectPaths(package, own_package)
@@ -52,7 +53,8 @@ def _add_rows(
             _add_rows(rows, name, role, paths, f"{path}.", value.items())
         else:
             length, elements = _elements(value, paths)
-            rows.append((name, role, path, "length", str(length)))
+            kind = "entries" if shape is Collection else "length"
+            rows.append((name, role, path, kind, str(length)))
             _add_rows(rows, name, role, paths, path, elements)
 
 

@@ -59,11 +59,11 @@ class ClassView:
         if statement.wants_every_column:
             self.add_every_key()
         for chain in statement.chains:
-            for start in range(min(len(chain), 2)):
-                if chain[start].lower() in EXTRA_COLUMNS:
-                    self._extras.add(chain[start].lower())
-                if chain[start].lower() not in (*OWN_COLUMNS, *EXTRA_COLUMNS):
-                    for name in {chain[start], ".".join(chain[start:])}:
+            for parts in statement.readings(chain):
+                if parts[0].lower() in EXTRA_COLUMNS:
+                    self._extras.add(parts[0].lower())
+                if parts[0].lower() not in (*OWN_COLUMNS, *EXTRA_COLUMNS):
+                    for name in {parts[0], ".".join(parts)}:
                         self._add_if(name, self.known.find)
 
     def add_own(self, statement: Statement) -> None:
@@ -86,7 +86,7 @@ class ClassView:
         for chain in statement.chains:
             if word.lower() not in map(str.lower, chain):
                 continue
-            for name in {".".join(chain[start:]) for start in range(min(len(chain), 2))}:
+            for name in map(".".join, statement.readings(chain)):
                 if not self._add_if(name, find):
                     for path in stored:
                         if path.startswith(f"{name.lower()}.") and "[" not in path:

@@ -33,7 +33,7 @@ def overview(session: Session, class_name: str, properties: bool) -> "pa.Table":
     spellings = session.load({"spelling": "VARCHAR", "name": "VARCHAR"}, pairs)
     tags = _describe(
         session,
-        f"""SELECT name, value, count(*) AS uses
+        f"""SELECT name, value, NULL::VARCHAR AS stored_as, count(*) AS uses
             FROM tag_rows SEMI JOIN {members} USING (package_id, record)
             JOIN {spellings} ON lower(key) = spelling WHERE value IS NOT NULL GROUP BY ALL""",
         keys,
@@ -46,7 +46,8 @@ def overview(session: Session, class_name: str, properties: bool) -> "pa.Table":
         session.source.fill(PROPERTIES, f"SELECT package_id FROM {members}")
         stored = _describe(
             session,
-            f"""SELECT {PROPERTY_KEY} AS name, value, count(DISTINCT package_id) AS uses
+            f"""SELECT {PROPERTY_KEY} AS name, value, type AS stored_as,
+                       count(DISTINCT package_id) AS uses
                 FROM property_rows SEMI JOIN {members} USING (package_id)
                 WHERE role <> 'row' AND type <> 'unread' AND NOT contains(path, '[')
                 GROUP BY ALL""",
@@ -66,9 +67,9 @@ def overview(session: Session, class_name: str, properties: bool) -> "pa.Table":
 def _describe(
     session: Session, counts: str, keys: dict[str, Key]
 ) -> dict[str, tuple[TypeName | None, int, str | None]]:
-    """`counts` selects each name and value with its number of uses."""
+    """`counts` selects each name, value and `stored_as` with its number of uses."""
     table = session.temporary(counts)
-    mask = f"bit_and({value_types.fitting_types('value')})"
+    mask = f"bit_and({value_types.fitting_types('value', 'stored_as')})"
     rows = session.rows(f"SELECT name, {mask}, sum(uses) FROM {table} GROUP BY 1")
     declared = {name: key.type for name, key in keys.items()}
     types = {

@@ -36,6 +36,7 @@ _NO_COLUMN: Final = re.compile(
     r"(?: not| does| in|$)",
     re.MULTILINE,
 )
+_NO_FIELD: Final = re.compile(r"Cannot extract field '(\w+)' from expression \"(\w+)\" because")
 
 
 class Source(Protocol):
@@ -173,6 +174,11 @@ class Session:
                 if not self.require(missing[1], statement):
                     raise self._no_such_table(missing[1], error) from None
             except duckdb.BinderException as error:
+                if field := _NO_FIELD.search(str(error)):
+                    raise QueryError(
+                        f"{field[2]} is a value of its own, with no field {field[1]}. Put a stored "
+                        'property\'s whole name in double quotes, as in "Mesh.RelativeLocation.X".'
+                    ) from None
                 missing = _NO_COLUMN.search(str(error))
                 if not missing or not self.class_views.add_stored(missing[1], statement):
                     raise

@@ -51,6 +51,13 @@ class Statement:
             or any(len(chain) == 1 and chain[0].lower() in rows for chain in self.chains)
         )
 
+    def readings(self, chain: list[str]) -> list[list[str]]:
+        """A dotted name as it is and, if it may start with a table, without that."""
+        is_qualified = len(chain) > 1 and (
+            not self.is_parsed or chain[0].lower() in self._row_names
+        )
+        return [chain, chain[1:]] if is_qualified else [chain]
+
     def own_names(self, table: str) -> set[str]:
         """The unqualified names, in lower case, in each SELECT that reads this table alone."""
         found = set()

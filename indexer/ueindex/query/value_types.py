@@ -19,6 +19,7 @@ _DATE: Final = r"\d{4}\.\d\d\.\d\d-\d\d\.\d\d\.\d\d"
 _PACKAGE: Final = r"""/[^'".:\s,()]+/[^'".:,()]+"""
 _OBJECT: Final = r"""\.[^'",()]+"""
 _REFERENCE: Final = rf"""(?:[\w./]+'"?)?({_PACKAGE})({_OBJECT})?"?'?"""
+_WORD: Final = r"[A-Za-z_][\w:.]*"
 _QUOTED: Final = r'"(?:[^"\\]|\\.)*"'
 _LOCALISED: Final = rf"(?:NSLOCTEXT|LOCTEXT|INVTEXT)\((?:{_QUOTED},\s*)*({_QUOTED})\)"
 
@@ -66,10 +67,8 @@ TYPES: Final[dict[TypeName, ValueType]] = {
         rf"""(?:[\w./]+'"?)?{_PACKAGE}{_OBJECT}"?'?""",
         ignores_case=True,
     ),
-    "enum": ValueType(
-        "if(contains({v}, '::'), split_part({v}, '::', -1), {v})", r"[A-Za-z_][\w:.]*", True
-    ),
-    "name": ValueType("nullif({v}, 'None')", ignores_case=True),
+    "enum": ValueType("if(contains({v}, '::'), split_part({v}, '::', -1), {v})", _WORD, True),
+    "name": ValueType("nullif({v}, 'None')", _WORD, ignores_case=True),
     "text": ValueType(
         f"coalesce(if(contains({{v}}, 'TEXT('), TRY({_SOURCE_TEXT}::JSON ->> '$'), NULL), {{v}})"
     ),
@@ -103,10 +102,15 @@ def misfits(type_name: TypeName, text: str) -> str:
     return f"(NOT {IS_NOTHING.replace('{v}', text)} AND ({converted(type_name, text)}) IS NULL)"
 
 
-def fitting_types(text: str) -> str:
-    """SQL for a bit mask of the types that a value looks like. Combine values with `bit_and`."""
+def fitting_types(text: str, stored_as: str) -> str:
+    """SQL for a bit mask of the types that a value looks like. Combine values with `bit_and`.
+
+    A property that is `stored_as` words stays words, even where it looks like a number.
+    """
     bits = (f"if({matches(name, text)}, {1 << bit}, 0)" for bit, name in enumerate(_INFERRED))
-    return f"CASE WHEN NOT {IS_NOTHING.replace('{v}', text)} THEN {' + '.join(bits)} END"
+    return f"""CASE WHEN {text} IS NULL OR {IS_NOTHING.replace("{v}", text)} THEN NULL
+                    WHEN {stored_as} IN ('name', 'string') THEN {1 << _INFERRED.index("name")}
+                    WHEN {stored_as} = 'text' THEN 0 ELSE {" + ".join(bits)} END"""
 
 
 def inferred(mask: int | None) -> TypeName:

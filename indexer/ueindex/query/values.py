@@ -30,7 +30,10 @@ ASSETS: Final = _ASSETS_WITH.format("")
 
 
 class Values(NamedTuple):
-    """SQL for the columns of `ASSETS` and, for the n-th key, `value_n` and `source_n`."""
+    """SQL for the columns of `ASSETS` and, for the n-th key, `value_n`, `source_n` and `type_n`.
+
+    The last is the type of a stored property, and NULL for a tag or a default.
+    """
 
     table: str
     keys: Sequence[Key]
@@ -55,7 +58,7 @@ def resolve(
         names = [s for name in key.spellings for s in in_use[name.lower()]]
         tags = [TAG.format(literal(name)) for name in names]
         texts += f", coalesce({', '.join(tags) or 'NULL::VARCHAR'}) AS value_{n}"
-        sources += f", if(value_{n} IS NULL, NULL, 'tag') AS source_{n}"
+        sources += f", if(value_{n} IS NULL, NULL, 'tag') AS source_{n}, NULL::VARCHAR AS type_{n}"
     columns = f"* EXCLUDE ({', '.join(unneeded)})" if unneeded else "*"
     query = f"SELECT {columns} FROM ({_ASSETS_WITH.format(texts)}) WHERE {condition}"
     tagged = session.temporary(query, parameters)
@@ -88,17 +91,21 @@ def _with_stored(session: "Session", table: str, keys: Sequence[Key]) -> str:
     session.source.fill(PROPERTIES, scope)
     # An unread struct or object hides what is in it, and an array replaces its parent's whole.
     paths = [
-        (n, path, path == keys[n].name.lower()) for n in slots for path in _outers(keys[n].name)
+        (n, path, path == keys[n].name.lower())
+        for n in slots
+        for path in (*_outers(keys[n].name), f"{keys[n].name.lower()}.removed")
     ]
     asked = session.load({"slot": "INTEGER", "key": "VARCHAR", "exact": "BOOLEAN"}, paths)
     # The same test on the path alone, which DuckDB applies while it scans.
     own_paths = sorted({part for _, key, _ in paths for part in (key, key.partition(".")[2])})
     stored = session.temporary(
-        f"""SELECT package_id, object, role, slot, exact,
+        f"""SELECT package_id, object, role, slot, exact, type,
+                   (exact OR ends_with(key, '.removed')) AS is_part,
                    if(exact AND type <> 'unread', value, NULL) AS value
             FROM property_rows JOIN {asked} ON lower({PROPERTY_KEY}) = key
             WHERE {is_one_of("lower(path)", own_paths)} AND role <> 'row'
-              AND (exact OR type IN ('unread', 'bytes', 'length')) AND package_id IN ({scope})"""
+              AND (exact OR type IN ('unread', 'bytes', 'length', 'entries'))
+              AND package_id IN ({scope})"""
     )
     if not session.rows(f"SELECT 1 FROM {stored} UNION ALL SELECT 1 FROM {defaults} LIMIT 1"):
         return table
@@ -106,28 +113,35 @@ def _with_stored(session: "Session", table: str, keys: Sequence[Key]) -> str:
     replaced = ", ".join(
         f"if({lacks[n]}, best_{n}.{part}, {part}_{n}) AS {part}_{n}"
         for n in slots
-        for part in ("value", "source")
+        for part in ("value", "source", "type")
     )
     return session.temporary(
         f"""WITH stored AS (FROM {stored}), candidates AS (
-                SELECT package_id, record, slot, exact, value, 'property' AS source,
+                SELECT package_id, record, slot, exact, is_part, type, value, 'property' AS source,
                        if(role = 'asset', 1, 0) AS rank
                 FROM {subjects} JOIN stored USING (package_id)
                 WHERE role <> 'asset' OR lower(object) IN (lower(name), '')
                 UNION ALL
-                SELECT s.package_id, record, slot, exact, value, 'inherited from ' || parent,
-                       1 + depth
+                SELECT s.package_id, record, slot, exact, is_part, type, value,
+                       'inherited from ' || parent, 1 + depth
                 FROM {subjects} s JOIN {parents} USING (class_key, blueprint)
                      JOIN stored ON stored.package_id = parent_id
                 WHERE role <> 'asset' OR object = ''
                 UNION ALL
-                SELECT package_id, record, slot, true, value, 'default', 1000
+                SELECT package_id, record, slot, true, true, NULL, value, 'default', 1000
                 FROM {subjects} JOIN {defaults} USING (class_key, blueprint)
-            ), chosen AS (
+            ), nearest AS (
                 SELECT package_id, record, slot,
-                       arg_min({{'value': value, 'source': if(value IS NULL, 'unknown', source)}},
-                               (rank, NOT exact, value)) AS best
+                       arg_min({{'value': value, 'source': source, 'type': type}},
+                               (rank, NOT exact, value)) AS first,
+                       count(*) FILTER (is_part AND value IS DISTINCT FROM '0') AS parts
                 FROM candidates GROUP BY package_id, record, slot
+            ), chosen AS (
+                -- A set or a map that builds on another does not tell its whole length.
+                SELECT *, if(first.value IS NULL
+                             OR first.type = 'entries' AND parts > (first.value <> '0')::INTEGER,
+                             {{'value': NULL, 'source': 'unknown', 'type': NULL}}, first) AS best
+                FROM nearest
             )
             SELECT t.* REPLACE ({replaced}) FROM {table} t LEFT JOIN (
                 SELECT package_id, record, {pivot} FROM chosen GROUP BY package_id, record
@@ -148,6 +162,9 @@ def _needs(session: "Session", table: str, slot: int, key: Key) -> bool:
     """Whether an asset lacks a key that its class is known to store."""
     if not key.is_tag or key.is_computed:
         return not key.is_tag
+    in_use = set(map(str.lower, session.source.tag_keys))
+    if key.is_named and not key.classes and key.name.lower() not in in_use:
+        return True  # only the config knows it, so it may well be a stored property
     with_tag = f"SELECT class_key FROM {table} WHERE value_{slot} IS NOT NULL"
     return key.is_named and bool(
         session.rows(
@@ -223,15 +240,16 @@ def types_of(session: "Session", values: Values) -> list[TypeName]:
     if not keys:
         return types
     # Keys share each pattern, since compiling one costs more than running it.
-    texts = ", ".join(f"value_{n}" for n in keys)
+    texts, stored = (", ".join(f"{part}_{n}" for n in keys) for part in ("value", "type"))
     defaults = _defaults(session)
     declared = "".join(
-        f" UNION ALL SELECT {n}, {literal(text)}"
+        f" UNION ALL SELECT {n}, {literal(text)}, NULL"
         for n, key in keys.items()
         for text in defaults.get(key.name.lower(), {}).values()
     )
     pairs = session.temporary(
-        f"""SELECT DISTINCT unnest({list(keys)}) AS slot, unnest([{texts}]) AS text
+        f"""SELECT DISTINCT unnest({list(keys)}) AS slot, unnest([{texts}]) AS text,
+                            unnest([{stored}]) AS type
             FROM {values.table} {declared}"""
     )
     tests = " OR ".join(
@@ -251,7 +269,7 @@ def types_of(session: "Session", values: Values) -> list[TypeName]:
         else:
             undecided.append(n)
     if undecided:
-        mask = f"bit_and({value_types.fitting_types('text')})"
+        mask = f"bit_and({value_types.fitting_types('text', 'type')})"
         for n, fitting in session.rows(
             f"SELECT slot, {mask} FROM {pairs} WHERE slot IN {undecided} GROUP BY 1"
         ):

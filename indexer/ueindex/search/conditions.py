@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from datetime import datetime
+from datetime import date, datetime
 from typing import Final
 
 from ueindex.classes.ancestry import bare_path
@@ -80,8 +80,8 @@ class Condition:
     def _value(self, term: Term) -> str:
         value, ordered = term.value, term.operator not in ("=", "!=")
         number = float(value.text) if _NUMBER.fullmatch(value.text) else None
-        date = _date(value.text) if ordered and number is None else None
-        if ordered and number is None and date is None:
+        moment = _date(value.text) if number is None and value.mode == "contains" else None
+        if ordered and number is None and moment is None:
             raise QueryError(
                 f"{term.key}{term.operator}{value.text}: '{term.operator}' needs a number, or a "
                 "date such as 2025-01-31."
@@ -89,8 +89,10 @@ class Condition:
         text = self._columns.get((term.key or "").lower())
         if text is None:
             return "NULL::BOOLEAN"
-        if date:
-            return f"({converted('date', text)} {term.operator} {self._bind(date)})"
+        if moment:
+            stated = converted("date", text) + ("" if isinstance(moment, datetime) else "::DATE")
+            test = f"({stated} {term.operator if ordered else '='} {self._bind(moment)})"
+            return test if ordered else f"coalesce({test}, {self._matches(value, text)})"
         stored, size = converted("float", text), f"({converted('size', text)})"
         if ordered:
             longest = longest_side(text)
@@ -109,8 +111,10 @@ class Condition:
         return f"coalesce({', '.join(tests)}, {as_text})"
 
 
-def _date(text: str) -> datetime | None:
+def _date(text: str) -> date | None:
+    """A day, or a `datetime`, in ISO's spelling or the engine's."""
+    day, time = text[:10].replace(".", "-"), text[11:].replace(".", ":")
     try:
-        return datetime.fromisoformat(text.replace(".", "-"))
+        return datetime.fromisoformat(f"{day}T{time}") if time else date.fromisoformat(day)
     except ValueError:
         return None

@@ -10,7 +10,7 @@ from ueindex.query import value_types, values
 from ueindex.query.class_views import SOURCE_SUFFIX, unknown_key
 from ueindex.query.keys import COLLISION_PREFIX, EXTRA_COLUMNS, OWN_COLUMNS, ClassKeys, Key
 from ueindex.query.session import Session
-from ueindex.reporter import count_of
+from ueindex.search import remarks
 from ueindex.search.conditions import FOLDER, SPECIAL_KEYS, Condition, is_special
 from ueindex.search.grammar import Tree, terms
 from ueindex.store.database import identifier
@@ -35,7 +35,7 @@ def find(session: Session, tree: Tree, shape: Shape) -> "pa.Table":
     known = ClassKeys(session, ROOT)
     tested = [term.key for term in terms(tree) if term.key and not is_special(term)]
     sorted_by = [name.removeprefix("-") for name in shape.sort]
-    asked = [*shape.columns, *shape.count_by, *(n for n in sorted_by if n.lower() != _COUNT)]
+    asked = [*shape.columns, *(shape.count_by or sorted_by)]
     names = {name.lower(): name for name in (*tested, *asked)}
     columns = {n: _BUILT_IN[n] for n in names if n in _BUILT_IN}
     columns |= {n: _SHOWN_ONLY[n] for n in names if n in _SHOWN_ONLY and names[n] not in tested}
@@ -58,7 +58,8 @@ def find(session: Session, tree: Tree, shape: Shape) -> "pa.Table":
         has_it = f"SELECT 1 FROM {found.table} WHERE source_{n} IS NOT NULL LIMIT 1"
         if not known.find(key.name) and not session.rows(has_it):
             _refuse_if_unknown(session, known, key.name, found.table)
-    _count_unknowns(session, judged, found, {name.lower() for name in tested})
+    slots = [n for n, name in enumerate(keys) if name in map(str.lower, tested)]
+    remarks.count_unknowns(session, tree, judged, found, slots)
 
     matches = f"(FROM {judged} WHERE is_match)"
     types = values.types_of(session, values.Values(matches, found.keys))
@@ -70,7 +71,10 @@ def find(session: Session, tree: Tree, shape: Shape) -> "pa.Table":
         ordering[name] = value_types.longest_side(texts[name]) if types[n] == "size" else sql
         if shape.sources:
             shown[name + SOURCE_SUFFIX] = key.column + SOURCE_SUFFIX, f"source_{n}"
-    return session.connection.sql(_shaped(matches, shown, ordering, shape)).to_arrow_table()
+    result = session.connection.sql(_shaped(matches, shown, ordering, shape)).to_arrow_table()
+    if not len(result):
+        remarks.point_out_slips(session, tree)
+    return result
 
 
 def _key(known: ClassKeys, name: str) -> Key:
@@ -83,8 +87,9 @@ def _shaped(
     if shape.limit is not None and shape.limit < 0:
         raise QueryError(f"The limit is {shape.limit}. Give 0 or more.")
     if groups := [name.lower() for name in shape.count_by]:
-        shown = {name: shown[name] for name in groups} | {_COUNT: (_COUNT, "count(*)")}
-        ordering = {name: f"min({ordering[name]})" for name in groups} | {_COUNT: "count(*)"}
+        count = "assets" if _COUNT in groups else _COUNT
+        shown = {name: shown[name] for name in groups} | {count: (count, "count(*)")}
+        ordering = {name: f"min({ordering[name]})" for name in groups} | {count: "count(*)"}
         last = ["count(*) DESC", *(ordering[name] for name in groups)]
     else:
         last = ["lower(package)", "package", "class", "record"]
@@ -100,24 +105,6 @@ def _shaped(
         f"ORDER BY {', '.join([*order, *last])} "
         f"{'' if shape.limit is None else f'LIMIT {int(shape.limit)}'}"
     )
-
-
-def _count_unknowns(session: Session, judged: str, found: values.Values, tested: set[str]) -> None:
-    counts = "".join(f", count(*) - count(value_{n})" for n in range(len(found.keys)))
-    ((total, undecided, *each),) = session.rows(
-        f"""SELECT (SELECT count(*) FROM {found.table}), count(*) {counts}
-            FROM {judged} WHERE is_match IS NULL"""
-    )
-    if undecided:
-        lacking = [
-            f"{count:,} lack {key.name}"
-            for key, count in zip(found.keys, each, strict=True)
-            if count and (tested & {name.lower() for name in (key.column, *key.spellings)})
-        ]
-        why = ", ".join(lacking) or "unknown ancestry, or a value that cannot be compared"
-        session.notice(
-            f"Left out {undecided:,} of {count_of(total, 'candidate')} as unknown: {why}."
-        )
 
 
 def _refuse_if_unknown(session: Session, known: ClassKeys, name: str, candidates: str) -> None:

@@ -8,7 +8,7 @@ import ueindex
 from corpus import expected, needs_corpus
 from projects import LFS_POINTER, rows
 from ueindex import core
-from ueparse.builder import Enum, Raw
+from ueparse.builder import Enum, Map, Name, Raw, Ref, Set
 
 BASE = "/Game/BP_Base.BP_Base_C"
 
@@ -230,3 +230,35 @@ def test_a_file_that_is_saved_after_every_scan_is_still_answered_for(project, mo
     monkeypatch.setattr(core, "refresh", refresh_then_save)
 
     assert project.rows("SELECT Tagged, Stored FROM Texture2D") == [(1, 1)]
+
+
+@pytest.mark.parametrize("stored", [("1.10", "1.1"), ("Fire::Big", "Ice"), ("true", "false")])
+def test_a_stored_string_is_never_taken_for_something_else(project, stored):
+    for name, text in zip("AB", stored, strict=True):
+        project.asset(f"/Game/{name}", properties={"Note": text})
+
+    assert project.rows("SELECT Note FROM Texture2D") == [(text,) for text in stored]
+    assert ("Note", "property", "name") in [
+        row[:3] for row in rows(project.open().tags("Texture2D", properties=True))
+    ]
+
+
+def test_a_set_or_map_that_builds_on_another_has_no_known_length(project):
+    own = {"Costs": Map({Name("a"): 1, Name("b"): 2}), "Ids": Set([1, 2]), "Slots": [1, 2]}
+    blueprint(project, "BP_Base", defaults=own)
+    blueprint(project, "BP_Adds", BASE, defaults={"Costs": Map({Name("c"): 3}), "Slots": [5]})
+    blueprint(project, "BP_Drops", defaults={"Ids": Set([3], removed=[1])})
+
+    assert project.rows("SELECT name, Costs, Ids, Slots FROM Blueprint") == [
+        ("BP_Adds", None, 2, 1),
+        ("BP_Base", 2, 2, 2),
+        ("BP_Drops", None, None, None),
+    ]
+
+
+def test_a_component_may_have_the_name_of_its_property(project):
+    mesh = "StaticMeshComponent", {"StaticMesh": Ref("/Game/SM_A.SM_A")}
+    blueprint(project, "BP_A", components={"StaticMesh": mesh})
+
+    assert project.rows("SELECT StaticMesh.StaticMesh FROM Blueprint") == [("/Game/SM_A",)]
+    assert project.rows("SELECT b.StaticMesh.StaticMesh FROM Blueprint b") == [("/Game/SM_A",)]

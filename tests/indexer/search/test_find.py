@@ -56,6 +56,12 @@ def studio(tmp_path_factory):
         ("Dimensions=48", "T_ORM"),
         ('Dimensions="48"', "T_Cliff T_ORM"),
         ("Dimensions=1024x2048", "T_Cliff"),
+        ("DateModified=2024-06-01", "Map"),
+        ("DateModified!=2024.06.01", ""),
+        ("DateModified>=2024-06-01 DateModified<=2024-06-01", "Map"),
+        ("DateModified>2024-06-01", ""),
+        ("DateModified>2024.06.01-09.59.59", "Map"),
+        ('DateModified<"2024-06-01 10:00"', ""),
         ("SRGB=1", "T_Cliff"),
         ("SRGB!=True", "T_ORM"),
         ("NOT (SRGB=True)", "T_ORM"),
@@ -126,3 +132,23 @@ def test_any_text_parses_or_is_refused_with_a_place(text):
     except ueindex.QueryError as error:
         outcome = str(error)
     assert isinstance(outcome, tuple) or "at character" in outcome
+
+
+@pytest.mark.parametrize(
+    ("query", "remark"),
+    [
+        ("Type=Texure2D", "No asset has a class like Texure2D. Did you mean Texture2D?"),
+        ("rock or cliff", "The operator is OR."),
+        ("Type=Texture SRGB>0", "2 of 2 candidates as unknown: a value is not a number"),
+    ],
+)
+def test_a_search_that_cannot_match_says_why(studio, query, remark):
+    assert not len(studio.open().find(query))
+    assert remark in studio.notices
+
+
+def test_a_key_named_count_can_be_counted_by(project):
+    for name, count in {"A": 3, "B": 3, "C": 7}.items():
+        project.asset(f"/Game/{name}", properties={"Count": count})
+
+    assert rows(project.open().find(count_by=["Count"])) == [(3, 2), (7, 1)]

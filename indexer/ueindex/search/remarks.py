@@ -1,0 +1,41 @@
+"""What a search says beside its result: what it left out, and why it may have found nothing."""
+
+from collections.abc import Sequence
+
+from ueindex.classes.ancestry import short_name
+from ueindex.errors import suggestion
+from ueindex.query.session import Session
+from ueindex.query.values import Values
+from ueindex.reporter import count_of
+from ueindex.search.grammar import Tree, terms
+
+
+def count_unknowns(
+    session: Session, tree: Tree, judged: str, found: Values, tested: Sequence[int]
+) -> None:
+    """`tested` has the positions in `found.keys` of those that the search tests."""
+    counts = "".join(f", count(*) - count(value_{n})" for n in tested)
+    ((total, undecided, *each),) = session.rows(
+        f"""SELECT (SELECT count(*) FROM {found.table}), count(*) {counts}
+            FROM {judged} WHERE is_match IS NULL"""
+    )
+    if not undecided:
+        return
+    pairs = zip(tested, each, strict=True)
+    why = ", ".join(f"{count:,} lack {found.keys[n].name}" for n, count in pairs if count)
+    if not why and any((term.key or "").lower() in ("isa", "childof") for term in terms(tree)):
+        why = "unknown ancestry. Declare parents under [classes] in ueindex.toml"
+    why = why or "a value is not a number, size or date. `ueindex tags` shows each key's type"
+    session.notice(f"Left out {undecided:,} of {count_of(total, 'candidate')} as unknown: {why}.")
+
+
+def point_out_slips(session: Session, tree: Tree) -> None:
+    for term in terms(tree):
+        key, text = (term.key or "").lower(), term.value.text
+        if not key and text.lower() in ("and", "or", "not") and not term.value.is_quoted:
+            session.notice(f"'{text}' was looked for in names. The operator is {text.upper()}.")
+        if key in ("type", "class"):
+            classes = session.ancestry.asset_classes
+            if not any(text.lower() in name.lower() for name in classes):
+                hint = suggestion(text, set(map(short_name, classes)))
+                session.notice(f"No asset has a class like {text}.{hint}")
