@@ -47,10 +47,10 @@ class Analysis:
     def loop(self) -> Context:
         home_of = self.program.home_of
         return self._spread(
-            (block, Call(f"{home_of(block).name}.{loop}", home_of(block).package))
+            (edge.to, Call(f"{home_of(edge.to).name}.{edge.loop}", home_of(edge.to).package))
             for following in self.program.following.values()
-            for block, loop in following
-            if loop is not None
+            for edge in following
+            if edge.loop is not None
         )
 
     def _spread(self, starts: Iterable[tuple[Block, Call]]) -> Context:
@@ -63,8 +63,8 @@ class Analysis:
             block, self_class, answers, same_object = visit
             chain = visits[visit]
             chains.setdefault(block, chain)
-            for target, _ in program.following.get(block, ()):
-                if (onward := Visit(target, self_class, answers, same_object)) not in visits:
+            for edge in program.following.get(block, ()):
+                if (onward := Visit(edge.to, self_class, answers, same_object)) not in visits:
                     visits[onward] = chain
                     pending.append(onward)
             for site in program.sites_in.get(block, ()):
@@ -90,8 +90,8 @@ class Analysis:
         program = self.program
         before: defaultdict[Block, list[tuple[Block, Site | None]]] = defaultdict(list)
         for source, following in program.following.items():
-            for target, _ in following:
-                before[target].append((source, None))
+            for edge in following:
+                before[edge.to].append((source, None))
         causes: defaultdict[Block, dict[str, Cause]] = defaultdict(dict)
         pending = []
         for block, sites in program.sites_in.items():

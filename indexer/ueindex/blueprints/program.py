@@ -6,11 +6,15 @@ from dataclasses import dataclass
 from typing import Final, NamedTuple
 
 from ueindex.blueprints.classes import IN_ORDER, Block, Class, Classes, block_sql
+from ueindex.blueprints.components import cycles
+from ueindex.blueprints.edges import Edge, with_wired_loops
 from ueindex.blueprints.effects import IGNORE, LATENT, LOOP, UNKNOWN, EffectTable, Known, class_key
+from ueindex.blueprints.macros import Edges, Instance, Macros
 from ueindex.query.session import Session
 from ueindex.store.database import literal
 
-_DEEPEST_MACRO: Final = 64
+_LOOP_HEAD: Final = 1 << 30
+"""Added to a block, it gives one that no package stores."""
 
 
 @dataclass(eq=False, slots=True)
@@ -60,15 +64,13 @@ class Program:
         self.entries: dict[Block, Entry] = {}
         self.sites: list[Site] = []
         self.sites_in: defaultdict[Block, list[Site]] = defaultdict(list)
-        self.following: defaultdict[Block, list[tuple[Block, str | None]]] = defaultdict(list)
-        """The blocks after each, with the loop whose body that enters."""
         self._exits: defaultdict[Block, list[str]] = defaultdict(list)
-        self._through: dict[Block, list[tuple[Block, str | None, Site, str]]] = {}
-        self._passes: dict[Block, dict[str, bool] | None] = {}
+        self._undecided: dict[Block, tuple[int, str]] = {}
+        """The node and title of each block on a cycle of wires through a macro."""
         self._implementations: dict[tuple[Class | str, str], list[tuple[Block, Class]]] = {}
         self._read_entries(session)
         self._read_sites(session)
-        self._read_edges(session)
+        self.following = self._through_macros(_read_edges(session))
 
     def home_of(self, block: Block) -> Class:
         return self.classes.by_id[block >> 32]
@@ -81,6 +83,9 @@ class Program:
             home = self.home_of(block)
             if role == "exit":
                 self._exits[block].append(pin.lower())
+                continue
+            if role == "undecided":
+                self._undecided[block] = number, name
                 continue
             call = Call(f"{home.name}.{name}", home.package)
             self.entries[block] = Entry(home, number, call, per_frame)
@@ -110,13 +115,16 @@ class Program:
                 used.update(listed)
             if listed or is_latent or site.problem or site.how == "loop":
                 _set_effects(site, {known.effect for known in listed}, is_latent)
-            self.sites.append(site)
-            if site.block is not None:
-                self.sites_in[site.block].append(site)
+            self._add_site(site)
         for known in table.entries:
             if project and known.place and known not in used:
                 problem = f"No Blueprint calls '{known.written}'. Check its spelling."
                 session.notice(str(project.config.error(known.place, problem)))
+
+    def _add_site(self, site: Site) -> None:
+        self.sites.append(site)
+        if site.block is not None:
+            self.sites_in[site.block].append(site)
 
     def _resolve(self, site: Site) -> None:
         name, home = site.member.lower(), site.home
@@ -140,47 +148,34 @@ class Program:
                 site.callee = definer.functions.get(name)
                 site.problem = _cannot_read(definer, name) if site.callee is None else None
 
-    def _read_edges(self, session: Session) -> None:
-        macros = {(s.home.id, s.number, s.pin): s for s in self.sites if s.how == "macro"}
-        for source, target, loop, macro, pin, output in session.rows(
-            f"""SELECT {block_sql("source")}, {block_sql("target")}, loop, macro, input, output
-                FROM blueprint_edge_rows {IN_ORDER}, source, target, loop, macro, input, output"""
-        ):
-            if macro is None:
-                self.following[source].append((target, loop))
-            else:
-                site = macros[source >> 32, macro, pin]
-                self._through.setdefault(source, []).append((target, loop, site, output.lower()))
-        for source in list(self._through):
-            self._settle(source, 0)
+    def _through_macros(self, stored: Edges) -> Edges:
+        instances = {
+            (site.home.id, site.number, site.pin): Instance(site.member, site.callee)
+            for site in self.sites
+            if site.how == "macro" and site.callee is not None
+        }
+        edges = Macros(instances, self._exits, stored).edges
+        head_of = self._add_loop_heads(edges)
+        if not head_of:
+            return edges
+        # A loop that is found only now may be in a macro, whose outputs are then in its body.
+        marked = with_wired_loops(edges, head_of, lambda block: self._undecided[block][1])
+        return Macros(instances, self._exits, marked).edges
 
-    def _settle(self, source: Block, depth: int) -> None:
-        """Keep the edges through a macro's node that the macro itself bears out."""
-        for target, loop, site, output in self._through.pop(source, ()):
-            outputs = None if site.callee is None else self._outputs(site.callee, depth + 1)
-            if outputs is None:
-                self.following[source].append((target, loop))
-            elif output in outputs:
-                self.following[source].append((target, site.member if outputs[output] else None))
-
-    def _outputs(self, entry: Block, depth: int) -> dict[str, bool] | None:
-        """The outputs that a macro's input leads to, and whether from within a loop."""
-        if entry in self._passes or depth > _DEEPEST_MACRO:
-            return self._passes.get(entry)
-        self._passes[entry] = None  # so that a macro within itself ends the search
-        outputs: dict[str, bool] = {}
-        pending = [(entry, False)]
-        seen = set(pending)
-        for block, in_loop in pending:
-            self._settle(block, depth)
-            for output in self._exits.get(block, ()):
-                outputs[output] = in_loop or outputs.get(output, False)
-            for target, loop in self.following.get(block, ()):
-                if (state := (target, in_loop or loop is not None)) not in seen:
-                    seen.add(state)
-                    pending.append(state)
-        self._passes[entry] = outputs
-        return outputs
+    def _add_loop_heads(self, edges: Edges) -> dict[Block, Block]:
+        """For the cycles of wires on which no macro waits."""
+        at_once = {
+            block: [edge.to for edge in edges.get(block, ()) if not edge.waits]
+            for block in self._undecided
+        }
+        head_of: dict[Block, Block] = {}
+        for cycle in cycles(at_once):
+            first = min(cycle, key=self._undecided.__getitem__)
+            head, (number, _) = first + _LOOP_HEAD, self._undecided[first]
+            place = self.home_of(first), head, number
+            self._add_site(Site(*place, "loop", "", "Loop", "", varies=False, effects=(LOOP,)))
+            head_of |= dict.fromkeys(cycle, head)
+        return head_of
 
     def targets(self, site: Site, self_class: Class) -> Iterator[tuple[Block, Class]]:
         """Where a call may arrive, and what self then is, given what it is at the call."""
@@ -212,6 +207,19 @@ class Program:
                 for found in self._implementations_in(each, name)
             ]
         return self._implementations[interface, name]
+
+
+def _read_edges(session: Session) -> Edges:
+    edges: Edges = defaultdict(list)
+    for source, target, loop, macro, pin, output, waits, is_choice in session.rows(
+        f"""SELECT {block_sql("source")}, {block_sql("target")}, loop, macro, input, output,
+                   waits, is_choice
+            FROM blueprint_edge_rows
+            {IN_ORDER}, source, target, loop, macro, input, output, waits, is_choice"""
+    ):
+        through = None if macro is None else (macro, pin, output)
+        edges[source].append(Edge(target, loop, through, waits, is_choice))
+    return edges
 
 
 def _cannot_read(definer: Class, name: str, otherwise: str = "") -> str:

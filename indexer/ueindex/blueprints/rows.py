@@ -186,7 +186,7 @@ class _Facts:
                     yield number, pin.name, target, flow.nodes[target].pins[at].name, pin.is_exec
 
     def entries(self) -> Iterator[Row]:
-        """Where calls arrive, and where macros leave."""
+        """Where calls arrive, where macros leave, and what a macro may put in a loop."""
         flow, block_of = self._flow, self._blocks.block_of
         for vertex, role, name, per_frame in self._blocks.roots:
             number, at = vertex
@@ -196,11 +196,13 @@ class _Facts:
             node, graph = flow.nodes[number], flow.graph_of[number]
             if at >= 0 and node.tunnel == "exit" and graph.kind is GraphKind.MACRO:
                 yield block, "exit", graph.name, node.pins[at].name, number, False
+        for vertex in self._blocks.undecided:
+            yield block_of[vertex], "undecided", flow.titles[vertex[0]], "", vertex[0], False
 
     def edges(self) -> Iterator[Row]:
         found = (
-            (source, target, edge.loop, *(edge.macro or (None, None, None)))
-            for source, target, edge in self._blocks.between()
+            (source, target, loop, *(macro or (None, None, None)), waits, is_choice)
+            for source, target, (_, loop, macro, waits, is_choice) in self._blocks.between()
         )
         return iter(dict.fromkeys(found))
 

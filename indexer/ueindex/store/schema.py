@@ -36,7 +36,7 @@ TABLES: Final = {
     "blueprint_entry_rows": """block INTEGER, role VARCHAR, name VARCHAR, pin VARCHAR,
         number INTEGER, per_frame BOOLEAN""",
     "blueprint_edge_rows": """source INTEGER, target INTEGER, loop VARCHAR, macro INTEGER,
-        input VARCHAR, output VARCHAR""",
+        input VARCHAR, output VARCHAR, waits BOOLEAN, is_choice BOOLEAN""",
     "blueprint_site_rows": """block INTEGER, number INTEGER, how VARCHAR, owner VARCHAR,
         member VARCHAR, pin VARCHAR, is_latent BOOLEAN, varies BOOLEAN""",
 }

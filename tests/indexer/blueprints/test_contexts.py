@@ -120,6 +120,69 @@ def test_a_cycle_of_wires_is_a_loop_unless_it_waits(blueprint, calls, waits, ins
     assert calls("from_tick") == {"Body", "Step", "After"}
 
 
+@pytest.fixture
+def macros(blueprint):
+    """Writes a library of macros, and gives a function that places one in a graph."""
+
+    def place(graph, name, *pins):
+        return graph.macro_instance(f"/Game/ML.ML:{name}", *pins)
+
+    with blueprint("ML", blueprint_type="MacroLibrary") as built:
+        for name, content in {
+            "Plain": lambda macro: macro.set("Count"),
+            "Chooses": lambda macro: macro.branch(),
+            "Waits": lambda macro: macro.call("Delay", "KismetSystemLibrary", latent=True),
+            "WaitsWithin": lambda macro: place(macro, "Waits"),
+        }.items():
+            macro = built.macro(name)
+            macro.entry.then(content(macro)).then(macro.exit)
+        macro = built.macro("Repeat")
+        sequence = (branch := macro.entry.then(macro.branch())).then(macro.sequence())
+        sequence.then(macro.exit, "then_0")
+        sequence.then(place(macro, "Plain"), "then_1").then(branch)
+    return place
+
+
+@pytest.mark.parametrize(
+    ("macro", "inside"),
+    [
+        *((name, {"Body"}) for name in ("Plain", "Chooses", "Gone")),
+        *((name, set()) for name in ("Waits", "WaitsWithin")),
+    ],
+)
+def test_only_a_macro_that_waits_keeps_a_cycle_from_being_a_loop(
+    blueprint, calls, macros, project, macro, inside
+):
+    with blueprint() as built:
+        graph = built.event_graph()
+        branch = graph.event().then(graph.branch())
+        branch.then(graph.call("Body")).then(macros(graph, macro)).then(branch)
+        branch.then(graph.call("After"), "else")
+
+    assert calls("in_loop") == inside
+    assert calls("from_tick AND package = '/Game/BP_A'") == {"Body", "After"}
+    query = "FROM blueprint_effects WHERE function = 'ReceiveTick' AND effect = 'loop'"
+    assert len(project.rows(query)) == len(inside)
+
+
+def test_a_loop_that_is_resumed_after_a_macro_waits(blueprint, calls, macros):
+    with blueprint() as built:
+        graph = built.event_graph()
+        branch = graph.event().then(graph.branch())
+        branch.then(graph.call("Body")).then(macros(graph, "Plain")).then(branch)
+        branch.then(macros(graph, "Waits"), "else").then(graph.call("NextBatch")).then(branch)
+
+    assert calls("in_loop") == {"Body"}
+
+
+def test_a_loop_macro_may_be_wired_through_another_macro(blueprint, calls, macros):
+    with blueprint() as built:
+        graph = built.event_graph()
+        graph.event().then(macros(graph, "Repeat")).then(graph.call("Body"))
+
+    assert calls("in_loop") == {"Body"}
+
+
 def test_a_librarys_own_loop_macro_has_a_body_and_an_end(blueprint, calls):
     with blueprint("ML", blueprint_type="MacroLibrary") as built:
         macro = built.macro("Repeat")
