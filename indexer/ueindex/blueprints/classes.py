@@ -16,6 +16,9 @@ IN_ORDER: Final = "JOIN package_rows USING (package_id) ORDER BY package, file"
 """Ids depend on the index's history. Results must not, so everything is read in this order."""
 
 _LONGEST_REDIRECTION: Final = 32
+_WITHOUT_FUNCTIONS: Final = """type IN ('FunctionLibrary', 'Interface')
+    OR (type <> 'MacroLibrary' AND lower(parent) = '/script/coreuobject.object')"""
+"""The Blueprints whose C++ ancestors have nothing to call."""
 
 
 def block_sql(column: str) -> str:
@@ -35,6 +38,8 @@ class Class:
     """By name and input. Keys are in lower case throughout."""
     unreadable: dict[str, str] = field(default_factory=dict)
     """The problem of each graph that has one."""
+    has_bare_base: bool = False
+    """If its parent is of C++, that has no functions."""
 
     @property
     def name(self) -> str:
@@ -52,6 +57,10 @@ class Class:
             if function in each.functions or function in each.unreadable or each.problem:
                 return each
         return None
+
+    def may_inherit_from_code(self) -> bool:
+        *_, eldest = self.lineage()
+        return not eldest.has_bare_base
 
     def descendants(self) -> list["Class"]:
         found = list(self.children)
@@ -82,17 +91,18 @@ class Classes:
 
     def _read_classes(self, session: Session) -> None:
         rows = session.rows(
-            f"""SELECT package_id, package, parent, interfaces, b.problem
+            f"""SELECT package_id, package, parent, interfaces, b.problem, {_WITHOUT_FUNCTIONS}
                 FROM blueprint_rows b {IN_ORDER}, name"""
         )
-        for number, package, _, _, problem in rows:
+        for number, package, _, _, problem, has_bare_base in rows:
             found = self.by_id.setdefault(number, Class(number, package))
             found.problem = found.problem or problem
+            found.has_bare_base = has_bare_base
             self._by_package.setdefault(package.lower(), found)
         self._statuses = dict(
             session.rows("SELECT lower(package), status FROM package_rows WHERE status <> 'ok'")
         )
-        for number, _, parent_path, interfaces, _ in rows:
+        for number, _, parent_path, interfaces, *_ in rows:
             child, parent = self.by_id[number], self.find(parent_path)
             is_circular = parent is child or (
                 parent and child.children and child in parent.lineage()

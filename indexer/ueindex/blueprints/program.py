@@ -147,6 +147,8 @@ class Program:
             if definer:
                 site.callee = definer.functions.get(name)
                 site.problem = _cannot_read(definer, name) if site.callee is None else None
+            elif start and not start.may_inherit_from_code():
+                site.definer, site.problem = start, f"{start.package} has no function {site.member}"
 
     def _through_macros(self, stored: Edges) -> Edges:
         instances = {

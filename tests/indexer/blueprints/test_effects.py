@@ -64,7 +64,7 @@ def test_an_effect_two_blueprints_away_is_the_callers_finding(library, ticker, f
 
 def test_editing_a_library_changes_its_callers_findings(library, ticker, found):
     ticker("Find", class_of("Lib"))
-    library("Lib", lambda graph: graph.call("Harmless"))
+    library("Lib", lambda graph: graph.call("GetGameMode", "GameplayStatics"))
     assert found(RULE) == []
     library("Lib", query)
     assert found(RULE) == ["BP_A Find"]
@@ -199,6 +199,28 @@ def test_a_call_into_what_cannot_be_read_is_unknown(
     (finding,) = (each for each in findings(RULE) if each.rule == RULE)
     assert (finding.package, finding.outcome) == ("/Game/BP_A", "unknown")
     assert "/Game/Gone cannot be read" in finding.message
+
+
+@pytest.mark.parametrize(
+    ("parent", "blueprint_type", "is_unknown"),
+    [
+        ("BlueprintFunctionLibrary", "FunctionLibrary", True),
+        ("/Script/CoreUObject.Interface", "Interface", True),
+        ("/Script/CoreUObject.Object", "Normal", True),
+        ("Actor", "Normal", False),
+    ],
+)
+def test_a_function_that_is_gone_is_unknown_unless_code_may_have_it(
+    ticker, project, parent, blueprint_type, is_unknown
+):
+    with project.package("/Game/Lib") as package:
+        package.add_blueprint(parent, blueprint_type=blueprint_type).function("Renamed")
+    ticker("Find", class_of("Lib"))
+
+    reported = project.open().check(["/Game/Lib"], select=[RULE]).each()
+    assert [(f.outcome, "/Game/Lib has no function Find" in f.message) for f in reported] == [
+        ("unknown", True)
+    ] * is_unknown
 
 
 def test_a_call_into_the_engines_content_is_not_unknown(ticker, found):
