@@ -7,9 +7,12 @@ from typing import Final, NamedTuple
 
 from ueindex.blueprints.classes import Block, Class
 from ueindex.blueprints.effects import LATENT
+from ueindex.blueprints.overrides import NO_NAMES, Names, Overrides
 from ueindex.blueprints.program import Call, Program, Site
 
 Chain = tuple[Call, ...]
+Run = tuple[Block, Names]
+"""A block, on an object whose class replaces these functions."""
 _LONGEST_CHAIN: Final = 40
 
 
@@ -36,7 +39,7 @@ class Context(NamedTuple):
 
 class Analysis:
     def __init__(self, program: Program) -> None:
-        self.program = program
+        self.program, self._overrides = program, Overrides(program)
 
     @cached_property
     def tick(self) -> Context:
@@ -85,30 +88,43 @@ class Analysis:
         return Context(chains, visits)
 
     @cached_property
-    def causes(self) -> dict[Block, dict[str, Cause]]:
+    def causes(self) -> dict[Run, dict[str, Cause]]:
         """The effects of each block and of all that follows it or is called from it."""
         program = self.program
-        before: defaultdict[Block, list[tuple[Block, Site | None]]] = defaultdict(list)
-        for source, following in program.following.items():
-            for edge in following:
-                before[edge.to].append((source, None))
-        causes: defaultdict[Block, dict[str, Cause]] = defaultdict(dict)
+        before: defaultdict[Run, list[tuple[Run, Site | None]]] = defaultdict(list)
+        causes: defaultdict[Run, dict[str, Cause]] = defaultdict(dict)
+        runs = [(block, NO_NAMES) for block in program.sites_in | program.following]
         pending = []
-        for block, sites in program.sites_in.items():
-            for site in sites:
-                if site.callee is not None and not site.is_ignored:
-                    before[site.callee].append((block, site))
+        for run in runs:
+            block, replaced = run
+            onward: list[tuple[Run, Site | None]] = [
+                ((edge.to, replaced), None) for edge in program.following.get(block, ())
+            ]
+            for site in program.sites_in.get(block, ()):
+                if callee := self._callee(site, replaced):
+                    onward.append((callee, site))
                 for effect in site.effects:
-                    if effect not in causes[block]:
-                        causes[block][effect] = Cause((site.call,), site)
-                        pending.append((block, effect))
-        for block, effect in pending:
-            cause = causes[block][effect]
-            for source, call in before.get(block, ()):
+                    if effect not in causes[run]:
+                        causes[run][effect] = Cause((site.call,), site)
+                        pending.append((run, effect))
+            for target, call in onward:
+                if target[1] and target not in before:
+                    runs.append(target)
+                before[target].append((run, call))
+        for run, effect in pending:
+            cause = causes[run][effect]
+            for source, call in before.get(run, ()):
                 if effect not in causes[source] and _crosses(effect, call):
-                    causes[source][effect] = self._from_entry(block, cause) if call else cause
+                    causes[source][effect] = self._from_entry(run[0], cause) if call else cause
                     pending.append((source, effect))
         return dict(causes)
+
+    def _callee(self, site: Site, replaced: Names) -> Run | None:
+        """None if the caller takes no effects from it."""
+        if site.callee is None or site.is_ignored:
+            return None
+        behind = self._overrides.behind(site, replaced)
+        return None if behind is None else (site.callee, behind)
 
     def _from_entry(self, entry: Block, cause: Cause) -> Cause:
         return Cause(joined((self.program.entries[entry].call,), cause.chain), cause.site)
@@ -116,15 +132,15 @@ class Analysis:
     def effects_of(self, site: Site, *, inherited: bool = True) -> dict[str, Cause]:
         """A site's own effects and, if `inherited`, those of the function that it calls."""
         found = {effect: Cause((site.call,), site) for effect in site.effects}
-        if inherited and site.callee is not None and not site.is_ignored:
-            for effect, cause in self.causes.get(site.callee, {}).items():
+        if inherited and (callee := self._callee(site, NO_NAMES)):
+            for effect, cause in self.causes.get(callee, {}).items():
                 if effect not in found and _crosses(effect, site):
-                    found[effect] = self._from_entry(site.callee, cause)
+                    found[effect] = self._from_entry(callee[0], cause)
         return found
 
     def entry_effects(self) -> Iterator[tuple[Block, str, Cause]]:
         for block in self.program.entries:
-            for effect, cause in self.causes.get(block, {}).items():
+            for effect, cause in self.causes.get((block, NO_NAMES), {}).items():
                 yield block, effect, self._from_entry(block, cause)
 
     def effects_in(self, context: Context) -> Iterator[tuple[Site, str, Cause]]:

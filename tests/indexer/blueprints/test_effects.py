@@ -115,6 +115,33 @@ def test_parents_overrides_and_parent_calls(blueprint, library, ticker, found):
     assert found(RULE) == ["Extends Parent: Find", "Inherits Find"]
 
 
+def test_a_function_that_is_replaced_gives_its_heirs_no_effects(blueprint, ticker, found):
+    with blueprint("Base") as built:
+        helper, function = built.function("Helper"), built.function("Find")
+        helper.entry.then(helper.call("Find"))
+        function.entry.then(query(function))
+    for name in ("Harmless", "Queries", "Extends"):
+        with blueprint(name, "Base") as built:
+            graph, function = built.event_graph(), built.function("Find")
+            graph.event().then(graph.call("Helper"))
+            graph.custom_event("Wrapper").then(graph.call("Helper"))
+            if name == "Queries":
+                function.entry.then(query(function))
+            if name == "Extends":
+                parent = function.call("Find", class_name="K2Node_CallParentFunction")
+                function.entry.then(parent)
+    ticker("Helper", name="Grandchild", parent="Harmless")
+    ticker("Wrapper", class_of("Harmless"), name="Stranger")
+    ticker("Helper", name="Inherits", parent="Base")
+
+    assert found(RULE) == [
+        "Extends Helper",
+        "Extends Parent: Find",
+        "Inherits Helper",
+        "Queries GetAllActorsOfClass",
+    ]
+
+
 def test_an_override_answers_for_itself_and_not_for_its_siblings(blueprint, library, ticker, found):
     with blueprint("Base") as built:
         helper = built.function("Helper")
