@@ -4,11 +4,11 @@ A session then follows Tick and loops over a few blocks and the edges between th
 """
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Final
 
-from ueindex.blueprints.components import cycles
-from ueindex.blueprints.edges import Edge, reached, with_wired_loops
+from ueindex.blueprints.components import cycles, reached
+from ueindex.blueprints.edges import Edge, with_wired_loops
 from ueindex.blueprints.flow import WHOLE, Flow, Root, Step, Vertex
 from ueindex.blueprints.kinds import Kind, is_loop_body
 
@@ -99,5 +99,12 @@ class Blocks:
 
     def in_loops(self) -> set[int]:
         """The nodes within a loop of this package, not counting those in what it calls."""
-        bodies = (edge.to for edges in self.edges.values() for edge in edges if edge.loop)
-        return {number for number, at in reached(self.edges, bodies) if at != _LOOP_HEAD}
+        return self.nodes_from(e.to for edges in self.edges.values() for e in edges if e.loop)
+
+    def nodes_from(self, starts: Iterable[Vertex], until: int | None = None) -> set[int]:
+        """The nodes that these lead to, without going on from the node `until`."""
+
+        def following(vertex: Vertex) -> list[Vertex]:
+            return [] if vertex[0] == until else [edge.to for edge in self.edges.get(vertex, ())]
+
+        return {number for number, at in reached(starts, following) if at != _LOOP_HEAD}

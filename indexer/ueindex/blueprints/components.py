@@ -1,6 +1,6 @@
-"""Strongly connected components of a graph that is held as a mapping."""
+"""What a graph's vertices reach, and its strongly connected components."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from typing import TypeVar
 
 import numpy as np
@@ -24,3 +24,14 @@ def components(edges: Mapping[V, Sequence[V]]) -> list[list[V]]:
 
 def cycles(edges: Mapping[V, Sequence[V]]) -> list[list[V]]:
     return [group for group in components(edges) if len(group) > 1 or group[0] in edges[group[0]]]
+
+
+def reached(starts: Iterable[V], following: Callable[[V], Iterable[V]]) -> set[V]:
+    pending = list(starts)
+    seen = set(pending)
+    for vertex in pending:
+        for other in following(vertex):
+            if other not in seen:
+                seen.add(other)
+                pending.append(other)
+    return seen

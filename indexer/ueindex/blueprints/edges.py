@@ -1,7 +1,7 @@
 """The ways from one vertex, or block, to another, and the loops that cycles of them make."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import Generic, NamedTuple, TypeVar
 
 V = TypeVar("V", bound=Hashable)
@@ -37,14 +37,3 @@ def with_wired_loops(
                 edge = edge._replace(to=entered)
             marked[source].append(edge)
     return dict(marked)
-
-
-def reached(edges: Mapping[V, Sequence[Edge[V]]], starts: Iterable[V]) -> set[V]:
-    pending = list(starts)
-    seen = set(pending)
-    for vertex in pending:
-        for edge in edges.get(vertex, ()):
-            if edge.to not in seen:
-                seen.add(edge.to)
-                pending.append(edge.to)
-    return seen

@@ -1,12 +1,27 @@
 """How often each pure call is evaluated."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from typing import Final, NamedTuple
 
 from ueindex.blueprints.blocks import Blocks
-from ueindex.blueprints.components import components
+from ueindex.blueprints.components import components, reached
 from ueindex.blueprints.flow import WHOLE, Vertex
 from ueindex.blueprints.kinds import Kind
+from ueparse.graphs import Pin
+
+_BOUNDS: Final = ("array", "lastindex")
+"""The engine's loops read these anew on each pass. So they do a condition, but that must be."""
+
+
+class Doubt(NamedTuple):
+    """A pure call that gives the same value on every pass, if a project macro makes a loop."""
+
+    call: int
+    body: Vertex | None = None
+    """It repeats if a loop's body starts here, and leads to it."""
+    macro_input: tuple[int, str] | None = None
+    """It repeats if the macro at this node reads this pin on every pass."""
 
 
 class Evaluations:
@@ -26,36 +41,82 @@ class Evaluations:
         """By node: the nodes with execution pins that each evaluate it."""
         self.repeats: dict[int, str] = {}
         """By node: `consumer` or `iteration`, where one run evaluates it again for each."""
+        self.doubts: list[Doubt] = []
+        self._within: dict[Vertex, int] = {}
+        """The calls that are evaluated for each vertex."""
+        self._by_node: defaultdict[int, int] = defaultdict(int)
+        self._looping = blocks.in_loops()
         if self._calls:
             self._order = [vertex for group in components(blocks.needs) for vertex in group]
-            self._count()
+            self._place = {vertex: place for place, vertex in enumerate(self._order)}
+            self._count_consumers()
+            self._find_iterations()
+            self.doubts += self._doubts()
 
-    def _count(self) -> None:
-        flow, bits = self._flow, {(n, WHOLE): 1 << at for at, n in enumerate(self._calls)}
-        within: dict[Vertex, int] = {}
+    def _count_consumers(self) -> None:
+        bits, within = {(n, WHOLE): 1 << at for at, n in enumerate(self._calls)}, self._within
         for vertex in self._order:
             within[vertex] = bits.get(vertex, 0)
             for needed in self._blocks.needs[vertex]:
                 within[vertex] |= within.get(needed, 0)
         used = {v: calls for v, calls in within.items() if calls and self._runs(v)}
-        by_node: defaultdict[int, int] = defaultdict(int)
         for (number, _), calls in used.items():
-            by_node[number] |= calls
-        for power, calls in enumerate(_binary_counts(by_node.values())):
+            self._by_node[number] |= calls
+        for power, calls in enumerate(_binary_counts(self._by_node.values())):
             for number in self._members(calls):
                 self.consumers[number] += 1 << power
         self.repeats |= dict.fromkeys(self._members(self._twice(used)), "consumer")
 
-        looping = self._blocks.in_loops()
-        varying = self._varying(looping)
-        in_bodies = bounds = 0
-        for number, calls in by_node.items():
-            if number in looping:
-                in_bodies |= calls
-            if flow.kinds[number] is Kind.LOOP:
-                bounds |= self._read_each_pass(number, within)
-        constant = [n for n in self._members(in_bodies) if (n, WHOLE) not in varying]
+    def _find_iterations(self) -> None:
+        flow, bounds = self._flow, 0
+        for number in self._by_node:
+            for pin in flow.nodes[number].pins if flow.kinds[number] is Kind.LOOP else ():
+                bounds |= self._feeding(number, pin) if pin.name.lower() in _BOUNDS else 0
+        constant = self._constant(self._used_by(self._looping), self._looping)
         self.repeats |= dict.fromkeys(constant + self._members(bounds), "iteration")
+
+    def _doubts(self) -> Iterator[Doubt]:
+        blocks, flow = self._blocks, self._flow
+        outputs: defaultdict[int, dict[Vertex, None]] = defaultdict(dict)
+        for (number, _), edges in blocks.edges.items():
+            for edge in edges:
+                if edge.macro:
+                    outputs[edge.macro[0]][edge.to] = None
+            if flow.is_project_macro(number):
+                outputs.setdefault(number, {})
+        if blocks.undecided:  # what only a macro's output leads to is judged with that macro
+            wired = {edge.to for edges in blocks.edges.values() for edge in edges if not edge.macro}
+            for start in filter(wired.__contains__, blocks.undecided):
+                yield from self._doubts_in(start, blocks.nodes_from([start]))
+        for macro, starts in outputs.items():
+            bodies = {start: blocks.nodes_from([start], until=macro) - {macro} for start in starts}
+            for start, body in bodies.items():
+                yield from self._doubts_in(start, body)
+            after = {macro}.union(*bodies.values())
+            for pin in flow.nodes[macro].pins:
+                for call in self._constant(self._feeding(macro, pin), after):
+                    yield Doubt(call, macro_input=(macro, pin.name))
+
+    def _doubts_in(self, start: Vertex, body: set[int]) -> Iterator[Doubt]:
+        return (Doubt(call, start) for call in self._constant(self._used_by(body), body))
+
+    def inputs_read_each_pass(self, entry: int) -> Iterator[str]:
+        """Of a macro, given its entry. What is wired to them is evaluated as often."""
+        flow = self._flow
+        for pin in flow.nodes[entry].pins:
+            links = [] if pin.is_exec else list(pin.links)
+            seen = set[int]()
+            for other, at in links:
+                number = flow.first[entry] + other
+                pins = flow.nodes[number].pins
+                if not flow.is_pure[number]:
+                    is_bound = flow.kinds[number] is Kind.LOOP and pins[at].name.lower() in _BOUNDS
+                    if flow.is_enabled(number) and (is_bound or number in self._looping):
+                        yield pin.name
+                        break
+                elif number not in seen:
+                    seen.add(number)
+                    links += (link for each in pins if each.is_output for link in each.links)
 
     def _runs(self, vertex: Vertex) -> bool:
         number, at = vertex
@@ -86,24 +147,31 @@ class Evaluations:
                 onward[vertex] = later | used.get(vertex, 0)
         return twice
 
-    def _read_each_pass(self, loop: int, within: dict[Vertex, int]) -> int:
-        """The loop macros read their array or last index anew each time. A condition must be."""
+    def _feeding(self, number: int, pin: Pin) -> int:
+        """The calls that are evaluated for one input of a node."""
         flow, calls = self._flow, 0
-        sources = {
-            flow.first[loop] + link.node
-            for pin in flow.nodes[loop].pins
-            if pin.name.lower() in ("array", "lastindex")
-            for link in pin.links
-        }
-        for needed in self._blocks.needs.get((loop, WHOLE), ()):
-            calls |= within[needed] if needed[0] in sources else 0
+        for link in () if pin.is_output or pin.is_exec else pin.links:
+            source = flow.source(number, link)
+            calls |= self._within.get(source, 0) if flow.is_evaluated(source) else 0
         return calls
 
-    def _varying(self, looping: set[int]) -> set[Vertex]:
-        """The pure vertices whose value may differ from one pass of a loop to the next."""
+    def _used_by(self, nodes: Iterable[int]) -> int:
+        calls = 0
+        for number in nodes:
+            calls |= self._by_node.get(number, 0)
+        return calls
+
+    def _constant(self, calls: int, looping: set[int]) -> list[int]:
+        """Those of the calls whose inputs stay the same from one pass of a loop to the next."""
+        members = self._members(calls)
+        varying = self._varying([(number, WHOLE) for number in members], looping) if calls else ()
+        return [number for number in members if (number, WHOLE) not in varying]
+
+    def _varying(self, calls: list[Vertex], looping: set[int]) -> set[Vertex]:
         flow, varying = self._flow, set[Vertex]()
         assigned = {flow.nodes[n].member.lower() for n in looping if flow.kinds[n] is Kind.SET}
-        for vertex in self._order if looping else ():
+        needed = reached(calls, self._blocks.needs.__getitem__)
+        for vertex in sorted(needed, key=self._place.__getitem__):
             number = vertex[0]
             if flow.kinds[number] is Kind.GET and flow.nodes[number].member.lower() in assigned:
                 varying.add(vertex)

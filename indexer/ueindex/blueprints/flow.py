@@ -15,7 +15,7 @@ from ueindex.blueprints.kinds import (
     kind_of,
     title_of,
 )
-from ueparse.graphs import Blueprint, GraphKind, Node, NodeState, Pin
+from ueparse.graphs import Blueprint, GraphKind, Link, Node, NodeState, Pin
 
 WHOLE: Final = -1
 Vertex = tuple[int, int]
@@ -200,21 +200,26 @@ class Flow:
         elif self._has_ports(number) and not self.is_pure[number] and at == WHOLE:
             # Its pins read the values. A macro's exit is the exception: its caller does.
             pins = pins if self.kinds[number] is Kind.TUNNEL else []
-        first = self.first[number]
         return [
-            (first + link.node, link.pin if self.is_wall(first + link.node) else WHOLE)
+            self.source(number, link)
             for pin in pins
             if pin.links and not pin.is_output and not pin.is_exec
             for link in pin.links
         ]
 
+    def source(self, number: int, link: Link) -> Vertex:
+        """The other end of a wire into a node's data pin."""
+        other = self.first[number] + link.node
+        return other, link.pin if self.is_wall(other) else WHOLE
+
+    def is_evaluated(self, source: Vertex) -> bool:
+        """Its value is computed for each node that uses it, and not stored."""
+        number, at = source
+        return at != WHOLE or (self.is_pure[number] and self.is_enabled(number))
+
     def needs(self, vertex: Vertex) -> list[Vertex]:
         """The pure nodes that are evaluated for it, not counting those that they need."""
-        return [
-            (number, at)
-            for number, at in self.inputs(vertex)
-            if at != WHOLE or (self.is_pure[number] and self.is_enabled(number))
-        ]
+        return list(filter(self.is_evaluated, self.inputs(vertex)))
 
     def implies(self, vertex: Vertex) -> list[Vertex]:
         """What counts as reached along with it, though execution does not go on from there."""

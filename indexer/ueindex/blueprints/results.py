@@ -9,6 +9,7 @@ from ueindex.blueprints.analysis import Analysis, Cause, labels, other_packages
 from ueindex.blueprints.classes import Class
 from ueindex.blueprints.effects import UNKNOWN
 from ueindex.blueprints.program import Program, Site
+from ueindex.blueprints.repeats import repeated_by_macros
 from ueindex.query.session import Session
 
 _TEXT: Final = "VARCHAR"
@@ -56,6 +57,13 @@ class Results:
         target = (first.definer.id, first.definer.package) if first.definer else (None, None)
         related = other_packages((cause.chain for cause in causes.values()), first.home)
         return *target, first.problem, first.effects, sorted(causes), related
+
+    @cached_property
+    def repeated(self) -> str:
+        """The pure calls that repeat, beyond those that their own package shows to."""
+        nodes = repeated_by_macros(self._session, self._analysis.program)
+        rows = ((*node, "iteration") for node in nodes)
+        return self._session.load({**_NODE, "repeats_by_macro": _TEXT}, rows)
 
     @cached_property
     def effects(self) -> str:

@@ -55,6 +55,8 @@ def read(package: Package, name: str) -> Mapping[str, Sequence[Row]]:
         "blueprint_entry_rows": list(facts.entries()),
         "blueprint_edge_rows": list(facts.edges()),
         "blueprint_site_rows": list(facts.sites()),
+        "blueprint_doubt_rows": list(facts.doubts()),
+        "blueprint_reread_rows": list(facts.rereads()),
     }
 
 
@@ -88,6 +90,7 @@ class _Facts:
     def __init__(self, blocks: Blocks) -> None:
         self._blocks, self._flow = blocks, blocks.flow
         self._ids = node_ids(blocks.flow)
+        self._evaluations = Evaluations(blocks)
         self._prints = [self._fingerprint(number) for number in range(len(self._ids))]
 
     def _fingerprint(self, number: int) -> str:
@@ -140,7 +143,7 @@ class _Facts:
     def nodes(self) -> Iterator[Row]:
         blocks, flow = self._blocks, self._flow
         islands, cycles = faults.islands(blocks), faults.endless_cycles(blocks)
-        evaluations, in_dead_loops = Evaluations(blocks), faults.in_dead_loops(blocks)
+        evaluations, in_dead_loops = self._evaluations, faults.in_dead_loops(blocks)
         for number, (node, kind) in enumerate(zip(flow.nodes, flow.kinds, strict=True)):
             graph = flow.graph_of[number]
             block = blocks.block_of.get((number, WHOLE)) if flow.is_enabled(number) else None
@@ -228,6 +231,18 @@ class _Facts:
                     inputs = {name: block_of[port] for name, port in ports if port in block_of}
                 for pin, start in inputs.items() or [("", block)]:
                     yield start, number, "macro", node.owner, node.member, pin, False, False
+
+    def doubts(self) -> Iterator[Row]:
+        block_of = self._blocks.block_of
+        for call, body, macro_input in self._evaluations.doubts:
+            start = None if body is None else block_of[body]
+            yield call, block_of[call, WHOLE], start, *(macro_input or (None, None))
+
+    def rereads(self) -> Iterator[Row]:
+        """The inputs that each macro reads on every pass of a loop."""
+        entries = {root.vertex[0]: root.name for root in self._blocks.roots if root.role == "macro"}
+        for entry, macro in entries.items():
+            yield from ((macro, pin) for pin in self._evaluations.inputs_read_each_pass(entry))
 
     def _manner(self, number: int) -> str:
         node = self._flow.nodes[number]

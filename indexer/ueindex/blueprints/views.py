@@ -23,6 +23,7 @@ _NODES: Final = """blueprint_node_rows
     JOIN (SELECT package_id, package FROM package_rows) USING (package_id)"""
 _CONTEXTS: Final = """tick_chain IS NOT NULL AS from_tick,
     loop_chain IS NOT NULL OR in_dead_loop AS in_loop"""
+_REPEATS: Final = "consumers, coalesce(repeats_by_macro, repeats) AS repeats"
 _PLACE: Final = "package, graph, node, node_id"
 
 _results: Final[WeakKeyDictionary[Session, "Results"]] = WeakKeyDictionary()
@@ -51,6 +52,12 @@ def _analysed(session: Session) -> "Results":
         _fill_once(session)
         _results[session] = Results(proxy(session))  # or the session would keep itself alive
     return _results[session]
+
+
+def _nodes_in_context(session: Session) -> str:
+    results = _analysed(session)
+    return f"""{_NODES} LEFT JOIN {results.contexts} USING (package_id, block)
+               LEFT JOIN {results.repeated} USING (package_id, number)"""
 
 
 def make_blueprints(session: Session) -> None:
@@ -104,8 +111,8 @@ def make_blueprint_nodes(session: Session) -> None:
                    nullif(member, '') AS member, nullif(owner, '') AS owner, state, x, y,
                    nullif(comment, '') AS comment, is_pure, reachable,
                    {_CONTEXTS},
-                   island, consumers, repeats, is_empty_tick, ignores_failure
-            FROM {_NODES} LEFT JOIN {_analysed(session).contexts} USING (package_id, block)""",
+                   island, {_REPEATS}, is_empty_tick, ignores_failure
+            FROM {_nodes_in_context(session)}""",
     )
 
 
@@ -118,8 +125,8 @@ def make_blueprint_calls(session: Session) -> None:
                    {_CONTEXTS},
                    tick_chain, loop_chain, coalesce(effects, []) AS effects,
                    coalesce(own_effects, []) AS own_effects,
-                   coalesce(related, []) AS related, consumers, repeats, problem
-            FROM {_NODES} LEFT JOIN {_analysed(session).contexts} USING (package_id, block)
+                   coalesce(related, []) AS related, {_REPEATS}, problem
+            FROM {_nodes_in_context(session)}
                  LEFT JOIN {_analysed(session).callees} USING (package_id, number)
             WHERE kind IN ('call', 'async', 'macro') OR (kind = 'loop' AND member <> '')""",
     )

@@ -39,6 +39,9 @@ TABLES: Final = {
         input VARCHAR, output VARCHAR, waits BOOLEAN, is_choice BOOLEAN""",
     "blueprint_site_rows": """block INTEGER, number INTEGER, how VARCHAR, owner VARCHAR,
         member VARCHAR, pin VARCHAR, is_latent BOOLEAN, varies BOOLEAN""",
+    "blueprint_doubt_rows": """number INTEGER, block INTEGER, body INTEGER, macro INTEGER,
+        input VARCHAR""",
+    "blueprint_reread_rows": "macro VARCHAR, input VARCHAR",
 }
 """Each also starts with `package_id INTEGER`, by which a rescan replaces a package's rows."""
 

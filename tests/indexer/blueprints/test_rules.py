@@ -175,6 +175,44 @@ def test_repeated_pure_call(blueprint, findings, use, words):
     assert nodes == ({"GetOverlappingActors", "Nearest"} if words else set())
 
 
+def test_repeated_pure_call_in_a_projects_own_loop(blueprint, found):
+    pins = {"execute": "exec", "Stop": "exec"}, {"Each": "exec", "then": "exec"}
+    with blueprint("ML", blueprint_type="MacroLibrary") as built:
+        plain, macro = built.macro("Plain"), built.macro("Each")
+        plain.entry.feeds(plain.entry.then(plain.set("X")), output="Items").then(plain.exit)
+        macro.entry.pin("Stop", True, "exec"), macro.exit.pin("Each", False, "exec")
+        first = macro.entry.feeds(macro.entry.then(macro.call("First")), output="Once")
+        loop = first.then(macro.loop("ForEachLoopWithBreak"))
+        macro.entry.then(loop, "Stop", "Break")
+        macro.entry.feeds(macro.reroute("object"), "InputPin", "Items").feeds(loop, "Array")
+        loop.then(macro.exit, "LoopBody", "Each"), loop.then(macro.exit, "Completed", "then")
+    with blueprint() as built:
+
+        def costly(name):
+            function = built.function(name, pure=True)
+            function.entry.then(function.loop())
+            return graph.call(name, pure=True)
+
+        graph = built.event_graph()
+        plain = graph.event().then(graph.macro_instance("/Game/ML.ML:Plain"))
+        between = costly("AfterPlain").feeds(plain.then(graph.call("A")))
+        loop = between.then(graph.macro_instance("/Game/ML.ML:Each", *pins))
+        costly("IntoPlain").feeds(plain, "Items")
+        costly("Items").feeds(loop, "Items"), costly("Once").feeds(loop, "Once")
+        body = costly("InBody").feeds(loop.then(graph.call("B"), "Each"))
+        loop.feeds(costly("OfElement"), output="Element").feeds(body, "Other")
+        graph.get("Sum").feeds(costly("OfSum"), output="Sum").feeds(body, "Third")
+        body.then(graph.set("Sum")).then(loop, into="Stop")
+        costly("Afterwards").feeds(loop.then(graph.call("C"), "then"))
+
+        branch = graph.custom_event("Wired").then(graph.branch())
+        step = branch.then(graph.macro_instance("/Game/ML.ML:Plain"))
+        costly("InWired").feeds(step.then(graph.call("D"))).then(branch)
+        costly("AfterWired").feeds(branch.then(graph.call("E"), "else"))
+
+    assert found("repeated-pure-call") == ["BP_A InBody", "BP_A InWired", "BP_A Items"]
+
+
 def through_macro(content):
     def between(built, graph):
         macro = built.macro("M")
