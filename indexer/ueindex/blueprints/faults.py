@@ -1,9 +1,9 @@
 """What one package's flow shows by itself: dead nodes, endless cycles, idle Ticks and casts."""
 
 from ueindex.blueprints.blocks import Blocks
-from ueindex.blueprints.components import components, cycles
+from ueindex.blueprints.components import components, cycles, reached
 from ueindex.blueprints.flow import WHOLE, Flow, Root, Vertex, pin_named
-from ueindex.blueprints.kinds import Kind, is_analysed
+from ueindex.blueprints.kinds import Kind, is_analysed, is_loop_body
 
 _SCAFFOLDING = frozenset((Kind.COMMENT, Kind.REROUTE, Kind.TUNNEL, Kind.RETURN))
 
@@ -63,14 +63,11 @@ def endless_cycles(blocks: Blocks) -> dict[int, int]:
     flow = blocks.flow
     entries = {root.name.lower(): root.vertex for root in blocks.roots if root.role == "function"}
     straight: dict[Vertex, list[Vertex]] = {}
-    for vertex, steps in blocks.steps.items():
-        number = vertex[0]
-        if flow.is_pure[number] or flow.chooses(number) or flow.waits(number):
-            continue
-        straight[vertex] = [step.to for step in steps]
-        node = flow.nodes[number]
-        if _calls_itself(flow, number) and node.member.lower() in entries:
-            straight[vertex].append(entries[node.member.lower()])
+    for vertex, needs in blocks.needs.items():
+        straight[vertex] = needs + _sure_steps(blocks, vertex)
+        name = flow.nodes[vertex[0]].member.lower()
+        if name in entries and _is_called_on_self(flow, vertex[0]):
+            straight[vertex].append(entries[name])
     found: dict[int, int] = {}
     for cycle in cycles(straight):
         numbers = {number for number, _ in cycle}
@@ -79,18 +76,43 @@ def endless_cycles(blocks: Blocks) -> dict[int, int]:
     return found
 
 
-def _calls_itself(flow: Flow, number: int) -> bool:
+def _sure_steps(blocks: Blocks, vertex: Vertex) -> list[Vertex]:
+    """Where execution goes next at once, whatever the data."""
+    flow, number, steps = blocks.flow, vertex[0], blocks.steps[vertex]
+    if not steps or flow.waits(number):
+        return []
+    if flow.kinds[number] is Kind.LOOP:
+        ends = [step.to for step in steps if not is_loop_body(step.output)]
+        body = (step.to for step in steps if is_loop_body(step.output))
+        may_return = ends and any(flow.kinds[n] is Kind.RETURN for n in blocks.nodes_from(body))
+        return [] if may_return else ends
+    return [] if flow.chooses(number) else [step.to for step in steps]
+
+
+def _is_called_on_self(flow: Flow, number: int) -> bool:
     node = flow.nodes[number]
-    if not node.is_call or not node.self_context or not flow.is_enabled(number):
+    if not node.is_call or not flow.is_enabled(number) or flow.waits(number):
+        return False
+    if node.class_name.lower() == "k2node_callparentfunction":
         return False
     target = pin_named(node, "self")
-    return node.class_name.lower() != "k2node_callparentfunction" and not (target and target.links)
+    if not (target and target.links):
+        return node.self_context
+
+    def sources(user: int) -> list[int]:
+        pins = flow.nodes[user].pins if flow.kinds[user] is Kind.REROUTE else ()
+        return [flow.first[user] + link.node for p in pins if not p.is_output for link in p.links]
+
+    wired = reached((flow.first[number] + link.node for link in target.links), sources)
+    return any(flow.nodes[source].class_name.lower() == "k2node_self" for source in wired)
 
 
 def is_straight(flow: Flow, numbers: range) -> bool:
     """Whether execution surely goes right through these nodes, at once."""
-    nested = (Kind.MACRO, Kind.COLLAPSED)
-    return not any(flow.chooses(n) or flow.waits(n) or flow.kinds[n] in nested for n in numbers)
+    return not any(
+        flow.chooses(n) or flow.waits(n) or flow.is_project_macro(n) or flow.is_opaque(n)
+        for n in reached(numbers, flow.inside)
+    )
 
 
 def is_empty_tick(blocks: Blocks, number: int) -> bool:

@@ -85,6 +85,13 @@ class Flow:
         inside = self.nodes[number].bound_graph
         return self.kinds[number] is Kind.COLLAPSED and (inside, "entry") not in self._tunnels
 
+    def inside(self, number: int) -> range:
+        """The nodes of a collapsed node's graph."""
+        entry = self._other_side(number, "entry") if self.kinds[number] is Kind.COLLAPSED else None
+        if entry is None:
+            return range(0)
+        return range(self.first[entry], self.first[entry] + len(self.graph_of[entry].nodes))
+
     def outputs(self, number: int) -> list[Pin]:
         return [pin for pin in self.nodes[number].pins if pin.is_output and pin.is_exec]
 

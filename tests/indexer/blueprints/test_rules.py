@@ -222,6 +222,15 @@ def through_macro(content):
     return between
 
 
+def collapsed(content):
+    def within(macro):
+        node, inside = macro.collapsed("Inside")
+        inside.entry.then(content(inside)).then(inside.exit)
+        return node
+
+    return within
+
+
 def standard(name):
     path = f"/Engine/EditorBlueprintResources/StandardMacros.StandardMacros:{name}"
     return lambda built, graph: graph.macro_instance(path)
@@ -239,6 +248,8 @@ def standard(name):
         (lambda built, graph: graph.call("Delay", SYSTEM, latent=True), []),
         (through_macro(lambda macro: macro.call("Delay", SYSTEM, latent=True)), []),
         (standard("DoOnce"), []),
+        (through_macro(collapsed(lambda inside: inside.call("Plain"))), ["BP_A Work"]),
+        (through_macro(collapsed(lambda inside: inside.branch())), []),
     ],
 )
 def test_endless_cycle(blueprint, found, between, expected):
@@ -257,6 +268,39 @@ def test_recursion_without_a_branch_is_endless(blueprint, found):
         graph.custom_event("Poll").then(graph.call("Delay", latent=True)).then(graph.call("Poll"))
 
     assert found("endless-cycle") == ["BP_A Again"]
+
+
+def test_a_loop_that_starts_again_when_completed_is_endless(blueprint, found):
+    for name, output in (("Again", "Completed"), ("Returns", "Completed"), ("Empty", "LoopBody")):
+        with blueprint(name) as built:
+            function = built.function("F")
+            loop = function.entry.then(function.loop())
+            loop.then(function.call("Work"), output).then(loop)
+            if name == "Returns":
+                loop.then(function.node("K2Node_FunctionResult", None, {"execute": "exec"}))
+
+    assert found("endless-cycle") == ["Again ForEachLoop"]
+
+
+def test_a_pure_function_that_always_needs_itself_is_endless(blueprint, found):
+    with blueprint() as built:
+        for name in ("Always", "Sometimes"):
+            function = built.function(name, pure=True)
+            branch = function.entry.then(function.branch())
+            user = branch if name == "Always" else branch.then(function.set("Result"))
+            function.call(name, pure=True).feeds(function.call("Not", pure=True)).feeds(user)
+
+    assert found("endless-cycle") == ["BP_A Always"]
+
+
+def test_a_self_node_on_the_target_is_a_call_on_self(blueprint, found):
+    with blueprint() as built:
+        graph = built.event_graph()
+        for name, target in (("Own", graph.node("K2Node_Self")), ("Next", graph.get("Neighbour"))):
+            call = graph.custom_event(name).then(graph.call(name))
+            target.feeds(graph.reroute("object"), "InputPin").feeds(call, "self", "OutputPin")
+
+    assert found("endless-cycle") == ["BP_A Own"]
 
 
 def test_every_rule_reports_an_unreadable_graph(blueprint, findings):
