@@ -85,9 +85,9 @@ class Node:
     state: NodeState
     pins: list[Pin]
     member: str = ""
-    """The function, event, variable, dispatcher, macro, timeline or input that it stands for."""
+    """The function, event, variable, dispatcher, macro, timeline, input or property path."""
     owner: str = ""
-    """The class that has `member`, or the Blueprint that has the macro."""
+    """The class that has `member`, the Blueprint that has the macro, or the input action."""
     self_context: bool = False
     """`member` is this Blueprint's or an ancestor's, and no owner need be stored."""
     scope: str = ""

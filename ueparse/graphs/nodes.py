@@ -29,6 +29,13 @@ _NAMED_TARGETS: Final = {
     "selectedfunctionname": "",
     "proxyfactoryfunctionname": "proxyfactoryclass",
 }
+_KEYS: Final = {
+    "k2node_inputkey": "inputkey",
+    "k2node_inputdebugkey": "inputkey",
+    "k2node_inputaxiskeyevent": "axiskey",
+    "k2node_inputvectoraxisevent": "axiskey",
+}
+_INPUT_ACTION_NODES: Final = ("k2node_enhancedinputaction", "k2node_getinputactionvalue")
 _FUNCTION_ENDS: Final = ("k2node_functionentry", "k2node_functionresult")
 _STATES: Final = {
     "enabled": NodeState.ENABLED,
@@ -40,6 +47,7 @@ _WANTED: Final = frozenset(
         *("nodeguid", "nodeposx", "nodeposy", "nodewidth", "nodeheight", "nodecomment", "pins"),
         *("enabledstate", "bisnodeenabled", "bcanhaveinputs", "bcanhaveoutputs", "extraflags"),
         *("macrographreference", "boundgraph", "targettype", "componentpropertyname"),
+        *("inputaction", "path", *_KEYS.values()),
         *_MEMBER_REFERENCES,
         *_NAMED_TARGETS,
         *_NAMED_TARGETS.values(),
@@ -88,6 +96,7 @@ def _node(context: Context, index: int) -> tuple[Node, list[StoredPin], Members]
         function_flags=plain(stored, "extraflags", 0),
     )
     _set_target(context, node, stored)
+    _set_target_by_class(context, node, stored, r.class_of(export))
     if r.class_of(export) == "k2node_tunnel":
         if plain(stored, "bcanhaveoutputs", False):
             node.tunnel = "entry"
@@ -133,6 +142,19 @@ def _set_target(context: Context, node: Node, stored: Members) -> None:
         library, _, inner = node.macro_graph.partition(":")
         node.member = inner.rpartition(".")[2]  # a level script's macros lie deeper
         node.owner = library or context.path_of(macro, "graphblueprint")
+
+
+def _set_target_by_class(context: Context, node: Node, stored: Members, class_name: str) -> None:
+    """These properties have names so common that a plugin's node may mean anything by them."""
+    if class_name in _KEYS:
+        node.member = name_or_nothing(plain(members(stored, _KEYS[class_name]), "keyname", ""))
+    elif class_name in _INPUT_ACTION_NODES:
+        node.owner = context.path_of(stored, "inputaction")
+        node.member = node.owner.rpartition(".")[2]
+    elif class_name == "k2node_propertyaccess":
+        steps = stored.get("path", [])
+        steps = steps if isinstance(steps, list) else [steps]
+        node.member = ".".join(plain({"path": step}, "path", "") for step in steps)
 
 
 def _link(nodes: list[Node], pins: list[list[StoredPin]]) -> None:

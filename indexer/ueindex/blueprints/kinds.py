@@ -150,6 +150,6 @@ def title_of(node: Node, kind: Kind, graph: Graph) -> str:
         return f"Parent: {node.member}"
     if kind is Kind.EVENT and node.scope:
         return f"{node.member} ({node.scope})"
-    if kind is Kind.OTHER or role.lower().startswith("input"):
+    if kind is Kind.OTHER or role.lower().startswith(("input", "enhancedinput")):
         return f"{role.removesuffix('Event')} {node.member}"
     return node.member

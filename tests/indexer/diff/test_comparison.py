@@ -7,6 +7,7 @@ from projects import LFS_POINTER, rows
 from repositories import Repo, needs_git, needs_lfs, plain_git  # noqa: F401
 from ueindex import QueryError
 from ueindex.diff import compare, writing
+from ueparse.builder import Name, Ref, Struct
 
 DETAIL = ["aspect", "key", "edit", "old", "new"]
 
@@ -209,3 +210,21 @@ def test_a_graph_that_neither_side_can_read_is_named(project, tmp_path):
         shutil.copy(project.file("/Game/BP"), tmp_path / side)
     ((aspect, key, *_),) = details(compare(tmp_path / "old", tmp_path / "new"))
     assert (aspect, key.startswith("Unreadable: ")) == ("graph", True)
+
+
+@pytest.mark.parametrize(
+    ("node", "target"),
+    [
+        ("InputKey", lambda name: {"InputKey": Struct("Key", {"KeyName": Name(name)})}),
+        ("EnhancedInputAction", lambda name: {"InputAction": Ref(f"/Game/{name}.{name}")}),
+        ("PropertyAccess", lambda name: {"Path": [name]}),
+    ],
+)
+def test_a_new_target_changes_its_node(project, tmp_path, node, target):
+    for side in ("old", "new"):
+        with project.package("/Game/BP") as builder:
+            outputs = {"Value": "bool" if node == "PropertyAccess" else "exec"}
+            builder.add_blueprint().event_graph().node(f"K2Node_{node}", target(side), {}, outputs)
+        shutil.copy(project.file("/Game/BP"), tmp_path / side)
+    changes = details(compare(tmp_path / "old", tmp_path / "new"))
+    assert ("node", f"{node} new", "changed", None, None) in changes
