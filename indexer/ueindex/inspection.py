@@ -23,22 +23,30 @@ def describe(
     With `lenient`, a file that is no sound package is described by its status and problem.
     """
     try:
-        return _describe(ueparse.read(file), properties, tables)
+        return _describe(ueparse.read(file), _checksum(file), properties, tables)
     except ueparse.AssetError as error:
         if lenient and error.status != ueparse.Status.UNREADABLE:
-            with open(file, "rb") as content:
-                digest = hashlib.file_digest(content, "sha256").hexdigest()
-            return {"status": error.status.value, "problem": error.explanation, "sha256": digest}
+            status, problem = error.status.value, error.explanation
+            return {"status": status, "problem": problem, "sha256": _checksum(file)}
         raise UeindexError(str(error)) from error
 
 
-def _describe(read: ueparse.PackageFile, properties: bool, tables: bool) -> dict[str, Any]:
+def _checksum(file: str | os.PathLike[str]) -> str:
+    """So that two files which differ are never described alike."""
+    with open(file, "rb") as content:
+        return hashlib.file_digest(content, "sha256").hexdigest()
+
+
+def _describe(
+    read: ueparse.PackageFile, sha256: str, properties: bool, tables: bool
+) -> dict[str, Any]:
     package = read.package
     description: dict[str, Any] = {
         "size": package.stat.st_size,
         "engine": read.engine,
         "ue4_version": package.versions.ue4,
         "ue5_version": package.versions.ue5,
+        "sha256": sha256,
         "assets": [
             {
                 "name": asset.name,
@@ -76,9 +84,12 @@ def _describe(read: ueparse.PackageFile, properties: bool, tables: bool) -> dict
                 for index in indexes
             ]
     if properties:
+        from ueindex.blueprints.content import graph_trees
+        from ueindex.blueprints.rows import blueprints_in
         from ueparse.properties import property_trees
 
         description["properties"] = property_trees(package, "")
+        description["graphs"] = graph_trees(blueprints_in(package, ""))
     return description
 
 

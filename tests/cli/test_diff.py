@@ -47,7 +47,8 @@ def test_inspect_is_a_textconv_driver(project, lfs):
     git("config", "diff.unreal.textconv", command)
     lines = git("diff", "-U0", "HEAD~1", "HEAD").splitlines()[4:]
     changed = [" ".join(line.split()) for line in lines if line[0] in "+-" and "size:" not in line]
-    assert changed == [
+    assert [line[:8] for line in changed[:2]] == ["-sha256:", "+sha256:"]
+    assert changed[2:] == [
         "- Dimensions: 64x64",
         "+ Dimensions: 128x128",
         "- LODBias: 64",
@@ -56,3 +57,19 @@ def test_inspect_is_a_textconv_driver(project, lfs):
 
     project.write("Content/T.uasset", "not a package")
     assert "+status: damaged" in git("diff")
+
+
+def test_textconv_shows_a_graph_edit_and_never_hides_a_change(project, cli):
+    def text(function="Open", x=0):
+        with project.package("/Game/BP") as builder:
+            graph = builder.add_blueprint().event_graph()
+            graph.event().then(graph.call(function)).properties["NodePosX"] = x
+        done = cli("inspect", "--textconv", "--properties", project.file("/Game/BP"))
+        return [line.strip() for line in done.stdout.splitlines()]
+
+    before = text()
+    assert text() == before
+    assert [line[:7] for line in text(x=16) if line not in before] == ["sha256:"]
+    edited = [line for line in text("Shut") if line not in before]
+    assert "member: Shut" in edited
+    assert any(line.startswith("output then: execute of Shut (") for line in edited)

@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING
 
 import ueparse
 from ueindex.blueprints.blocks import Blocks
+from ueindex.blueprints.content import node_ids
 from ueindex.blueprints.flow import WHOLE, Flow, Root
 from ueindex.blueprints.kinds import is_analysed
-from ueindex.blueprints.rows import blueprints_in, node_ids
+from ueindex.blueprints.rows import blueprints_in
 from ueindex.errors import QueryError, suggestion
 from ueindex.query.session import Session
 from ueindex.references.naming import resolve_asset

@@ -1,12 +1,12 @@
 """The stored rows of one package's Blueprints. This runs in the workers."""
 
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from hashlib import blake2b
 from typing import Final
 
 from ueindex.blueprints import faults
 from ueindex.blueprints.blocks import Blocks
+from ueindex.blueprints.content import content_of, node_ids
 from ueindex.blueprints.evaluations import Evaluations
 from ueindex.blueprints.flow import WHOLE, Flow, pin_named
 from ueindex.blueprints.kinds import Kind, holds_code, is_analysed, is_engine_macro, value_of
@@ -73,15 +73,6 @@ def blueprints_in(package: Package, name: str) -> list[Blueprint]:
     return blueprints
 
 
-def node_ids(flow: Flow) -> list[str]:
-    """A node's GUID, which outlasts a re-save. Its name tells copies in one graph apart."""
-    uses = Counter(zip(flow.first, (node.guid for node in flow.nodes), strict=True))
-    return [
-        node.guid if node.guid and uses[first, node.guid] == 1 else f"{node.guid}{node.name}"
-        for first, node in zip(flow.first, flow.nodes, strict=True)
-    ]
-
-
 def _digest(content: object) -> str:
     return blake2b(ascii(content).encode(), digest_size=8).hexdigest()
 
@@ -94,31 +85,7 @@ class _Facts:
         self._prints = [self._fingerprint(number) for number in range(len(self._ids))]
 
     def _fingerprint(self, number: int) -> str:
-        flow = self._flow
-        node, first = flow.nodes[number], flow.first[number]
-        pins = [
-            (
-                pin.name,
-                pin.is_output,
-                value_of(pin),
-                sorted(
-                    (self._ids[first + other], flow.nodes[first + other].pins[at].name)
-                    for other, at in pin.links
-                ),
-            )
-            for pin in node.pins
-            if pin.links or value_of(pin)
-        ]
-        target = flow.titles[number], node.member, node.owner, node.scope, node.cast_type
-        text = node.comment if flow.kinds[number] is Kind.COMMENT else ""
-        signature = [(pin.name, pin.type) for pin in node.pins] if self._declares(number) else []
-        return _digest((node.class_name, target, node.state.value, text, sorted(pins), signature))
-
-    def _declares(self, number: int) -> bool:
-        """Its pins are parameters that its author chose, and not what the engine gives it."""
-        flow = self._flow
-        is_custom = flow.nodes[number].class_name.lower() == "k2node_customevent"
-        return is_custom or flow.kinds[number] in (Kind.ENTRY, Kind.RETURN, Kind.TUNNEL)
+        return _digest((self._flow.titles[number], *content_of(self._flow, self._ids, number)))
 
     def graphs(self) -> Iterator[Row]:
         flow, end = self._flow, 0

@@ -1,0 +1,81 @@
+"""What counts as the content of a node when two versions are compared. Its position does not."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from ueindex.blueprints.flow import Flow
+from ueindex.blueprints.kinds import Kind, value_of
+from ueparse.graphs import Blueprint, NodeState, PinType
+
+PinContent = tuple[str, bool, str, list[tuple[str, str]]]
+"""A pin's name, whether it is an output, its value, and the node id and pin of each wire's end."""
+
+
+class NodeContent(NamedTuple):
+    facts: dict[str, str]
+    pins: list[PinContent]
+    """Those with a value or a wire."""
+    parameters: list[tuple[str, PinType]]
+
+
+def node_ids(flow: Flow) -> list[str]:
+    """A node's GUID, which outlasts a re-save. Its name tells copies in one graph apart."""
+    uses = Counter(zip(flow.first, (node.guid for node in flow.nodes), strict=True))
+    return [
+        node.guid if node.guid and uses[first, node.guid] == 1 else f"{node.guid}{node.name}"
+        for first, node in zip(flow.first, flow.nodes, strict=True)
+    ]
+
+
+def content_of(flow: Flow, ids: Sequence[str], number: int) -> NodeContent:
+    node, first, kind = flow.nodes[number], flow.first[number], flow.kinds[number]
+    facts = {
+        "class": node.class_name,
+        "member": node.member,
+        "owner": node.cast_type or node.owner,
+        "scope": node.scope,
+        "state": "" if node.state is NodeState.ENABLED else node.state.value,
+        "text": node.comment if kind is Kind.COMMENT else "",
+    }
+    pins = [
+        (
+            pin.name,
+            pin.is_output,
+            value_of(pin),
+            sorted((ids[first + n], flow.nodes[first + n].pins[at].name) for n, at in pin.links),
+        )
+        for pin in node.pins
+        if pin.links or value_of(pin)
+    ]
+    # The pins of other nodes are what the engine gives them, and not what their author chose.
+    is_custom = node.class_name.lower() == "k2node_customevent"
+    declares = is_custom or kind in (Kind.ENTRY, Kind.RETURN, Kind.TUNNEL)
+    parameters = [(pin.name, pin.type) for pin in node.pins] if declares else []
+    return NodeContent(facts, sorted(pins), parameters)
+
+
+def graph_trees(blueprints: Sequence[Blueprint]) -> dict[str, Any]:
+    """Each graph's nodes as plain data, in an order that no edit changes."""
+    flow = Flow(blueprints)
+    ids, end = node_ids(flow), 0
+    trees: dict[str, Any] = {b.name: {"$unread": b.problem} for b in blueprints if b.problem}
+    for graph in flow.graphs:
+        numbers = range(end, end := end + len(graph.nodes))
+        labels = {ids[n]: f"{flow.titles[n]} ({ids[n]})" for n in numbers}
+        nodes = {
+            labels[ids[n]]: _tree(content_of(flow, ids, n), labels)
+            for n in sorted(numbers, key=ids.__getitem__)
+        }
+        trees[graph.unique_name] = {"$unread": graph.problem} if graph.problem else nodes
+    return dict(sorted(trees.items()))
+
+
+def _tree(content: NodeContent, labels: dict[str, str]) -> dict[str, str]:
+    tree = {name: fact for name, fact in content.facts.items() if fact}
+    for name, pin_type in content.parameters:
+        tree[f"parameter {name}"] = " ".join(filter(None, pin_type))
+    for name, is_output, value, links in content.pins:
+        ends = ", ".join(f"{pin} of {labels[other]}" for other, pin in links)
+        tree[f"{'output' if is_output else 'input'} {name}"] = value or ends
+    return tree
