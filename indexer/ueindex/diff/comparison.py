@@ -77,7 +77,7 @@ _CHANGES: Final = f"""
                        WHEN has_moved THEN 'moved' ELSE 'changed' END AS change
         FROM pairs
         WHERE change <> 'changed' OR o.size <> n.size OR o.sha256 <> n.sha256 OR o.name <> n.name
-           OR n.id IN (SELECT id FROM differences)),
+           OR o.extension <> n.extension OR n.id IN (SELECT id FROM differences)),
     subjects AS (
         SELECT o, n, change FROM changed
         UNION ALL SELECT o, NULL, 'removed' FROM old_unpaired o
@@ -92,6 +92,9 @@ _CHANGES: Final = f"""
         UNION ALL
         SELECT *, 'asset', '', 'name', 'changed', o.name, n.name FROM subjects
         WHERE change = 'changed' AND o.name <> n.name
+        UNION ALL
+        SELECT *, 'asset', '', 'extension', 'changed', o.extension, n.extension FROM subjects
+        WHERE o.extension <> n.extension
         UNION ALL
         SELECT *, 'status', '', '', change, o.problem, n.problem FROM subjects
         WHERE change <> 'moved' AND (o.status <> 'ok' OR n.status <> 'ok')

@@ -31,7 +31,8 @@ def compare_revisions(
             names = {file: name for file in present if (name := then.package_of(file))}
             paths = repository.write_blobs(version, names, Path(folder))
             found = {names[file]: path for file, path in paths.items() if path}
-            snapshots.append(snapshot_of_files(found, jobs, reporter))
+            extensions = {name: posixpath.splitext(file)[1] for file, name in names.items()}
+            snapshots.append(snapshot_of_files(found, extensions, jobs, reporter))
     return compare_snapshots(snapshots[0], snapshots[1], reporter)
 
 

@@ -4,7 +4,8 @@ import hashlib
 import json
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Final
@@ -20,7 +21,9 @@ from ueindex.errors import QueryError
 from ueindex.export.contents import is_export
 from ueindex.git.lfs import read_pointer
 from ueindex.project.discovery import PACKAGE_SUFFIXES, long_path
+from ueindex.query.session import Session
 from ueindex.reporter import Reporter
+from ueparse.properties import property_trees
 
 _CONTENT_PACKAGE: Final = re.compile(r"(?!/Script/)/\w+(/[\w()+-]+)+", re.IGNORECASE)
 
@@ -38,8 +41,13 @@ class _ProgressOnly(Reporter):
         self._reporter.progress(task, done, total)
 
 
-def snapshot_of_files(files: Mapping[str, Path], jobs: int | None, reporter: Reporter) -> Snapshot:
-    """`files` has each package's file. They are indexed in a project that is made for them."""
+def snapshot_of_files(
+    files: Mapping[str, Path], extensions: Mapping[str, str], jobs: int | None, reporter: Reporter
+) -> Snapshot:
+    """`files` has each package's file. They are indexed in a project that is made for them.
+
+    `extensions` has that of each package's own file, where it is known.
+    """
     with TemporaryDirectory(prefix="ueindex-") as folder:
         root = Path(folder)
         mounts = {name: f"M{n}" for n, name in enumerate({p.split("/")[1] for p in files})}
@@ -52,20 +60,36 @@ def snapshot_of_files(files: Mapping[str, Path], jobs: int | None, reporter: Rep
         for package, path in files.items():
             _, mount, inner = package.split("/", 2)
             replaced[f"{mounts[mount]}/{inner}.uasset"] = path
-        contents = [_content(package, path) for package, path in files.items()]
+        contents = [_content(name, path, extensions.get(name)) for name, path in files.items()]
         core = Core(root, root / "side.duckdb", True, jobs, _ProgressOnly(reporter))
-        return core.ask(lambda session: take(session, contents), replaced=replaced, alone=True)
+        return core.ask(
+            lambda session: take(session, contents, list(_empty_rows(session, files))),
+            replaced=replaced,
+            alone=True,
+        )
 
 
-def _content(package: str, path: Path) -> Content:
+def _empty_rows(session: Session, files: Mapping[str, Path]) -> Iterator[tuple[str, str]]:
+    """The index keeps only values, so it has nothing of a DataTable row that stores none."""
+    for (package,) in session.rows(
+        """SELECT DISTINCT package FROM tag_rows JOIN package_rows USING (package_id)
+           WHERE key = 'RowStructure' AND status = 'ok'"""
+    ):
+        with suppress(ueparse.AssetError):  # its properties then say why
+            trees = property_trees(ueparse.read(long_path(files[package])).package, package)
+            yield from ((package, name) for name, tree in trees.items() if not tree)
+
+
+def _content(package: str, path: Path, extension: str | None) -> Content:
     file = Path(long_path(path))
     try:
         if pointer := read_pointer(file):
-            return Content(package, *pointer)
+            return Content(package, *pointer, extension)
         with file.open("rb") as content:
-            return Content(package, hashlib.file_digest(content, "sha256").hexdigest(), None)
+            digest = hashlib.file_digest(content, "sha256").hexdigest()
+        return Content(package, digest, None, extension)
     except OSError:
-        return Content(package, None, None)  # reading it as a package will say why
+        return Content(package, None, None, extension)  # reading it as a package will say why
 
 
 def names_paths(old: str, new: str | None) -> bool:
@@ -90,7 +114,7 @@ def compare_paths(
             )
     if all(map(is_export, paths)):
         exports = (Core(path, None, False, None, _ProgressOnly(reporter)) for path in paths)
-        before, after = (export.ask(lambda session: take(session, [])) for export in exports)
+        before, after = (export.ask(take) for export in exports)
         return compare_snapshots(before, after, reporter)
     if any(map(is_export, paths)):
         raise QueryError(
@@ -99,7 +123,7 @@ def compare_paths(
     stated = [_stated_package(path) for path in paths]
     otherwise = stated[0] or stated[1] or f"/File/{paths[1].stem}"
     before, after = (
-        snapshot_of_files({package or otherwise: path}, 1, reporter)
+        snapshot_of_files({package or otherwise: path}, {}, 1, reporter)
         for package, path in zip(stated, paths, strict=True)
     )
     changes = compare_snapshots(before, after, reporter, is_one_package=True)

@@ -1,5 +1,6 @@
 """One side of a comparison: all that a session knows of its packages, as two tables."""
 
+from collections.abc import Iterable, Sequence
 from typing import Final, NamedTuple
 
 import pyarrow as pa
@@ -17,11 +18,13 @@ class Content(NamedTuple):
     package: str
     sha256: str | None
     size: int | None
+    extension: str | None
 
 
 class Snapshot(NamedTuple):
     packages: pa.Table
-    """id, package, name, class, label, map, size, sha256, status, problem, destination."""
+    """id, package, name, class, label, map, size, sha256, extension, status, problem and
+    destination."""
     facts: pa.Table
     """id, aspect, object, key, value; `identity` tells apart the facts that share a key."""
     has_properties: bool
@@ -52,7 +55,10 @@ _PROPERTIES: Final = """
 """
 
 
-def take(session: Session, contents: list[Content]) -> Snapshot:
+def take(
+    session: Session, contents: Sequence[Content] = (), empty_rows: Iterable[tuple[str, str]] = ()
+) -> Snapshot:
+    """`empty_rows` has the package and name of each DataTable row that no property stands for."""
     has_properties = session.source.can_fill(PROPERTIES)
     if has_properties:
         session.source.fill(PROPERTIES, "SELECT package_id FROM package_rows")
@@ -61,14 +67,19 @@ def take(session: Session, contents: list[Content]) -> Snapshot:
     ]
     texts = dict.fromkeys(("package", "graph", "node", "title", "fingerprint"), "VARCHAR")
     graphs = session.load(texts, graph_facts(session, readable))
-    files = session.load({"package": "VARCHAR", "sha256": "VARCHAR", "bytes": "BIGINT"}, contents)
+    files = session.load(
+        {"package": "VARCHAR", "sha256": "VARCHAR", "bytes": "BIGINT", "suffix": "VARCHAR"},
+        contents,
+    )
+    rows = session.load({"package": "VARCHAR", "object": "VARCHAR"}, empty_rows)
     redirectors = session.load(
         {"package_id": "INTEGER", "destination": "VARCHAR"}, redirector_destinations(session)
     )
     # Of files that collide on a name, one stands for it.
     packages = f"""
         SELECT package_id AS id, package, name, class, label, map, coalesce(bytes, size) AS size,
-               sha256, status, problem, destination
+               sha256, lower(regexp_extract(coalesce(suffix, file), '[.][^.]*$')) AS extension,
+               status, problem, destination
         FROM package_rows LEFT JOIN (FROM asset_rows WHERE is_main) USING (package_id)
         LEFT JOIN {files} USING (package) LEFT JOIN {redirectors} USING (package_id)
         QUALIFY row_number() OVER (PARTITION BY lower(package) ORDER BY file, sha256) = 1"""
@@ -78,6 +89,9 @@ def take(session: Session, contents: list[Content]) -> Snapshot:
         UNION ALL
         SELECT package_id, if(node = '', 'graph', 'node'), graph,
                if(node = '' AND title = graph, '', title), fingerprint, node
-        FROM {graphs} JOIN package_rows USING (package)"""
+        FROM {graphs} JOIN package_rows USING (package)
+        UNION ALL
+        SELECT package_id, 'property', object, '', '(no stored values)', ''
+        FROM {rows} JOIN package_rows USING (package)"""
     sql = session.connection.sql
     return Snapshot(sql(packages).to_arrow_table(), sql(facts).to_arrow_table(), has_properties)

@@ -228,3 +228,23 @@ def test_a_new_target_changes_its_node(project, tmp_path, node, target):
         shutil.copy(project.file("/Game/BP"), tmp_path / side)
     changes = details(compare(tmp_path / "old", tmp_path / "new"))
     assert ("node", f"{node} new", "changed", None, None) in changes
+
+
+@needs_git
+def test_another_extension_is_a_change(project):
+    git = Repo(project.root)
+    project.asset("/Game/L", "World"), git.commit()
+    git("mv", "Content/L.umap", "Content/L.uasset")
+    changes = project.open().diff(staged=True)
+    assert details(changes) == [("asset", "extension", "changed", ".umap", ".uasset")]
+
+
+def test_a_row_with_no_stored_values_is_listed(project, tmp_path):
+    for side, added in (("old", {}), ("new", {"Blank": {}})):
+        with project.package("/Game/DT") as builder:
+            builder.add_data_table("/Script/Game.Row", {"Kept": {}, **added})
+        shutil.copy(project.file("/Game/DT"), tmp_path / side)
+    changes = compare(tmp_path / "old", tmp_path / "new")
+    assert rows(changes.select(["aspect", "object", "edit"]))[2:] == [
+        ("property", "Blank", "added")
+    ]
