@@ -7,7 +7,7 @@ from typing import Final
 
 from ueindex.classes.ancestry import package_of
 from ueindex.query.session import Session
-from ueindex.references.redirects import redirector_destinations, redirects_of
+from ueindex.references.redirects import LONGEST_REDIRECTION, redirector_destinations, redirects_of
 
 Block = int
 """A package's id in the upper 32 bits, and the block's number within that package."""
@@ -15,7 +15,6 @@ Block = int
 IN_ORDER: Final = "JOIN package_rows USING (package_id) ORDER BY package, file"
 """Ids depend on the index's history. Results must not, so everything is read in this order."""
 
-_LONGEST_REDIRECTION: Final = 32
 _WITHOUT_FUNCTIONS: Final = """type IN ('FunctionLibrary', 'Interface')
     OR (type <> 'MacroLibrary' AND lower(parent) = '/script/coreuobject.object')"""
 """The Blueprints whose C++ ancestors have nothing to call."""
@@ -137,7 +136,7 @@ class Classes:
     def _follow(self, package: str) -> Class | None:
         if package.lower().startswith("/script/"):
             return None
-        for _ in range(_LONGEST_REDIRECTION):
+        for _ in range(LONGEST_REDIRECTION):
             key = package.lower()
             if key in self._by_package:
                 return self._by_package[key]

@@ -17,7 +17,7 @@ class Setting(NamedTuple):
     place: str
     """`Config/DefaultGame.ini:12`."""
     key: str
-    """In lower case. Empty on a line that only continues a value."""
+    """In lower case, without an index such as `[0]`. Empty where a line continues a value."""
     value: str
 
     def member(self, name: str) -> str:
@@ -44,4 +44,6 @@ def read_settings(project: Project) -> Iterator[Setting]:
                 line = line.rstrip().rstrip("\\") + next(lines, (0, ""))[1]
             if not _NO_SETTING.match(line) and (found := _SETTING.match(line)):
                 key, value = found.groups("")
-                yield Setting(f"{name}:{number}", key.strip().lower(), value.strip())
+                yield Setting(
+                    f"{name}:{number}", key.partition("[")[0].strip().lower(), value.strip()
+                )

@@ -21,7 +21,10 @@ _LITERAL_OR_COMMENT: Final = re.compile(
 )
 PATH_TEXT: Final = r"""(?:[^\s"'.,:;()%{}\[\]\\*?<>|&=#!]|\([\w-]*\))+"""
 """What follows a path's first slash. A folder may be named like `Props(Old)`."""
-_GOES_ON: Final = re.compile(r"""[%{*]|"\)*\s*(?:\+|(?:TEXT\()?")""")
+_GOES_ON: Final = re.compile(r"""[%{*]|"\)*\s*(?:\+|\.\s*Append|(?:TEXT\()?")""")
+_SEPARATORS: Final = ("_", "-")
+"""A path that ends in one may be the start of a name."""
+_UNDECODED: Final = "\N{REPLACEMENT CHARACTER}"
 _LAST: Final = "\U0010ffff"
 
 
@@ -44,26 +47,33 @@ class Catalogue:
         return self._nodes[bisect_left(self._names, first) : bisect_left(self._names, last)]
 
     def named(self, package: str) -> list[int]:
+        if _UNDECODED in package:
+            return self.starting(package)
         return self._between(package.lower(), f"{package.lower()}\0")
 
     def starting(self, prefix: str) -> list[int]:
-        return self._between(prefix.lower(), prefix.lower() + _LAST)
+        """In a file of another encoding, a path is known only up to its first foreign letter."""
+        known = prefix.partition(_UNDECODED)[0].lower()
+        return self._between(known, known + _LAST)
 
     def under(self, folder: str) -> list[int]:
         return self.starting(f"{folder.rstrip('/')}/")
 
-    def mentioned(self, text: str, *, is_code: bool = False) -> Iterator[tuple[int, list[int]]]:
-        """Where each path is in the text, and its nodes. Code may give only the start of one."""
+    def mentioned(self, text: str, *, may_go_on: bool = False) -> Iterator[tuple[int, list[int]]]:
+        """Where each path is in the text, and its nodes.
+
+        With `may_go_on`, as in code, a path that names nothing is the start of longer ones.
+        """
         for found in self.path.finditer(text):
-            nodes = []
-            for path in filter(None, (found[0], self._redirects.apply(found[0]))):
+            written, nodes = re.sub("/+", "/", found[0]), []
+            for path in (written, *self._redirects.chain(written)):
                 exact = self.named(path)
-                if text.startswith(".", found.end()):
+                if text.startswith(".", found.end()) and not path.endswith("/"):
                     nodes += exact
-                elif _GOES_ON.match(text, found.end()):
+                elif _GOES_ON.match(text, found.end()) or path.endswith(_SEPARATORS):
                     nodes += self.starting(path)
                 else:
-                    nodes += exact + self.under(path) or (self.starting(path) if is_code else [])
+                    nodes += exact + self.under(path) or (self.starting(path) if may_go_on else [])
             yield found.start(), nodes
 
     def matching(self, pattern: str) -> list[int]:
@@ -90,6 +100,6 @@ def mentions_in_source(catalogue: Catalogue, project: Project) -> Iterator[tuple
             lambda found: "\n" * found[0].count("\n") if found["comment"] else found[0], text
         )
         line, counted = 1, 0
-        for position, nodes in catalogue.mentioned(code, is_code=True):
+        for position, nodes in catalogue.mentioned(code, may_go_on=True):
             line, counted = line + code.count("\n", counted, position), position
             yield f"{project.file_of(file)}:{line}", nodes

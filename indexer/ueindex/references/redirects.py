@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from ueindex.query.session import Session
 
 _WILDCARD: Final = "..."
+LONGEST_REDIRECTION: Final = 32
 REDIRECTORS: Final = (
     "SELECT package_id FROM asset_rows WHERE is_main AND class = 'ObjectRedirector'"
 )
@@ -47,6 +48,13 @@ class Redirects:
             if found := pattern.search(package):
                 return new and package[: found.start()] + new + package[found.end() :]
         return None
+
+    def chain(self, package: str) -> Iterator[str]:
+        """Each later name, where a new name is redirected in its turn."""
+        for _ in range(LONGEST_REDIRECTION):
+            if not (package := self.apply(package) or ""):
+                return
+            yield package
 
 
 def declared_redirects(project: Project) -> Iterator[Redirect]:

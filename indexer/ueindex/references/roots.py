@@ -98,7 +98,9 @@ class Roots:
             elif setting.key == "directoriestoalwayscook":
                 self._add(self._cooked_by(setting), f"is in a folder always cooked by {place}")
             elif not _NO_USE.fullmatch(setting.key):
-                for _, nodes in self._catalogue.mentioned(_OLD_NAME.sub("", setting.value)):
+                is_redirect, is_prefix = setting.key.endswith("redirects"), "prefix" in setting.key
+                value = _OLD_NAME.sub("", setting.value) if is_redirect else setting.value
+                for _, nodes in self._catalogue.mentioned(value, may_go_on=is_prefix):
                     self._add(nodes, f"is named, or is in a folder named, at {place}")
             if setting.key == "gameplaycuenotifypaths":
                 cue_folders.append(setting.value.strip('"'))

@@ -7,7 +7,7 @@ from ueindex.errors import QueryError
 from ueindex.project import Project
 from ueindex.query.session import Session
 from ueindex.references.algorithms import START, UNREACHED, Ints, path_to, search
-from ueindex.references.graph import LOCALISED, Filter, Graph
+from ueindex.references.graph import LOCALISED, SOFT, Filter, Graph
 from ueindex.references.naming import resolve_asset
 from ueindex.references.results import Unused, Usage
 from ueindex.references.roots import Roots
@@ -44,6 +44,22 @@ class Reach:
         moved = np.flatnonzero((graph.stated != graph.target) & (graph.stated < graph.packages))
         stated = graph.stated[moved]
         graph.add_edges(graph.source[moved], stated, stated, graph.kind[moved])
+        if graph.redirects:
+            self._add_redirect_chains()
+
+    def _add_redirect_chains(self) -> None:
+        """A name that is used keeps every file that its redirects lead to, step by step."""
+        graph = self._graph
+        names = self._session.rows(f"FROM {graph.names}")
+        files = {name.lower(): node for node, name in names if node < graph.packages}
+        links = {
+            (node, files[later.lower()])
+            for node, name in names
+            for later in graph.redirects.chain(name)
+            if later.lower() in files
+        }
+        sources, targets = np.array(sorted(links), np.int32).reshape(-1, 2).T
+        graph.add_edges(sources, targets, targets, SOFT)
 
     def _unreached(self) -> list[int]:
         nodes: list[int] = self._packages[self._used[self._packages] == UNREACHED].tolist()

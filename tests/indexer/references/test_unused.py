@@ -60,6 +60,14 @@ def test_having_a_referencer_is_not_enough(project):
         (CPP, 'auto Prefix = "/Game/UI/T_";', "T_A T_AB"),
         (CPP, 'A(\'"\', "/*"); B("/Game/UI/T_A"); // "/Game/UI/Tür"\n/* "/Game/UI" */', "T_A"),
         (CPP, '#include "Source/Game/UI/T_A.h"\nPath.StartsWith("/Game/");', ""),
+        (CPP, 'Load("/Game/UI/Tür.Tür");'.encode("cp1252"), "T_A T_AB Tür"),
+        (CPP, 'Load("/Game/UI//T_A.T_A");', "T_A"),
+        (CPP, 'Load("/Game/UI/./T_A.T_A");', "T_A T_AB Tür"),
+        (CPP, 'FString(TEXT("/Game/UI/T_A")).Append(Suffix)', "T_A T_AB"),
+        (INI, "Icons=/Game/UI/T_", "T_A T_AB"),
+        (INI, "IconPrefix=/Game/UI/Tü", "Tür"),
+        (INI, 'Voices=(OldManVoiceName="/Game/UI/T_A.T_A")', "T_A"),
+        (INI, 'DirectoriesToAlwaysCook[0]=(Path="UI")', "T_A T_AB Tür"),
         ("ueindex.toml", "[references]\nroots = ['/game/ui/T_A', 'Tür']", "T_A Tür"),
         ("ueindex.toml", "[references]\nroots = ['/Game/**/T_*']", "T_A T_AB"),
         ("ueindex.toml", "[references]\nroots = ['Content\\UI\\T_A.uasset']", "T_A"),
@@ -83,6 +91,19 @@ def test_a_misspelt_root_is_an_error(project, line):
     project.asset("/Game/T"), project.configure(f"[references]\n{line}")
     with pytest.raises(ConfigError, match=r"ueindex\.toml:2"):
         project.open().unused()
+
+
+@pytest.mark.parametrize("files", ["D", "BD", "ABCD"])
+@pytest.mark.parametrize("user", ["map", "ini"])
+def test_every_link_of_a_chain_of_redirects_is_used(project, user, files):
+    line = '+PackageRedirects=(OldName="/Game/{}",NewName="/Game/{}")\n'
+    redirects = "".join(line.format(*pair) for pair in ("AB", "BC", "CD", "XY", "YX"))
+    project.write(INI, redirects + "Icon=/Game/A.A" * (user == "ini"))
+    project.asset("/Game/L", "World", hard=["/Game/A"] * (user == "map"))
+    for name in files + "XY":
+        project.asset(f"/Game/{name}")
+    assert unused(project) == {"/Game/X", "/Game/Y"}
+    assert project.open().usage("/Game/D").verdict == "used"
 
 
 def test_primary_assets(project):
