@@ -25,7 +25,7 @@ def add_tag(graph: Graph, tag: str) -> tuple[str, int]:
         for user, name in rows
         if any(f"{n.lower()}.".startswith(wanted) for n in (name, renamed.get(name.lower(), "")))
     ]
-    title = _spelling(graph, "the tag", tag, uses, {name for _, name in rows})
+    title = _spelling(graph, f"the tag {tag}", tag, uses, {name for _, name in rows})
     return title, graph.add_name(title, uses)
 
 
@@ -41,13 +41,13 @@ def add_row(graph: Graph, table: str, row: str) -> tuple[str, int]:
     tables = {final.get(node, node) for node in graph.nodes_named(package)}
     rows = [(user, name) for user, node, name in rows if final.get(node, node) in tables]
     uses = [(user, name) for user, name in rows if name.lower() == row.lower()]
-    name = _spelling(graph, f"in {package} the row", row, uses, {name for _, name in rows})
+    name = _spelling(graph, f"the row {row} of {package}", row, uses, {name for _, name in rows})
     title = f"{package}: {name}"
     return title, graph.add_name(title, [(user, title) for user, _ in uses])
 
 
 def _spelling(
-    graph: Graph, noun: str, name: str, uses: list[tuple[int, str]], known: set[str]
+    graph: Graph, subject: str, name: str, uses: list[tuple[int, str]], known: set[str]
 ) -> str:
     """The name as it is stored. Also says what may be missing from the answer."""
     from ueparse.versions import UE4
@@ -56,7 +56,7 @@ def _spelling(
     if not name:
         raise QueryError("The name of the tag or row is empty. Give one such as Ability.Jump.")
     if not uses:
-        session.notice(f"No package names {noun} {name}.{suggestion(name, known)}")
+        session.notice(f"No package names {subject}.{suggestion(name, known)}")
     query = f"SELECT count(*) FROM package_rows WHERE ue4_version < {UE4.ADDED_SEARCHABLE_NAMES}"
     if old := session.rows(query)[0][0]:
         session.notice(f"Packages saved by engines too old to list tags and rows: {old:,}.")
