@@ -15,9 +15,11 @@ Block = int
 IN_ORDER: Final = "JOIN package_rows USING (package_id) ORDER BY package, file"
 """Ids depend on the index's history. Results must not, so everything is read in this order."""
 
-_WITHOUT_FUNCTIONS: Final = """type IN ('FunctionLibrary', 'Interface')
-    OR (type <> 'MacroLibrary' AND lower(parent) = '/script/coreuobject.object')"""
-"""The Blueprints whose C++ ancestors have nothing to call."""
+_WITHOUT_FUNCTIONS: Final = """class NOT ILIKE '%AnimBlueprint'
+    AND (type IN ('FunctionLibrary', 'Interface')
+         OR (type <> 'MacroLibrary' AND lower(parent) = '/script/coreuobject.object'))"""
+"""The Blueprints whose C++ ancestors have nothing to call. Animation layers are called by name
+too, though they are no functions here."""
 
 
 def block_sql(column: str) -> str:

@@ -250,6 +250,13 @@ def test_a_function_that_is_gone_is_unknown_unless_code_may_have_it(
     ] * is_unknown
 
 
+def test_an_animation_layer_is_no_missing_function(blueprint, ticker, found):
+    with blueprint("Layers", blueprint_type="Interface", class_path="AnimBlueprint"):
+        pass
+    ticker("Overlay", class_of("Layers"))
+    assert found(RULE) == []
+
+
 def test_a_call_into_the_engines_content_is_not_unknown(ticker, found):
     ticker("Refresh", "/Engine/EngineSky/BP_Sky_Sphere.BP_Sky_Sphere_C")
     assert found(RULE) == []
