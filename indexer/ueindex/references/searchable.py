@@ -56,7 +56,7 @@ def _spelling(
     if not name:
         raise QueryError("The name of the tag or row is empty. Give one such as Ability.Jump.")
     if not uses:
-        session.notice(f"No package names {subject}.{suggestion(name, known)}")
+        session.notice(f"No package refers to {subject}.{suggestion(name, known)}")
     query = f"SELECT count(*) FROM package_rows WHERE ue4_version < {UE4.ADDED_SEARCHABLE_NAMES}"
     if old := session.rows(query)[0][0]:
         session.notice(f"Packages saved by engines too old to list tags and rows: {old:,}.")

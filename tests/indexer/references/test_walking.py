@@ -176,7 +176,7 @@ def test_users_of_a_tag_or_row(project, notices):
     ]
     assert found(project, "DT", row="rifle") == [("/Game/U4",), ("/Game/U5",)]
     assert found(project, "DT", row="Rifel") == []
-    assert "No package names the row Rifel of /Game/DT. Did you mean Rifle" in notices
+    assert "No package refers to the row Rifel of /Game/DT. Did you mean Rifle" in notices
 
 
 def test_why_gives_the_shortest_chain_or_admits_that_it_cannot_know(project):
