@@ -57,7 +57,7 @@ def surface(node: Node, *, deliberate: bool = True) -> Iterator[Node]:
     """An expression and all below it, short of the insides of subqueries and lambdas."""
     yield node
     below = filter(None, [node.get("child")]) if node["class"] in ENCLOSING else children(node)
-    left_out = set() if deliberate else set(map(id, handled_by(node)))
+    left_out = set() if deliberate else set(map(id, filter(_is_bare, handled_by(node))))
     for child in below:
         if id(child) not in left_out:
             yield from surface(child, deliberate=deliberate)
@@ -84,7 +84,7 @@ class Rewriter:
         if node["class"] == "COLUMN_REF":
             return {**self._value(node), "alias": node.get("alias", "")}
         if node["type"] in _DELIBERATE:
-            return _mapped(node, lambda c: c if c["class"] == "COLUMN_REF" else self.strict(c))
+            return self._deliberate(node, guarded)
         if node["class"] == "LAMBDA":
             return node
         if node["class"] == "CASE" or function_name(node) == "if":
@@ -100,6 +100,21 @@ class Rewriter:
         if not operands:
             return plain
         return _case([(_is_null(operand), _NULL) for operand in operands], plain, node)
+
+    def _deliberate(self, node: Node, guarded: bool) -> Node:
+        """It deals with the NULLs of plain SQL. One that a guard below it adds stays unknown."""
+
+        def operand(child: Node, guarded: bool) -> Node:
+            return child if _is_bare(child) else self._rewritten(child, guarded=guarded)
+
+        if not guarded or all(map(_is_bare, handled_by(node))):
+            return _mapped(node, lambda child: operand(child, guarded))
+        if node["type"] == "OPERATOR_COALESCE":
+            checks = [(_is_set(operand(c, False)), operand(c, True)) for c in handled_by(node)]
+            return _case(checks, operand(node["children"][-1], True), node)
+        plain, strict = (operand(node["children"][0], each) for each in (False, True))
+        test = {**node, "children": [plain], "alias": ""}
+        return _case([(_is_null(plain), test), (_is_set(strict), test)], _NULL, node)
 
     def _operands(self, node: Node) -> Iterator[Node]:
         is_subquery = node["class"] == "SUBQUERY"
@@ -142,6 +157,14 @@ def _mapped(node: Node, change: Callable[[Node], Node]) -> Node:
 
 def _is_null(operand: Node) -> Node:
     return {"class": "OPERATOR", "type": "OPERATOR_IS_NULL", "children": [operand]}
+
+
+def _is_set(operand: Node) -> Node:
+    return {**_is_null(operand), "type": "OPERATOR_IS_NOT_NULL"}
+
+
+def _is_bare(node: Node) -> bool:
+    return node["class"] in ("COLUMN_REF", "CONSTANT")
 
 
 def _case(checks: list[tuple[Node, Node]], otherwise: Node, original: Node) -> Node:
