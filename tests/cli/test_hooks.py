@@ -93,3 +93,39 @@ def test_the_pre_commit_definition_runs_the_staged_check(cli, project):
 
     assert (program, cli(*arguments, cwd=project.root).returncode) == ("ueindex", 1)
     assert "always_run: true" in definition  # pre-commit lists no deleted files
+
+
+def test_a_clean_merge_is_checked_and_its_earlier_hook_still_runs(project):
+    git = Repo(project.root)
+    project.asset("/Game/T_A"), project.asset("/Game/T_B")
+    git.commit()
+    git("switch", "-c", "side")
+    project.asset("/Game/M_A", "Material", hard=["/Game/T_A"])
+    git.commit()
+    git("switch", "main")
+    project.file("/Game/T_A").unlink()
+    git.commit()
+    project.write(".git/hooks/pre-merge-commit", '#!/bin/sh\nbasename "$0" > ran\n').chmod(0o755)
+    project.open().install_hook()
+
+    with pytest.raises(AssertionError, match="Needs /Game/T_A"):
+        git("merge", "side")
+    git("merge", "--abort")
+    git("revert", "--no-edit", "HEAD")
+    git("merge", "side")
+    assert (project.root / "ran").read_text() == "pre-merge-commit\n"
+
+
+def test_whoever_merges_is_not_the_author_of_what_is_merged(project):
+    git = Repo(project.root)
+    project.configure('[[rule]]\nid = "owners"\ncommitters = ["Lead"]')
+    git.commit()
+    git("switch", "-c", "side")
+    project.asset("/Game/T_A")
+    git.commit("Lead")
+    git("switch", "main")
+    project.open().install_hook()
+
+    git("merge", "--no-ff", "side", author="Intern")
+
+    assert project.file("/Game/T_A").exists()

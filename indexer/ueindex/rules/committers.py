@@ -1,5 +1,6 @@
 """Who changed what, for the rules that restrict who may change a folder."""
 
+import os
 import re
 from collections.abc import Collection, Iterator, Mapping
 from typing import Final
@@ -60,8 +61,7 @@ def _authors(
     user = identity and re.sub(r"\s*<.*", "", identity)
     if changes and changes.is_staged:
         # What a merge takes over as it is was not changed by whoever merges.
-        is_merge = repository.git.answer("rev-parse", "--verify", "--quiet", "MERGE_HEAD")
-        own = repository.changes("MERGE_HEAD", STAGED) if is_merge else files
+        own = set(files).intersection(*(repository.changes(h, STAGED) for h in _merged(repository)))
         yield from ((file, user or None) for file in files if file in own)
         return
     edited = repository.changes("HEAD", WORKING, ignored=False)
@@ -71,6 +71,13 @@ def _authors(
     named = {file for file, _ in found}
     last = last_committers(repository, rest := [file for file in files if file not in named])
     yield from [*found, *((file, last.get(file)) for file in rest)]
+
+
+def _merged(repository: Repository) -> list[str]:
+    """The commits being merged. Until a merge stops, git names them only in the environment."""
+    if head := repository.git.answer("rev-parse", "--verify", "--quiet", "MERGE_HEAD"):
+        return [head]
+    return [found[1] for name in os.environ if (found := re.fullmatch(r"GITHEAD_(\w{40,})", name))]
 
 
 def _since(repository: Repository, base: str) -> Iterator[tuple[str, str]]:

@@ -1,4 +1,4 @@
-"""Installs git's pre-commit hook. One that is there already goes on working."""
+"""Installs git's hooks for commits and merges. One that is there already goes on working."""
 
 import os
 import re
@@ -14,21 +14,36 @@ from ueindex.text_files import replacing
 
 _SHELL: Final = re.compile(rb"#![^\n]*[/ ](?:ba|da|k|z)?sh(?:\.exe)?(?:[ \t\r][^\n]*)?\n")
 _SHEBANG: Final = b"#!/bin/sh\n"
+_HOOKS: Final = ("pre-commit", "pre-merge-commit")  # a clean merge runs only the second
 
 
 def install(project: Project, reporter: Reporter) -> Path:
+    """Returns the pre-commit hook."""
     git = Repository.of(project).git
-    hook = git.path("--git-path", "hooks") / "pre-commit"
+    home = git.path("--git-path", "hooks")
     folder = shlex.quote(Path(os.path.relpath(project.root, git.top)).as_posix())
     arguments = f"check --staged --project {folder} || exit"
-    script = hook.read_bytes() if hook.is_file() else b""
-    if os.fsencode(arguments) in script and os.access(hook, os.X_OK):
-        return hook
-    if not hook.is_relative_to(git.path("--git-common-dir")):
+    lacking = [name for name in _HOOKS if not _runs(home / name, arguments)]
+    if lacking and not home.is_relative_to(git.path("--git-common-dir")):
         raise GitError(
-            f"{hook.parent}: The hooks are kept here, where other people or repositories may "
-            f"share them. Add this line to the pre-commit hook yourself: ueindex {arguments}"
+            f"{home}: The hooks are kept here, where other people or repositories may share "
+            f"them. Add this line to {' and '.join(lacking)} yourself: ueindex {arguments}"
         )
+    for name in lacking:
+        _add_to(home / name, _call(folder, arguments), reporter)
+    return home / _HOOKS[0]
+
+
+def _script_of(hook: Path) -> bytes:
+    return hook.read_bytes() if hook.is_file() else b""
+
+
+def _runs(hook: Path, arguments: str) -> bool:
+    return os.fsencode(arguments) in _script_of(hook) and os.access(hook, os.X_OK)
+
+
+def _add_to(hook: Path, call: bytes, reporter: Reporter) -> None:
+    script = _script_of(hook)
     if not os.path.lexists(hook):
         script = _SHEBANG
     elif hook.is_symlink() or not os.access(hook, os.X_OK) or not _SHELL.match(script):
@@ -37,9 +52,8 @@ def install(project: Project, reporter: Reporter) -> Path:
     shebang, _, rest = script.partition(b"\n")
     hook.parent.mkdir(parents=True, exist_ok=True)
     with replacing(hook) as draft:
-        draft.write_bytes(shebang + b"\n" + _call(folder, arguments) + rest)
+        draft.write_bytes(shebang + b"\n" + call + rest)
         draft.chmod(0o755)
-    return hook
 
 
 def _call(folder: str, arguments: str) -> bytes:
@@ -58,7 +72,7 @@ def _set_aside(hook: Path, script: bytes, reporter: Reporter) -> bytes:
     """Move a hook that we cannot add to, and return the lines that run it."""
     # A program that serves several hooks goes by its name, and any other may need its folder.
     needs_name = hook.is_symlink() or b"basename" in script
-    place = "../hooks.before-ueindex/pre-commit" if needs_name else "pre-commit.before-ueindex"
+    place = f"../hooks.before-ueindex/{hook.name}" if needs_name else f"{hook.name}.before-ueindex"
     kept = Path(os.path.normpath(hook.parent / place))
     if os.path.lexists(kept):
         raise GitError(f"{kept}: This is in the way of keeping {hook}. Merge or remove one.")
