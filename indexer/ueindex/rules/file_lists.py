@@ -15,7 +15,9 @@ from ueindex.rules.changes import Changes, former_package
 _MENTION: Final = re.compile(r"\.(?:uasset|umap)\b", re.IGNORECASE)
 _DEPOT_FILE: Final = re.compile(r"(?:\.\.\. (?:\w+ )?)?(//[^#@]+)(?:[#@].*)?")
 _DEPOT_ESCAPE: Final = re.compile(r"%(23|25|2A|40)", re.IGNORECASE)
-_WILDCARD: Final = re.compile(r"/\.\.\.$|/\S*\*|\*\S*[/.]")
+_WILDCARD: Final = re.compile(r"/\S*(?:\.\.\.|\*)|\*\S*[/.]")
+_ANY_ENDING: Final = ("...", "*")
+_COPIED_REFERENCE: Final = re.compile(r"""[\w/.]+'"?(/[^'"]+)"?'""")
 _GIT_ESCAPES: Final = re.compile(r"(?:\\[23][0-7]{2})+")
 
 
@@ -43,6 +45,8 @@ def named(
         is_folder = not Path(path).suffix and _may_be_content(project, f"{path}/")
         if not files and is_folder and not any(map(os.path.exists, _places(project, path))):
             raise QueryError(f"{path}: There is no such folder. If it is deleted, list its files.")
+        if not files and _holds_package_path(project, path):
+            raise ConfigError(_no_package(project, path))
         if not files and _MENTION.search(path):
             file = project.file_of(Path(path).absolute())
             plugins = [project.file_of(Path(p).absolute()) for p in paths if p.endswith(".uplugin")]
@@ -68,6 +72,8 @@ def _plain(line: str) -> str:
             lambda found: os.fsdecode(bytes(int(n, 8) for n in found[0].split("\\")[1:])),
             text[1:-1],
         )
+    if reference := _COPIED_REFERENCE.fullmatch(text):
+        return reference[1]
     if depot := _DEPOT_FILE.fullmatch(text):
         return _DEPOT_ESCAPE.sub(lambda found: chr(int(found[1], 16)), depot[1].rstrip())
     return text.replace("\\", "/")
@@ -77,7 +83,7 @@ def _files(project: Project, path: str) -> list[str]:
     """The package files that a name stands for, as the index spells them. They need not exist."""
     # Either would be taken for one deleted file, and pass.
     if len(_MENTION.findall(path)) > 1 or (
-        _WILDCARD.search(path) and _may_be_content(project, path)
+        _WILDCARD.search(path) and (path.endswith(_ANY_ENDING) or _may_be_content(project, path))
     ):
         raise QueryError(
             f"{path}: This stands for several files. Give a folder, or one path at a time."
@@ -107,6 +113,12 @@ def _files(project: Project, path: str) -> list[str]:
 def _may_be_content(project: Project, path: str) -> bool:
     is_mounted = any(_mounted(project, path))
     return is_mounted or bool(_MENTION.search(path)) or "/content/" in f"/{path.lower()}"
+
+
+def _holds_package_path(project: Project, line: str) -> bool:
+    """Whether one stands among other text, as in `Texture2D /Game/T_A`."""
+    mounts = "|".join(re.escape(mount.name) for mount in project.mounts)
+    return bool(re.search(rf"""[\s'"=(,](?:{mounts})/""", line, re.IGNORECASE))
 
 
 def _as_on_disk(path: Path) -> Path:

@@ -166,6 +166,8 @@ def test_a_list_names_files_in_many_ways(project, git):
         "Games/Game/Content/Décor/T_Big.uasset",
         "//depot/Game/Content/Décor/T_Big.uasset#3 - edit change 12 (binary+l)",
         "/Game/Décor/T_Big.T_Big",
+        "/Script/Engine.Texture2D'/Game/Décor/T_Big.T_Big'",
+        "Texture2D'\"/Game/Décor/T_Big.T_Big\"'",
         "/game/décor/t_big",
         "Content/Décor",
     ]:
@@ -232,11 +234,19 @@ def test_without_git_the_author_is_unknown(project, rule, found):
         "Content/*.uasset",
         "/Game/T_*",
         "//depot/Game/Content/...",
+        "//depot/Game/...",
+        "//depot/Game/...@12",
+        "//depot/Game/Content/....uasset",
     ],
 )
 def test_a_line_of_several_files_is_not_taken_for_a_deleted_one(project, git, line):
     with pytest.raises(UeindexError, match="stands for several files"):
         project.open().check(listed=[line])
+
+
+def test_a_package_path_among_other_text_is_not_dropped(project, git):
+    with pytest.raises(UeindexError, match="with nothing around it"):
+        project.open().check(listed=["Texture2D /Game/T_Old.T_Old"])
 
 
 def test_a_list_may_hold_dot_files(project, git):
