@@ -23,7 +23,8 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 Replaced = Mapping[str, Path | None]
 """Other content for some files, or None for files to leave out."""
-Replacer = Callable[["Session"], Replaced]
+Replacer = Callable[["Session"], tuple[Project, Replaced]]
+"""Works those out, and the project as it is with them."""
 _RETRIES: Final = 5
 _TO_ANSWER: Final = ("ueindex.query.indexed", "pyarrow")
 _COLLISIONS_NAMED: Final = 5
@@ -122,7 +123,8 @@ class Core:
             if callable(files):
                 with open_index(access, store, manifest, warmth) as session:
                     session.is_reusable = True
-                    files = files(session)
+                    project, files = files(session)
+                access = access._replace(project=project)
             with open_index(access._replace(replaced=files), store, manifest, warmth) as session:
                 answer = session.answer(question)
             if manifest:

@@ -34,6 +34,8 @@ class Project(NamedTuple):
     """The root and each plugin's folder: where `Source` and `Config` may be."""
     mounts: tuple[Mount, ...]
     config: Config
+    replaced_ini: tuple[tuple[str, Path | None], ...] = ()
+    """Other content for some `.ini` files, or None for those to leave out."""
 
     def locate(self, file: str) -> tuple[Mount, str] | None:
         """The mount of a package file named as in the index, and its path within that mount."""
@@ -60,7 +62,7 @@ def find_project(start: str | os.PathLike[str] = ".") -> Project:
     root = _find_root(path if path.is_dir() else path.parent).resolve()
     entries = _entries(root)
     descriptors = _named(entries, ".uproject") or _named(entries, ".uplugin")
-    descriptor = _read_descriptor(descriptors[0]) if descriptors else {}
+    descriptor = read_descriptor(descriptors[0]) if descriptors else {}
     file = entries.get(CONFIG_NAME)
     config = Config.load(file) if file else Config(root / CONFIG_NAME)
 
@@ -150,7 +152,7 @@ def _plugins(folder: Path, seen: set[Path]) -> Iterator[tuple[str, Path]]:
             yield from _plugins(child, seen)
 
 
-def _read_descriptor(file: Path) -> dict[str, Any]:
+def read_descriptor(file: Path) -> dict[str, Any]:
     text = read_text(file)
     try:
         descriptor = json.loads(text)

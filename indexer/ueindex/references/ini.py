@@ -35,9 +35,14 @@ def homes_and_platforms(project: Project) -> list[Path]:
     return [*project.homes, *platforms]
 
 
+def ini_files(project: Project) -> dict[str, Path]:
+    found = source_files(homes_and_platforms(project), "config", (".ini",))
+    files = {project.file_of(file): file for file in found} | dict(project.replaced_ini)
+    return {name: file for name, file in files.items() if file}
+
+
 def read_settings(project: Project) -> Iterator[Setting]:
-    for file in source_files(homes_and_platforms(project), "config", (".ini",)):
-        name = project.file_of(file)
+    for name, file in ini_files(project).items():
         lines = enumerate(read_text(file, errors="replace").splitlines(), 1)
         for number, line in lines:
             while line.rstrip().endswith("\\") and line.count("(") > line.count(")"):

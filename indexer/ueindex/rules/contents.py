@@ -37,11 +37,11 @@ def judged_contents(
 
     from ueindex.git import STAGED
 
-    def replacer(session: "Session") -> Replaced:
+    def replacer(session: "Session") -> tuple[Project, Replaced]:
         # The index has just walked every folder, so git need only walk those in doubt.
         known = {"list": str(tracked.result()), "prefix": repository.prefix}
         doubtful = [name for (name,) in session.rows(_FOLDERS_WITH_OTHERS, known)]
-        return on_disk | repository.overlay(STAGED, Path(folder), untracked_in=doubtful)
+        return project, on_disk | repository.overlay(STAGED, Path(folder), untracked_in=doubtful)
 
     with TemporaryDirectory(prefix="ueindex-") as folder, ThreadPoolExecutor(1) as pool:
         tracked = pool.submit(repository.list_tracked, Path(folder))
