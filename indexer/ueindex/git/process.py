@@ -28,9 +28,12 @@ class GitError(UeindexError):
 
 class Git:
     def __init__(self, top: Path, places: Mapping[str, str] | None = None) -> None:
-        self.top = top
+        self.top, self._places = top, places or {}
         inherited = {k: v for k, v in os.environ.items() if k not in _INHERITED_PLACES}
-        self._environment = {**inherited, **_FIXED, **(places or {})}
+        self._environment = {**inherited, **_FIXED, **self._places}
+
+    def with_index(self, file: Path) -> "Git":
+        return Git(self.top, {**self._places, "GIT_INDEX_FILE": str(file)})
 
     @contextmanager
     def stream(self, *arguments: str, given: bytes = b"") -> Iterator[IO[bytes]]:

@@ -2,13 +2,14 @@
 
 import os
 import posixpath
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Literal
 
+from ueindex.git.links import Links, relinked
 from ueindex.git.process import GitError, discover
-from ueindex.git.tree import STAGED, WORKING, Tree, Version
+from ueindex.git.tree import STAGED, WORKING, Tree, Version, within
 from ueindex.project import Project
 
 __all__ = ["STAGED", "WORKING", "Change", "Repository", "Version"]
@@ -22,7 +23,7 @@ class Repository:
         home = Path(os.path.relpath(project.root, self.git.top)).as_posix()
         self.prefix = "" if home == "." else f"{home}/"
         """What git's names have before those of the index."""
-        self._listing = cache(_listing)
+        self._listing, self._commit = cache(_listing), cache(self.resolve)
 
     @classmethod
     def of(cls, project: Project) -> "Repository":
@@ -61,20 +62,29 @@ class Repository:
         ignored: bool = True,
         also_in: Collection[str] = (),
         untracked_in: Collection[str] | None = None,
+        follow_links: bool = False,
     ) -> dict[str, Change]:
         """The files that differ, packages or not. A move is two changes.
 
         `old` is a revision, or `STAGED` if `new` is `WORKING`. Submodules, untracked files and,
         with `ignored`, ignored ones count within the mounted folders and those of `also_in`.
         A caller that knows which folders may hold untracked files names them in `untracked_in`.
+        With `follow_links`, a file also counts under each name that a committed link gives it.
         """
         if old is WORKING or (old is STAGED and new is not WORKING):
             raise ValueError(f"Cannot go from {old} to {new}")
-        folders = self._inside([*(mount.prefix for mount in self._project.mounts), *also_in])
-        places = None if untracked_in is None else self._tree.covering(self._inside(untracked_in))
+        folders = self._content(also_in)
+        places = None if untracked_in is None else self._inside(untracked_in)
+        searched = folders
+        if follow_links:
+            targets = self._links.targets
+            searched = [*folders, *(targets[link] for link in targets if within(link, folders))]
+            places = places and list(map(self._links.real, places))
         sides: dict[str, tuple[bool, bool]] = {}
         versions = self._resolved(old), self._resolved(new)
-        found = self._tree.differences(*versions, folders, ignored, places)
+        found = list(self._tree.differences(*versions, searched, ignored, places))
+        if follow_links:
+            found += list(self._links.differences(*versions, found, folders))
         for path, existed, exists in found:
             before, after = sides.get(file := self.file_of(path), (False, False))
             sides[file] = before or existed, after or exists
@@ -83,28 +93,66 @@ class Repository:
             for file, (existed, exists) in sorted(sides.items())
         }
 
+    def changed_links(self, old: Version, new: Version, also_in: Collection[str]) -> list[str]:
+        """Those that `changes` would follow."""
+        found = relinked(
+            self._tree, self._resolved(old), self._resolved(new), self._content(also_in)
+        )
+        return [self.file_of(each.path) for each in found]
+
+    def aliases(self, file: str) -> list[str]:
+        """The names that committed links give a file."""
+        return [self.file_of(path) for path in self._links.aliases(self.path_of(file))]
+
+    @cached_property
+    def _links(self) -> Links:
+        return Links(self._tree)
+
+    def _content(self, also_in: Collection[str]) -> list[str]:
+        project = self._project
+        mounted = [mount.prefix for mount in project.mounts]
+        real = (project.file_of(Path(os.path.realpath(project.root / f))) for f in mounted)
+        return list(dict.fromkeys(self._inside([*mounted, *real, *also_in])))
+
     def _inside(self, folders: Collection[str]) -> list[str]:
         paths = map(self.path_of, folders)
         return [path for path in paths if not path.startswith("../") and not os.path.isabs(path)]
 
     def list_tracked(self, folder: Path) -> Path:
-        """Write a file with git's name for each file that it tracks, one to a line.
+        """Write a line for each file that git tracks: some facts, a tab and git's name for it.
 
-        This also compares them with the disk, which `overlay` then need not wait for.
+        This also compares them with the disk, which `changes` then need not wait for.
         """
         self._tree.raw_differences(STAGED, WORKING)
-        file = folder / "tracked.txt"
-        with self.git.stream("-c", "core.quotepath=false", "ls-files") as output:
-            file.write_bytes(output.read())
+        self._tree.staging.write(file := folder / "tracked.txt")
         return file
 
-    def has_unstaged_changes(self, file: Path) -> bool:
-        path = Path(os.path.abspath(file))
-        if not path.is_relative_to(self.git.top):
-            return False
-        fold = str.lower if self.ignores_case else str
-        changed = self._tree.raw_differences(STAGED, WORKING)[1::2]
-        return fold(path.relative_to(self.git.top).as_posix()) in map(fold, changed)
+    def absent(self, *endings: str) -> list[str]:
+        """The files that a sparse checkout leaves out, of those that end so in lower case."""
+        paths = (path for path in self._tree.staging.absent if path.lower().endswith(endings))
+        return [self.file_of(name) for path in paths for name in (path, *self._links.aliases(path))]
+
+    def require_submodules(self, also_in: Collection[str]) -> None:
+        """Refuse if one that may hold content is not checked out."""
+        folders = self._content(also_in)
+        for module in self._tree.staging.submodules:
+            if within(module, folders) and not self._tree.is_checked_out(module):
+                raise GitError(
+                    f"{self.git.top / module}: This submodule is not checked out, and its packages "
+                    "may decide the result. Run: git submodule update --init"
+                )
+
+    def is_untracked(self, file: str) -> bool:
+        """For a file on disk. False where it could not be tracked: outside, or behind a link."""
+        return any(
+            not self._tree.holds(path, ignore_case=self.ignores_case)
+            and Path(os.path.realpath(self.git.top / path)) == self.git.top / path
+            for path in map(self._links.real, self._inside([file]))
+        )
+
+    def is_forgotten(self, file: str) -> bool:
+        """Whether it is neither tracked nor ignored."""
+        return self.is_untracked(file) and any(self._tree.untracked([self.path_of(file)], False))
 
     def files(self, version: Version) -> list[str]:
         """The files of a revision or the staging area, without those inside submodules."""
@@ -128,23 +176,43 @@ class Repository:
             return {}
         version = self._resolved(version)
         paths = {file: self.path_of(file) for file in files}
-        if self.ignores_case:
+        if version is STAGED:
+            paths = {file: self._links.real(path) for file, path in paths.items()}
+        if self.ignores_case and not (
+            version is STAGED and all(map(self._tree.staging.find, paths.values()))
+        ):
             spelt = {path.lower(): path for path in self._tree.entries(version)}
             paths = {file: spelt.get(path.lower(), path) for file, path in paths.items()}
         written = self._tree.write(version, set(paths.values()), folder)
         return {file: written.get(path) for file, path in paths.items()}
 
+    def write_twins(self, paths: Collection[str], folder: Path) -> dict[str, Path | None]:
+        """An overlay for those of git's paths that are staged in several letter cases.
+
+        The disk may have one file for them all.
+        """
+        if not paths:
+            return {}
+        spellings: dict[str, list[str]] = {path.lower(): [] for path in paths}
+        for path in self._tree.entries(STAGED):
+            spellings.get(path.lower(), []).append(path)
+        twins = [path for group in spellings.values() if len(group) > 1 for path in group]
+        written = self._tree.write(STAGED, twins, folder).items()
+        on_disk = dict.fromkeys(map(self.file_of, twins))
+        return on_disk | {self._from_root(path): file for path, file in written}
+
     def overlay(
-        self, version: Version, folder: Path, untracked_in: Collection[str] | None = None
+        self, version: Version, folder: Path, changed: Mapping[str, Change] | None = None
     ) -> dict[str, Path | None]:
-        """What to replace in the working tree's packages to get those of a version."""
-        changed = self.changes(version, WORKING, untracked_in=untracked_in)
-        packages = [file for file in changed if self._project.locate(file)]
-        former = [file for file in packages if changed[file] != "added"]
-        return dict.fromkeys(packages) | self.write_blobs(version, former, folder)
+        """What to replace in the working tree to get a version: `changed`, or else all packages."""
+        if changed is None:
+            found = self.changes(version, WORKING).items()
+            changed = {file: change for file, change in found if self._project.locate(file)}
+        former = [file for file in changed if changed[file] != "added"]
+        return dict.fromkeys(changed) | self.write_blobs(version, former, folder)
 
     def _resolved(self, version: Version) -> Version:
-        return self.resolve(version) if isinstance(version, str) else version
+        return self._commit(version) if isinstance(version, str) else version
 
     @cached_property
     def ignores_case(self) -> bool:
@@ -162,6 +230,9 @@ class Repository:
                 names = self._listing(os.path.join(self.git.top, folder))
                 folder = posixpath.join(folder, names.get(part) or names.get(part.lower(), part))
             path = folder
+        return self._from_root(path)
+
+    def _from_root(self, path: str) -> str:
         return posixpath.relpath(f"/{path}", f"/{self.prefix}") if self.prefix else path
 
 

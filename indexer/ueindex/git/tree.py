@@ -2,17 +2,18 @@
 
 import os
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import nullcontext
 from enum import Enum
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 from tempfile import mkdtemp
-from threading import Lock
+from threading import RLock
 from typing import IO, Final, NamedTuple
 
 from ueindex.git import lfs
 from ueindex.git.process import Git, GitError
+from ueindex.git.staging import SUBMODULE, Entry, Staging
 
-_SUBMODULE: Final = "160000"
 _NO_FILE: Final = "000000"
 _CHUNK: Final = 1 << 20
 _MOST_PATHSPECS: Final = 60  # they must fit a command line on Windows
@@ -34,10 +35,11 @@ class Difference(NamedTuple):
     exists: bool
 
 
-class Entry(NamedTuple):
-    mode: str
-    name: str
-    """Of the object."""
+class RawDifference(NamedTuple):
+    old: Entry
+    new: Entry
+    is_conflict: bool
+    path: str
 
 
 class Tree:
@@ -45,9 +47,17 @@ class Tree:
 
     def __init__(self, git: Git) -> None:
         self.git = git
-        self._differences: dict[tuple[Version, Version], list[str]] = {}
-        self._turn = Lock()
+        self._differences: dict[tuple[Version, Version], list[RawDifference]] = {}
+        self._turn = RLock()
         self._entries: dict[Version, dict[str, Entry]] = {}
+        self._submodules: dict[str, Tree] = {}
+        self._staging: Staging | None = None
+
+    @property
+    def staging(self) -> Staging:
+        with self._turn:
+            self._staging = self._staging or Staging(self.git)
+        return self._staging
 
     @cached_property
     def empty(self) -> str:
@@ -62,36 +72,48 @@ class Tree:
         untracked_in: Sequence[str] | None = None,
     ) -> Iterator[Difference]:
         """Submodules are entered in `folders` only. Those are also the default `untracked_in`."""
-        fields = self.raw_differences(old, new)
-        for facts, path in zip(fields[::2], fields[1::2], strict=True):
-            old_mode, new_mode, old_name, new_name, status = facts.lstrip(":").split()[-5:]
-            if _SUBMODULE not in (old_mode, new_mode):
-                conflict = status == "U"
-                yield Difference(
-                    path, conflict or old_mode != _NO_FILE, conflict or new_mode != _NO_FILE
+        places = folders if untracked_in is None else untracked_in
+        modules: dict[str, tuple[str | None, Version | None]] = {}
+        if new is WORKING:  # git calls one clean that holds ignored or overlooked files
+            for path in self.staging.submodules:
+                if within(path, places) and self.is_checked_out(path):
+                    modules[path] = "HEAD", WORKING
+        for before, after, conflict, path in self.raw_differences(old, new):
+            if SUBMODULE in (before.mode, after.mode):
+                now = WORKING if new is WORKING else after.name
+                modules[path] = (
+                    before.name if before.mode == SUBMODULE else None,
+                    now if after.mode == SUBMODULE else None,
                 )
-            elif inner := _within(path, folders):
+            else:
+                yield Difference(
+                    path, conflict or before.mode != _NO_FILE, conflict or after.mode != _NO_FILE
+                )
+        for path, (first, last) in modules.items():
+            if inner := within(path, folders):
                 module = self._submodule(path)
-                before = old_name if old_mode == _SUBMODULE else module.empty
-                after = new_name if new_mode == _SUBMODULE else module.empty
-                now = WORKING if new is WORKING and new_mode == _SUBMODULE else after
-                for found in module.differences(before, now, inner, ignored):
+                versions = first or module.empty, last or module.empty
+                for found in module.differences(*versions, inner, ignored, within(path, places)):
                     yield found._replace(path=f"{path}/{found.path}")
-        if new is WORKING and (places := folders if untracked_in is None else untracked_in):
-            yield from (Difference(path, False, True) for path in self._untracked(places, ignored))
+        if new is WORKING:
+            untracked = self.untracked(self._covering(places), ignored)
+            yield from (Difference(path, False, True) for path in untracked)
 
-    def raw_differences(self, old: Version, new: Version) -> list[str]:
-        """The facts and the path of each, in turn. Git is asked once, by whichever thread."""
+    def raw_differences(self, old: Version, new: Version) -> list[RawDifference]:
+        """Git is asked once, by whichever thread."""
         sides = [side for side in (old, new) if isinstance(side, str)]
         options = ["--raw", "-z", "--no-abbrev", "--no-renames", "--ignore-submodules=none"]
-        cached = ["--cached"] if new is STAGED else []
+        options += ["--no-ext-diff", "--cached"] if new is STAGED else ["--no-ext-diff"]
         with self._turn:
             if (old, new) not in self._differences:
-                fields = self.git.fields("diff", *options, "--no-ext-diff", *cached, *sides, "--")
-                self._differences[old, new] = fields
+                with (
+                    self.staging.watchful_git() if new is WORKING else nullcontext(self.git) as git
+                ):
+                    fields = git.fields("diff", *options, *sides, "--")
+                self._differences[old, new] = list(map(_parsed, fields[::2], fields[1::2]))
         return self._differences[old, new]
 
-    def covering(self, folders: Collection[str]) -> list[str]:
+    def _covering(self, folders: Collection[str]) -> list[str]:
         """A few folders that hold these, none of them inside a link or another repository."""
         places = set(map(PurePosixPath, folders))
         while len(places) > _MOST_PATHSPECS:
@@ -103,7 +125,9 @@ class Tree:
                 places = {above if place.is_relative_to(above) else place for place in places}
         return sorted(map(str, places))
 
-    def _untracked(self, folders: Sequence[str], ignored: bool) -> Iterator[str]:
+    def untracked(self, folders: Sequence[str], ignored: bool) -> Iterator[str]:
+        if not folders:
+            return
         options = [] if ignored else ["--exclude-standard"]
         for path in self.git.fields("ls-files", "-z", "--others", *options, "--", *folders):
             if path.endswith("/"):  # a repository of its own, which git does not enter
@@ -112,8 +136,26 @@ class Tree:
             else:
                 yield path
 
+    def holds(self, path: str, *, ignore_case: bool) -> bool:
+        """Whether a file on disk is tracked, here or in a submodule."""
+        for module in filter(self.is_checked_out, self._modules_of([path])):
+            return self._submodule(module).holds(path[len(module) + 1 :], ignore_case=ignore_case)
+        return self.staging.holds(path, ignore_case=ignore_case)
+
+    def _modules_of(self, paths: Collection[str]) -> list[str]:
+        modules = self.staging.submodules
+        return [module for module in modules if any(p.startswith(f"{module}/") for p in paths)]
+
+    def is_checked_out(self, module: str) -> bool:
+        return (self.git.top / module / ".git").exists()
+
     def _submodule(self, path: str) -> "Tree":
-        if (self.git.top / path / ".git").exists():
+        if path not in self._submodules:
+            self._submodules[path] = self._open_submodule(path)
+        return self._submodules[path]
+
+    def _open_submodule(self, path: str) -> "Tree":
+        if self.is_checked_out(path):
             return Tree(Git(self.git.top / path))
         kept = self.git.path("--git-path", f"modules/{path}")  # outlives `git rm`
         if kept.is_dir():
@@ -127,29 +169,30 @@ class Tree:
         """The files and submodules of a revision or the staging area."""
         if version not in self._entries:
             if isinstance(version, str):
-                lines, name_at = self.git.fields("ls-tree", "-r", "-z", version), 2
+                lines = (line.split("\t", 1) for line in self.git.fields("ls-tree", "-rz", version))
+                found = {path: Entry._make(facts.split()[::2]) for facts, path in lines}
             else:
-                lines, name_at = self.git.fields("ls-files", "--stage", "-z"), 1
-            found = self._entries[version] = {}
-            for line in lines:
-                facts, _, path = line.partition("\t")
-                words = facts.split()
-                if name_at == 1 and words[2] != "0":
-                    del self._entries[version]
-                    raise GitError(f"{path}: This file has a merge conflict. Resolve and stage it.")
-                found[path] = Entry(words[0], words[name_at])
+                found = {row.path: row.entry() for row in self.staging.rows()}
+            self._entries[version] = found
         return self._entries[version]
+
+    def _entries_for(self, version: Version, paths: Collection[str]) -> dict[str, Entry]:
+        """At least those of these paths, and of the submodules that hold them."""
+        if version is not STAGED:
+            return self.entries(version)
+        rows = map(self.staging.find, [*paths, *self._modules_of(paths)])
+        return {row.path: row.entry() for row in rows if row}
 
     def write(self, version: Version, paths: Collection[str], folder: Path) -> dict[str, Path]:
         """Where the content of each path is, for those that exist in that version."""
-        entries, written = self.entries(version), dict[str, Path]()
+        entries, written = self._entries_for(version, paths), dict[str, Path]()
         for module, entry in entries.items():
-            if entry.mode == _SUBMODULE:
+            if entry.mode == SUBMODULE:
                 prefix = f"{module}/"
                 if inner := [p.removeprefix(prefix) for p in paths if p.startswith(prefix)]:
                     found = self._submodule(module).write(entry.name, inner, folder)
                     written |= {prefix + path: file for path, file in found.items()}
-        own = [path for path in paths if path in entries and entries[path].mode != _SUBMODULE]
+        own = [path for path in paths if path in entries and entries[path].mode != SUBMODULE]
         if own:
             written |= self._write_blobs({path: entries[path].name for path in own}, folder)
         return written
@@ -183,6 +226,11 @@ class Tree:
         return lfs.object_folders(self.git)
 
 
+def _parsed(facts: str, path: str) -> RawDifference:
+    old_mode, new_mode, old_name, new_name, status = facts.lstrip(":").split()[-5:]
+    return RawDifference(Entry(old_mode, old_name), Entry(new_mode, new_name), status == "U", path)
+
+
 def _copy(output: IO[bytes], size: int, file: Path) -> bool:
     with file.open("wb") as copy:
         while size and (chunk := output.read(min(size, _CHUNK))):
@@ -190,8 +238,8 @@ def _copy(output: IO[bytes], size: int, file: Path) -> bool:
     return output.read(1) == b"\n"
 
 
-def _within(module: str, folders: Sequence[str]) -> list[str]:
-    """The parts of `folders` that are in a submodule, as it names them."""
+def within(module: str, folders: Sequence[str]) -> list[str]:
+    """The parts of `folders` that are in a submodule or behind a link, named from there."""
     if any(folder == "." or f"{module}/".startswith(f"{folder}/") for folder in folders):
         return ["."]
     return [f.removeprefix(f"{module}/") for f in folders if f.startswith(f"{module}/")]

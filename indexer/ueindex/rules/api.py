@@ -43,14 +43,19 @@ class Checks(Core):
         changes = find_changes(project, self.reporter, files, listed, staged, since)
         select = [select] if isinstance(select, str) else select
         if changes and not changes.packages:
-            if select or changes.touches_config:
-                from ueindex.rules.loading import RuleBook
+            if not (select or changes.toml_files):
+                return CheckResult(project.root)
+            from ueindex.rules.loading import RuleBook
 
-                RuleBook(project).chosen(select)
-            return CheckResult(project.root)
+            (book := RuleBook(project)).chosen(select)
+            # Only the index can tell whether a rule's SQL is sound.
+            if not any(map(book.would_read, changes.toml_files)):
+                return CheckResult(project.root)
         from ueindex.rules.contents import judged_contents
 
-        with judged_contents(project, changes, is_fresh=self.refresh) as replaced:
+        with judged_contents(
+            project, changes, is_fresh=self.refresh, rewrites_baseline=bool(rewrite_baseline)
+        ) as replaced:
             from ueindex.rules.checking import Options, check
 
             options = Options(select, fail_on, baseline, rewrite_baseline, committers, author)

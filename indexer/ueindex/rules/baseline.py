@@ -41,7 +41,10 @@ class Entry(NamedTuple):
         return "\t".join(self).rstrip()
 
 
-def read(file: Path) -> list[Entry]:
+def read(file: Path | None) -> list[Entry]:
+    """A file that is not there accepts nothing."""
+    if not (file and file.exists()):
+        return []
     entries = []
     for number, line in enumerate(re.split(r"\r\n?|\n", read_text(file)), 1):
         text = line.strip().strip("\ufeff\x1a")

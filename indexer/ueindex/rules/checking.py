@@ -3,8 +3,7 @@
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Literal, NamedTuple, get_args
+from typing import Literal, NamedTuple, get_args
 
 from ueindex.core import Core, Replaced, Replacer
 from ueindex.errors import ConfigError, ProjectError, QueryError
@@ -18,9 +17,6 @@ from ueindex.rules.loading import RuleBook
 from ueindex.rules.scope import Scope
 from ueindex.rules.settings import FailOn
 from ueindex.store.database import literal
-
-if TYPE_CHECKING:
-    from ueindex.git import Repository
 
 
 class Options(NamedTuple):
@@ -63,30 +59,20 @@ class Run:
         if options.fail_on not in (None, *get_args(FailOn)):
             raise QueryError(f"fail_on is one of {', '.join(get_args(FailOn))}.")
         self.baseline_file = self._find_baseline()
-        self._accepted = self._read_baseline(self.baseline_file) if self.baseline_file else []
-        for file in (config.file for config in self._book.files):
-            if self._unstaged(file):
-                raise ConfigError(
-                    f"{file}: It has changes that are not staged, so the commit would be "
-                    "judged by rules that it does not hold. Stage them or undo them."
-                )
+        self._accepted = [] if changes and changes.is_staged else baseline.read(self.baseline_file)
 
-    def _unstaged(self, file: Path) -> "Repository | None":
-        """The repository, if what is staged is being checked and this file differs from that."""
-        repository = self._changes.repository if self._changes and self._changes.is_staged else None
-        return repository if repository and repository.has_unstaged_changes(file) else None
+    def _take_staged_config(self, session: Session, changes: Changes) -> None:
+        """This waits for git, which compares the files while the index is brought up to date."""
+        from ueindex.rules.staged_config import StagedConfig
 
-    def _read_baseline(self, file: Path) -> list[baseline.Entry]:
-        """An entry that is not being committed excuses nothing in the commit."""
-        if not self._options.rewrite_baseline and (repository := self._unstaged(file)):
-            from ueindex.git import STAGED
-
-            self._core.reporter.notice(f"{file} is used as it is staged. Stage its changes too.")
-            with TemporaryDirectory(prefix="ueindex-") as folder:
-                name = self._project.file_of(file.absolute())
-                staged = repository.write_blobs(STAGED, [name], Path(folder))[name]
-                return baseline.read(staged) if staged else []
-        return baseline.read(file) if file.exists() else []
+        assert changes.repository
+        config, file = StagedConfig(self._book, changes.repository), self.baseline_file
+        # A config that leaves git together with the last package has nothing to let through.
+        config.require_rules(changes.toml_files if any(session.source.statuses.values()) else ())
+        if file and not self._options.rewrite_baseline:
+            self._accepted = config.read_baseline(file, self._core.reporter)
+        else:
+            self._accepted = baseline.read(file)
 
     def _find_baseline(self) -> Path | None:
         given, configured = self._options.baseline, self._book.settings.baseline
@@ -107,9 +93,12 @@ class Run:
     def answer(self, session: Session) -> tuple[CheckResult, list[baseline.Entry]]:
         session.limit_memory()
         changes, book = self._changes, self._book
-        scope = Scope(session, book.exclude, changes.packages.values() if changes else None)
+        if changes and changes.is_staged:
+            self._take_staged_config(session, changes)
+        scope = Scope(session, book.exclude, changes.names if changes else None)
         deleted = self._deleted(session)
-        evaluation = Evaluation(session, book, scope, changes.unmounted if changes else [])
+        unmounted = list(changes.unmounted.values()) if changes else []
+        evaluation = Evaluation(session, book, scope, unmounted)
         results = evaluation.run(self._rules, self._authorship(session))
         result = CheckResult(self._project.root, self._options.fail_on or book.settings.fail_on)
         result.packages = scope.count() + len(deleted)

@@ -34,7 +34,7 @@ class Evaluation:
         columns = ", ".join(f"{name} {kind}" for name, kind in COLUMNS.items())
         session.connection.execute(
             f"""SET autoload_known_extensions = false;
-                SET VARIABLE engine = {_engine(book) or "NULL"}::INTEGER[];
+                SET VARIABLE engine = {_engine(book, session) or "NULL"}::INTEGER[];
                 SET VARIABLE unmounted = [{", ".join(map(literal, unmounted))}]::VARCHAR[];
                 CREATE TEMP TABLE {FINDINGS} ({columns})"""
         )
@@ -191,9 +191,9 @@ class Evaluation:
         return int(count)
 
 
-def _engine(book: RuleBook) -> list[int] | None:
+def _engine(book: RuleBook, session: Session) -> list[int] | None:
     """Major and minor. An engine built from source has a GUID or nothing in their place."""
-    project, stated = book.project, book.settings.engine
+    project, stated = session.source.project or book.project, book.settings.engine
     if stated is not None and not _VERSION.fullmatch(stated.strip()):
         raise project.config.error(("check", "engine"), 'Write the engine as in "5.4".')
     descriptor = project.descriptor

@@ -10,7 +10,8 @@ from unicodedata import normalize
 from ueindex.errors import ConfigError, QueryError
 from ueindex.project import Project
 from ueindex.project.discovery import PACKAGE_SUFFIXES
-from ueindex.rules.changes import Changes, former_package
+from ueindex.rules.changes import Changes
+from ueindex.rules.mounts import former_package, is_plugin
 
 _MENTION: Final = re.compile(r"\.(?:uasset|umap)\b", re.IGNORECASE)
 _DEPOT_FILE: Final = re.compile(r"(?:\.\.\. (?:\w+ )?)?(//[^#@]+)(?:[#@].*)?")
@@ -39,6 +40,7 @@ def named(
         changes.typed |= dict.fromkeys(files, argument)
         changes.packages |= {file: project.package_of(file) or "" for file in files}
     paths = [path for line in lines if (path := _plain(line)) and not path.startswith("#")]
+    plugins = [project.file_of(Path(path).absolute()) for path in filter(is_plugin, paths)]
     for path in paths:
         files = _files(project, path)
         changes.packages |= {file: project.package_of(file) or "" for file in files}
@@ -49,11 +51,12 @@ def named(
             raise ConfigError(_no_package(project, path))
         if not files and _MENTION.search(path):
             file = project.file_of(Path(path).absolute())
-            plugins = [project.file_of(Path(p).absolute()) for p in paths if p.endswith(".uplugin")]
             if os.path.exists(path) or not (package := former_package(project, file, plugins)):
                 raise ConfigError(_no_package(project, path))
-            changes.packages[file] = package
-            changes.unmounted.append(package.lower())
+            changes.add_former(file, package)
+    changes.add_plugins(
+        project, (), [file for file in plugins if not (project.root / file).exists()]
+    )
     return changes
 
 

@@ -1,10 +1,12 @@
 """Gathers the rules: those built in, those of the config, and those of the files it includes."""
 
 import glob
+import posixpath
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any, Final, NamedTuple
 
@@ -127,12 +129,19 @@ class RuleBook:
         picked = {rule for name in select for rule in self.named(name)}
         return [rule for rule in self.rules if (rule in picked if select else rule.is_on)]
 
+    def would_read(self, file: str) -> bool:
+        """Whether a file, named as in the index, holds rules or would if it were on disk."""
+        path = self.project.root / file
+        if path.resolve() in (config.file.resolve() for config in self.files):
+            return True
+        patterns = (posixpath.normpath(_glob(each)) for each in as_tuple(self.settings.include))
+        return not path.exists() and any(fnmatch(file, p.replace("**/", "*")) for p in patterns)
+
     def _included(self) -> Iterator[Config]:
         config, root = self.project.config, self.project.root
         seen = {config.file.resolve()}
         for pattern in as_tuple(self.settings.include):
-            plain = pattern.strip().replace("\\", "/").replace("[", "[[]")
-            names = sorted(glob.glob(plain, root_dir=root, recursive=True))
+            names = sorted(glob.glob(_glob(pattern), root_dir=root, recursive=True))
             if not names:
                 problem = f"No file matches '{pattern}'. Paths start at {root}."
                 raise config.error(("check", "include"), problem)
@@ -194,6 +203,10 @@ class RuleBook:
             return [paths.normalised(pattern, self.project) for pattern in as_tuple(patterns)]
         except ConfigError as error:
             raise config.error(place, str(error)) from None
+
+
+def _glob(pattern: str) -> str:
+    return pattern.strip().replace("\\", "/").replace("[", "[[]")
 
 
 def _any_matches(spellings: Sequence[str], patterns: list[str]) -> str:
