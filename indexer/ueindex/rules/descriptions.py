@@ -29,8 +29,8 @@ def as_staged(
     starts = "|".join("" if home in (".", "") else re.escape(f"{home}/") for home in homes)
     is_read = re.compile(rf"(?:{starts})(?:Platforms/[^/]+/)?Config/.+\.ini", re.IGNORECASE)
     edited = repository.write_blobs(STAGED, list(filter(is_read.fullmatch, staged)), folder)
-    untracked = filter(repository.is_untracked, ini_files(project))
-    project = project._replace(replaced_ini=tuple((dict.fromkeys(untracked) | edited).items()))
+    left_out = [f for f in ini_files(project) if f in unstaged or repository.is_untracked(f)]
+    project = project._replace(replaced_ini=tuple((dict.fromkeys(left_out) | edited).items()))
 
     name = re.escape(project.name) if project.descriptor else "[^/]+"
     own = re.compile(rf"{name}\.(?:uproject|uplugin)", re.IGNORECASE)

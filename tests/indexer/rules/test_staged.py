@@ -68,6 +68,8 @@ def test_redirects_are_the_staged_ones(project, git, name):
     file = project.write(f"Config/{name}", REDIRECT)
     stage_user(project, git, "/Game/Old")
     assert missing(project) == ["/Game/Old"]
+    git("add", "--intent-to-add", file)
+    assert missing(project) == ["/Game/Old"]
 
     git("add", file)
     assert missing(project) == []
