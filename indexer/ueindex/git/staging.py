@@ -16,6 +16,7 @@ from ueindex.git.process import Git, GitError
 SUBMODULE: Final = "160000"
 LINK: Final = "120000"
 _UNUSUAL: Final = re.compile(rb"\0(?!H 100)([^\0]+)")
+_AS_LINES: Final = bytes.maketrans(b"\0\r\n", b"\n??")  # macOS names a folder's icon "Icon\r"
 _SKIPPED: Final = "Ss"
 _UNWATCHED: Final = "Ssh"  # skip-worktree, assume-unchanged or both
 
@@ -83,7 +84,7 @@ class Staging:
 
     def write(self, file: Path) -> None:
         """A line for each row: some facts, a tab and the path."""
-        file.write_bytes(memoryview(self._rows.replace(b"\0", b"\n"))[1:])
+        file.write_bytes(memoryview(self._rows.translate(_AS_LINES))[1:])
 
     @contextmanager
     def watchful_git(self) -> Iterator[Git]:

@@ -1,6 +1,8 @@
 """Checking only what changed, and who changed it."""
 
+import os
 import shutil
+import sys
 
 import pytest
 
@@ -66,6 +68,17 @@ def test_what_is_not_committed_is_found_wherever_it_lies(project, git, targets):
     git("add", project.asset("/Game/M_New", "Material", hard=[*targets, "/Game/Art/T_Used"]))
 
     assert [each.key for each in project.open().check(staged=True).each()] == sorted(targets)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such names")
+@pytest.mark.parametrize("name", [b"Icon\r", b"a\nb", b"a\tb", b'a"b', b"caf\xe9"])
+def test_any_name_may_be_tracked_beside_the_assets(project, git, name):
+    project.write(f"Content/{os.fsdecode(name)}", "")
+    git.commit()
+    project.asset("/Game/T_Local", tags=SMALL)
+    git("add", project.asset("/Game/M_New", "Material", hard=["/Game/T_Local"]))
+
+    assert told(project.open().check(staged=True)) == [("missing-reference", "M_New")]
 
 
 def test_a_commit_may_leave_nothing_tracked(project, git):
