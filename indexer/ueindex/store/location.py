@@ -69,8 +69,11 @@ class Location:
         return self._chosen and self.file.exists() and self._has_marker() is False
 
     def _starts_like_duckdb(self) -> bool:
-        with self.file.open("rb") as file:
-            return file.read(12)[8:] == b"DUCK"
+        try:
+            with self.file.open("rb") as file:
+                return file.read(12)[8:] == b"DUCK"
+        except PermissionError:
+            return True  # on Windows, DuckDB keeps readers out while it may write
 
     def _has_marker(self) -> bool | None:
         """None if DuckDB cannot open the file."""
