@@ -205,7 +205,9 @@ def _inheritance(session: "Session", subjects: str, keys: dict[int, Key]) -> tup
         session.temporary(
             f"""SELECT n.*, package_id AS parent_id
                 FROM {named} n JOIN package_rows ON lower(parent) = lower(package)"""
-        ),
+        )
+        if parents
+        else f"(SELECT *, 0 AS parent_id FROM {named})",
         session.load({**kind, "slot": "INTEGER", "value": "VARCHAR"}, defaults),
     )
 
@@ -247,7 +249,7 @@ def types_of(session: "Session", values: Values) -> list[TypeName]:
         for n, key in keys.items()
         for text in defaults.get(key.name.lower(), {}).values()
     )
-    pairs = session.temporary(
+    pairs = session.view(
         f"""SELECT DISTINCT unnest({list(keys)}) AS slot, unnest([{texts}]) AS text,
                             unnest([{stored}]) AS type
             FROM {values.table} {declared}"""

@@ -52,7 +52,8 @@ def apply(
 def read_into(writer: Writer, work: list[tasks.ReadTask], pool: Pool, reporter: Reporter) -> int:
     done, total = 0, sum(len(task.files) for task in work)
     pool.grow(total // _FILES_PER_WORKER)
-    for rows in pool.run(read_packages, work):
+    # For one task, workers would import the reader for nothing, and crowd out DuckDB's threads.
+    for rows in pool.run(read_packages, work) if len(work) > 1 else map(read_packages, work):
         writer.append(rows)
         done += len(rows["package_rows"])
         if total - done < _FILES_PER_WORKER * len(pool.workers):
