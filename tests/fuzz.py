@@ -33,5 +33,7 @@ if __name__ == "__main__":
         if path.stat().st_size < LARGEST_SEED:
             shutil.copyfile(path, seeds / str(number))
     target = Path(tempfile.mkdtemp(), "Fuzzed.uasset")
-    atheris.Setup([*sys.argv, "-timeout=10", str(seeds)], lambda data: read(data, target))
+    # Atheris keeps the result of each NumPy comparison that it traces, about 7 MB a second.
+    limits = ["-timeout=10", "-rss_limit_mb=8192"]
+    atheris.Setup([*sys.argv, *limits, str(seeds)], lambda data: read(data, target))
     atheris.Fuzz()
