@@ -249,7 +249,8 @@ def types_of(session: "Session", values: Values) -> list[TypeName]:
         for n, key in keys.items()
         for text in defaults.get(key.name.lower(), {}).values()
     )
-    pairs = session.view(
+    is_read_once = all(key.type for key in keys.values())
+    pairs = (session.view if is_read_once else session.temporary)(
         f"""SELECT DISTINCT unnest({list(keys)}) AS slot, unnest([{texts}]) AS text,
                             unnest([{stored}]) AS type
             FROM {values.table} {declared}"""
