@@ -20,6 +20,8 @@ TAG: Final = "tag_values[list_position(tag_keys, {})]"
 
 _PATH: Final = re.compile(r"""^[^']*'"?(.*?)"?'$""")
 _DEEPEST: Final = 256
+_BLUEPRINT_KINDS: Final = {"Blueprint": "Blueprint", "BlueprintGeneratedClass": "GeneratedClass"}
+"""With how the name of a subclass ends, which decides where nothing tells its ancestry."""
 
 
 class Lineage(NamedTuple):
@@ -64,7 +66,8 @@ def package_of(path: str) -> str:
     return path.partition(".")[0]
 
 
-def _is_blueprint(path: str) -> bool:
+def _is_generated(path: str) -> bool:
+    """Whether a class is made by a Blueprint, and not in C++."""
     return path.startswith("/") and not path.lower().startswith("/script/")
 
 
@@ -101,6 +104,24 @@ class Ancestry:
         query = f"SELECT DISTINCT {CLASS_KEY} FROM asset_rows ORDER BY 1"
         return [key for (key,) in self._rows(query)]
 
+    def is_blueprint(self, class_key: str) -> bool:
+        """Whether an asset of this class is a Blueprint, or the class that one generates."""
+        if _is_generated(class_key):
+            return False
+        lineage = self._partial(class_key)
+        if not _BLUEPRINT_KINDS.keys().isdisjoint(lineage.natives):
+            return True
+        return any(
+            lineage.natives[0].endswith(suffix) and self.is_a(class_key, kind) is not False
+            for kind, suffix in _BLUEPRINT_KINDS.items()
+        )
+
+    @cached_property
+    def is_blueprint_sql(self) -> str:
+        """The same, as a condition on rows with a `class` column."""
+        names = sorted({short_name(key) for key in self.asset_classes if self.is_blueprint(key)})
+        return f"class IN ({', '.join(map(literal, names))})" if names else "false"
+
     @cached_property
     def blueprints(self) -> dict[str, Blueprint]:
         """By lower-case package. A redirector has its destination as its parent."""
@@ -110,7 +131,7 @@ class Ancestry:
                 FROM (SELECT *, {_tag("NativeParentClass")} AS native,
                              coalesce({_tag("ParentClass")}, {_tag("DestinationObject")}) AS parent
                       FROM asset_rows
-                      WHERE contains(class, 'Blueprint') OR class = 'ObjectRedirector'
+                      WHERE {self.is_blueprint_sql} OR class = 'ObjectRedirector'
                             AND ends_with(name, '_C') AND NOT starts_with(name, 'Default__'))
                 JOIN package_rows USING (package_id)
                 GROUP BY package_id ORDER BY 1, any_value(file)"""
@@ -131,14 +152,17 @@ class Ancestry:
         if not unknown:
             return {}
         rows = self._rows(
-            f"""SELECT {CLASS_KEY}, min({_tag("ActorMetaDataClass")}), min({_tag("NativeClass")})
+            f"""SELECT {CLASS_KEY}, min({_tag("ActorMetaDataClass")}), min({_tag("NativeClass")}),
+                       bool_or(list_has_all(tag_keys, ['GeneratedClass', 'ParentClass']))
                 FROM asset_rows
                 WHERE class IN ({", ".join(literal(short_name(key)) for key in unknown)})
                 GROUP BY 1 ORDER BY 1"""
         )
         found: dict[str, tuple[str | None, str]] = {}
-        for path, of_actor, of_data in rows:
-            if native := of_actor or of_data:
+        for path, of_actor, of_data, generates_class in rows:
+            if generates_class and not _is_generated(path):
+                found[short_name(path).lower()] = None, "Blueprint"
+            elif native := of_actor or of_data:
                 above = "Actor" if of_actor else "DataAsset"
                 found[path.lower()] = _stated(native), above
                 found[short_name(native).lower()] = None, above
@@ -163,13 +187,13 @@ class Ancestry:
         chain: dict[str, str] = {}
         link: str | None = path
         native = None
-        while link and _is_blueprint(link) and link.lower() not in chain and len(chain) < _DEEPEST:
+        while link and _is_generated(link) and link.lower() not in chain and len(chain) < _DEEPEST:
             known = self.blueprints.get(package_of(link).lower())
             chain[link.lower()] = known.path if known else link
             link, native = (
                 (known.parent, known.native_parent or native) if known else (None, native)
             )
-        broken = link is None or _is_blueprint(link)
+        broken = link is None or _is_generated(link)
         if broken:
             link = native or self._evidence.get(path.lower(), (None, ROOT))[0]
         natives, gap = self._natives(short_name(link)) if link else ((ROOT,), ROOT)
@@ -193,7 +217,7 @@ class Ancestry:
         """Whether a class is `ancestor` or derives from it. `ancestor` comes from `spelling`."""
         if ancestor == ROOT:
             return True
-        if _is_blueprint(path) and not ancestor.endswith("_C"):
+        if _is_generated(path) and not ancestor.endswith("_C"):
             # Instances name their C++ class, which saves reading every Blueprint's parent.
             path = self._evidence.get(path.lower(), (None, ROOT))[0] or path
         verdict = self._judge(self._partial(path), ancestor)
