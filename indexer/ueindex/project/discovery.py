@@ -8,7 +8,7 @@ from typing import Any, Final, NamedTuple
 
 from ueindex.errors import ProjectError
 from ueindex.project.config import CONFIG_NAME, Config
-from ueindex.text_files import read_text
+from ueindex.project.files import DISK, FileTree
 
 PACKAGE_SUFFIXES: Final = (".uasset", ".umap")
 _PLUGIN_HOMES: Final = ("plugins", "mods")
@@ -34,8 +34,18 @@ class Project(NamedTuple):
     """The root and each plugin's folder: where `Source` and `Config` may be."""
     mounts: tuple[Mount, ...]
     config: Config
+    files: FileTree = DISK
+    """Everything but packages is read through this."""
     replaced_ini: tuple[tuple[str, Path | None], ...] = ()
     """Other content for some `.ini` files, or None for those to leave out."""
+
+    def files_under(
+        self, folder: str, suffixes: tuple[str, ...], *, strict: bool = True
+    ) -> Iterator[Path]:
+        """The files in `Config` or `Source` of the project, its plugins and their platforms."""
+        places = (folder, f"Platforms/*/{folder}", f"Restricted/*/{folder}")
+        tops = [top for home in self.homes for p in places for top in self.files.find(home, p)]
+        return self.files.walk(tops, suffixes, strict=strict)
 
     def locate(self, file: str) -> tuple[Mount, str] | None:
         """The mount of a package file named as in the index, and its path within that mount."""
@@ -59,35 +69,42 @@ def find_project(start: str | os.PathLike[str] = ".") -> Project:
     path = Path(os.path.abspath(start))
     if not path.exists():
         raise ProjectError(f"{path}: There is no such folder. Check --project.")
-    root = _find_root(path if path.is_dir() else path.parent).resolve()
-    entries = _entries(root)
+    return load_project(_find_root(path if path.is_dir() else path.parent).resolve())
+
+
+def load_project(root: Path, files: FileTree = DISK) -> Project:
+    """The project in exactly this folder, as `files` has it."""
+    entries = files.entries(root)
     descriptors = _named(entries, ".uproject") or _named(entries, ".uplugin")
-    descriptor = read_descriptor(descriptors[0]) if descriptors else {}
+    descriptor = read_descriptor(descriptors[0], files) if descriptors else {}
     file = entries.get(CONFIG_NAME)
-    config = Config.load(file) if file else Config(root / CONFIG_NAME)
+    config = Config(file, files.read_text(file)) if file else Config(root / CONFIG_NAME)
 
     if descriptors and descriptors[0].suffix.lower() == ".uplugin":
-        homes = list(_plugins(root, set()))
+        homes = list(_plugins(files, root, set()))
     else:
         searched = [entries[name] for name in _PLUGIN_HOMES if name in entries]
         searched += [root / _native(p) for p in descriptor.get("AdditionalPluginDirectories", [])]
-        seen: set[Path] = {root}
-        homes = [("Game", root), *(found for home in searched for found in _plugins(home, seen))]
-    mounts = [(name, folder) for name, home in homes if (folder := _content_of(home))]
+        seen = {files.real_path(root)}
+        homes = [("Game", root), *(p for home in searched for p in _plugins(files, home, seen))]
+    mounts = [(name, folder) for name, home in homes if (folder := _content_of(files, home))]
     return Project(
         root,
         descriptors[0].stem if descriptors else root.name,
         descriptor,
         tuple(home for _, home in homes),
-        tuple(_mount(name, folder, root) for name, folder in _with_extra(mounts, config, root)),
+        tuple(
+            _mount(name, folder, root) for name, folder in _with_extra(mounts, config, root, files)
+        ),
         config,
+        files,
     )
 
 
 def _find_root(start: Path) -> Path:
     nearest = plugin = None
     for folder in (start, *start.parents):
-        entries = _entries(folder)
+        entries = DISK.entries(folder)
         if _named(entries, ".uproject"):
             owned = plugin is None or plugin.relative_to(folder).parts[0].lower() in _PLUGIN_HOMES
             return folder if owned or plugin is None else plugin
@@ -103,57 +120,44 @@ def _find_root(start: Path) -> Path:
     )
 
 
-def _entries(folder: Path) -> dict[str, Path]:
-    """By lower-case name. A folder that cannot be listed has none."""
-    try:
-        return {name.lower(): folder / name for name in sorted(os.listdir(folder), reverse=True)}
-    except OSError:
-        return {}
-
-
 def _named(entries: dict[str, Path], suffix: str) -> list[Path]:
     return sorted(p for name, p in entries.items() if name.endswith(suffix) and name[0] != ".")
 
 
-def _is_unlistable(folder: Path) -> bool:
+def _is_unlistable(files: FileTree, folder: Path) -> bool:
+    return not files.entries(folder) and files.is_folder(folder) and not _is_empty(files, folder)
+
+
+def _is_empty(files: FileTree, folder: Path) -> bool:
     try:
-        os.scandir(folder).close()
-    except NotADirectoryError:
-        return False
-    except FileNotFoundError:
-        return os.path.lexists(folder)  # a link to a drive that is not there
+        return not files.list_folder(folder)
     except OSError:
-        return True
-    return False
+        return False
 
 
-def _may_be_folder(path: Path) -> bool:
-    return os.path.isdir(path) or (not path.suffix and _is_unlistable(path))
-
-
-def _content_of(home: Path) -> Path | None:
+def _content_of(files: FileTree, home: Path) -> Path | None:
     # A folder that we cannot look into is mounted whole, so that the scan reports it.
-    return home if _is_unlistable(home) else _entries(home).get("content")
+    return home if _is_unlistable(files, home) else files.entries(home).get("content")
 
 
-def _plugins(folder: Path, seen: set[Path]) -> Iterator[tuple[str, Path]]:
-    if (real := folder.resolve()) in seen:
+def _plugins(files: FileTree, folder: Path, seen: set[str]) -> Iterator[tuple[str, Path]]:
+    if (real := files.real_path(folder)) in seen:
         return
     seen.add(real)
-    entries = _entries(folder)
+    entries = files.entries(folder)
     descriptors = _named(entries, ".uplugin")
-    if descriptors or _is_unlistable(folder):
+    if descriptors or _is_unlistable(files, folder):
         yield descriptors[0].stem if descriptors else folder.name, folder
     if _named(entries, ".uproject") and not descriptors:
         return  # a sample project that a plugin ships
     skipped = _PLUGIN_PARTS if descriptors else _BUILD_OUTPUT
     for name, child in sorted(entries.items()):
-        if name not in skipped and name[0] != "." and _may_be_folder(child):
-            yield from _plugins(child, seen)
+        if name not in skipped and name[0] != "." and files.is_folder(child):
+            yield from _plugins(files, child, seen)
 
 
-def read_descriptor(file: Path) -> dict[str, Any]:
-    text = read_text(file)
+def read_descriptor(file: Path, files: FileTree = DISK) -> dict[str, Any]:
+    text = files.read_text(file)
     try:
         descriptor = json.loads(text)
     except ValueError as error:
@@ -168,13 +172,13 @@ def read_descriptor(file: Path) -> dict[str, Any]:
 
 
 def _with_extra(
-    mounts: list[tuple[str, Path]], config: Config, root: Path
+    mounts: list[tuple[str, Path]], config: Config, root: Path, files: FileTree
 ) -> list[tuple[str, Path]]:
     """The config's mounts replace any of the same name or folder."""
     for key, value in config.section("mounts", dict[str, str], {}).items():
         name = key.replace("\\", "/").strip("/")
         folder = Path(os.path.abspath(root / os.path.expandvars(_native(value))))
-        if not name or not folder.is_dir():
+        if not name or not files.is_folder(folder):
             problem = f"The mount '{key}' needs a name and a folder, and {folder} must exist."
             raise config.error(("mounts", key), problem)
         kept = [m for m in mounts if m[0].lower() != name.lower() and m[1] != folder]

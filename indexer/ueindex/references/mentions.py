@@ -7,11 +7,8 @@ from fnmatch import translate
 from typing import Final
 
 from ueindex.classes.ancestry import bare_path
-from ueindex.classes.declarations import source_files
 from ueindex.project import Project
 from ueindex.references.graph import Graph
-from ueindex.references.ini import homes_and_platforms
-from ueindex.text_files import read_text
 
 _SOURCE_SUFFIXES: Final = (".cpp", ".h", ".cs", ".hpp", ".inl", ".c", ".cc", ".cxx", ".mm")
 _LITERAL_OR_COMMENT: Final = re.compile(
@@ -92,8 +89,8 @@ class Catalogue:
 
 def mentions_in_source(catalogue: Catalogue, project: Project) -> Iterator[tuple[str, list[int]]]:
     """Each place outside a comment, such as `Source/Game/Hero.cpp:12`, and its nodes."""
-    for file in source_files(homes_and_platforms(project), "source", _SOURCE_SUFFIXES):
-        text = read_text(file, errors="replace")
+    for file in project.files_under("Source", _SOURCE_SUFFIXES):
+        text = project.files.read_text(file, errors="replace")
         if not catalogue.path.search(text):
             continue
         code = _LITERAL_OR_COMMENT.sub(

@@ -15,7 +15,6 @@ from ueindex.references.ini import Setting, read_settings
 from ueindex.references.mentions import PATH_TEXT, Catalogue, mentions_in_source
 from ueindex.references.settings import settings_of
 from ueindex.store.database import literal
-from ueindex.text_files import read_text
 
 _NO_USE: Final = re.compile(r"packageredirects|directoriestonevercook|contentbrowser.*")
 """Keys whose paths load nothing."""
@@ -194,10 +193,10 @@ class Roots:
                 self._add(nodes, f"is in a folder that {package} scans")
 
     def _add_collection(self, name: str, label: str) -> None:
-        root = self._project.root
-        for file in sorted(file for pattern in _COLLECTIONS for file in root.glob(pattern)):
+        root, files = self._project.root, self._project.files
+        for file in sorted(file for pattern in _COLLECTIONS for file in files.find(root, pattern)):
             if file.stem.lower() == name.lower():
-                for _, nodes in self._catalogue.mentioned(read_text(file, errors="replace")):
+                for _, nodes in self._catalogue.mentioned(files.read_text(file, "replace")):
                     self._add(nodes, f"is in the collection {name} of the label {label}")
 
     def add_by_ancestry(self, unreached: Collection[int]) -> None:

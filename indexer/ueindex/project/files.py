@@ -1,0 +1,178 @@
+"""Where a project's descriptors, config and source are read from: the disk, or another state."""
+
+import errno
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Final
+
+from ueindex.errors import ConfigError
+from ueindex.text_files import decode
+
+Content = bytes | Path | Callable[[], bytes]
+"""The bytes themselves, a file on disk that holds them, or a function that fetches them."""
+
+
+class FileTree(ABC):
+    """Paths are absolute. The first two methods raise `OSError` as the system would."""
+
+    @abstractmethod
+    def list_folder(self, folder: Path) -> dict[str, bool]:
+        """Each name, and whether it is a folder."""
+
+    @abstractmethod
+    def read_bytes(self, file: Path) -> bytes: ...
+
+    @abstractmethod
+    def real_path(self, path: Path) -> str:
+        """The same for every link to one folder."""
+
+    def read_text(self, file: Path, errors: str = "strict") -> str:
+        try:
+            return decode(self.read_bytes(file), file, errors)
+        except OSError as error:
+            problem = f"{file}: Cannot read it ({error.strerror}). Check the path."
+            raise ConfigError(problem) from None
+
+    def is_folder(self, path: Path) -> bool:
+        """True also for one that cannot be listed, such as a link to a drive that is away."""
+        try:
+            self.list_folder(path)
+        except OSError as error:
+            return not isinstance(error, FileNotFoundError | NotADirectoryError)
+        return True
+
+    def entries(self, folder: Path) -> dict[str, Path]:
+        """By lower-case name. A folder that cannot be listed has none."""
+        try:
+            names = sorted(self.list_folder(folder), reverse=True)
+        except OSError:
+            return {}
+        return {name.lower(): folder / name for name in names}
+
+    def find(self, folder: Path, pattern: str) -> list[Path]:
+        """The paths that match one such as `Platforms/*/Config`, in any letter case."""
+        found = [folder]
+        for part in pattern.lower().split("/"):
+            found = [
+                path
+                for parent in found
+                for name, path in self.entries(parent).items()
+                if name == part or (part[0] == "*" and name[0] != "." and name.endswith(part[1:]))
+            ]
+        return sorted(found)
+
+    def walk(
+        self, folders: Iterable[Path], suffixes: tuple[str, ...], *, strict: bool = True
+    ) -> Iterator[Path]:
+        """The files below some folders, through links too. Suffixes are in lower case."""
+        seen, pending = set[str](), sorted(folders, reverse=True)
+        while pending:
+            if (real := self.real_path(folder := pending.pop())) in seen:
+                continue
+            seen.add(real)
+            try:
+                listed = sorted(self.list_folder(folder).items())
+            except OSError as error:
+                if strict and not isinstance(error, NotADirectoryError | FileNotFoundError):
+                    problem = f"{folder}: Cannot list it ({error.strerror}). Check the path."
+                    raise ConfigError(problem) from None
+                continue
+            for name, is_folder in listed:
+                if not is_folder and name.lower().endswith(suffixes):
+                    yield folder / name
+            pending += [folder / name for name, is_folder in reversed(listed) if is_folder]
+
+
+class Disk(FileTree):
+    def list_folder(self, folder: Path) -> dict[str, bool]:
+        try:
+            with os.scandir(folder) as entries:
+                return {entry.name: _is_folder(entry) for entry in entries}
+        except FileNotFoundError as error:
+            if os.path.lexists(folder):
+                raise OSError(errno.ENODEV, error.strerror, str(folder)) from None
+            raise
+
+    def read_bytes(self, file: Path) -> bytes:
+        return file.read_bytes()
+
+    def real_path(self, path: Path) -> str:
+        return os.path.realpath(path)
+
+
+def _is_folder(entry: os.DirEntry[str]) -> bool:
+    try:
+        return entry.is_dir() or ("." not in entry.name and not os.path.exists(entry.path))
+    except OSError:
+        return "." not in entry.name
+
+
+DISK: Final = Disk()
+
+
+class Overlay(FileTree):
+    """Some files with other content, or with None for absent, over another tree or over nothing.
+
+    A folder exists if the tree below has it, or if one of these files is in it.
+    """
+
+    def __init__(
+        self, contents: Mapping[Path, Content | None], below: FileTree | None = DISK
+    ) -> None:
+        self._below = below
+        self._contents = {_key(path): content for path, content in contents.items()}
+        self._folders: dict[str, dict[str, bool]] = {}
+        for path, content in contents.items():
+            if content is not None:
+                self._add(os.path.normpath(path))
+
+    def _add(self, path: str) -> None:
+        is_folder = is_known = False
+        while not is_known and (parts := os.path.split(path))[1]:
+            path, name = parts
+            is_known = (key := os.path.normcase(path)) in self._folders
+            self._folders.setdefault(key, {})[name] = is_folder
+            is_folder = True
+
+    def list_folder(self, folder: Path) -> dict[str, bool]:
+        added = self._folders.get(key := _key(folder), {})
+        try:
+            if self._below is None:
+                raise _absent(folder)
+            below = self._below.list_folder(folder)
+        except (FileNotFoundError, NotADirectoryError):
+            if not added:
+                raise
+            below = {}
+        replaced = set(map(os.path.normcase, added))
+        return added | {
+            name: is_folder
+            for name, is_folder in below.items()
+            if (folded := os.path.normcase(name)) not in replaced
+            and os.path.join(key, folded) not in self._contents
+        }
+
+    def read_bytes(self, file: Path) -> bytes:
+        if (key := _key(file)) not in self._contents and self._below:
+            return self._below.read_bytes(file)
+        content = self._contents.get(key)
+        if content is None:
+            raise _absent(file)
+        if isinstance(content, Path):
+            return content.read_bytes()
+        if callable(content):
+            content = self._contents[key] = content()
+        return content
+
+    def real_path(self, path: Path) -> str:
+        return self._below.real_path(path) if self._below else _key(path)
+
+
+def _key(path: Path) -> str:
+    return os.path.normcase(os.path.normpath(path))
+
+
+def _absent(path: Path) -> OSError:
+    return FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), str(path))
