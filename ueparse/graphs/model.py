@@ -1,5 +1,6 @@
 """What `read_blueprints` gives. Objects are named by path; "" stands for none."""
 
+import re
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Final, Literal, NamedTuple
@@ -8,6 +9,7 @@ FUNC_BLUEPRINT_PURE: Final = 0x1000_0000
 PIN_HIDDEN: Final = 0x01
 PIN_ADVANCED: Final = 0x10
 PIN_ORPHANED: Final = 0x20
+_EVENT_NAME: Final = re.compile(r"^(On|Get|Configure)[A-Z_]|Event$")
 
 
 class GraphKind(StrEnum):
@@ -161,11 +163,19 @@ class Variable(NamedTuple):
 
 
 class Binding(NamedTuple):
-    """A widget's property that is computed every frame. `function` may be "" for a variable."""
+    """A widget's property or event, bound to a function. `function` may be "" for a variable."""
 
     widget: str
     property_name: str
     function: str
+
+    @property
+    def is_event(self) -> bool:
+        """It runs when something happens, whereas a property is computed every frame.
+
+        Both are stored alike, so only the name tells: OnMouseButtonDownEvent, GetSortKeyFor.
+        """
+        return bool(_EVENT_NAME.search(self.property_name))
 
 
 @dataclass(slots=True)

@@ -59,9 +59,10 @@ class Flow:
         """For each node, the number of the first node in its graph."""
         for graph in self.graphs:
             self.first += [len(self.first)] * len(graph.nodes)
+        bindings = (each for blueprint in blueprints for each in blueprint.bindings)
         self._per_frame = {
             *_PER_FRAME_FUNCTIONS,
-            *(each.function.lower() for blueprint in blueprints for each in blueprint.bindings),
+            *(each.function.lower() for each in bindings if not each.is_event),
         }
         self._tunnels: dict[tuple[str, str], int] = {
             (self.graph_of[number].path, node.tunnel): number

@@ -77,6 +77,22 @@ def test_other_things_that_run_every_frame(blueprint, calls):
     assert calls("NOT reachable") == set()
 
 
+def test_a_widgets_property_bindings_run_every_frame_and_its_event_bindings_do_not(
+    blueprint, calls
+):
+    properties = {"Visibility", "bIsEnabled", "OnlineCount", "EventName"}
+    events = {"OnMouseButtonDownEvent", "OnGetMenuContent", "GetWidgetClassForData"}
+    with blueprint() as built:
+        for name in sorted(properties | events):
+            bound = built.function(f"Bound{name}")
+            bound.entry.then(bound.call(name))
+            built.binding("Border", name, f"Bound{name}")
+        built.binding("Border", "OnMouseMoveEvent", "BoundVisibility")
+
+    assert calls("from_tick") == properties
+    assert calls("reachable") == properties | events
+
+
 @pytest.mark.parametrize("name", ["ForLoop", "ForEachLoop", "ReverseForEachLoop", "WhileLoop"])
 def test_a_loop_holds_its_body_and_not_what_follows_completed(blueprint, calls, name):
     with blueprint() as built:
