@@ -44,7 +44,7 @@ def make_rows(session: Session, matches: str | None, marks: str) -> None:
                                       'Not recorded') END AS engine,
                    shown({"coalesce(m.headline, t.headline)" if matches else "t.headline"})
                        AS headline,
-                   coalesce(found, 0) AS found, gravest
+                   coalesce(found, 0) AS found, coalesce(accepted, 0) AS accepted, gravest
             FROM package_rows
             {f"JOIN {matches} m USING (file)" if matches else ""}
             LEFT JOIN (SELECT package_id, record, name, label, class, class_path
@@ -73,7 +73,7 @@ def listing(session: Session) -> dict[str, object]:
         session,
         f"""SELECT package,
                    if(map IS NULL, NULL, coalesce(nullif(label, ''), name)) AS label,
-                   coalesce(size, 0) AS size, headline, found, gravest,
+                   coalesce(size, 0) AS size, headline, found, accepted, gravest,
                    {", ".join(f"{table}.code AS {column}" for column, table in lists.items())}
             FROM {ROWS} {joins} ORDER BY row""",
     )

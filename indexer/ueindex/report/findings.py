@@ -1,6 +1,6 @@
 """The findings of the page: those that `check` reports, and those that the baseline accepts."""
 
-from typing import Final
+from typing import Final, NamedTuple
 
 from msgspec.json import encode
 
@@ -20,6 +20,15 @@ from ueindex.rules.findings import (
 
 MOST_FINDINGS: Final = 100_000
 _ROOM: Final = 4 * MEGABYTE
+_CAUSE: Final = "message"
+"""The findings of a rule that agree in this are shown as one, with a count."""
+
+
+class Packed(NamedTuple):
+    listed: str
+    unlisted: str
+    """The number of the others, by rule and folder."""
+    listed_count: int
 
 
 class Findings:
@@ -41,9 +50,10 @@ class Findings:
         )
         self.marks = f"""(
             SELECT package_id, count(*) FILTER (NOT baselined) AS found,
+                   count(*) FILTER (baselined) AS accepted,
                    min(if(baselined, {len(SEVERITIES)}, gravity)) AS gravest
             FROM {self._table} GROUP BY 1)"""
-        """SQL for each package's new findings, and their gravest severity, or 3 if all are old."""
+        """SQL for a package's new and old findings, and its worst severity: 3 if all are old."""
 
     def keep_those_of_rows(self) -> None:
         self._session.connection.execute(
@@ -77,25 +87,62 @@ class Findings:
             for rule, reason, cause in zip(rules, reasons, causes, strict=True)
         ]
 
-    def packed(self) -> tuple[str, int]:
-        """As many as fit, and their number: new before baselined, and each rule in turn."""
-        order = "outcome, lower(f.package), f.file, key, message, graph, node"
-        texts = ", ".join(
-            f"shown({name}) AS {name}" for name in ("message", "actual", "missing", "graph", "node")
+    def new_by_severity(self) -> list[int]:
+        return [self.count(f"NOT baselined AND severity = '{name}'") for name in SEVERITIES]
+
+    def packed(self) -> Packed:
+        """As many as fit."""
+        ranked, most = self._ranked(), min(self.count(), MOST_FINDINGS)
+        while len(listed := self._listed(ranked, most)) > _ROOM:
+            most = most * _ROOM // len(listed) * 9 // 10
+        return Packed(listed, self._unlisted(ranked, most), most)
+
+    def _ranked(self) -> str:
+        """New before baselined and each rule in turn, with an example of each folder and cause."""
+        cause = f"baselined, rule, severity, {_CAUSE}"
+        return self._session.temporary(
+            f"""WITH placed AS (
+                    SELECT f.*, row, lower(folder) AS folder,
+                           if(row IS NULL, coalesce(f.package, f.file), NULL) AS subject,
+                           row_number() OVER (ORDER BY outcome, lower(f.package), f.file, key,
+                                              message, graph, node, rule) AS id
+                    FROM {self._table} f LEFT JOIN {ROWS} USING (package_id)),
+                counted AS (
+                    SELECT *, min(id) OVER same_cause AS cause_id,
+                           count(*) OVER same_cause AS alike,
+                           row_number() OVER (same_cause ORDER BY id) AS in_cause,
+                           row_number() OVER (PARTITION BY baselined, rule, folder ORDER BY id)
+                               AS in_folder
+                    FROM placed WINDOW same_cause AS (PARTITION BY {cause})),
+                turns AS (
+                    SELECT *, row_number() OVER (
+                        PARTITION BY baselined, rule
+                        ORDER BY least(in_folder, if(alike > 1, in_cause, NULL)), id) AS turn
+                    FROM counted)
+                SELECT *, row_number() OVER (ORDER BY baselined, turn, rule) AS place FROM turns"""
         )
-        most = min(self.count(), MOST_FINDINGS)
-        while True:
-            found = columns(
-                self._session,
-                f"""SELECT rule, severity, outcome = 'unknown' AS unknown, baselined, row, {texts},
-                           if(row IS NULL, shown(coalesce(f.package, f.file)), NULL) AS subject,
-                           [shown(step) FOR step IN chain IF step IS NOT NULL] AS chain
-                    FROM (SELECT *, row_number() OVER (PARTITION BY baselined, rule
-                                                       ORDER BY {order}) AS turn
-                          FROM {self._table} f ORDER BY baselined, turn, rule LIMIT {most}) f
-                    LEFT JOIN {ROWS} USING (package_id)
-                    ORDER BY rule <> '{UNREADABLE}', gravity, rule, turn, baselined""",
-            )
-            if len(block := pack(encode(found))) <= _ROOM:
-                return block, most
-            most = most * _ROOM // len(block) * 9 // 10
+
+    def _listed(self, ranked: str, most: int) -> str:
+        names = ("subject", "message", "actual", "missing", "graph", "node")
+        found = columns(
+            self._session,
+            f"""SELECT rule, severity, outcome = 'unknown' AS unknown, baselined, row, alike,
+                       if(alike > 1, cause_id, NULL) AS cause,
+                       {", ".join(f"shown({name}) AS {name}" for name in names)},
+                       [shown(step) FOR step IN chain IF step IS NOT NULL] AS chain
+                FROM {ranked} WHERE place <= {most}
+                ORDER BY rule <> '{UNREADABLE}', gravity, rule, id""",
+        )
+        return pack(encode(found))
+
+    def _unlisted(self, ranked: str, most: int) -> str:
+        """A `row` stands for its folder."""
+        counts = columns(
+            self._session,
+            f"""SELECT rule, severity, baselined, min(row) AS row, shown(path) AS subject,
+                       count(*) AS count
+                FROM (SELECT *, if(starts_with(subject, '/'), subject, NULL) AS path
+                      FROM {ranked} WHERE place > {most})
+                GROUP BY rule, severity, baselined, folder, path ORDER BY ALL""",
+        )
+        return pack(encode(counts))

@@ -16,10 +16,13 @@ from ueindex.formats import cell_text, rows
 from ueindex.query.keys import OWN_COLUMNS
 from ueindex.query.session import Session
 from ueindex.report import assets, privacy, thumbnails
+from ueindex.report.exclusions import excluded_rows
 from ueindex.report.findings import Findings
 from ueindex.report.packing import MEGABYTE, pack
 from ueindex.reporter import Reporter, count_of
 from ueindex.rules import checking
+from ueindex.rules.findings import CheckResult
+from ueindex.rules.loading import RuleBook
 from ueindex.search.finding import Shape, find
 from ueindex.search.grammar import parse
 from ueindex.workers import core_count
@@ -86,7 +89,8 @@ class _Gathering:
         privacy.define_shown(session, self._core.project)
         matches = self._matches() if options.query else None  # the rules lock the session
         self._query_notices = len(self._recorder.notices)
-        findings = self._check()
+        result = self._check() if options.check else None
+        findings = Findings(session, result)
         assets.make_rows(session, matches, findings.marks)
         if matches:
             findings.keep_those_of_rows()
@@ -96,6 +100,8 @@ class _Gathering:
         unreadable = assets.unreadable(session)
         self._blocks["unreadable"] = pack(encode(unreadable))
         self._add_findings(findings)
+        if result:
+            self._add_exclusions(result)
         self._add_references()
         self._add_tags(count)
         pictures = self._add_thumbnails()
@@ -118,24 +124,28 @@ class _Gathering:
             self._session.notice("No asset matches the query.")
         return self._session.load({"file": "VARCHAR", "headline": "VARCHAR"}, headlines.items())
 
-    def _check(self) -> Findings:
-        options, result = self._options, None
-        if options.check:
-            asked = checking.Options(options.select, None, options.baseline, None, False, None)
-            result, _ = checking.Run(self._core, None, asked).answer(self._session)
-        return Findings(self._session, result)
+    def _check(self) -> CheckResult:
+        options = self._options
+        asked = checking.Options(options.select, None, options.baseline, None, False, None)
+        return checking.Run(self._core, None, asked).answer(self._session)[0]
 
     @property
     def _room(self) -> int:
         return DATA_BYTES - sum(map(len, self._blocks.values()))
 
     def _add_findings(self, findings: Findings) -> None:
-        self._blocks["findings"], listed = findings.packed()
+        self._blocks["findings"], self._blocks["unlisted"], listed = findings.packed()
         if listed < (total := findings.count()):
             self._left_out.append(
-                f"Only {listed:,} of {total:,} findings are listed, new ones first. "
-                "`ueindex check` gives them all."
+                f"Only {listed:,} of {total:,} findings are listed, new ones first, but all are "
+                "counted. `ueindex check` lists them all."
             )
+
+    def _add_exclusions(self, result: CheckResult) -> None:
+        excluded = excluded_rows(self._session, RuleBook(self._core.project), result)
+        self._blocks["excluded"] = pack(encode(excluded))
+        if count := excluded["rules"].count(None):
+            self._session.notice(f"`exclude` kept {count_of(count, 'package')} from the check.")
 
     def _add_references(self) -> None:
         edges, others = assets.references(self._session)
@@ -186,6 +196,7 @@ class _Gathering:
             "projectPackages": total,
             "classPaths": (newest or 0) >= _FIRST_WITH_CLASS_PATHS,
             "rules": findings.rules(),
+            "newBySeverity": findings.new_by_severity(),
             "queryNotices": notices[: self._query_notices],
             "notices": notices[self._query_notices :],
             "leftOut": self._left_out,

@@ -101,9 +101,9 @@ def _as_jpeg(stored: bytes, side: int) -> bytes | None:
         if max(image.size) > _LARGEST_STORED_SIDE:
             return None
         image.draft("RGB", (side, side))
-        if image.mode == "RGBA":
-            # The editor gives its BGRA pixels to the PNG writer as RGBA, and draws no alpha.
-            blue, green, red, _ = image.split()
+        if image.mode in ("RGB", "RGBA"):
+            # The editor gives its BGRA pixels to both encoders as RGBA, and draws no alpha.
+            blue, green, red, *_ = image.split()
             image = Image.merge("RGB", (red, green, blue))
         image = image.convert("RGB")
     except (OSError, SyntaxError, ValueError, Image.DecompressionBombError):

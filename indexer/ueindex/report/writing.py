@@ -16,7 +16,7 @@ _PAGE: Final = Path(__file__).with_name("page")
 _STYLES: Final = ("base", "parts", "overview", "findings", "assets")
 _SCRIPTS: Final = (
     *("elements", "data", "state", "parts", "treemap"),
-    *("overview", "findings", "scroller", "assets", "details", "main"),
+    *("overview", "causes", "findings", "scroller", "assets", "details", "main"),
 )
 
 

@@ -55,13 +55,15 @@ def pictured(project, name, image, padding=0, missing=None):
 
 
 @needs_corpus
-def test_the_editors_pictures_keep_their_true_colours(corpus, tmp_path):
-    png = Written(corpus("gas-documentation"), tmp_path, query="T_FPGun_N").pictures()
-    red, green, blue = ImageStat.Stat(png["T_FPGun_N"]).mean
-    assert blue > 240 > 200 > max(red, green)  # a normal map
-    jpeg = Written(corpus("als-refactored"), tmp_path, query="T_Als_Footprint_M").pictures()
-    red, _, blue = ImageStat.Stat(jpeg["T_Als_Footprint_M"]).mean
-    assert red > 200 > 50 > blue
+@pytest.mark.parametrize(
+    ("name", "normal_map"),
+    [("gas-documentation", "T_FPGun_N"), ("elementus", "T_Weapon_N")],
+    ids=["png", "jpeg"],
+)
+def test_a_normal_map_is_blue(corpus, tmp_path, name, normal_map):
+    pictures = Written(corpus(name), tmp_path, query=normal_map, check=False).pictures()
+    red, green, blue = ImageStat.Stat(pictures[normal_map]).mean
+    assert blue > 240 > 200 > max(red, green)
 
 
 def test_thumbnails_keep_to_the_budget_with_findings_first_and_then_the_heaviest(project, tmp_path):
@@ -133,6 +135,18 @@ def test_one_noisy_rule_does_not_crowd_out_the_others(project, tmp_path, monkeyp
     assert written["findings"]["rule"] == [*["missing-reference"] * 2, "missing-soft-reference"]
     assert written["assets"]["rows"]["found"] == [written.report.findings] == [10]
     assert "Only 3 of 10 findings" in written.report.left_out[0]
+
+
+def test_past_the_limit_each_folder_and_cause_keeps_an_example(project, tmp_path, monkeypatch):
+    monkeypatch.setattr(findings, "MOST_FINDINGS", 3)
+    for number in range(6):
+        project.asset(f"/Game/A/M_{number}", hard=["/Game/Gone" if number < 4 else "/Game/Lost"])
+    project.asset("/Game/Z/M_Last", hard=["/Game/Gone"])
+    written = Written(project.open(), tmp_path)
+    listed = [written.packages[row] for row in written["findings"]["row"]]
+    assert listed == ["/Game/A/M_0", "/Game/A/M_4", "/Game/Z/M_Last"]
+    assert written["findings"]["alike"] == [5, 2, 5]
+    assert written["unlisted"]["count"] == [4]
 
 
 def test_the_policy_allows_nothing_but_the_pages_own_script_style_and_pictures(project, tmp_path):

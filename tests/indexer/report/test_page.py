@@ -9,7 +9,7 @@ import ueindex
 from browser import needs_chromium
 from corpus import CORPUS, expected, needs_corpus
 from projects import LFS_POINTER, Notices
-from ueindex.report import gathering
+from ueindex.report import findings, gathering
 
 pytestmark = needs_chromium
 
@@ -220,6 +220,60 @@ def test_what_was_not_read_or_checked_is_no_clean_bill(page, show, project):
     expect(page.locator(".figure", has_text="Findings")).to_contain_text("Not checked")
     page.get_by_role("link", name="Content/T_Pointer.uasset").click()
     expect(page.locator("#details")).to_contain_text(re.compile("nothing in it was checked.*LFS"))
+
+
+def test_a_cause_shows_once_with_a_count_and_a_few_examples(page, show, project):
+    for number in range(5):
+        project.asset(f"/Game/M_{number}", "Material", hard=["/Game/Gone"])
+    project.asset("/Game/M_Alone", "Material", hard=["/Game/Lost"])
+    show(project.open(), "view=findings")
+    expect(page.get_by_text("Needs /Game/Gone")).to_have_count(1)
+    expect(page.locator(".shared .amount")).to_have_text("5 findings")
+    expect(page.locator(".subject .name")).to_have_text(["M_0", "M_1", "M_2", "M_Alone"])
+    page.get_by_role("button", name="2 left").click()
+    expect(page.locator(".shared .subject")).to_have_count(5)
+
+
+def test_counts_stay_true_past_the_limit_on_findings(page, show, project, monkeypatch):
+    monkeypatch.setattr(findings, "MOST_FINDINGS", 2)
+    for folder, count in (("A", 1), ("B", 2), ("Z", 4)):
+        for number in range(count):
+            project.asset(f"/Game/{folder}/M_{number}", "Material", hard=["/Game/Gone"])
+    show(project.open(), "view=findings")
+    expect(page.locator("#rule-missing-reference .amount")).to_have_text("7")
+    expect(page.locator(".shared")).to_contain_text(re.compile("7 findings.*not listed.*: 5 f"))
+    page.get_by_role("link", name="By folder").click()
+    expect(page.locator(".group > header")).to_have_text(
+        ["/Game/Z4 findings", "/Game/B2 findings", "/Game/A1 finding"]
+    )
+    for folder in ("Game", "Z"):
+        page.get_by_role("combobox", name="Folder").select_option(label=folder)
+    expect(page.get_by_role("status")).to_contain_text("4 new findings, of which 4 did not fit")
+    expect(page.locator("#rule-missing-reference .amount")).to_have_text("4")
+    page.get_by_role("searchbox").fill("M_3")
+    expect(page.get_by_role("status")).to_contain_text("The search cannot see 4")
+    page.goto(f"{page.url}&asset=/Game/Z/M_3")
+    expect(section(page, "^Findings 1")).to_contain_text("not listed, for size: 1 finding")
+
+
+def test_excluded_packages_do_not_look_clean(page, show, project):
+    project.configure(
+        f'[check]\nexclude = ["/Game/Vendor"]\n{SMALL_TEXTURES}exclude = ["/Game/Sky"]'
+    )
+    for folder in ("Vendor", "Sky"):
+        project.asset(f"/Game/{folder}/T_{folder}", tags={"Dimensions": "4096x4096"})
+    show(project.open())
+    assert "kept 1 package from the check" in project.notices
+    page.locator(".figure", has_text="1 package not checked").click()
+    expect(page.locator(".empty")).to_have_text(
+        "No new findings in the packages that were checked."
+    )
+    page.get_by_role("link", name="List them").click()
+    expect(page.locator(".line")).to_have_text([re.compile("T_Vendor.*not checked")])
+    names(page).click()
+    expect(page.locator("#details")).to_contain_text("Not checked by any rule")
+    page.goto(page.url.replace("Vendor", "Sky"))
+    expect(page.locator("#details")).to_contain_text("Not checked by small")
 
 
 def test_the_page_says_what_did_not_fit(page, show, project, monkeypatch):

@@ -117,6 +117,7 @@ function assetsView() {
       chooser("class", "Class", [["", "Any class"], ...options]),
       about.rules && h("label", null, h("input", flagged), "With new findings"),
       state.engine && chip("engine", `Engine: ${state.engine}`),
+      state.unchecked && chip("unchecked", "Not checked"),
       h("span.push"),
       switcher(
         "layout",

@@ -1,8 +1,11 @@
 // The report's data. A package is known by its row, a position in the columns of `rows`.
 
 const SEVERITIES = ["error", "warning", "note"];
-let about, rows, folders, classes, engines, twins, chunkRows, unreadable, findings;
-let allRows;
+let about, rows, folders, classes, engines, twins, chunkRows, unreadable, allRows;
+/** An entry of `unlisted` has the `count` of a rule's findings in a folder that did not fit. */
+let findings, unlisted;
+/** By row, the rules whose `exclude` left it out, or null if no rule saw it. */
+let excluded;
 
 /** The bytes of a packed block, or null if the report left it out. */
 function unpack(id) {
@@ -25,19 +28,26 @@ function records(columns) {
 }
 
 async function loadData() {
-  const blocks = await Promise.all(["about", "assets", "unreadable"].map(block));
+  const blocks = await Promise.all(["about", "assets", "unreadable", "excluded"].map(block));
   [about, { rows, folders, classes, engines, twins, chunkRows }] = blocks;
   unreadable = records(blocks[2]);
+  excluded = new Map(blocks[3]?.row.map((row, at) => [row, blocks[3].rules[at]]));
   allRows = rows.package.map((_, row) => row);
 }
 
 /** Apart from the rest, since the first view does without them. */
-const loadFindings = remembered(async () => (findings = records(await block("findings"))));
+const loadFindings = remembered(async () => {
+  [findings, unlisted] = (await Promise.all(["findings", "unlisted"].map(block))).map(records);
+});
+
+/** Whether `exclude` kept a row from this rule or, if none is given, from the whole check. */
+const isExcluded = (row, rule) => excluded.get(row) === null || excluded.get(row)?.includes(rule);
 
 const titleOf = (row) => rows.label[row] ?? leaf(rows.package[row]);
 const folderOf = (row) => folders[rows.folder[row]];
 const classOf = (row) => classes[rows.class[row]];
 const sizeOf = (row) => rows.size[row];
+const gravityOf = ({ severity }) => SEVERITIES.indexOf(severity);
 const ruleNamed = remembered((id) => about.rules.find((rule) => rule.id === id));
 
 /** How a link names a row: by its package, or by its file where two files are one package. */
@@ -85,7 +95,7 @@ const searchTexts = remembered(() =>
   ),
 );
 
-function filterRows(candidates, { folder = "", class: name, engine, flagged, q }) {
+function filterRows(candidates, { folder = "", class: name, engine, flagged, unchecked, q }) {
   const inFolder = folders.map((path) => isWithin(path, folder));
   const inClass = classes.map((each) => !name || each.toLowerCase() === name.toLowerCase());
   const [matches, texts] = q ? [searchFor(q), searchTexts()] : [];
@@ -95,6 +105,7 @@ function filterRows(candidates, { folder = "", class: name, engine, flagged, q }
       inClass[rows.class[row]] &&
       (!engine || engines[rows.engine[row]] === engine) &&
       (!flagged || rows.found[row]) &&
+      (!unchecked || isExcluded(row, unchecked)) &&
       (!q || matches(texts[row])),
   );
 }

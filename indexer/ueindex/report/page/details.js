@@ -70,7 +70,7 @@ function referenceList(title, ends, none) {
   return section(
     title,
     ends.length,
-    ends.length ? paged(h("div"), ends, line, 8) : h("p.quiet", null, none),
+    ends.length ? paged(`${state.asset} ${title}`, h("div"), ends, line, 8) : h("p.quiet", null, none),
   );
 }
 
@@ -115,10 +115,27 @@ function pictureNote(row) {
   return storesNone ? "None is stored" : "Left out for size";
 }
 
+function exclusionNote(row) {
+  if (!excluded.has(row)) return null;
+  const rules = excluded.get(row)?.join(", ") ?? "any rule";
+  return h("p.banner.plain", null, `Not checked by ${rules}: the config's exclude leaves it out.`);
+}
+
+function findingsSection(row) {
+  const listed = findings.filter((finding) => finding.row === row);
+  const found = listed.filter((finding) => finding.rule !== "unreadable");
+  const beyond = rows.found[row] + rows.accepted[row] - listed.length;
+  const body = (finding) => findingBody(finding, { withRule: true });
+  const ofRule = ([rule, each]) =>
+    h(".of-rule", null, paged(`${row} ${rule}`, h(".sayings"), each, body, 6), reasonOf(rule));
+  const rules = [...grouped(found, (finding) => finding.rule)].map(ofRule);
+  const count = found.length + beyond;
+  return count > 0 && section("Findings", count, rules, unlistedNote(beyond));
+}
+
 async function detailsOf(row) {
   const [stored, references] = await Promise.all([storedOf(row), referencesOf(row)]);
   const problem = unreadable.find((each) => each.row === row)?.problem;
-  const found = findings.filter((finding) => finding.row === row && finding.rule !== "unreadable");
   const reference = editorReference(row, stored);
   const facts = [
     ["Class", [swatch(classOf(row)), classOf(row)]],
@@ -131,20 +148,13 @@ async function detailsOf(row) {
     ["Saved by", !problem && engines[rows.engine[row]]],
     ["Thumbnail", !problem && pictureNote(row)],
   ];
-  const ofRule = ([rule, each]) =>
-    h(
-      ".of-rule",
-      null,
-      paged(h(".sayings"), each, (one) => findingBody(one, true), 6),
-      reasonOf(rule),
-    );
   return [
     h(".summary", null, picture(row), pairs(facts.filter(([, value]) => value))),
     reference && copier(reference),
     problem &&
       h("p.banner.error", null, `It could not be read, so nothing in it was checked. ${problem}`),
-    found.length > 0 &&
-      section("Findings", found.length, [...grouped(found, (each) => each.rule)].map(ofRule)),
+    exclusionNote(row),
+    findingsSection(row),
     !problem && tagSections(stored),
     referenceSections(references, !problem),
   ];

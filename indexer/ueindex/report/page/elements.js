@@ -55,10 +55,13 @@ function grouped(items, keyOf) {
   return groups;
 }
 
+/** How many items each list of `paged` shows, by its key, once the reader has asked for more. */
+let listLengths = new Map();
+
 /** Fills `list` with the first items, and a button that adds more. */
-function paged(list, items, render, first = 12) {
+function paged(key, list, items, render, first = 12) {
   let shown = 0;
-  const more = h("button.more", { type: "button", click: () => add(100)?.focus() });
+  const more = h("button.more", { type: "button", click: showMore });
   function add(count) {
     const added = items.slice(shown, (shown += count)).map(render);
     more.remove();
@@ -67,6 +70,10 @@ function paged(list, items, render, first = 12) {
     if (shown < items.length) list.append(more);
     return added[0]?.matches("a") ? added[0] : added[0]?.querySelector("a");
   }
-  add(first);
+  function showMore() {
+    add(100)?.focus();
+    listLengths.set(key, shown);
+  }
+  add(listLengths.get(key) ?? first);
   return list;
 }

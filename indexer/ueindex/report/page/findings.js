@@ -11,67 +11,25 @@ function findingText(finding) {
     .toLowerCase());
 }
 
-/** What a finding says: its message, the values that were tested, and a Blueprint's chain. */
-function findingBody(finding, withRule) {
-  const fact = (label, text) =>
-    text && h("p.fact", null, h("span.quiet", null, label), h("code", null, text));
-  const steps = finding.chain?.map((step) => h("li", null, h("span", null, step)));
-  return h(
-    ".said",
-    null,
-    h(
-      "p",
-      null,
-      withRule && badge(finding.severity, `${finding.severity}: ${finding.rule}`),
-      finding.baselined && badge("plain", "baselined"),
-      finding.unknown && badge("plain", "could not tell"),
-      finding.message,
-    ),
-    fact("Actual", finding.actual),
-    finding.rule !== "unreadable" && fact("Lacks", finding.missing),
-    fact("Graph", [finding.graph, finding.node].filter(Boolean).join(" › ")),
-    steps?.length > 0 && h("ol.chain", { "aria-label": "Chain of calls" }, steps),
-  );
-}
+/** A listed finding counts once, and an entry of `unlisted` for all that it stands for. */
+const tally = (entries) => sum(entries, (entry) => entry.count ?? 1);
+const isListed = (entry) => !entry.count;
 
-const reasonOf = (id) => ruleNamed(id).reason && h("p.reason", null, ruleNamed(id).reason);
-
-/** One asset with its findings. */
-function findingsOfAsset(found, withRule) {
-  const [{ row, subject }] = found;
-  const asset =
-    row === null
-      ? h("span.subject", null, h("span.picture.other"), named(subject ?? "The project", ""))
-      : h("a.subject", { href: assetLink(row) }, picture(row), named(titleOf(row), folderOf(row)));
-  const body = (finding, at) => {
-    const said = findingBody(finding, withRule);
-    if (withRule && finding.rule !== found[at + 1]?.rule) said.append(reasonOf(finding.rule));
-    return said;
-  };
-  return h(
-    "article.finding",
-    null,
-    asset,
-    paged(
-      h(".sayings"),
-      found.map((each, at) => [each, at]),
-      (pair) => body(...pair),
-      6,
-    ),
-  );
-}
-
-function findingGroup([key, found], by) {
-  const byAsset = [...grouped(found, (finding) => finding.row ?? finding.subject).values()];
+function findingGroup([key, entries], by) {
+  const [found, total] = [entries.filter(isListed), tally(entries)];
   const title =
     by === "severity" ? `${key[0].toUpperCase()}${key.slice(1)}s` : key || "The project";
-  const count = h("span.quiet.push", null, countOf(found.length, "finding"));
+  const count = h("span.quiet.push", null, countOf(total, "finding"));
+  const isWhole = by !== "folder" && !state.folder && !state.q;
+  const severities = new Set(by === "rule" ? entries.map((entry) => entry.severity) : []);
+  const badges = [...severities].map((severity) => badge(severity));
   return h(
     "section.card.group",
     null,
-    h("header", null, h("h2", null, title), by === "rule" && badge(found[0].severity), count),
+    h("header", null, h("h2", null, title), badges, count),
     by === "rule" && reasonOf(key),
-    paged(h("div"), byAsset, (each) => findingsOfAsset(each, by !== "rule"), 8),
+    unlistedNote(total - found.length),
+    byCause(`group ${key}`, found, { withRule: by !== "rule", isWhole }),
   );
 }
 
@@ -92,7 +50,6 @@ function ruleList(found) {
   const kindOf = (rule) =>
     rule.new + rule.baselined ? "found" : rule.notRun || !rule.checked ? "idle" : "clear";
   const kinds = grouped(about.rules, kindOf);
-  const gravity = (rule) => SEVERITIES.indexOf(rule.severity);
   const silent = (kind, title, note) =>
     kinds.has(kind) && [
       h("h3", null, title),
@@ -108,20 +65,30 @@ function ruleList(found) {
         ),
     ];
   return [
-    entry(null, "All rules", found.length),
+    entry(null, "All rules", tally(found)),
     (kinds.get("found") ?? [])
-      .sort((a, b) => gravity(a) - gravity(b) || compare(a.id, b.id))
-      .map((rule) => entry(rule.id, rule.id, counts.get(rule.id)?.length ?? 0, rule.severity)),
-    silent("clear", unreadable.length ? "Nothing in what was read" : "Nothing found", false),
+      .sort((a, b) => gravityOf(a) - gravityOf(b) || compare(a.id, b.id))
+      .map((rule) => entry(rule.id, rule.id, tally(counts.get(rule.id) ?? []), rule.severity)),
+    silent("clear", unreadable.length || excluded.size ? "Nothing in what was checked" : "Nothing found", false),
     silent("idle", "Not run", true),
   ];
 }
 
+/** Says how many packages of this folder `exclude` kept from the check, or from the chosen rule. */
+function uncheckedNote() {
+  const filter = { folder: state.folder, unchecked: state.rule ?? "*" };
+  const count = filterRows([...excluded.keys()], filter).length;
+  const text = `Not checked, because of exclude in the config: ${countOf(count, "package")}. `;
+  const which = h("a", { href: linkTo("assets", filter) }, "List them");
+  return count > 0 && h("p.banner.plain", null, text, which);
+}
+
 function noFindings(isOld) {
-  if (findings.some((finding) => finding.baselined === isOld))
-    return "No finding matches these filters.";
+  if (about.rules.some((rule) => (isOld ? rule.baselined : rule.new)))
+    return `No ${state.q && unlisted.length ? "listed " : ""}finding matches these filters.`;
   if (isOld) return "No finding is baselined.";
   if (about.rules.every((rule) => rule.notRun)) return "No rule could run, so nothing was checked.";
+  if (excluded.size) return "No new findings in the packages that were checked.";
   return unreadable.length
     ? "No new findings in the packages that could be read."
     : "No new findings.";
@@ -133,15 +100,16 @@ function findingsView() {
       element: empty("No rule was run for this report, so nothing was checked."),
       update() {},
     };
-  const [controls, place, rules, list] = [
+  const [controls, place, notes, rules, list] = [
     h(".controls"),
     h(".toolbar"),
-    h("nav.rules", { "aria-label": "Rules" }),
+    h(".caveats"),
+    h("nav.rules", { id: "rules", "aria-label": "Rules" }),
     h(".stack"),
   ];
   const toolbar = h(".toolbar", null, searchBox("Search findings"), controls);
   const total = (kind) => sum(about.rules, (rule) => rule[kind]);
-  const unlisted = total("new") + total("baselined") - findings.length;
+  const entries = [...findings, ...unlisted];
 
   function update() {
     const [isOld, folder, matches] = [
@@ -150,17 +118,23 @@ function findingsView() {
       searchFor(state.q ?? ""),
     ];
     const inFolder = remembered((path) => isWithin(path, folder));
-    const ofAnyRule = findings.filter(
-      (finding) =>
-        finding.baselined === isOld &&
-        (!state.severity || finding.severity === state.severity) &&
-        inFolder(findingFolder(finding)) &&
-        (!state.q || matches(findingText(finding))),
+    const inPlace = entries.filter(
+      (entry) =>
+        entry.baselined === isOld &&
+        (!state.severity || entry.severity === state.severity) &&
+        inFolder(findingFolder(entry)),
     );
-    const found = ofAnyRule.filter((finding) => !state.rule || finding.rule === state.rule);
+    const isOfRule = (entry) => !state.rule || entry.rule === state.rule;
+    const ofAnyRule = state.q
+      ? inPlace.filter((entry) => isListed(entry) && matches(findingText(entry)))
+      : inPlace;
+    const found = ofAnyRule.filter(isOfRule);
+    const beyond = tally(inPlace.filter((entry) => !isListed(entry) && isOfRule(entry)));
     const by = ["folder", "severity"].includes(state.by) ? state.by : "rule";
     const groups = [...grouped(found, by === "folder" ? findingFolder : (finding) => finding[by])];
-    if (by === "folder") groups.sort((a, b) => b[1].length - a[1].length);
+    const totals = new Map(groups.map(([key, each]) => [key, tally(each)]));
+    if (by === "folder") groups.sort(([a], [b]) => totals.get(b) - totals.get(a));
+    if (by === "severity") groups.sort((a, b) => gravityOf(a[1][0]) - gravityOf(b[1][0]));
     fill(
       controls,
       switcher("show", "New or baselined", [
@@ -178,15 +152,19 @@ function findingsView() {
         ["severity", "By severity"],
       ]),
     );
-    const count = countOf(found.length, isOld ? "baselined finding" : "new finding");
-    const beyond = unlisted ? `. ${number(unlisted)} more did not fit in this report.` : "";
+    const count = countOf(tally(found), isOld ? "baselined finding" : "new finding");
+    const rest = state.q
+      ? `. The search cannot see ${number(beyond)} that did not fit in this report.`
+      : `, of which ${number(beyond)} did not fit in this report.`;
     fill(
       place,
       breadcrumbs(folder, [...new Set(found.map(findingFolder))]),
-      h("span.quiet.push", { role: "status" }, count, beyond),
+      h("span.quiet.push", { role: "status" }, count, beyond > 0 && rest),
     );
+    fill(notes, uncheckedNote());
     fill(rules, ruleList(ofAnyRule));
     paged(
+      "groups",
       fill(list, !found.length && empty(noFindings(isOld))),
       groups,
       (group) => findingGroup(group, by),
@@ -194,7 +172,7 @@ function findingsView() {
     );
   }
   return {
-    element: h(".page.findings", null, rules, h(".stack", null, toolbar, place, list)),
+    element: h(".page.findings", null, rules, h(".stack", null, toolbar, place, notes, list)),
     update,
   };
 }

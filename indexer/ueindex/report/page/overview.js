@@ -18,13 +18,15 @@ function findingsFigure() {
   const href = address({ view: "findings" });
   const ran = about.rules?.filter((rule) => !rule.notRun) ?? [];
   if (!ran.length) return figure("Findings", "Not checked", "No rule was run", href);
-  const counts = SEVERITIES.map((severity) =>
-    sum(ran, (rule) => (rule.severity === severity) * rule.new),
-  );
+  const counts = about.newBySeverity;
+  const unchecked = filterRows([...excluded.keys()], { unchecked: "*" }).length;
+  if (unchecked && unchecked === allRows.length && !sum(counts, Number))
+    return figure("Findings", "Not checked", "Every package is excluded", href);
   const [total, old] = [sum(counts, Number), sum(ran, (rule) => rule.baselined)];
   const notes = [
     ...counts.map((count, at) => count && countOf(count, SEVERITIES[at])),
     old && `${number(old)} baselined`,
+    unchecked && `${countOf(unchecked, "package")} not checked`,
   ].filter(Boolean);
   const quiet = unreadable.length ? "In what could be read" : `From ${countOf(ran.length, "rule")}`;
   const tone = SEVERITIES[counts.findIndex(Boolean)];
@@ -127,7 +129,7 @@ function sizeCard(chosen) {
       ]),
     ),
     chosen.length
-      ? h(".sizes", null, treemap(tiles, listed), paged(h(".legend"), groups, legend, 30))
+      ? h(".sizes", null, treemap(tiles, listed), paged("classes", h(".legend"), groups, legend, 30))
       : empty("No package is here."),
   );
 }
@@ -182,10 +184,10 @@ function unreadableCard() {
         " ",
         problem,
       ),
-      paged(h(".files"), files, file, 6),
+      paged(problem, h(".files"), files, file, 6),
     );
   const causes = [...grouped(unreadable, (each) => each.problem)];
-  const section = card("Could not be read", paged(h("div"), causes, cause));
+  const section = card("Could not be read", paged("unreadable", h("div"), causes, cause));
   return Object.assign(section, { id: "unread", tabIndex: -1 });
 }
 

@@ -29,7 +29,8 @@ function picture(row) {
 }
 
 function findingsBadge(row) {
-  if (!rows.found[row]) return null;
+  const why = { title: "The config's exclude kept it from the check" };
+  if (!rows.found[row]) return isExcluded(row) && h("span.badge.plain", why, "not checked");
   const severity = SEVERITIES[rows.gravest[row]];
   const title = `${countOf(rows.found[row], "new finding")}, at worst: ${severity}`;
   return h(`span.badge.${severity}`, { title, "aria-label": title }, number(rows.found[row]));
