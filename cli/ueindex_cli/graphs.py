@@ -2,7 +2,7 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -10,11 +10,15 @@ from ueindex_cli.options import (
     Format,
     FormatOption,
     IndexOption,
+    KeepUserNamesOption,
     NoRefreshOption,
     ProjectOption,
     open_index,
 )
 from ueindex_cli.output import print_result, stderr
+
+if TYPE_CHECKING:
+    from ueindex.index import Index
 
 
 def graph(
@@ -39,6 +43,7 @@ def graph(
         ),
     ] = None,
     output_format: FormatOption = Format.TABLE,
+    keep_user_names: KeepUserNamesOption = False,
     project: ProjectOption = None,
     index: IndexOption = None,
     no_refresh: NoRefreshOption = False,
@@ -62,8 +67,20 @@ def graph(
         sys.stdout.write(opened.execution_order(asset, entry, graph=name))
     elif svg is None:
         print_result(opened.graphs(asset, name), output_format)
-    elif str(svg) == "-":
-        sys.stdout.write(opened.draw_graph(asset, name))
     else:
-        svg.write_text(opened.draw_graph(asset, name), encoding="utf-8", newline="\n")
-        stderr(f"Wrote {svg}")
+        _publish(opened, opened.draw_graph(asset, name), svg, keep_user_names)
+
+
+def _publish(opened: "Index", drawing: str, svg: Path, keep_user_names: bool) -> None:
+    from ueindex.export.publishing import check_destination, mask_for
+    from ueindex.files import writing_output
+    from ueindex.formats import printable_lines
+
+    drawing = printable_lines(drawing if keep_user_names else mask_for(opened).text(drawing))
+    if str(svg) == "-":
+        sys.stdout.write(drawing)
+        return
+    check_destination(opened, svg)
+    with writing_output(svg) as out:
+        out.write(drawing)
+    stderr(f"Wrote {svg}")

@@ -45,6 +45,9 @@ OutputOption = Annotated[
         "--output", "-o", metavar="FILE", help="Write a .parquet, .csv, .json or .jsonl file."
     ),
 ]
+KeepUserNamesOption = Annotated[
+    bool, typer.Option("--keep-user-names", help="Do not mask names in C:/Users/Name/...")
+]
 JobsOption = Annotated[
     int | None,
     typer.Option("--jobs", "-j", min=1, metavar="N", help="Cores to read with. Default: all."),

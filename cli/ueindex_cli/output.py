@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Final
 if TYPE_CHECKING:
     import pyarrow as pa
 
+    from ueindex.index import Index
+
 _GAP: Final = "  "
 _WIDEST_PADDING: Final = 120
 _NARROWEST: Final = 8
@@ -19,12 +21,24 @@ def stderr(message: str) -> None:
     print("\n".join(map(printable, message.expandtabs(4).split("\n"))), file=sys.stderr)
 
 
-def print_result(table: "pa.Table", output_format: str, file: Path | None = None) -> None:
+def print_result(
+    table: "pa.Table",
+    output_format: str,
+    file: Path | None = None,
+    opened: "Index | None" = None,
+    keep_user_names: bool = False,
+) -> None:
+    """Print the table, or write it to `file` as a result of the project that is `opened`."""
     from ueindex import formats
     from ueindex.reporter import count_of
 
     if file:
-        formats.save(table, file)
+        if opened:
+            from ueindex.export.publishing import save
+
+            save(opened, table, file, keep_user_names)
+        else:
+            formats.save(table, file)
         stderr(f"Wrote {count_of(len(table), 'row')} to {file}")
     elif output_format in formats.WRITERS:
         formats.WRITERS[output_format](table, sys.stdout)

@@ -53,12 +53,16 @@ def report(
       ueindex report --select textures,references --output out/report.html
       ueindex report "Type=Texture2D Dimensions>=2048" --output textures.html
     """
+    from ueindex.export.publishing import check_destination
+
     words = " ".join(query or ())
     if words.lower().endswith((".html", ".htm")):
         raise typer.BadParameter("QUERY is a search. Name the file with --output")
     if baseline and no_baseline:
         raise typer.BadParameter("--baseline and --no-baseline contradict each other")
-    written = open_index(project, index, no_refresh, jobs).report(
+    opened = open_index(project, index, no_refresh, jobs)
+    check_destination(opened, output, baseline)
+    written = opened.report(
         output,
         query=words,
         thumbnails=thumbnails,

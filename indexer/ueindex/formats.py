@@ -6,19 +6,23 @@ import math
 import os
 import re
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Final, TextIO
 
-from ueindex.errors import QueryError, StoreError
-from ueindex.text_files import replacing
+from ueindex.errors import QueryError
+from ueindex.files import check_output, replacing, writing_output
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
 _FORMULA: Final = re.compile(r"\s*[=+\-@\uff1d\uff0b\uff0d\uff20]|[\t\r]")
 _NUMBER: Final = re.compile(r"-\d+(\.\d+)?")
-_CONTROL: Final = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+_CONTROL: Final = re.compile(
+    r"[\x00-\x1f\x7f-\x9f\u2028\u2029"
+    r"\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069]"  # these turn the direction of what follows
+)
+_CONTROL_BUT_LAYOUT: Final = re.compile(rf"(?![\t\n]|\r\n){_CONTROL.pattern}")
 
 
 def rows(table: "pa.Table") -> Iterator[tuple[Any, ...]]:
@@ -49,8 +53,17 @@ def cell_text(value: object) -> str:
 
 
 def printable(text: str) -> str:
-    """On one line, and unable to steer a terminal."""
-    return _CONTROL.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+    """On one line, and unable to steer a terminal or to pass for other text."""
+    return _CONTROL.sub(_escape, text)
+
+
+def printable_lines(text: str) -> str:
+    """The same for text that keeps its lines and tabs."""
+    return _CONTROL_BUT_LAYOUT.sub(_escape, text)
+
+
+def _escape(found: re.Match[str]) -> str:
+    return found[0].encode("unicode_escape").decode()
 
 
 def write_csv(table: "pa.Table", out: TextIO) -> None:
@@ -63,7 +76,7 @@ def _csv_cell(value: object) -> str:
     """A leading apostrophe keeps a spreadsheet from running text as a formula."""
     text = cell_text(value)
     is_risky = isinstance(value, str) and _FORMULA.match(text) and not _NUMBER.fullmatch(text)
-    return f"'{text}" if is_risky else text
+    return printable_lines(f"'{text}" if is_risky else text)
 
 
 def write_jsonl(table: "pa.Table", out: TextIO) -> None:
@@ -129,7 +142,8 @@ def save(table: "pa.Table", file: str | os.PathLike[str]) -> None:
     if kind == "parquet":
         import pyarrow.parquet as pq
 
-        with _saving(path) as draft:
+        check_output(path)
+        with replacing(path) as draft:
             unique = table.rename_columns(_distinct(table.column_names))
             pq.write_table(unique, draft, compression="zstd")
     else:
@@ -137,23 +151,8 @@ def save(table: "pa.Table", file: str | os.PathLike[str]) -> None:
             WRITERS[kind](table, out)
 
 
-@contextmanager
-def saving_text(file: Path, kind: str) -> Iterator[TextIO]:
+def saving_text(
+    file: Path, kind: str, *, make_folder: bool = False
+) -> AbstractContextManager[TextIO]:
     # Excel needs the byte-order mark to read a CSV as UTF-8.
-    encoding = "utf-8-sig" if kind == "csv" else "utf-8"
-    with (
-        _saving(file) as draft,
-        draft.open("w", encoding=encoding, errors="backslashreplace", newline="") as out,
-    ):
-        yield out
-
-
-@contextmanager
-def _saving(file: Path) -> Iterator[Path]:
-    try:
-        is_device = file.exists() and not file.is_file()  # such as /dev/stdout, or a pipe
-        with nullcontext(file) if is_device else replacing(file.resolve()) as draft:
-            yield draft
-    except OSError as error:
-        cause = os.strerror(error.errno) if error.errno else error
-        raise StoreError(f"{file}: Cannot write it ({cause}). Choose another --output.") from None
+    return writing_output(file, "utf-8-sig" if kind == "csv" else "utf-8", make_folder=make_folder)

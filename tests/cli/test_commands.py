@@ -59,7 +59,7 @@ def test_piped_output_is_whole_and_plain_in_any_code_page(awkward, cli):
     assert [json.loads(line)["value"] for line in printed("jsonl").splitlines()] == AWKWARD
     assert [row["value"] for row in csv.DictReader(io.StringIO(printed("csv")))] == [
         *(f"'{formula}" for formula in AWKWARD[:5]),
-        *AWKWARD[5:],
+        *(text.replace("\x1b", "\\x1b") for text in AWKWARD[5:]),
     ]
     assert printed("table").splitlines()[7:] == ["日本 é", 'a,"b"\\nc', "\\x1b[2J", AWKWARD[-1]]
 

@@ -1,22 +1,14 @@
-"""Hides people's names in the source paths that importers record."""
+"""The masking of `user_names.py`, as SQL."""
 
-import re
 from collections.abc import Iterable
-from typing import Final
 
 from ueindex.store.database import literal
-
-MASK: Final = "USER"
-_HOMES: Final = r"(?i:users|home|documents and settings)[\\/]+"
-_HOME: Final = rf"""(?:(?:^|[\\/"]){_HOMES}|[\s'(=]Users[\\/]+)(?:{_HOMES})*"""
-_NAME: Final = r"""[^\\/"=:]+([\\/])|[^\\/";,)]+"""
-"""A whole folder or, at the end of a path, up to what may close it."""
-_ENGINE_MOUNTS: Final = ("/Game", "/Engine", "/Script")
+from ueindex.user_names import HOME, MASK, pattern
 
 
 def may_name_user(text: str) -> str:
     """SQL for a quick test that is false of nearly all text."""
-    return f"regexp_matches({text}, {literal(_HOME)})"
+    return f"regexp_matches({text}, {literal(HOME)})"
 
 
 def masked(text: str, mounts: Iterable[str] = ()) -> str:
@@ -24,11 +16,9 @@ def masked(text: str, mounts: Iterable[str] = ()) -> str:
 
     A path under one of the mounts, such as /Game/Maps/Home/Kitchen, is left alone.
     """
-    names = "|".join(map(re.escape, sorted({*_ENGINE_MOUNTS, *mounts})))
-    package = rf"""(?:^|[\s"'(=,;\[])(?i:{names})/[^\s"',;()]*"""
-    pattern = literal(rf"""({package})|({_HOME})(?:{_NAME})""")
+    either = literal(pattern(mounts))
     # A replacement cannot depend on which half matched, so mark both and then tell them apart.
-    marked = rf"regexp_replace({text}, {pattern}, '\1' || chr(1) || '\2' || chr(2) || '\3', 'g')"
+    marked = rf"regexp_replace({text}, {either}, '\1' || chr(1) || '\2' || chr(2) || '\3', 'g')"
     unmarked = f"replace(replace({marked}, chr(1) || chr(2), ''), chr(1), '')"
     return f"if({may_name_user(text)}, replace({unmarked}, chr(2), '{MASK}'), {text})"
 

@@ -1,0 +1,63 @@
+"""What a result needs from its project: which paths name no user, and which files to spare."""
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Final
+
+from ueindex import formats
+from ueindex.files import check_output
+from ueindex.project import Project
+from ueindex.user_names import Mask
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+    from ueindex.core import Core
+
+_INSIDE: Final = re.compile(r"(?!\.\./|/|.:).+")
+_FOLDERS_OF_PACKAGES: Final = """
+    SELECT DISTINCT unnest(['/' || split_part(package, '/', 2), split_part(file, '/', 1)])
+    FROM packages"""
+
+
+def own_folders(project: Project) -> list[str]:
+    """Where Home or Users is a folder of content. A mount outside may well be in someone's home."""
+    inside = [m.prefix.rstrip("/") for m in project.mounts if _INSIDE.fullmatch(m.prefix)]
+    return [*(mount.name for mount in project.mounts), *inside]
+
+
+def mask_for(core: "Core") -> Mask:
+    if core.has_project:
+        return Mask(own_folders(core.project))
+    folders = core.ask(lambda session: session.rows(_FOLDERS_OF_PACKAGES))
+    return Mask(name for (name,) in folders if name and name != ".." and ":" not in name)
+
+
+def check_destination(core: "Core", file: Path, baseline: Path | None = None) -> None:
+    """Refuse a file that `check_output` would, or that this project's config names."""
+    named = _named_by_config(core.project) if core.has_project else ()
+    check_output(file, [*named, *filter(None, [baseline])])
+
+
+def _named_by_config(project: Project) -> Iterator[Path]:
+    """Read loosely: a fault in [check] is for `check` to report."""
+    import glob
+
+    section = project.config.section("check", Any, {})
+    settings = {key.lower(): v for key, v in section.items()} if isinstance(section, dict) else {}
+    if baseline := settings.get("baseline"):
+        yield project.root / str(baseline).replace("\\", "/")
+    included = settings.get("include", [])
+    for pattern in included if isinstance(included, list) else [included]:
+        names = glob.glob(str(pattern).replace("\\", "/"), root_dir=project.root, recursive=True)
+        yield from (project.root / name for name in names)
+
+
+def save(
+    core: "Core", table: "pa.Table", file: str | os.PathLike[str], keep_user_names: bool = False
+) -> None:
+    """What `--output` does with a result."""
+    check_destination(core, Path(file))
+    formats.save(table if keep_user_names else mask_for(core).table(table), file)

@@ -1,0 +1,117 @@
+"""The one way to write a user's file."""
+
+import os
+import stat
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Final, TextIO
+
+from ueindex.errors import StoreError
+
+_CONTENT_SUFFIXES: Final = (".uasset", ".umap", ".uexp", ".ubulk")
+_SETTINGS_SUFFIXES: Final = (".toml", ".ini", ".uproject", ".uplugin")
+_PACKAGE_MAGIC: Final = b"\xc1\x83\x2a\x9e"
+_BASELINE_NAME: Final = "ueindex-baseline.txt"
+_BASELINE_HEADER: Final = b"# Findings that `ueindex check` accepts"
+
+
+@contextmanager
+def replacing(file: Path, *, make_folder: bool = False) -> Iterator[Path]:
+    """Yield a path to write to, which then takes the place of `file`: whole or not at all.
+
+    A link stays, and its target is replaced. The file keeps its mode.
+    """
+    try:
+        if file.is_dir():
+            raise StoreError(f"{file}: This is a folder. Name a file.")
+        if file.exists() and not file.is_file():  # a pipe or a device, such as /dev/stdout
+            yield file
+            return
+        target = Path(os.path.realpath(file))
+        if make_folder:
+            target.parent.mkdir(parents=True, exist_ok=True)
+        with _draft_for(target) as draft:
+            yield draft
+            with draft.open("r+b") as written:
+                os.fsync(written.fileno())
+            draft.replace(target)
+    except OSError as error:
+        cause = os.strerror(error.errno) if error.errno else error
+        raise StoreError(
+            f"{file}: Cannot write it ({cause}). Check the path, the disk space and the "
+            "permissions, and close any program that has it open."
+        ) from None
+
+
+@contextmanager
+def _draft_for(target: Path) -> Iterator[Path]:
+    """An empty file beside the target, which the same people may read."""
+    old = target.stat() if os.path.lexists(target) else None
+    if old and not os.access(target, os.W_OK):
+        raise StoreError(f"{target}: It is read-only. Check it out, and try again.")
+    draft = target.with_name(f".ueindex-{os.urandom(4).hex()}")
+    draft.touch(0o600 if old else 0o666, exist_ok=False)
+    try:
+        if old:
+            if sys.platform != "win32":
+                with suppress(OSError):  # only root may give a file away
+                    os.chown(draft, -1, old.st_gid)
+                    os.chown(draft, old.st_uid, -1)
+            with suppress(PermissionError):  # some network drives have no modes
+                draft.chmod(stat.S_IMODE(old.st_mode))
+        yield draft
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def write_bytes(file: Path, content: bytes) -> None:
+    with replacing(file) as draft:
+        draft.write_bytes(content)
+
+
+@contextmanager
+def writing_output(
+    file: Path, encoding: str = "utf-8", *, make_folder: bool = False
+) -> Iterator[TextIO]:
+    """For the text that `--output` or `--svg` asks for."""
+    check_output(file)
+    with (
+        replacing(file, make_folder=make_folder) as draft,
+        draft.open("w", encoding=encoding, errors="backslashreplace", newline="") as out,
+    ):
+        yield out
+
+
+def check_output(file: Path, inputs: Iterable[Path] = ()) -> None:
+    """Refuse to put a result in the place of a package, a config, a baseline or one of `inputs`."""
+    if what := _known_as(file, inputs):
+        raise StoreError(f"{file}: This is {what}, so nothing was written. Choose another file.")
+
+
+def _known_as(file: Path, inputs: Iterable[Path]) -> str | None:
+    target = Path(os.path.realpath(file))
+    # Windows drops the dots and spaces that end a name.
+    names = [path.name.lower().rstrip(". ") for path in (file, target)]
+    start = b""
+    with suppress(OSError):
+        if target.is_file():
+            with target.open("rb") as content:
+                start = content.read(len(_BASELINE_HEADER) + 3)  # there may be a byte-order mark
+    if start.startswith(_PACKAGE_MAGIC) or any(n.endswith(_CONTENT_SUFFIXES) for n in names):
+        return "the place of a package"
+    if any(name.endswith(_SETTINGS_SUFFIXES) for name in names):
+        return "the place of a config file"
+    if _BASELINE_HEADER in start or _BASELINE_NAME in names:
+        return "the place of a baseline"
+    if any(_is_same(target, other) for other in inputs):
+        return "a file that ueindex reads, such as the baseline or a part of the config"
+    return None
+
+
+def _is_same(target: Path, other: Path) -> bool:
+    try:
+        return target.samefile(other)
+    except OSError:
+        return str(target).lower() == os.path.realpath(other).lower()

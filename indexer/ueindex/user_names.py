@@ -1,0 +1,80 @@
+"""Hides people's names in the source paths that importers record.
+
+The patterns suit both Python and DuckDB, where `export/masking.py` applies them.
+"""
+
+import re
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any, Final
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+MASK: Final = "USER"
+_HOMES: Final = r"(?i:users|home|documents and settings)[\\/]+"
+HOME: Final = rf"""(?:(?:^|[\\/"]){_HOMES}|[\s'(=]Users[\\/]+)(?:{_HOMES})*"""
+"""What comes before a name. It is in hardly any text, which makes it a quick test."""
+_NAME: Final = r"""[^\\/"=:<>]+([\\/])|[^\\/";,)<>]+"""
+"""A whole folder or, at the end of a path, up to what may close it."""
+_ENGINE_MOUNTS: Final = ("/Game", "/Engine", "/Script")
+
+
+def pattern(folders: Iterable[str]) -> str:
+    """Matches a path under one of the folders, as group 1, or else a name with what surrounds it.
+
+    Group 2 is what precedes the name, and group 3 the slash that follows it.
+    """
+    names = "|".join(map(re.escape, sorted({*_ENGINE_MOUNTS, *folders})))
+    content = rf"""(?:^|[\s"'(=,;>\[])(?i:{names})/[^\s"',;()<]*"""
+    return rf"({content})|({HOME})(?:{_NAME})"
+
+
+class Mask:
+    """Turns C:/Users/ann/Rock.png into C:/Users/USER/Rock.png.
+
+    Paths under `folders` are the project's own, such as /Game/Maps/Home/Kitchen, and stay.
+    """
+
+    def __init__(self, folders: Iterable[str] = ()) -> None:
+        self._pattern = re.compile(pattern(folders), re.ASCII)
+
+    def text(self, text: str) -> str:
+        return self._pattern.sub(lambda found: found[1] or found.expand(rf"\2{MASK}\3"), text)
+
+    def value(self, value: Any) -> Any:
+        """Text, or plain data with text at any depth."""
+        if isinstance(value, str):
+            return self.text(value)
+        if isinstance(value, bytes):
+            return self.text(value.decode("latin-1")).encode("latin-1")
+        if isinstance(value, dict):
+            return {key: self.value(inner) for key, inner in value.items()}
+        if isinstance(value, list | tuple):
+            return type(value)(map(self.value, value))
+        return value
+
+    def table(self, table: "pa.Table") -> "pa.Table":
+        import pyarrow as pa
+
+        columns = [
+            pa.chunked_array([self._array(chunk) for chunk in column.chunks], column.type)
+            for column in table.columns
+        ]
+        # A PIVOT makes names of values.
+        return pa.table(columns, names=[self.text(name) for name in table.column_names])
+
+    def _array(self, array: "pa.Array") -> "pa.Array":
+        import pyarrow as pa
+
+        if not _may_name_user(array):
+            return array
+        return pa.array(map(self.value, array.to_pylist()), array.type)
+
+
+def _may_name_user(array: "pa.Array") -> bool:
+    import pyarrow as pa
+    import pyarrow.compute as pc
+
+    if pa.types.is_string(array.type) or pa.types.is_large_string(array.type):
+        return bool(pc.any(pc.match_substring_regex(array, HOME)).as_py())
+    return any(word in str(array.type) for word in ("string", "binary", "json"))
