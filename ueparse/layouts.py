@@ -3,7 +3,17 @@
 from functools import cache
 from typing import Final
 
-from construct import Bytes, Construct, Int16ul, Int32sl, Int32ul, Int64sl, Prefixed, Struct
+from construct import (
+    Bytes,
+    Construct,
+    Int16ul,
+    Int32sl,
+    Int32ul,
+    Int64sl,
+    Int64ub,
+    Prefixed,
+    Struct,
+)
 from construct import GreedyBytes as Rest
 
 from ueparse.primitives import BitArray, Bool32, FName, FString, Guid, ObjectIndex, TArray
@@ -11,7 +21,9 @@ from ueparse.versions import UE4, UE5, Legacy, Versions
 
 MAGIC: Final = b"\xc1\x83\x2a\x9e"
 PKG_COOKED: Final = 0x200
+PKG_STORE_COMPRESSED: Final = 0x200_0000
 PKG_FILTER_EDITOR_ONLY: Final = 0x8000_0000
+TRAILER_FOOTER_TAG: Final = (0x29BF_CA04_5138_DE76).to_bytes(8, "little")
 
 
 def _when(present: bool, *fields: Construct) -> tuple[Construct, ...]:
@@ -46,7 +58,7 @@ def custom_version(v: Versions) -> Struct:
 
 @cache
 def summary_head(v: Versions) -> Struct:
-    """FPackageFileSummary up to its flags, which tell a cooked package from an editor one."""
+    """FPackageFileSummary as far as a cooked package has the fields of an editor one."""
     hashed = v.ue5 >= UE5.PACKAGE_SAVED_HASH
     return Struct(
         *preamble(v.legacy).subcons,
@@ -55,6 +67,7 @@ def summary_head(v: Versions) -> Struct:
         *_when(not hashed, "header_size" / Int32sl),
         "package_name" / FString,
         "flags" / Int32ul,
+        *_table("name"),
     )
 
 
@@ -74,7 +87,6 @@ def summary(v: Versions) -> Struct:
     chunk_array = v.ue4 >= UE4.CHANGED_CHUNKID_TO_BE_AN_ARRAY_OF_CHUNKIDS
     return Struct(
         *summary_head(v).subcons,
-        *_table("name"),
         *_when(v.ue5 >= UE5.ADD_SOFTOBJECTPATH_LIST, *_table("soft_object_path")),
         *_when(v.ue4 >= UE4.ADDED_PACKAGE_SUMMARY_LOCALIZATION_ID, "localization_id" / FString),
         *_when(v.ue4 >= UE4.SERIALIZE_TEXT_IN_PACKAGES, *_table("gatherable_text")),
@@ -184,6 +196,20 @@ ThumbnailTable = TArray(Struct("class_name" / FString, "object_path" / FString, 
 
 Thumbnail = Struct("width" / Int32sl, "height" / Int32sl, "image" / Prefixed(Int32ul, Rest))
 """A negative height marks a JPEG, a positive one a PNG."""
+
+
+@cache
+def bulk_data(wide: bool) -> Struct:
+    """FBulkData, amid an export. Its offset counts from the summary's bulk data offset."""
+    extent = Int64sl if wide else Int32sl
+    return Struct("flags" / Int32ul, "count" / extent, "size" / extent, "offset" / Int64sl)
+
+
+TrailerFooter = Struct("tag" / Bytes(8), "length" / Int64sl, "magic" / Bytes(4))
+"""FPackageTrailer ends the file. Its length counts from the summary's `payload_table_offset`."""
+
+CompressedPayload = Struct("format" / Bytes(16), "raw_size" / Int64ub, "size" / Int64ub)
+"""The start of an FCompressedBuffer, which `size` includes."""
 
 RegistryRecord = Struct(
     "object_path" / FString,

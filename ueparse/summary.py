@@ -5,8 +5,9 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import Final, NamedTuple
 
-from ueparse import layouts
+from ueparse import layouts, limits
 from ueparse.compiled import unpacker
+from ueparse.damage import LFS_POINTER
 from ueparse.errors import AssetError, Status
 from ueparse.versions import ENGINES, UE4, UE5, Legacy, Versions
 
@@ -19,6 +20,7 @@ class Summary(NamedTuple):
     header_size: int
     registry_offset: int
     bulk_data_offset: int
+    payload_table_offset: int
     depends_offset: int
     soft_reference_offset: int
     soft_reference_count: int
@@ -42,8 +44,12 @@ class Summary(NamedTuple):
 
 
 _PREAMBLE_BYTES: Final = 24
-_LFS_POINTER: Final = b"version https://git-lfs"
 _NEWEST_ENGINE: Final = list(ENGINES)[-1]
+_FUTURE_VERSIONS: Final = 100
+"""A version further ahead than this is garbage, not a later engine's."""
+_LAST_UE3_VERSION: Final = 999
+_HEAD_FIELDS: Final = ("flags", "header_size", "name_count", "name_offset")
+GARBLED: Final = "The summary is cut short or garbled"
 
 
 class _Refusal(Exception):
@@ -67,18 +73,26 @@ def parse_summary(path: str, data: bytes) -> tuple[Versions, tuple[int, ...]]:
         try:
             fields = unpack(data)
         except struct.error:
-            # A cooked summary has other fields after its flags.
-            fields = unpacker(layouts.summary_head(versions), ("flags",))(data)
-            if not fields[0] & cooked_flags:
-                raise
-        if fields[0] & cooked_flags:
-            raise _Refusal(*_COOKED)
-        if fields[1]:
-            remedy = "Restore the file, or save it again without package compression"
-            raise _Refusal("The package says that it is compressed", remedy, Status.UNSUPPORTED)
+            _refuse_by_flags(versions, data, cooked_flags)  # a cooked summary has other fields
+            raise
+        if fields[0] & cooked_flags or fields[1]:
+            _refuse_by_flags(versions, data, cooked_flags)
+            raise _Refusal(GARBLED)
     except _Refusal as refusal:
         raise AssetError(path, "", 0, *refusal.args) from None
     return versions, fields
+
+
+def _refuse_by_flags(v: Versions, data: bytes, cooked_flags: int) -> None:
+    """Flags are believed only if the fields around them make sense, since bytes may have moved."""
+    flags, header_size, names, names_at = unpacker(layouts.summary_head(v), _HEAD_FIELDS)(data)
+    if not (0 < names_at < limits.SUMMARY_BYTES and 0 < 4 * names <= header_size - names_at):
+        return
+    if flags & cooked_flags:
+        raise _Refusal(*_COOKED)
+    if flags & layouts.PKG_STORE_COMPRESSED:
+        remedy = "Restore the file, or save it again without package compression"
+        raise _Refusal("The package says that it is compressed", remedy, Status.UNSUPPORTED)
 
 
 @lru_cache(maxsize=1024)
@@ -91,7 +105,7 @@ def _reader_for(start: bytes) -> tuple[Versions, Callable[[bytes], tuple[int, ..
 def _versions(start: bytes) -> Versions:
     if not start:
         raise _Refusal("The file is empty")
-    if start.startswith(_LFS_POINTER):
+    if start.startswith(LFS_POINTER):
         problem = "This is a Git LFS pointer, not the asset"
         raise _Refusal(problem, "Run `git lfs pull`", Status.LFS_POINTER)
     if start.startswith(layouts.MAGIC[::-1]):
@@ -99,17 +113,26 @@ def _versions(start: bytes) -> Versions:
     if not start.startswith(layouts.MAGIC):
         raise _Refusal("The file does not start like an Unreal package")
     (legacy,) = struct.unpack_from("<i", start, len(layouts.MAGIC))
-    if legacy < Legacy.NEWEST:
+    is_ue3 = legacy & 0xFFFF <= _LAST_UE3_VERSION  # the upper half is the licensee's
+    if not (is_ue3 or Legacy.NEWEST - _FUTURE_VERSIONS <= legacy < 0):
+        raise _Refusal(GARBLED)
+    if legacy < Legacy.NEWEST and not is_ue3:
         raise _too_new(f"summary version {legacy}")
-    if legacy > Legacy.ENUM_CUSTOM_VERSIONS:
+    if legacy > Legacy.ENUM_CUSTOM_VERSIONS or is_ue3:
         raise _too_old(f"summary version {legacy}")
-    v = Versions(*unpacker(layouts.preamble(legacy), Versions._fields)(start))
-    if v.ue4 == v.ue5 == 0:
+    *numbers, licensee = unpacker(layouts.preamble(legacy), (*Versions._fields, "licensee"))(start)
+    v = Versions(*numbers)
+    if v.ue4 == v.ue5 == licensee == 0:
         raise _Refusal(*_COOKED)
-    if v.ue4 > UE4.NEWEST or v.ue5 > UE5.NEWEST:
-        raise _too_new(f"file version {max(v.ue4, v.ue5)}")
-    if v.ue4 < UE4.OLDEST_LOADABLE_PACKAGE or (v.ue5 and v.ue5 < UE5.INITIAL_VERSION):
-        raise _too_old(f"file version {v.ue5 or v.ue4}")
+    if 0 < v.ue4 < UE4.OLDEST_LOADABLE_PACKAGE and legacy == Legacy.ENUM_CUSTOM_VERSIONS:
+        raise _too_old(f"file version {v.ue4}")
+    if 0 < v.ue5 - UE5.NEWEST <= _FUTURE_VERSIONS:
+        raise _too_new(f"file version {v.ue5}")
+    if not (
+        UE4.OLDEST_LOADABLE_PACKAGE <= v.ue4 <= UE4.NEWEST  # UE5 froze this one
+        and (v.ue5 == 0 or UE5.INITIAL_VERSION <= v.ue5 <= UE5.NEWEST)
+    ):
+        raise _Refusal(f"The package has file version {v.ue4}/{v.ue5}, which no engine writes")
     return v
 
 

@@ -6,27 +6,30 @@ import sys
 from array import array
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Final
 
 import numpy as np
 
-from ueparse import limits
+from ueparse import damage, limits
+from ueparse.batch.file_size import ENDING_BYTES, check_size, stated_size
 from ueparse.batch.kernel import MARGIN
 from ueparse.errors import AssetError, Status
 from ueparse.layouts import MAGIC
-from ueparse.summary import Summary, parse_summary
+from ueparse.summary import GARBLED, Summary, parse_summary
 from ueparse.versions import Versions
 
 _OPEN_FLAGS: Final = os.O_RDONLY | getattr(os, "O_BINARY", 0) | getattr(os, "O_NONBLOCK", 0)
 _FIRST_READ: Final = 8 << 10
 _BUFFER_BYTES: Final = 30 << 20  # glibc reuses a block under 32 MiB, and maps a larger one anew
 _NO_SUMMARY: Final = (0,) * len(Summary._fields)
-_HEADER_SIZE, _REGISTRY, _BULK_DATA, _DEPENDS, _SOFT_COUNT, _SEARCHABLE = (
+_HEADER_SIZE, _REGISTRY, _BULK_DATA, _TRAILER, _DEPENDS, _SOFT_COUNT, _SEARCHABLE = (
     Summary._fields.index(name)
     for name in (
         "header_size",
         "registry_offset",
         "bulk_data_offset",
+        "payload_table_offset",
         "depends_offset",
         "soft_reference_count",
         "searchable_names_offset",
@@ -103,7 +106,7 @@ def _read_steady(path: str) -> tuple[os.stat_result | None, _Header | AssetError
                 try:
                     header = _read_header(path, file, before.st_size)
                 except AssetError as error:
-                    header = error.with_traceback(None)
+                    header = _with_cause(error.with_traceback(None), file, before.st_size)
                 after = os.fstat(file)
             finally:
                 os.close(file)
@@ -118,6 +121,13 @@ def _read_steady(path: str) -> tuple[os.stat_result | None, _Header | AssetError
     return after, AssetError.changed(path)
 
 
+def _with_cause(error: AssetError, file: int, size: int) -> AssetError:
+    if error.status in (Status.COOKED, Status.UNREADABLE):
+        return error
+    os.lseek(file, 0, os.SEEK_SET)
+    return damage.with_cause(error, os.read(file, min(size, damage.EXAMINED_BYTES)), MAGIC)
+
+
 def _read_header(path: str, file: int, size: int) -> _Header:
     data = os.read(file, _FIRST_READ)
     try:
@@ -127,12 +137,21 @@ def _read_header(path: str, file: int, size: int) -> _Header:
         try:
             versions, fields = parse_summary(path, data)
         except struct.error:
-            raise AssetError(path, "summary", 0, "It is cut short or garbled") from None
+            raise AssetError(path, "", 0, GARBLED) from None
     header_size, registry_offset = fields[_HEADER_SIZE], fields[_REGISTRY]
 
-    ending = data[-4:] if size <= len(data) else _read_at(path, file, size - 4, 4)
-    if ending != MAGIC or not header_size <= size >= fields[_BULK_DATA]:
+    if size <= len(data):
+        ending = data[-ENDING_BYTES:]
+    else:
+        ending = _read_at(path, file, size - ENDING_BYTES, ENDING_BYTES)
+    if not ending.endswith(MAGIC):
         raise AssetError(path, "", 0, f"The file is cut short or garbled: it ends at byte {size}")
+    if not 0 < header_size <= fields[_BULK_DATA]:
+        raise AssetError(path, "", 0, GARBLED)
+    stated = stated_size(ending, fields[_BULK_DATA], fields[_TRAILER])
+    if size != stated:
+        read = partial(_read_at, path, file)
+        check_size(path, read, size, stated, versions, Summary._make(fields))
     if not 0 < registry_offset <= header_size:
         raise AssetError(path, "summary", 0, "The registry data lies outside the header")
     if header_size <= len(data):
