@@ -11,6 +11,7 @@ from typing import Annotated, Final
 import typer
 
 from ueindex import UeindexError, __version__
+from ueindex_cli.git_bash import as_typed
 from ueindex_cli.output import stderr
 
 COMMANDS: Final = {
@@ -72,7 +73,7 @@ def run(arguments: list[str]) -> int:
             # A pipe gets UTF-8 whatever the console's code page, so nothing is lost on the way.
             encoding, newline = (None, None) if stream.isatty() else ("utf-8", "\n")
             stream.reconfigure(encoding=encoding, errors="backslashreplace", newline=newline)
-    code = _exit_code(arguments)
+    code = _exit_code(list(map(as_typed, arguments)))
     with suppress(OSError):
         sys.stderr.flush()
     return code

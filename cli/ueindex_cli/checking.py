@@ -11,6 +11,7 @@ from ueindex_cli.options import (
     Format,
     FormatOption,
     IndexOption,
+    KeepUserNamesOption,
     NoRefreshOption,
     ProjectOption,
     open_index,
@@ -19,6 +20,7 @@ from ueindex_cli.options import (
 from ueindex_cli.output import print_result, stderr
 
 if TYPE_CHECKING:
+    from ueindex.index import Index
     from ueindex.rules.findings import CheckResult
 
 
@@ -41,6 +43,7 @@ class FailOn(StrEnum):
 
 
 _BY_SUFFIX: Final = {f".{name}": name for name in CheckFormat} | {".xml": "junit", ".txt": "text"}
+_FOR_CI: Final = (CheckFormat.SARIF, CheckFormat.JUNIT, CheckFormat.GITHUB)
 _TABLE_COLUMNS: Final = ["rule", "severity", "outcome", "package", "file", "message"]
 
 
@@ -113,6 +116,7 @@ def check(
         Path | None,
         typer.Option("--output", "-o", metavar="FILE", help="Write the format here; print text."),
     ] = None,
+    keep_user_names: KeepUserNamesOption = False,
     project: ProjectOption = None,
     index: IndexOption = None,
     no_refresh: NoRefreshOption = False,
@@ -132,7 +136,12 @@ def check(
     kind = output_format or (_BY_SUFFIX.get(output.suffix.lower()) if output else "text")
     if kind is None or (output and kind == "table"):
         raise typer.BadParameter("give --output a --format, such as sarif, junit or json")
-    result = open_index(project, index, no_refresh).check(
+    opened = open_index(project, index, no_refresh)
+    if output:
+        from ueindex.export.publishing import check_destination
+
+        check_destination(opened, output, baseline)
+    result = opened.check(
         files or None,
         listed=None if files_from is None else _read_list(files_from),
         staged=staged,
@@ -144,12 +153,13 @@ def check(
         committers=committers,
         author=author,
     )
+    if (output or kind in _FOR_CI) and not keep_user_names:
+        result = _published(result, opened)
     if output:
         from ueindex.formats import saving_text
 
-        output.parent.mkdir(parents=True, exist_ok=True)
-        with saving_text(output, kind) as file:
-            _write(result, kind, file, whole=True)
+        with saving_text(output, kind, make_folder=True) as file:
+            _write(result, kind, file, whole=whole or kind == "text")
     _write(result, "text" if output else kind, sys.stdout, whole=whole)
     _conclude(result, whole)
 
@@ -163,21 +173,22 @@ def _read_list(source: str) -> list[str]:
     return lines_of(read_text(Path(source)))
 
 
-def _write(result: "CheckResult", kind: str, out: TextIO, *, whole: bool) -> None:
-    from ueindex import formats
-    from ueindex.rules import text
+def _published(result: "CheckResult", opened: "Index") -> "CheckResult":
+    from ueindex.export.publishing import mask_for
+    from ueindex.rules.publishing import masked
 
-    if kind == "text":
-        out.writelines(f"{line}\n" for line in text.lines(result, whole=whole))
-    elif kind == "table":
+    return masked(result, mask_for(opened))
+
+
+def _write(result: "CheckResult", kind: str, out: TextIO, *, whole: bool) -> None:
+    from ueindex.rules.publishing import write
+
+    if kind == "table":
         named = result.findings["committer"].null_count < len(result.findings)
         print_result(result.findings.select(_TABLE_COLUMNS + ["committer"] * named), kind)
-    elif kind in formats.WRITERS:
-        formats.WRITERS[kind](result.findings, out)
-    else:
-        from ueindex.rules.ci_formats import WRITERS
-
-        WRITERS[kind](result, out)
+    elif notice := write(result, kind, out, whole=whole):
+        out.flush()
+        stderr(notice)
 
 
 def _conclude(result: "CheckResult", whole: bool) -> None:
@@ -252,13 +263,16 @@ def _explanation(rule: dict[str, Any]) -> str:
 
 def _import(source: Path, output: Path | None) -> None:
     from ueindex.errors import ConfigError
+    from ueindex.files import check_output, write_bytes
     from ueindex.rules.resscanner import convert
 
     toml, problems = convert(source)
     if output and output.exists():
         raise ConfigError(f"{output}: It exists already. Choose a new file, and include that.")
     if output:
-        output.write_bytes(toml.encode())
+        if output.suffix.lower() != ".toml" or output.is_symlink():
+            check_output(output)
+        write_bytes(output, toml.encode())
         stderr(f"Wrote {output}. To use it, add it to include under [check] in ueindex.toml.")
     else:
         sys.stdout.write(toml)

@@ -1,7 +1,7 @@
 """Prints results: data on stdout, everything else on stderr."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Final
 
@@ -19,6 +19,12 @@ def stderr(message: str) -> None:
     from ueindex.formats import printable
 
     print("\n".join(map(printable, message.expandtabs(4).split("\n"))), file=sys.stderr)
+
+
+def print_lines(lines: Iterable[str]) -> None:
+    from ueindex.formats import printable
+
+    sys.stdout.writelines(f"{printable(line)}\n" for line in lines)
 
 
 def print_result(

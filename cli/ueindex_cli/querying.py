@@ -12,13 +12,14 @@ from ueindex_cli.options import (
     Format,
     FormatOption,
     IndexOption,
+    KeepUserNamesOption,
     NoRefreshOption,
     OutputOption,
     ProjectOption,
     listed,
     open_index,
 )
-from ueindex_cli.output import print_result, stderr
+from ueindex_cli.output import print_lines, print_result, stderr
 
 Keys = list[str] | None
 
@@ -45,6 +46,7 @@ def find(
     files: Annotated[bool, typer.Option("--files", help="Print only file paths.")] = False,
     output_format: FormatOption = Format.TABLE,
     output: OutputOption = None,
+    keep_user_names: KeepUserNamesOption = False,
     project: ProjectOption = None,
     index: IndexOption = None,
     no_refresh: NoRefreshOption = False,
@@ -73,15 +75,16 @@ def find(
         folder = opened.project.root if opened.has_project else Path.cwd()
         prefix = "" if folder == Path.cwd().resolve() else f"{folder}{os.sep}"
         paths = dict.fromkeys(found["file"].to_pylist())
-        sys.stdout.writelines(os.path.normpath(os.path.join(prefix, p)) + "\n" for p in paths)
+        print_lines(os.path.normpath(os.path.join(prefix, path)) for path in paths)
     else:
-        print_result(found, output_format, output)
+        print_result(found, output_format, output, opened, keep_user_names)
 
 
 def sql(
     query: Annotated[str, typer.Argument(metavar="SQL", help="DuckDB SQL, or - to read stdin.")],
     output_format: FormatOption = Format.TABLE,
     output: OutputOption = None,
+    keep_user_names: KeepUserNamesOption = False,
     project: ProjectOption = None,
     index: IndexOption = None,
     no_refresh: NoRefreshOption = False,
@@ -100,7 +103,8 @@ def sql(
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         signal.signal(signal.SIGINT, signal.SIG_DFL)
     text = decode(sys.stdin.buffer.read(), "stdin") if query == "-" else query
-    print_result(open_index(project, index, no_refresh).sql(text), output_format, output)
+    opened = open_index(project, index, no_refresh)
+    print_result(opened.sql(text), output_format, output, opened, keep_user_names)
 
 
 def tags(
@@ -134,9 +138,7 @@ def export(
     history: Annotated[
         bool, typer.Option("--history", help="Add a snapshot=<time> partition to DIR.")
     ] = False,
-    keep_user_names: Annotated[
-        bool, typer.Option("--keep-user-names", help="Do not mask names in C:/Users/Name/...")
-    ] = False,
+    keep_user_names: KeepUserNamesOption = False,
     revision: Annotated[
         str | None,
         typer.Option(metavar="TEXT", help="The revision to record. Default: the git commit."),

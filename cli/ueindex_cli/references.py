@@ -11,6 +11,7 @@ from ueindex_cli.options import (
     Format,
     FormatOption,
     IndexOption,
+    KeepUserNamesOption,
     NoRefreshOption,
     OutputOption,
     ProjectOption,
@@ -74,6 +75,7 @@ def refs(
         typer.Option("--format", "-f", case_sensitive=False, help="A tree, or rows in a format."),
     ] = RefsFormat.TREE,
     output: OutputOption = None,
+    keep_user_names: KeepUserNamesOption = False,
     project: ProjectOption = None,
     index: IndexOption = None,
     no_refresh: NoRefreshOption = False,
@@ -88,7 +90,8 @@ def refs(
       ueindex refs DT_Weapons --row Rifle
     """
     as_tree = output_format == RefsFormat.TREE and not output
-    subject, rows = open_index(project, index, no_refresh).refs(
+    opened = open_index(project, index, no_refresh)
+    subject, rows = opened.refs(
         asset,
         reverse=reverse,
         depth=depth or None,
@@ -108,9 +111,8 @@ def refs(
         if not len(rows):
             stderr("No references.")
     else:
-        print_result(
-            rows if output or output_format != "table" else _tidy(rows), output_format, output
-        )
+        shown = rows if output or output_format != "table" else _tidy(rows)
+        print_result(shown, output_format, output, opened, keep_user_names)
 
 
 def why(
@@ -203,6 +205,7 @@ def unused(
     ] = False,
     output_format: FormatOption = Format.TABLE,
     output: OutputOption = None,
+    keep_user_names: KeepUserNamesOption = False,
     project: ProjectOption = None,
     index: IndexOption = None,
     no_refresh: NoRefreshOption = False,
@@ -227,7 +230,13 @@ def unused(
         found = opened.unused()
         listed = found.undecided if undecided else found.assets
         is_plain = output_format == Format.TABLE and not output
-        print_result(listed.drop_columns("file") if is_plain else listed, output_format, output)
+        print_result(
+            listed.drop_columns("file") if is_plain else listed,
+            output_format,
+            output,
+            opened,
+            keep_user_names,
+        )
         total = _bytes(sum(found.assets["size"].to_pylist()))
         stderr(f"{count_of(len(found.assets), 'unused package')}: {total}.")
         if len(found.undecided):
@@ -243,7 +252,7 @@ def unused(
             if len(usage.packages) > (usage.verdict != "unused"):
                 _print_steps(usage.packages)
         else:
-            print_result(usage.to_arrow(), output_format, output)
+            print_result(usage.to_arrow(), output_format, output, opened, keep_user_names)
         has_findings = usage.verdict != "used"
     if exit_code and has_findings:
         raise typer.Exit(1)

@@ -54,6 +54,7 @@ def report(
       ueindex report "Type=Texture2D Dimensions>=2048" --output textures.html
     """
     from ueindex.export.publishing import check_destination
+    from ueindex.report.writing import checked_target
 
     words = " ".join(query or ())
     if words.lower().endswith((".html", ".htm")):
@@ -61,7 +62,7 @@ def report(
     if baseline and no_baseline:
         raise typer.BadParameter("--baseline and --no-baseline contradict each other")
     opened = open_index(project, index, no_refresh, jobs)
-    check_destination(opened, output, baseline)
+    check_destination(opened, checked_target(output), baseline)
     written = opened.report(
         output,
         query=words,

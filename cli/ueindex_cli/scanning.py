@@ -11,10 +11,11 @@ from ueindex_cli.options import (
     FormatOption,
     IndexOption,
     JobsOption,
+    KeepUserNamesOption,
     ProjectOption,
     open_index,
 )
-from ueindex_cli.output import print_result, stderr
+from ueindex_cli.output import print_lines, print_result, stderr
 
 if TYPE_CHECKING:
     from ueindex.scan.refresh import ScanSummary
@@ -77,6 +78,7 @@ def inspect(
         bool,
         typer.Option("--textconv", help="For git diff: describe a bad file instead of failing."),
     ] = False,
+    keep_user_names: KeepUserNamesOption = False,
     output_format: FormatOption = Format.TABLE,
 ) -> None:
     """Show one package, with no project or index.
@@ -89,8 +91,10 @@ def inspect(
     from ueindex import formats, inspection
 
     description = inspection.describe(file, properties=properties, tables=tables, lenient=textconv)
+    if textconv and not keep_user_names:
+        description = inspection.masked(description)
     if output_format == Format.TABLE:
-        print("\n".join(map(formats.printable, _outline(description, ""))))
+        print_lines(_outline(description, ""))
     elif output_format == Format.JSON:
         print(formats.to_json(description, indent=2))
     else:

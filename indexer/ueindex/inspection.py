@@ -9,6 +9,7 @@ import pyarrow as pa
 
 import ueparse
 from ueindex.errors import UeindexError
+from ueindex.user_names import Mask, mounts_of
 
 
 def describe(
@@ -91,6 +92,12 @@ def _describe(
         description["properties"] = property_trees(package, "")
         description["graphs"] = graph_trees(blueprints_in(package, ""))
     return description
+
+
+def masked(description: dict[str, Any]) -> dict[str, Any]:
+    """Without user names. With no project, only the references tell what is a mount."""
+    mask = Mask(mounts_of(each["target"] for each in description.get("dependencies", ())))
+    return dict(mask.value(description))
 
 
 def as_rows(description: dict[str, Any]) -> pa.Table:

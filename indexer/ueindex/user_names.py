@@ -29,6 +29,11 @@ def pattern(folders: Iterable[str]) -> str:
     return rf"({content})|({HOME})(?:{_NAME})"
 
 
+def mounts_of(packages: Iterable[str]) -> set[str]:
+    """The `folders` of a mask, where there is no project to ask."""
+    return {f"/{package.split('/')[1]}" for package in packages if package.startswith("/")}
+
+
 class Mask:
     """Turns C:/Users/ann/Rock.png into C:/Users/USER/Rock.png.
 

@@ -95,7 +95,7 @@ def test_a_github_annotation_is_one_line(cli, game):
     lines = cli("check", "-f", "github", cwd=game).stdout.splitlines()
 
     assert lines[0].startswith(
-        "::error file=My Game/Content/T_A.uasset,title=size::=T_A, <b>100%25"
+        "::error file=My Game/Content/T_A.uasset,title=size::/Game/T_A: =T_A, <b>100%25"
     )
     assert [line.split()[0] for line in lines] == ["::error", "::error", "::notice"]
 
