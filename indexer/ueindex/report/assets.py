@@ -14,11 +14,14 @@ ROWS: Final = "ueindex_report_rows"
 CHUNK_ROWS: Final = 256
 """How many rows' tags the page unpacks together."""
 _CHUNKS_AT_ONCE: Final = 128
+_NUMBER: Final = "try_cast(value AS DOUBLE)"
+# The engine stores -1 for a length that it has not worked out, and 10,000 for an endless sound.
+_SECONDS: Final = f"if({_NUMBER} >= 0, format('{{:.2f}} s', {_NUMBER}), NULL)"
 _HEADLINES: Final = {
     "Dimensions": "replace(value, 'x', ' × ')",  # noqa: RUF001
     "Triangles": "format('{:,} triangles', try_cast(value AS BIGINT))",
-    "SequenceLength": "format('{:.2f} s', try_cast(value AS DOUBLE))",
-    "Duration": "format('{:.2f} s', try_cast(value AS DOUBLE))",
+    "SequenceLength": _SECONDS,
+    "Duration": f"if({_NUMBER} = 10000, 'looping', {_SECONDS})",
     "ParentClass": r"regexp_extract(value, '(\w+)\W*$', 1)",
     "Parent": r"regexp_extract(value, '(\w+)\W*$', 1)",
 }
@@ -28,7 +31,7 @@ _HEADLINES: Final = {
 def make_rows(session: Session, matches: str | None, marks: str) -> None:
     """Fill `ROWS`. What comes first is the last to lose its tags when the file is full.
 
-    `matches` has each chosen `file` with its `headline`; `marks` has each package's findings.
+    `matches` has each chosen `file` with its `tested` values; `marks` has each package's findings.
     """
     cases = " ".join(f"WHEN '{key}' THEN {sql}" for key, sql in _HEADLINES.items())
     session.connection.execute(
@@ -42,8 +45,8 @@ def make_rows(session: Session, matches: str | None, marks: str) -> None:
                    CASE WHEN status <> 'ok' THEN 'Unreadable'
                         ELSE coalesce(nullif(regexp_extract(engine, '^\\d+\\.\\d+'), ''),
                                       'Not recorded') END AS engine,
-                   shown({"coalesce(m.headline, t.headline)" if matches else "t.headline"})
-                       AS headline,
+                   shown(headline) AS headline,
+                   {"[shown(text) FOR text IN tested]" if matches else "NULL"} AS tested,
                    coalesce(found, 0) AS found, coalesce(accepted, 0) AS accepted, gravest
             FROM package_rows
             {f"JOIN {matches} m USING (file)" if matches else ""}
@@ -73,7 +76,8 @@ def listing(session: Session) -> dict[str, object]:
         session,
         f"""SELECT package,
                    if(map IS NULL, NULL, coalesce(nullif(label, ''), name)) AS label,
-                   coalesce(size, 0) AS size, headline, found, accepted, gravest,
+                   if(map IS NULL, NULL, name) AS object,
+                   coalesce(size, 0) AS size, headline, tested, found, accepted, gravest,
                    {", ".join(f"{table}.code AS {column}" for column, table in lists.items())}
             FROM {ROWS} {joins} ORDER BY row""",
     )
@@ -146,7 +150,7 @@ def references(session: Session) -> tuple[bytes, dict[str, list[object]]]:
     nodes = graph.store(node=outside)
     others = columns(
         session,
-        f"""SELECT package, if(map IS NULL, NULL, shown(label)) AS label, status
+        f"""SELECT package, if(map IS NULL, NULL, shown(label)) AS label, map, status
             FROM {graph.described(f"FROM {nodes}")} SEMI JOIN {nodes} USING (node) ORDER BY node""",
     )
     return words.astype("<u4").tobytes(), others

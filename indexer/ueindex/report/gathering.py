@@ -114,15 +114,15 @@ class _Gathering:
         shape = Shape(("file",), (), None, (), sources=False)
         found = find(self._session, parse(self._options.query), shape)
         tested = [n for n in found.column_names if n not in (*OWN_COLUMNS, "file", "file_size")]
-        headlines: dict[str, str | None] = {}
+        texts: dict[str, list[str]] = {}
         for file, *values in rows(found.select(["file", *tested])):
-            pairs = (
-                f"{n} {cell_text(v)}" for n, v in zip(tested, values, strict=True) if v is not None
-            )
-            headlines[file] = headlines.get(file) or ", ".join(pairs) or None
-        if not headlines:
+            pairs = zip(tested, values, strict=True)
+            texts[file] = texts.get(file) or [
+                f"{name} {cell_text(value)}" for name, value in pairs if value is not None
+            ]
+        if not texts:
             self._session.notice("No asset matches the query.")
-        return self._session.load({"file": "VARCHAR", "headline": "VARCHAR"}, headlines.items())
+        return self._session.load({"file": "VARCHAR", "tested": "VARCHAR[]"}, texts.items())
 
     def _check(self) -> CheckResult:
         options = self._options

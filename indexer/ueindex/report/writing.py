@@ -15,7 +15,7 @@ from ueindex.text_files import replacing
 _PAGE: Final = Path(__file__).with_name("page")
 _STYLES: Final = ("base", "parts", "overview", "findings", "assets")
 _SCRIPTS: Final = (
-    *("elements", "data", "state", "parts", "treemap"),
+    *("elements", "data", "search", "state", "places", "parts", "treemap"),
     *("overview", "causes", "findings", "scroller", "assets", "details", "main"),
 )
 

@@ -82,11 +82,11 @@ def test_the_treemap_is_to_scale_and_drills_down_to_an_asset(page, gas):
     share = area(tile) / area(page.locator(".treemap"))
     assert share == pytest.approx(size("Content/AnimStarterPack") / size("Content"), rel=0.01)
     for name in ("AnimStarterPack", "UE4_Mannequin", "Mesh", "SK_Mannequin"):
-        page.locator(f".tile[title^='{name}\\a']").click()
+        page.locator(f".tile[title^='{name}\\a']").click(position={"x": 10, "y": 10})
     expect(page.locator("#details h2")).to_have_text("SK_Mannequin")
 
     page.goto(f"{gas}#by=class")
-    page.locator(".tile[title^='SkeletalMesh']").click()
+    page.locator(".tile[title^='SkeletalMesh'] > .caption").click()
     expect(page.locator(".heavy .name")).to_have_text(["SK_Mannequin", "SK_FPGun"])
     expect(page.locator(".engine")).to_have_text(["4.221", "4.81"])
 
@@ -131,6 +131,9 @@ def test_the_theme_follows_the_system_and_the_button(page, gas):
     page.get_by_role("button", name="Close").click()
     expect(page.locator("body")).to_have_css("background-color", "rgb(18, 20, 23)")
     page.get_by_role("button", name="Light theme").click()
+    expect(page.locator("body")).to_have_css("background-color", "rgb(243, 244, 246)")
+    page.reload()
+    expect(page.get_by_role("button", name="Dark theme")).to_be_visible()
     expect(page.locator("body")).to_have_css("background-color", "rgb(243, 244, 246)")
 
 

@@ -9,7 +9,7 @@ const engineOrder = remembered((code) => natural(engines[code]));
 const COLUMNS = {
   name: ["Name", (row) => natural(titleOf(row))],
   class: ["Class", (row) => rows.class[row]],
-  details: ["Details", (row) => natural(rows.headline[row]?.replaceAll(",", "") ?? ""), true],
+  details: ["Details", (row) => natural(valuesOf(row).join(" ").replaceAll(",", "")), true],
   folder: ["Folder", (row) => rows.folder[row]],
   engine: ["Engine", (row) => engineOrder(rows.engine[row])],
   findings: ["Findings", (row) => rows.found[row], true],
@@ -24,39 +24,49 @@ const sortedRows = remembered((sort) => {
 
 const cell = (name, text) => h(`span.cell.of-${name}`, { title: text }, text);
 
+/** What stands under a picture: every value that the query tested, or else the main one. */
+const valuesOf = (row) => (rows.tested[row]?.length ? rows.tested[row] : [rows.headline[row] ?? ""]);
+
+const LINE_HEIGHT = 18;
+const LETTER_WIDTH = 8;
+const MOST_LINES_OF_VALUE = 3;
+
+/** Every frame of the sheet is as tall as the fullest needs. */
+const linesUnderPicture = remembered((letters) => {
+  const lines = (text) => Math.min(Math.ceil(text.length / letters), MOST_LINES_OF_VALUE);
+  const needed = (row) => isActor(row) + (sum(rows.tested[row] ?? [], lines) || 1);
+  return allRows.reduce((most, row) => Math.max(most, needed(row)), 1) + 3;
+});
+
 const LAYOUTS = {
   table: {
     columns: () => 1,
-    height: () => 52,
+    height: (width) => (width < 560 ? 60 : 52),
     render: (row) =>
       h(
         "a.line",
         { href: assetLink(row) },
-        h(
-          "span.cell.of-name",
-          null,
-          picture(row),
-          h("span.name", { title: titleOf(row) }, titleOf(row)),
-        ),
+        h("span.cell.of-name", null, picture(row), named(titleOf(row), mapOf(row))),
         h("span.cell.of-class", { title: classOf(row) }, swatch(classOf(row)), classOf(row)),
-        cell("details", rows.headline[row]),
-        cell("folder", folderOf(row)),
+        cell("details", valuesOf(row).join(", ")),
+        h("span.cell.of-folder", null, pathText(folderOf(row))),
         cell("engine", engines[rows.engine[row]]),
         h("span.cell.of-findings", null, findingsBadge(row)),
         cell("size", bytes(sizeOf(row))),
       ),
   },
   sheet: {
-    columns: (width) => Math.max(Math.floor(width / 168), 1),
-    height: (width) => width + 62,
+    columns: (width) => Math.max(Math.floor(width / 168), 2),
+    height: (width) =>
+      width + 8 + LINE_HEIGHT * linesUnderPicture(Math.max(Math.floor(width / LETTER_WIDTH) - 2, 1)),
     render: (row) =>
       h(
         "a.frame",
         { href: assetLink(row) },
         picture(row),
         findingsBadge(row),
-        named(titleOf(row), `${classOf(row)} · ${bytes(sizeOf(row))}`),
-        h("span.quiet.name", { title: rows.headline[row] }, rows.headline[row]),
+        named(titleOf(row), mapOf(row), classAnd(row, bytes(sizeOf(row)))),
+        valuesOf(row).map((text) => h("span.quiet.value", { title: text }, text)),
       ),
   },
 };
@@ -135,14 +145,17 @@ function assetsView() {
       breadcrumbs(state.folder ?? "", foldersOf(chosen)),
       h("span.quiet.push", { id: "count", role: "status" }, count),
     );
-    fill(headings, layout === "sheet" && h("span.quiet", null, "Sort by"), sortHeadings(sort));
+    fill(headings, h("span.quiet.sort-by", null, "Sort by"), sortHeadings(sort));
     fill(nothing, !chosen.length && empty("No asset matches."));
     table.dataset.layout = layout;
     scroller.show(chosen, LAYOUTS[layout]);
   }
-  const leftOut = about.leftOut.length > 0 && h("p.quiet", null, about.leftOut.join(" "));
+  const summary = h("summary", null, "Not everything fitted in this report");
+  const leftOut =
+    about.leftOut.length > 0 && h("details.quiet", null, summary, about.leftOut.join(" "));
   return {
     element: h(".page.assets", null, h(".toolbar", null, search, controls), place, table, leftOut),
     update,
+    scroller,
   };
 }

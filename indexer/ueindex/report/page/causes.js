@@ -37,8 +37,8 @@ function findingsOfAsset(key, found, options) {
   const [{ row, subject }] = found;
   const asset =
     row === null
-      ? h("span.subject", null, h("span.picture.other"), named(subject ?? "The project", ""))
-      : h("a.subject", { href: assetLink(row) }, picture(row), named(titleOf(row), folderOf(row)));
+      ? h("span.subject", null, h("span.picture.other"), named(subject ?? "The project"))
+      : h("a.subject", { href: assetLink(row) }, picture(row), namedRow(row));
   const body = ([at, finding]) => {
     const said = findingBody(finding, options);
     const isLastOfRule = finding.rule !== found[at + 1]?.rule;

@@ -43,6 +43,8 @@ const loadFindings = remembered(async () => {
 /** Whether `exclude` kept a row from this rule or, if none is given, from the whole check. */
 const isExcluded = (row, rule) => excluded.get(row) === null || excluded.get(row)?.includes(rule);
 
+/** An external actor or object. Its map stands for its folder. */
+const isActor = (row) => rows.object[row] !== null;
 const titleOf = (row) => rows.label[row] ?? leaf(rows.package[row]);
 const folderOf = (row) => folders[rows.folder[row]];
 const classOf = (row) => classes[rows.class[row]];
@@ -71,34 +73,10 @@ function stepTowards(path, folder) {
   return end < 0 ? path : path.slice(0, end);
 }
 
-/** Whether a text holds every word of a search, and none of those that start with a minus. */
-function searchFor(search) {
-  const words = search.toLowerCase().replaceAll("\\", "/").split(/\s+/).filter(Boolean);
-  const isBarred = (word) => word.length > 1 && word.startsWith("-");
-  const barred = words.filter(isBarred).map((word) => word.slice(1));
-  const needed = words.filter((word) => !isBarred(word));
-  return (text) =>
-    needed.every((word) => text.includes(word)) && !barred.some((word) => text.includes(word));
-}
-
-const searchTexts = remembered(() =>
-  allRows.map((row) =>
-    [
-      rows.package[row],
-      rows.label[row],
-      rows.label[row] && folderOf(row),
-      classOf(row),
-      rows.headline[row],
-    ]
-      .join(" ")
-      .toLowerCase(),
-  ),
-);
-
 function filterRows(candidates, { folder = "", class: name, engine, flagged, unchecked, q }) {
   const inFolder = folders.map((path) => isWithin(path, folder));
   const inClass = classes.map((each) => !name || each.toLowerCase() === name.toLowerCase());
-  const [matches, texts] = q ? [searchFor(q), searchTexts()] : [];
+  const matches = q && searchFor(q);
   return candidates.filter(
     (row) =>
       inFolder[rows.folder[row]] &&
@@ -106,7 +84,7 @@ function filterRows(candidates, { folder = "", class: name, engine, flagged, unc
       (!engine || engines[rows.engine[row]] === engine) &&
       (!flagged || rows.found[row]) &&
       (!unchecked || isExcluded(row, unchecked)) &&
-      (!q || matches(texts[row])),
+      (!q || matches(row)),
   );
 }
 
@@ -162,7 +140,8 @@ async function referencesOf(row) {
     const how = { kind: ["hard", "soft", "external"][(flags & 7) >> 1], inGame: flags & 1 };
     if (other < 0) return { ...how, row: node, title: titleOf(node), path: rows.package[node] };
     const path = others.package[other];
-    return { ...how, path, title: others.label[other] ?? leaf(path), status: others.status[other] };
+    const title = others.label[other] ?? leaf(path);
+    return { ...how, path, title, map: others.map[other], status: others.status[other] };
   };
   const [uses, usedBy, count] = [[], [], words.length / 2];
   for (let at = 0, source = 0; at < count; at++) {

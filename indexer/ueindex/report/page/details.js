@@ -9,10 +9,9 @@ const ELSEWHERE = {
 
 /** What the editor's Copy Reference gives. Null where the object's name is not known. */
 function editorReference(row, stored) {
-  if (stored ? !stored.name : rows.label[row] !== null || classOf(row) === "Unreadable")
-    return null;
-  const name = stored?.name ?? titleOf(row);
-  const map = rows.label[row] !== null && folderOf(row);
+  if (stored ? !stored.name : classOf(row) === "Unreadable") return null;
+  const name = stored?.name ?? rows.object[row] ?? titleOf(row);
+  const map = isActor(row) && folderOf(row);
   const path = map ? `${map}.${leaf(map)}:PersistentLevel.${name}` : `${rows.package[row]}.${name}`;
   return `${(about.classPaths && stored?.classPath) || classOf(row)}'${path}'`;
 }
@@ -49,21 +48,16 @@ const section = (title, count, ...children) =>
   );
 
 function referenceList(title, ends, none) {
-  const line = ({ row, title: name, path, status, kind, inGame }) => {
+  const line = ({ row, title: name, path, map, status, kind, inGame }) => {
     const marks = [
       status && badge(...(ELSEWHERE[status] ?? ["error", "unreadable"])),
       !inGame && badge("plain", "editor only"),
       h("span.quiet", null, kind),
     ];
-    if (row === undefined)
-      return h(".reference", null, h("span.picture.other"), named(name, parentOf(path)), marks);
-    return h(
-      "a.reference",
-      { href: assetLink(row) },
-      picture(row),
-      named(name, folderOf(row)),
-      marks,
-    );
+    if (row !== undefined)
+      return h("a.reference", { href: assetLink(row) }, picture(row), namedRow(row), marks);
+    const title = named(name, map ? inMap(map) : pathText(parentOf(path)));
+    return h(".reference", null, h("span.picture.other"), title, marks);
   };
   const isMissing = (end) => end.status === "missing";
   ends.sort((a, b) => isMissing(b) - isMissing(a) || compare(a.path, b.path));
@@ -111,7 +105,7 @@ function tagSections(stored) {
 function pictureNote(row) {
   if (pictureOf(row)) return null;
   if (about.thumbnails.damaged.includes(row)) return "Could not be read";
-  const storesNone = rows.label[row] !== null || about.thumbnails.absent.includes(row);
+  const storesNone = isActor(row) || about.thumbnails.absent.includes(row);
   return storesNone ? "None is stored" : "Left out for size";
 }
 
@@ -140,12 +134,13 @@ async function detailsOf(row) {
   const facts = [
     ["Class", [swatch(classOf(row)), classOf(row)]],
     [
-      rows.label[row] === null ? "Folder" : "Map",
+      isActor(row) ? "Map" : "Folder",
       h("a", { href: address({ view: "assets", folder: folderOf(row) }) }, folderOf(row)),
     ],
     ["File", stored?.file],
     ["Size", bytes(sizeOf(row))],
     ["Saved by", !problem && engines[rows.engine[row]]],
+    ["Tested", rows.tested[row]?.join("\n")],
     ["Thumbnail", !problem && pictureNote(row)],
   ];
   return [
@@ -155,8 +150,8 @@ async function detailsOf(row) {
       h("p.banner.error", null, `It could not be read, so nothing in it was checked. ${problem}`),
     exclusionNote(row),
     findingsSection(row),
-    !problem && tagSections(stored),
     referenceSections(references, !problem),
+    !problem && tagSections(stored),
   ];
 }
 
@@ -168,7 +163,8 @@ async function showDetails() {
   if (state.asset !== key) return;
   const close = h("button", { type: "button", click: () => go({}) }, "Close");
   const title = h("h2", { id: "details-title" }, row < 0 ? key : titleOf(row));
-  fill(dialog, h("header", null, title, close), h(".body", null, body));
+  const panel = h(".body", { id: "panel", tabindex: -1 }, body);
+  fill(dialog, h("header", null, title, close), panel);
   if (!dialog.open) dialog.showModal();
-  close.focus();
+  panel.focus();
 }

@@ -4,11 +4,8 @@ const findingFolder = ({ row, subject }) =>
   row !== null ? folderOf(row) : subject?.startsWith("/") ? subject.replace(/\/$/, "") : "";
 
 function findingText(finding) {
-  const { rule, row, subject, message, actual, graph, node, chain } = finding;
-  const asset = row === null ? subject : searchTexts()[row];
-  return (finding.text ??= [rule, asset, message, actual, graph, node, chain]
-    .join(" ")
-    .toLowerCase());
+  const { rule, subject, message, actual, graph, node, chain } = finding;
+  return (finding.text ??= folded([rule, subject, message, actual, graph, node, chain].join(" ")));
 }
 
 /** A listed finding counts once, and an entry of `unlisted` for all that it stands for. */
@@ -126,7 +123,7 @@ function findingsView() {
     );
     const isOfRule = (entry) => !state.rule || entry.rule === state.rule;
     const ofAnyRule = state.q
-      ? inPlace.filter((entry) => isListed(entry) && matches(findingText(entry)))
+      ? inPlace.filter((entry) => isListed(entry) && matches(entry.row, findingText(entry)))
       : inPlace;
     const found = ofAnyRule.filter(isOfRule);
     const beyond = tally(inPlace.filter((entry) => !isListed(entry) && isOfRule(entry)));

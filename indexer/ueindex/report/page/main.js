@@ -5,6 +5,7 @@ const VIEWS = {
   findings: ["Findings", findingsView],
   assets: ["Assets", assetsView],
 };
+const THEME_KEY = "ueindex-theme";
 const drawn = { name: null, view: null, address: null };
 
 function drawTabs(current) {
@@ -40,12 +41,23 @@ function drawView() {
   }
 }
 
+function showUnreadable() {
+  byId("unread")?.focus({ preventScroll: true });
+  byId("view").scrollTop = 0;
+}
+
 async function draw() {
   if (readState().view === "findings" || readState().asset) await loadFindings();
-  state = readState();
-  if (link({}) !== drawn.address) drawView();
+  const place = changeStep(drawn.view);
+  const current = (state = readState());
+  const isOtherView = link({}) !== drawn.address;
+  if (place || isOtherView) listLengths = new Map(place?.listLengths);
+  if (isOtherView) drawView();
   drawn.address = link({});
-  return showDetails();
+  await showDetails();
+  if (state !== current) return;
+  if (place) returnTo(place, drawn.view);
+  else if (isOtherView && drawn.address === UNREADABLE_LINK) showUnreadable();
 }
 
 function drawBanners() {
@@ -58,30 +70,63 @@ function drawBanners() {
         "p.banner.error",
         null,
         unseen,
-        h("a", { href: address({ view: "overview", show: "unreadable" }) }, "See which"),
+        h("a", { href: UNREADABLE_LINK }, "See which"),
       ),
     about.query &&
       h("p.banner", null, h("code", null, about.query), scope, about.queryNotices.join(" ")),
   );
 }
 
+/** Null where the browser keeps nothing for this page, as in a CI server's sandbox. */
+function storage() {
+  try {
+    return localStorage;
+  } catch {
+    return null;
+  }
+}
+
 /** The page follows the system until the button is used. */
 function setUpTheme() {
   const [button, system] = [byId("theme"), matchMedia("(prefers-color-scheme: dark)")];
   const root = document.documentElement;
-  function apply(isDark) {
-    root.dataset.theme = isDark ? "dark" : "light";
-    button.textContent = isDark ? "Light theme" : "Dark theme";
+  let chosen = storage()?.getItem(THEME_KEY);
+  function apply() {
+    root.dataset.theme = chosen ?? (system.matches ? "dark" : "light");
+    button.textContent = root.dataset.theme === "dark" ? "Light theme" : "Dark theme";
   }
-  apply(system.matches);
-  system.addEventListener("change", () => apply(system.matches));
-  button.addEventListener("click", () => apply(root.dataset.theme !== "dark"));
+  apply();
+  system.addEventListener("change", apply);
+  button.addEventListener("click", () => {
+    chosen = root.dataset.theme === "dark" ? "light" : "dark";
+    apply();
+    storage()?.setItem(THEME_KEY, chosen);
+  });
   button.hidden = false;
+}
+
+/** Keys that scroll reach the panel, the list or the page, wherever the focus was left. */
+function directScrolling(event) {
+  const { key, target } = event;
+  const keys = target.matches("input:not([type=checkbox])") ? /^Page/ : /^(Arrow|Page|Home$|End$)/;
+  const scrolls = keys.test(key) || (key === " " && target === document.body);
+  if (!scrolls || event.defaultPrevented || event.altKey || target.matches("select")) return;
+  const list = !byId("details").open && drawn.view?.scroller;
+  const pane = list ? list.element : byId(byId("details").open ? "panel" : "view");
+  if (!pane.contains(target)) pane.focus({ preventScroll: !list });
+  if (list) list.press(event);
 }
 
 function listen() {
   const dialog = byId("details");
+  history.scrollRestoration = "manual";
   addEventListener("hashchange", draw);
+  addEventListener("keydown", directScrolling);
+  // A link to the address that is already open changes nothing by itself.
+  addEventListener("click", ({ target }) => {
+    if (target.closest("a")?.hash === UNREADABLE_LINK && location.hash === UNREADABLE_LINK)
+      showUnreadable();
+  });
   dialog.addEventListener("close", () => readState().asset && !dialog.open && go({}));
   dialog.addEventListener("mousedown", (event) => event.target === dialog && go({}));
   addEventListener("keydown", (event) => {

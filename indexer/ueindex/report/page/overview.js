@@ -1,6 +1,7 @@
 // The first view: where the bytes are, and what could not be read.
 
 const HEAVIEST = 10;
+const UNREADABLE_LINK = address({ view: "overview", show: "unreadable" });
 const STATUSES = {
   lfs_pointer: "Git LFS pointer",
   cooked: "Cooked",
@@ -34,7 +35,7 @@ function findingsFigure() {
 }
 
 function figures() {
-  const actors = rows.label.filter((label) => label !== null).length;
+  const actors = allRows.filter(isActor).length;
   const scope = about.query
     ? `Of ${number(about.projectPackages)} in the project`
     : actors
@@ -51,7 +52,7 @@ function figures() {
       "Could not be read",
       number(unseen),
       unseen ? "Neither checked nor searched" : "Every package was read",
-      unseen ? address({ view: "overview", show: "unreadable" }) : null,
+      unseen ? UNREADABLE_LINK : null,
       unseen ? "error" : "plain",
     ),
   );
@@ -67,8 +68,17 @@ function sharedFolder(chosen) {
 
 const stepsFrom = (folder) => folders.map((path) => stepTowards(path, folder));
 
+/** A map's external actors are listed under it, as though it were their folder. */
+const mapsWithActors = remembered(() => new Set(foldersOf(allRows.filter(isActor))));
+const folderTitle = (path) => leaf(path) + (mapsWithActors().has(path) ? " (external actors)" : "");
+
 function folderTiles(chosen, folder) {
-  const classPart = ({ key, size }) => ({ title: key, size, family: familyOf(key) });
+  const classPart = ({ key, members, size }) => ({
+    title: key,
+    size,
+    family: familyOf(key),
+    href: link({ class: key, folder: sharedFolder(members) }),
+  });
   const assetTile = (row) => ({
     row,
     title: titleOf(row),
@@ -81,7 +91,7 @@ function folderTiles(chosen, folder) {
   return weighed(chosen, rows.folder, stepsFrom(folder)).flatMap(({ key, members, size }) => {
     if (key === null) return members.map(assetTile);
     const parts = () => byClass(members).map(classPart);
-    return { title: leaf(key), size, href: link({ folder: sharedFolder(members) }), parts };
+    return { title: folderTitle(key), size, href: link({ folder: sharedFolder(members) }), parts };
   });
 }
 
@@ -89,27 +99,45 @@ function classTiles(groups, folder) {
   const steps = stepsFrom(folder);
   return groups.map(({ key: name, members, size }) => {
     const part = (group) => ({
-      title: leaf(group.key ?? folder),
+      title: folderTitle(group.key ?? folder),
+      href: link({ class: name, folder: group.key ?? folder, by: null }),
       size: group.size,
       family: familyOf(name),
     });
     const parts = () => weighed(members, rows.folder, steps).map(part);
-    return { title: name, size, href: link({ class: name, by: null }), parts };
+    return { title: name, size, href: link({ class: name, by: null }), family: familyOf(name), parts };
   });
 }
 
-function sizeCard(chosen) {
-  const [folder, groups] = [state.folder ?? sharedFolder(chosen), byClass(chosen)];
-  const listed = linkTo("assets", { class: state.class, sort: "-size" });
-  const tiles = state.by === "class" ? classTiles(groups, folder) : folderTiles(chosen, folder);
-  const legend = ({ key, size }) =>
+/** The tiles as a list, in which the smallest can be read and hit too. */
+function tileList(id, title, tiles) {
+  const most = tiles.reduce((size, tile) => Math.max(size, tile.size), 1);
+  const line = (tile) =>
     h(
       "a.measure",
-      { href: link({ class: key, by: null }) },
-      h("span.name", { title: key }, key),
-      h("span.quiet", null, bytes(size)),
-      bar(size / groups[0].size, familyOf(key)),
+      { href: tile.href },
+      nameText(tile.title),
+      h("span.quiet", null, bytes(tile.size)),
+      bar(tile.size / most, tile.family),
     );
+  const isAsset = (tile) => tile.row !== undefined;
+  const part = (heading, each) =>
+    each.length > 0 && [h("h3", null, heading), paged(heading, h("div"), each, line, 30)];
+  const assets = tiles.filter(isAsset).sort((a, b) => b.size - a.size);
+  const others = tiles.filter((tile) => !isAsset(tile));
+  return h(".legend", { id }, part(title, others), part("Assets", assets));
+}
+
+function sizeCard(chosen) {
+  const folder = state.folder ?? sharedFolder(chosen);
+  const listed = linkTo("assets", { class: state.class, sort: "-size" });
+  const [ofFolders, ofClasses] = [folderTiles(chosen, folder), classTiles(byClass(chosen), folder)];
+  const sizes = [
+    treemap(state.by === "class" ? ofClasses : ofFolders, listed),
+    tileList("folder-list", "Folders", ofFolders),
+    tileList("class-list", "Classes", ofClasses),
+  ];
+  const actorNote = "External actors count under their map, not under __ExternalActors__.";
   return h(
     "section.card",
     null,
@@ -128,9 +156,8 @@ function sizeCard(chosen) {
         ["class", "By class"],
       ]),
     ),
-    chosen.length
-      ? h(".sizes", null, treemap(tiles, listed), paged("classes", h(".legend"), groups, legend, 30))
-      : empty("No package is here."),
+    chosen.length ? h(".sizes", null, sizes) : empty("No package is here."),
+    chosen.some(isActor) && h("p.quiet.footnote", null, actorNote),
   );
 }
 
@@ -146,7 +173,7 @@ function heaviestCard(chosen) {
       "a.heavy",
       { href: assetLink(row) },
       picture(row),
-      named(titleOf(row), `${classOf(row)} · ${folderOf(row)}`),
+      named(titleOf(row), classAnd(row, mapOf(row) || pathText(folderOf(row)))),
       bar(sizeOf(row) / sizeOf(heaviest[0]), familyOf(classOf(row))),
       h("span.amount", null, bytes(sizeOf(row))),
     );

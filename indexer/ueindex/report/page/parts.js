@@ -36,8 +36,27 @@ function findingsBadge(row) {
   return h(`span.badge.${severity}`, { title, "aria-label": title }, number(rows.found[row]));
 }
 
-const named = (title, under) =>
-  h("span.named", null, h("span.name", { title }, title), h("span.quiet", { title: under }, under));
+/** A path that does not fit loses its start, since its end tells most. */
+const pathText = (path) => h("span.path", { title: path }, h("bdi", { dir: "ltr" }, path));
+
+/** A name that may take two lines, and breaks best after an underscore. */
+function nameText(name) {
+  const pieces = name.split(/(?<=_)/).map((piece) => [piece, h("wbr")]);
+  return h("span.name", { title: name }, pieces);
+}
+
+const named = (title, ...under) =>
+  h(
+    "span.named",
+    null,
+    nameText(title),
+    under.map((line) => line && h("span.quiet", null, line)),
+  );
+
+const inMap = (map) => h("span.map", { title: map }, `in ${leaf(map)}`);
+const mapOf = (row) => isActor(row) && inMap(folderOf(row));
+const classAnd = (row, more) => [h("span.class", null, classOf(row)), "\u00a0·\u00a0", more];
+const namedRow = (row) => named(titleOf(row), mapOf(row) || pathText(folderOf(row)));
 
 const card = (title, ...children) => h("section.card", null, h("h2", null, title), children);
 const empty = (text) => h("p.empty", null, text);
@@ -61,6 +80,15 @@ function switcher(key, label, choices, current = state[key] ?? choices[0][0]) {
   return h("span.switcher", { role: "group", "aria-label": label }, choices.map(choice));
 }
 
+/** On a closed list these keys would choose at once, and each choice leaves the page. */
+function openInsteadOfChoosing(event) {
+  const { key, target, altKey, ctrlKey, metaKey } = event;
+  const chooses = /^(Arrow\w+|Page\w+|Home|End|[^ /])$/.test(key);
+  if (!chooses || altKey || ctrlKey || metaKey || !target.showPicker) return;
+  event.preventDefault();
+  target.showPicker();
+}
+
 /** A drop-down list for one value of the state. `choices` are pairs of value and text. */
 function chooser(key, label, choices, current = state[key] ?? "") {
   const all = choices.some(([value]) => value === current)
@@ -71,6 +99,7 @@ function chooser(key, label, choices, current = state[key] ?? "") {
     {
       id: `choose-${key}`,
       "aria-label": label,
+      keydown: openInsteadOfChoosing,
       change: (event) => go({ [key]: event.target.value }),
     },
     all.map(([value, text]) => h("option", { value, selected: value === current }, text)),

@@ -1,63 +1,106 @@
 // A list or a sheet of any length, of which only what is in sight exists.
 
+/**
+ * Chromium caps an element at 33.5 million device pixels, and Firefox at 17.9 million. A longer
+ * list moves further than its scroll bar does.
+ */
+const TALLEST_SURFACE = 6_000_000;
+const LEAST_HEIGHT = 240;
+
 /** Arrow keys move a cursor through the items, and Enter opens the one under it. */
 class Scroller {
   #items = [];
   #drawn = new Map();
   #cursor = 0;
   #layout;
+  #grid = { columns: 1, width: 0, height: 1, length: 0 };
+  /** How far down the list the view starts, and the scroll position that stands for that. */
+  #offset = 0;
+  #scrollTop = 0;
   #surface = h(".surface");
 
   constructor(label) {
     const attributes = { id: "scroller", role: "listbox", "aria-label": label, tabindex: 0 };
-    const listeners = { scroll: () => this.#draw(), keydown: (event) => this.#press(event) };
+    const listeners = { scroll: () => this.#follow(), keydown: (event) => this.press(event) };
     this.element = h(".scroller", { ...attributes, ...listeners }, this.#surface);
-    new ResizeObserver(() => this.#redraw()).observe(this.element);
+    const observer = new ResizeObserver(() => this.element.isConnected && this.#redraw());
+    observer.observe(this.element);
   }
 
   /** `layout` has `render(item)`, `columns(width)` and `height(itemWidth)`. */
   show(items, layout) {
-    [this.#items, this.#layout, this.#cursor] = [items, layout, 0];
-    this.element.scrollTop = 0;
+    [this.#items, this.#layout, this.#cursor, this.#offset] = [items, layout, 0, 0];
     this.#redraw();
   }
 
-  #grid() {
-    const columns = this.#layout.columns(this.#surface.clientWidth);
-    const width = this.#surface.clientWidth / columns;
-    return { columns, width, height: Math.round(this.#layout.height(width)) };
+  /** `first` counts items, so that it holds at any width. */
+  get place() {
+    return { cursor: this.#cursor, first: (this.#offset / this.#grid.height) * this.#grid.columns };
+  }
+
+  set place({ cursor, first }) {
+    this.#cursor = cursor;
+    this.#moveTo((first / this.#grid.columns) * this.#grid.height);
   }
 
   #redraw() {
-    const { columns, height } = this.#grid();
+    const place = this.place;
+    const columns = this.#layout.columns(this.#surface.clientWidth);
+    const width = this.#surface.clientWidth / columns;
+    const height = Math.round(this.#layout.height(width));
+    const length = Math.ceil(this.#items.length / columns) * height;
+    this.#grid = { columns, width, height, length };
     this.#drawn.clear();
-    fill(this.#surface).style.height = `${Math.ceil(this.#items.length / columns) * height}px`;
+    this.element.style.minHeight = `${Math.max(height, LEAST_HEIGHT)}px`;
+    fill(this.#surface).style.height = `${Math.min(length, TALLEST_SURFACE)}px`;
+    this.place = place;
+  }
+
+  /** How far the list and the scroll bar can each move. */
+  #ranges() {
+    const { scrollHeight, clientHeight } = this.element;
+    const bar = scrollHeight - clientHeight;
+    return [bar + Math.max(this.#grid.length - TALLEST_SURFACE, 0), bar];
+  }
+
+  #moveTo(offset) {
+    const [list, bar] = this.#ranges();
+    this.#offset = Math.min(Math.max(offset, 0), list);
+    this.element.scrollTop = list && (this.#offset * bar) / list;
+    this.#scrollTop = this.element.scrollTop;
+    this.#draw();
+  }
+
+  #follow() {
+    if (this.element.scrollTop === this.#scrollTop) return;
+    const [list, bar] = this.#ranges();
+    this.#scrollTop = this.element.scrollTop;
+    this.#offset = bar && (this.#scrollTop * list) / bar;
     this.#draw();
   }
 
   #draw() {
-    const grid = this.#grid();
-    const { scrollTop, clientHeight } = this.element;
-    const first = Math.max(Math.floor(scrollTop / grid.height) - 2, 0) * grid.columns;
-    const lines = Math.ceil((scrollTop + clientHeight) / grid.height) + 2;
-    const end = Math.min(lines * grid.columns, this.#items.length);
+    const { columns, width, height } = this.#grid;
+    const first = Math.max(Math.floor(this.#offset / height) - 2, 0) * columns;
+    const lines = Math.ceil((this.#offset + this.element.clientHeight) / height) + 2;
+    const end = Math.min(lines * columns, this.#items.length);
     for (const [at, item] of this.#drawn) {
       if (at >= first && at < end) continue;
       item.remove();
       this.#drawn.delete(at);
     }
     for (let at = first; at < end; at++) {
-      if (!this.#drawn.has(at))
-        this.#drawn.set(at, this.#surface.appendChild(this.#item(at, grid)));
-      this.#drawn.get(at).ariaSelected = String(at === this.#cursor);
+      if (!this.#drawn.has(at)) this.#drawn.set(at, this.#surface.appendChild(this.#item(at)));
+      const item = this.#drawn.get(at);
+      const top = Math.floor(at / columns) * height - this.#offset + this.#scrollTop;
+      Object.assign(item.style, boxStyle([(at % columns) * width, top, width, height], 0));
+      item.ariaSelected = String(at === this.#cursor);
     }
     this.element.setAttribute("aria-activedescendant", `item-${this.#cursor}`);
   }
 
-  #item(at, { columns, width, height }) {
+  #item(at) {
     const item = this.#layout.render(this.#items[at]);
-    const box = [(at % columns) * width, Math.floor(at / columns) * height, width, height];
-    Object.assign(item.style, boxStyle(box, 0));
     item.addEventListener("click", () => {
       this.#cursor = at;
       this.element.focus({ preventScroll: true });
@@ -67,27 +110,32 @@ class Scroller {
     return Object.assign(item, { id: `item-${at}`, role: "option", tabIndex: -1 }, position);
   }
 
-  #press(event) {
-    const { columns, height } = this.#grid();
-    const [count, view] = [this.#items.length, this.element];
-    const page = Math.max(Math.floor(view.clientHeight / height), 1) * columns;
+  press(event) {
+    const { columns, height } = this.#grid;
+    const [count, visible] = [this.#items.length, this.element.clientHeight];
+    const lines = Math.max(Math.floor(visible / height), 1);
     const steps = {
       ArrowDown: columns,
       ArrowUp: -columns,
       ArrowRight: 1,
       ArrowLeft: -1,
-      PageDown: page,
-      PageUp: -page,
+      PageDown: lines * columns,
+      PageUp: -lines * columns,
       End: count,
       Home: -count,
       Enter: 0,
     };
     if (!(event.key in steps) || !count || event.altKey || event.metaKey) return;
     event.preventDefault();
+    const topOf = (at) => Math.floor(at / columns) * height;
+    // After the wheel has left the cursor behind, the keys go on from what is in sight.
+    const distance = topOf(this.#cursor) - this.#offset;
+    if (distance <= -height || distance >= visible)
+      this.#cursor = Math.ceil(this.#offset / height) * columns;
     this.#cursor = Math.min(Math.max(this.#cursor + steps[event.key], 0), count - 1);
-    const top = Math.floor(this.#cursor / columns) * height;
-    view.scrollTop = Math.min(Math.max(view.scrollTop, top + height - view.clientHeight), top);
-    this.#draw();
+    const top = topOf(this.#cursor);
+    const turned = this.#offset + ({ PageDown: 1, PageUp: -1 }[event.key] ?? 0) * lines * height;
+    this.#moveTo(Math.min(Math.max(turned, top + height - visible), top));
     if (event.key === "Enter") this.#drawn.get(this.#cursor).click();
   }
 }

@@ -54,14 +54,21 @@ function lumped(items, most, rest) {
   return [...kept, { ...rest, title: `${number(others.length)} more`, size }].sort(heaviestFirst);
 }
 
-function drawParts(parts, width, height) {
+/** Each part names its tile too, since a small tile has no room for a heading. */
+function drawParts(tile, width, height) {
+  const parts = tile.parts();
   const least = (sum(parts, (part) => part.size) * SMALLEST_PART) / (width * height);
-  const rest = { family: "other" };
+  const rest = { family: "other", href: tile.href };
   const visible = lumped(parts, parts.filter((part) => part.size >= least).length, rest);
   return squarify(visible, width, height).map(([part, box]) =>
     h(
-      `span.part.${part.family}`,
-      { style: boxStyle(box, 1), title: `${part.title}\n${bytes(part.size)}` },
+      `a.part.${part.family}`,
+      {
+        href: part.href,
+        tabindex: -1,
+        style: boxStyle(box, 1),
+        title: `${tile.title}, ${bytes(tile.size)}\n${part.title}, ${bytes(part.size)}`,
+      },
       box[2] > 64 && box[3] > 40 && caption(part),
     ),
   );
@@ -80,17 +87,17 @@ function drawTile([tile, box]) {
     return h(`a.tile.part.${tile.family}`, attributes, image, hasCaption && caption(tile));
   }
   const top = hasRoom ? HEADING_HEIGHT : 0;
-  const parts = drawParts(tile.parts(), Math.max(width, 0) + 1, Math.max(height - top, 0) + 1);
+  const parts = drawParts(tile, Math.max(width, 0) + 1, Math.max(height - top, 0) + 1);
   return h(
     "a.tile.group",
     attributes,
     hasRoom && caption(tile),
-    h("span.parts", { style: { top: `${top}px` } }, parts),
+    h("span.parts", { "aria-hidden": "true", style: { top: `${top}px` } }, parts),
   );
 }
 
 /**
- * A tile has a `title`, `size` and `href`, and either a `family` or `parts()`, which are drawn
+ * A tile has a `title`, `size` and `href`, and either a `family` or `parts()`, which are tiles
  * inside it. The smallest are joined into one, which leads to `restLink`.
  */
 function treemap(tiles, restLink) {
