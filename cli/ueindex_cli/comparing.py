@@ -1,21 +1,26 @@
 """The command that compares: diff."""
 
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Final, TextIO
 
 import typer
 
+from ueindex import QueryError, formats
+from ueindex.reporter import count_of
 from ueindex_cli.options import (
-    IndexOption,
-    NoRefreshOption,
-    OutputOption,
+    KeepUserNamesOption,
     ProjectOption,
     open_index,
 )
 from ueindex_cli.output import print_result, stderr
 from ueindex_cli.progress import TerminalReporter
+
+if TYPE_CHECKING:
+    from ueindex.diff.writing import Asset
 
 
 class DiffFormat(StrEnum):
@@ -25,6 +30,11 @@ class DiffFormat(StrEnum):
     JSON = "json"
     JSONL = "jsonl"
     CSV = "csv"
+
+
+_BY_SUFFIX: Final = {".md": "markdown", ".txt": "text"} | {
+    f".{name}": name for name in ("parquet", *formats.WRITERS)
+}
 
 
 def diff(
@@ -42,16 +52,23 @@ def diff(
         bool, typer.Option("--staged", help="Compare with what is staged in git.")
     ] = False,
     exit_code: Annotated[
-        bool, typer.Option("--exit-code", help="Exit 1 if anything changed.")
+        bool, typer.Option("--exit-code", help="Exit 1 if anything changed, 2 if it cannot tell.")
     ] = False,
     output_format: Annotated[
-        DiffFormat,
-        typer.Option("--format", "-f", case_sensitive=False, help="How to print the changes."),
-    ] = DiffFormat.TEXT,
-    output: OutputOption = None,
+        DiffFormat | None,
+        typer.Option("--format", "-f", case_sensitive=False, help="Default: text."),
+    ] = None,
+    output: Annotated[
+        Path | None,
+        typer.Option(
+            "--output",
+            "-o",
+            metavar="FILE",
+            help="Write a .md, .txt, .parquet, .csv, .json or .jsonl file.",
+        ),
+    ] = None,
+    keep_user_names: KeepUserNamesOption = False,
     project: ProjectOption = None,
-    index: IndexOption = None,
-    no_refresh: NoRefreshOption = False,
 ) -> None:
     """Show what changed between two package files, two exports or two git revisions.
 
@@ -61,31 +78,57 @@ def diff(
     Examples:
       ueindex diff
       ueindex diff HEAD~1 HEAD
-      ueindex diff main...HEAD --format markdown
+      ueindex diff main...HEAD --output changes.md
       ueindex diff old/BP_Door.uasset Content/Blueprints/BP_Door.uasset
       ueindex diff exports/may exports/june
     """
-    from ueindex import QueryError
     from ueindex.diff import compare, writing
-    from ueindex.diff.comparison import NOT_COMPARABLE
     from ueindex.diff.sides import names_paths
-    from ueindex.reporter import count_of
+    from ueindex.export.publishing import check_destination
 
-    if output_format == DiffFormat.MARKDOWN and output:
-        raise typer.BadParameter("--output writes rows. For Markdown, redirect with >")
+    kind = output_format or (_BY_SUFFIX.get(output.suffix.lower()) if output else "text")
+    if kind is None or (output and kind == "table"):
+        raise typer.BadParameter("give --output a --format, such as markdown, csv or json")
     if not names_paths(old, new):
-        changes = open_index(project, index, no_refresh).diff(old, new, staged=staged)
-    elif new is None or staged:
-        raise typer.BadParameter("Give two package files or two exports, and no --staged")
+        opened = open_index(project, None)
+        if output:
+            check_destination(opened, output)
+        changes = opened.diff(old, new, staged=staged, keep_user_names=keep_user_names)
+    elif new is None or staged or project:
+        raise typer.BadParameter(
+            "Give two package files or two exports, and no --staged or --project"
+        )
     else:
-        changes = compare(Path(old), Path(new), reporter=TerminalReporter())
-    assets = writing.assets_of(changes)
-    if output or output_format not in (DiffFormat.TEXT, DiffFormat.MARKDOWN):
-        print_result(changes, output_format, output)
+        reporter = TerminalReporter()
+        changes = compare(Path(old), Path(new), keep_user_names=keep_user_names, reporter=reporter)
+    assets, doubt = writing.assets_of(changes), writing.doubt_of(changes)
+    if kind in ("text", "markdown"):
+        lines = (writing.as_text if kind == "text" else writing.as_markdown)(assets, doubt)
+        with _opened(output, kind) as out:
+            out.writelines(f"{line}\n" for line in lines)
+    elif kind in ("table", "parquet"):
+        print_result(changes, kind, output)
     else:
-        write = writing.as_text if output_format == DiffFormat.TEXT else writing.as_markdown
-        sys.stdout.writelines(f"{line}\n" for line in write(assets))
-    stderr(writing.summary(assets))
+        with _opened(output, kind) as out:
+            formats.WRITERS[kind](changes, out)
+    sys.stdout.flush()
+    stderr(writing.summary(assets, doubt))
+    _conclude(assets, doubt, exit_code)
+
+
+@contextmanager
+def _opened(output: Path | None, kind: str) -> Iterator[TextIO]:
+    if output is None:
+        yield sys.stdout
+        return
+    with formats.saving_text(output, kind) as out:
+        yield out
+    stderr(f"Wrote {output}")
+
+
+def _conclude(assets: "list[Asset]", doubt: str | None, exit_code: bool) -> None:
+    from ueindex.diff.comparison import NOT_COMPARABLE
+
     if unread := [asset for asset in assets if asset.head["change"] == NOT_COMPARABLE]:
         raise QueryError(
             f"{count_of(len(unread), 'package')} could not be compared, such as {unread[0].name}. "
@@ -93,3 +136,5 @@ def diff(
         )
     if exit_code and assets:
         raise typer.Exit(1)
+    if exit_code and doubt:
+        raise QueryError(doubt)

@@ -4,6 +4,7 @@ import sys
 import pytest
 
 from repositories import Repo, needs_git, needs_lfs, plain_git  # noqa: F401
+from ueindex_cli.app import run
 
 
 def history(project, lfs):
@@ -73,3 +74,40 @@ def test_textconv_shows_a_graph_edit_and_never_hides_a_change(project, cli):
     edited = [line for line in text("Shut") if line not in before]
     assert "member: Shut" in edited
     assert any(line.startswith("output then: execute of Shut (") for line in edited)
+
+
+def test_exports_that_cannot_show_a_change_say_so(project, tmp_path, capsys):
+    for side, bias in (("old", 1), ("new", 2)):
+        project.asset("/Game/T", properties={"LODBias": bias})
+        project.open().export(tmp_path / side)
+    arguments = ["diff", str(tmp_path / "old"), str(tmp_path / "new")]
+
+    for kind in ("text", "markdown", "json", "csv"):
+        assert run([*arguments, "--format", kind]) == 0
+        out, err = capsys.readouterr()
+        assert "1 package may have changes that do not show" in out
+        assert "No package changed" not in out + err
+    assert run([*arguments, "--exit-code"]) == 2
+
+
+@needs_git
+def test_a_diff_names_a_user_only_on_request(project, tmp_path):
+    git = Repo(project.root)
+    for name in ("ann", "bob"):
+        project.asset("/Game/Home/Hall/T", tags={"Source": f"C:/Users/{name}/a.png"})
+        git.commit()
+    arguments = ["diff", "HEAD~1", "-p", str(project.root), "-o", str(file := tmp_path / "a.md")]
+
+    assert run([*arguments, "--exit-code"]) == 1
+    assert "| `C:/Users/USER/a.png` | `C:/Users/USER/a.png` |" in file.read_text()
+    assert "`/Game/Home/Hall/T`" in file.read_text()
+    assert run([*arguments, "--keep-user-names"]) == 0
+    assert "| `C:/Users/ann/a.png` | `C:/Users/bob/a.png` |" in file.read_text()
+
+
+@pytest.mark.parametrize("option", ["--no-refresh", "--index=x", "--project=.", "--staged"])
+def test_an_option_that_would_do_nothing_is_refused(project, capsys, option):
+    file = str(project.asset("/Game/T"))
+
+    assert run(["diff", file, file, option]) == 2
+    assert option.partition("=")[0] in capsys.readouterr().err

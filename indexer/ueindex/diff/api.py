@@ -11,17 +11,26 @@ if TYPE_CHECKING:
 
 
 def compare(
-    old: str | os.PathLike[str], new: str | os.PathLike[str], *, reporter: Reporter | None = None
+    old: str | os.PathLike[str],
+    new: str | os.PathLike[str],
+    *,
+    keep_user_names: bool = False,
+    reporter: Reporter | None = None,
 ) -> "pa.Table":
     """The changes between two package files, or two exports. It needs no project."""
     from ueindex.diff.sides import compare_paths
 
-    return compare_paths(old, new, reporter or Reporter())
+    return compare_paths(old, new, keep_user_names, reporter or Reporter())
 
 
 class Comparisons(Core):
     def diff(
-        self, old: str = "HEAD", new: str | None = None, *, staged: bool = False
+        self,
+        old: str = "HEAD",
+        new: str | None = None,
+        *,
+        staged: bool = False,
+        keep_user_names: bool = False,
     ) -> "pa.Table":
         """The changes from a git revision to another, to what is `staged`, or to the working tree.
 
@@ -29,4 +38,6 @@ class Comparisons(Core):
         """
         from ueindex.diff.revisions import compare_revisions
 
-        return compare_revisions(self._reloaded(), old, new, staged, self.jobs, self.reporter)
+        return compare_revisions(
+            self._reloaded(), old, new, staged, keep_user_names, self.jobs, self.reporter
+        )

@@ -1,8 +1,10 @@
 """Two snapshots to one table of changes.
 
 Each package that differs has a row whose `aspect` is `package`, then a row for each difference.
+A last row, of no package, says so if two exports cannot show every change.
 """
 
+from collections.abc import Iterable
 from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -12,9 +14,10 @@ import pyarrow as pa
 
 from ueindex.blueprints.changes import UNREADABLE
 from ueindex.diff.snapshot import Snapshot
-from ueindex.reporter import Reporter
+from ueindex.reporter import count_of
 from ueindex.store import database
 from ueindex.store.database import Connection
+from ueindex.user_names import Mask, mounts_of
 
 NOT_COMPARABLE: Final = "not comparable"
 _ASPECTS: Final = [
@@ -44,7 +47,7 @@ _SUBSTANCE: Final = """(
     WHERE aspect IN ('tag', 'property', 'reference') AND map IS NULL
     GROUP BY id HAVING bool_or(aspect <> 'reference'))"""
 _EVIDENCE_OF_MOVES: Final = (
-    "(SELECT id, sha256 AS likeness FROM {side}_unpaired)",
+    "(SELECT id, checksum AS likeness FROM {side}_unpaired)",
     "(SELECT id, lower(name) || ' ' || class AS likeness FROM {side}_unpaired)",
     _SUBSTANCE,
 )
@@ -67,7 +70,7 @@ _DIFFERENCES: Final = f"""
      AND lower(b.identity) = lower(a.identity)
     WHERE b.id IS NULL OR a.id IS NULL OR b.value IS DISTINCT FROM a.value
        OR ((a.aspect = 'unread' OR a.aspect = 'graph' AND starts_with(a.key, '{UNREADABLE}'))
-           AND a.id IN (SELECT n.id FROM comparable WHERE o.sha256 <> n.sha256))
+           AND a.id IN (SELECT n.id FROM comparable WHERE o.checksum <> n.checksum))
 """
 
 _CHANGES: Final = f"""
@@ -76,7 +79,7 @@ _CHANGES: Final = f"""
                             THEN '{NOT_COMPARABLE}'
                        WHEN has_moved THEN 'moved' ELSE 'changed' END AS change
         FROM pairs
-        WHERE change <> 'changed' OR o.size <> n.size OR o.sha256 <> n.sha256 OR o.name <> n.name
+        WHERE change <> 'changed' OR o.size <> n.size OR o.checksum <> n.checksum OR o.name <> n.name
            OR o.extension <> n.extension OR n.id IN (SELECT id FROM differences)),
     subjects AS (
         SELECT o, n, change FROM changed
@@ -88,7 +91,8 @@ _CHANGES: Final = f"""
         UNION ALL
         SELECT *, 'size', '', '', if(change IN ('added', 'removed'), change, 'changed'),
                o.size::VARCHAR, n.size::VARCHAR
-        FROM subjects WHERE o.size IS DISTINCT FROM n.size
+        FROM subjects
+        WHERE if(change IN ('added', 'removed'), coalesce(o.size, n.size) >= 0, o.size <> n.size)
         UNION ALL
         SELECT *, 'asset', '', 'name', 'changed', o.name, n.name FROM subjects
         WHERE change = 'changed' AND o.name <> n.name
@@ -110,16 +114,28 @@ _CHANGES: Final = f"""
     FROM lines
     ORDER BY lower(package), change, list_position({_ASPECTS}, aspect), object, key, edit, old, new
 """
+_UNPROVEN: Final = """
+    SELECT count(*) FROM pairs
+    WHERE o.status = 'ok' AND n.status = 'ok' AND (o.checksum IS NULL OR n.checksum IS NULL)"""
+_PACKAGE_NAMES: Final = """
+    SELECT DISTINCT regexp_extract(name, '^/[^/]+') FROM (
+        SELECT package AS name FROM old_packages UNION ALL SELECT package FROM new_packages
+        UNION ALL SELECT key FROM old_facts WHERE aspect = 'reference'
+        UNION ALL SELECT key FROM new_facts WHERE aspect = 'reference')"""
 
 
 def compare_snapshots(
-    old: Snapshot, new: Snapshot, reporter: Reporter, *, is_one_package: bool = False
+    old: Snapshot,
+    new: Snapshot,
+    keep_user_names: bool,
+    *,
+    folders: Iterable[str] = (),
+    is_one_package: bool = False,
 ) -> pa.Table:
-    """With `is_one_package`, each side has one, and they are compared whatever their names."""
-    if not (old.has_properties and new.has_properties):
-        reporter.notice(
-            "Properties are not compared. For that, make both exports with --properties."
-        )
+    """With `is_one_package`, each side has one, and they are compared whatever their names.
+
+    `folders` are the project's own, in which no path is masked.
+    """
     with (
         TemporaryDirectory(prefix="ueindex-") as scratch,
         closing(database.connect(Path(scratch))) as connection,
@@ -137,7 +153,28 @@ def compare_snapshots(
         connection.execute(_RENAME)
         _pair(connection, is_one_package)
         connection.execute(f"CREATE TABLE differences AS {_DIFFERENCES}")
-        return connection.sql(_CHANGES).to_arrow_table()
+        connection.execute(f"CREATE TABLE changes AS {_CHANGES}")
+        _add_doubt(connection, old.has_properties and new.has_properties)
+        changes = connection.sql("FROM changes ORDER BY rowid").to_arrow_table()
+        if keep_user_names:
+            return changes
+        mounts = mounts_of(name for (name,) in connection.sql(_PACKAGE_NAMES).fetchall())
+        return Mask([*folders, *mounts]).table(changes)
+
+
+def _add_doubt(connection: Connection, has_properties: bool) -> None:
+    """Only a checksum on both sides shows that a package is the same."""
+    ((unproven,),) = connection.sql(_UNPROVEN).fetchall()
+    if unproven:
+        lacking = "checksums" if has_properties else "checksums or properties"
+        doubt = (
+            f"{count_of(unproven, 'package')} may have changes that do not show, since an export "
+            f"has no {lacking}. Make both with this version's export --properties."
+        )
+        connection.execute(
+            "INSERT INTO changes (change, aspect, edit, new) VALUES ($1, 'export', $1, $2)",
+            [NOT_COMPARABLE, doubt],
+        )
 
 
 def _pair(connection: Connection, is_one_package: bool) -> None:
@@ -166,7 +203,7 @@ def _pair(connection: Connection, is_one_package: bool) -> None:
         _match(connection, evidence.format(side="old"), evidence.format(side="new"))
     connection.execute(
         f"""CREATE TABLE pairs AS
-           SELECT o, n, coalesce(o.sha256 = n.sha256, false) AS is_same,
+           SELECT o, n, coalesce(o.checksum = n.checksum, false) AS is_same,
                   o.package <> n.package AND NOT {is_one_package} AS has_moved,
                   (o.package <> n.package OR o.name <> n.name) AND o.name <> '' AND n.name <> ''
                       AS is_renamed

@@ -17,7 +17,13 @@ from ueindex.reporter import Reporter
 
 
 def compare_revisions(
-    project: Project, old: str, new: str | None, staged: bool, jobs: int | None, reporter: Reporter
+    project: Project,
+    old: str,
+    new: str | None,
+    staged: bool,
+    keep_user_names: bool,
+    jobs: int | None,
+    reporter: Reporter,
 ) -> pa.Table:
     repository = Repository.of(project)
     versions = _versions(repository, old, new, staged)
@@ -33,7 +39,7 @@ def compare_revisions(
             found = {names[file]: path for file, path in paths.items() if path}
             extensions = {name: posixpath.splitext(file)[1] for file, name in names.items()}
             snapshots.append(snapshot_of_files(found, extensions, jobs, reporter))
-    return compare_snapshots(snapshots[0], snapshots[1], reporter)
+    return compare_snapshots(snapshots[0], snapshots[1], keep_user_names)
 
 
 def _versions(

@@ -101,7 +101,10 @@ def names_paths(old: str, new: str | None) -> bool:
 
 
 def compare_paths(
-    old: str | os.PathLike[str], new: str | os.PathLike[str], reporter: Reporter
+    old: str | os.PathLike[str],
+    new: str | os.PathLike[str],
+    keep_user_names: bool,
+    reporter: Reporter,
 ) -> pa.Table:
     paths = Path(old), Path(new)
     for path in paths:
@@ -115,7 +118,7 @@ def compare_paths(
     if all(map(is_export, paths)):
         exports = (Core(path, None, False, None, _ProgressOnly(reporter)) for path in paths)
         before, after = (export.ask(take) for export in exports)
-        return compare_snapshots(before, after, reporter)
+        return compare_snapshots(before, after, keep_user_names)
     if any(map(is_export, paths)):
         raise QueryError(
             f"Cannot compare {old} with {new}. Give two exports, or two package files."
@@ -126,7 +129,7 @@ def compare_paths(
         snapshot_of_files({package or otherwise: path}, {}, 1, reporter)
         for package, path in zip(stated, paths, strict=True)
     )
-    changes = compare_snapshots(before, after, reporter, is_one_package=True)
+    changes = compare_snapshots(before, after, keep_user_names, is_one_package=True)
     return _named_by_files(changes, *map(str, paths))
 
 

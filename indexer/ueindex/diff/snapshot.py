@@ -16,14 +16,14 @@ class Content(NamedTuple):
     """What is known of a package from its file, and of an LFS object from its pointer."""
 
     package: str
-    sha256: str | None
+    checksum: str | None
     size: int | None
     extension: str | None
 
 
 class Snapshot(NamedTuple):
     packages: pa.Table
-    """id, package, name, class, label, map, size, sha256, extension, status, problem and
+    """id, package, name, class, label, map, size, checksum, extension, status, problem and
     destination."""
     facts: pa.Table
     """id, aspect, object, key, value; `identity` tells apart the facts that share a key."""
@@ -68,7 +68,7 @@ def take(
     texts = dict.fromkeys(("package", "graph", "node", "title", "fingerprint"), "VARCHAR")
     graphs = session.load(texts, graph_facts(session, readable))
     files = session.load(
-        {"package": "VARCHAR", "sha256": "VARCHAR", "bytes": "BIGINT", "suffix": "VARCHAR"},
+        {"package": "VARCHAR", "checksum": "VARCHAR", "bytes": "BIGINT", "suffix": "VARCHAR"},
         contents,
     )
     rows = session.load({"package": "VARCHAR", "object": "VARCHAR"}, empty_rows)
@@ -78,11 +78,11 @@ def take(
     # Of files that collide on a name, one stands for it.
     packages = f"""
         SELECT package_id AS id, package, name, class, label, map, coalesce(bytes, size) AS size,
-               sha256, lower(regexp_extract(coalesce(suffix, file), '[.][^.]*$')) AS extension,
+               checksum, lower(regexp_extract(coalesce(suffix, file), '[.][^.]*$')) AS extension,
                status, problem, destination
         FROM package_rows LEFT JOIN (FROM asset_rows WHERE is_main) USING (package_id)
         LEFT JOIN {files} USING (package) LEFT JOIN {redirectors} USING (package_id)
-        QUALIFY row_number() OVER (PARTITION BY lower(package) ORDER BY file, sha256) = 1"""
+        QUALIFY row_number() OVER (PARTITION BY lower(package) ORDER BY file, checksum) = 1"""
     facts = f"""
         SELECT *, key AS identity
         FROM ({_HEADER} {_PROPERTIES if has_properties else ""})

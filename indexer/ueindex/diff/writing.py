@@ -49,9 +49,16 @@ class Asset(NamedTuple):
         return self.head["change"] == "changed" and not self.details
 
 
+def doubt_of(changes: pa.Table) -> str | None:
+    """Why there may be more changes than are listed."""
+    last = changes.slice(max(len(changes) - 1, 0)).to_pylist()
+    return next((row["new"] for row in last if row["package"] is None), None)
+
+
 def assets_of(changes: pa.Table) -> list[Asset]:
     assets = []
-    for _, group in groupby(changes.to_pylist(), lambda row: (row["package"], row["change"])):
+    rows = (row for row in changes.to_pylist() if row["package"] is not None)
+    for _, group in groupby(rows, lambda row: (row["package"], row["change"])):
         head, *rest = group
         sizes = [(int(r["old"] or 0), int(r["new"] or 0)) for r in rest if r["aspect"] == "size"]
         details = [row for row in rest if row["aspect"] != "size"]
@@ -59,9 +66,9 @@ def assets_of(changes: pa.Table) -> list[Asset]:
     return assets
 
 
-def summary(assets: list[Asset]) -> str:
+def summary(assets: list[Asset], doubt: str | None = None) -> str:
     if not assets:
-        return "No package changed."
+        return "Cannot tell whether anything changed." if doubt else "No package changed."
     counts = Counter(asset.head["change"] for asset in assets)
     parts = ", ".join(f"{counts[change]:,} {change}" for change in _CHANGES if counts[change])
     growth = sum(asset.growth for asset in assets)
@@ -74,7 +81,7 @@ def _subject(row: Row) -> str:
     return ": ".join(filter(None, (None if is_own else row["object"], row["key"])))
 
 
-def as_text(assets: list[Asset]) -> Iterator[str]:
+def as_text(assets: list[Asset], doubt: str | None = None) -> Iterator[str]:
     for asset in assets:
         notes = (
             asset.head["class"],
@@ -87,6 +94,8 @@ def as_text(assets: list[Asset]) -> Iterator[str]:
             yield f"    {_UNEXPLAINED}"
         for row in asset.details:
             yield printable(f"  {_text_of(row)}")
+    if doubt:
+        yield f"not comparable: {doubt}"
 
 
 def _text_of(row: Row) -> str:
@@ -116,9 +125,11 @@ def _table(header: str, rows: Sequence[tuple[str, ...]]) -> list[str]:
     return [f"| {' | '.join(cells)} |" for cells in (names, ["---"] * len(names), *rows)]
 
 
-def as_markdown(assets: list[Asset]) -> Iterator[str]:
+def as_markdown(assets: list[Asset], doubt: str | None = None) -> Iterator[str]:
     """It fits in one comment: what is beyond that is counted, not shown."""
-    yield from ("### Content changes", "", summary(assets))
+    yield from ("### Content changes", "", summary(assets, doubt))
+    if doubt:
+        yield from ("", f"**Not comparable:** {doubt}")
     if not assets:
         return
     assets = sorted(assets, key=lambda asset: asset.head["change"] != "not comparable")

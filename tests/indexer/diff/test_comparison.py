@@ -66,15 +66,15 @@ def test_two_files(project, tmp_path):
     assert len(compare(old, old)) == 0
 
 
-def test_two_exports(project, tmp_path, notices):
+def test_two_exports(project, tmp_path):
     first_state(project)
     old = project.open().export(tmp_path / "old", properties=True)
     second_state(project)
     changes = compare(old, project.open().export(tmp_path / "new", properties=True))
     assert (heads(changes), details(changes)) == (HEADS, DETAILS)
     bare = project.open().export(tmp_path / "bare")
-    assert details(compare(old, bare, reporter=notices)) == DETAILS[:-1]
-    assert "Properties are not compared" in notices
+    assert details(changes := compare(old, bare))[:-1] == DETAILS[:-1]
+    assert "no checksums or properties" in writing.doubt_of(changes)
     for other in (project.file("/Game/T"), project.root, tmp_path / "nothing"):
         with pytest.raises(QueryError, match="export"):
             compare(old, other)
