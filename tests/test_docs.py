@@ -1,9 +1,10 @@
-"""Every example in the docs runs, on the sample project under git."""
+"""Every example in the docs runs, on the sample project under git, and prints what they show."""
 
 import re
 import shlex
 import shutil
 import subprocess
+import textwrap
 
 import pytest
 import typer.main
@@ -11,10 +12,18 @@ import typer.main
 import ueindex
 from corpus import REPOSITORY, needs
 from ueindex_cli.app import build_app
+from ueindex_cli.output import print_table
 from ueparse import limits
 
 PAGES = [REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").glob("*.md"))]
-BLOCK = re.compile(r"^ *```(sh|sql|python|toml)\n(.*?)^ *```$", re.MULTILINE | re.DOTALL)
+BLOCK = re.compile(
+    r"^ *```(sh|console|sql|python|toml)\n(.*?)^ *```$(?:\s*^ *```text\n(?!ueindex )(.*?)^ *```$)?",
+    re.MULTILINE | re.DOTALL,
+)
+"""An example and, if a text block follows at once, its output."""
+COMMAND = re.compile(r"(ueindex|git|p4|gh|pipx?|python|pre-commit) ")
+UNIX_ONLY = re.compile(r"&&|\|\||(^|\s)[#']|\s\\$")
+SAMPLE_IN_A_CLONE = "testdata/SampleProject"
 
 
 def text_of(page):
@@ -36,33 +45,87 @@ def repository(sample, monkeypatch):
     return sample
 
 
-def run_command(cli, words):
-    if ">" in words:
-        words = words[: words.index(">")]
+def run_command(cli, line):
+    words = shlex.split(line.split(" > ")[0], comments=True)[1:]
     done = cli(*words, stdin="")
-    assert done.returncode in ((0, 1) if words[0] in ("check", "diff", "unused") else (0,)), (
-        words,
-        done.stderr,
-    )
+    may_object = words[0] in ("check", "diff", "unused")
+    assert done.returncode in ((0, 1) if may_object else (0,)), (words, done.stderr)
+    return done.stdout, done.stderr
+
+
+def shows(shown, out, err=""):
+    """Spacing and times are free, `...` is any text, and stderr may be left out."""
+
+    def plain(text):
+        return re.sub(r"in [\d.]+ s\b", "in N s", " ".join(text.split()))
+
+    parts = (re.escape(part.strip()) for part in re.split(r"\.\.\.|…", plain(shown)))
+    pattern = ".*".join(parts)
+    return any(re.fullmatch(pattern, plain(text)) for text in (out, out + err, err + out))
+
+
+def test_output_is_compared_word_for_word():
+    assert shows("a  1\n...\nDone in 0.1 s.", "a 1\nb 2\n", "Done in 2.31 s.\n")
+    assert not shows("a 1", "a 2")
+    assert not shows("a 1", "a 1\nb 2")
+
+
+def sessions(code):
+    """Each command of a console block, with the lines under it."""
+    return re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", textwrap.dedent(code), re.MULTILINE)
 
 
 @needs(shutil.which("git"), "git")
 @pytest.mark.parametrize(
     "page", [page for page in PAGES if BLOCK.search(text_of(page))], ids=lambda page: page.name
 )
-def test_the_examples_run(page, repository, cli):
-    for language, code in BLOCK.findall(text_of(page)):
+def test_the_examples_run_and_print_what_is_shown(page, repository, cli, capsys):
+    for language, code, shown in BLOCK.findall(text_of(page)):
+        printed = None
         if language == "sh":
-            for line in code.splitlines():
-                if line.strip().startswith("ueindex "):
-                    run_command(cli, shlex.split(line, comments=True)[1:])
+            for line in map(str.strip, code.splitlines()):
+                if line.startswith("ueindex "):
+                    printed = run_command(cli, line.replace(SAMPLE_IN_A_CLONE, "."))
+        elif language == "console":
+            for line, below in sessions(code):
+                if line.startswith("ueindex ") and below.strip():
+                    out, err = run_command(cli, line)
+                    assert shows(below, out, err), f"{line}\n{out}{err}"
         elif language == "sql":
-            assert ueindex.open().sql(code).num_columns
+            table = ueindex.open().sql(code)
+            assert table.num_columns
+            print_table(table)
+            printed = capsys.readouterr()
         elif language == "python":
             exec(compile(code, str(page), "exec"), {})
+            printed = capsys.readouterr()
         else:
             (repository / "ueindex.toml").write_text(code, encoding="utf-8")
-            run_command(cli, ["check"])
+            printed = run_command(cli, "ueindex check")
+        if shown and printed:
+            assert shows(shown, *printed), f"{code}\n{''.join(printed)}"
+
+
+def unportable(text):
+    """The commands that PowerShell 5 or cmd would read otherwise than a Unix shell does."""
+    found = []
+    for language, code in re.findall(r"^ *```(\w*)\n(.*?)^ *```$", text, re.MULTILINE | re.DOTALL):
+        lines = [line.strip() for line in code.splitlines()]
+        if language == "console":
+            found += (line for line, _ in sessions(code))
+        elif language in ("sh", "bat", "powershell"):
+            found += lines
+        elif language in ("text", ""):
+            found += filter(COMMAND.match, lines)
+    found += filter(COMMAND.match, re.findall(r"`([^`\n]+)`", text))
+    return [line for line in found if UNIX_ONLY.search(re.sub(r'"[^"]*"', '""', line))]
+
+
+def test_unportable_commands_are_found():
+    bad = ["pip install . && ueindex scan", "ueindex init  # once", "ueindex find 'a b'"]
+    good = ['ueindex find "a && b # c"', """ueindex sql "SELECT 'a'\""""]
+
+    assert unportable("\n".join(["```sh", *bad, *good, "```"])) == bad
 
 
 def commands(group):
@@ -75,7 +138,8 @@ def test_the_examples_in_help_are_valid_command_lines():
     root = typer.main.get_command(build_app())
     for command in commands(root):
         for line in re.findall(r"^ +ueindex (.*)", command.help, re.MULTILINE):
-            words = shlex.split(line.split(" > ")[0].split(" | ")[0], comments=True)
+            assert unportable(f"`ueindex {line}`") == []
+            words = shlex.split(line.split(" > ")[0].split(" | ")[0])
             used = root.commands[words[0]]
             used = getattr(used, "commands", {}).get(words[1], used) if words[1:] else used
             known = {name for option in used.params for name in option.opts + option.secondary_opts}

@@ -79,8 +79,9 @@ _CHANGES: Final = f"""
                             THEN '{NOT_COMPARABLE}'
                        WHEN has_moved THEN 'moved' ELSE 'changed' END AS change
         FROM pairs
-        WHERE change <> 'changed' OR o.size <> n.size OR o.checksum <> n.checksum OR o.name <> n.name
-           OR o.extension <> n.extension OR n.id IN (SELECT id FROM differences)),
+        WHERE change <> 'changed' OR o.size <> n.size OR o.checksum <> n.checksum
+           OR o.name <> n.name OR o.extension <> n.extension
+           OR n.id IN (SELECT id FROM differences)),
     subjects AS (
         SELECT o, n, change FROM changed
         UNION ALL SELECT o, NULL, 'removed' FROM old_unpaired o

@@ -130,7 +130,8 @@ def _sarif_rule(rule: RuleResult) -> dict[str, Any]:
 def _sarif_location(path: str) -> dict[str, Any]:
     uri = quote(path, errors="replace")
     artifact = {"uri": uri, "uriBaseId": "%SRCROOT%"}
-    return {"physicalLocation": {"artifactLocation": artifact, "region": {"startLine": 1}}}
+    start = {"startLine": 1, "startColumn": 1, "endLine": 1, "endColumn": 1}
+    return {"physicalLocation": {"artifactLocation": artifact, "region": start}}
 
 
 def write_junit(result: CheckResult, out: TextIO, whole: bool) -> None:
