@@ -1,16 +1,13 @@
 """What a project says about its own classes, in its config and its C++ headers."""
 
-import os
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import cache
-from pathlib import Path
 from typing import Any, Final, NamedTuple
 
 from ueindex.classes.known import TypeName
 from ueindex.errors import ConfigError
 from ueindex.project import Config, Project
-from ueindex.text_files import read_text
 
 TagTypes = dict[str, dict[str, TypeName]]
 Parents = dict[str, str]
@@ -40,7 +37,7 @@ class Declarations(NamedTuple):
             config.section("tags", TagTypes, {}),
             config.section("classes", Parents, {}),
             {name: dict(_leaves(config, (name,), values)) for name, values in defaults.items()},
-            cache(lambda: parents_in_headers(project.homes)),
+            cache(lambda: parents_in_headers(project)),
         )
 
 
@@ -57,35 +54,14 @@ def _leaves(
             raise config.error(("defaults", *place, key), problem)
 
 
-def parents_in_headers(homes: Iterable[Path]) -> Parents:
+def parents_in_headers(project: Project) -> Parents:
     """Each UCLASS and its base, without their `U` or `A`."""
     parents: Parents = {}
-    for header in source_files(homes, "source", (".h",), strict=False):
+    for header in project.files_under("Source", (".h",), strict=False):
         try:
-            text = read_text(header, errors="replace")  # comments come in any code page
+            text = project.files.read_text(header, errors="replace")  # comments have any code page
         except ConfigError:
             continue  # its classes stay unknown, and are reported as such
         if "UCLASS" in text or "UINTERFACE" in text:
             parents.update(_CLASS.findall(_COMMENT.sub(" ", text)))
     return parents
-
-
-def source_files(
-    homes: Iterable[Path], folder: str, suffixes: tuple[str, ...], *, strict: bool = True
-) -> Iterator[Path]:
-    """The files below `folder` (in lower case) of a project and its plugins, through links too."""
-
-    def refuse(error: OSError) -> None:
-        if strict and not isinstance(error, NotADirectoryError):
-            raise ConfigError(
-                f"{error.filename}: Cannot list it ({error.strerror}). Check the path."
-            )
-
-    seen: set[str] = set()
-    for top in sorted(c for home in homes for c in home.glob("*") if c.name.lower() == folder):
-        for parent, children, names in os.walk(top, onerror=refuse, followlinks=True):
-            real = os.path.realpath(parent)
-            children[:] = [] if real in seen else sorted(children)
-            if real not in seen:
-                yield from (Path(parent, n) for n in sorted(names) if n.lower().endswith(suffixes))
-            seen.add(real)

@@ -48,7 +48,11 @@ def test_having_a_referencer_is_not_enough(project):
         (INI, '+DirectoriesToNeverCook=(Path="/Game/UI")', ""),
         (INI, '+ObjectRedirects=(OldName="/Game/UI/T_A.T_A",NewName="/Game/UI/Tür.Tür")', "Tür"),
         (INI, '+PackageRedirects=(OldName="/Game/Old",NewName="/Game/UI/T_A")', ""),
-        (INI, '+PackageRedirects=(OldName="/Old/X",NewName="/Game/UI/T_A")\nA=/Old/X.X', "T_A"),
+        (
+            INI,
+            '[CoreRedirects]\n+PackageRedirects=(OldName="/Old/X",NewName="/Game/UI/T_A")\nA=/Old/X.X',
+            "T_A",
+        ),
         (INI, 'Icons={(\n  "/Game/UI/T_A.T_A",\n  /Game/UI/Tür.Tür\n)}', "T_A Tür"),
         (INI, "Icons=/Game/UI/T_A \\\n  /Game/UI/Tür\n// /Game/UI/T_AB", "T_A Tür"),
         (INI, "Icons=[/Game/UI/T_A]\n[/Game/UI/T_AB.T_AB_C]", "T_A"),
@@ -98,7 +102,7 @@ def test_a_misspelt_root_is_an_error(project, line):
 def test_every_link_of_a_chain_of_redirects_is_used(project, user, files):
     line = '+PackageRedirects=(OldName="/Game/{}",NewName="/Game/{}")\n'
     redirects = "".join(line.format(*pair) for pair in ("AB", "BC", "CD", "XY", "YX"))
-    project.write(INI, redirects + "Icon=/Game/A.A" * (user == "ini"))
+    project.write(INI, "[CoreRedirects]\n" + redirects + "Icon=/Game/A.A" * (user == "ini"))
     project.asset("/Game/L", "World", hard=["/Game/A"] * (user == "map"))
     for name in files + "XY":
         project.asset(f"/Game/{name}")

@@ -122,7 +122,7 @@ INI = "Config/DefaultEngine.ini"
 def test_package_redirects_are_followed(project, file, text):
     project.asset("/Game/User", hard=["/Game/Old/T"])
     project.asset("/Game/New/T", hard=["/Game/User"])
-    project.write(file, text)
+    project.write(file, f"[CoreRedirects]\n{text}" if text[:1] == "+" else text)
     assert found(project, "User", columns=("package", "via")) == [("/Game/New/T", "/Game/Old/T")]
     assert found(project, "/Game/Old/T", reverse=True) == [("/Game/User",)]
     assert project.rows("FROM missing_references") == []

@@ -1,0 +1,146 @@
+"""The `.ini` files of a project and its plugins: every line, and what the editor makes of them."""
+
+import re
+from collections.abc import Collection, Iterator
+from pathlib import Path
+from typing import Final, NamedTuple
+
+from ueindex.project.discovery import Project
+
+_BRANCHES: Final = (
+    *("engine", "game", "input", "editor", "editorperprojectusersettings", "editorsettings"),
+    *("gameusersettings", "deviceprofiles", "scalability", "hardware", "compat", "lightmass"),
+)
+"""The configs that the editor has loaded by the time it reads redirects, besides each plugin's."""
+_PROJECT_LAYERS: Final = (
+    "config/default{branch}.ini",
+    "restricted/notforlicensees/config/default{branch}.ini",
+    "restricted/noredist/config/default{branch}.ini",
+    "config/windows/windows{branch}.ini",
+    "platforms/windows/config/windows{branch}.ini",
+)
+_OWN_LAYERS: Final = ("config/base{branch}.ini", "config/{branch}.ini", *_PROJECT_LAYERS)
+"""Where a plugin keeps the config that is named after it."""
+_PATCH_LAYERS: Final = ("config/{branch}.ini", "config/{plugin}{branch}.ini")
+"""Where a plugin adds to a config of the project."""
+
+_COMMENT: Final = (";", "#", "//")
+_SETTING: Final = re.compile(r"([-+.!]?)(?:([^=/]*)=)?(.*)")
+
+
+class Setting(NamedTuple):
+    place: str
+    """`Config/DefaultGame.ini:12`."""
+    section: str
+    """In lower case."""
+    operator: str
+    """`+` adds a value that is new, `.` adds any, `-` removes one, `!` all, and nothing sets it."""
+    key: str
+    """In lower case, without an index such as `[0]`. Empty where a line continues a value."""
+    value: str
+
+    def member(self, name: str) -> str:
+        """One member of a value such as `(OldName="/Game/A",Removed=true)`; empty if absent."""
+        found = re.search(rf'\b{name}\s*=\s*(?:"([^"]*)"|([^,)]*))', self.value, re.IGNORECASE)
+        return (found[1] or found[2] or "").strip() if found else ""
+
+    def is_set(self, name: str) -> bool:
+        return self.member(name).lower() in ("true", "yes", "on", "1")
+
+
+def ini_files(project: Project) -> dict[str, Path]:
+    found = project.files_under("Config", (".ini",))
+    files = {project.file_of(file): file for file in found} | dict(project.replaced_ini)
+    return {name: file for name, file in files.items() if file}
+
+
+def read_settings(project: Project) -> Iterator[Setting]:
+    """Every line that gives a value, in any file: some platform or some code may read it."""
+    for name, file in ini_files(project).items():
+        settings = parse(name, project.files.read_text(file, errors="replace"))
+        yield from (setting for setting in settings if setting.operator not in ("-", "!"))
+
+
+def effective_settings(project: Project, sections: Collection[str]) -> Iterator[Setting]:
+    """What is left of these sections, named in lower case, once the editor has merged its files."""
+    for layers in _branches(project):
+        values: dict[tuple[str, str], list[Setting]] = {}
+        for name, file in layers:
+            text = project.files.read_text(file, errors="replace")
+            if any(section in text.lower() for section in sections):
+                for setting in parse(name, text):
+                    if setting.section in sections:
+                        _merge(values.setdefault((setting.section, setting.key), []), setting)
+        for settings in values.values():
+            yield from {setting.value.lower(): setting for setting in settings}.values()
+
+
+def _merge(values: list[Setting], setting: Setting) -> None:
+    if setting.operator == "!":
+        values.clear()
+    elif setting.operator == "-":
+        same = [n for n, kept in enumerate(values) if kept.value.lower() == setting.value.lower()]
+        # A repeated + has added nothing, so it goes with the value that it repeats.
+        for n in reversed([n for n in same if n == same[0] or values[n].operator == "+"]):
+            del values[n]
+    elif setting.operator:
+        values.append(setting)
+    else:
+        values[-1:] = [setting]
+
+
+def _branches(project: Project) -> Iterator[list[tuple[str, Path]]]:
+    """The files of each config, in the order in which they override each other."""
+    files = {name.lower(): (name, file) for name, file in ini_files(project).items()}
+    if not files:
+        return
+    plugins = {
+        descriptor.stem.lower(): f"{project.file_of(home).lower()}/".removeprefix("./")
+        for home in project.homes
+        for descriptor in project.files.find(home, "*.uplugin")[:1]
+    }
+    of_project = () if "" in plugins.values() else _PROJECT_LAYERS
+    for branch in _BRANCHES:
+        names = [layer.format(branch=branch) for layer in of_project]
+        for plugin, home in plugins.items():
+            names += [home + layer.format(branch=branch, plugin=plugin) for layer in _PATCH_LAYERS]
+        yield [files[name] for name in names if name in files]
+    for plugin, home in plugins.items():
+        names = [home + layer.format(branch=plugin) for layer in _OWN_LAYERS]
+        names += [layer.format(branch=plugin) for layer in of_project]
+        yield [files[name] for name in names if name in files]
+
+
+def parse(name: str, text: str) -> Iterator[Setting]:
+    section = ""
+    for number, line in _logical_lines(text):
+        if line.startswith("["):
+            section = line[1:-1].lower() if line.endswith("]") else section
+        elif line and (found := _SETTING.match(line)):
+            operator, key, value = found.groups("")
+            key = key.partition("[")[0].strip().lower()
+            yield Setting(f"{name}:{number}", section, operator, key, value.strip())
+
+
+def _logical_lines(text: str) -> Iterator[tuple[int, str]]:
+    """Without comments. A struct goes on after a backslash, and so does anything within braces."""
+    parts: list[str] = []
+    start = brackets = braces = 0
+    for number, line in enumerate(map(str.strip, text.splitlines()), 1):
+        if line.startswith(_COMMENT):
+            continue
+        if parts and line.startswith("["):
+            yield start, " ".join(parts)
+            parts = []
+        if not parts:
+            start, brackets, braces = number, 0, 0
+        unquoted = "".join(line.split('"')[::2])
+        brackets += unquoted.count("(") - unquoted.count(")")
+        braces += unquoted.count("{") - unquoted.count("}")
+        goes_on = braces > 0 or (brackets > 0 and line.endswith("\\"))
+        parts.append(line.rstrip("\\") if goes_on else line)
+        if not goes_on:
+            yield start, " ".join(parts)
+            parts = []
+    if parts:
+        yield start, " ".join(parts)
