@@ -13,4 +13,5 @@ class Detail(NamedTuple):
     """
 
 
+PROPERTY_TYPES: Final = Detail("property types", "ueindex.details.property_types")
 PROPERTIES: Final = Detail("properties", "ueindex.details.properties")

@@ -43,7 +43,7 @@ def overview(session: Session, class_name: str, properties: bool) -> "pa.Table":
         for name, key in keys.items()
     ]
     if properties:
-        session.source.fill(PROPERTIES, f"SELECT package_id FROM {members}")
+        session.fill(PROPERTIES, f"SELECT package_id FROM {members}")
         stored = _describe(
             session,
             f"""SELECT {PROPERTY_KEY} AS name, value, type AS stored_as,

@@ -5,16 +5,18 @@ from collections.abc import Iterator
 from typing import Final
 
 from ueindex.details import PROPERTIES
+from ueindex.query.renamed_values import DOUBT
 from ueindex.query.session import Session
 from ueindex.query.statement import Node, Statement, nodes
 from ueindex.query.values import ASSETS
 
-VIEW: Final = """
+VIEW: Final = f"""
     SELECT package COLLATE NOCASE AS package, class COLLATE NOCASE AS class,
            object COLLATE NOCASE AS object, role, path COLLATE NOCASE AS path, type,
            if(type = 'unread', NULL, value) AS value, if(type = 'unread', value, NULL) AS problem
     FROM property_rows JOIN package_rows USING (package_id)
-    LEFT JOIN (SELECT package_id, class FROM asset_rows WHERE is_main) USING (package_id)"""
+    LEFT JOIN (SELECT package_id, class FROM asset_rows WHERE is_main) USING (package_id)
+    WHERE type <> 'unread' OR NOT starts_with(value, '{DOUBT}')"""
 
 _PACKAGES: Final = """
     SELECT package_id, package COLLATE NOCASE AS package, class COLLATE NOCASE AS class
@@ -26,7 +28,7 @@ _PLAIN_FUNCTIONS: Final = {"~~", "~~*", "~~~", "starts_with", "ends_with", "cont
 def make_properties(session: Session, statement: Statement | None) -> None:
     conditions = list(_proven_limits(session, statement)) if statement else []
     where = " AND ".join(conditions) or "true"
-    session.source.fill(PROPERTIES, f"SELECT package_id FROM ({_PACKAGES}) WHERE {where}")
+    session.fill(PROPERTIES, f"SELECT package_id FROM ({_PACKAGES}) WHERE {where}")
     session.connection.execute(f"CREATE OR REPLACE TEMP VIEW properties AS {VIEW}")
 
 

@@ -16,6 +16,7 @@ from ueindex.details import PROPERTIES, Detail
 from ueindex.errors import QueryError, suggestion
 from ueindex.export import contents
 from ueindex.project import Project
+from ueindex.project.redirects import redirects_in_ini
 from ueindex.query import catalog
 from ueindex.query.class_views import ClassViews
 from ueindex.query.statement import Statement, split
@@ -74,6 +75,12 @@ class Session:
         self._made: set[str] = set()
         self._said: set[str] = set()
         self._numbers = itertools.count()
+        self._renaming = None
+        if source.project and (redirects := list(redirects_in_ini(source.project))):
+            from ueindex.query.renaming import Renaming
+
+            self._renaming = Renaming(self, redirects)
+            self._renaming.rename_assets()
 
     @cached_property
     def ancestry(self) -> Ancestry:
@@ -89,9 +96,19 @@ class Session:
         source.connection = cursor(self.connection)
         ((path,),) = self.rows("SELECT current_setting('search_path')")
         source.connection.execute(f"SET search_path = {literal(path)}")
+        if self._renaming:
+            source.facts = {}  # the sibling renames for itself, from the names as they are stored
         sibling = Session(source)
         sibling.uses_properties, sibling._said = self.uses_properties, self._said
+        if sibling._renaming and self.uses_properties:
+            sibling._renaming.rename_properties("SELECT package_id FROM filled_rows")
         return sibling
+
+    def fill(self, detail: Detail, scope: str) -> None:
+        """Make sure that a detail is in for the packages whose ids `scope` selects."""
+        self.source.fill(detail, scope)
+        if self._renaming and detail == PROPERTIES:
+            self._renaming.rename_properties(scope)
 
     def close(self) -> None:
         self.connection.close()

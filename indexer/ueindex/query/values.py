@@ -88,7 +88,7 @@ def _with_stored(session: "Session", table: str, keys: Sequence[Key]) -> str:
     )
     parents, defaults = _inheritance(session, subjects, {n: keys[n] for n in slots})
     scope = f"SELECT package_id FROM {subjects} UNION ALL SELECT parent_id FROM {parents}"
-    session.source.fill(PROPERTIES, scope)
+    session.fill(PROPERTIES, scope)
     # An unread struct or object hides what is in it, and an array replaces its parent's whole.
     paths = [
         (n, path, path == keys[n].name.lower())
@@ -289,7 +289,7 @@ def stored_keys(session: "Session", condition: str, parameters: "Parameters" = N
     )
     parents, _ = _inheritance(session, subjects, {})
     scope = f"SELECT package_id FROM {subjects} UNION ALL SELECT parent_id FROM {parents}"
-    session.source.fill(PROPERTIES, scope)
+    session.fill(PROPERTIES, scope)
     rows = session.rows(
         f"""SELECT DISTINCT {PROPERTY_KEY} FROM property_rows
             WHERE role <> 'row' AND package_id IN ({scope}) ORDER BY 1"""

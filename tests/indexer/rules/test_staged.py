@@ -63,7 +63,7 @@ def test_only_an_unstaged_edit_that_moves_plugins_is_refused(project, git):
         missing(project)
 
 
-@pytest.mark.parametrize("name", ["DefaultEngine.ini", "Untracked.ini"])
+@pytest.mark.parametrize("name", ["DefaultEngine.ini", "DefaultGame.ini"])
 def test_redirects_are_the_staged_ones(project, git, name):
     file = project.write(f"Config/{name}", REDIRECT)
     stage_user(project, git, "/Game/Old")

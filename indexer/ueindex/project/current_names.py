@@ -1,0 +1,146 @@
+"""What a stored class, reference, property or enum value is called once redirects apply."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from typing import Final, get_args
+
+from ueindex.project.redirects import LONGEST_REDIRECTION, Kind, Name, Redirect, Renames
+
+_REFERENCE: Final = re.compile(r"""^([^']*'"?)?(.*?)("?')?$""", re.DOTALL)
+_TYPE_KINDS: Final[tuple[Kind, ...]] = ("class", "struct", "enum")
+
+
+class CurrentNames:
+    """Each method gives the name back as it is where no redirect applies, or one only removes it.
+
+    `is_class` and `has_file` tell whether a class, given its short name, or a package exists.
+    """
+
+    def __init__(
+        self,
+        redirects: Sequence[Redirect],
+        is_class: Callable[[str], bool],
+        has_file: Callable[[str], bool],
+    ) -> None:
+        self._is_class, self._has_file = is_class, has_file
+        redirects = [redirect for redirect in redirects if redirect.new]
+        self._instances = Renames(r for r in redirects if r.is_instance_only and r.kind == "class")
+        self._renames: dict[Kind, Renames] = {
+            kind: Renames(r for r in redirects if r.kind == kind and not r.is_instance_only)
+            for kind in get_args(Kind)
+        }
+        # A redirect may name the property's owner as it was called at the time.
+        properties = self._renames["property"].redirects
+        self._renames["property"] = Renames([*properties, *map(self._with_owner, properties)])
+        self._components = self._value_changes("class")
+        self._enum_values = self._value_changes("enum")
+
+    def _with_owner(self, redirect: Redirect) -> Redirect:
+        old = Name.of(redirect.old)
+        if not old.outer or redirect.old != redirect.old_text:
+            return redirect
+        owner = self._renamed(Name(old.package, "", old.outer), ("class", "struct"))
+        return redirect._replace(old=str(Name(owner.package, owner.object, old.object)))
+
+    def _value_changes(self, kind: Kind) -> dict[str, dict[str, str]]:
+        """By the old name, then by the current name of the class or enum, both in lower case."""
+        changes: dict[str, dict[str, str]] = {}
+        for redirect in self._renames[kind].redirects:
+            owner = self._renamed(Name.of(redirect.new), (kind,)).object.lower()
+            for old, new in redirect.value_changes:
+                changes.setdefault(_bare(old).lower(), {}).setdefault(owner, _bare(new))
+        return changes
+
+    def _renamed(self, name: Name, kinds: Iterable[Kind]) -> Name:
+        for kind in kinds:
+            renames = self._renames[kind]
+            if (new := renames.rename(name)) and new != name:
+                name = self._last_of_chain(new, renames) if kind == "class" else new
+                break
+        moved = name.package and self._renames["package"].apply(name.package)
+        if moved and (name.package.startswith("/Script/") or not self._has_file(name.package)):
+            return name._replace(package=moved)
+        return name
+
+    def _last_of_chain(self, name: Name, renames: Renames) -> Name:
+        """A class that was renamed twice, unless another class has taken its middle name."""
+        seen = {name}
+        while (new := renames.rename(name)) and new not in seen and not self._is_class(name.object):
+            if len(seen) == LONGEST_REDIRECTION:
+                break
+            seen.add(name := new)
+        return name
+
+    def class_of_object(self, path: str) -> str:
+        name = self._renamed(old := Name.of(path), ("class",))
+        name = self._instances.rename(name) or name
+        return path if name == old else str(name)
+
+    def reference(self, text: str) -> str:
+        """Of a path, bare or as in `Class'/Script/Game.Gun'`, or of a type's short name."""
+        before, path, after = _REFERENCE.findall(text)[0]
+        new = self._renamed(old := Name.of(path), (*_TYPE_KINDS, "object"))
+        return text if new == old else before + (str(new) if old.package else new.object) + after
+
+    def property(self, owners: Iterable[str], name: str) -> str:
+        """`owners` are a struct, or a class and its ancestors. An empty one stands for any."""
+        for owner in map(Name.of, owners):
+            if new := self._renames["property"].rename(Name(owner.package, owner.object, name)):
+                return new.object
+        return name
+
+    def component(self, owners: Iterable[str], name: str) -> str:
+        by_owner = self._components.get(name.lower(), {})
+        names = (by_owner.get(Name.of(owner).object.lower()) for owner in owners)
+        return next(filter(None, names), name)
+
+    def enum_value(self, text: str, enums: Sequence[str]) -> str:
+        """`enums` are those that it may belong to, if the text does not say; if none, any."""
+        prefix, _, value = text.rpartition("::")
+        by_enum = self._enum_values.get(value.lower(), {})
+        current = [
+            self._renamed(Name.of(e), ("enum",)).object for e in ([prefix] if prefix else enums)
+        ]
+        values = [by_enum.get(enum.lower()) for enum in current] or list(by_enum.values())
+        value = next(filter(None, values), value)
+        return f"{current[0]}::{value}" if prefix else value
+
+    # Patterns with which a database finds the few rows that the methods above may change.
+
+    def reference_pattern(self) -> str:
+        kinds: tuple[Kind, ...] = (*_TYPE_KINDS, "object", "package")
+        return _any_of(word for kind in kinds for word in self._old_words(kind))
+
+    def property_pattern(self) -> str:
+        return _any_of(self._old_words("property"))
+
+    def component_pattern(self) -> str:
+        return _any_of(rf"^{re.escape(name)}$" for name in self._components)
+
+    def enum_pattern(self) -> str:
+        values = (rf"(^|::){re.escape(value)}($|\])" for value in self._enum_values)
+        return _any_of((*values, *self._old_words("enum")))
+
+    def renames_content(self) -> bool:
+        """Whether a reference to an asset may change, and not just one to a type."""
+        packages = self._renames["package"].redirects
+        return bool(self._renames["object"]) or any("/Script/" not in r.old for r in packages)
+
+    def _old_words(self, kind: Kind) -> list[str]:
+        words = []
+        for redirect in self._renames[kind].redirects:
+            if redirect.old != redirect.new:
+                name = Name.of(redirect.old_text)
+                word = re.escape(name.object or ("" if kind == "property" else name.package))
+                is_whole = redirect.old == redirect.old_text
+                words.append(rf"(^|\W){word}($|\W)" if is_whole else word or ".")
+        return words
+
+
+def _bare(value: str) -> str:
+    return value.rpartition("::")[2]
+
+
+def _any_of(patterns: Iterable[str]) -> str:
+    """Empty if there are none."""
+    return "|".join(sorted(set(patterns)))

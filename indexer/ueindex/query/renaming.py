@@ -1,0 +1,213 @@
+"""Shows a session the index's rows under the names that the project's redirects give them.
+
+The index keeps what the files store, so an edit to an `.ini` file needs no rescan. The few rows
+that change are copied, and views of the tables' own names put the copies in their place.
+"""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Final
+
+import duckdb
+
+from ueindex.classes import engine
+from ueindex.classes.ancestry import CLASS_KEY, TAG, short_name
+from ueindex.classes.known import known_tags
+from ueindex.details import PROPERTY_TYPES
+from ueindex.project.current_names import CurrentNames
+from ueindex.project.redirects import Redirect
+from ueindex.query.keys import is_one_of
+from ueindex.query.renamed_values import DOUBT, StoredValue, renamed
+from ueindex.store import schema
+from ueindex.store.database import INDEX, literal
+
+if TYPE_CHECKING:
+    from ueindex.query.session import Session
+
+_TYPE_TAGS: Final = ("ParentClass", "NativeParentClass", "NativeClass", "ActorMetaDataClass")
+_ROW_STRUCT: Final = "RowStructure"
+_OWN_TAGS: Final = ("GeneratedClass", "DestinationObject")  # of the asset, or of the graph
+_KEYS: Final = {"asset_rows": "package_id, record", "property_rows": "package_id, object, path"}
+_TEXT: Final = "VARCHAR"
+
+
+class Renaming:
+    def __init__(self, session: "Session", redirects: Sequence[Redirect]) -> None:
+        self._session = session
+        self._names = CurrentNames(redirects, self._is_class, lambda p: p.lower() in self._packages)
+        self._copies: dict[str, str] = {}
+        self._done = ""
+
+    @cached_property
+    def _packages(self) -> set[str]:
+        return {name for (name,) in self._session.rows("SELECT lower(package) FROM package_rows")}
+
+    def _is_class(self, name: str) -> bool:
+        declared = self._session.declarations
+        own = map(short_name, (*declared.parents, *declared.header_parents()))
+        return name.lower() in engine.by_name() or name.lower() in map(str.lower, own)
+
+    def rename_assets(self) -> None:
+        """Classes and parents come first, since ancestry decides which redirects concern a tag."""
+        self._rename_classes()
+        self._rename_referring_tags()
+        self._rename_property_tags()
+
+    def _rename_classes(self) -> None:
+        keys = self._session.facts(f"SELECT DISTINCT {CLASS_KEY} FROM asset_rows ORDER BY 1")
+        pairs = [(old, self._names.class_of_object(old)) for (old,) in keys]
+        rows = [
+            (old, short_name(new), new if "/" in new else None) for old, new in pairs if new != old
+        ]
+        if rows:
+            new = self._session.load({"old": _TEXT, "name": _TEXT, "path": _TEXT}, rows)
+            self._replace(
+                "asset_rows",
+                f"""SELECT a.* REPLACE (n.name AS class, n.path AS class_path)
+                    FROM asset_rows a JOIN {new} n ON {CLASS_KEY} = old""",
+            )
+
+    def _rename_referring_tags(self) -> None:
+        keys = {*_TYPE_TAGS, _ROW_STRUCT}
+        if self._names.renames_content():
+            keys |= {tag.name for tag in known_tags() if tag.type == "reference"} - {*_OWN_TAGS}
+        keys &= set(self._session.source.tag_keys)
+        if not keys or not (pattern := self._names.reference_pattern()):
+            return
+        texts = ", ".join(TAG.format(literal(key)) for key in sorted(keys))
+        found = self._session.facts(
+            f"""FROM (SELECT DISTINCT unnest([{texts}]) AS value FROM asset_rows)
+                WHERE {_matches("value", pattern)}"""
+        )
+        if pairs := [(old, new) for (old,) in found if (new := self._names.reference(old)) != old]:
+            table = self._session.load({"value": _TEXT, "new_value": _TEXT}, pairs)
+            self._replace_tags(
+                f"""SELECT package_id, record, key, key AS new_key, new_value
+                    FROM tag_rows JOIN {table} USING (value) WHERE {is_one_of("key", keys)}"""
+            )
+
+    def _rename_property_tags(self) -> None:
+        session, names = self._session, self._names
+        keys = [key for key in session.source.tag_keys if names.property([""], key) != key]
+        no_enums = [tag.name for tag in known_tags() if tag.type != "enum"]
+        is_enum = _matches("value", names.enum_pattern())
+        if not keys and is_enum == "false":
+            return
+        tags = session.temporary(
+            f"""SELECT package_id, record, key, name AS object, 'tag' AS role, key AS path, value,
+                       if({is_enum} AND NOT {is_one_of("key", no_enums)}, 'enum', 'tag') AS type
+                FROM (SELECT *, unnest(tag_keys) AS key, unnest(tag_values) AS value
+                      FROM asset_rows)
+                WHERE {is_one_of("key", keys)} OR type = 'enum'"""
+        )
+        if changes := self._changes(tags, "type = 'enum' AND NOT contains(value, '::')"):
+            self._replace_tags(
+                f"SELECT package_id, record, key, new_path AS new_key, new_value FROM {changes}"
+            )
+            new = [key for (key,) in session.rows(f"SELECT DISTINCT new_path FROM {changes}")]
+            session.source.tag_keys = sorted({*session.source.tag_keys, *new})
+            del session.ancestry
+
+    def _replace_tags(self, changes: str) -> None:
+        self._replace(
+            "asset_rows",
+            f"""SELECT * EXCLUDE (keys, new_keys, new_values) REPLACE (
+                    list_transform(tag_keys, lambda k:
+                        coalesce(new_keys[list_position(keys, k)], k)) AS tag_keys,
+                    list_transform(tag_values, lambda v, n:
+                        coalesce(new_values[list_position(keys, tag_keys[n])], v)) AS tag_values)
+                FROM asset_rows JOIN (
+                    SELECT package_id, record, list(key) AS keys, list(new_key) AS new_keys,
+                           list(new_value) AS new_values
+                    FROM ({changes}) GROUP BY ALL) USING (package_id, record)""",
+        )
+
+    def rename_properties(self, scope: str) -> None:
+        """For the packages whose ids `scope` selects, once their properties are in the index."""
+        session, names = self._session, self._names
+        in_path = "|".join(filter(None, (names.property_pattern(), names.enum_pattern())))
+        needs_types = f"""{_matches("path", in_path)}
+            OR type = 'enum' AND {_matches("value", names.enum_pattern())}"""
+        self._done = self._done or session.load({"package_id": "INTEGER"}, [])
+        packages = session.temporary(f"({scope}) EXCEPT FROM {self._done}")
+        session.rows(f"INSERT INTO {self._done} FROM {packages}")
+        rows = session.temporary(
+            f"""FROM property_rows WHERE package_id IN (FROM {packages}) AND ({needs_types}
+                OR type = 'reference' AND {_matches("value", names.reference_pattern())}
+                OR role = 'component' AND {_matches("object", names.component_pattern())})"""
+        )
+        if changes := self._changes(rows, needs_types):
+            problem = f"""{literal(DOUBT)} || path || ' to this, but the class or struct that '
+                || 'holds it, or its ancestry, is not known'"""
+            self._replace(
+                "property_rows",
+                f"""SELECT package_id, if(role = 'component', new_component, object) AS object,
+                           role, new_path AS path, type, coalesce(new_value, value) AS value
+                    FROM {changes} UNION ALL
+                    SELECT package_id, if(role = 'component', new_component, object), role,
+                           possible_path, 'unread', {problem}
+                    FROM {changes} WHERE possible_path IS NOT NULL""",
+                replaced=changes,
+            )
+
+    def _changes(self, rows: str, needs_types: str) -> str | None:
+        """Those of these stored values that a redirect changes, with their new names."""
+        session = self._session
+        if not session.rows(f"FROM {rows} LIMIT 1"):
+            return None
+        session.source.fill(PROPERTY_TYPES, f"SELECT package_id FROM {rows} WHERE {needs_types}")
+        # Rows that differ only in their package are worked out once.
+        stored = session.temporary(
+            f"""SELECT *, dense_rank() OVER (ORDER BY stored) AS number FROM (SELECT r.*, {{
+                    'owner': coalesce(CASE WHEN role = 'row' THEN row_struct
+                        WHEN role <> 'asset' AND is_blueprint THEN package || '.' || name || '_C'
+                        ELSE class_key END, ''),
+                    'component': if(role = 'component', object, ''), 'path': path, 'type': type,
+                    'value': if(type IN ('enum', 'reference'), value, ''),
+                    'types': (SELECT coalesce(list_sort(list(member || '=' || t.type)), [])
+                              FROM property_type_rows t
+                              WHERE t.package_id = r.package_id AND contains(r.path, member)
+                                AND (t.object = r.object OR role = 'tag'))
+                    }} AS stored
+                FROM {rows} r JOIN package_rows USING (package_id) LEFT JOIN (
+                    SELECT package_id, name, {CLASS_KEY} AS class_key,
+                           {session.ancestry.is_blueprint_sql} AS is_blueprint,
+                           {TAG.format(literal(_ROW_STRUCT))} AS row_struct
+                    FROM asset_rows WHERE is_main AND package_id IN (SELECT package_id FROM {rows})
+                ) USING (package_id))"""
+        )
+        changes = []
+        for number, fields in session.rows(f"SELECT DISTINCT number, stored FROM {stored}"):
+            old = StoredValue(**fields)
+            new = renamed(old, self._names, session.ancestry)
+            if new != (old.component, old.path, old.value, None):
+                changes.append((number, *new[:2], new.value or None, new.possible_path))
+        if not changes:
+            return None
+        columns = dict.fromkeys(("new_component", "new_path", "new_value", "possible_path"), _TEXT)
+        table = session.load({"number": "BIGINT", **columns}, changes)
+        return session.view(f"FROM {stored} JOIN {table} USING (number)")
+
+    def _replace(self, table: str, query: str, replaced: str | None = None) -> None:
+        """Show the rows of `query` in place of those with the same keys, or the `replaced`."""
+        session, keys = self._session, _KEYS[table]
+        new = session.temporary(query)
+        original = self._copies.get(table) or self._original(table)
+        kept = f"FROM {original} ANTI JOIN {replaced or new} USING ({keys})"
+        self._copies[table] = session.view(f"{kept} UNION ALL BY NAME FROM {new}")
+        views = {name: sql for name, sql in schema.VIEWS.items() if table in sql}
+        for name, sql in {table: f"FROM {self._copies[table]}", **views}.items():
+            session.connection.execute(f"CREATE OR REPLACE TEMP VIEW {name} AS {sql}")
+        if table == "asset_rows":
+            session.source.facts = {}  # those that outlive the session are of the index as it is
+
+    def _original(self, table: str) -> str:
+        try:
+            self._session.rows(f"FROM memory.main.{table} LIMIT 0")
+        except duckdb.CatalogException:
+            return f"{INDEX}.main.{table}"
+        return f"memory.main.{table}"
+
+
+def _matches(column: str, pattern: str) -> str:
+    return f"regexp_matches({column}, {literal(pattern)}, 'i')" if pattern else "false"
