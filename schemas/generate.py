@@ -16,6 +16,7 @@ from ueindex.blueprints.settings import Effects
 from ueindex.classes.declarations import Defaults, Parents, TagTypes
 from ueindex.export import contents
 from ueindex.project.config import SECTIONS
+from ueindex.project.discovery import MountSettings
 from ueindex.query import catalog
 from ueindex.references import settings as references
 from ueindex.rules import settings as rules
@@ -24,7 +25,7 @@ from ueparse.builder import PackageBuilder
 
 DRAFT = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
 SECTION_TYPES = {
-    "mounts": (dict[str, str], "More content to scan: a mount's name, and its folder."),
+    "mounts": (MountSettings, "By name, a mount's folder to scan, or true if it is elsewhere."),
     "tags": (TagTypes, "By class, the type of each tag or property."),
     "classes": (Parents, "The parent of each C++ class whose header is not in the project."),
     "defaults": (Defaults, "By class, the value of each property that a package does not store."),

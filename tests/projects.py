@@ -33,7 +33,7 @@ class Project:
         mount, _, inner = package[1:].partition("/")
         home = self.root if mount == "Game" else self.root / "Plugins" / mount
         if mount != "Game":
-            self.write(f"Plugins/{mount}/{mount}.uplugin", "{}")
+            self.write(f"Plugins/{mount}/{mount}.uplugin", '{"CanContainContent": true}')
         return home / "Content" / f"{inner}{suffix}"
 
     @contextmanager

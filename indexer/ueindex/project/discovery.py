@@ -1,19 +1,22 @@
 """Finds the project that a folder belongs to, and the content that the engine would mount."""
 
-import json
 import os
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, Final, NamedTuple
+from typing import Final, NamedTuple
 
 from ueindex.errors import ProjectError
 from ueindex.project.config import CONFIG_NAME, Config
+from ueindex.project.descriptors import PLUGIN_FOLDERS, Descriptor
+from ueindex.project.descriptors import read_descriptor as read_descriptor
 from ueindex.project.files import DISK, FileTree
+from ueindex.project.plugins import Plugin, enabled_names, find_plugins
 
 PACKAGE_SUFFIXES: Final = (".uasset", ".umap")
-_PLUGIN_HOMES: Final = ("plugins", "mods")
-_BUILD_OUTPUT: Final = {"binaries", "deriveddatacache", "intermediate", "saved"}
-_PLUGIN_PARTS: Final = {"config", "content", "resources", "shaders", "source", *_BUILD_OUTPUT}
+MountSettings = dict[str, str | bool]
+_PLUGIN_TOPS: Final = ("plugins", "mods", "platforms", "restricted")
+_EXTENSIONS: Final = ("", "Platforms/*/", "Restricted/*/", "Restricted/*/Platforms/*/")
+"""Where the engine looks for `Plugins`, `Config` and `Source`."""
 
 
 class Mount(NamedTuple):
@@ -23,28 +26,46 @@ class Mount(NamedTuple):
     """Absolute, ending with a separator."""
     prefix: str
     """The same folder as the index spells it: relative to the root, with and ending in `/`."""
+    unloaded: str = ""
+    """Why the engine would not mount it, if so. It is indexed all the same."""
 
 
 class Project(NamedTuple):
     root: Path
     name: str
-    descriptor: dict[str, Any]
+    descriptor: Descriptor
     """What the `.uproject` or `.uplugin` says; empty without one."""
-    homes: tuple[Path, ...]
-    """The root and each plugin's folder: where `Source` and `Config` may be."""
     mounts: tuple[Mount, ...]
     config: Config
+    plugins: tuple[Plugin, ...]
+    """Those in the project's folders, enabled or not."""
+    enabled: frozenset[str]
+    """In lower case: each plugin that a descriptor enables, wherever it is."""
+    declared: frozenset[str]
+    """In lower case: the mounts that the config declares without a folder."""
     files: FileTree = DISK
     """Everything but packages is read through this."""
     replaced_ini: tuple[tuple[str, Path | None], ...] = ()
     """Other content for some `.ini` files, or None for those to leave out."""
 
+    @property
+    def is_lone_plugin(self) -> bool:
+        return bool(self.plugins) and self.plugins[0].folder == self.root
+
+    @property
+    def homes(self) -> tuple[Path, ...]:
+        """The root and each plugin's folder: where `Source` and `Config` may be."""
+        return tuple(dict.fromkeys([self.root, *(plugin.folder for plugin in self.plugins)]))
+
+    def without_disabled_plugins(self) -> "Project":
+        """For reading only the `Config` and `Source` that the engine would."""
+        return self._replace(plugins=tuple(plugin for plugin in self.plugins if plugin.is_enabled))
+
     def files_under(
         self, folder: str, suffixes: tuple[str, ...], *, strict: bool = True
     ) -> Iterator[Path]:
         """The files in `Config` or `Source` of the project, its plugins and their platforms."""
-        places = (folder, f"Platforms/*/{folder}", f"Restricted/*/{folder}")
-        tops = [top for home in self.homes for p in places for top in self.files.find(home, p)]
+        tops = [top for home in self.homes for top in _extended(self.files, home, folder)]
         return self.files.walk(tops, suffixes, strict=strict)
 
     def locate(self, file: str) -> tuple[Mount, str] | None:
@@ -77,28 +98,44 @@ def load_project(root: Path, files: FileTree = DISK) -> Project:
     entries = files.entries(root)
     descriptors = _named(entries, ".uproject") or _named(entries, ".uplugin")
     descriptor = read_descriptor(descriptors[0], files) if descriptors else {}
+    name = descriptors[0].stem if descriptors else root.name
     file = entries.get(CONFIG_NAME)
     config = Config(file, files.read_text(file)) if file else Config(root / CONFIG_NAME)
+    extra, declared = _configured_mounts(config, root, files)
 
     if descriptors and descriptors[0].suffix.lower() == ".uplugin":
-        homes = list(_plugins(files, root, set()))
+        plugins, mounts = find_plugins(files, [root], set()), []
+        enabled = enabled_names({}, plugins, [name, *declared])
     else:
-        searched = [entries[name] for name in _PLUGIN_HOMES if name in entries]
-        searched += [root / _native(p) for p in descriptor.get("AdditionalPluginDirectories", [])]
-        seen = {files.real_path(root)}
-        homes = [("Game", root), *(p for home in searched for p in _plugins(files, home, seen))]
-    mounts = [(name, folder) for name, home in homes if (folder := _content_of(files, home))]
+        searched = [*_extended(files, root, "Plugins"), *files.find(root, "Mods")]
+        searched += [root / _native(folder) for folder in descriptor.get(PLUGIN_FOLDERS, [])]
+        plugins = find_plugins(files, searched, {files.real_path(root)})
+        enabled = enabled_names(descriptor, plugins, declared)
+        mounts = [_mount("Game", entries["content"], root)] if "content" in entries else []
+    plugins = [p._replace(is_enabled=p.name.lower() in enabled and not p.inside) for p in plugins]
+    for plugin in plugins:
+        # A folder that we cannot look into is mounted whole, so that the scan reports it.
+        folders = files.find(plugin.folder, "Content") if plugin.is_listable else [plugin.folder]
+        unloaded = "" if plugin.name.lower() in declared else plugin.why_not_mounted
+        mounts += (_mount(plugin.name, f, root)._replace(unloaded=unloaded) for f in folders)
+    for mount in extra:
+        kept = (m for m in mounts if m.name.lower() != mount.name.lower())
+        mounts = [*(m for m in kept if Path(m.folder) != Path(mount.folder)), mount]
     return Project(
         root,
-        descriptors[0].stem if descriptors else root.name,
+        name,
         descriptor,
-        tuple(home for _, home in homes),
-        tuple(
-            _mount(name, folder, root) for name, folder in _with_extra(mounts, config, root, files)
-        ),
+        tuple(mounts),
         config,
+        tuple(plugins),
+        frozenset(enabled),
+        declared,
         files,
     )
+
+
+def _extended(files: FileTree, home: Path, folder: str) -> list[Path]:
+    return [found for extension in _EXTENSIONS for found in files.find(home, extension + folder)]
 
 
 def _find_root(start: Path) -> Path:
@@ -106,8 +143,9 @@ def _find_root(start: Path) -> Path:
     for folder in (start, *start.parents):
         entries = DISK.entries(folder)
         if _named(entries, ".uproject"):
-            owned = plugin is None or plugin.relative_to(folder).parts[0].lower() in _PLUGIN_HOMES
-            return folder if owned or plugin is None else plugin
+            if plugin and plugin.relative_to(folder).parts[0].lower() not in _PLUGIN_TOPS:
+                return plugin
+            return folder
         if _named(entries, ".uplugin"):
             plugin = plugin or folder
         elif nearest is None and (CONFIG_NAME in entries or "content" in entries):
@@ -124,66 +162,25 @@ def _named(entries: dict[str, Path], suffix: str) -> list[Path]:
     return sorted(p for name, p in entries.items() if name.endswith(suffix) and name[0] != ".")
 
 
-def _is_unlistable(files: FileTree, folder: Path) -> bool:
-    return not files.entries(folder) and files.is_folder(folder) and not _is_empty(files, folder)
-
-
-def _is_empty(files: FileTree, folder: Path) -> bool:
-    try:
-        return not files.list_folder(folder)
-    except OSError:
-        return False
-
-
-def _content_of(files: FileTree, home: Path) -> Path | None:
-    # A folder that we cannot look into is mounted whole, so that the scan reports it.
-    return home if _is_unlistable(files, home) else files.entries(home).get("content")
-
-
-def _plugins(files: FileTree, folder: Path, seen: set[str]) -> Iterator[tuple[str, Path]]:
-    if (real := files.real_path(folder)) in seen:
-        return
-    seen.add(real)
-    entries = files.entries(folder)
-    descriptors = _named(entries, ".uplugin")
-    if descriptors or _is_unlistable(files, folder):
-        yield descriptors[0].stem if descriptors else folder.name, folder
-    if _named(entries, ".uproject") and not descriptors:
-        return  # a sample project that a plugin ships
-    skipped = _PLUGIN_PARTS if descriptors else _BUILD_OUTPUT
-    for name, child in sorted(entries.items()):
-        if name not in skipped and name[0] != "." and files.is_folder(child):
-            yield from _plugins(files, child, seen)
-
-
-def read_descriptor(file: Path, files: FileTree = DISK) -> dict[str, Any]:
-    text = files.read_text(file)
-    try:
-        descriptor = json.loads(text)
-    except ValueError as error:
-        if "AdditionalPluginDirectories" not in text:
-            return {}  # nothing in it decides what is scanned
-        raise ProjectError(f"{file}: {error}. Correct the JSON.") from None
-    descriptor = descriptor if isinstance(descriptor, dict) else {}
-    folders = descriptor.get("AdditionalPluginDirectories", [])
-    if not isinstance(folders, list) or not all(isinstance(folder, str) for folder in folders):
-        raise ProjectError(f"{file}: Make AdditionalPluginDirectories a list of paths.")
-    return dict(descriptor)
-
-
-def _with_extra(
-    mounts: list[tuple[str, Path]], config: Config, root: Path, files: FileTree
-) -> list[tuple[str, Path]]:
-    """The config's mounts replace any of the same name or folder."""
-    for key, value in config.section("mounts", dict[str, str], {}).items():
+def _configured_mounts(
+    config: Config, root: Path, files: FileTree
+) -> tuple[list[Mount], frozenset[str]]:
+    """Those with a folder, which replace any of the same name or folder, and those without."""
+    mounts, declared = [], set()
+    for key, value in config.section("mounts", MountSettings, {}).items():
         name = key.replace("\\", "/").strip("/")
+        if isinstance(value, bool):
+            if not value or not name or "/" in name:
+                problem = f"Give the mount '{key}' a folder, or declare it as in MyPlugin = true."
+                raise config.error(("mounts", key), problem)
+            declared.add(name.lower())
+            continue
         folder = Path(os.path.abspath(root / os.path.expandvars(_native(value))))
         if not name or not files.is_folder(folder):
             problem = f"The mount '{key}' needs a name and a folder, and {folder} must exist."
             raise config.error(("mounts", key), problem)
-        kept = [m for m in mounts if m[0].lower() != name.lower() and m[1] != folder]
-        mounts = [*kept, (name, folder)]
-    return mounts
+        mounts.append(_mount(name, folder, root))
+    return mounts, frozenset(declared)
 
 
 def _native(path: str) -> str:

@@ -4,6 +4,7 @@ import errno
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Final
 
@@ -43,25 +44,27 @@ class FileTree(ABC):
             return not isinstance(error, FileNotFoundError | NotADirectoryError)
         return True
 
+    def _names(self, folder: Path) -> list[str]:
+        try:
+            return sorted(self.list_folder(folder))
+        except OSError:
+            return []
+
     def entries(self, folder: Path) -> dict[str, Path]:
         """By lower-case name. A folder that cannot be listed has none."""
-        try:
-            names = sorted(self.list_folder(folder), reverse=True)
-        except OSError:
-            return {}
-        return {name.lower(): folder / name for name in names}
+        return {name.lower(): folder / name for name in reversed(self._names(folder))}
 
     def find(self, folder: Path, pattern: str) -> list[Path]:
         """The paths that match one such as `Platforms/*/Config`, in any letter case."""
         found = [folder]
         for part in pattern.lower().split("/"):
             found = [
-                path
+                parent / name
                 for parent in found
-                for name, path in self.entries(parent).items()
-                if name == part or (part[0] == "*" and name[0] != "." and name.endswith(part[1:]))
+                for name in self._names(parent)
+                if name[0] != "." and fnmatchcase(name.lower(), part)
             ]
-        return sorted(found)
+        return found
 
     def walk(
         self, folders: Iterable[Path], suffixes: tuple[str, ...], *, strict: bool = True

@@ -12,6 +12,7 @@ import numpy as np
 import pyarrow as pa
 
 from ueindex.references.algorithms import Adjacency, Ints, Mask
+from ueindex.references.mounts import Mounts
 from ueindex.references.redirects import redirector_destinations, redirects_of
 from ueindex.store.database import literal, run_with
 
@@ -34,25 +35,6 @@ class Filter(NamedTuple):
     soft: bool = True
     in_game: bool = False
     """Leave out those that only the editor uses."""
-
-
-def is_ours(session: "Session", name: str) -> str:
-    """SQL: whether the package that `name` evaluates to would be indexed if it existed."""
-    if project := session.source.project:
-        mounts = [mount.name for mount in project.mounts]
-    else:
-        query = "SELECT DISTINCT '/' || split_part(package, '/', 2) FROM package_rows"
-        exported = session.source.contents.get("mounts")
-        mounts = exported or [mount for (mount,) in session.rows(query)]
-    unlisted = session.rows(
-        "SELECT package FROM package_rows WHERE status = 'unreadable' AND ends_with(file, '/')"
-    )
-
-    def under(folders: list[str]) -> str:
-        tests = (f"starts_with(lower({name}), lower({literal(folder)}))" for folder in folders)
-        return f"({' OR '.join(tests) or 'false'})"
-
-    return f"({under([f'{m}/' for m in mounts])} AND NOT {under([f for (f,) in unlisted])})"
 
 
 class Graph:
@@ -156,6 +138,10 @@ class Graph:
         self.in_game = np.append(self.in_game, np.ones(len(sources), np.bool_))
 
     @cached_property
+    def mounts(self) -> Mounts:
+        return Mounts(self.session)
+
+    @cached_property
     def redirectors(self) -> dict[int, int]:
         """The node that each redirector points to."""
         found = redirector_destinations(self.session)
@@ -254,7 +240,7 @@ class Graph:
             LEFT JOIN (FROM asset_rows WHERE is_main AND package_id IN ({nodes})) USING (package_id)
             UNION ALL BY NAME
             SELECT node, package,
-                   CASE WHEN NOT {is_ours(self.session, "package")} THEN 'not indexed'
+                   CASE WHEN NOT {self.mounts.needs_file("package")} THEN 'not indexed'
                         WHEN {BUILT_DATA.format("package")} THEN 'absent built data'
                         ELSE 'missing' END AS status
             FROM {self._absent})"""

@@ -18,8 +18,7 @@ if TYPE_CHECKING:
 _CANDIDATES_NAMED: Final = 20
 _BEFORE_PACKAGE: Final = re.compile(
     r"""\w+\s+(?=/)              # the class, in a full name from the log
-      | /All(?:/Plugins)?(?=/)   # the Content Browser's virtual folders
-      | \w:/.*?/Git(?=/)         # what Git Bash puts before an argument that starts with /""",
+      | /All(?:/Plugins)?(?=/)   # the Content Browser's virtual folders""",
     re.IGNORECASE | re.VERBOSE,
 )
 

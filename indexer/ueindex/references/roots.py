@@ -10,7 +10,8 @@ from ueindex.classes.ancestry import CLASS_KEY, short_name
 from ueindex.details import PROPERTIES
 from ueindex.errors import QueryError
 from ueindex.project import Project
-from ueindex.references.graph import Graph, is_ours
+from ueindex.project.descriptors import plugin_references
+from ueindex.references.graph import Graph
 from ueindex.references.ini import Setting, read_settings
 from ueindex.references.mentions import PATH_TEXT, Catalogue, mentions_in_source
 from ueindex.references.settings import settings_of
@@ -79,13 +80,12 @@ class Roots:
                        WHERE key = 'NativeParentClass' AND contains(value, '.EditorTutorial''')"""
         self._add(tools + self._graph.select(tutorials), "is an editor utility or tutorial")
         foreign = f"""SELECT package_id FROM package_rows
-                      WHERE map IS NOT NULL AND NOT {is_ours(self._session, "map")}"""
+                      WHERE map IS NOT NULL AND NOT {self._graph.mounts.is_indexed("map")}"""
         self._add(self._graph.select(foreign), "belongs to a map that is not indexed")
         self.excluded.update(engine := self._catalogue.under("/Engine"))
         self._add(engine, "is engine content")
-        plugins = self._project.descriptor.get("Plugins")
-        states = {p.get("Name"): p.get("Enabled") for p in plugins or () if isinstance(p, dict)}
-        if states.get("MegascansPlugin") or states.get("Bridge", True):  # on unless turned off
+        enabled, stated = self._project.enabled, plugin_references(self._project.descriptor)
+        if enabled & {"megascansplugin", "bridge"} or "bridge" not in stated:  # on by default
             self._add(self._catalogue.under("/Game/MSPresets"), "is a preset that Megascans loads")
 
     def _add_from_ini(self) -> None:

@@ -9,11 +9,11 @@ import numpy as np
 
 from ueindex.query.session import Session
 from ueindex.references.algorithms import components
-from ueindex.references.graph import BUILT_DATA, HARD, NO_MAP, Graph, is_ours
+from ueindex.references.graph import BUILT_DATA, HARD, NO_MAP, Graph
+from ueindex.references.mounts import Mounts
 from ueindex.references.redirects import redirector_destinations, redirects_of
 
 _MEMBERS_NAMED: Final = 20  # every member's row has them, so all would be quadratic
-_EXISTING: Final = "(SELECT lower(package) FROM package_rows)"
 
 
 def _publish(session: Session, name: str, query: str) -> None:
@@ -28,10 +28,13 @@ def _publish(session: Session, name: str, query: str) -> None:
 
 
 def make_missing_references(session: Session) -> None:
-    redirects = redirects_of(session)
+    """Content that the engine leaves out may use more of its kind, and mounts that we lack."""
+    redirects, mounts = redirects_of(session), Mounts(session)
+    loaded = f"(SELECT lower(package) FROM package_rows WHERE {mounts.loads('file')})"
+    unloaded = f"(SELECT lower(package) FROM package_rows WHERE NOT {mounts.loads('file')})"
     absent = (session.temporary if redirects else session.view)(
         f"""FROM dependency_rows
-            WHERE NOT starts_with(target, '/Script/') AND lower(target) NOT IN {_EXISTING}"""
+            WHERE NOT starts_with(target, '/Script/') AND lower(target) NOT IN {loaded}"""
     )
     names = session.rows(f"SELECT DISTINCT target FROM {absent}") if redirects else []
     renamed = session.load(
@@ -43,10 +46,12 @@ def make_missing_references(session: Session) -> None:
         session,
         "missing_references",
         f"""SELECT package, target, if(hard, 'hard', 'soft') AS kind, in_game,
-                   {BUILT_DATA.format("target")} AS is_built_data, redirected_to
+                   {BUILT_DATA.format("target")} AS is_built_data, redirected_to,
+                   {mounts.cause(sought)} AS cause
             FROM {absent} JOIN package_rows USING (package_id) LEFT JOIN {renamed} USING (target)
-            WHERE {is_ours(session, sought)}
-              AND (redirected_to IS NULL OR lower(redirected_to) NOT IN {_EXISTING})
+            WHERE if({mounts.loads("file")}, {mounts.needs_file(sought)},
+                     {mounts.is_indexed(sought)} AND lower({sought}) NOT IN {unloaded})
+              AND (redirected_to IS NULL OR lower(redirected_to) NOT IN {loaded})
             ORDER BY package, target, kind""",
     )
 

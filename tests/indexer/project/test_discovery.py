@@ -101,7 +101,8 @@ def test_no_project_and_no_packages_are_errors(tmp_path, project):
         ("[mount]\nA = 'B'", "ueindex.toml:1: Unknown section 'mount'. Did you mean mounts"),
         ("\n[mounts]\nEngine = 'nowhere'", "ueindex.toml:3: The mount 'Engine'"),
         ('[mounts]\nEngine = "C:\\Program Files"', "Write paths with /"),
-        ("[mounts]\nEngine = 3", "Expected `str`"),
+        ("[mounts]\nEngine = 3", "Expected `bool . str`"),
+        ("[mounts]\nFab = false", "ueindex.toml:2: Give the mount 'Fab' a folder"),
         (
             "[tags.Item]\n\nWeight = 'flaot'",
             "ueindex.toml:3: Unknown value 'flaot'. Did you mean float",

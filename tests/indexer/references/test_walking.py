@@ -43,7 +43,7 @@ def test_every_way_to_name_an_asset(level, monkeypatch):
         *("/Script/Engine.StaticMesh'/Game/Props/SM.SM'", "StaticMesh'\"/Game/Props/SM.SM\"'"),
         *("StaticMesh /Game/Props/SM.SM", "/All/Game/Props/SM", "/Game/Props/SM.SM:Body"),
         *("SM.uasset", "../Props/SM.uasset", "Content\\Props\\SM.UASSET", "Content/Props/SM"),
-        *(f'"{level.file("/Game/Props/SM")}"', "C:/Program Files/Git/Game/Props/SM"),
+        *(f'"{level.file("/Game/Props/SM")}"',),
     ]
     expected = dict.fromkeys(names, "/Game/Props/SM")
     expected |= dict.fromkeys(["Crate", "/Game/L.L:PersistentLevel.Actor_1"], ACTOR)
@@ -229,6 +229,7 @@ def test_what_is_and_is_not_missing(project, tmp_path):
     project.asset("/Game/L", "World", hard=[*targets, "/Game/L_BuiltData"], soft=["/Tools/Gone"])
     project.asset("/Tools/T"), project.write("Content/Pointer.uasset", LFS_POINTER)
     expected = [("/Game/Gone", False), ("/Game/L_BuiltData", True), ("/Tools/Gone", False)]
+    project.configure("[mounts]\nGameX = true")
 
     def locked(session):
         for view in ("missing_references", "hard_cycles", "redirectors"):
