@@ -15,3 +15,4 @@ class Detail(NamedTuple):
 
 PROPERTY_TYPES: Final = Detail("property types", "ueindex.details.property_types")
 PROPERTIES: Final = Detail("properties", "ueindex.details.properties")
+CHECKSUMS: Final = Detail("checksums", "ueindex.details.checksums")

@@ -17,6 +17,7 @@ KEY_PREFIX: Final = "ueindex."
 @contextmanager
 def staged(target: Path) -> Iterator[Path]:
     """Yield an empty folder to write in, and move what it holds to `target` afterwards."""
+    target = Path(os.path.realpath(target))
     if target.exists() and not target.is_dir():
         raise StoreError(f"{target}: This is a file. Export to a folder.")
     home = target if target.exists() else target.parent
@@ -45,6 +46,9 @@ def _swap(new: Path, target: Path, old: Path) -> None:
             )
     inside = [name for name in listed if ".." not in name and not Path(name).anchor]
     leaving = [name for name in inside if name not in arriving and _is_ours(target / name)]
+    for name in (*arriving, CONTENTS):
+        if (target / name).exists():
+            shutil.copymode(target / name, new / name)
     moves = [(target / name, old / name) for name in (CONTENTS, *arriving, *leaving)]
     moves = [move for move in moves if move[0].exists()]
     moves += [(new / name, target / name) for name in (*arriving, CONTENTS)]

@@ -9,11 +9,12 @@ from typing import Any
 import duckdb
 
 from ueindex.classes.declarations import Declarations
-from ueindex.details import PROPERTIES, Detail
+from ueindex.details import CHECKSUMS, PROPERTIES, Detail
 from ueindex.errors import ProjectError, QueryError
 from ueindex.export.contents import read_contents
 from ueindex.query.session import Session
 from ueindex.reporter import Reporter
+from ueindex.sql.quoting import literal
 from ueindex.store import database, schema
 
 
@@ -34,7 +35,9 @@ class ExportSource:
         self._folder, self.reporter = folder, reporter
         self.contents = contents = read_contents(folder)
         self.facts: dict[str, list[tuple[Any, ...]]] = {}
-        self._has_properties = "properties.parquet" in contents["files"]
+        self._details = [
+            d for d in (PROPERTIES, CHECKSUMS) if f"{d.name}.parquet" in contents["files"]
+        ]
         self.declarations = Declarations(
             contents.get("tags", {}),
             contents.get("classes", {}),
@@ -52,7 +55,7 @@ class ExportSource:
 
     def _parquet(self, name: str) -> str:
         pattern = re.sub(r"[*?\[]", r"[\g<0>]", str(self._folder / f"{name}.parquet"))
-        return f"read_parquet({database.literal(pattern)}, hive_partitioning = false)"
+        return f"read_parquet({literal(pattern)}, hive_partitioning = false)"
 
     def _statements(self) -> list[str]:
         # Colliding files share a package name; the first readable one stands for it.
@@ -62,10 +65,13 @@ class ExportSource:
         def keyed(name: str) -> str:
             return f"{self._parquet(name)} JOIN {ids} USING (package)"
 
-        property_rows = (
-            "SELECT package_id, object, role, path, type, coalesce(value, problem) AS value "
-            f"FROM {keyed('properties')}"
-        )
+        details = {
+            PROPERTIES: f"""CREATE VIEW property_rows AS
+                SELECT package_id, object, role, path, type, coalesce(value, problem) AS value
+                FROM {keyed("properties")}""",
+            CHECKSUMS: f"""CREATE VIEW checksum_rows AS SELECT package_id, checksum
+                FROM {self._parquet("checksums")} JOIN package_rows USING (package, file)""",
+        }
         return [
             f"""CREATE TABLE package_rows AS
                 SELECT row_number() OVER ()::INTEGER AS package_id, *
@@ -83,19 +89,24 @@ class ExportSource:
                 FROM {keyed("dependencies")} WHERE kind <> 'external'""",
             f"""CREATE VIEW searchable_name_rows AS SELECT package_id, owner_package, owner, name
                 FROM {keyed("searchable_names")}""",
-            *([f"CREATE VIEW property_rows AS {property_rows}"] if self._has_properties else []),
+            *(details[detail] for detail in self._details),
             *(f"CREATE VIEW {name} AS {query}" for name, query in schema.VIEWS.items()),
         ]
 
     def can_fill(self, detail: Detail) -> bool:
-        return detail == PROPERTIES and self._has_properties
+        return detail in self._details
 
     def fill(self, detail: Detail, scope: str) -> None:
         if not self.can_fill(detail):
-            remedy = "Export with --properties, or ask" if detail == PROPERTIES else "Ask"
+            remedy = "Ask the project itself."
+            if detail == PROPERTIES:
+                remedy = (
+                    "A name that is not a tag of every asset asked about may be one. Export with "
+                    "--properties, narrow the question to a class, or ask the project itself."
+                )
             raise QueryError(
-                f"{self._folder}: This export holds no {detail.name}, and the query needs them "
-                f"or names a key that is no tag. {remedy} the project itself."
+                f"{self._folder}: This export holds no {detail.name}, and the query needs them. "
+                + remedy
             )
 
     def path_of(self, file: str) -> str:

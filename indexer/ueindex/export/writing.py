@@ -15,6 +15,7 @@ import duckdb
 
 from ueindex import __version__
 from ueindex.classes.ancestry import ROOT, short_name
+from ueindex.details import CHECKSUMS
 from ueindex.errors import StoreError
 from ueindex.export import contents, placing
 from ueindex.export.masking import masked, masked_if_outside, may_name_user
@@ -24,14 +25,17 @@ from ueindex.query.class_views import ClassView
 from ueindex.query.keys import Key, is_one_of
 from ueindex.query.session import Session
 from ueindex.references.redirects import declared_redirects
+from ueindex.sql.errors import is_corrupt
+from ueindex.sql.quoting import identifier, literal
 from ueindex.store import schema
-from ueindex.store.database import identifier, is_corrupt, literal
 
 # Sorting the assets alone is far cheaper than sorting their tags.
 _TAGS: Final = """
     SELECT package, name AS asset, unnest(tag_keys) AS key, unnest(tag_values) AS value
     FROM (SELECT package, name, tag_keys, tag_values
           FROM asset_rows JOIN package_rows USING (package_id) ORDER BY package, file, record)"""
+_CHECKSUMS: Final = """
+    SELECT package, file, checksum FROM checksum_rows JOIN package_rows USING (package_id)"""
 
 
 class Options(NamedTuple):
@@ -102,6 +106,7 @@ def _write_files(
 ) -> list[str]:
     session.uses_properties = options.properties
     if options.properties:
+        session.source.fill(CHECKSUMS, "SELECT package_id FROM package_rows")
         session.require("properties")  # fills them all, so nothing below reopens the index
     risky = [] if options.keep_user_names else _keys_with_home_folders(session)
     tables = {f"{name}.parquet": query for name, query in _tables(session, options, risky, mounts)}
@@ -152,11 +157,12 @@ def _tables(
     session: Session, options: Options, risky: list[str], mounts: list[str]
 ) -> Iterator[tuple[str, str]]:
     views = {name: schema.VIEWS[name] for name in contents.TABLES}
-    views |= {"properties": properties.VIEW} if options.properties else {}
+    views |= {"properties": properties.VIEW, "checksums": _CHECKSUMS} if options.properties else {}
     edits = {
         "tags": f"if({is_one_of('lower(key)', risky)}, {masked('value', mounts)}, value) AS value",
         "assets": f"{masked('label', mounts)} AS label",
         "packages": ", ".join(f"{masked_if_outside(n)} AS {n}" for n in ("file", "problem")),
+        "checksums": f"{masked_if_outside('file')} AS file",
         "properties": ", ".join(
             f"{masked(n, mounts)} AS {n}" for n in ("path", "value", "problem")
         ),

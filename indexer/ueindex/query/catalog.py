@@ -3,9 +3,11 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Final
 
+from ueindex.details import PROPERTIES
+
 if TYPE_CHECKING:
     from ueindex.query.session import Session
-    from ueindex.query.statement import Statement
+    from ueindex.sql.statement import Statement
 
 ON_DEMAND: Final = {
     "properties": "ueindex.query.properties",
@@ -31,6 +33,17 @@ ON_DEMAND: Final = {
 
 DEPENDS_ON_QUERY: Final = {"properties"}
 """These are made anew for each query, by `make_<name>(session, statement)`."""
+
+
+def tables(session: "Session") -> list[str]:
+    """Those that this session can make. An export has no graphs, and may have no properties."""
+    return [
+        name
+        for name, module in ON_DEMAND.items()
+        if not name.startswith("is_")
+        and (session.source.project or not module.startswith("ueindex.blueprints."))
+        and (name != PROPERTIES.name or session.source.can_fill(PROPERTIES))
+    ]
 
 
 def make(name: str, session: "Session", statement: "Statement | None") -> None:

@@ -9,10 +9,11 @@ from ueindex.classes.known import TypeName
 from ueindex.errors import QueryError, suggestion
 from ueindex.query import catalog, value_types, values
 from ueindex.query.keys import COLLISION_PREFIX, EXTRA_COLUMNS, OWN_COLUMNS, ClassKeys, Key
-from ueindex.query.statement import Statement
 from ueindex.reporter import count_of
+from ueindex.sql.quoting import identifier
+from ueindex.sql.statement import Statement
+from ueindex.sql.tree import Node, chain_of
 from ueindex.store import schema
-from ueindex.store.database import identifier
 
 if TYPE_CHECKING:
     from ueindex.query.session import Session
@@ -20,6 +21,11 @@ if TYPE_CHECKING:
 SOURCE_SUFFIX: Final = "_source"
 CLASS_PREFIX: Final = "class_"
 """Reaches a class that has the name of one of our tables."""
+
+
+def is_unread(source: str) -> str:
+    """A condition on SQL for a value's source: the value is stored, but we cannot tell it."""
+    return f"coalesce({source} = 'unknown' OR starts_with({source}, 'unread: '), false)"
 
 
 def view_name(class_name: str) -> str:
@@ -33,6 +39,8 @@ class ClassView:
         self.columns: dict[str, Key] = {}
         """By lower-case column name. A dotted one is a field of a struct column."""
         self.types: dict[str, TypeName] = {}
+        self.with_sources = ""
+        """SQL for its rows, with the columns that `is_unknown` and `is_unread` need."""
         self._sources: set[str] = set()
         self._extras: set[str] = set()
         self._built: object = None
@@ -70,8 +78,19 @@ class ClassView:
         """Where this view is all that a SELECT reads, an outer column must not take a name."""
         known = {*OWN_COLUMNS, *EXTRA_COLUMNS, *(name.partition(".")[0] for name in self.columns)}
         known |= {name + SOURCE_SUFFIX for name in self._sources}
+        self._refuse_hiding(statement.used_aliases(self.name) - {*OWN_COLUMNS, *EXTRA_COLUMNS})
         for word in sorted(statement.own_names(self.name) - known):
             self.add_stored(word, statement)
+
+    def _refuse_hiding(self, aliases: set[str]) -> None:
+        """A column outranks an alias, but a stored property is no column until it is asked for."""
+        for alias in sorted(aliases) if self._session.uses_properties else ():
+            roots = () if self.known.find(alias) else (n.partition(".")[0] for n in self.stored)
+            if name := next((root for root in roots if root.lower() == alias), None):
+                raise QueryError(
+                    f"The alias {name} hides the property of that name, which some "
+                    f"{self.known.class_name} stores. Give the alias another name."
+                )
 
     def add_stored(self, word: str, statement: Statement) -> bool:
         """Add the stored properties that a query means by a word that it could not bind."""
@@ -104,6 +123,27 @@ class ClassView:
     def add_source(self, column: str) -> None:
         self._sources.add(column.lower())
 
+    def column_of(self, node: Node, statement: Statement) -> str | None:
+        """The key in `columns` that a name in a query means, or is a field of."""
+        for chain in statement.readings(chain_of(node)):
+            for name in (".".join(chain).lower(), chain[0].lower()):
+                if name in self.columns and self.columns[name].is_named:
+                    return name
+        return None
+
+    def _is_void(self, found: values.Values, n: int) -> bool:
+        return not self._session.rows(
+            f"SELECT 1 FROM {found.table} WHERE value_{n} NOTNULL LIMIT 1"
+        )
+
+    def is_unknown(self, column: str) -> str:
+        """A condition on `with_sources`. A None is known, and a value of the wrong type is not."""
+        text = f"ueindex_value_{list(self.columns).index(column)}"
+        return f"({text} IS NULL OR {value_types.misfits(self.types[column], text)})"
+
+    def is_unread(self, column: str) -> str:
+        return is_unread(f"ueindex_source_{list(self.columns).index(column)}")
+
     def build(self, edit_text: Callable[[Key, str], str] | None = None) -> None:
         """`edit_text` may wrap the SQL of each value that is text of some kind."""
         state = set(self.columns.items()), set(self._sources), set(self._extras)
@@ -121,11 +161,16 @@ class ClassView:
             select[name] = value_types.as_column(
                 kind, text, partial(edit_text, key) if edit_text and is_text else str
             )
+            if kind == "name" and key.is_named and not key.type and self._is_void(found, n):
+                select[name], self.types[column] = "NULL", "text"  # a bare NULL fits any use
             if column in self._sources:
                 select[name + SOURCE_SUFFIX] = f"source_{n}"
         for name, sql in _structs(select).items():
             select.setdefault(name, sql)
         columns = ", ".join(f"{sql} AS {identifier(name)}" for name, sql in select.items())
+        parts = (f"{part}_{n}" for n in range(len(self.columns)) for part in ("value", "source"))
+        more = "".join(f", {part} AS ueindex_{part}" for part in parts)
+        self.with_sources = f"(SELECT {columns} {more} FROM {found.table})"
         session.connection.execute(
             f"CREATE OR REPLACE TEMP VIEW {identifier(self.name)} AS "
             f"SELECT {columns} FROM {found.table} t ORDER BY t.package, t.file, t.record"
@@ -166,6 +211,10 @@ class ClassViews:
                 return None
             self._views[name.lower()] = ClassView(self._session, name, class_name)
         return self._views[name.lower()]
+
+    def built(self, name: str) -> ClassView | None:
+        view = self._views.get(name.lower())
+        return view if view and view.with_sources else None
 
     def make(self, name: str, statement: Statement | None) -> bool:
         if not (view := self.get(name)):

@@ -3,26 +3,27 @@
 import copy
 import itertools
 import json
-import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Final, Protocol, TypeVar
 
 import duckdb
 
-from ueindex.classes.ancestry import Ancestry
+from ueindex.classes.ancestry import ROOT, Ancestry, short_name
 from ueindex.classes.declarations import Declarations
 from ueindex.details import PROPERTIES, Detail
 from ueindex.errors import QueryError, suggestion
 from ueindex.export import contents
 from ueindex.project import Project
 from ueindex.project.redirects import redirects_in_ini
-from ueindex.query import catalog
-from ueindex.query.class_views import ClassViews
-from ueindex.query.statement import Statement, split
+from ueindex.query import catalog, unknowns
+from ueindex.query.class_views import ClassViews, view_name
 from ueindex.reporter import Reporter, count_of
+from ueindex.sql import errors
+from ueindex.sql.quoting import literal
+from ueindex.sql.statement import Statement, split
 from ueindex.store import schema
-from ueindex.store.database import Connection, cursor, is_corrupt, literal
+from ueindex.store.database import Connection, cursor, is_sound
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -31,13 +32,6 @@ T = TypeVar("T")
 Parameters = Sequence[object] | Mapping[str, object] | None
 
 _UNSEEN: Final = "SELECT file, problem FROM packages WHERE status <> 'ok'"
-_NO_TABLE: Final = re.compile(r"(?:Table|Function) with name \"?(.+?)\"? does not exist")
-_NO_COLUMN: Final = re.compile(
-    r'(?:Referenced (?:column|table)|column named|^Binder Error: Column|find key) "(.+?)"'
-    r"(?: not| does| in|$)",
-    re.MULTILINE,
-)
-_NO_FIELD: Final = re.compile(r"Cannot extract field '(\w+)' from expression \"(\w+)\" because")
 
 
 class Source(Protocol):
@@ -118,7 +112,7 @@ class Session:
         try:
             answer = question(self)
         except duckdb.Error as error:
-            if is_corrupt(error):
+            if errors.is_corrupt(error) and not is_sound(self.connection):
                 raise
             raise QueryError(str(error).strip()) from None
         unseen = {status: n for status, n in self.source.statuses.items() if status != "ok"}
@@ -166,39 +160,61 @@ class Session:
     def arrow(self, query: str, parameters: Parameters = None) -> "pa.Table":
         """Run a user's SQL."""
         *earlier, last = split(query)
-        for statement in earlier:
-            self.bind(statement)  # each alone, since a failure to bind is tried again
-        relation = self.bind(last, parameters)
+        for text in earlier:
+            self._run(text)  # each alone, since a failure to bind is tried again
+        relation = self._run(last, parameters)
         if relation is None:
             relation = self.connection.sql("SELECT true AS done")
         return relation.to_arrow_table()
 
-    def bind(self, query: str, parameters: Parameters = None) -> duckdb.DuckDBPyRelation | None:
-        """Make every table and column that a user's SQL names. A SELECT is not yet run."""
+    def _run(self, query: str, parameters: Parameters = None) -> duckdb.DuckDBPyRelation | None:
         statement = Statement(self.connection, query)
+        relation = self.bind(statement, parameters)
+        unknowns.report(self, statement)
+        return relation
+
+    def bind(
+        self, statement: Statement, parameters: Parameters = None
+    ) -> duckdb.DuckDBPyRelation | None:
+        """Make every table and column that a user's SQL names. A SELECT is not yet run."""
         if statement.is_empty:
             raise QueryError("The query is empty. Try: SELECT * FROM assets")
         self.is_reusable &= statement.is_parsed
         for name in statement.tables:
             self.require(name, statement)
+        query = statement.listing(self._table_names()) if statement.listings else statement.text
         while True:
             try:
                 return self.connection.sql(query, params=parameters)
             except duckdb.CatalogException as error:
-                missing = _NO_TABLE.search(str(error))
-                if not missing or missing[1].lower() in statement.required:
+                table = errors.missing_table(error)
+                missing = table or errors.missing_function(error)
+                if not missing or missing.lower() in statement.required:
                     raise
-                if not self.require(missing[1], statement):
-                    raise self._no_such_table(missing[1], error) from None
+                if not self.require(missing, statement):
+                    raise self._no_such_table(table) if table else error from None
             except duckdb.BinderException as error:
-                if field := _NO_FIELD.search(str(error)):
+                if field := errors.missing_field(error):
                     raise QueryError(
-                        f"{field[2]} is a value of its own, with no field {field[1]}. Put a stored "
+                        f"{field[0]} is a value of its own, with no field {field[1]}. Put a stored "
                         'property\'s whole name in double quotes, as in "Mesh.RelativeLocation.X".'
                     ) from None
-                missing = _NO_COLUMN.search(str(error))
-                if not missing or not self.class_views.add_stored(missing[1], statement):
+                missing = errors.missing_column(error)
+                if not missing or not self.class_views.add_stored(missing, statement):
                     raise
+
+    def _table_names(self) -> str:
+        """A table for SHOW TABLES: what we offer, the classes in use, and the user's own tables."""
+        offered = [*contents.TABLES, *catalog.tables(self)]
+        classes = {ROOT, *map(short_name, self.ancestry.asset_classes)}
+        views = sorted(view_name(name) for name in classes if not name.endswith("GeneratedClass"))
+        ours = {name.lower() for name in (*schema.TABLES, *schema.VIEWS, *offered, *views)}
+        made = [
+            name
+            for (name,) in self.rows("SHOW TABLES")
+            if name.lower() not in ours and not name.startswith(("ueindex_", "blueprint_"))
+        ]
+        return self.load({"name": "VARCHAR"}, [(name,) for name in (*offered, *views, *made)])
 
     def require(self, name: str, statement: Statement | None = None) -> bool:
         """Make the table, function or class view of this name. False if there is none."""
@@ -216,9 +232,7 @@ class Session:
             statement.required.add(key)
         return True
 
-    def _no_such_table(self, name: str, error: duckdb.Error) -> Exception:
-        if "Table with name" not in str(error):
-            return error
+    def _no_such_table(self, name: str) -> QueryError:
         known = [*contents.TABLES, *catalog.ON_DEMAND, *self.ancestry.names()]
         hint = suggestion(name, known) or " Declare a class under [classes] in ueindex.toml."
         return QueryError(f"There is no table or class named {name}.{hint}")

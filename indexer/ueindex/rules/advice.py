@@ -6,14 +6,21 @@ from ueindex.classes.known import known_tags
 
 ANCESTRY: Final = "the ancestry of "
 AUTHOR: Final = "its author"
+UNREAD: Final = "a readable "
 NO_VALUE: Final = "a value for the condition"
 """What a finding's `missing` starts with, or is, when it names no tag or property."""
 
 
 def remedy(missing: str, class_name: str | None) -> str:
-    """Empty for a whole-query rule, which has no class and says what it can in its message."""
+    """Empty for a whole-query rule, which has no class, unless a value is unread."""
     if missing == AUTHOR:
         return "Name the author with --author, or fetch the whole history."
+    if UNREAD in missing:
+        name = missing.partition(UNREAD)[2].split(", ")[0]
+        return (
+            f"{name} is stored, but could not be read. To see why: "
+            f'ueindex find --sources --columns "{name}"'
+        )
     if class_name is None:
         return ""
     if missing.startswith(ANCESTRY):

@@ -7,23 +7,51 @@ from typing import Final
 import duckdb
 
 from ueindex.classes.ancestry import ROOT, Lineage, package_of
-from ueindex.errors import QueryError
+from ueindex.errors import ConfigError, QueryError
+from ueindex.query.class_views import is_unread
+from ueindex.query.keys import OWN_COLUMNS
 from ueindex.query.session import Session
-from ueindex.query.statement import Node, nodes
+from ueindex.query.unknowns import ANCESTRY_FUNCTIONS
 from ueindex.query.values import ASSETS
-from ueindex.rules import messages, names, syntax, unknowns
-from ueindex.rules.advice import ANCESTRY, AUTHOR, NO_VALUE
+from ueindex.rules import enums, letter_case, messages, names
+from ueindex.rules.advice import ANCESTRY, AUTHOR, NO_VALUE, UNREAD
 from ueindex.rules.loading import LoadedRule
 from ueindex.rules.names import THIS
 from ueindex.rules.scope import Scope
-from ueindex.rules.subjects import PATH, Subjects
-from ueindex.rules.unknowns import ANCESTRY_FUNCTIONS, Chain, column
-from ueindex.store.database import identifier, literal
+from ueindex.rules.subjects import PATH, Subjects, UnknownName
+from ueindex.sql import errors, read_only, strict
+from ueindex.sql.comparisons import comparisons
+from ueindex.sql.quoting import identifier, literal
+from ueindex.sql.statement import Statement
+from ueindex.sql.tidying import tidied
+from ueindex.sql.tree import (
+    Chain,
+    Node,
+    as_sql,
+    chain_of,
+    column,
+    columns,
+    combines_rows,
+    function_name,
+    has_window,
+    is_enclosing,
+    measure_of,
+    reads_tables,
+    surface,
+)
 
 _PATH: Final = f"{THIS}.{PATH}"
 _GAP: Final = "ueindex_gap"
 _KEY: Final = "if(ends_with(lower(package), '/' || lower(name)), NULL, name)"
 """Only an asset that is not named like its package needs telling apart."""
+
+
+class UnknownNameInRule(ConfigError):
+    """A rule names a value that no asset of its class has."""
+
+    def __init__(self, message: str, has_near_name: bool) -> None:
+        super().__init__(message)
+        self.has_near_name = has_near_name
 
 
 class Condition:
@@ -46,11 +74,11 @@ class Condition:
         for option in ("when", "require"):
             if (text := getattr(spec, option)) is not None:
                 with rule.blamed(option):
-                    tree = syntax.parse_condition(session.connection, text)
-                    self._trees[option] = names.tidied(tree, self.class_name)
+                    tree = read_only.parse_condition(session.connection, text)
+                    self._trees[option] = tidied(tree, THIS, self.class_name, OWN_COLUMNS)
         with rule.blamed("message"):
             self._shown = {n: tuple(n.split(".")) for n in messages.names_in(spec.message or "")}
-        self.compares_assets = any(n.get("class") == "WINDOW" for n in nodes(self._trees))
+        self.compares_assets = has_window(self._trees)
         """Whether a verdict may depend on the other assets in the rule's paths."""
         self._sql = {"when": "true"}
         self._is_by_committer = "false"
@@ -60,34 +88,66 @@ class Condition:
             self._is_by_committer = all_allowed(spec, authors, _PATH)
         self._outer: dict[int, list[Chain]] = {}
 
+    @cached_property
+    def combines_packages(self) -> bool:
+        """Whether more packages could mean fewer findings."""
+        return combines_rows(self._session.connection, self._trees)
+
     def ask(self, subjects: Subjects) -> None:
         """Have the subjects supply each value that the rule names."""
         self._subjects = subjects
         for option, tree in self._trees.items():
-            with self.rule.blamed(option):
-                certain, possible = names.columns_in(tree)
+            self._ask(option, *names.columns_in(tree))
+        self._ask("message", list(self._shown.values()), [])
+
+    def _ask(self, option: str, certain: list[Chain], possible: list[Chain]) -> None:
+        with self.rule.blamed(option):
+            try:
                 for chain in certain:
-                    subjects.want(chain)
-                for chain in possible:
-                    subjects.offer(chain)
-        with self.rule.blamed("message"):
-            for chain in self._shown.values():
-                subjects.want(chain)
+                    self._subjects.want(chain)
+            except UnknownName as error:
+                placed = self.rule.error(option, str(error))
+                raise UnknownNameInRule(str(placed), error.has_near_name) from None
+            for chain in possible:
+                self._subjects.offer(chain)
 
     def bind(self) -> None:
-        rewriter = unknowns.Rewriter(self._value, self._outer_names)
+        rewriter = strict.Rewriter(self._value, self._outer_names, self._unread)
         for option, tree in self._trees.items():
             with self.rule.blamed(option):
                 (sql_type,) = self._types_of([tree])
-                if str(sql_type) != "BOOLEAN":
+                if str(sql_type) not in ("BOOLEAN", '"NULL"'):
                     raise QueryError(f"It gives {sql_type}, not true or false. Compare it.")
+                if not self.rule.is_built_in:
+                    self._refuse_idle_tests(option)
                 self._sql[option] = self._as_sql(rewriter.strict(tree))
         if self._shown:
             with self.rule.blamed("message"):
                 self._types_of([column(*chain) for chain in self._shown.values()])
 
+    def _refuse_idle_tests(self, option: str) -> None:
+        session, tree = self._session, self._trees[option]
+        tests = [
+            test
+            for name, each in self._trees.items()
+            for test in comparisons(each, is_negated=name == "when")
+        ]
+        letter_case.refuse_blind_tests(
+            session.connection, tree, tests, lambda changed: self._types_of([changed])
+        )
+        if reads_tables(tree):  # the nodes of a statement are its own
+            statement = Statement(session.connection, f"SELECT {self._as_sql(tree)}")
+            enums.refuse_in_query(session, statement)
+        own = self._own_names(tree)
+
+        def columns_of(node: Node) -> list[enums.Column]:
+            name = self._subjects.column_of(chain := names.chain_of(node))
+            return [(self._subjects.view, name)] if name and chain in own else []
+
+        enums.refuse_unknown_values(session, comparisons(tree), columns_of, self.ancestor)
+
     def _as_sql(self, node: Node) -> str:
-        return syntax.as_sql(self._session.connection, node)
+        return as_sql(self._session.connection, node)
 
     def _types_of(self, trees: list[Node]) -> list[object]:
         """Also makes the tables and functions that they name."""
@@ -98,7 +158,7 @@ class Condition:
         try:
             relation = names.bind(self._session, query, trees)
         except duckdb.BinderException as error:
-            if "GROUP BY" not in str(error) or PATH not in str(error):
+            if errors.ungrouped_column(error) != PATH:
                 raise
             raise QueryError(
                 "It is about one asset. For totals, write a rule with query."
@@ -110,10 +170,16 @@ class Condition:
         chain = names.chain_of(node)
         if not (source := self._subjects.may_be_none(chain)):
             return node
-        value = ".".join(map(identifier, node["column_names"]))
-        none = f"if({THIS}.{identifier(source)} <> 'unknown', 'None', NULL)"
+        value, source = self._as_sql(node), f"{THIS}.{identifier(source)}"
+        none = f"if({source} IS NULL OR {is_unread(source)}, NULL, 'None')"
         text = f"coalesce({value}, {none}) COLLATE NOCASE"
-        return syntax.parse_condition(self._session.connection, text)
+        return read_only.parse_condition(self._session.connection, text)
+
+    def _unread(self, tree: Node) -> list[Node]:
+        """For each of the asset's values in a tree, a test of whether it is stored but unread."""
+        tests = {self._subjects.is_unread(names.chain_of(node), THIS) for node in columns(tree)}
+        connection = self._session.connection
+        return [read_only.parse_condition(connection, test) for test in sorted(filter(None, tests))]
 
     def _outer_names(self, node: Node) -> list[Chain]:
         if id(node) not in self._outer:
@@ -171,20 +237,23 @@ class Condition:
         return findings + found.get("passed", 0), found.get("skipped", 0), findings
 
     def findings(self) -> str:
-        tested = self._tested()
-        chains = list(dict.fromkeys([*self._shown.values(), *tested]))
+        tested = self._tested("require")
+        read = [chain for option in self._trees for chain in self._tested(option)]
+        chains = list(dict.fromkeys([*self._shown.values(), *read]))
         values = [self._value(column(THIS, *chain)) for chain in chains]
         types = self._types_of(values) if values else []
         texts = {chain: messages.shown(f"value_{n}", types[n]) for n, chain in enumerate(chains)}
         details = "".join(f"{self._as_sql(v)} AS value_{n}, " for n, v in enumerate(values))
+        recorded = {".".join(chain): texts[chain] for chain in read}
+        for n, measure in enumerate(self._measures(), 1):
+            details += f"{measure} AS subquery_{n}, "
+            recorded[f"subquery {n}"] = messages.shown(f"subquery_{n}", None)
         details += f"{THIS}.package, {THIS}.name, {THIS}.file, {self._missing()} AS lacks, "
         named = {".".join(chain).lower() for chain in self._shown.values()}
-        pairs = [
-            f"{literal('.'.join(chain) + ' = ')} || {texts[chain]}"
-            for chain in tested
-            if not named & {chain[0].lower(), ".".join(chain).lower()}
-        ]
-        actual = f"concat_ws(', ', {', '.join(pairs)})" if pairs else "NULL"
+        by_name = {".".join(chain): texts[chain] for chain in tested}
+        actual = messages.listed(
+            {n: t for n, t in by_name.items() if not named & {n.lower(), n.lower().split(".")[0]}}
+        )
         if (template := self.rule.spec.message) is None:
             wanted = literal(f" fails {' '.join((self.rule.spec.require or '').split())}")
             message = f"concat(name, {wanted}, ' (' || {actual} || ')')"
@@ -196,17 +265,32 @@ class Condition:
             SELECT verdict AS outcome, package, file, {_KEY} AS key,
                    if(verdict = 'unknown', lacks, NULL) AS missing,
                    if(verdict = 'unknown', {unknown}, {message}) AS message,
-                   if(verdict = 'unknown', NULL, {actual}) AS actual
+                   if(verdict = 'unknown', NULL, {actual}) AS actual,
+                   if(verdict = 'unknown', NULL, {messages.tested(recorded)}) AS tested
             FROM ({self._judged(details)}) WHERE verdict IN ('failed', 'unknown')
             UNION ALL BY NAME
             SELECT verdict AS outcome, package, file, {_KEY} AS key,
                    '{ANCESTRY}' || class AS missing, {unknown} AS message
             FROM ({self._doubtful()}) WHERE verdict = 'unknown'"""
 
-    def _tested(self) -> list[Chain]:
-        """The values that `require` reads, but for those that name the asset anyway."""
-        chains = names.columns_in(self._trees["require"])[0]
+    def _tested(self, option: str) -> list[Chain]:
+        """The values that a condition reads, but for those that name the asset anyway."""
+        chains = self._own_names(self._trees[option])
         return [c for c in chains if c[0].lower() not in ("package", "name", "file")]
+
+    def _measures(self) -> Iterator[str]:
+        """What the subqueries about this asset give. Any other changes with unrelated assets."""
+        for node in surface(self._trees["require"]):
+            measure = measure_of(self._session.connection, node)
+            if measure and (
+                self._outer_names(node) or any(chain_of(n)[0] == THIS for n in columns(node))
+            ):
+                yield measure
+
+    def _own_names(self, tree: Node) -> list[Chain]:
+        enclosed = (self._outer_names(node) for node in surface(tree) if is_enclosing(node))
+        outer = [chain[1:] for chains in enclosed for chain in chains]
+        return list(dict.fromkeys([*names.columns_in(tree)[0], *outer]))
 
     def _missing(self) -> str:
         """SQL for what is unknown of an asset."""
@@ -219,22 +303,29 @@ class Condition:
 
     def _lacking(self, option: str) -> str:
         tests = dict[str, list[str]]()
-        for label, node in self._operands(self._trees.get(option)):
-            tests.setdefault(label, []).append(f"{self._as_sql(node)} IS NULL")
+        for label, test in self._gaps(self._trees[option]) if option in self._trees else ():
+            tests.setdefault(label, []).append(test)
         parts = (
             f"if({' OR '.join(each)}, {literal(label)}, NULL)" for label, each in tests.items()
         )
         return f"concat_ws(', ', {', '.join(['NULL', *parts])})"
 
-    def _operands(self, tree: Node | None) -> Iterator[tuple[str, Node]]:
-        for node in unknowns.surface(tree, deliberate=False) if tree else ():
-            if syntax.function_name(node) in ANCESTRY_FUNCTIONS:
-                yield f"{ANCESTRY}its class", node
-            chains = [names.chain_of(node)] if node["class"] == "COLUMN_REF" else []
-            if node["class"] in unknowns.ENCLOSING:
-                chains = [chain[chain[0] == THIS :] for chain in self._outer_names(node)]
-            for chain in chains:
-                yield self._subjects.label(chain), self._value(column(THIS, *chain))
+    def _gaps(self, tree: Node) -> Iterator[tuple[str, str]]:
+        """Each thing that a condition may lack, with SQL for whether it does."""
+        subjects = self._subjects
+        for node in surface(tree, deliberate=False):
+            if function_name(node) in ANCESTRY_FUNCTIONS:
+                yield f"{ANCESTRY}its class", f"{self._as_sql(node)} IS NULL"
+            outer = [chain[1:] for chain in self._outer_names(node)] if is_enclosing(node) else []
+            for chain in filter(None, [names.chain_of(node), *outer]):
+                value, unread = self._value(column(THIS, *chain)), subjects.is_unread(chain, THIS)
+                yield (
+                    subjects.label(chain),
+                    f"{self._as_sql(value)} IS NULL AND NOT {unread or False}",
+                )
+        for chain in map(names.chain_of, columns(tree)):
+            if unread := subjects.is_unread(chain, THIS):
+                yield UNREAD + subjects.label(chain), unread
 
 
 def _last_known(lineage: Lineage) -> str:

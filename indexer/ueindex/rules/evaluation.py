@@ -6,7 +6,6 @@ from typing import Final
 
 from ueindex.errors import ConfigError
 from ueindex.query.session import Session
-from ueindex.query.statement import Statement
 from ueindex.rules import paths
 from ueindex.rules.advice import remedy
 from ueindex.rules.conditions import Condition
@@ -15,6 +14,7 @@ from ueindex.rules.loading import LoadedRule, RuleBook
 from ueindex.rules.queries import WholeQuery, bind_query
 from ueindex.rules.scope import Scope
 from ueindex.rules.subjects import Subjects
+from ueindex.sql.statement import Statement
 from ueindex.store.database import literal
 
 FINDINGS: Final = "ueindex_findings"
@@ -36,7 +36,7 @@ class Evaluation:
             f"""SET autoload_known_extensions = false;
                 SET VARIABLE engine = {_engine(book, session) or "NULL"}::INTEGER[];
                 SET VARIABLE unmounted = [{", ".join(map(literal, unmounted))}]::VARCHAR[];
-                CREATE TEMP TABLE {FINDINGS} ({columns})"""
+                CREATE TEMP TABLE {FINDINGS} ({columns}, tested VARCHAR)"""
         )
 
     def run(self, rules: Sequence[LoadedRule], authors: str | None) -> list[RuleResult]:

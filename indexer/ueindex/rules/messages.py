@@ -1,10 +1,10 @@
 """A rule's message, with `{Name}` for a value, as SQL."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from string import Formatter
 
 from ueindex.errors import QueryError
-from ueindex.store.database import literal
+from ueindex.sql.quoting import literal
 
 
 def names_in(template: str) -> list[str]:
@@ -28,6 +28,18 @@ def shown(value: str, sql_type: object) -> str:
     else:
         text = f"({value})::VARCHAR"
     return f"coalesce({text}, 'unknown')"
+
+
+def listed(texts: Mapping[str, str]) -> str:
+    """SQL for `A = 1, B = 2`, from SQL for the text of each name. NULL if there are none."""
+    pairs = [f"{literal(name + ' = ')} || {text}" for name, text in texts.items()]
+    return f"concat_ws(', ', {', '.join(pairs)})" if pairs else "NULL::VARCHAR"
+
+
+def tested(texts: Mapping[str, str]) -> str:
+    """The same for a baseline: alike however a rule spells and orders them, and after a re-save."""
+    folded = {name.lower(): text for name, text in texts.items()}
+    return listed({name: folded[name] for name in sorted(folded) if name != "datemodified"})
 
 
 def _pieces(template: str) -> list[tuple[str, str | None]]:

@@ -1,18 +1,26 @@
 """A rule with `query`: each row is a finding."""
 
+from functools import cached_property
 from typing import Final
 
 import duckdb
 
 from ueindex.errors import QueryError, suggestion
+from ueindex.query import unknowns
 from ueindex.query.session import Session
-from ueindex.rules import messages, names, syntax
+from ueindex.rules import enums, letter_case, messages, names
+from ueindex.rules.advice import UNREAD
 from ueindex.rules.loading import LoadedRule
 from ueindex.rules.scope import Scope
-from ueindex.store.database import identifier, literal
+from ueindex.sql import read_only
+from ueindex.sql.comparisons import comparisons
+from ueindex.sql.quoting import identifier, literal
+from ueindex.sql.statement import Statement
+from ueindex.sql.tree import as_sql, combines_rows
 
 _CARRIED: Final = ("package", "file", "key", "graph", "node", "missing")
 _MEANINGFUL: Final = (*_CARRIED, "chain", "outcome", "related", "message")
+_PACKAGE_OR_FOLDER: Final = r"/([^\\:]*/)?[^/.\\:]*"
 
 
 class WholeQuery:
@@ -20,6 +28,13 @@ class WholeQuery:
         self._session, self.rule, self._scope, self._query = session, rule, scope, query
         self._types: dict[str, object] = {}
         self._rows = ""
+        self._read: list[unknowns.Candidates] = []
+
+    @cached_property
+    def combines_packages(self) -> bool:
+        """Whether more packages could mean fewer findings."""
+        connection = self._session.connection
+        return combines_rows(connection, read_only.parse_query(connection, self._query))
 
     def bind(self) -> None:
         with self.rule.blamed("query"):
@@ -31,17 +46,79 @@ class WholeQuery:
                     "Its columns need names of their own, and one must be package. "
                     "That may be a folder, or NULL."
                 )
+            if not self.rule.is_built_in:
+                self._examine(Statement(self._session.connection, self._query))
         with self.rule.blamed("message"):
             self._message = self._text()
+
+    def _examine(self, statement: Statement) -> None:
+        session, tree = self._session, statement.root
+        connection = session.connection
+        letter_case.refuse_blind_tests(
+            connection,
+            tree,
+            list(comparisons(tree)),
+            lambda changed: connection.sql(as_sql(connection, changed)),
+        )
+        enums.refuse_in_query(session, statement)
+        self._read = list(unknowns.candidates(session, statement))
 
     def _text(self) -> str:
         if self.rule.spec.message is not None:
             return messages.as_sql(self.rule.spec.message, self._shown)
         if "message" in self._types:
             return self._shown("message")
-        others = [name for name in self._types if name not in _MEANINGFUL]
-        pairs = [f"{literal(name + ' = ')} || {self._shown(name, whole=True)}" for name in others]
-        return f"concat_ws(', ', {', '.join(pairs)})" if pairs else literal(f"Fails {self.rule.id}")
+        return f"coalesce({messages.listed(self._others())}, {literal(f'Fails {self.rule.id}')})"
+
+    def _others(self) -> dict[str, str]:
+        """SQL for the text of each column that has no meaning to us."""
+        return {n: self._shown(n, whole=True) for n in self._types if n not in _MEANINGFUL}
+
+    def _tested(self, path: str) -> str:
+        """What a row shows, and what the query's conditions tested of its package."""
+        texts = self._others()
+        if "message" in self._types:
+            # Ours also name nodes, which the editor numbers anew.
+            numbers = r"regexp_extract_all(found.message, '\b\d+\b')::VARCHAR"
+            texts["message"] = numbers if self.rule.is_built_in else self._shown("message")
+        parts = [messages.tested(texts)]
+        for each in self._read:
+            if each.tested:
+                row = messages.tested({n: messages.shown(v, None) for n, v in each.tested.items()})
+                parts.append(
+                    f"""(SELECT string_agg(text, '; ' ORDER BY text) FROM (
+                         SELECT lower(package COLLATE "binary") AS path, {row} AS text {each.rows}
+                         ) t WHERE t.path = {path})"""
+                )
+        return f"nullif(concat_ws(', ', {', '.join(sorted(parts))}), '')"
+
+    def _refuse_dropped(self, found: str, path: str) -> None:
+        """A file, a name or an object's path is outside any `paths`, wherever its asset is."""
+        for (example,) in self._session.rows(
+            f"""SELECT found.package FROM {found} AS found
+                WHERE NOT regexp_full_match({path}, {literal(_PACKAGE_OR_FOLDER)})
+                  AND {path} NOT IN (SELECT lower(package) FROM package_rows) ORDER BY 1 LIMIT 1"""
+        ):
+            raise QueryError(
+                f"It gives {literal(str(example))} as a package, so 'paths' would drop that row. "
+                "Give a package or a folder, such as /Game/Props/T_Rock, or remove 'paths'."
+            )
+
+    def _add_unread(self) -> None:
+        """The query takes a value that is stored but unread for NULL, and so misses its asset."""
+        rule, path = self.rule, """lower(package COLLATE "binary")"""
+        for each in self._read:
+            for name, is_unread in each.unread.items():
+                missing = literal(UNREAD + name)
+                self._session.connection.execute(
+                    f"""INSERT INTO {self._rows} BY NAME
+                        SELECT package, 'unknown' AS outcome, {missing} AS missing,
+                               name || ' cannot be judged without ' || {missing} AS message,
+                               {rule.excused(path)} OR {rule.spec.unknown == "skip"} AS is_skipped
+                        {each.rows} AND {is_unread} AND {rule.covers(path)}
+                        AND {self._scope.holds(path)} AND {path} NOT IN
+                            (SELECT {path} FROM {self._rows} WHERE package IS NOT NULL)"""
+                )
 
     def _shown(self, name: str, *, whole: bool = False) -> str:
         root, *fields = [name] if whole or name.lower() in self._types else name.split(".")
@@ -52,8 +129,10 @@ class WholeQuery:
 
     def counts(self) -> tuple[int, int, int]:
         session, rule = self._session, self.rule
-        found = session.view(self._query)
+        found = (session.temporary if rule.paths else session.view)(self._query)
         path = """lower(found.package::VARCHAR COLLATE "binary")"""
+        if rule.paths:
+            self._refuse_dropped(found, path)
         # With a closing slash, the folder /Game/Props is within /Game/Props/**.
         folder = f"if({path} IN (SELECT lower(package) FROM package_rows), {path}, {path} || '/')"
         related = None
@@ -63,17 +142,21 @@ class WholeQuery:
         is_unknown = "lower(found.outcome::VARCHAR) IS DISTINCT FROM 'failed'"
         is_unknown = is_unknown if "outcome" in self._types else "false"
         carried = [f"found.{name}::VARCHAR AS {name}" for name in _CARRIED if name in self._types]
+        if "missing" not in self._types:
+            carried.append("NULL::VARCHAR AS missing")
         if "chain" in self._types:
             carried.append(f"{self._as_list('chain')} AS chain")
         self._rows = session.temporary(
             f"""SELECT {", ".join(carried)}, {self._message} AS message,
                        if({is_unknown}, 'unknown', 'failed') AS outcome,
+                       if({is_unknown}, NULL, {self._tested(path)}) AS tested,
                        {rule.excused(path, folder, related=related)}
                            OR {is_unknown} AND {rule.spec.unknown == "skip"} AS is_skipped
                 FROM {found} AS found
                 WHERE coalesce({rule.covers(path, folder)}, true)
                   AND {self._scope.concerns(path, related)}"""
         )
+        self._add_unread()
         ((findings, skipped),) = session.rows(
             f"SELECT count() FILTER (NOT is_skipped), count() FILTER (is_skipped) FROM {self._rows}"
         )
@@ -89,4 +172,4 @@ class WholeQuery:
 
 
 def bind_query(session: Session, query: str) -> duckdb.DuckDBPyRelation:
-    return names.bind(session, query, [syntax.parse_query(session.connection, query)])
+    return names.bind(session, query, [read_only.parse_query(session.connection, query)])

@@ -21,11 +21,20 @@ def is_special(term: Term) -> bool:
     return term.key is None or term.key.lower() in map(str.lower, SPECIAL_KEYS)
 
 
-class Condition:
-    """`columns` has the SQL for each key's text. A key that is not in it is unknown for now."""
+def wants_text(term: Term) -> bool:
+    return not _NUMBER.fullmatch(term.value.text)
 
-    def __init__(self, session: Session, tree: Tree, columns: Mapping[str, str]) -> None:
-        self._session, self._columns = session, columns
+
+class Condition:
+    """`columns` has the SQL for each key's text. A key that is not in it is unknown for now.
+
+    `counted` has a condition for where a key's text only tells how much is stored.
+    """
+
+    def __init__(
+        self, session: Session, tree: Tree, columns: Mapping[str, str], counted: Mapping[str, str]
+    ) -> None:
+        self._session, self._columns, self._counted = session, columns, counted
         self.parameters: dict[str, object] = {}
         self.sql = self._tree(tree)
 
@@ -69,7 +78,9 @@ class Condition:
             ancestor = self._bind(self._session.ancestry.require(value.text))
             if key == "isa":
                 return f"{function}(class_key, {ancestor})"
-            return f"(contains(class, 'Blueprint') AND {function}(package, {ancestor}))"
+            return (
+                f"({self._session.ancestry.is_blueprint_sql} AND {function}(package, {ancestor}))"
+            )
         if key == "path" or (not key and "/" in value.text):
             path = bare_path(value.text).replace("\\", "/")
             path = re.sub(r"^/All(/Plugins)?(?=/)", "", path, flags=re.IGNORECASE)
@@ -79,16 +90,18 @@ class Condition:
 
     def _value(self, term: Term) -> str:
         value, ordered = term.value, term.operator not in ("=", "!=")
-        number = float(value.text) if _NUMBER.fullmatch(value.text) else None
+        number = None if wants_text(term) else float(value.text)
         moment = _date(value.text) if number is None and value.mode == "contains" else None
         if ordered and number is None and moment is None:
             raise QueryError(
                 f"{term.key}{term.operator}{value.text}: '{term.operator}' needs a number, or a "
                 "date such as 2025-01-31."
             )
-        text = self._columns.get((term.key or "").lower())
+        text = self._columns.get(key := (term.key or "").lower())
         if text is None:
             return "NULL::BOOLEAN"
+        if number is None and key in self._counted:
+            text = f"if({self._counted[key]}, NULL, {text})"
         if moment:
             stated = converted("date", text) + ("" if isinstance(moment, datetime) else "::DATE")
             test = f"({stated} {term.operator if ordered else '='} {self._bind(moment)})"

@@ -11,9 +11,9 @@ from ueindex.query.class_views import SOURCE_SUFFIX, unknown_key
 from ueindex.query.keys import COLLISION_PREFIX, EXTRA_COLUMNS, OWN_COLUMNS, ClassKeys, Key
 from ueindex.query.session import Session
 from ueindex.search import remarks
-from ueindex.search.conditions import FOLDER, SPECIAL_KEYS, Condition, is_special
-from ueindex.search.grammar import Tree, terms
-from ueindex.store.database import identifier
+from ueindex.search.conditions import FOLDER, SPECIAL_KEYS, Condition, is_special, wants_text
+from ueindex.search.grammar import Term, Tree, terms
+from ueindex.sql.quoting import identifier, literal
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -42,13 +42,17 @@ def find(session: Session, tree: Tree, shape: Shape) -> "pa.Table":
     keys = {n: _key(known, name) for n, name in names.items() if n not in columns}
 
     # With every value unknown, what is not already false is all that can match.
-    narrowing = Condition(session, tree, {})
+    narrowing = Condition(session, tree, {}, {})
     candidates = f"{known.members} AND {narrowing.sql} IS NOT false"
     unneeded = ["is_main", *(n for n in ("class_path", "file", "file_size") if n not in columns)]
     found = values.resolve(session, candidates, list(keys.values()), narrowing.parameters, unneeded)
     texts = {name: f"value_{n}" for n, name in enumerate(keys)}
     own_texts = {name: f"coalesce({sql}::VARCHAR, '')" for name, sql in columns.items()}
-    condition = Condition(session, tree, own_texts | texts)
+    counted = {name: f"type_{n} IN {remarks.COUNTED}" for n, name in enumerate(keys)}
+    for term in filter(wants_text, terms(tree)):
+        if (name := (term.key or "").lower()) in keys and not is_special(term):
+            _refuse_if_counted(session, term, found.table, texts[name], counted[name])
+    condition = Condition(session, tree, own_texts | texts, counted)
     judged = session.temporary(
         f"""FROM (SELECT *, {condition.sql} AS is_match FROM {found.table})
             WHERE is_match IS NOT false""",
@@ -105,6 +109,18 @@ def _shaped(
         f"ORDER BY {', '.join([*order, *last])} "
         f"{'' if shape.limit is None else f'LIMIT {int(shape.limit)}'}"
     )
+
+
+def _refuse_if_counted(session: Session, term: Term, table: str, text: str, counted: str) -> None:
+    every = f"SELECT bool_and(coalesce({counted}, false)) FROM {table} WHERE {text} IS NOT NULL"
+    if session.rows(every)[0][0]:
+        key = term.key or ""
+        raise QueryError(
+            f"{key} is an array, set, map or block of bytes, so its value is only its length, "
+            f"which cannot match '{term.value.text}'. Test the length, as in {key}>0, or an "
+            f'element, or all elements: ueindex sql "FROM properties WHERE path LIKE '
+            f'{literal(key + "[%")} AND value ILIKE {literal(f"%{term.value.text}%")}"'
+        )
 
 
 def _refuse_if_unknown(session: Session, known: ClassKeys, name: str, candidates: str) -> None:

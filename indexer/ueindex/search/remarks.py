@@ -1,28 +1,43 @@
 """What a search says beside its result: what it left out, and why it may have found nothing."""
 
 from collections.abc import Sequence
+from typing import Final
 
 from ueindex.classes.ancestry import short_name
 from ueindex.errors import suggestion
+from ueindex.query.class_views import is_unread
+from ueindex.query.keys import folded
 from ueindex.query.session import Session
 from ueindex.query.values import Values
 from ueindex.reporter import count_of
+from ueindex.search.conditions import wants_text
 from ueindex.search.grammar import Tree, terms
+
+COUNTED: Final = ("length", "entries", "bytes")
+"""The types of stored property whose value only tells how much they hold."""
 
 
 def count_unknowns(
     session: Session, tree: Tree, judged: str, found: Values, tested: Sequence[int]
 ) -> None:
     """`tested` has the positions in `found.keys` of those that the search tests."""
-    counts = "".join(f", count(*) - count(value_{n})" for n in tested)
+    causes = {}
+    for n in tested:
+        name, unread = found.keys[n].name, is_unread(f"source_{n}")
+        causes[f"lack {name}"] = f"value_{n} IS NULL AND NOT {unread}"
+        causes[f"have {name} unread"] = unread
+        if any(wants_text(t) and folded(t.key or "") == folded(name) for t in terms(tree)):
+            causes[f"hold an array as {name}, not text"] = f"type_{n} IN {COUNTED}"
+    counts = "".join(f", count(*) FILTER ({test})" for test in causes.values())
     ((total, undecided, *each),) = session.rows(
         f"""SELECT (SELECT count(*) FROM {found.table}), count(*) {counts}
             FROM {judged} WHERE is_match IS NULL"""
     )
     if not undecided:
         return
-    pairs = zip(tested, each, strict=True)
-    why = ", ".join(f"{count:,} lack {found.keys[n].name}" for n, count in pairs if count)
+    why = ", ".join(
+        f"{count:,} {cause}" for cause, count in zip(causes, each, strict=True) if count
+    )
     if not why and any((term.key or "").lower() in ("isa", "childof") for term in terms(tree)):
         why = "unknown ancestry. Declare parents under [classes] in ueindex.toml"
     why = why or "a value is not a number, size or date. `ueindex tags` shows each key's type"

@@ -1,11 +1,14 @@
-"""Connections to DuckDB, and quoting for the SQL that we generate."""
+"""Connections to DuckDB."""
 
-import re
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Final
 
 import duckdb
+
+from ueindex.sql.errors import is_corrupt as is_corrupt
+from ueindex.sql.quoting import identifier as identifier
+from ueindex.sql.quoting import literal as literal
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -16,11 +19,6 @@ INDEX: Final = "ueindex_store"
 """The name under which the index is attached."""
 
 _ROW_GROUP: Final = 16_384  # small, so that cores share a scan and a rescan rewrites little
-_HELD: Final = re.compile(
-    "could not set lock|file handle conflict|already (open|attached)|used by another process",
-    re.IGNORECASE,
-)
-_CORRUPT: Final = re.compile(r"[\w ]*:? ?(Corrupt database file|Could not read (enough|all) bytes)")
 
 
 def connect(scratch: Path) -> Connection:
@@ -50,26 +48,16 @@ def attach(connection: Connection, file: Path, *, write: bool, name: str = INDEX
     connection.execute(f"ATTACH {literal(str(file))} AS {name} ({options})")
 
 
-def is_held(error: duckdb.Error) -> bool:
-    """Whether another connection has the file open in a way that excludes ours."""
-    return bool(_HELD.search(str(error)))
-
-
-def is_corrupt(error: BaseException) -> bool:
-    is_garbled = isinstance(error, duckdb.SerializationException | duckdb.FatalException)
-    return is_garbled or bool(_CORRUPT.match(str(error)))
-
-
-def literal(text: str) -> str:
-    quoted = "'" + text.replace("'", "''") + "'"
-    return f"({quoted.replace(chr(0), _NUL)})" if "\0" in text else quoted
-
-
-_NUL: Final = "' || chr(0) || '"
-
-
-def identifier(name: str) -> str:
-    return '"' + name.replace('"', '""').replace("\0", " ") + '"'
+def is_sound(instance: Connection) -> bool:
+    """Read every value of the index, to tell its damage from that of a user's own file."""
+    listed = f"SELECT table_name FROM duckdb_tables() WHERE database_name = '{INDEX}'"
+    try:
+        with closing(cursor(instance)) as probe:
+            for (table,) in probe.execute(listed).fetchall():
+                probe.execute(f"SELECT max(hash(COLUMNS(*))) FROM {INDEX}.{table}").fetchall()
+    except duckdb.Error:
+        return False
+    return True
 
 
 class _Stream:

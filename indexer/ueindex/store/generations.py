@@ -85,12 +85,13 @@ class Store:
         """Attach the index or, if another program is in the way, a new generation of it."""
         import duckdb
 
+        from ueindex.sql import errors
         from ueindex.store import database
 
         try:
             database.attach(connection, self._file(manifest), write=write)
         except duckdb.Error as error:
-            if not database.is_held(error):
+            if not errors.is_held(error):
                 raise Unusable(self._home) from error
         else:
             return manifest
@@ -109,6 +110,7 @@ class Store:
         """A transaction on the index or, without a `base`, on a new one that will replace it."""
         import duckdb
 
+        from ueindex.sql import errors
         from ueindex.store import database
         from ueindex.store.writer import Writer
 
@@ -129,7 +131,7 @@ class Store:
                 manifest = self._compacted(connection, writer.manifest, base)
             writer.manifest = self._publish(manifest, is_new=True)
         except (duckdb.Error, OSError) as error:
-            if base and database.is_corrupt(error):
+            if base and errors.is_corrupt(error):
                 raise Unusable(self._home) from error
             self._sweep(keep=manifests.load(self.location.manifest))
             raise self.location.unwritable(error) from None
@@ -184,6 +186,7 @@ class Store:
     def _is_held(self, file: Path) -> bool:
         import duckdb
 
+        from ueindex.sql import errors
         from ueindex.store import database
 
         if not file.exists():
@@ -192,7 +195,7 @@ class Store:
             try:
                 database.attach(probe, file, write=True)
             except duckdb.Error as error:
-                return database.is_held(error)
+                return errors.is_held(error)
         return False
 
 

@@ -4,13 +4,11 @@ Binding a query can already open files, and it comes before the session is locke
 may name is settled here, from the tree alone.
 """
 
-import json
 import re
 from typing import Final
 
 from ueindex.errors import QueryError
-from ueindex.query.statement import Node, nodes
-from ueindex.store.database import Connection, literal
+from ueindex.sql.tree import Connection, Node, function_name, nodes, parse
 
 _TABLE_FUNCTIONS: Final = {"generate_series", "json_each", "json_tree", "range", "unnest"}
 _BARRED_FUNCTIONS: Final = {
@@ -26,13 +24,9 @@ def parse_query(connection: Connection, query: str) -> Node:
     """The tree of one harmless SELECT."""
     if "\0" in query:
         raise QueryError("It holds a NUL character. Remove that.")
-    serialize = (
-        f"SELECT json_serialize_sql({literal(query)}, skip_null := true, skip_empty := true)"
-    )
-    try:
-        tree = json.loads(connection.execute(serialize).fetchall()[0][0])
-    except RecursionError:
-        raise QueryError("It nests too deeply. Flatten it.") from None
+    tree = parse(connection, query)
+    if tree.get("error_type") == "depth":
+        raise QueryError("It nests too deeply. Flatten it.")
     if tree["error"] and tree["error_type"] == "parser":
         raise QueryError(f"Bad SQL: {tree['error_message']}.{_hint(query)}")
     if tree["error"] or len(tree.get("statements", ())) != 1:
@@ -54,23 +48,6 @@ def parse_condition(connection: Connection, condition: str) -> Node:
         if len(items) == 1 and not items[0].get("alias"):
             return items[0]
     raise QueryError("It must be one condition. Join several with AND or OR, or use query.")
-
-
-def as_sql(connection: Connection, expression: Node) -> str:
-    select = {
-        "type": "SELECT_NODE",
-        "cte_map": {},
-        "select_list": [expression],
-        "from_table": {"type": "EMPTY"},
-        "aggregate_handling": "STANDARD_HANDLING",
-    }
-    tree = json.dumps({"error": False, "statements": [{"node": select}]})
-    text: str = connection.execute(f"SELECT json_deserialize_sql({literal(tree)})").fetchall()[0][0]
-    return f"({text.removeprefix('SELECT ')})"
-
-
-def function_name(node: Node) -> str:
-    return str(node.get("function_name", "")).lower()
 
 
 def _refuse_harm(node: Node) -> None:

@@ -1,0 +1,68 @@
+"""What DuckDB's errors mean, which only their English tells."""
+
+import re
+from typing import Final
+
+import duckdb
+
+_HELD: Final = re.compile(
+    "could not set lock|file handle conflict|already (open|attached)|used by another process",
+    re.IGNORECASE,
+)
+_CORRUPT: Final = re.compile(r"[\w ]*:? ?(Corrupt database file|Could not read (enough|all) bytes)")
+_NO_COLUMN: Final = (
+    r'(?m)(?:Referenced (?:column|table)|column named|^Binder Error: Column|find key) "(.+?)"'
+    r"(?: not| does| in|$)"
+)
+
+
+def is_held(error: duckdb.Error) -> bool:
+    """Whether another connection has the file open in a way that excludes ours."""
+    return bool(_HELD.search(str(error)))
+
+
+def is_corrupt(error: BaseException) -> bool:
+    """Whether some file is damaged. DuckDB does not always say which."""
+    is_garbled = isinstance(error, duckdb.SerializationException | duckdb.FatalException)
+    return is_garbled or bool(_CORRUPT.match(str(error)))
+
+
+def is_interrupt(error: BaseException) -> bool:
+    """Whether the user pressed Ctrl-C."""
+    return str(error) == "Query interrupted" or isinstance(error.__cause__, KeyboardInterrupt)
+
+
+def mixes_collations(error: duckdb.Error) -> bool:
+    return "different collation" in str(error)
+
+
+def missing_table(error: duckdb.Error) -> str | None:
+    return _named(r'Table with name "?(.+?)"? does not exist', error)
+
+
+def missing_function(error: duckdb.Error) -> str | None:
+    return _named(r'Function with name "?(.+?)"? does not exist', error)
+
+
+def missing_column(error: duckdb.Error) -> str | None:
+    return _named(_NO_COLUMN, error)
+
+
+def missing_field(error: duckdb.Error) -> tuple[str, str] | None:
+    """A column that is no struct, and the field that was asked of it."""
+    found = re.search(r"Cannot extract field '(\w+)' from expression \"(\w+)\" because", str(error))
+    return (found[2], found[1]) if found else None
+
+
+def ungrouped_column(error: duckdb.Error) -> str | None:
+    return _named(r'column "?(\w+)"? must appear in the GROUP BY', error)
+
+
+def explanation(error: duckdb.Error) -> str:
+    """Without the excerpt of the SQL."""
+    return re.split(r"\s+LINE \d+:", str(error))[0].strip()
+
+
+def _named(pattern: str, error: duckdb.Error) -> str | None:
+    found = re.search(pattern, str(error))
+    return found[1] if found else None

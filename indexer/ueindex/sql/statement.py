@@ -1,0 +1,204 @@
+"""What a user's SQL names, as told by DuckDB's own parser and tokenizer."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import pairwise
+from typing import Final, NamedTuple
+
+import duckdb
+
+from ueindex.sql import tree
+from ueindex.sql.tree import Chain, Connection, Node, chain_of, nodes, row_name
+
+_WORD: Final = re.compile(r'"((?:[^"]|"")*)"|[\w$]+|\.')
+_LISTINGS: Final = ('"tables"', "__show_tables_expanded")
+_NESTED: Final = ("subquery", "cte_map")
+
+
+class Scan(NamedTuple):
+    """One place where a statement reads a table."""
+
+    table: str
+    row_name: str
+    conditions: list[Node]
+    """Those that its SELECT joins by AND in WHERE."""
+    results: list[Node]
+    """What its SELECT gives."""
+    columns: list[Node]
+    """The names, anywhere in the statement, that may be of its columns."""
+
+
+class Statement:
+    def __init__(self, connection: Connection, query: str) -> None:
+        if re.fullmatch(r"\s*pragma\s+show_tables(_expanded)?[\s;]*", query, re.IGNORECASE):
+            query = "SHOW TABLES"
+        self._connection, self.text, self.tree = connection, query, tree.parse(connection, query)
+        self.is_parsed = not self.tree["error"]
+        """False for what DuckDB runs but will not describe, such as PIVOT."""
+        self.is_empty = self.is_parsed and not self.tree.get("statements")
+        self.required: set[str] = set()
+        """The tables and class views that have been made for it, in lower case."""
+
+        every = list(nodes(self.tree))
+        self._ctes = {
+            entry["key"].lower()
+            for node in every
+            for entry in node.get("cte_map", {}).get("map", ())
+        }
+        self._selects = [node for node in every if node.get("type") == "SELECT_NODE"]
+        self.references = [node for node in every if node.get("type") == "BASE_TABLE"]
+        self.listings = [
+            n for n in every if n.get("type") == "SHOW_REF" and n.get("table_name") in _LISTINGS
+        ]
+        """Each SHOW TABLES in it."""
+        self.chains = _column_chains(every) if self.is_parsed else _chains(query)
+        """Each dotted name in it."""
+        named = {node["table_name"] for node in self.references}
+        self.shadows = any(name.lower() in self._ctes for name in named)
+        self.tables = sorted(name for name in named if name.lower() not in self._ctes)
+        rows = set(map(row_name, self.references))
+        self._row_names = rows | {row_name(n) for n in every if n.get("type") == "SUBQUERY"}
+        self.wants_every_column = (
+            not self.is_parsed
+            or any(n.get("class") == "STAR" or n.get("ref_type") == "NATURAL" for n in every)
+            or any(n.get("type") in ("POSITIONAL_REFERENCE", "PIVOT") for n in every)
+            or any(n.get("column_name_alias") for n in self.references)
+            or any(len(chain) == 1 and chain[0].lower() in rows for chain in self.chains)
+        )
+
+    @property
+    def root(self) -> Node:
+        """Of one that is parsed, and not empty."""
+        node: Node = self.tree["statements"][0]["node"]
+        return node
+
+    def readings(self, chain: Chain) -> list[Chain]:
+        """A dotted name as it is and, if it may start with a table, without that."""
+        is_qualified = len(chain) > 1 and (
+            not self.is_parsed or chain[0].lower() in self._row_names
+        )
+        return [chain, chain[1:]] if is_qualified else [chain]
+
+    def own_names(self, table: str) -> set[str]:
+        """The unqualified names, in lower case, in each SELECT that reads this table alone."""
+        found = set()
+        for select in self._selects:
+            if select["from_table"].get("table_name", "").lower() == table.lower():
+                for item in (*select["select_list"], select.get("where_clause", {})):
+                    found |= _names_in(item) - (_aliases(select) - {item.get("alias", "").lower()})
+        return found - self._row_names
+
+    def used_aliases(self, table: str) -> set[str]:
+        """The aliases, in lower case, that are used where a column of this table would come first.
+
+        One that is made from a column of its own name is not among them.
+        """
+        found = set()
+        for select in self._selects:
+            sources = [node.get("table_name", "").lower() for node in nodes(select["from_table"])]
+            if table.lower() in sources or self._ctes.intersection(sources):
+                items = select["select_list"]
+                used = _names_in([items, select.get("where_clause"), select.get("qualify")])
+                found |= used & {
+                    alias
+                    for item in items
+                    if (alias := item.get("alias", "").lower())
+                    not in {part.lower() for name in tree.columns(item) for part in chain_of(name)}
+                }
+        return found
+
+    def renamed(self, name: str) -> list[Node]:
+        """The expressions that have this alias."""
+        items = (item for select in self._selects for item in select["select_list"])
+        return [item for item in items if item.get("alias", "").lower() == name.lower()]
+
+    def listing(self, table: str) -> str:
+        """Its SQL, with this table in the place of each SHOW TABLES."""
+        for node in self.listings:
+            del node["show_type"]
+            node |= {"type": "BASE_TABLE", "table_name": table, "qualified_name": {"path": [table]}}
+        return tree.as_sql(self._connection, self.root)
+
+    @cached_property
+    def scans(self) -> list[Scan]:
+        if not self.is_parsed:
+            names = [tree.column(*each) for chain in self.chains for each in self.readings(chain)]
+            return [Scan(table, table, [], [], names) for table in sorted(self.required)]
+        return [scan for select in self._selects for scan in self._scans_of(select)]
+
+    def _scans_of(self, select: Node) -> Iterator[Scan]:
+        # With a star, what a query around this one names may be this one's.
+        has_star = any(item["class"] == "STAR" for item in select["select_list"])
+        around = [each for each in self._selects if has_star and self._reads(each, select)]
+        passed_on = tree.columns(around, *_NESTED)
+        own = set(map(id, tree.columns(select, *_NESTED)))
+        for table in nodes(select["from_table"], *_NESTED):
+            if table.get("type") == "BASE_TABLE" and table["table_name"] in self.tables:
+                row = row_name(table)
+                names = [
+                    node
+                    for node in tree.columns(select)
+                    if (
+                        chain_of(node)[0].lower() == row
+                        if len(self.readings(chain_of(node))) > 1
+                        else id(node) in own
+                    )
+                ]
+                conditions = tree.conjuncts(select.get("where_clause"))
+                yield Scan(
+                    table["table_name"], row, conditions, select["select_list"], names + passed_on
+                )
+
+    def _reads(self, outer: Node, inner: Node) -> bool:
+        """Whether one SELECT has another in its FROM, itself or by the name that WITH gave it."""
+        sources = list(nodes(outer["from_table"]))
+        named = {node.get("table_name", "").lower() for node in sources}
+        for node in nodes(self.tree) if named & self._ctes else ():
+            if "value" in node and str(node.get("key")).lower() in named:
+                sources += nodes(node)
+        return outer is not inner and any(node is inner for node in sources)
+
+
+def _aliases(select: Node) -> set[str]:
+    return {item.get("alias", "").lower() for item in select["select_list"]}
+
+
+def _names_in(part: object) -> set[str]:
+    names = {chain_of(node)[0].lower() for node in tree.columns(part, "subquery")}
+    return names - tree.lambda_parameters(part)
+
+
+def split(script: str) -> list[str]:
+    """The statements of a script. There is always one."""
+    if ";" not in script:
+        return [script]
+    data = script.encode()
+    starts = [start for start, _ in duckdb.tokenize(script)]
+    ends = [at for at in starts if data[at] == ord(";")]
+    pieces = [data[a + 1 : b].decode() for a, b in pairwise([-1, *ends, len(data)])]
+    return [piece for piece in pieces if _has_tokens(piece)] or [script]
+
+
+def _has_tokens(text: str) -> bool:
+    return any(kind != duckdb.token_type.comment for _, kind in duckdb.tokenize(text))
+
+
+def _column_chains(every: list[Node]) -> list[Chain]:
+    joined = [(name,) for node in every for name in node.get("using_columns", ())]
+    return [*filter(None, map(chain_of, every)), *joined]
+
+
+def _chains(query: str) -> list[Chain]:
+    data, chains, dotted = query.encode(), list[Chain](), False
+    starts = [start for start, _ in duckdb.tokenize(query)]
+    for start, end in zip(starts, [*starts[1:], len(data)], strict=False):
+        token = _WORD.match(data[start:end].decode(errors="replace"))
+        if token and token[0] != ".":
+            word = token[0] if token[1] is None else token[1].replace('""', '"')
+            if dotted and chains:
+                chains[-1] += (word,)
+            else:
+                chains.append((word,))
+        dotted = bool(token and token[0] == ".")
+    return chains

@@ -1,0 +1,200 @@
+"""DuckDB's syntax tree: parsing, walking, building, and turning it back into SQL.
+
+Outside this package a node is opaque.
+"""
+
+import json
+from collections.abc import Iterator
+from typing import Any, Final
+
+import duckdb
+
+from ueindex.sql.quoting import literal
+
+Node = dict[str, Any]
+Chain = tuple[str, ...]
+"""A dotted name: `("t", "Dimensions", "x")`."""
+Connection = duckdb.DuckDBPyConnection
+
+NULL: Final = {"class": "CONSTANT", "type": "VALUE_CONSTANT", "literal": {"kind": "NULL_LITERAL"}}
+_NULL_TESTS: Final = {"OPERATOR_COALESCE", "OPERATOR_IS_NULL", "OPERATOR_IS_NOT_NULL"}
+
+
+def parse(connection: Connection, query: str) -> Node:
+    """Has `error` set for bad SQL, and for what DuckDB runs but will not describe."""
+    serialize = "SELECT json_serialize_sql({}, skip_null := true, skip_empty := true)"
+    text = connection.execute(serialize.format(literal(query))).fetchall()[0][0]
+    try:
+        tree: Node = json.loads(text)
+    except RecursionError:
+        return {"error": True, "error_type": "depth"}
+    return tree
+
+
+def as_sql(connection: Connection, node: Node) -> str:
+    """An expression, in parentheses, or a query."""
+    if "class" in node:
+        select = {
+            "type": "SELECT_NODE",
+            "cte_map": {},
+            "select_list": [node],
+            "from_table": {"type": "EMPTY"},
+            "aggregate_handling": "STANDARD_HANDLING",
+        }
+        return f"({as_sql(connection, select).removeprefix('SELECT ')})"
+    tree = json.dumps({"error": False, "statements": [{"node": node}]})
+    text: str = connection.execute(f"SELECT json_deserialize_sql({literal(tree)})").fetchall()[0][0]
+    return text
+
+
+def nodes(tree: object, *stop_at: str) -> Iterator[Node]:
+    """Every node of a tree, but for those under the keys `stop_at`."""
+    pending = [tree]
+    while pending:
+        item = pending.pop()
+        if isinstance(item, dict):
+            yield item
+            pending.extend(value for key, value in item.items() if key not in stop_at)
+        elif isinstance(item, list):
+            pending.extend(item)
+
+
+def children(node: Node) -> Iterator[Node]:
+    """The expressions directly below one."""
+    pending: list[Any] = list(node.values())[::-1]
+    while pending:
+        item = pending.pop()
+        if isinstance(item, dict) and "class" in item:
+            if item["class"] != "TYPE":
+                yield item
+        elif isinstance(item, dict | list):
+            pending += list(item.values() if isinstance(item, dict) else item)[::-1]
+
+
+def surface(node: Node, *, deliberate: bool = True) -> Iterator[Node]:
+    """An expression and all below it, short of the insides of subqueries and lambdas.
+
+    Without `deliberate`, it leaves out the names that `coalesce` or IS NULL deals with.
+    """
+    yield node
+    below = filter(None, [node.get("child")]) if is_enclosing(node) else children(node)
+    left_out = set() if deliberate else set(map(id, filter(is_bare, handled_by(node))))
+    for child in below:
+        if id(child) not in left_out:
+            yield from surface(child, deliberate=deliberate)
+
+
+def replaced(tree: Any, old: Node, new: Node) -> Any:
+    """A copy of a tree with one node exchanged, under the same alias."""
+    if tree is old:
+        return {**new, "alias": old.get("alias", "")}
+    if isinstance(tree, dict):
+        return {key: replaced(part, old, new) for key, part in tree.items()}
+    return [replaced(part, old, new) for part in tree] if isinstance(tree, list) else tree
+
+
+def column(*chain: str) -> Node:
+    return {"class": "COLUMN_REF", "type": "COLUMN_REF", "column_names": list(chain)}
+
+
+def chain_of(node: Node) -> Chain:
+    """Empty for anything but a column."""
+    return tuple(node["column_names"]) if node.get("class") == "COLUMN_REF" else ()
+
+
+def columns(tree: object, *stop_at: str) -> list[Node]:
+    return [node for node in nodes(tree, *stop_at) if chain_of(node)]
+
+
+def function_name(node: Node) -> str:
+    return str(node.get("function_name", "")).lower()
+
+
+def text_of(node: Node) -> str | None:
+    """None for anything but a constant string."""
+    constant = node.get("literal", {})
+    return str(constant.get("text", "")) if constant.get("kind") == "STRING" else None
+
+
+def conjuncts(condition: Node | None) -> list[Node]:
+    if condition and condition["type"] == "CONJUNCTION_AND":
+        return [part for child in condition["children"] for part in conjuncts(child)]
+    return [condition] if condition else []
+
+
+def is_bare(node: Node) -> bool:
+    return node["class"] in ("COLUMN_REF", "CONSTANT")
+
+
+def is_enclosing(node: Node) -> bool:
+    """Whether it is a subquery or a lambda, which has names of its own."""
+    return node.get("class") in ("SUBQUERY", "LAMBDA")
+
+
+def handled_by(node: Node) -> list[Node]:
+    """The operands whose being NULL this node deliberately deals with."""
+    if "class" not in node or node["type"] not in _NULL_TESTS:
+        return []
+    operands: list[Node] = node["children"]
+    return operands[:-1] if node["type"] == "OPERATOR_COALESCE" else operands
+
+
+def unhandled_columns(tree: object) -> list[Node]:
+    """Those that no `coalesce` or IS NULL is put around."""
+    handled = {id(operand) for node in nodes(tree) for operand in handled_by(node)}
+    return [node for node in columns(tree) if id(node) not in handled]
+
+
+def lambda_parameters(tree: object) -> set[str]:
+    """In lower case."""
+    sides = [node["lhs"] for node in nodes(tree) if node.get("class") == "LAMBDA"]
+    return {chain_of(node)[0].lower() for node in columns(sides)}
+
+
+def as_exists(subquery: Node) -> Node | None:
+    """A test that binds wherever the inside of this subquery does. None for a lambda."""
+    return {**subquery, "subquery_type": "EXISTS"} if "subquery" in subquery else None
+
+
+def inside(enclosing: Node) -> Node:
+    found: Node = enclosing.get("subquery") or enclosing["expr"]
+    return found
+
+
+def reads_tables(tree: object) -> bool:
+    return any("table_name" in node for node in nodes(tree))
+
+
+def has_window(tree: object) -> bool:
+    return any(node.get("class") == "WINDOW" for node in nodes(tree))
+
+
+def combines_rows(connection: Connection, tree: object) -> bool:
+    """Whether a row more in some table might take a row out of the result, or change one."""
+    for node in nodes(tree):
+        if (
+            node.get("class") in ("SUBQUERY", "WINDOW")
+            or node.keys() & {"group_expressions", "having", "qualify", "sample", "limit", "offset"}
+            or node.get("join_type", "INNER") not in ("INNER", "SEMI")
+            or node.get("ref_type") in ("ASOF", "POSITIONAL")
+            or node.get("setop_type") == "EXCEPT"
+            or node.get("type") == "PIVOT"
+            or "distinct_on_targets" in node
+        ):
+            return True
+    names = ", ".join(map(literal, set(map(function_name, nodes(tree)))))
+    aggregates = "FROM duckdb_functions() WHERE function_type = 'aggregate' AND function_name IN"
+    return bool(connection.execute(f"{aggregates} ({names}) LIMIT 1").fetchall())
+
+
+def measure_of(connection: Connection, subquery: Node) -> str | None:
+    """SQL for a scalar subquery's value, or for how many rows an EXISTS finds."""
+    if subquery.get("subquery_type") not in ("SCALAR", "EXISTS"):
+        return None
+    rows = f"({as_sql(connection, subquery['subquery']['node'])})"
+    return rows if subquery["subquery_type"] == "SCALAR" else f"(SELECT count(*) FROM {rows})"
+
+
+def row_name(table: Node) -> str:
+    """What qualifies the columns of a table or subquery in FROM, in lower case."""
+    return str(table.get("alias") or table.get("table_name", "")).lower()
