@@ -4,11 +4,12 @@ import random
 import struct
 
 import ueparse
+from ueparse.properties import read_objects
 
 _NUMBERS = (0, 1, 2, -1, -2, 255, 1 << 16, (1 << 31) - 1, -(1 << 31))
 
 
-def mutants(original, folder, count, seed=5):
+def mutants(original, folder, count, seed=5, in_tables=0.02):
     """Damaged copies of a file whose headers still read. Each replaces the one before it."""
     data, summary = original.read_bytes(), ueparse.read(original).package.summary
     chance, copy = random.Random(seed), folder / original.name
@@ -17,7 +18,7 @@ def mutants(original, folder, count, seed=5):
     for _ in range(count):
         damaged = bytearray(data)
         for _ in range(chance.choice((1, 4, 32))):
-            at = chance.choice(tables if chance.random() < 0.02 else exports)
+            at = chance.choice(tables if chance.random() < in_tables else exports)
             number = chance.choice((*_NUMBERS, chance.randrange(summary.name_count)))
             patch = struct.pack("<i", number) if chance.random() < 0.5 else chance.randbytes(1)
             damaged[at : at + len(patch)] = patch
@@ -27,3 +28,28 @@ def mutants(original, folder, count, seed=5):
             yield batch.package(0)
         except ueparse.AssetError:
             continue
+
+
+def check_objects(contents):
+    """What holds of one file's objects, however damaged it is."""
+    objects = {row["object"]: row for row in contents.objects.to_pylist()}
+    assert len({name.lower() for name in objects}) == len(contents.objects)
+    assert set(contents.properties["object"].to_pylist()) <= set(objects)
+    for row in objects.values():
+        assert row["actor"] is None or row["actor"] in objects
+        seen = set()
+        while row["outer"] is not None:
+            assert row["outer"] not in seen
+            seen.add(row["outer"])
+            row = objects[row["outer"]]
+
+
+def check_mutants(original, folder, count):
+    """Damage the inner objects of a file, and its tables often enough to make loops."""
+    unread = 0
+    for package in mutants(original, folder, count, in_tables=0.1):
+        contents = read_objects([package.path], ["/Game/A"])
+        check_objects(contents)
+        check_objects(read_objects([package.path], ["/Game/A"], classes=["Level"], names=["None"]))
+        unread += "unread" in contents.properties["type"].to_pylist()
+    assert unread

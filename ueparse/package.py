@@ -63,6 +63,7 @@ _IMPORT_FIELDS = (
     *("outer", "name_index", "name_number", "package_name_index", "package_name_number"),
 )
 _EXPORT_FIELDS = ("name_index", "name_number", *Export._fields[1:])
+_READ_AHEAD: Final = 32 << 10  # objects are mostly small, and read in the order of the file
 _read_int32 = struct.Struct("<i").unpack_from
 _read_outer_and_name = struct.Struct("<3i").unpack_from  # neighbours in both tables
 
@@ -113,6 +114,12 @@ class Package:
         if not 0 <= index < len(self.names):
             raise BadIndex(self.path, "", 0, f"Name {index} is not in the name table")
         return f"{self.names[index]}_{number - 1}" if number > 0 else self.names[index]
+
+    def stored_name(self, name: str) -> bytes:
+        """A name that has no number, as the exports' data holds it."""
+        if name not in self.names:
+            raise BadIndex(self.path, "", 0, f"{name} is not in the name table")
+        return struct.pack("<ii", self.names.index(name), 0)
 
     @cached_property
     def full_summary(self) -> Any:
@@ -220,7 +227,7 @@ class Package:
     def reader(self) -> Iterator["FileReader"]:
         """Open the file again, to read beyond its header. Refuses one that has changed since."""
         try:
-            with open(self.path, "rb", buffering=0) as file:
+            with open(self.path, "rb", buffering=_READ_AHEAD) as file:
                 yield FileReader(self, file)
                 now = os.fstat(file.fileno())
         except OSError as error:

@@ -314,8 +314,54 @@ def test_properties_larger_than_one_read_and_no_bulk_data(opened, monkeypatch, e
     assert sum(sizes) < 150_000
 
 
-def test_a_projects_array_is_whole_even_with_the_name_of_an_engine_one(rows_of):
-    assert len(rows_of(asset({"Keys": [0.5] * 5000}))) == 5001
+def transforms(count):
+    return [{"Rotation": Vector(0, 0, n), "Translation": Vector(n, 0, 0)} for n in range(count)]
+
+
+@pytest.mark.parametrize("engine", ["4.10", "4.27", "5.4"])
+@pytest.mark.parametrize(
+    "samples",
+    [[0.5] * 129, transforms(90), [{"Pose": transforms(30), "Curves": Array([])}] * 3],
+    ids=["numbers", "transforms", "poses"],
+)
+def test_a_long_array_of_numbers_is_its_length_and_a_checksum(opened, rows_of, engine, samples):
+    rows = rows_of(asset({"Anything": samples, "After": 1}, engine))
+    whole = property_trees(opened(asset({"Anything": samples}, engine)), "/Game/A")
+
+    assert [row[2:4] for row in rows] == [
+        ("Anything", "length"),
+        ("Anything[*]", "bytes"),
+        ("After", "integer"),
+    ]
+    assert int(rows[0][4]) == len(whole["A"]["Anything"]) == len(samples)
+
+
+def test_the_checksum_tells_one_changed_number(rows_of):
+    assert rows_of(asset({"A": [1] * 500})) != rows_of(asset({"A": [1] * 499 + [2]}))
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        [7] * 128,
+        [Name("Sword")] * 600,
+        [{"Weight": 1.0, "Rarity": Enum("Rare")}] * 600,
+        [{"Weight": 1.0, "Tags": Array([], like=Name(""))}] * 600 + [{"Tags": [Name("Last")]}],
+    ],
+    ids=["few", "names", "labelled", "one label"],
+)
+def test_other_arrays_are_whole(rows_of, settings):
+    rows = rows_of(asset({"Keys": settings}))
+
+    assert len(rows) > len(settings)
+    assert "bytes" not in {row[3] for row in rows}
+
+
+def test_the_arrays_of_a_table_are_whole(rows_of):
+    builder = PackageBuilder("/Game/DT")
+    builder.add_data_table("/Script/Game.Row", {"Sword": {"Damage": [1.0] * 600}})
+
+    assert rows_of(builder)[-1][2:] == ("Damage[599]", "float", "1.0")
 
 
 def test_floats_read_back_as_the_same_32_bits(rows_of):

@@ -2,6 +2,7 @@
 
 from ueparse.builder.content import BlueprintBuilder, PackageBuilder
 from ueparse.builder.graphs import GraphBuilder, NodeBuilder
+from ueparse.builder.maps import MapBuilder
 from ueparse.builder.values import (
     Array,
     Double,
@@ -28,6 +29,7 @@ __all__ = [
     "Guid",
     "Instanced",
     "Map",
+    "MapBuilder",
     "Name",
     "NodeBuilder",
     "PackageBuilder",

@@ -1,15 +1,14 @@
-"""Whole assets: plain ones, DataTables, external actors and Blueprints."""
+"""Whole assets: plain ones, tables, maps, external actors and Blueprints."""
 
 from collections.abc import Mapping
 
-from ueparse.builder.encoder import int32
+from ueparse.builder.encoder import int32, string
 from ueparse.builder.graphs import GraphBuilder, pin_type
-from ueparse.builder.objects import ObjectBuilder, full_class_path
+from ueparse.builder.maps import MapBuilder
+from ueparse.builder.objects import Components, ObjectBuilder, full_class_path
 from ueparse.builder.values import Enum, Name, Properties, Raw, Ref, Struct
 from ueparse.package import RF_CLASS_DEFAULT_OBJECT, RF_PUBLIC
 
-Components = Mapping[str, tuple[str, Properties]]
-"""By name: a class, and properties."""
 _RF_ASSET = RF_PUBLIC | 0x2
 _RF_ARCHETYPE = RF_PUBLIC | 0x20
 
@@ -45,9 +44,9 @@ class PackageBuilder(ObjectBuilder):
     def asset_name(self) -> str:
         return self.package.rpartition("/")[2]
 
-    def add_components(self, outer: int, components: Components) -> None:
-        for name, (class_path, properties) in components.items():
-            self.add_object(name, class_path, properties, outer=outer)
+    def add_map(self, tags: Mapping[str, object] | None = None) -> MapBuilder:
+        """Add a World and its level. Write the package as a `.umap`."""
+        return MapBuilder(self, self.add_asset("World", tags))
 
     def add_external_actor(
         self,
@@ -74,6 +73,12 @@ class PackageBuilder(ObjectBuilder):
         return self.add_object(
             self.asset_name, "DataTable", {"RowStruct": struct}, flags=_RF_ASSET, rest=lambda: data
         )
+
+    def add_string_table(self, namespace: str, entries: Mapping[str, str]) -> int:
+        index = self.add_asset("StringTable")
+        rows = b"".join(string(key) + string(source) for key, source in entries.items())
+        self.set_rest(index, lambda: string(namespace) + int32(len(entries)) + rows + int32(0))
+        return index
 
     def add_blueprint(
         self,

@@ -1,12 +1,16 @@
 """Exports that hold tagged properties."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from ueparse.builder.encoder import Encoder, int32
 from ueparse.builder.tables import TableBuilder
 from ueparse.builder.values import Properties
 from ueparse.package import RF_CLASS_DEFAULT_OBJECT
+from ueparse.versions import UE5
+
+Components = Mapping[str, tuple[str, Properties]]
+"""By name: a class, and properties."""
 
 
 @dataclass
@@ -42,6 +46,27 @@ class ObjectBuilder(TableBuilder):
         self._objects[index] = _Object(dict(properties or {}), rest)
         self._encode(index)  # so that a bad value fails here, and imports keep the callers' order
         return index
+
+    def add_components(self, outer: int, components: Components) -> list[int]:
+        return [
+            self.add_object(name, class_path, properties, outer=outer)
+            for name, (class_path, properties) in components.items()
+        ]
+
+    def add_instanced_mesh(
+        self,
+        actor: int,
+        name: str,
+        instances: int,
+        properties: Properties | None = None,
+        class_path: str = "InstancedStaticMeshComponent",
+    ) -> int:
+        size = 128 if self.versions.ue5 >= UE5.LARGE_WORLD_COORDINATES else 64
+        data = int32(0, size, instances) + bytes(size * instances)  # no LODs, then the matrices
+        return self.add_object(name, class_path, properties, outer=actor, rest=lambda: data)
+
+    def set_rest(self, index: int, rest: Callable[[], bytes]) -> None:
+        self._objects[index].rest = rest
 
     def properties(self, index: int) -> dict[str, object]:
         """An object's properties, which may be changed until the package is built."""

@@ -1,5 +1,15 @@
-"""The tagged properties that an editor package stores for its objects."""
+"""The objects of an editor package, and the properties that it stores for them."""
 
-from ueparse.properties.output import property_trees, stored_values
+from ueparse.properties.columns import Contents, read_objects, read_objects_in
+from ueparse.properties.objects import StoredObject
+from ueparse.properties.output import object_trees, property_trees, stored_values
 
-__all__ = ["property_trees", "stored_values"]
+__all__ = [
+    "Contents",
+    "StoredObject",
+    "object_trees",
+    "property_trees",
+    "read_objects",
+    "read_objects_in",
+    "stored_values",
+]

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Final, NamedTuple
 
 from ueparse.properties import scalars as s
 from ueparse.properties import structs
+from ueparse.properties.samples import whole_array
 from ueparse.properties.text import text
 from ueparse.properties.values import Collection, Decode, Undecodable
 
@@ -80,7 +81,10 @@ def decoder(large_world: bool, *nodes: str | int) -> Decode:
         return _byte_or_enum
     if type_.kind == "array" and [inner.kind for inner in type_.parameters] == ["byte"]:
         return _bytes_or_enums
-    candidates = _layouts(type_, large_world)
+    if type_.kind == "array" and len(type_.parameters) == 1:
+        candidates = list(map(whole_array, _element_layouts(type_.parameters[0], large_world)))
+    else:
+        candidates = _layouts(type_, large_world)
     if not candidates:
         return undecodable(f"This kind of {type_.name} is not known")
     if len(candidates) == 1 and not type_.struct:
@@ -100,7 +104,11 @@ def _layouts(type_: _Type, large_world: bool) -> list[Decode]:
         case "array", 1:
             return [s.array(item) for item in inner[0]]
         case ("set", 1) | ("map", 2):
-            return [_collection(*parts) for parts in product(*inner)]
+            # Pairs of likely guesses come before those with an unlikely one.
+            ranked = sorted(
+                product(*map(enumerate, inner)), key=lambda parts: max(n for n, _ in parts)
+            )
+            return [_collection(*(layout for _, layout in parts)) for parts in ranked]
     return _element_layouts(type_, large_world)
 
 
@@ -113,7 +121,7 @@ def _element_layouts(type_: _Type, large_world: bool) -> list[Decode]:
         return structs.guesses(large_world)
     struct = type_.parameters[0]
     if any(not package.name.startswith("/Script/") for package in struct.parameters):
-        return [structs.tag_list]  # a Blueprint struct, whatever engine struct shares its name
+        return [s.tag_list]  # a Blueprint struct, whatever engine struct shares its name
     return structs.layouts_of(struct.name, large_world)
 
 
@@ -138,7 +146,7 @@ def _collection(key: Decode, value: Decode | None = None) -> Decode:
         if value is None:
             keys, at = s.read_items(r, at, end, key)
             return Collection(keys, None, removed), at
-        found, at = structs.pairs(r, at, end, key, value)
+        found, at = s.pairs(r, at, end, key, value)
         found.removed = removed
         return found, at
 
@@ -148,8 +156,5 @@ def _collection(key: Decode, value: Decode | None = None) -> Decode:
 @lru_cache(maxsize=4096)
 def struct_array(large_world: bool, struct: str, tag_bytes: int) -> Decode:
     """For an array whose count is followed by a tag that names its struct."""
-
-    def of(item: Decode) -> Decode:
-        return lambda r, at, end: s.repeat(r, at + 4 + tag_bytes, end, item, r.count(at, end))
-
-    return structs.sized(struct, [of(item) for item in structs.layouts_of(struct, large_world)])
+    layouts = structs.layouts_of(struct, large_world)
+    return structs.sized(struct, [whole_array(item, tag_bytes) for item in layouts])

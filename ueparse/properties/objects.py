@@ -1,123 +1,134 @@
-"""Which objects of a package hold its settings, and under what names."""
+"""Every object of a package, with what it stores."""
 
-from collections.abc import Iterator
-from typing import Any, Final
+from collections.abc import Container, Iterator
+from typing import Any, NamedTuple
 
-from ueparse.package import RF_CLASS_DEFAULT_OBJECT, RF_PUBLIC, Export, FileReader, Package
-from ueparse.properties.lookup import UniqueNames, indexes, items, members, plain
+from ueparse.package import FileReader
+from ueparse.properties.actors import placed_actors
+from ueparse.properties.lookup import UniqueNames
+from ueparse.properties.main_objects import MainObject, main_objects
+from ueparse.properties.native_data import add_native_data
+from ueparse.properties.outline import Outline
 from ueparse.properties.reader import Reader
-from ueparse.properties.scalars import read_name
-from ueparse.properties.values import BAD_OBJECT, Undecodable, reason
-
-StoredObject = tuple[str, str, Any]
-"""A name, a role, and the object's members or else an unread leaf."""
-
-_CLASS_PARTS: Final = frozenset(
-    ("simpleconstructionscript", "inheritablecomponenthandler", "componenttemplates")
-)
-_SCRIPT_NODE: Final = frozenset(
-    ("componenttemplate", "internalvariablename", "variablename", "childnodes")
-)
+from ueparse.properties.values import BAD_OBJECT, reason
 
 
-def stored_objects(package: Package, *, with_bulk: bool) -> list[StoredObject]:
+class StoredObject(NamedTuple):
+    """An export, or a named part of one: a table's row, or a struct's defaults."""
+
+    number: int
+    """An export's index, from 1. Parts are numbered on from the last export."""
+    object: str
+    """Unique in its package, whatever the case. For the role `inner`, its path in the package,
+    such as `Map:PersistentLevel.Door.Mesh`. For the others, a short name."""
+    role: str
+    """`asset`, `defaults`, `component` (of a Blueprint or an external actor), `row` or `inner`."""
+    name: str
+    """As the editor has it: a row's key, or for a Blueprint's component its variable."""
+    class_name: str | None
+    """None for a part, as is `class_path`."""
+    class_path: str | None
+    outer: str | None
+    """The `object` that it lies in. Following these always ends."""
+    object_path: str | None
+    """The value of a reference to it. None for a part, or if its outers form a loop."""
+    archetype: str | None
+    """An object path. Editor packages give one for class defaults alone."""
+    parent_class: str | None
+    """For a class, such as a level's script, the path of its parent."""
+    actor: str | None
+    """The `object` of the live placed actor that it is, or lies in."""
+    map: str | None
+    """The package of that actor's map."""
+    is_graph_node: bool
+    """Whether it is, or lies in, a node of a Blueprint graph."""
+    is_read: bool
+    """Whether its properties were asked for. If so, having none means that it stores none."""
+
+
+def read_main_objects(
+    outline: Outline, read: FileReader, *, with_samples: bool
+) -> Iterator[tuple[str, str, Any]]:
+    """The name, the role and the tags of assets, their defaults, components and DataTable rows."""
+    r, names = Reader(outline.package, read, with_samples=with_samples), UniqueNames()
+    for main in main_objects(outline, read, all_parts=False):
+        content = (
+            _content(r, outline, main.export, with_native=False) if main.export else main.content
+        )
+        yield names.claim(main.name), main.role, content
+
+
+def read_all_objects(
+    outline: Outline,
+    read: FileReader,
+    classes: Container[str] | None = None,
+    *,
+    with_graph_nodes: bool = False,
+    with_samples: bool = False,
+) -> Iterator[tuple[StoredObject, Any]]:
+    """Each object, and its members or an unread leaf. `classes` are in lower case."""
+    r, exports = Reader(outline.package, read, with_samples=with_samples), outline.exports
+    mains, parts, keys = _name_objects(outline, read)
+    actors, nodes = placed_actors(outline, r), outline.graph_nodes()
+    if classes is None:
+        wanted = exports.keys() - (() if with_graph_nodes else nodes)
+    else:
+        wanted = {index for index in exports if outline.class_of(index).lower() in classes}
+        wanted |= {actors[index][0] for index in wanted if index in actors}
+        wanted |= {index for index, main in mains.items() if main.asset in wanted}
+
+    for index, export in exports.items():
+        main, (actor, map_) = mains.get(index), actors.get(index, (0, None))
+        is_read, has_outers = index in wanted, index in outline.inner_paths
+        stored = StoredObject(
+            index,
+            keys[index],
+            main.role if main else "inner",
+            main.name if main else export.name,
+            *outline.classes[export.class_index],
+            keys.get(export.outer) if has_outers else None,
+            outline.path(index),
+            outline.archetype(index),
+            outline.path(export.super_index),
+            keys.get(actor),
+            map_,
+            index in nodes,
+            is_read,
+        )
+        if not has_outers:
+            yield stored._replace(is_read=True), outline.paths[index]
+        else:
+            yield stored, _content(r, outline, index, with_native=True) if is_read else {}
+    for number, (key, part) in enumerate(parts.items(), len(exports) + 1):
+        is_read = part.asset in wanted
+        identity = number, key, part.role, part.name, None, None, keys[part.asset]
+        stored = StoredObject(*identity, None, None, None, None, None, False, is_read)
+        yield stored, part.content if is_read else {}
+
+
+def _name_objects(
+    outline: Outline, read: FileReader
+) -> tuple[dict[int, MainObject], dict[str, MainObject], dict[int, str]]:
+    """The main exports by index, the parts by their unique name, and each export's unique name."""
     names = UniqueNames()  # a row may share its table's name, and a component its Blueprint's
-    with package.reader() as read:
-        found = _Walk(package, read, with_bulk).objects()
-        return [(names.claim(name), role, content) for name, role, content in found]
+    mains, parts, keys = dict[int, MainObject](), dict[str, MainObject](), dict[int, str]()
+    for main in main_objects(outline, read, all_parts=True):
+        if not main.export:
+            parts[names.claim(main.name)] = main
+        elif main.export not in mains:
+            mains[main.export], keys[main.export] = main, names.claim(main.name)
+    for index, export in outline.exports.items():
+        if index not in keys:
+            keys[index] = names.claim(outline.inner_paths.get(index, export.name))
+    return mains, parts, keys
 
 
-class _Walk:
-    def __init__(self, package: Package, read: FileReader, with_bulk: bool) -> None:
-        self._package, self._read = package, read
-        self._reader = Reader(package, read, with_bulk=with_bulk)
-        self._outers = list(package.column("export", "outer"))
-
-    def objects(self) -> Iterator[StoredObject]:
-        package, flags = self._package, self._package.column("export", "flags")
-        assets, defaults = set(), []
-        for index, outer in enumerate(self._outers, 1):
-            if outer > 0:
-                continue
-            if flags[index - 1] & RF_CLASS_DEFAULT_OBJECT:
-                defaults.append(index)
-            elif outer or flags[index - 1] & RF_PUBLIC:
-                export = package.export(index)
-                class_name = self._reader.class_of(export)
-                if outer:
-                    yield self._object(export, "asset")
-                    yield from self._children(index)
-                elif class_name != "metadata" and not class_name.endswith("generatedclass"):
-                    asset = self._object(export, "asset")
-                    yield asset
-                    if class_name == "datatable" or "RowStruct" in asset[2]:  # or a subclass
-                        yield from self._rows(export, class_name == "datatable")
-                    if class_name != "world":
-                        assets.add(f"default__{export.name.lower()}_c")
-        for index in defaults:
-            export = package.export(index)
-            if export.name.lower() in assets:
-                yield self._object(export, "defaults")
-                yield from self._children(index)
-                yield from self._templates(export.class_index)
-
-    def _object(self, export: Export, role: str, name: str = "") -> StoredObject:
-        try:
-            return name or export.name, role, self._reader.properties(export)
-        except BAD_OBJECT as error:
-            return name or export.name, role, ("unread", reason(error))
-
-    def _children(self, parent: int) -> Iterator[StoredObject]:
-        for index, outer in enumerate(self._outers, 1):
-            if outer == parent:
-                yield self._object(self._package.export(index), "component")
-
-    def _rows(self, table: Export, is_plain_table: bool) -> Iterator[StoredObject]:
-        r, name = self._reader, "Rows"
-        try:
-            _, at, end = r.properties_and_rest(table, wanted=())
-            if at == end and not is_plain_table:
-                return
-            count, at = r.count(at, end), at + 4
-            for _ in range(count):
-                name = read_name(r, at)
-                row, at = r.tags(at + 8, end)
-                yield name, "row", row
-                name = "Rows"
-            if at != end and is_plain_table:
-                raise Undecodable("Data follows the last row")
-        except BAD_OBJECT as error:  # rows have no size, so the later ones are lost too
-            yield name, "row", ("unread", f"{reason(error)}, and no further row can be read")
-
-    def _templates(self, generated_class: int) -> Iterator[StoredObject]:
-        """The components that a Blueprint adds, and its changes to those of its parents."""
-        if generated_class not in self._outers:
-            return
-        try:
-            for index, name in dict(self._template_names(generated_class)).items():
-                export = self._package.export(index)
-                yield self._object(
-                    export, "component", name or export.name.removesuffix("_GEN_VARIABLE")
-                )
-        except BAD_OBJECT as error:
-            yield "Components", "component", ("unread", reason(error))
-
-    def _template_names(self, generated_class: int) -> Iterator[tuple[int, str]]:
-        look_up = Reader(self._package, self._read, folds=True).look_up
-        parts = look_up(generated_class, _CLASS_PARTS)
-        pending, seen = [], set()
-        for script in indexes(parts, "simpleconstructionscript"):
-            roots = look_up(script, ("rootnodes", "rootnode"))
-            pending += indexes(roots, "rootnodes") + indexes(roots, "rootnode")
-        for index in pending:
-            if index not in seen:
-                seen.add(index)
-                node = look_up(index, _SCRIPT_NODE)
-                name = plain(node, "internalvariablename", "") or plain(node, "variablename", "")
-                yield from ((found, name) for found in indexes(node, "componenttemplate"))
-                pending += indexes(node, "childnodes")
-        for handler in indexes(parts, "inheritablecomponenthandler"):
-            for record in items(look_up(handler, ("records",)), "records"):
-                name = plain(members(record, "componentkey"), "scsvariablename", "")
-                yield from ((found, name) for found in indexes(record, "componenttemplate"))
-        yield from ((found, "") for found in indexes(parts, "componenttemplates"))
+def _content(r: Reader, outline: Outline, index: int, *, with_native: bool) -> Any:
+    export = outline.exports[index]
+    try:
+        found = r.properties(export)
+    except BAD_OBJECT as error:
+        return "unread", reason(error)
+    if with_native:
+        add_native_data(r, export, outline.classes[export.class_index][1], found)
+    return found

@@ -26,8 +26,8 @@ def _terminal(r: Reader, at: int, end: int) -> tuple[Terminal, int]:
 
 def read_pin_type(
     r: Reader, at: int, end: int
-) -> tuple[tuple[Terminal, str, Terminal | None, bool], int]:
-    """The type, its container, a map's value type, and whether it is passed by reference."""
+) -> tuple[tuple[Terminal, str, Terminal | None, bool, bool], int]:
+    """The type, its container, a map's value type, and whether it is a reference and is const."""
     has, ue4 = r.has, r.package.versions.ue4
     main, at = _terminal(r, at, end)
     wrapper_bytes = 4 * has[Custom.PIN_OBJECT_WRAPPER]
@@ -44,8 +44,11 @@ def read_pin_type(
             container, at = flagged if read_flag(r, at) else container, at + 4
     by_reference = read_flag(r, at)
     at += 8 + 28 * (ue4 >= UE4.MEMBERREFERENCE_IN_PINTYPE)
-    at += 4 * (ue4 >= UE4.SERIALIZE_PINTYPE_CONST) + wrapper_bytes
-    return (main, container, value, by_reference), at + 4 * has[Custom.PIN_SINGLE_PRECISION]
+    is_const = False
+    if ue4 >= UE4.SERIALIZE_PINTYPE_CONST:
+        is_const, at = read_flag(r, at), at + 4
+    at += wrapper_bytes + 4 * has[Custom.PIN_SINGLE_PRECISION]
+    return (main, container, value, by_reference, is_const), at
 
 
 def pin_type(r: Reader, at: int, end: int) -> tuple[Members, int]:
@@ -53,7 +56,7 @@ def pin_type(r: Reader, at: int, end: int) -> tuple[Members, int]:
         leaves = zip(("name", "name", "reference"), terminal, strict=True)
         return {r.key(prefix + key): leaf for key, leaf in zip(_TERMINAL_KEYS, leaves, strict=True)}
 
-    (main, container, value, by_reference), at = read_pin_type(r, at, end)
+    (main, container, value, by_reference, _), at = read_pin_type(r, at, end)
     found = members("Pin", main)
     found[r.key("ContainerType")] = "enum", f"EPinContainerType::{container}"
     found[r.key("bIsReference")] = "boolean", by_reference

@@ -1,5 +1,6 @@
 """Walks the tags of one export at a time, through a window on the file."""
 
+import re
 import struct
 from collections.abc import Container
 from typing import Final
@@ -7,8 +8,8 @@ from typing import Final
 from ueparse import limits
 from ueparse.package import RF_CLASS_DEFAULT_OBJECT, Export, FileReader, Package
 from ueparse.primitives import string_size
-from ueparse.properties.bulk import Summaries, summaries_for
-from ueparse.properties.scalars import int32, read_flag, read_soft_path, uint32
+from ueparse.properties import structs
+from ueparse.properties.scalars import int32, opaque, read_flag, read_soft_path, uint32
 from ueparse.properties.tags import complete_tag, old_tag
 from ueparse.properties.values import (
     BAD_VALUE,
@@ -25,6 +26,8 @@ _WINDOW_BYTES: Final = 16 << 10
 _TAG_BYTES: Final = 12 * limits.PROPERTY_TYPE_NODES + 128
 """More than the longest tag."""
 _OVERRIDABLE: Final = 0x02
+_UNTAGGED: Final = re.compile(r"rigvm(link|memorystorage.*)?|righierarchy|interchange.*factorynode")
+"""Classes that do not start with tags. Only the export tables of newer files say so."""
 _name: Final = struct.Struct("<II").unpack_from
 
 
@@ -41,13 +44,13 @@ class Reader:
     """Positions are offsets into `data`, which holds a part of the current export.
 
     With `folds`, members' names come in lower case, for callers that look them up. With
-    `with_bulk`, what `bulk` lists is decoded like the rest.
+    either that or `with_samples`, what `samples` would sum up is decoded like the rest.
     """
 
     def __init__(
-        self, package: Package, read: FileReader, *, folds: bool = False, with_bulk: bool = False
+        self, package: Package, read: FileReader, *, folds: bool = False, with_samples: bool = False
     ) -> None:
-        self._with_bulk = with_bulk
+        self.with_samples = with_samples or folds
         self.package, self._read, self.folds = package, read, folds
         self.names = package.names
         self._keys = [name.lower() for name in self.names] if folds else self.names
@@ -62,8 +65,10 @@ class Reader:
         self._soft_paths: list[str] = []
         self._next_soft_path = package.summary.soft_object_path_offset
         self.data = b""
-        self._summaries: Summaries | None = None
-        self.depth = self._budget = 0
+        self._has_compiled_nodes = False
+        self.depth = self.tracks = self._tags_end = 0
+        self.budget = 0
+        """How many more values the current export may have."""
         self._data_offset = self._end_offset = self._loaded = 0
 
     def key(self, name: str) -> str:
@@ -77,37 +82,44 @@ class Reader:
 
     def properties(self, export: Export, wanted: Container[str] | None = None) -> Members:
         """An export's properties, or only the `wanted` ones. Raises one of `BAD_OBJECT`."""
-        return self._open(export, wanted, _WINDOW_BYTES)[0]
+        found, self._tags_end = self._open(export, wanted)
+        return found
 
     def properties_and_rest(
         self, export: Export, wanted: Container[str] | None = None
     ) -> tuple[Members, int, int]:
         """For an export with no bulk data: also the extent in `data` of what its class adds."""
-        found, at = self._open(export, wanted, export.serial_size)
+        return self.properties(export, wanted), *self.rest(export)
+
+    def rest(self, export: Export) -> tuple[int, int]:
+        """Load what follows the tags of the export that was just read, and give its extent."""
+        at, end = self._tags_end, self._end_offset - self._data_offset
+        if end > len(self.data):
+            at, end = 0, self._slide(at, end - at)
         if not export.flags & RF_CLASS_DEFAULT_OBJECT:
             at += 20 if read_flag(self, at) else 4
-        return found, at, len(self.data)
+        return at, end
 
-    def _open(
-        self, export: Export, wanted: Container[str] | None, window: int
-    ) -> tuple[Members, int]:
+    def _open(self, export: Export, wanted: Container[str] | None) -> tuple[Members, int]:
         v, start, size = self.package.versions, export.serial_offset, export.serial_size
         if not 0 <= start <= start + size <= self.package.stat.st_size:
             raise Undecodable("The object lies outside the file")
-        self._budget = min(limits.PROPERTY_VALUES, limits.PROPERTY_VALUES_PER_BYTE * size)
+        self.budget = min(limits.PROPERTY_VALUES, limits.PROPERTY_VALUES_PER_BYTE * size)
         self._data_offset, self._end_offset, self.depth = start, start + size, 0
-        self._summaries = None if self._with_bulk else summaries_for(self, export)
+        self._has_compiled_nodes = export.class_index > 0 and self._is_of_animation_class(export)
         if v.ue5 >= UE5.SCRIPT_SERIALIZATION_OFFSET:
             if not 0 <= export.script_start <= export.script_end <= size:
                 raise Undecodable("The properties lie outside their object")
-            end = self._slide(export.script_start, window)
+            end = self._slide(export.script_start, 0)
             if not export.script_end:
                 return {}, 0
         else:
-            end = self._slide(0, window)
+            end = self._slide(0, 0)
+            if _UNTAGGED.fullmatch(self.class_of(export)):
+                return {}, 0
             has_json = v.ue4 >= UE4.ASSET_IMPORT_DATA_AS_JSON
             if has_json and self.class_of(export).endswith("importdata"):
-                end = self._slide(4 + string_size(int32(self.data, 0)[0]), window)
+                end = self._slide(4 + string_size(int32(self.data, 0)[0]), 0)
         at = 0
         if v.ue5 >= UE5.PROPERTY_TAG_EXTENSION_AND_OVERRIDABLE_SERIALIZATION:
             at = 2 if self.data[0] & _OVERRIDABLE else 1
@@ -115,6 +127,18 @@ class Reader:
         if export.script_end and self._data_offset + at != start + export.script_end:
             raise Undecodable("The properties do not end where the export table says")
         return found, at
+
+    def _is_of_animation_class(self, export: Export) -> bool:
+        """If so, the compiler has copied each node of its graphs into it."""
+        if self.with_samples:
+            return False
+        return (
+            self.class_of(self.package.export(export.class_index)) == "animblueprintgeneratedclass"
+        )
+
+    def struct_decoder(self, name: str) -> Decode:
+        """For a whole value of a struct that the data names."""
+        return structs.sized(name, structs.layouts_of(name, self.large_world))
 
     def class_of(self, export: Export) -> str:
         """In lower case."""
@@ -143,7 +167,7 @@ class Reader:
         """
         found: Members = {}
         keys, terminator, tag, count = self._keys, self._terminator, self._tag, 0
-        summaries = self._summaries
+        has_compiled_nodes = self._has_compiled_nodes
         try:
             self.descend()
             while at + 8 <= end:
@@ -165,8 +189,8 @@ class Reader:
                     continue
                 if stop > self._loaded:
                     at, stop, end = 0, size, self._slide(at, size)
-                if summaries:
-                    decode = summaries(key) or decode
+                if has_compiled_nodes and "AnimGraphNode_" in key:
+                    decode = opaque
                 try:
                     value, at = decode(self, at, stop)
                     if at != stop:
@@ -178,14 +202,14 @@ class Reader:
             raise Undecodable("The properties run past the end of what holds them")
         finally:
             self.depth -= 1
-            self._budget -= count
+            self.budget -= count
 
     def descend(self) -> None:
         """Enter a nested value. The caller lowers `depth` again, even if this raises."""
         self.depth += 1
         if self.depth > limits.PROPERTY_DEPTH:
             raise TooDeep(f"It nests deeper than the limit of {limits.PROPERTY_DEPTH}")
-        if self._budget < 0:
+        if self.budget < 0:
             raise self._too_many()
 
     def count(self, at: int, end: int) -> int:
@@ -193,8 +217,8 @@ class Reader:
         count: int = uint32(self.data, at)[0]
         if count > end - at - 4:
             raise Undecodable(f"{count} elements do not fit in what holds them")
-        self._budget -= count
-        if self._budget < 0:
+        self.budget -= count
+        if self.budget < 0:
             raise self._too_many()
         return count
 

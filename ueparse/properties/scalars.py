@@ -9,7 +9,15 @@ from typing import TYPE_CHECKING, Any, Final
 from numpy import float32
 
 from ueparse.primitives import decode_string, string_size
-from ueparse.properties.values import Decode, Leaf, Members, Undecodable, digest
+from ueparse.properties.values import (
+    BAD_VALUE,
+    Collection,
+    Decode,
+    Leaf,
+    Members,
+    Undecodable,
+    digest,
+)
 from ueparse.versions import UE4, UE5, Custom
 
 if TYPE_CHECKING:
@@ -168,6 +176,46 @@ def opaque(r: Reader, at: int, end: int) -> tuple[Leaf, int]:
 
 def array(item: Decode) -> Decode:
     return lambda r, at, end: repeat(r, at + 4, end, item, r.count(at, end))
+
+
+def tag_list(r: Reader, at: int, end: int) -> tuple[Members, int]:
+    return r.tags(at, end)
+
+
+def tags_that_fill(r: Reader, at: int, end: int) -> Members | None:
+    """For a caller that searches for where a list of tags starts."""
+    try:
+        found, at = r.tags(at, end)
+    except BAD_VALUE:
+        return None
+    return found if at == end else None
+
+
+def pairs(r: Reader, at: int, end: int, key: Decode, value: Decode) -> tuple[Collection, int]:
+    keys, values = [], []
+    count, at = r.count(at, end), at + 4
+    try:
+        for _ in range(count):
+            found, at = key(r, at, end)
+            keys.append(found)
+            found, at = value(r, at, end)
+            values.append(found)
+            if at > end:
+                raise Undecodable("A map is longer than what holds it")
+    finally:
+        r.budget += count - len(values)  # a wrong guess at its types costs only what it read
+    return Collection(keys, values, []), at
+
+
+def enum_of(prefix: str, names: str) -> Decode:
+    """One byte, which counts through `names`."""
+    leaves = [("enum", prefix + name) for name in names.split()]
+    return lambda r, at, end: (leaves[r.data[at]], at + 1)
+
+
+def alike(field: Decode, names: str) -> Decode:
+    """A `record` whose fields are all of one type."""
+    return record(**dict.fromkeys(names.split(), field))
 
 
 def record(**fields: Decode) -> Decode:

@@ -6,32 +6,31 @@ from collections.abc import Sequence
 from functools import cache
 from typing import TYPE_CHECKING, Any, Final
 
+from ueparse.properties import animation, instanced
 from ueparse.properties import scalars as s
 from ueparse.properties.pin_type import pin_type
-from ueparse.properties.scalars import array, record
-from ueparse.properties.values import (
-    BAD_VALUE,
-    Collection,
-    Decode,
-    Members,
-    TooDeep,
-    Undecodable,
-    reason,
-)
+from ueparse.properties.samples import track
+from ueparse.properties.scalars import alike, array, pairs, record, tag_list
+from ueparse.properties.values import BAD_VALUE, Decode, Members, TooDeep, Undecodable
 from ueparse.versions import Custom
 
 if TYPE_CHECKING:
     from ueparse.properties.reader import Reader
 
-_INSTANCED_STRUCT_HEADER: Final = 0xABABABAB
-
 OPAQUE: Final = frozenset(
     name.lower()
     for name in (
-        "AttributeCurve",
         "ClothLODData",
         "ClothLODDataCommon",
+        "ClothTetherData",
+        "CompressedRichCurve",
+        "MovieSceneEvaluationFieldEntityTree",
+        "MovieSceneSegment",
+        "MovieSceneSubSectionFieldData",
+        "MovieSceneSubSequenceTree",
+        "MovieSceneTrackFieldData",
         "NiagaraDataInterfaceGPUParamInfo",
+        "SectionEvaluationDataTree",
         "SkeletalMeshSamplingLODBuiltData",
         "SkeletalMeshSamplingRegionBuiltData",
     )
@@ -39,8 +38,8 @@ OPAQUE: Final = frozenset(
 """Data that the engine builds, with no setting in it. It is given as a size and a checksum."""
 
 
-def tag_list(r: Reader, at: int, end: int) -> tuple[Members, int]:
-    return r.tags(at, end)
+_TRACKS: Final = frozenset(name.lower() for name in animation.TRACKS)
+_tagged_track: Final = track(tag_list)
 
 
 def first_fit(candidates: Sequence[Decode], problem: str) -> Decode:
@@ -66,18 +65,36 @@ def layouts_of(struct: str, large_world: bool) -> list[Decode]:
     native = _natives(large_world).get(struct.lower())
     if native is None:
         return [tag_list]
+    if struct.lower() in _TRACKS:
+        return [native, _tagged_track]
     return [tag_list, native] if struct.lower().endswith("input") else [native, tag_list]
 
 
+@cache
 def guesses(large_world: bool) -> list[Decode]:
     """Layouts to try where an old tag does not say which struct a container holds.
 
     A vector, a rotator and their kin differ in nothing but meaning, so they are left as bytes.
     """
     natives = _natives(large_world)
-    numbers = map(_bytes_of_size, (24, 32) if large_world else (12,))
-    others = ("richcurvekey", "softobjectpath", "niagaravariable")
-    return [tag_list, s.guid, *numbers, *(natives[name] for name in others)]
+    vectors = map(_bytes_of_size, (24, 32) if large_world else (12,))
+    usual = ("richcurvekey", "softobjectpath", "niagaravariable")
+    rare = (
+        *("niagaravariablebase", "gameplaytagcontainer", "instancedstruct", "edgraphpintype"),
+        *(
+            "animationattributeidentifier",
+            "attributecurve",
+            "perplatformint",
+            "moviescenefloatchannel",
+        ),
+    )
+    # Colours and ids; points; IntVectors; boxes; matrices.
+    sizes = (4, 8, 12, 33, 49, 128) if large_world else (4, 8, 17, 25, 64)
+    return [
+        *(tag_list, s.guid, *vectors),
+        *(natives[name] for name in (*usual, *rare)),
+        *map(_bytes_of_size, sizes),
+    ]
 
 
 def _bytes_of_size(size: int) -> Decode:
@@ -91,37 +108,15 @@ def sized(struct: str, candidates: list[Decode]) -> Decode:
     return first_fit(candidates, f"The layout of {struct or 'its elements'} is not known")
 
 
-def _instanced_struct(r: Reader, at: int, end: int) -> tuple[Members, int]:
-    if not r.has[Custom.INSTANCED_STRUCT_WITHOUT_HEADER]:
-        at += 5 if s.uint32(r.data, at)[0] == _INSTANCED_STRUCT_HEADER else 1
-    struct, at = s.reference(r, at, end)
-    at, stop = at + 4, at + 4 + s.uint32(r.data, at)[0]
-    if stop > end:
-        raise Undecodable("An instanced struct is longer than what holds it")
-    found: Members = {r.key("StructType"): struct}
-    if struct[1] and stop > at:
-        name = r.package.outer_and_name(struct[1])[1]
-        try:
-            r.descend()
-            value = sized(name, layouts_of(name, r.large_world))(r, at, stop)[0]
-        except BAD_VALUE as error:
-            value = "unread", reason(error)
-        finally:
-            r.depth -= 1
-        mergeable = isinstance(value, dict) and not found.keys() & value.keys()
-        found |= value if mergeable else {r.key("Value"): value}
-    return found, stop
+def _spline(r: Reader, at: int, end: int) -> tuple[Members, int]:
+    """Which implementation saved it, if any, and its copy of the points in SplineCurves."""
+    copy = {"Points": s.opaque} if r.data[at] else {}
+    return record(Implementation=s.uint8, **copy)(r, at, end)
 
 
-def pairs(r: Reader, at: int, end: int, key: Decode, value: Decode) -> tuple[Collection, int]:
-    keys, values = [], []
-    count, at = r.count(at, end), at + 4
-    for _ in range(count):
-        found, at = key(r, at, end)
-        keys.append(found)
-        found, at = value(r, at, end)
-        values.append(found)
-    return Collection(keys, values, []), at
+def _locator_fragment(r: Reader, at: int, end: int) -> tuple[Members, int]:
+    payload = {} if s.read_name(r, at) == "None" else {"Payload": tag_list}
+    return record(Type=s.name, **payload)(r, at, end)
 
 
 def _map(key: Decode, value: Decode) -> Decode:
@@ -152,16 +147,8 @@ def _material_input(**constant: Decode) -> Decode:
     )
 
 
-def _all(field: Decode, names: str) -> Decode:
-    return record(**dict.fromkeys(names.split(), field))
-
-
-def _enum(*names: str) -> Decode:
-    return lambda r, at, end: (("enum", names[r.data[at]]), at + 1)
-
-
-_color: Final = _all(s.uint8, "B G R A")
-_linear_color: Final = _all(s.single, "R G B A")
+_color: Final = alike(s.uint8, "B G R A")
+_linear_color: Final = alike(s.single, "R G B A")
 
 
 def _material_color(r: Reader, at: int, end: int) -> tuple[Any, int]:
@@ -169,7 +156,7 @@ def _material_color(r: Reader, at: int, end: int) -> tuple[Any, int]:
 
 
 def _geometry(real: Decode, suffix: str) -> dict[str, Decode]:
-    vector2, vector3, vector4 = (_all(real, axes) for axes in ("X Y", "X Y Z", "X Y Z W"))
+    vector2, vector3, vector4 = (alike(real, axes) for axes in ("X Y", "X Y Z", "X Y Z W"))
     valid = s.number("?", "boolean")
     shapes = [
         ("Vector2D", "Vector2", vector2),
@@ -177,10 +164,10 @@ def _geometry(real: Decode, suffix: str) -> dict[str, Decode]:
         ("Vector4", "Vector4", vector4),
         ("Quat", "Quat4", vector4),
         ("Plane", "Plane4", vector4),
-        ("Rotator", "Rotator3", _all(real, "Pitch Yaw Roll")),
+        ("Rotator", "Rotator3", alike(real, "Pitch Yaw Roll")),
         ("Box", "Box3", record(Min=vector3, Max=vector3, IsValid=valid)),
         ("Box2D", "Box2", record(Min=vector2, Max=vector2, bIsValid=valid)),
-        ("Matrix", "Matrix44", _all(vector4, "XPlane YPlane ZPlane WPlane")),
+        ("Matrix", "Matrix44", alike(vector4, "XPlane YPlane ZPlane WPlane")),
         ("Sphere", "Sphere3", record(Center=vector3, W=real)),
     ]
     return {stem + suffix if suffix else plain: shape for plain, stem, shape in shapes}
@@ -189,10 +176,6 @@ def _geometry(real: Decode, suffix: str) -> dict[str, Decode]:
 @cache
 def _natives(large_world: bool) -> dict[str, Decode]:
     floats = _geometry(s.single, "f")
-    bound = record(
-        Type=_enum(*(f"ERangeBoundTypes::{name}" for name in ("Exclusive", "Inclusive", "Open"))),
-        Value=s.integer,
-    )
     niagara_variable = {"Name": s.name, "TypeDef": tag_list}
     natives: dict[str, Decode] = {
         **floats,
@@ -202,36 +185,24 @@ def _natives(large_world: bool) -> dict[str, Decode]:
         "LinearColor": _linear_color,
         "Color": _color,
         "Guid": s.guid,
-        **dict.fromkeys(("IntPoint", "IntVector2", "Int32Point"), _all(s.integer, "X Y")),
-        **dict.fromkeys(("IntVector", "Int32Vector"), _all(s.integer, "X Y Z")),
-        "IntVector4": _all(s.integer, "X Y Z W"),
-        "FrameNumber": record(Value=s.integer),
+        **dict.fromkeys(("IntPoint", "IntVector2", "Int32Point"), alike(s.integer, "X Y")),
+        **dict.fromkeys(("IntVector", "Int32Vector"), alike(s.integer, "X Y Z")),
+        "IntVector4": alike(s.integer, "X Y Z W"),
+        **dict.fromkeys(("Int64Vector2", "Int64Point"), alike(s.number("q"), "X Y")),
+        "Int64Vector": alike(s.number("q"), "X Y Z"),
+        **dict.fromkeys(("UintVector2", "UintPoint", "Uint32Point"), alike(s.number("I"), "X Y")),
+        "UintVector": alike(s.number("I"), "X Y Z"),
+        "UintVector4": alike(s.number("I"), "X Y Z W"),
+        "GameplayEffectVersion": record(CurrentVersion=s.uint8),
+        "Spline": _spline,
         "NavAgentSelector": record(PackedBits=s.number("I")),
         **dict.fromkeys(("DateTime", "Timespan"), record(Ticks=s.number("q"))),
-        "RichCurveKey": record(
-            InterpMode=_enum("RCIM_Linear", "RCIM_Constant", "RCIM_Cubic", "RCIM_None"),
-            TangentMode=_enum(
-                "RCTM_Auto", "RCTM_User", "RCTM_Break", "RCTM_None", "RCTM_SmartAuto"
-            ),
-            TangentWeightMode=_enum(
-                *(f"RCTWM_Weighted{side}" for side in ("None", "Arrive", "Leave", "Both"))
-            ),
-            Time=s.single,
-            Value=s.single,
-            ArriveTangent=s.single,
-            ArriveTangentWeight=s.single,
-            LeaveTangent=s.single,
-            LeaveTangentWeight=s.single,
-        ),
-        "SimpleCurveKey": _all(s.single, "Time Value"),
-        "MovieSceneFrameRange": record(LowerBound=bound, UpperBound=bound),
-        "KeyHandleMap": record(),
-        "SmartName": record(DisplayName=s.name),
+        **animation.NATIVES,
         "GameplayTagContainer": array(s.name),
         "PerPlatformInt": _per_platform(s.integer),
         "PerPlatformFloat": _per_platform(s.single),
         "PerPlatformBool": _per_platform(s.bool32),
-        "PerPlatformFrameRate": _per_platform(_all(s.integer, "Numerator Denominator")),
+        "PerPlatformFrameRate": _per_platform(alike(s.integer, "Numerator Denominator")),
         "PerQualityLevelInt": _per_quality(s.integer),
         "PerQualityLevelFloat": _per_quality(s.single),
         **dict.fromkeys(
@@ -244,7 +215,14 @@ def _natives(large_world: bool) -> dict[str, Decode]:
         "Vector2MaterialInput": _material_input(Constant=floats["Vector2f"]),
         "VectorMaterialInput": _material_input(Constant=floats["Vector3f"]),
         "ColorMaterialInput": _material_input(Constant=_material_color),
-        "InstancedStruct": _instanced_struct,
+        **dict.fromkeys(
+            (f"{kind}MaterialInput" for kind in ("ShadingModel", "Strata", "Substrate")),
+            _material_input(Constant=s.number("I")),
+        ),
+        "InstancedStruct": instanced.instanced_struct,
+        "InstancedStructContainer": instanced.instanced_structs,
+        "InstancedPropertyBag": instanced.property_bag,
+        "UniversalObjectLocatorFragment": _locator_fragment,
         "FontData": _uncooked(tag_list),
         "FontCharacter": record(
             **dict.fromkeys(("StartU", "StartV", "USize", "VSize"), s.integer),
@@ -252,6 +230,7 @@ def _natives(large_world: bool) -> dict[str, Decode]:
             VerticalOffset=s.integer,
         ),
         "NiagaraVariableBase": record(**niagara_variable),
+        "NiagaraDataChannelVariable": record(**niagara_variable),
         "NiagaraVariable": record(**niagara_variable, VarData=s.byte_array),
         "NiagaraVariableWithOffset": record(**niagara_variable, Offset=s.integer),
     }

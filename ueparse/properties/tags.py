@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any, Final
 
 from ueparse import limits
 from ueparse.properties.decoders import decoder, struct_array, undecodable
-from ueparse.properties.scalars import FALSE, TRUE, read_name, uint32
-from ueparse.properties.values import Decode, Leaf, Undecodable
+from ueparse.properties.scalars import FALSE, TRUE, opaque, read_name, uint32
+from ueparse.properties.values import Collection, Decode, Leaf, Undecodable
 from ueparse.versions import UE4, UE5
 
 if TYPE_CHECKING:
@@ -108,7 +108,7 @@ def _old_container(r: Reader, at: int, type_name: str) -> tuple[Decode, int]:
     kind, ue4 = type_name.lower(), r.package.versions.ue4
     count, since = _OLD_CONTAINERS[kind]
     if ue4 < since:
-        return undecodable(f"This engine does not store what type a {type_name} holds"), at
+        return _without_types, at
     inner = read_name(r, at)
     if count == 2:
         return decoder(r.large_world, type_name, 2, inner, 0, read_name(r, at + 8), 0), at + 16
@@ -116,6 +116,13 @@ def _old_container(r: Reader, at: int, type_name: str) -> tuple[Decode, int]:
     if of_structs and ue4 >= UE4.INNER_ARRAY_TAG_INFO:
         return _array_with_inner_tag, at + 8
     return decoder(r.large_world, type_name, 1, inner, 0), at + 8
+
+
+def _without_types(r: Reader, at: int, end: int) -> tuple[Any, int]:
+    """The oldest tags do not say what a container holds, so all but an empty one stays bytes."""
+    if end - at in (4, 8) and not any(r.data[at:end]):
+        return [] if end - at == 4 else Collection([], [], []), end
+    return opaque(r, at, end)
 
 
 def _array_with_inner_tag(r: Reader, at: int, end: int) -> tuple[Any, int]:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Final
+import re
+from typing import TYPE_CHECKING, Any, Final, NamedTuple
 
 from ueparse.properties import scalars
 from ueparse.properties.scalars import read_flag, read_name, read_string
@@ -16,6 +17,9 @@ if TYPE_CHECKING:
 _NONE: Final = 255
 _BASE, _NAMED_FORMAT, _ORDERED_FORMAT, _ARGUMENT_FORMAT, _NUMBER, _PERCENT, _CURRENCY = range(7)
 _DATE, _TIME, _DATE_TIME, _TRANSFORM, _STRING_TABLE = range(7, 12)
+# ETextFlag: transient, or the same in every culture
+_NOT_GATHERED: Final = 0x3
+_PACKAGE_NAMESPACE: Final = re.compile(r" ?\[[^[]*\]$")
 # EFormatArgumentType
 _TEXT_ARGUMENT: Final = 4
 _int64: Final = scalars.number("q")
@@ -28,24 +32,65 @@ _NUMBERS: Final = {
 }
 
 
+class TextIdentity(NamedTuple):
+    """How localisation finds a text."""
+
+    namespace: str | None
+    """Without the `[GUID]` that the editor adds for the package."""
+    key: str | None
+    is_localised: bool
+    string_table: str | None = None
+    """The table that holds it. The text then reads `LOCTABLE("table", "key")`."""
+
+
+_Text = tuple[str, TextIdentity]
+_NOT_LOCALISED: Final = TextIdentity(None, None, False)
+_FORMATTED: Final = TextIdentity(None, None, True)  # a number or a date, in the player's culture
+_EMPTY: Final = ("", _NOT_LOCALISED)
+
+
+def text(r: Reader, at: int, end: int) -> tuple[Any, int]:
+    found, at = read_identified_text(r, at, end)
+    return ("text", *found), at
+
+
 def read_text(r: Reader, at: int, end: int) -> tuple[str, int]:
+    found, at = read_identified_text(r, at, end)
+    return found[0], at
+
+
+def read_identified_text(r: Reader, at: int, end: int) -> tuple[_Text, int]:
     if r.package.versions.ue4 < UE4.FTEXT_HISTORY:
         source, at = read_string(r, at, end)
-        return source, _skip_strings(r, at, end, 2) + 4
-    history = r.data[at + 4]
+        namespace, at = read_string(r, at, end)
+        key, at = read_string(r, at, end)
+        return (source, _identity(namespace, key, r.data[at])), at + 4
+    flags, history = r.data[at], r.data[at + 4]
     at += 5
     if history == _NONE:
         if not r.has[Custom.TEXT_INVARIANT_STRING]:
-            return "", at
-        return read_string(r, at + 4, end) if read_flag(r, at) else ("", at + 4)
+            return _EMPTY, at
+        if not read_flag(r, at):
+            return _EMPTY, at + 4
+        source, at = read_string(r, at + 4, end)
+        return (source, _NOT_LOCALISED), at
     if history == _BASE:
-        source, at = read_string(r, _skip_strings(r, at, end, 2), end)
-        return source, _skip_strings(r, at, end, r.has[Custom.TEXT_DEVELOPER_NOTES])
+        namespace, at = read_string(r, at, end)
+        key, at = read_string(r, at, end)
+        source, at = read_string(r, at, end)
+        at = _skip_strings(r, at, end, r.has[Custom.TEXT_DEVELOPER_NOTES])
+        return (source, _identity(namespace, key, flags)), at
     try:
         r.descend()
         return _derived(r, at, end, history)
     finally:
         r.depth -= 1
+
+
+def _identity(namespace: str, key: str, flags: int) -> TextIdentity:
+    if not key:
+        return _NOT_LOCALISED
+    return TextIdentity(_PACKAGE_NAMESPACE.sub("", namespace), key, not flags & _NOT_GATHERED)
 
 
 def _skip_strings(r: Reader, at: int, end: int, count: int) -> int:
@@ -54,9 +99,9 @@ def _skip_strings(r: Reader, at: int, end: int, count: int) -> int:
     return at
 
 
-def _derived(r: Reader, at: int, end: int, history: int) -> tuple[str, int]:
+def _derived(r: Reader, at: int, end: int, history: int) -> tuple[_Text, int]:
     if history in (_NAMED_FORMAT, _ORDERED_FORMAT, _ARGUMENT_FORMAT):
-        pattern, at = read_text(r, at, end)
+        pattern, at = read_identified_text(r, at, end)
         count, at = r.count(at, end), at + 4
         for _ in range(count):
             at = _skip_strings(r, at, end, history != _ORDERED_FORMAT)
@@ -66,16 +111,17 @@ def _derived(r: Reader, at: int, end: int, history: int) -> tuple[str, int]:
         number, at = _argument(r, _skip_strings(r, at, end, history == _CURRENCY), end)
         if read_flag(r, at):
             at += 21 + 4 * r.has[Custom.TEXT_NUMBER_SIGN_OPTION]
-        return number, _skip_strings(r, at + 4, end, 1)
+        return (number, _FORMATTED), _skip_strings(r, at + 4, end, 1)
     if history in (_DATE, _TIME, _DATE_TIME):
         (_, ticks), at = _int64(r, at, end)
-        return str(ticks), _skip_strings(r, at + 1 + (history == _DATE_TIME), end, 2)
+        return (str(ticks), _FORMATTED), _skip_strings(r, at + 1 + (history == _DATE_TIME), end, 2)
     if history == _TRANSFORM:
-        source, at = read_text(r, at, end)
+        source, at = read_identified_text(r, at, end)
         return source, at + 1
     if history == _STRING_TABLE:
         key, stop = read_string(r, at + 8, end)
-        return f'LOCTABLE("{read_name(r, at)}", "{key}")', stop
+        table = read_name(r, at)
+        return (f'LOCTABLE("{table}", "{key}")', TextIdentity(None, key, True, table)), stop
     raise Undecodable(f"Text history {history} is not known")
 
 
@@ -96,6 +142,3 @@ def _argument_data(r: Reader, at: int, end: int) -> tuple[str, int]:
     if r.data[at] == 0 and not r.has[Custom.TEXT_64_BIT_ARGUMENTS]:
         return str(scalars.int32(r.data, at + 1)[0]), at + 5
     return _argument(r, at, end)
-
-
-text: Final = scalars.leaf("text", read_text)

@@ -2,7 +2,7 @@
 
 A value is a dict (a struct), a list (an array), a `Collection`, `Samples` or a leaf. A leaf is a
 bare tuple, for speed: its type as `stored_values` names it, then a Python value. A reference holds
-an object index if it is hard, and a path if it is soft.
+an object index if it is hard, and a path if it is soft. A text has its `TextIdentity` third.
 """
 
 import struct
@@ -34,7 +34,7 @@ class Collection:
 
 @dataclass(slots=True)
 class Samples:
-    """An array whose elements are left undecoded on purpose: see `bulk`."""
+    """An array whose elements are left undecoded on purpose: see `samples`."""
 
     count: int
     elements: Leaf

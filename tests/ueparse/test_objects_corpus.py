@@ -1,0 +1,203 @@
+"""Every object of real packages, against what independent readers find."""
+
+from collections import Counter, defaultdict
+from functools import cache
+
+import pyarrow.compute as pc
+import pytest
+
+import ueparse
+from corpus import SHARED, expected, needs_corpus
+from export_mutants import check_mutants
+from ueparse.properties import read_objects, stored_values
+
+pytestmark = needs_corpus
+
+
+@cache
+def everything():
+    """The files, and their contents."""
+    files = sorted(
+        str(file)
+        for folder in ("corpus", "samples", "cases/files")
+        for file in (SHARED / folder).rglob("*.u*")
+        if file.suffix in (".uasset", ".umap")
+    )
+    names = {str(SHARED / o["project"] / o["file"]): o["package"] for o in expected("objects")}
+    return files, read_objects(files, [names.get(file, "/Game/A") for file in files])
+
+
+def package(file):
+    """Its objects, each with its `values` by path."""
+    files, contents = everything()
+    is_own = pc.field("file") == files.index(str(SHARED / file))
+    values = defaultdict(dict)
+    for row in contents.properties.filter(is_own).to_pylist():
+        values[row["number"]][row["path"]] = row["value"]
+    return [
+        {**o, "values": values[o["number"]]} for o in contents.objects.filter(is_own).to_pylist()
+    ]
+
+
+def of_kind(kind):
+    lines = [line for line in expected("objects") if line["kind"] == kind]
+    assert lines
+    return [(line, package(f"{line['project']}/{line['file']}")) for line in lines]
+
+
+def elements(values, path):
+    return [f"{path}[{n}]" for n in range(int(values.get(path, 0)))]
+
+
+def actors_and_instances(objects):
+    return (
+        Counter(o["class"] for o in objects if o["actor"] == o["object"]),
+        sum(int(o["values"].get("PerInstanceSMData", 0)) for o in objects if o["actor"]),
+    )
+
+
+def test_nothing_is_unread_and_nothing_repeats():
+    _, contents = everything()
+    rows, objects = contents.properties, contents.objects
+
+    assert {problem.status for problem in contents.problems.values()} == {"lfs_pointer", "cooked"}
+    assert len(rows) > 400_000
+    assert rows.filter(pc.field("type") == "unread").to_pylist() == []
+    assert len(rows.group_by(["file", "object", "path"]).aggregate([])) == len(rows)
+    assert len(objects.group_by(["file", "object"]).aggregate([])) == len(objects)
+
+
+def test_maps():
+    for line, objects in of_kind("map"):
+        by_path = {o["object_path"]: o["values"] for o in objects}
+        (world,) = (o["values"] for o in objects if o["class"] == "World")
+        streamed = [
+            by_path[world[path]]["WorldAsset"] for path in elements(world, "StreamingLevels")
+        ]
+
+        assert actors_and_instances(objects) == (line["actors"], line["instances"]), line["file"]
+        assert sorted(path.partition(".")[0] for path in streamed) == line["sublevels"]
+
+
+def test_external_actors():
+    for line, objects in of_kind("external_actor"):
+        (map_,) = {o["map"] for o in objects if o["actor"]}
+
+        assert actors_and_instances(objects) == ({line["class"]: 1}, line["instances"])
+        assert line["package"].replace("__ExternalActors__/", "").startswith(f"{map_}/")
+
+
+def test_string_tables():
+    for line, objects in of_kind("string_table"):
+        rows = {o["name"]: o["values"]["SourceString"] for o in objects if o["role"] == "row"}
+        (table,) = (o["values"] for o in objects if o["role"] == "asset")
+
+        assert (table["Namespace"], rows) == (line["namespace"], line["entries"])
+
+
+def test_curve_tables():
+    for line, objects in of_kind("curve_table"):
+        rows = {o["name"]: o["values"] for o in objects if o["role"] == "row"}
+
+        assert line["rows"] == {
+            name: [
+                [float(v[f"{key}.Time"]), float(v[f"{key}.Value"])] for key in elements(v, "Keys")
+            ]
+            for name, v in rows.items()
+        }
+
+
+def test_static_switches_of_every_engine():
+    for line, objects in of_kind("material_instance"):
+        switches = [
+            [v[f"{switch}.ParameterInfo.Name"], v[f"{switch}.Value"] == "True"]
+            for v in (o["values"] for o in objects)
+            for place in ("StaticParameters", "StaticParametersRuntime")
+            for switch in elements(v, f"{place}.StaticSwitchParameters")
+        ]
+
+        assert sorted(switches) == line["static_switch"], line["file"]
+
+
+def test_every_struct_has_its_defaults():
+    files, contents = everything()
+    structs = contents.objects.filter(pc.field("class") == "UserDefinedStruct")["file"].to_pylist()
+    assert len(structs) > 5
+    for file in structs:
+        objects = package(files[file])
+        (defaults,) = (o["values"] for o in objects if o["role"] == "defaults")
+        (editor,) = (o["values"] for o in objects if "VariablesDescriptions" in o["values"])
+        stored = [editor[f"{v}.VarName"] for v in elements(editor, "VariablesDescriptions")]
+
+        assert {path.partition(".")[0].partition("[")[0] for path in defaults} == {
+            name.rsplit("_", 2)[0] for name in stored
+        }
+
+
+@pytest.mark.parametrize(
+    ("file", "class_", "path", "value"),
+    [
+        ("PCG_SimpleSubgraph", "PCGGraph", "UserParameters.Test", "False"),
+        ("ST_Enemy", "StateTree", "Nodes", "12"),
+        ("BP_Spline", "SplineComponent", "Spline.Implementation", "0"),
+    ],
+)
+def test_bags_containers_and_splines(file, class_, path, value):
+    objects = package(f"cases/files/{file}.uasset")
+
+    assert value in {o["values"].get(path) for o in objects if o["class"] == class_}
+
+
+def test_the_keys_of_a_channel():
+    files, _ = everything()
+    (file,) = (file for file in files if file.endswith("LS_TeleportDistance.uasset"))
+    (values,) = (o["values"] for o in package(file) if "Translation.Values[1].Value" in o["values"])
+
+    assert [values[f"{key}.Value"] for key in elements(values, "Translation.Times")] == [
+        "0",
+        "24000",
+        "48000",
+    ]
+    assert values["Translation.Values[1].Value"] == "300.0"
+    assert values["Translation.Values[1].InterpMode"] == "RCIM_Constant"
+
+
+def test_a_class_chooses_exactly_the_files_and_rows_that_have_it():
+    files, whole = everything()
+    classes = [
+        "AlsAnimNotify_FootstepEffects",
+        "StaticMeshComponent",
+        "BP_Sky_Sphere_C",
+        "ALS_HUD_C",
+    ]
+    part = read_objects(files, ["/Game/A"] * len(files), classes=classes)
+
+    def of_those_classes(contents):
+        objects = contents.objects.filter(pc.field("class").isin(classes)).select(
+            ["file", "object"]
+        )
+        rows = contents.properties.select(["file", "object", "path"])
+        rows = rows.join(objects, ["file", "object"], join_type="right outer")
+        return sorted(map(str, rows.to_pylist())), sorted(set(objects["file"].to_pylist()))
+
+    assert of_those_classes(part) == (of_those_classes(whole)[0], part.chosen)
+
+
+def test_main_objects_keep_their_names_among_the_rest():
+    files, _ = everything()
+    for file in files[::25]:
+        if objects := package(file):
+            rows = {(o["object"], o["role"], path) for o in objects for path in o["values"]}
+
+            assert {row[:3] for row in stored_values(ueparse.read(file).package, "")} <= rows
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        *("Showcase.umap", "ST_Game.uasset", "CRL_Attributes.uasset", "F_Als_Socket.uasset"),
+        *("PCG_SimpleSubgraph.uasset", "LS_TeleportDistance.uasset", "M_UE4Man_ChestLogo.uasset"),
+    ],
+)
+def test_mutated_inner_objects(name, tmp_path):
+    check_mutants(next(SHARED.rglob(name)), tmp_path, 25)

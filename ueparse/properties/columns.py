@@ -1,0 +1,169 @@
+"""The objects and properties of many files, as Arrow tables."""
+
+import os
+from collections.abc import Collection, Iterable, Sequence
+from typing import Final, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ueparse.batch import Batch, read_batches
+from ueparse.errors import AssetError
+from ueparse.properties.objects import StoredObject, read_all_objects
+from ueparse.properties.outline import Outline
+from ueparse.properties.rows import Rows
+from ueparse.properties.selection import select
+from ueparse.properties.text import TextIdentity
+
+_ROWS_AT_ONCE: Final = 20_000
+"""As Python strings, which take ten times the room."""
+_OBJECT_TYPES: Final = {"number": pa.int32(), "is_graph_node": pa.bool_(), "is_read": pa.bool_()}
+_OBJECTS: Final = pa.schema(
+    (name.removesuffix("_name"), _OBJECT_TYPES.get(name, pa.string()))
+    for name in StoredObject._fields
+)
+_TEXTS: Final = pa.schema(
+    (name, pa.bool_() if name == "is_localised" else pa.string()) for name in TextIdentity._fields
+)
+
+
+class Contents(NamedTuple):
+    """`file` is a position in the list of files, in ascending order."""
+
+    objects: pa.Table
+    """file, then the fields of `StoredObject`, with `class_name` as `class`. It has every object
+    of each chosen file, whether or not its properties are read."""
+    properties: pa.Table
+    """file, number, object, role, path, type, value: each stored leaf, and each container's length.
+
+    Types: boolean, integer, float, enum, name, string, text, reference, length, entries, bytes,
+    unread. `entries` counts what a set or a map adds to the inherited one or changes in it. A long
+    array of numbers is its length and one bytes row at `Path[*]`. The value of an unread row is
+    the reason, and its path is empty if the whole object is unread.
+    """
+    texts: pa.Table
+    """file, number, object, role, path, text, then the fields of `TextIdentity`, for each text
+    among `properties` that is not empty."""
+    chosen: list[int]
+    """The files that were read. The others have a problem, or nothing that was asked for."""
+    problems: dict[int, AssetError]
+    """The files that could not be read. They have no rows."""
+    stats: list[os.stat_result | None]
+    """The state in which each file was read; None if it could not be opened."""
+
+
+def read_objects(
+    files: Sequence[str],
+    packages: Sequence[str],
+    *,
+    classes: Collection[str] | None = None,
+    names: Collection[str] | None = None,
+    with_graph_nodes: bool = False,
+) -> Contents:
+    """Read the objects of `files`, whose package names are `packages`. A bad file fails alone.
+
+    `classes` chooses the files with an export of one of these short class names, and only those
+    exports' properties are read. With them come the actor that one lies in, and an asset's
+    defaults, components and rows. Subclasses have to be listed.
+
+    `names` chooses the files whose name table has one of them, as it must to store a property of
+    that name: give the first step of a path. `PersistentLevel` chooses those that may hold actors.
+
+    Both ignore case, and a file that is not chosen costs no more than its header. Blueprint graph
+    nodes are read only `with_graph_nodes`, or if `classes` names them.
+    """
+    return read_objects_in(
+        read_batches(files),
+        packages,
+        classes=classes,
+        names=names,
+        with_graph_nodes=with_graph_nodes,
+    )
+
+
+def read_objects_in(
+    batches: Iterable[Batch],
+    packages: Sequence[str],
+    *,
+    classes: Collection[str] | None = None,
+    names: Collection[str] | None = None,
+    with_graph_nodes: bool = False,
+) -> Contents:
+    """`read_objects`, for a caller that has the headers already."""
+    classes, names = _lowered(classes), _lowered(names)
+    found, chosen, problems = _Tables(), list[int](), dict[int, AssetError]()
+    stats: list[os.stat_result | None] = []
+    for batch in batches:
+        first = len(stats)
+        stats += batch.stats
+        for position in np.flatnonzero(select(batch._tables, classes, names)).tolist():
+            file = first + position
+            try:
+                outline = Outline(batch.package(position), packages[file])
+                with outline.package.reader() as read:
+                    for stored, content in read_all_objects(
+                        outline, read, classes, with_graph_nodes=with_graph_nodes
+                    ):
+                        found.add(file, stored, content, outline)
+                chosen.append(file)
+            except AssetError as error:
+                problems[file] = error.with_traceback(None)
+        problems |= {first + position: error for position, error in batch.problems.items()}
+    return Contents(*found.without(problems), chosen, problems, stats)
+
+
+def _lowered(names: Collection[str] | None) -> set[str] | None:
+    return None if names is None else {name.lower() for name in names}
+
+
+class _Tables:
+    def __init__(self) -> None:
+        self._chunks: list[tuple[pa.Table, pa.Table, pa.Table]] = []
+        self._start_chunk()
+
+    def _start_chunk(self) -> None:
+        self._rows = Rows()
+        self._objects: list[StoredObject] = []
+        self._files: list[int] = []
+        self._ends: list[int] = []
+
+    def add(self, file: int, stored: StoredObject, content: object, outline: Outline) -> None:
+        if content:
+            self._rows.add(content, outline.paths)
+        end = len(self._rows)
+        self._objects.append(stored)
+        self._files.append(file)
+        self._ends.append(end)
+        if end + len(self._ends) > _ROWS_AT_ONCE:
+            self._end_chunk()
+
+    def _end_chunk(self) -> None:
+        objects = _table(self._objects, _OBJECTS)
+        objects = objects.add_column(0, "file", pa.array(self._files, pa.int32()))
+        bounds = np.array([0, *self._ends], np.int64)
+        counts = bounds[1:] - bounds[:-1]
+        properties = objects.select(["file", "number", "object", "role"])
+        properties = properties.take(np.arange(len(counts)).repeat(counts))
+        for place, name in enumerate(("path", "type", "value")):
+            column = pa.array(self._rows.cells[place::3], pa.string())
+            properties = properties.append_column(name, column)
+        texts = properties.take(pa.array([row for row, _ in self._rows.texts], pa.int64()))
+        texts = texts.drop_columns("type").rename_columns({"value": "text"})
+        identities = _table([identity for _, identity in self._rows.texts], _TEXTS)
+        for name in _TEXTS.names:
+            texts = texts.append_column(name, identities[name])
+        self._chunks.append((objects, properties, texts))
+        self._start_chunk()
+
+    def without(self, files: Collection[int]) -> tuple[pa.Table, pa.Table, pa.Table]:
+        self._end_chunk()
+        tables = [pa.concat_tables(chunks) for chunks in zip(*self._chunks, strict=True)]
+        if files:
+            bad = pa.array(list(files), pa.int32())
+            tables = [table.filter(pc.invert(pc.is_in(table["file"], bad))) for table in tables]
+        return tables[0], tables[1], tables[2]
+
+
+def _table(rows: Sequence[Sequence[object]], schema: pa.Schema) -> pa.Table:
+    return pa.table(list(zip(*rows, strict=True)), schema=schema) if rows else schema.empty_table()
