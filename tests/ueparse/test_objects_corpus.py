@@ -129,9 +129,10 @@ def test_every_struct_has_its_defaults():
         (editor,) = (o["values"] for o in objects if "VariablesDescriptions" in o["values"])
         stored = [editor[f"{v}.VarName"] for v in elements(editor, "VariablesDescriptions")]
 
-        assert {path.partition(".")[0].partition("[")[0] for path in defaults} == {
-            name.rsplit("_", 2)[0] for name in stored
-        }
+        with_rows = {path.partition(".")[0].partition("[")[0] for path in defaults}
+
+        # An Inventory is a struct that stores none of its members.
+        assert with_rows == {name.rsplit("_", 2)[0] for name in stored} - {"Inventory"}
 
 
 @pytest.mark.parametrize(
@@ -151,15 +152,17 @@ def test_bags_containers_and_splines(file, class_, path, value):
 def test_the_keys_of_a_channel():
     files, _ = everything()
     (file,) = (file for file in files if file.endswith("LS_TeleportDistance.uasset"))
-    (values,) = (o["values"] for o in package(file) if "Translation.Values[1].Value" in o["values"])
+    values = next(
+        o["values"] for o in package(file) if o["values"].get("Translation[1].Times") == "3"
+    )
 
-    assert [values[f"{key}.Value"] for key in elements(values, "Translation.Times")] == [
+    assert [values[f"{key}.Value"] for key in elements(values, "Translation[1].Times")] == [
         "0",
         "24000",
         "48000",
     ]
-    assert values["Translation.Values[1].Value"] == "300.0"
-    assert values["Translation.Values[1].InterpMode"] == "RCIM_Constant"
+    assert values["Translation[1].Values[1].Value"] == "300.0"
+    assert values["Translation[1].Values[1].InterpMode"] == "RCIM_Constant"
 
 
 def test_a_class_chooses_exactly_the_files_and_rows_that_have_it():

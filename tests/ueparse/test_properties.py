@@ -26,6 +26,7 @@ from ueparse.builder import (
 from ueparse.builder.encoder import int32, string
 from ueparse.package import FileReader
 from ueparse.properties import property_trees, stored_values
+from ueparse.properties.stored_types import stored_types
 
 GUID = "0123456789ABCDEF0011223344556677"
 both_tag_forms = pytest.mark.parametrize("engine", ["4.27", "5.4"])
@@ -130,6 +131,19 @@ def test_sets_and_maps(rows_of, engine):
         "Ids[Door]": ("string", GUID),
         "ByEnum": ("entries", "1"),
         "ByEnum[Low].Range": ("float", "2.0"),
+    }
+
+
+@both_tag_forms
+def test_the_types_that_objects_and_their_tags_name(opened, engine):
+    stored = {"Slots": [{"Mode": Enum("EMode::Fast"), "At": Vector(0, 0, 0)}], "Count": 1}
+    builder = PackageBuilder("/Game/DT", engine)
+    builder.add_data_table("/Script/Game.Row", {"Sword": stored, "Bow": stored})
+
+    assert stored_types(opened(builder), "/Game/DT") == {("DT", "", "/Script/Engine.DataTable")} | {
+        (row, *pair)
+        for row in ("Sword", "Bow")
+        for pair in [("Slots", "SlotsStruct"), ("Mode", "EMode"), ("At", "Vector")]
     }
 
 

@@ -50,7 +50,7 @@ def _inline_pin(context: Context, identity: bytes, at: int, end: int) -> tuple[S
     direction = r.data[at]
     if direction > 1:
         raise Undecodable("A pin is neither an input nor an output")
-    (terminal, container, _, _), at = read_pin_type(r, at + 1, end)
+    (terminal, container, *_), at = read_pin_type(r, at + 1, end)
     value, at = read_string(r, at, end)
     at = read_string(r, at, end)[1]  # the value that it was made with
     default_object = context.path(int32(r.data, at)[0])

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, Final, NamedTuple
 
-from ueparse.package import RF_CLASS_DEFAULT_OBJECT, RF_PUBLIC, FileReader
+from ueparse.package import RF_CLASS_DEFAULT_OBJECT, RF_PUBLIC
 from ueparse.properties import table_rows
 from ueparse.properties.lookup import indexes, items, members, plain
 from ueparse.properties.outline import Outline
@@ -28,11 +28,9 @@ class MainObject(NamedTuple):
     """The members of such a part, or an unread leaf."""
 
 
-def main_objects(outline: Outline, read: FileReader, *, all_parts: bool) -> Iterator[MainObject]:
+def main_objects(outline: Outline, rows_reader: Reader, *, all_parts: bool) -> Iterator[MainObject]:
     """Without `all_parts`, the only parts are the rows of DataTables."""
     package, exports = outline.package, outline.exports
-    # A table's rows are somebody's work, however long their arrays are.
-    rows_reader = Reader(package, read, with_samples=True)
     owners, defaults = dict[str, int](), []
     for index in outline.roots:
         export, class_name = exports[index], outline.class_of(index).lower()
@@ -56,7 +54,9 @@ def main_objects(outline: Outline, read: FileReader, *, all_parts: bool) -> Iter
             yield MainObject(export.name, "defaults", index, asset)
             yield from _children(outline, index, asset)
             if export.class_index in outline.children:
-                yield from _templates(Reader(package, read, folds=True), export.class_index, asset)
+                yield from _templates(
+                    Reader(package, rows_reader.read, folds=True), export.class_index, asset
+                )
 
 
 def _children(outline: Outline, outer: int, asset: int) -> Iterator[MainObject]:

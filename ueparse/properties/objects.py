@@ -47,15 +47,13 @@ class StoredObject(NamedTuple):
 
 
 def read_main_objects(
-    outline: Outline, read: FileReader, *, with_samples: bool
-) -> Iterator[tuple[str, str, Any]]:
-    """The name, the role and the tags of assets, their defaults, components and DataTable rows."""
-    r, names = Reader(outline.package, read, with_samples=with_samples), UniqueNames()
-    for main in main_objects(outline, read, all_parts=False):
-        content = (
-            _content(r, outline, main.export, with_native=False) if main.export else main.content
-        )
-        yield names.claim(main.name), main.role, content
+    outline: Outline, r: Reader, rows_reader: Reader
+) -> Iterator[tuple[str, MainObject, Any]]:
+    """Assets, their defaults, components and DataTable rows, each with its name and its tags."""
+    names = UniqueNames()
+    for main in main_objects(outline, rows_reader, all_parts=False):
+        content = _content(r, outline, main.export, with_native=False) if main.export else None
+        yield names.claim(main.name), main, main.content if content is None else content
 
 
 def read_all_objects(
@@ -112,7 +110,9 @@ def _name_objects(
     """The main exports by index, the parts by their unique name, and each export's unique name."""
     names = UniqueNames()  # a row may share its table's name, and a component its Blueprint's
     mains, parts, keys = dict[int, MainObject](), dict[str, MainObject](), dict[int, str]()
-    for main in main_objects(outline, read, all_parts=True):
+    # A table's rows are somebody's work, however long their arrays are.
+    rows_reader = Reader(outline.package, read, with_samples=True)
+    for main in main_objects(outline, rows_reader, all_parts=True):
         if not main.export:
             parts[names.claim(main.name)] = main
         elif main.export not in mains:

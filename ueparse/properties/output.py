@@ -6,6 +6,7 @@ from typing import Any
 from ueparse.package import Package
 from ueparse.properties.objects import StoredObject, read_all_objects, read_main_objects
 from ueparse.properties.outline import Outline
+from ueparse.properties.reader import Reader
 from ueparse.properties.rows import Rows
 from ueparse.properties.trees import tree
 
@@ -19,11 +20,12 @@ def stored_values(package: Package, own_package: str) -> list[Row]:
     """
     outline, found = Outline(package, own_package), list[Row]()
     with package.reader() as read:
-        for name, role, content in read_main_objects(outline, read, with_samples=False):
+        readers = Reader(package, read), Reader(package, read, with_samples=True)
+        for name, main, content in read_main_objects(outline, *readers):
             rows = Rows()
             rows.add(content, outline.paths)
             cells = iter(rows.cells)
-            found += [(name, role, *row) for row in zip(cells, cells, cells, strict=True)]
+            found += [(name, main.role, *row) for row in zip(cells, cells, cells, strict=True)]
     return found
 
 
@@ -35,7 +37,8 @@ def property_trees(package: Package, own_package: str) -> dict[str, Any]:
     """
     outline = Outline(package, own_package)
     with package.reader() as read:
-        objects = read_main_objects(outline, read, with_samples=True)
+        r = Reader(package, read, with_samples=True)
+        objects = read_main_objects(outline, r, r)
         return {name: tree(content, outline.paths) for name, _, content in objects}
 
 

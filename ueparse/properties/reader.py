@@ -51,7 +51,7 @@ class Reader:
         self, package: Package, read: FileReader, *, folds: bool = False, with_samples: bool = False
     ) -> None:
         self.with_samples = with_samples or folds
-        self.package, self._read, self.folds = package, read, folds
+        self.package, self.read, self.folds = package, read, folds
         self.names = package.names
         self._keys = [name.lower() for name in self.names] if folds else self.names
         self._terminator = self.key("None")
@@ -156,7 +156,7 @@ class Reader:
         if min(size, left) > limits.PROPERTY_BYTES:
             raise Refused(f"It is over the limit of {limits.PROPERTY_BYTES} bytes")
         size = min(left, max(size + _TAG_BYTES, _WINDOW_BYTES))
-        self.data = self._read(self._data_offset, size)
+        self.data = self.read(self._data_offset, size)
         self._loaded = size if size == left else size - _TAG_BYTES
         return left
 

@@ -1,67 +1,42 @@
-"""The classes, structs and enums that a package's values belong to, which redirects go by."""
+"""The classes, structs and enums of what a package stores, which redirects are declared for."""
 
-from collections.abc import Iterator
-from typing import Final
+from contextlib import suppress
 
-from ueparse.package import Export, FileReader, Package
-from ueparse.properties.lookup import UniqueNames
-from ueparse.properties.objects import StoredObject, _Walk
+from ueparse.package import FileReader, Package
+from ueparse.properties.objects import read_main_objects
+from ueparse.properties.outline import Outline
 from ueparse.properties.reader import Reader
-from ueparse.properties.scalars import read_name, uint32
-from ueparse.properties.tags import Tag, complete_tag
-from ueparse.versions import UE4
-
-_NAME_A_TYPE: Final = ("structproperty", "enumproperty", "byteproperty")
+from ueparse.properties.scalars import read_name
+from ueparse.properties.tags import Tag, declared_types
+from ueparse.properties.values import BAD_VALUE
 
 
-def stored_types(package: Package, own_package: str) -> set[tuple[str, str, str]]:
-    """(object, member, type) for each struct and enum at any depth, objects as in `stored_values`.
+class _NotingReader(Reader):
+    def __init__(self, package: Package, read: FileReader) -> None:
+        super().__init__(package, read, with_samples=True)
+        self.noted: set[tuple[str, str]] = set()
+        self._plain_tag, self._tag = self._tag, self._noting_tag
 
-    With no member, the type is the path of the object's class.
-    """
-    names, found = UniqueNames(), set[tuple[str, str, str]]()
-    with package.reader() as read:
-        walk = _TypeWalk(package, read, own_package)
-        for name, _, _ in walk.objects():
-            claimed = names.claim(name)
-            found |= {(claimed, member, kind) for member, kind in walk.types if kind != "None"}
-            walk.types.clear()
-    return found
-
-
-class _TypeWalk(_Walk):
-    def __init__(self, package: Package, read: FileReader, own_package: str) -> None:
-        super().__init__(package, read, with_bulk=False)
-        self.types: set[tuple[str, str]] = set()
-        self._own_package, self._read_tag = own_package, self._reader._tag
-        self._reader._tag = self._note_tag
-
-    def _object(self, export: Export, role: str, name: str = "") -> StoredObject:
-        self.types.add(("", self._package.object_path(export.class_index, self._own_package)))
-        return super()._object(export, role, name)
-
-    def _note_tag(self, r: Reader, at: int) -> Tag:
-        tag = self._read_tag(r, at)
-        is_complete = self._read_tag is complete_tag
-        kinds = _in_complete_tag(r, at) if is_complete else _in_old_tag(r, at, value_at=tag[3])
-        self.types.update((read_name(r, at - 8), kind) for kind in kinds)
+    def _noting_tag(self, r: Reader, at: int) -> Tag:
+        tag = self._plain_tag(r, at)
+        with suppress(*BAD_VALUE):
+            member = read_name(r, at - 8)
+            self.noted |= {(member, name) for name in declared_types(r, at, tag[3])}
         return tag
 
 
-def _in_complete_tag(r: Reader, at: int) -> Iterator[str]:
-    pending = 1
-    while pending:
-        (parameters,) = uint32(r.data, at + 8)
-        if parameters and read_name(r, at).lower() in _NAME_A_TYPE:
-            yield read_name(r, at + 12)
-        pending, at = pending + parameters - 1, at + 12
+def stored_types(package: Package, own_package: str) -> set[tuple[str, str, str]]:
+    """(object, member, type) for the objects of `stored_values`.
 
-
-def _in_old_tag(r: Reader, at: int, value_at: int) -> Iterator[str]:
-    kind = read_name(r, at).lower()
-    if kind in _NAME_A_TYPE:
-        yield read_name(r, at + 16)
-    elif kind == "arrayproperty" and r.package.versions.ue4 >= UE4.INNER_ARRAY_TAG_INFO:
-        inner_type_at = value_at + 12  # after the count, and the name of the elements' own tag
-        if read_name(r, at + 16).lower() == "structproperty" and inner_type_at + 24 <= len(r.data):
-            yield read_name(r, inner_type_at + 16)
+    A member is the name of a tag at any depth, with the short name of each struct or enum that it
+    is or holds. The member "" has the path of the object's class.
+    """
+    outline, found = Outline(package, own_package), set[tuple[str, str, str]]()
+    with package.reader() as read:
+        r = _NotingReader(package, read)
+        for name, main, _ in read_main_objects(outline, r, r):
+            if main.export:
+                found.add((name, "", outline.classes[outline.exports[main.export].class_index][1]))
+            found |= {(name, *pair) for pair in r.noted}
+            r.noted.clear()
+    return found

@@ -131,6 +131,22 @@ def _array_with_inner_tag(r: Reader, at: int, end: int) -> tuple[Any, int]:
     return struct_array(r.large_world, read_name(r, tag_at + 24), elements_at - tag_at)(r, at, end)
 
 
+def declared_types(r: Reader, at: int, value_at: int) -> list[str]:
+    """The structs and enums that a tag names."""
+    v = r.package.versions
+    if v.ue5 >= UE5.PROPERTY_TAG_COMPLETE_TYPE_NAME:
+        nodes = range(at, at + len(_type_tree(r, at)[0]), 12)
+        return [
+            read_name(r, node + 12)
+            for node in nodes
+            if _node(r.data, node)[1] and read_name(r, node).lower() in _DECLARED
+        ]
+    if read_name(r, at).lower() in _DECLARED:
+        return [name for name in [read_name(r, at + 16)] if name != "None"]
+    has_inner_tag = old_tag(r, at)[0] is _array_with_inner_tag
+    return [read_name(r, value_at + 28)] if has_inner_tag else []
+
+
 def _skip_extensions(data: bytes, at: int) -> int:
     if data[at] & ~_OVERRIDABLE:
         raise Undecodable(f"Tag extension {data[at]:#x} is not known")
@@ -138,6 +154,7 @@ def _skip_extensions(data: bytes, at: int) -> int:
 
 
 _BOOLEAN: Final = decoder(True, "BoolProperty", 0)
+_DECLARED: Final = ("structproperty", "byteproperty", "enumproperty")
 _OLD_CONTAINERS: Final = {
     "arrayproperty": (1, UE4.ARRAY_PROPERTY_INNER_TAGS),
     "optionalproperty": (1, UE4.OLDEST_LOADABLE_PACKAGE),
@@ -145,6 +162,4 @@ _OLD_CONTAINERS: Final = {
     "mapproperty": (2, UE4.PROPERTY_TAG_SET_MAP_SUPPORT),
 }
 """How many inner types the tag names, and since when."""
-_HAVE_DETAILS: Final = frozenset(
-    ("structproperty", "boolproperty", "byteproperty", "enumproperty", *_OLD_CONTAINERS)
-)
+_HAVE_DETAILS: Final = frozenset(("boolproperty", *_DECLARED, *_OLD_CONTAINERS))
