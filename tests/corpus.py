@@ -10,6 +10,7 @@ import pytest
 REPOSITORY = Path(__file__).resolve().parent.parent
 SHARED = REPOSITORY.parent / "shared"
 CORPUS = SHARED / "corpus"
+BUILDS = CORPUS / "builds"
 ENGINE_PROJECTS = sorted(f"versions/{folder.name}" for folder in CORPUS.glob("versions/UE*"))
 
 
@@ -32,3 +33,7 @@ def expected(name):
 def sound_files():
     lines = expected("packages")
     return [CORPUS / line["project"] / line["file"] for line in lines if line["status"] == "ok"]
+
+
+def real_registries():
+    return [(BUILDS / line["build"] / line["file"]).read_bytes() for line in expected("builds")]

@@ -12,7 +12,8 @@ import atheris
 
 with atheris.instrument_imports(include=["ueparse"]):
     import ueparse
-    from mutants import read_deeply
+    from mutants import built_registries, read_deeply, registry_status
+    from ueparse.registry.layouts import MARKER
 
 from corpus import sound_files
 
@@ -21,6 +22,9 @@ LARGEST_SEED = 30_000
 
 def read(data, file):
     file.write_bytes(data)
+    if data.startswith(MARKER[:4]):
+        registry_status(file)
+        return
     (batch,) = ueparse.read_batches([str(file)])
     for table in batch.rows:
         table.validate(full=True)
@@ -32,6 +36,8 @@ if __name__ == "__main__":
     for number, path in enumerate(sound_files()):
         if path.stat().st_size < LARGEST_SEED:
             shutil.copyfile(path, seeds / str(number))
+    for number, data in enumerate(built_registries()):
+        (seeds / f"registry{number}").write_bytes(data)
     target = Path(tempfile.mkdtemp(), "Fuzzed.uasset")
     # Atheris keeps the result of each NumPy comparison that it traces, about 7 MB a second.
     limits = ["-timeout=10", "-rss_limit_mb=8192"]

@@ -1,4 +1,5 @@
-"""Reads mutated and truncated real packages beside sound ones, under caps on memory and time.
+"""Reads mutated and truncated packages beside sound ones, then cooked registries, under caps on
+memory and time.
 
 usage: python tests/mutants.py [COUNT [SEED]]
 """
@@ -12,12 +13,16 @@ from collections import Counter
 from contextlib import suppress
 from pathlib import Path
 
+import pyarrow as pa
 import pyarrow.compute as pc
 
 import ueparse
+from registries import PACKAGES, VERSIONS
+from ueparse.builder.registry import build_registry
 from ueparse.graphs import read_blueprints
 from ueparse.layouts import MAGIC
 from ueparse.properties import property_trees, stored_values
+from ueparse.registry import read_registry
 
 BATCH = 100
 LARGEST_SOURCE = 300_000
@@ -26,10 +31,8 @@ MEMORY_CAP = 3 << 30
 EXTREMES = [0, 1, -1, -2, 255, 65536, 2**31 - 1, -(2**31), 2**30, -(2**30), 10**6]
 
 
-def mutate(data, summary, rng):
-    if rng.random() < 0.15:
-        return data[: rng.randrange(len(data))] + rng.choice([b"", MAGIC])
-    regions = [
+def regions_of(data, summary):
+    return [
         (0, summary.end),
         (summary.name_offset, summary.import_offset),
         (summary.import_offset, summary.depends_offset),
@@ -38,6 +41,11 @@ def mutate(data, summary, rng):
         (summary.header_size - 40, summary.header_size),
         (summary.header_size, len(data)),
     ]
+
+
+def mutate(data, regions, rng):
+    if rng.random() < 0.15:
+        return data[: rng.randrange(len(data))] + rng.choice([b"", MAGIC])
     mutant = bytearray(data)
     for _ in range(rng.choice([1, 1, 2, 8])):
         start, end = rng.choice(regions)
@@ -83,7 +91,8 @@ def run(sources, folder, count, seed, watchdog=lambda: None):
         sound, mixed = [], []
         for number, source in enumerate(rng.choices(sources, k=BATCH)):
             mutant = folder / f"{number}.uasset"
-            mutant.write_bytes(mutate(source.read_bytes(), summaries[source], rng))
+            data = source.read_bytes()
+            mutant.write_bytes(mutate(data, regions_of(data, summaries[source]), rng))
             sound += [str(source), str(source)]
             mixed += [str(source), str(mutant)]
         (clean,), (batch,) = ueparse.read_batches(sound), ueparse.read_batches(mixed)
@@ -95,10 +104,36 @@ def run(sources, folder, count, seed, watchdog=lambda: None):
     return statuses
 
 
+def built_registries():
+    return [build_registry(PACKAGES, version) for version in VERSIONS]
+
+
+def registry_status(file):
+    """Only AssetError may come of a registry, and what is read must be sound Arrow."""
+    try:
+        registry = read_registry(file)
+    except ueparse.AssetError as error:
+        return error.status.value
+    for table in vars(registry).values():
+        if isinstance(table, pa.Table):
+            table.validate(full=True)
+    return "ok"
+
+
+def run_registries(sources, folder, count, seed, watchdog=lambda: None):
+    """The same as `run`, for the bytes of cooked registries."""
+    rng, statuses, file = random.Random(seed), Counter(), folder / "Mutant.bin"
+    for data in rng.choices(sources, k=count):
+        watchdog()
+        file.write_bytes(mutate(data, [(0, 60), *[(0, len(data))] * 9], rng))
+        statuses[registry_status(file)] += 1
+    return statuses
+
+
 if __name__ == "__main__":
     import resource
 
-    from corpus import sound_files
+    from corpus import real_registries, sound_files
 
     resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_CAP, MEMORY_CAP))
     count, seed = map(int, [*sys.argv[1:], *["100000", "0"][len(sys.argv) - 1 :]])
@@ -108,3 +143,5 @@ if __name__ == "__main__":
             faulthandler.dump_traceback_later(SECONDS_PER_BATCH, exit=True)
 
         print(dict(run(sound_files(), Path(scratch), count, seed, watchdog)))
+        registries = [*real_registries(), *built_registries()]
+        print(dict(run_registries(registries, Path(scratch), count // 4, seed, watchdog)))

@@ -21,7 +21,7 @@ def fields(layout: Struct, prefix: str = "") -> Iterator[tuple[str, Construct]]:
             yield prefix + field.name, field.subcon
 
 
-def _fixed_size(field: Construct) -> int | None:
+def fixed_size(field: Construct) -> int | None:
     try:
         return int(field.sizeof())
     except SizeofError:
@@ -34,7 +34,7 @@ def offsets(layout: Struct) -> dict[str, int]:
     found, at = {}, 0
     for name, field in fields(layout):
         found[name] = at
-        size = _fixed_size(field)
+        size = fixed_size(field)
         if size is None:
             break
         at += size
@@ -44,7 +44,7 @@ def offsets(layout: Struct) -> dict[str, int]:
 @cache
 def fixed_bytes(layout: Struct) -> int:
     """The size of a layout's fixed fields: for a fixed layout, its whole size."""
-    return sum(_fixed_size(field) or 0 for _, field in fields(layout))
+    return sum(fixed_size(field) or 0 for _, field in fields(layout))
 
 
 @cache
@@ -68,7 +68,7 @@ def unpacker(layout: Struct, wanted: tuple[str, ...]) -> Callable[[bytes], tuple
         count = run.names[-1]
         if run.tail is FString:
             lines.append(f"{step} + ({count} if {count} >= 0 else -2 * {count})")
-        elif (size := _fixed_size(run.tail.item)) is not None:
+        elif (size := fixed_size(run.tail.item)) is not None:
             lines.append(f"{step} + {count} * {size}")
         else:
             scope[f"item{number}"] = _item_sizes(run.tail.item)
@@ -106,7 +106,7 @@ def _runs(layout: Struct, wanted: Sequence[str]) -> Iterator[_Run]:
 def _item_sizes(item: Construct) -> list[int | None]:
     """The size of each field of an array's item; None stands for a string."""
     parts = [field for _, field in fields(item)] if isinstance(item, Struct) else [item]
-    return [_fixed_size(part) for part in parts]
+    return [fixed_size(part) for part in parts]
 
 
 def _skip_items(data: bytes, at: int, count: int, sizes: list[int | None]) -> int:

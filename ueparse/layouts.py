@@ -26,7 +26,7 @@ PKG_FILTER_EDITOR_ONLY: Final = 0x8000_0000
 TRAILER_FOOTER_TAG: Final = (0x29BF_CA04_5138_DE76).to_bytes(8, "little")
 
 
-def _when(present: bool, *fields: Construct) -> tuple[Construct, ...]:
+def when(present: bool, *fields: Construct) -> tuple[Construct, ...]:
     return fields if present else ()
 
 
@@ -40,9 +40,9 @@ def preamble(legacy: int) -> Struct:
     return Struct(
         "magic" / Bytes(4),
         "legacy" / Int32sl,
-        *_when(legacy != Legacy.WITHOUT_UE3_VERSION, "ue3" / Int32sl),
+        *when(legacy != Legacy.WITHOUT_UE3_VERSION, "ue3" / Int32sl),
         "ue4" / Int32sl,
-        *_when(legacy <= Legacy.ADDED_UE5_VERSION, "ue5" / Int32sl),
+        *when(legacy <= Legacy.ADDED_UE5_VERSION, "ue5" / Int32sl),
         "licensee" / Int32sl,
     )
 
@@ -53,7 +53,7 @@ def custom_version(v: Versions) -> Struct:
     if v.legacy == Legacy.ENUM_CUSTOM_VERSIONS:
         return Struct("key" / Bytes(4), "version" / Int32sl)
     named = v.legacy > Legacy.OPTIMIZED_CUSTOM_VERSIONS
-    return Struct("key" / Guid, "version" / Int32sl, *_when(named, "name" / FString))
+    return Struct("key" / Guid, "version" / Int32sl, *when(named, "name" / FString))
 
 
 @cache
@@ -62,9 +62,9 @@ def summary_head(v: Versions) -> Struct:
     hashed = v.ue5 >= UE5.PACKAGE_SAVED_HASH
     return Struct(
         *preamble(v.legacy).subcons,
-        *_when(hashed, "saved_hash" / Bytes(20), "header_size" / Int32sl),
+        *when(hashed, "saved_hash" / Bytes(20), "header_size" / Int32sl),
         "custom_versions" / TArray(custom_version(v)),
-        *_when(not hashed, "header_size" / Int32sl),
+        *when(not hashed, "header_size" / Int32sl),
         "package_name" / FString,
         "flags" / Int32ul,
         *_table("name"),
@@ -87,26 +87,26 @@ def summary(v: Versions) -> Struct:
     chunk_array = v.ue4 >= UE4.CHANGED_CHUNKID_TO_BE_AN_ARRAY_OF_CHUNKIDS
     return Struct(
         *summary_head(v).subcons,
-        *_when(v.ue5 >= UE5.ADD_SOFTOBJECTPATH_LIST, *_table("soft_object_path")),
-        *_when(v.ue4 >= UE4.ADDED_PACKAGE_SUMMARY_LOCALIZATION_ID, "localization_id" / FString),
-        *_when(v.ue4 >= UE4.SERIALIZE_TEXT_IN_PACKAGES, *_table("gatherable_text")),
+        *when(v.ue5 >= UE5.ADD_SOFTOBJECTPATH_LIST, *_table("soft_object_path")),
+        *when(v.ue4 >= UE4.ADDED_PACKAGE_SUMMARY_LOCALIZATION_ID, "localization_id" / FString),
+        *when(v.ue4 >= UE4.SERIALIZE_TEXT_IN_PACKAGES, *_table("gatherable_text")),
         *_table("export"),
         *_table("import"),
-        *_when(v.ue5 >= UE5.VERSE_CELLS, *_table("cell_export"), *_table("cell_import")),
-        *_when(v.ue5 >= UE5.METADATA_SERIALIZATION_OFFSET, "metadata_offset" / Int32sl),
+        *when(v.ue5 >= UE5.VERSE_CELLS, *_table("cell_export"), *_table("cell_import")),
+        *when(v.ue5 >= UE5.METADATA_SERIALIZATION_OFFSET, "metadata_offset" / Int32sl),
         "depends_offset" / Int32sl,
-        *_when(v.ue4 >= UE4.ADD_STRING_ASSET_REFERENCES_MAP, *_table("soft_reference")),
-        *_when(v.ue4 >= UE4.ADDED_SEARCHABLE_NAMES, "searchable_names_offset" / Int32sl),
+        *when(v.ue4 >= UE4.ADD_STRING_ASSET_REFERENCES_MAP, *_table("soft_reference")),
+        *when(v.ue4 >= UE4.ADDED_SEARCHABLE_NAMES, "searchable_names_offset" / Int32sl),
         "thumbnail_table_offset" / Int32sl,
-        *_when(v.ue5 >= UE5.IMPORT_TYPE_HIERARCHIES, *_table("import_type_hierarchy")),
-        *_when(v.ue5 < UE5.PACKAGE_SAVED_HASH, "guid" / Guid),
-        *_when(owned, "persistent_guid" / Guid),
-        *_when(owned and v.ue4 < UE4.NON_OUTER_PACKAGE_IMPORT, "owner_guid" / Guid),
+        *when(v.ue5 >= UE5.IMPORT_TYPE_HIERARCHIES, *_table("import_type_hierarchy")),
+        *when(v.ue5 < UE5.PACKAGE_SAVED_HASH, "guid" / Guid),
+        *when(owned, "persistent_guid" / Guid),
+        *when(owned and v.ue4 < UE4.NON_OUTER_PACKAGE_IMPORT, "owner_guid" / Guid),
         "generations" / TArray(Struct("export_count" / Int32sl, "name_count" / Int32sl)),
         "saved_by" / _EngineVersion
         if v.ue4 >= UE4.ENGINE_VERSION_OBJECT
         else "saved_by_changelist" / Int32sl,
-        *_when(
+        *when(
             v.ue4 >= UE4.PACKAGE_SUMMARY_HAS_COMPATIBLE_ENGINE_VERSION,
             "compatible_with" / _EngineVersion,
         ),
@@ -114,25 +114,25 @@ def summary(v: Versions) -> Struct:
         "compressed_chunks" / TArray(Bytes(16)),
         "package_source" / Int32ul,
         "additional_packages_to_cook" / TArray(FString),
-        *_when(v.legacy > Legacy.REMOVED_TEXTURE_ALLOCATIONS, "texture_allocations" / Int32sl),
+        *when(v.legacy > Legacy.REMOVED_TEXTURE_ALLOCATIONS, "texture_allocations" / Int32sl),
         "registry_offset" / Int32sl,
         "bulk_data_offset" / Int64sl,
-        *_when(v.ue4 >= UE4.WORLD_LEVEL_INFO, "world_tile_info_offset" / Int32sl),
-        *_when(
+        *when(v.ue4 >= UE4.WORLD_LEVEL_INFO, "world_tile_info_offset" / Int32sl),
+        *when(
             v.ue4 >= UE4.ADDED_CHUNKID_TO_ASSETDATA_AND_UPACKAGE,
             "chunk_ids" / TArray(Int32sl) if chunk_array else "chunk_id" / Int32sl,
         ),
-        *_when(v.ue4 >= UE4.PRELOAD_DEPENDENCIES_IN_COOKED_EXPORTS, *_table("preload_dependency")),
-        *_when(v.ue5 >= UE5.NAMES_REFERENCED_FROM_EXPORT_DATA, "export_data_name_count" / Int32sl),
-        *_when(v.ue5 >= UE5.PAYLOAD_TOC, "payload_table_offset" / Int64sl),
-        *_when(v.ue5 >= UE5.DATA_RESOURCES, "data_resource_offset" / Int32sl),
+        *when(v.ue4 >= UE4.PRELOAD_DEPENDENCIES_IN_COOKED_EXPORTS, *_table("preload_dependency")),
+        *when(v.ue5 >= UE5.NAMES_REFERENCED_FROM_EXPORT_DATA, "export_data_name_count" / Int32sl),
+        *when(v.ue5 >= UE5.PAYLOAD_TOC, "payload_table_offset" / Int64sl),
+        *when(v.ue5 >= UE5.DATA_RESOURCES, "data_resource_offset" / Int32sl),
     )
 
 
 @cache
 def name_entry(v: Versions) -> Struct:
     """FNameEntrySerialized: one row of the name table."""
-    return Struct("text" / FString, *_when(v.ue4 >= UE4.NAME_HASHES_SERIALIZED, "hash" / Bytes(4)))
+    return Struct("text" / FString, *when(v.ue4 >= UE4.NAME_HASHES_SERIALIZED, "hash" / Bytes(4)))
 
 
 @cache
@@ -143,8 +143,8 @@ def import_entry(v: Versions) -> Struct:
         "class_name" / FName,
         "outer" / ObjectIndex,
         "name" / FName,
-        *_when(v.ue4 >= UE4.NON_OUTER_PACKAGE_IMPORT, "package_name" / FName),
-        *_when(v.ue5 >= UE5.OPTIONAL_RESOURCES, "optional" / Bool32),
+        *when(v.ue4 >= UE4.NON_OUTER_PACKAGE_IMPORT, "package_name" / FName),
+        *when(v.ue5 >= UE5.OPTIONAL_RESOURCES, "optional" / Bool32),
     )
 
 
@@ -155,7 +155,7 @@ def export_entry(v: Versions) -> Struct:
     return Struct(
         "class_index" / ObjectIndex,
         "super_index" / ObjectIndex,
-        *_when(v.ue4 >= UE4.TEMPLATE_INDEX_IN_COOKED_EXPORTS, "template_index" / ObjectIndex),
+        *when(v.ue4 >= UE4.TEMPLATE_INDEX_IN_COOKED_EXPORTS, "template_index" / ObjectIndex),
         "outer" / ObjectIndex,
         "name" / FName,
         "flags" / Int32ul,
@@ -164,16 +164,16 @@ def export_entry(v: Versions) -> Struct:
         "forced" / Bool32,
         "not_for_client" / Bool32,
         "not_for_server" / Bool32,
-        *_when(v.ue5 < UE5.REMOVE_OBJECT_EXPORT_PACKAGE_GUID, "package_guid" / Guid),
-        *_when(v.ue5 >= UE5.TRACK_OBJECT_EXPORT_IS_INHERITED, "inherited_instance" / Bool32),
+        *when(v.ue5 < UE5.REMOVE_OBJECT_EXPORT_PACKAGE_GUID, "package_guid" / Guid),
+        *when(v.ue5 >= UE5.TRACK_OBJECT_EXPORT_IS_INHERITED, "inherited_instance" / Bool32),
         "package_flags" / Int32ul,
-        *_when(v.ue4 >= UE4.LOAD_FOR_EDITOR_GAME, "not_always_loaded" / Bool32),
-        *_when(v.ue4 >= UE4.COOKED_ASSETS_IN_EDITOR_SUPPORT, "is_asset" / Bool32),
-        *_when(v.ue5 >= UE5.OPTIONAL_RESOURCES, "public_hash" / Bool32),
-        *_when(
+        *when(v.ue4 >= UE4.LOAD_FOR_EDITOR_GAME, "not_always_loaded" / Bool32),
+        *when(v.ue4 >= UE4.COOKED_ASSETS_IN_EDITOR_SUPPORT, "is_asset" / Bool32),
+        *when(v.ue5 >= UE5.OPTIONAL_RESOURCES, "public_hash" / Bool32),
+        *when(
             v.ue4 >= UE4.PRELOAD_DEPENDENCIES_IN_COOKED_EXPORTS, "preload_dependencies" / Bytes(20)
         ),
-        *_when(
+        *when(
             v.ue5 >= UE5.SCRIPT_SERIALIZATION_OFFSET,
             "script_start" / Int64sl,
             "script_end" / Int64sl,
@@ -223,10 +223,10 @@ def registry(v: Versions) -> Struct:
     """The AssetRegistry data: a record for each asset, and which references the game uses."""
     flagged = v.ue4 >= UE4.ASSETREGISTRY_DEPENDENCYFLAGS
     return Struct(
-        *_when(flagged, "dependency_data_offset" / Int64sl),
+        *when(flagged, "dependency_data_offset" / Int64sl),
         "records" / TArray(RegistryRecord),
-        *_when(flagged, "import_in_game" / BitArray, "soft_reference_in_game" / BitArray),
-        *_when(
+        *when(flagged, "import_in_game" / BitArray, "soft_reference_in_game" / BitArray),
+        *when(
             v.ue5 >= UE5.ASSETREGISTRY_PACKAGEBUILDDEPENDENCIES,
             "build_dependencies" / TArray(Struct("package" / FName, "flags" / Int32ul)),
         ),

@@ -18,3 +18,4 @@ PROPERTY_VALUES_PER_BYTE: Final = 4
 """The same, against the object's size. Failed guesses at a type count, which keeps time linear."""
 PROPERTY_TYPE_NODES: Final = 32
 MAP_KEY_CHARACTERS: Final = 1024
+COOKED_REGISTRY_BYTES: Final = 2000 << 20

@@ -41,20 +41,20 @@ class Batch:
     """The headers of some files. It is valid until the next batch is read."""
 
     def __init__(self, loaded: Loaded) -> None:
-        self._loaded, self._tables = loaded, Tables(loaded)
+        self._loaded, self.tables = loaded, Tables(loaded)
         self.paths: list[str] = loaded.paths
         self.stats: list[os.stat_result | None] = loaded.stats
-        self.problems: dict[int, AssetError] = self._tables.kernel.problems
+        self.problems: dict[int, AssetError] = self.tables.kernel.problems
         """By position. Reading `rows` checks more of each file, and may add to these."""
 
     def refuse(self, position: int, problem: AssetError) -> None:
         """Fail a file for a reason of the caller's, before `rows` is read."""
         self.problems[position] = problem
-        self._tables.kernel.failed[position] = True
+        self.tables.kernel.failed[position] = True
 
     @cached_property
     def rows(self) -> Rows:
-        tables = self._tables
+        tables = self.tables
         registry = Registry(tables)
         found = [
             *registry.assets_and_tags(),
@@ -66,7 +66,7 @@ class Batch:
         return Rows(self._packages(), *found)
 
     def _packages(self) -> pa.Table:
-        tables, failed = self._tables, self._tables.kernel.failed
+        tables, failed = self.tables, self.tables.kernel.failed
         parts = [tables.summary[f"saved_by_{part}"] for part in ("major", "minor", "patch")]
         # The oldest files, and engines built from source, state no version.
         unstated = failed | (parts[0] == 0)
@@ -81,7 +81,7 @@ class Batch:
 
     @cached_property
     def _names(self) -> tuple[Table, pa.StringArray]:
-        tables = self._tables
+        tables = self.tables
         names = Table.of(tables.names, tables.files)
         return names, tables.kernel.text(names.file, names.at, "name table", limits.NAME_BYTES)
 

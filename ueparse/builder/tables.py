@@ -19,6 +19,13 @@ class _Export:
     data: bytes
 
 
+def split_name(text: str) -> tuple[str, int]:
+    """As in the engine, `Rock_2` is stored as `Rock` and a number."""
+    stem, _, suffix = text.rpartition("_")
+    numbered = stem and suffix.isascii() and suffix.isdigit() and str(int(suffix)) == suffix
+    return (stem, int(suffix) + 1) if numbered and len(suffix) < 10 else (text, 0)
+
+
 class TableBuilder:
     """Collects the rows of the header's tables, then lays them out as `engine` would."""
 
@@ -35,10 +42,8 @@ class TableBuilder:
         self._thumbnails: list[tuple[dict[str, str], dict[str, Any]]] = []
 
     def name(self, text: str) -> dict[str, int]:
-        """An FName. As in the engine, `Rock_2` is stored as `Rock` and a number."""
-        stem, _, suffix = text.rpartition("_")
-        numbered = stem and suffix.isascii() and suffix.isdigit() and str(int(suffix)) == suffix
-        stem, number = (stem, int(suffix) + 1) if numbered and len(suffix) < 10 else (text, 0)
+        """An FName."""
+        stem, number = split_name(text)
         return {"index": self._names.setdefault(stem, len(self._names)), "number": number}
 
     def add_import(self, path: str, class_path: str = "", *, in_game: bool = True) -> int:
