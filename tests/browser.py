@@ -1,7 +1,7 @@
 """Debian's Chromium, headless, on pages that a test wrote."""
 
 import shutil
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 
 from corpus import needs
 
@@ -16,7 +16,8 @@ def launched():
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM, args=_QUIET)
+        with closing(playwright.chromium.launch(executable_path=CHROMIUM, args=_QUIET)) as browser:
+            yield browser
 
 
 @contextmanager

@@ -10,6 +10,7 @@ from ueindex.reporter import count_of
 from ueindex_cli.options import (
     IndexOption,
     JobsOption,
+    KeepUserNamesOption,
     NoRefreshOption,
     ProjectOption,
     open_index,
@@ -40,6 +41,7 @@ def report(
         bool, typer.Option("--no-baseline", help="Show every finding as new.")
     ] = False,
     no_check: Annotated[bool, typer.Option("--no-check", help="Run no rules.")] = False,
+    keep_user_names: KeepUserNamesOption = False,
     project: ProjectOption = None,
     index: IndexOption = None,
     no_refresh: NoRefreshOption = False,
@@ -70,6 +72,7 @@ def report(
         check=not no_check,
         select=selected(select),
         baseline=False if no_baseline else baseline,
+        keep_user_names=keep_user_names,
     )
     for sentence in written.left_out:
         stderr(sentence)

@@ -41,6 +41,7 @@ class Options(NamedTuple):
     check: bool
     select: Sequence[str]
     baseline: str | os.PathLike[str] | Literal[False] | None
+    keep_user_names: bool
 
 
 class Contents(NamedTuple):
@@ -86,7 +87,7 @@ class _Gathering:
 
     def contents(self) -> Contents:
         session, options = self._session, self._options
-        privacy.define_shown(session, self._core.project)
+        privacy.define_shown(session, self._core.project, options.keep_user_names)
         matches = self._matches() if options.query else None  # the rules lock the session
         self._query_notices = len(self._recorder.notices)
         result = self._check() if options.check else None
@@ -193,6 +194,7 @@ class _Gathering:
             "time": datetime.now(UTC).isoformat(timespec="seconds"),
             "version": ueindex.__version__,
             "query": query,
+            "isMasked": not self._options.keep_user_names,
             "projectPackages": total,
             "classPaths": (newest or 0) >= _FIRST_WITH_CLASS_PATHS,
             "rules": findings.rules(),

@@ -4,19 +4,19 @@ import re
 from typing import Final
 
 from ueindex.export.masking import masked, masked_if_outside
+from ueindex.export.publishing import own_folders
 from ueindex.project import Project
 from ueindex.query.session import Session
 from ueindex.store.database import literal
 
 LONGEST_TEXT: Final = 2000
-_INSIDE: Final = re.compile(r"(?!\.\./|/|.:).+")
 
 
-def define_shown(session: Session, project: Project) -> None:
+def define_shown(session: Session, project: Project, keep_user_names: bool) -> None:
     """Define the SQL functions `shown(text)` and, for text about a file, `shown_of(file, text)`."""
-    mounts = [mount.name for mount in project.mounts]
-    # The folder of a mount that lies outside the project may well be in someone's home.
-    mounts += (m.prefix.rstrip("/") for m in project.mounts if _INSIDE.fullmatch(m.prefix))
+    rootless = "ueindex_rootless(text)"
+    of_text = "text" if keep_user_names else masked("text", own_folders(project))
+    of_file = rootless if keep_user_names else masked_if_outside(rootless)
     cut = (
         f"if(strlen(text) > {LONGEST_TEXT} AND length(text) > {LONGEST_TEXT}, "
         f"format('{{}}… ({{:,}} more characters)', left(text, {LONGEST_TEXT}), "
@@ -24,13 +24,12 @@ def define_shown(session: Session, project: Project) -> None:
     )
     session.connection.execute(
         f"""CREATE TEMP MACRO ueindex_rootless(text) AS {_without_root("text", project)};
-            CREATE TEMP MACRO ueindex_masked(text) AS {masked("text", mounts)};
+            CREATE TEMP MACRO ueindex_masked(text) AS {of_text};
             CREATE TEMP MACRO ueindex_cut(text) AS {cut};
             CREATE TEMP MACRO shown(text) AS ueindex_cut(if(
                 contains(text, '/') OR contains(text, '\\'),
-                ueindex_masked(ueindex_rootless(text)), text));
-            CREATE TEMP MACRO shown_of(file, text) AS
-                {masked_if_outside("ueindex_rootless(text)")}"""
+                ueindex_masked({rootless}), text));
+            CREATE TEMP MACRO shown_of(file, text) AS {of_file}"""
     )
 
 

@@ -9,8 +9,8 @@ from typing import Final
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from ueindex.errors import QueryError, StoreError
-from ueindex.text_files import replacing
+from ueindex.errors import QueryError
+from ueindex.files import writing_output
 
 _PAGE: Final = Path(__file__).with_name("page")
 _STYLES: Final = ("base", "parts", "overview", "findings", "assets")
@@ -41,18 +41,9 @@ def write_page(target: Path, project: str, blocks: Mapping[str, str]) -> int:
         style_hash=_digest(style),
         script_hash=_digest(script),
     )
-    try:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        with (
-            replacing(target) as draft,
-            draft.open("w", encoding="utf-8", errors="replace", newline="") as out,
-        ):
-            out.writelines(page)
-        return target.stat().st_size
-    except OSError as error:
-        raise StoreError(
-            f"{target}: Cannot write it ({error.strerror}). Choose another --output."
-        ) from None
+    with writing_output(target, make_folder=True) as out:
+        out.writelines(page)
+    return target.stat().st_size
 
 
 def _joined(names: tuple[str, ...], suffix: str) -> str:

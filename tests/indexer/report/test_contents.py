@@ -112,6 +112,7 @@ def test_no_user_name_and_no_path_to_the_project_is_in_the_file(project, tmp_pat
     shown = dict(written["tags-0"][0][2][0][2])
     assert shown["Inside"].replace("\\", "/") == "<project>/Art/a.png"
     assert shown["Long"].endswith("… (3,000 more characters)")
+    assert "Alice" in Written(project.open(), tmp_path, keep_user_names=True).all_text()
 
 
 def test_tags_that_do_not_fit_go_from_the_end_and_spare_findings(project, tmp_path, monkeypatch):

@@ -153,12 +153,13 @@ def test_markup_in_names_tags_and_rules_stays_text(page, show, project):
     with project.package("/Game/L/T_&lt;b&gt;") as builder:
         builder.add_asset("Texture2D", {MARKUP: MARKUP, "Dimensions": "1024x1024"}, MARKUP)
     with project.package("/Game/__ExternalActors__/L/0/AB/C") as builder:
-        builder.add_asset("StaticMeshActor", {"ActorLabel": MARKUP}, "/Game/L.L:PersistentLevel.A")
+        label = {"ActorLabel": f"{MARKUP}\u202e"}
+        builder.add_asset("StaticMeshActor", label, "/Game/L.L:PersistentLevel.A")
     project.configure(
         SMALL_TEXTURES.replace('"Memory is short."', f"'''{MARKUP} '''") + 'message = "{name}"'
     )
     show(project.open(), "view=assets&sort=name")
-    expect(names(page)).to_have_text([MARKUP, "T_&lt;b&gt;"])
+    expect(names(page)).to_have_text([rf"{MARKUP}\u202e", "T_&lt;b&gt;"])
     names(page).last.click()
     expect(page.locator("dt", has_text="script")).to_have_text(MARKUP)
     expect(page.locator("dd", has_text="script")).to_have_text(MARKUP)

@@ -33,7 +33,9 @@ const MOST_LINES_OF_VALUE = 3;
 
 /** Every frame of the sheet is as tall as the fullest needs. */
 const linesUnderPicture = remembered((letters) => {
-  const lines = (text) => Math.min(Math.ceil(text.length / letters), MOST_LINES_OF_VALUE);
+  // A value that does not fit beside its name starts a line of its own.
+  const below = (text) => Math.ceil((text.length - text.indexOf(" ") - 1) / letters);
+  const lines = (text) => Math.min(1 + (text.length > letters && below(text)), MOST_LINES_OF_VALUE);
   const needed = (row) => isActor(row) + (sum(rows.tested[row] ?? [], lines) || 1);
   return allRows.reduce((most, row) => Math.max(most, needed(row)), 1) + 3;
 });

@@ -66,7 +66,7 @@ function causeCount(found, isWhole) {
   return `${number(found.length)} listed here, of ${number(alike)} in all`;
 }
 
-function causeBlock(key, found, { withRule, isWhole }) {
+function causeBlock(key, found, { withRule, isWhole }, withReason) {
   const [first] = found;
   return h(
     "section.shared",
@@ -77,7 +77,7 @@ function causeBlock(key, found, { withRule, isWhole }) {
       h("h3", null, withRule && ruleBadge(first), first.message),
       h("span.amount.push", null, causeCount(found, isWhole)),
     ),
-    withRule && reasonOf(first.rule),
+    withReason && reasonOf(first.rule),
     assetList(`${key} cause ${first.cause}`, found, { heading: first.message }, EXAMPLES),
     isWhole && unlistedNote(first.alike - found.length),
   );
@@ -94,8 +94,11 @@ function byCause(key, found, options) {
     .sort((a, b) => gravityOf(a[0]) - gravityOf(b[0]) || weight(b) - weight(a));
   const causes = new Set(shared.map(([{ cause }]) => cause));
   const others = found.filter(({ cause }) => !causes.has(cause));
+  const ofRule = grouped(shared, ([{ rule }]) => rule);
+  const block = (each) =>
+    causeBlock(key, each, options, options.withRule && ofRule.get(each[0].rule)[0] === each);
   return [
-    paged(`${key} causes`, h("div"), shared, (each) => causeBlock(key, each, options), 6),
+    paged(`${key} causes`, h("div"), shared, block, 6),
     assetList(key, others, options, 8),
   ];
 }

@@ -14,9 +14,14 @@ function h(selector, attributes, ...children) {
   return fill(element, children);
 }
 
+/** A direction character would make a name read as another. */
+const printable = (text) =>
+  text.replace(/[\u202a-\u202e\u2066-\u2069]/g, (mark) => `\\u${mark.charCodeAt(0).toString(16)}`);
+
 function fill(element, ...children) {
   element.replaceChildren();
-  for (const child of children.flat(Infinity)) if (child) element.append(child);
+  for (const child of children.flat(Infinity))
+    if (child) element.append(typeof child === "string" ? printable(child) : child);
   return element;
 }
 

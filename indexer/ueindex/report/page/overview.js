@@ -224,7 +224,8 @@ function aboutCard() {
     `${countOf(count, "thumbnail")}, in ${megabytes.toFixed(1)} MB of a budget of ${budget} MB.`,
     ...(about.leftOut.length ? about.leftOut : ["Nothing was left out for size."]),
     ...about.notices,
-    `User names in source paths are masked. Written by ueindex ${about.version}.`,
+    `User names in source paths are ${about.isMasked ? "masked" : "kept"}.`,
+    `Written by ueindex ${about.version}.`,
   ];
   return card(
     "About this report",

@@ -39,9 +39,9 @@ function findingsBadge(row) {
 /** A path that does not fit loses its start, since its end tells most. */
 const pathText = (path) => h("span.path", { title: path }, h("bdi", { dir: "ltr" }, path));
 
-/** A name that may take two lines, and breaks best after an underscore. */
+/** A name that may take two lines, and breaks best between its words. */
 function nameText(name) {
-  const pieces = name.split(/(?<=_)/).map((piece) => [piece, h("wbr")]);
+  const pieces = name.split(/(?<=_)|(?<=[a-z])(?=[A-Z])/).map((piece) => [piece, h("wbr")]);
   return h("span.name", { title: name }, pieces);
 }
 
