@@ -15,9 +15,11 @@ _QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", 
 def launched():
     from playwright.sync_api import sync_playwright
 
-    with sync_playwright() as playwright:
-        with closing(playwright.chromium.launch(executable_path=CHROMIUM, args=_QUIET)) as browser:
-            yield browser
+    with (
+        sync_playwright() as playwright,
+        closing(playwright.chromium.launch(executable_path=CHROMIUM, args=_QUIET)) as browser,
+    ):
+        yield browser
 
 
 @contextmanager

@@ -15,7 +15,7 @@ from ueindex.files import writing_output
 _PAGE: Final = Path(__file__).with_name("page")
 _STYLES: Final = ("base", "parts", "overview", "findings", "assets")
 _SCRIPTS: Final = (
-    *("elements", "data", "search", "state", "places", "parts", "treemap"),
+    *("elements", "data", "search", "state", "places", "parts", "treemap", "sizes"),
     *("overview", "causes", "findings", "scroller", "assets", "details", "main"),
 )
 

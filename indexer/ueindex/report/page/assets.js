@@ -25,11 +25,14 @@ const sortedRows = remembered((sort) => {
 const cell = (name, text) => h(`span.cell.of-${name}`, { title: text }, text);
 
 /** What stands under a picture: every value that the query tested, or else the main one. */
-const valuesOf = (row) => (rows.tested[row]?.length ? rows.tested[row] : [rows.headline[row] ?? ""]);
+const valuesOf = (row) =>
+  rows.tested[row]?.length ? rows.tested[row] : [rows.headline[row] ?? ""];
 
 const LINE_HEIGHT = 18;
 const LETTER_WIDTH = 8;
 const MOST_LINES_OF_VALUE = 3;
+
+const lettersIn = (width) => Math.max(Math.floor(width / LETTER_WIDTH) - 2, 1);
 
 /** Every frame of the sheet is as tall as the fullest needs. */
 const linesUnderPicture = remembered((letters) => {
@@ -60,7 +63,7 @@ const LAYOUTS = {
   sheet: {
     columns: (width) => Math.max(Math.floor(width / 168), 2),
     height: (width) =>
-      width + 8 + LINE_HEIGHT * linesUnderPicture(Math.max(Math.floor(width / LETTER_WIDTH) - 2, 1)),
+      width + 8 + LINE_HEIGHT * linesUnderPicture(lettersIn(width)),
     render: (row) =>
       h(
         "a.frame",
