@@ -25,7 +25,7 @@ def pattern(folders: Iterable[str]) -> str:
     Group 2 is what precedes the name, and group 3 the slash that follows it.
     """
     names = "|".join(map(re.escape, sorted({*_ENGINE_MOUNTS, *folders})))
-    content = rf"""(?:^|[\s"'(=,;>\[])(?i:{names})/[^\s"',;()<]*"""
+    content = rf"""(?:^|[\s"'(=,;>\[])(?i:{names})/[^\s"',;()<=|]*"""
     return rf"({content})|({HOME})(?:{_NAME})"
 
 

@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from ueindex.blueprints.changes import graph_facts
 from ueindex.classes.ancestry import IS_COMPANION
-from ueindex.details import PROPERTIES
+from ueindex.details import CHECKSUMS, PROPERTIES
 from ueindex.query.session import Session
 from ueindex.references.redirects import redirector_destinations
 
@@ -30,6 +30,7 @@ class Snapshot(NamedTuple):
     has_properties: bool
 
 
+_EVERY_PACKAGE: Final = "SELECT package_id FROM package_rows"
 _HEADER: Final = f"""
     SELECT package_id AS id, 'asset' AS aspect, name AS object, '' AS key,
            coalesce(class_path, class) AS value
@@ -55,22 +56,29 @@ _PROPERTIES: Final = """
 """
 
 
+def _files(session: Session, contents: Sequence[Content]) -> str:
+    """What is known of each file. An export has no `contents`, but may have checksums."""
+    if not contents and session.source.can_fill(CHECKSUMS):
+        session.fill(CHECKSUMS, _EVERY_PACKAGE)
+        return "(SELECT *, NULL::BIGINT AS bytes, NULL::VARCHAR AS suffix FROM checksum_rows)"
+    columns = {"package": "VARCHAR", "checksum": "VARCHAR", "bytes": "BIGINT", "suffix": "VARCHAR"}
+    return f"""(SELECT package_id, checksum, bytes, suffix
+                FROM {session.load(columns, contents)} JOIN package_rows USING (package))"""
+
+
 def take(
     session: Session, contents: Sequence[Content] = (), empty_rows: Iterable[tuple[str, str]] = ()
 ) -> Snapshot:
     """`empty_rows` has the package and name of each DataTable row that no property stands for."""
     has_properties = session.source.can_fill(PROPERTIES)
     if has_properties:
-        session.source.fill(PROPERTIES, "SELECT package_id FROM package_rows")
+        session.fill(PROPERTIES, _EVERY_PACKAGE)
     readable = [
         name for (name,) in session.rows("SELECT package FROM packages WHERE status = 'ok'")
     ]
     texts = dict.fromkeys(("package", "graph", "node", "title", "fingerprint"), "VARCHAR")
     graphs = session.load(texts, graph_facts(session, readable))
-    files = session.load(
-        {"package": "VARCHAR", "checksum": "VARCHAR", "bytes": "BIGINT", "suffix": "VARCHAR"},
-        contents,
-    )
+    files = _files(session, contents)
     rows = session.load({"package": "VARCHAR", "object": "VARCHAR"}, empty_rows)
     redirectors = session.load(
         {"package_id": "INTEGER", "destination": "VARCHAR"}, redirector_destinations(session)
@@ -81,7 +89,7 @@ def take(
                checksum, lower(regexp_extract(coalesce(suffix, file), '[.][^.]*$')) AS extension,
                status, problem, destination
         FROM package_rows LEFT JOIN (FROM asset_rows WHERE is_main) USING (package_id)
-        LEFT JOIN {files} USING (package) LEFT JOIN {redirectors} USING (package_id)
+        LEFT JOIN {files} USING (package_id) LEFT JOIN {redirectors} USING (package_id)
         QUALIFY row_number() OVER (PARTITION BY lower(package) ORDER BY file, checksum) = 1"""
     facts = f"""
         SELECT *, key AS identity

@@ -71,7 +71,7 @@ def test_two_exports(project, tmp_path):
     old = project.open().export(tmp_path / "old", properties=True)
     second_state(project)
     changes = compare(old, project.open().export(tmp_path / "new", properties=True))
-    assert (heads(changes), details(changes)[:-1]) == (HEADS, DETAILS)
+    assert (heads(changes), details(changes)) == (HEADS, DETAILS)
     bare = project.open().export(tmp_path / "bare")
     assert details(changes := compare(old, bare))[:-1] == DETAILS[:-1]
     assert "no checksums or properties" in writing.doubt_of(changes)
@@ -248,3 +248,14 @@ def test_a_row_with_no_stored_values_is_listed(project, tmp_path):
     assert rows(changes.select(["aspect", "object", "edit"]))[2:] == [
         ("property", "Blank", "added")
     ]
+
+
+def test_exports_show_a_change_that_only_the_checksum_tells(project, tmp_path):
+    for side in ("old", "new"):
+        with project.package("/Game/T") as builder:
+            builder.add_asset("Texture2D")
+            builder.add_thumbnail(side.encode(), 1, 1)
+        project.open().export(tmp_path / side, properties=True)
+
+    assert heads(compare(tmp_path / "old", tmp_path / "new")) == [("changed", *["/Game/T"] * 2)]
+    assert len(compare(tmp_path / "old", tmp_path / "old")) == 0
