@@ -24,6 +24,7 @@ from ueindex.query import properties
 from ueindex.query.class_views import ClassView
 from ueindex.query.keys import Key, is_one_of
 from ueindex.query.session import Session
+from ueindex.references.mounts import MountTable
 from ueindex.references.redirects import declared_redirects
 from ueindex.sql.errors import is_corrupt
 from ueindex.sql.quoting import identifier, literal
@@ -73,6 +74,7 @@ def write_export(session: Session, project: Project, target: Path, options: Opti
                 "classes": declared.header_parents() | declared.parents,
                 "defaults": _defaults(session, options, mounts),
                 "mounts": mounts,
+                "mount_table": MountTable.of(project)._asdict(),
                 "redirects": [list(redirect) for redirect in declared_redirects(project)],
             }
             (folder / contents.CONTENTS).write_text(json.dumps(described, indent=1), "utf-8")

@@ -8,7 +8,14 @@ from ueindex.classes.ancestry import short_name
 from ueindex.classes.known import TypeName
 from ueindex.errors import QueryError, suggestion
 from ueindex.query import catalog, value_types, values
-from ueindex.query.keys import COLLISION_PREFIX, EXTRA_COLUMNS, OWN_COLUMNS, ClassKeys, Key
+from ueindex.query.keys import (
+    COLLISION_PREFIX,
+    EXTRA_COLUMNS,
+    OWN_COLUMNS,
+    ClassKeys,
+    Key,
+    is_one_of,
+)
 from ueindex.reporter import count_of
 from ueindex.sql.quoting import identifier
 from ueindex.sql.statement import Statement
@@ -110,7 +117,17 @@ class ClassView:
                     for path in stored:
                         if path.startswith(f"{name.lower()}.") and "[" not in path:
                             self.add(Key.stored(stored[path]))
+                    outers = [name[:end].lower() for end, at in enumerate(name) if at in ".["]
+                    if self._stores_unread(stored.keys() & outers):
+                        self.add(Key.stored(name))
         return len(self.columns) + len(self._sources) > before
+
+    def _stores_unread(self, names: set[str]) -> bool:
+        """What could not be read may have any member."""
+        is_named = is_one_of(f"lower({values.PROPERTY_KEY})", names)
+        query = f"""FROM property_rows WHERE type IN ('unread', 'bytes') AND {is_named} AND
+                    package_id IN (SELECT package_id FROM asset_rows WHERE {self.known.members})"""
+        return bool(names and self._session.rows(f"{query} LIMIT 1"))
 
     def _add_if(self, name: str, find: Callable[[str], Key | None]) -> bool:
         if key := find(name):

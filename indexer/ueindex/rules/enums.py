@@ -103,21 +103,24 @@ def _choices(session: Session, view: ClassView, key: Key, ancestor: str | None) 
             WHERE value_0 NOT IN ('', 'None') ORDER BY ALL"""
     )
     own = list(filter(None, map(enum_in, filter(None, (class_name, ancestor)))))
-    holders = [enum_in(path) or _enum_with(text) for path, text in held]
-    enums = dict.fromkeys([*own, *filter(None, holders)])
+    usual = list(map(enum_in, key.classes))
+    holders = [enum_in(path) or _enum_with(key, text) for path, text in held]
+    enums = dict.fromkeys(filter(None, [*own, *(usual if all(usual) else ()), *holders]))
     known = [value for enum in enums for value in enum.values]
     is_complete = bool(own or (enums and all(holders)))
     return Choices([*known, *(text.rpartition("::")[2] for _, text in held)], is_complete)
 
 
-def _enum_with(stored: str) -> engine.EngineEnum | None:
+def _enum_with(key: Key, stored: str) -> engine.EngineEnum | None:
     """The enum that a stored value gives away, as `EMobility::Static` and `TC_Masks` do."""
     name, _, value = stored.rpartition("::")
     if _BLUEPRINT_VALUE.fullmatch(value):
         return _BLUEPRINT_ENUM
-    if name or not re.match(r"[A-Z]+_", value):
+    if name:
         return engine.enums().get(name)
     having = [enum for enum in engine.enums().values() if value in enum.values]
+    if not re.match(r"[A-Z]+_", value):  # a plain word could be anybody's
+        having = [enum for enum in having if key.type and enum.name.endswith(key.name)]
     return having[0] if len(having) == 1 else None
 
 

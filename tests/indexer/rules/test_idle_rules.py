@@ -150,6 +150,7 @@ def test_a_value_that_is_unread_is_an_unknown_that_says_so(project, rule, has_re
     if has_readable:
         project.asset("/Game/Near", "DataAsset", properties={"Reach": 0.5})
     tests = ["Reach < 1", "coalesce(Reach, 0) < 1", "Reach IS NULL OR Reach < 1"]
+    tests += [] if has_readable else ["Reach.Min < 1"]
     project.configure(
         "".join(rule(f"r{n}", require=text) for n, text in enumerate(tests))
         + rule("q", query="SELECT package FROM DataAsset WHERE Reach >= 1")
@@ -159,7 +160,7 @@ def test_a_value_that_is_unread_is_an_unknown_that_says_so(project, rule, has_re
 
     findings = list(project.open().check().each())
 
-    assert {each.rule for each in findings} == {"r0", "r1", "r2", "q", "c"}
+    assert {each.rule for each in findings} == {*(f"r{n}" for n in range(len(tests))), "q", "c"}
     for each in findings:
         assert (each.package, each.outcome) == ("/Game/DA", "unknown")
-        assert "Reach is stored, but could not be read" in each.message
+        assert " is stored, but could not be read" in each.message
