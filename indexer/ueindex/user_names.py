@@ -16,6 +16,7 @@ HOME: Final = rf"""(?:(?:^|[\\/"]){_HOMES}|[\s'(=]Users[\\/]+)(?:{_HOMES})*"""
 """What comes before a name. It is in hardly any text, which makes it a quick test."""
 _NAME: Final = r"""[^\\/"=:<>]+([\\/])|[^\\/";,)<>]+"""
 """A whole folder or, at the end of a path, up to what may close it."""
+_IN_BYTES: Final = re.compile(_HOMES.encode())
 _ENGINE_MOUNTS: Final = ("/Game", "/Engine", "/Script")
 
 
@@ -61,25 +62,27 @@ class Mask:
     def table(self, table: "pa.Table") -> "pa.Table":
         import pyarrow as pa
 
-        columns = [
-            pa.chunked_array([self._array(chunk) for chunk in column.chunks], column.type)
-            for column in table.columns
-        ]
         # A PIVOT makes names of values.
-        return pa.table(columns, names=[self.text(name) for name in table.column_names])
+        names = list(map(self.text, table.column_names))
+        return pa.table(list(map(self._column, table.columns)), names=names)
 
-    def _array(self, array: "pa.Array") -> "pa.Array":
+    def _column(self, column: "pa.ChunkedArray") -> "pa.ChunkedArray":
         import pyarrow as pa
 
-        if not _may_name_user(array):
-            return array
-        return pa.array(map(self.value, array.to_pylist()), array.type)
+        if not any(map(_may_name_user, column.chunks)):
+            return column
+        values = self.value(column.to_pylist())
+        try:
+            return pa.chunked_array([values], column.type)
+        except pa.ArrowNotImplementedError:  # Arrow cannot build a UNION from Python's values
+            return pa.chunked_array([[None if each is None else str(each) for each in values]])
 
 
 def _may_name_user(array: "pa.Array") -> bool:
-    import pyarrow as pa
     import pyarrow.compute as pc
 
-    if pa.types.is_string(array.type) or pa.types.is_large_string(array.type):
+    if str(array.type) in ("string", "large_string"):
         return bool(pc.any(pc.match_substring_regex(array, HOME)).as_py())
-    return any(word in str(array.type) for word in ("string", "binary", "json"))
+    # The raw bytes hold the text of any other type but an ENUM.
+    buffers = (buffer for buffer in array.buffers() if buffer)
+    return "dictionary" in str(array.type) or any(map(_IN_BYTES.search, buffers))

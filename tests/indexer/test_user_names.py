@@ -35,6 +35,13 @@ def test_names_are_masked_at_any_depth_of_a_table():
     assert Mask().table(table("ann")) == table("USER")
 
 
+@pytest.mark.parametrize("value", ["union_value(a := {0})", "{0}::ENUM({0})", "[{0}]::TEXT[1]"])
+def test_rare_types_are_masked_too(value):
+    table = duckdb.sql(f"SELECT {value.format(repr('/home/ann/a'))} AS v").to_arrow_table()
+
+    assert "/home/USER/a" in str(Mask().table(table)["v"].to_pylist())
+
+
 @pytest.mark.parametrize("from_export", [False, True])
 def test_a_saved_result_is_masked_but_for_the_folders_of_content(project, tmp_path, from_export):
     project.write("Plugins/Guns/Guns.uplugin", "{}")
