@@ -104,11 +104,11 @@ class RegistryFile:
         return damage.with_cause(error, bytes(self.data[: damage.EXAMINED_BYTES]), MARKER)
 
 
-def spread(first: Ints, counts: NDArray[Any], step: int) -> Ints:
-    """For runs of `counts` items that start at `first`, each item's place."""
+def spread(first: NDArray[Any], counts: NDArray[Any], step: int) -> NDArray[Any]:
+    """For runs of `counts` items that start at `first`, each item's place, of the same type."""
     counts = counts.astype(np.int64)
-    places = np.arange(0, step * int(counts.sum()), step)
-    places += np.repeat(first - (np.cumsum(counts) - counts) * step, counts)
+    places: NDArray[Any] = np.arange(0, step * int(counts.sum()), step, dtype=first.dtype)
+    places += (first - (np.cumsum(counts) - counts) * step).astype(first.dtype).repeat(counts)
     return places
 
 

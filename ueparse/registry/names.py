@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from ueparse import limits
-from ueparse.batch.kernel import mask_of
+from ueparse.batch.kernel import Mask, mask_of
 from ueparse.batch.strings import Ints
 from ueparse.registry.file import RegistryFile
 from ueparse.registry.layouts import NUMBERED, WIDE
@@ -34,9 +34,9 @@ class Names:
         text = self._spell(self._keys(at[present], field))
         return text.take(pa.array(np.cumsum(present) - 1, mask=~present))
 
-    def encoded(self, field: str) -> pa.DictionaryArray:
-        """The same, for a field with few distinct names."""
-        return self._encode(self._keys(self._file.at(field), field))
+    def encoded(self, field: str, at: Ints | None = None) -> pa.DictionaryArray:
+        """The same for names that repeat, or for those `at` these positions."""
+        return self._encode(self._keys(self._file.at(field) if at is None else at, field))
 
     def plain(self, index: NDArray[Any], field: str) -> pa.DictionaryArray:
         """Names that are stored as an index alone."""
@@ -79,12 +79,15 @@ def _batch(file: RegistryFile) -> pa.StringArray:
     file.require(sizes <= limits.NAME_BYTES, "name_batch", problem)
     problem = "The names do not add up to its size"
     file.require(sizes.sum() == file.number("name_batch"), "name_batch", problem)
+    strings = file.array("name_batch.strings", int(sizes.sum()), "u1").copy()
+    return decode(strings, sizes, wide)
 
+
+def decode(strings: NDArray[Any], sizes: Ints, wide: Mask) -> pa.StringArray:
+    """Strings of these `sizes` in bytes, end to end: in Latin-1, or UTF-16 where `wide`."""
     offsets = np.append(0, np.cumsum(sizes)).astype(np.int32)
-    strings = file.array("name_batch.strings", offsets[-1], "u1").copy()
-    stored = pa.Array.from_buffers(
-        pa.binary(), count, [None, *map(pa.py_buffer, (offsets, strings))]
-    )
+    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(strings)]
+    stored = pa.Array.from_buffers(pa.binary(), len(sizes), buffers)
     text = stored.view(pa.string())
     foreign = wide | ~mask_of(pc.string_is_ascii(text))
     if not foreign.any():

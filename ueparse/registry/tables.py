@@ -16,6 +16,7 @@ from ueparse.registry import graph, layouts, names, tags
 from ueparse.registry.file import RegistryFile, spread
 from ueparse.registry.layouts import DIRECT, HARD, IN_GAME, Version
 from ueparse.registry.names import is_none, qualified
+from ueparse.registry.packages import number_packages
 
 _ASSET_FIELDS: Final = ("object_path", "class_package", "class_name", "package", "name", "outer")
 _FIELDS: Final = frozenset(
@@ -93,13 +94,9 @@ def read_registry(file: str | os.PathLike[str], *, self_references: bool = False
 class _Reader:
     def __init__(self, file: RegistryFile) -> None:
         self._file, self._names = file, names.Names(file)
-        text = self._names.text
-        self._asset_packages, self._node_packages = text("assets.package"), text("graph.package")
-        is_package = file.column("graph.kind", "u1") == layouts.IDENTIFIER_PARTS["package"]
-        self._packages, self._of_asset, self._of_record, of_node = _number_packages(
-            self._asset_packages, text("records.package"), self._node_packages
+        self._packages, self._of_asset, self._of_record, self._of_node = number_packages(
+            file, self._names
         )
-        self._of_node = np.where(is_package, of_node, -1).astype(np.int32)
         self._ids = np.arange(len(self._packages), dtype=np.int32)
         record = np.full(len(self._ids) + 1, -1)  # the last is for the records of modules
         record[self._of_record] = np.arange(len(self._of_record))
@@ -107,13 +104,15 @@ class _Reader:
 
     def read(self, self_references: bool) -> CookedRegistry:
         dependencies = searchable_names = management = None
+        _release_memory()
         assets = self._assets()
+        _release_memory()
         if len(self._of_node):
-            objects = self._names.text("graph.object")
+            packages, objects = self._names.text("graph.package"), self._names.text("graph.object")
             primary_assets = qualified(self._names.text("graph.primary_type"), objects, ":")
-            nodes = pc.coalesce(self._node_packages, primary_assets, "None")
+            nodes = pc.coalesce(packages, primary_assets, "None")
             dependencies = self._dependencies(nodes, self_references)
-            searchable_names = self._searchable_names(objects)
+            searchable_names = self._searchable_names(packages, objects)
             management = self._management(nodes)
         return CookedRegistry(
             version=self._file.version,
@@ -206,7 +205,7 @@ class _Reader:
     def _object_paths(self, name: pa.StringArray) -> pa.StringArray:
         if self._file.has("assets.object_path"):
             return self._names.text("assets.object_path")
-        outer = self._asset_packages
+        outer = self._packages.take(self._of_asset)
         if self._file.has("assets.outer"):  # an external actor's is its map's level
             stated = self._names.text("assets.outer")
             outer = pc.if_else(is_none(stated), outer, stated)
@@ -226,22 +225,20 @@ class _Reader:
             }
         )
 
-    def _searchable_names(self, objects: pa.StringArray) -> pa.Table:
+    def _searchable_names(self, packages: pa.StringArray, objects: pa.StringArray) -> pa.Table:
         edges, values = graph.searches(self._file), self._names.text("graph.value")
         named = mask_of(values.is_valid())
         edges = edges.where((self._of_node[edges.source] >= 0) & named[edges.target])
-        parts = {"owner_package": self._node_packages, "owner": objects, "name": values}
-        columns = {key: text.dictionary_encode().take(edges.target) for key, text in parts.items()}
+        parts = {"owner_package": packages, "owner": objects, "name": values}
+        columns = {key: _encoded(text, edges.target) for key, text in parts.items()}
         return pa.table({"package_id": self._of_node[edges.source], **columns})
 
     def _management(self, nodes: pa.StringArray) -> pa.Table:
         edges = graph.management(self._file)
-        managers, package = pa.array(edges.source).dictionary_encode(), self._of_node[edges.target]
+        package = self._of_node[edges.target]
         return pa.table(
             {
-                "manager": pa.DictionaryArray.from_arrays(
-                    managers.indices, nodes.take(managers.dictionary)
-                ),
+                "manager": _encoded(nodes, edges.source),
                 "target": pa.DictionaryArray.from_arrays(edges.target, nodes),
                 "package_id": pa.array(package, mask=package < 0),
                 "is_direct": edges.flags & DIRECT > 0,
@@ -249,19 +246,16 @@ class _Reader:
         )
 
 
-def _number_packages(
-    of_assets: pa.StringArray, of_records: pa.StringArray, of_nodes: pa.StringArray
-) -> tuple[pa.StringArray, NDArray[np.int32], NDArray[np.int32], NDArray[np.int32]]:
-    """The packages, and the id of each asset's, record's and node's: -1 if it is not listed."""
-    is_module = pc.starts_with(of_records, "/Script/")
-    listed = pa.concat_arrays([of_assets, pc.if_else(is_module, None, of_records)])
-    # Ids count up as names are first met, so those that only nodes have come last.
-    encoded = pc.ascii_lower(pa.concat_arrays([listed, of_nodes])).dictionary_encode()
-    ids = encoded.indices.fill_null(-1).to_numpy()
-    highest = np.maximum.accumulate(ids[: len(listed)])
-    packages = listed.filter(np.diff(highest, prepend=-1) > 0)
-    of_asset, of_record, of_node = np.split(ids, [len(of_assets), len(listed)])
-    return packages, of_asset, of_record, np.where(of_node < len(packages), of_node, -1)
+def _release_memory() -> None:
+    """Arrow keeps what it frees, where NumPy cannot use it."""
+    pa.default_memory_pool().release_unused()
+
+
+def _encoded(text: pa.StringArray, rows: NDArray[np.int32]) -> pa.DictionaryArray:
+    """These rows of `text`, which are few distinct ones."""
+    distinct = pa.array(rows).dictionary_encode()
+    used = text.take(distinct.dictionary).dictionary_encode()
+    return used.take(distinct.indices)
 
 
 def _sorted_sets(owners: NDArray[Any], items: pa.DictionaryArray, count: int) -> pa.ListArray:

@@ -12,7 +12,7 @@ from ueparse.batch.kernel import mask_of
 from ueparse.batch.registry import OPAQUE_TAGS
 from ueparse.registry import layouts
 from ueparse.registry.file import RegistryFile, spread
-from ueparse.registry.names import Names, is_none, qualified
+from ueparse.registry.names import Names, decode, is_none, qualified
 
 _PATH_PARTS: Final = ("class_package", "class_name", "object", "package")
 FIELDS: Final = (
@@ -60,19 +60,21 @@ def _from_store(file: RegistryFile, names: Names) -> Tags:
     inside = (first + counts <= np.where(is_plain, len(plain), len(keys))) | (counts == 0)
     problem = "An asset's tags are not in the tag store"
     file.require(inside & (counts.sum() <= len(keys)), "assets", problem)
-    pairs = spread(first, counts, 1)
+    pairs = spread(first.astype(np.int32), counts, 1)
+    keys, values = keys[pairs], values[pairs]
 
     key_text = pa.concat_arrays([plain_keys.dictionary, other_keys.dictionary])
-    encoded_keys = pa.DictionaryArray.from_arrays(keys[pairs], key_text)
-    return Tags(counts, encoded_keys, _values(file, names, values[pairs]))
+    return Tags(
+        counts, pa.DictionaryArray.from_arrays(keys, key_text), _values(file, names, values)
+    )
 
 
 def _values(file: RegistryFile, names: Names, stored: NDArray[np.uint32]) -> pa.DictionaryArray:
     parts = _PATH_PARTS if file.has("paths.class_package") else _PATH_PARTS[1:]
     plain_paths = dict(zip(parts, _section(file, "plain_paths", len(parts)).T, strict=True))
     by_kind = {
-        "narrow": _pool(file, "narrow", "u1", "latin-1"),
-        "wide": _pool(file, "wide", "<u2", "utf-16-le"),
+        "narrow": _pool(file, "narrow", "u1"),
+        "wide": _pool(file, "wide", "<u2"),
         "plain_names": names.plain(_section(file, "plain_names")[:, 0], "plain_names"),
         "names": names.text("names.item"),
         "plain_paths": _paths(parts, lambda part: names.plain(plain_paths[part], "plain_paths")),
@@ -92,7 +94,7 @@ def _section(file: RegistryFile, name: str, words: int = 1) -> NDArray[np.uint32
     return file.array(name, words * file.number(f"{name}_count")).reshape(-1, words)
 
 
-def _pool(file: RegistryFile, name: str, unit: str, encoding: str) -> pa.StringArray:
+def _pool(file: RegistryFile, name: str, unit: str) -> pa.StringArray:
     """Strings that each end in NUL, of which those that a start points at are used."""
     pool = file.array(f"{name}_pool", file.number(f"{name}_pool_count"), unit)
     ends = np.flatnonzero(pool == 0)
@@ -101,8 +103,9 @@ def _pool(file: RegistryFile, name: str, unit: str, encoding: str) -> pa.StringA
     follows_nul = starts == np.append(0, ends + 1)[used]
     in_order = np.diff(used, append=len(ends)) > 0
     file.require(follows_nul & in_order, f"{name}_starts", "A string is not where it says")
-    whole = pa.array([str(pool.data, encoding, "replace")], pa.string())
-    return pc.split_pattern(whole, "\0").values.take(used)
+    sizes = (np.diff(ends, prepend=-1) - 1) * pool.itemsize
+    strings = decode(pool[pool != 0], sizes, np.full(len(sizes), name == "wide"))
+    return strings if len(used) == len(strings) else strings.take(used)
 
 
 def _paths(parts: tuple[str, ...], text: Callable[[str], pa.Array]) -> pa.StringArray:
