@@ -68,7 +68,7 @@ def _candidates(
             return None
         text = f"TRY({tree.as_sql(session.connection, node)}::BOOLEAN)"
         try:
-            session.connection.execute(f"SELECT 1 FROM {source} WHERE {text} LIMIT 0")
+            session.connection.sql(f"SELECT 1 FROM {source} WHERE {text}")
         except duckdb.Error:
             return None
         return text

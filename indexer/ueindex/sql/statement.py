@@ -82,6 +82,12 @@ class Statement:
 
     def own_names(self, table: str) -> set[str]:
         """The unqualified names, in lower case, in each SELECT that reads this table alone."""
+        if not self.is_parsed:  # what matters are the aliases that a WHERE may use
+            words = [chain[0].lower() for chain in self.chains]
+            later = words[words.index("where") :] if "where" in words else []
+            return {
+                word for before, word in pairwise(words) if before == "as" and word in later
+            } - {"select", "from", "with"}
         found = set()
         for select in self._selects:
             if select["from_table"].get("table_name", "").lower() == table.lower():
@@ -100,6 +106,7 @@ class Statement:
             if table.lower() in sources or self._ctes.intersection(sources):
                 items = select["select_list"]
                 used = _names_in([items, select.get("where_clause"), select.get("qualify")])
+                used |= _names_in(select.get("where_clause"), stop_at="")
                 found |= used & {
                     alias
                     for item in items
@@ -164,8 +171,8 @@ def _aliases(select: Node) -> set[str]:
     return {item.get("alias", "").lower() for item in select["select_list"]}
 
 
-def _names_in(part: object) -> set[str]:
-    names = {chain_of(node)[0].lower() for node in tree.columns(part, "subquery")}
+def _names_in(part: object, stop_at: str = "subquery") -> set[str]:
+    names = {chain_of(node)[0].lower() for node in tree.columns(part, stop_at)}
     return names - tree.lambda_parameters(part)
 
 

@@ -52,6 +52,8 @@ def test_a_none_is_known_and_an_ancestry_may_not_be(project, notices):
 def test_an_alias_hides_no_stored_property(items):
     with pytest.raises(ueindex.QueryError, match="The alias Reach hides"):
         items.rows("SELECT 0 AS Reach FROM DataAsset WHERE Reach > 1")
+    copy = "CREATE TEMP TABLE t AS SELECT 0 AS Reach FROM DataAsset WHERE Reach > 1; FROM t"
+    assert items.rows(copy) == [(0,)]
 
 
 def test_find_does_not_take_a_length_for_text(project, notices):

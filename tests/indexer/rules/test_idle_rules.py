@@ -119,6 +119,7 @@ def test_letter_case_is_not_tested_where_it_is_ignored(normal_map, outcomes):
 def test_an_alias_hides_no_stored_property(project, outcomes):
     project.asset("/Game/DA", "DataAsset", properties={"Reach": 2.0})
     hiding = [
+        "SELECT package, 0 AS Reach FROM DataAsset WHERE EXISTS (FROM packages WHERE size > Reach)",
         "SELECT package, 0 AS Reach FROM DataAsset WHERE Reach > 1",
         "SELECT package, 0 AS reach FROM DataAsset JOIN packages USING (package) WHERE Reach > 1",
         "WITH d AS (FROM DataAsset) SELECT package, 0 AS Reach FROM d WHERE Reach > 1",
