@@ -53,7 +53,7 @@ def check_size(
         change = f"it has {size:,} bytes, not {stated:,}"
     elif summary.saved_by_major == 5 and not v.ue5:
         return  # 5.0 Early Access, whose payloads we do not know
-    elif size - stated >= _LEAST_BULK_BYTES and _exports_reach(size - len(MAGIC), read, summary):
+    elif size - stated >= _LEAST_BULK_BYTES and _exports_reach(size - len(MAGIC), read, v, summary):
         return
     else:
         change = "its data does not end where the file does"
@@ -61,7 +61,7 @@ def check_size(
     raise AssetError(path, "", 0, problem, KEEP_BINARY)
 
 
-def _exports_reach(end: int, read: Read, summary: Summary) -> bool:
+def _exports_reach(end: int, read: Read, v: Versions, summary: Summary) -> bool:
     """Whether some export owns a payload that ends at `end`.
 
     A payload is located from amid its class's own data, so every position is tried. Payloads are
@@ -72,9 +72,9 @@ def _exports_reach(end: int, read: Read, summary: Summary) -> bool:
     while stop > summary.header_size:
         start = max(stop - window, summary.header_size)
         data = read(start, min(stop + _OVERLAP, bulk_start) - start)
-        if _has_bulk_data(data, bulk_start, end) or _has_editor_payload(
-            data, bulk_start, end, read
-        ):
+        if _has_bulk_data(data, bulk_start, end):
+            return True
+        if v.ue5 and _has_editor_payload(data, bulk_start, end, read):
             return True
         stop, window = start, min(8 * window, _LARGEST_WINDOW)
     return False
@@ -87,15 +87,19 @@ def _has_bulk_data(data: bytes, bulk_start: int, end: int) -> bool:
         at, places = offsets(layout), len(data) - fixed_bytes(layout) + 1
         if places <= 0:
             break
-        reach = np.ndarray(places, "<i8", data, at["offset"], (1,)).copy()
-        reach += np.ndarray(places, "<i8" if wide else "<i4", data, at["size"], (1,))
-        unpack = unpacker(layout, ("flags", "count", "size"))
-        for start in np.flatnonzero((reach == end - bulk_start) | (reach == end)).tolist():
-            flags, count, size = unpack(data[start : start + _OVERLAP])
+        # Adding the lowest bytes alone is many times faster, and rules out nearly every place.
+        low = np.frombuffer(data, np.uint8, places, at["offset"])
+        low = low + np.frombuffer(data, np.uint8, places, at["size"])
+        starts = np.flatnonzero((low == (end - bulk_start) & 0xFF) | (low == end & 0xFF))
+        reach = np.ndarray(places, "<i8", data, at["offset"], (1,))[starts]
+        reach += np.ndarray(places, "<i8" if wide else "<i4", data, at["size"], (1,))[starts]
+        unpack = unpacker(layout, ("flags", "count", "size", "offset"))
+        for start in starts[(reach == end - bulk_start) | (reach == end)].tolist():
+            flags, count, size, offset = unpack(data[start : start + _OVERLAP])
             if (
                 flags & (~_KNOWN_FLAGS | _SIZE_64_BIT | _AT_END_OF_FILE)
                 == wide * _SIZE_64_BIT | _AT_END_OF_FILE
-                and (reach[start] != end or flags & _ABSOLUTE_OFFSET)
+                and (offset + size != end or flags & _ABSOLUTE_OFFSET)
                 and 0 < size <= end - bulk_start
                 and count > 0
                 and (flags & _COMPRESSED or size in (count, 2 * count, 4 * count))
