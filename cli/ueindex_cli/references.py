@@ -86,6 +86,7 @@ def refs(
     Examples:
       ueindex refs BP_Door --depth 3 --hard
       ueindex refs T_Crate_D --reverse --depth 0 --format csv
+      ueindex refs /Script/Engine.Character --reverse
       ueindex refs --tag Ability.Jump
       ueindex refs DT_Weapons --row Rifle
     """
@@ -106,7 +107,8 @@ def refs(
     if as_tree:
         from ueindex.references.outline import outline
 
-        lines = outline(subject, rows, reverse=reverse or tag is not None or row is not None)
+        is_name = tag is not None or row is not None or subject.lower().startswith("/script/")
+        lines = outline(subject, rows, reverse=reverse or is_name)
         sys.stdout.writelines(f"{line}\n" for line in lines)
         if not len(rows):
             stderr("No references.")
@@ -212,8 +214,8 @@ def unused(
 ) -> None:
     """List the assets that no root reaches. Nothing is ever deleted.
 
-    Roots are maps, primary assets and labels, always-cook folders, paths in .ini files and C++
-    source, and those under [references] in ueindex.toml.
+    Roots are maps, primary assets and labels, always-cook folders, paths in .ini files, in C++
+    source and in the strings of used assets, and those under [references] in ueindex.toml.
 
     \b
     Examples:

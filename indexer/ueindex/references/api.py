@@ -33,9 +33,10 @@ class References(Core):
         """What an asset refers to or, with `reverse`, what refers to it. No `depth` is no limit.
 
         `tag` finds the users of a gameplay tag, and `row` those of a row of the DataTable `asset`.
+        A C++ class, such as `/Script/Engine.Actor`, gives its users.
         Each package has one row; with `repeats`, it has one for each parent.
         """
-        from ueindex.references import searchable, walking
+        from ueindex.references import naming, searchable, walking
         from ueindex.references.graph import Filter, Graph
         from ueindex.references.results import Refs
 
@@ -44,9 +45,17 @@ class References(Core):
         if depth is not None and depth < 0:
             raise QueryError(f"The depth {depth} is negative. For no limit, give None.")
         wanted = Filter(hard, soft, in_game)
+        class_path = naming.native_path(asset) if asset and row is None else None
+        backwards = reverse or bool(class_path) or tag is not None or row is not None
 
         def question(session: "Session") -> Refs:
-            if tag is None and row is None:
+            if class_path:
+                from ueindex.references.native import add_class
+
+                graph = Graph(session)
+                subject, node = add_class(graph, class_path, self.jobs)
+                starts = [node]
+            elif tag is None and row is None:
                 graph, subject, starts = walking.start_at(
                     session, asset or "", reverse, scripts, depth
                 )
@@ -58,7 +67,6 @@ class References(Core):
                     else searchable.add_tag(graph, tag.strip())
                 )
                 starts = [node]
-            backwards = reverse or tag is not None or row is not None
             rows = walking.walk(
                 graph, starts, wanted, reverse=backwards, depth=depth, repeats=repeats
             )
@@ -74,7 +82,7 @@ class References(Core):
         from ueindex.references.walking import shortest_chain
 
         wanted = Filter(hard, soft, in_game)
-        return self.ask(lambda session: shortest_chain(session, start, goal, wanted))
+        return self.ask(lambda session: shortest_chain(session, start, goal, wanted, self.jobs))
 
     def size(self, asset: str, *, in_game: bool = False) -> "Size":
         """The bytes on disk that loading an asset pulls in, by class and by direct reference."""
@@ -89,13 +97,13 @@ class References(Core):
         return self.ask(lambda session: heaviest(session, in_game))
 
     def unused(self) -> "Unused":
-        """What no root reaches. Raises `QueryError` while a package that matters is unreadable."""
+        """What no root reaches. Raises `QueryError` while a file that matters cannot be read."""
         from ueindex.references.unused import Reach
 
-        return self.ask(lambda session: Reach(session, self.project).unused())
+        return self.ask(lambda session: Reach(session, self.project, self.jobs).unused())
 
     def usage(self, asset: str) -> "Usage":
         """Whether an asset is used, and why."""
         from ueindex.references.unused import Reach
 
-        return self.ask(lambda session: Reach(session, self.project).explain(asset))
+        return self.ask(lambda session: Reach(session, self.project, self.jobs).explain(asset))

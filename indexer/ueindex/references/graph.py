@@ -121,21 +121,34 @@ class Graph:
         self.map_of = np.concatenate([self.map_of, np.full(len(names), NO_MAP, np.int32)])
         self.nodes += len(names)
 
-    def add_name(self, title: str, uses: list[tuple[int, str]]) -> int:
-        """Add a node for a tag or row, given its users and the name that each stores for it."""
+    def add_name(
+        self,
+        title: str,
+        uses: list[tuple[int, str]],
+        kind: int | Ints = NAME,
+        in_game: bool | Mask = True,
+    ) -> int:
+        """Add a node for a tag, row or class, given its users and the name that each stores."""
         subject = self.nodes
         spellings = sorted({name for _, name in uses} - {title})
         nodes = {name: node for node, name in enumerate([title, *spellings], subject)}
         self._add_nodes(list(nodes))
         users, stated = np.array([(user, nodes[name]) for user, name in uses], int).reshape(-1, 2).T
-        self.add_edges(users, stated, np.full(len(uses), subject), NAME)
+        self.add_edges(users, stated, np.full(len(uses), subject), kind, in_game)
         return subject
 
-    def add_edges(self, sources: Ints, stated: Ints, targets: Ints, kind: int | Ints) -> None:
+    def add_edges(
+        self,
+        sources: Ints,
+        stated: Ints,
+        targets: Ints,
+        kind: int | Ints,
+        in_game: bool | Mask = True,
+    ) -> None:
         self.source, self.stated = np.append(self.source, sources), np.append(self.stated, stated)
         self.target = np.append(self.target, targets)
         self.kind = np.append(self.kind, np.broadcast_to(kind, len(sources)))
-        self.in_game = np.append(self.in_game, np.ones(len(sources), np.bool_))
+        self.in_game = np.append(self.in_game, np.broadcast_to(in_game, len(sources)))
 
     @cached_property
     def mounts(self) -> Mounts:

@@ -1,27 +1,25 @@
-"""Asset and folder paths in text: `.ini` values, C++ source, and the config's patterns."""
+"""Asset and folder paths in text: `.ini` values, code, stored strings and the config's patterns."""
 
+import posixpath
 import re
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from fnmatch import translate
+from functools import cache, cached_property
 from typing import Final
 
 from ueindex.classes.ancestry import bare_path
 from ueindex.project import Project
 from ueindex.references.graph import Graph
 
-_SOURCE_SUFFIXES: Final = (".cpp", ".h", ".cs", ".hpp", ".inl", ".c", ".cc", ".cxx", ".mm")
-_LITERAL_OR_COMMENT: Final = re.compile(
-    r"""R"(\w{0,16})\(.*?(?:\)\1"|\Z) | "(?:[^"\\\n]|\\.)*+"? | '(?:[^'\\\n]|\\.)'
-      | (?P<comment> //[^\n]* | /\*.*?(?:\*/|\Z))""",
-    re.DOTALL | re.VERBOSE,
-)
 PATH_TEXT: Final = r"""(?:[^\s"'.,:;()%{}\[\]\\*?<>|&=#!]|\([\w-]*\))+"""
 """What follows a path's first slash. A folder may be named like `Props(Old)`."""
 _GOES_ON: Final = re.compile(r"""[%{*]|"\)*\s*(?:\+|\.\s*Append|(?:TEXT\()?")""")
 _SEPARATORS: Final = ("_", "-")
 """A path that ends in one may be the start of a name."""
 _UNDECODED: Final = "\N{REPLACEMENT CHARACTER}"
+_PLACEHOLDER: Final = re.compile(r"(?:%[\d.]*l*[a-z]|\{\w*\}|\*)+")
+_BARE_PATH: Final = re.compile(r"[^\s\"',;<>|&=#!?]{1,1024}")
 _LAST: Final = "\U0010ffff"
 
 
@@ -39,6 +37,8 @@ class Catalogue:
         first = r"/\w+" if graph.redirects else f"(?:{mounts})"
         self.path = re.compile(rf"(?<![\w/.]){first}/{PATH_TEXT}", re.IGNORECASE)
         """A mount alone, as in `StartsWith("/Game/")`, does not match."""
+        self._mounts = sorted({mount.name.lower() for mount in project.mounts})
+        self._fitting = cache(self._fitting_pattern)
 
     def _between(self, first: str, last: str) -> list[int]:
         return self._nodes[bisect_left(self._names, first) : bisect_left(self._names, last)]
@@ -52,6 +52,10 @@ class Catalogue:
         """In a file of another encoding, a path is known only up to its first foreign letter."""
         known = prefix.partition(_UNDECODED)[0].lower()
         return self._between(known, known + _LAST)
+
+    def numbered(self, package: str) -> list[int]:
+        """Those that may be this name with a number after it, as in `_1`."""
+        return self._between(f"{package.lower()}_0", f"{package.lower()}_9{_LAST}")
 
     def under(self, folder: str) -> list[int]:
         return self.starting(f"{folder.rstrip('/')}/")
@@ -73,30 +77,68 @@ class Catalogue:
                     nodes += exact + self.under(path) or (self.starting(path) if may_go_on else [])
             yield found.start(), nodes
 
+    def in_string(self, text: str) -> list[int]:
+        """The nodes of the paths in a string that an asset stores, and may join to others."""
+        mentions = self.mentioned(text, may_go_on=True)
+        return [node for _, nodes in mentions for node in nodes] + self.implied(text)
+
+    def implied(self, text: str) -> list[int]:
+        """The nodes of a whole string that is a path in another spelling.
+
+        It may have backslashes or placeholders, lack its first slash or its mount, or name a file.
+        """
+        if ("/" not in text and "\\" not in text) or not _BARE_PATH.fullmatch(text):
+            return []
+        path = posixpath.normpath("/" + _PLACEHOLDER.sub("*", text.lower()).replace("\\", "/"))
+        path = "/" + path.lstrip("/").partition(".")[0]
+        _, is_on_disk, inner = f"{path}/".partition("/content/")
+        mount = next((m for m in self._mounts if f"{path}/".startswith(f"{m}/")), "")
+        places = [(mount, path[len(mount) :])] if mount else []
+        if not (mount and text[0] == "/"):  # a plugin may be named like a folder of the game
+            places += ((m, f"/{inner}" if is_on_disk else path) for m in self._mounts)
+        return [
+            node
+            for mount, tail in places
+            if tail.strip("/*_-")
+            for node in self._fitting(mount + tail.rstrip("/"))
+        ]
+
+    def _fitting_pattern(self, path: str) -> list[int]:
+        if "*" not in path:
+            is_start = path.endswith(_SEPARATORS)
+            return self.starting(path) if is_start else self.named(path) + self.under(path)
+        start, *pieces = path.split("*")
+        if not all(piece in self._all_names for piece in pieces):
+            return []
+        fits = _matcher(path)
+        first, last = (bisect_left(self._names, name) for name in (start, start + _LAST))
+        return [self._nodes[n] for n in range(first, last) if fits(self._names[n])]
+
+    @cached_property
+    def _all_names(self) -> str:
+        return "\n".join(self._names)
+
     def matching(self, pattern: str) -> list[int]:
         """A package, folder, file or short name from the config, perhaps with `*` and `?`."""
+        text = self._as_package(pattern)
+        if not re.search(r"[*?]", text):
+            return self.named(text) + self.under(text)
+        fits = _matcher(text)
+        return [node for name, node in zip(self._names, self._nodes, strict=True) if fits(name)]
+
+    def matcher(self, pattern: str) -> Callable[[str], object]:
+        """The same, as a test of a lower-case name."""
+        return _matcher(self._as_package(pattern))
+
+    def _as_package(self, pattern: str) -> str:
         text = bare_path(pattern.strip().replace("\\", "/")).removeprefix("./").partition(".")[0]
         if not text.startswith("/"):
             located = self._project.package_of(f"{text.rstrip('/')}/.uasset")
             text = located or f"*/{text}"
-        text = text.rstrip("/")
-        if not re.search(r"[*?]", text):
-            return self.named(text) + self.under(text)
-        text = text.lower().replace("[", "[[]").replace("/**/", "/*")
-        matches = re.compile(f"{translate(text)}|{translate(f'{text}/*')}").match
-        return [node for name, node in zip(self._names, self._nodes, strict=True) if matches(name)]
+        return text.rstrip("/")
 
 
-def mentions_in_source(catalogue: Catalogue, project: Project) -> Iterator[tuple[str, list[int]]]:
-    """Each place outside a comment, such as `Source/Game/Hero.cpp:12`, and its nodes."""
-    for file in project.files_under("Source", _SOURCE_SUFFIXES):
-        text = project.files.read_text(file, errors="replace")
-        if not catalogue.path.search(text):
-            continue
-        code = _LITERAL_OR_COMMENT.sub(
-            lambda found: "\n" * found[0].count("\n") if found["comment"] else found[0], text
-        )
-        line, counted = 1, 0
-        for position, nodes in catalogue.mentioned(code, may_go_on=True):
-            line, counted = line + code.count("\n", counted, position), position
-            yield f"{project.file_of(file)}:{line}", nodes
+def _matcher(pattern: str) -> Callable[[str], object]:
+    """Matches the names that fit a pattern, and all below them."""
+    text = pattern.lower().replace("[", "[[]").replace("/**/", "/*")
+    return re.compile(f"{translate(text)}|{translate(f'{text}/*')}").match

@@ -16,11 +16,18 @@ if TYPE_CHECKING:
     from ueindex.query.session import Session
 
 _CANDIDATES_NAMED: Final = 20
+_NATIVE_PATH: Final = re.compile(r"(?:\w+\s+)?(/Script/\w+\..+)", re.IGNORECASE)
 _BEFORE_PACKAGE: Final = re.compile(
     r"""\w+\s+(?=/)              # the class, in a full name from the log
       | /All(?:/Plugins)?(?=/)   # the Content Browser's virtual folders""",
     re.IGNORECASE | re.VERBOSE,
 )
+
+
+def native_path(name: str) -> str | None:
+    """`/Script/Engine.Actor`, if that is what a user's name for something stands for."""
+    found = _NATIVE_PATH.fullmatch(bare_path(name.strip().strip('"').replace("\\", "/")))
+    return found[1] if found else None
 
 
 def resolve_asset(session: "Session", name: str, *, absent: bool = False) -> str:

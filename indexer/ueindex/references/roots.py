@@ -6,30 +6,27 @@ from collections.abc import Collection, Iterable
 from functools import cache
 from typing import Final, NamedTuple
 
-from ueindex.classes.ancestry import CLASS_KEY, short_name
-from ueindex.details import PROPERTIES
+from ueindex.classes.ancestry import CLASS_KEY, bare_path, short_name
 from ueindex.errors import QueryError
 from ueindex.project import Project
 from ueindex.project.descriptors import plugin_references
+from ueindex.project.ini import Setting, read_settings
+from ueindex.references.checkout import not_checked_out
 from ueindex.references.graph import Graph
-from ueindex.references.ini import Setting, read_settings
-from ueindex.references.mentions import PATH_TEXT, Catalogue, mentions_in_source
+from ueindex.references.managed import managed_assets
+from ueindex.references.mentions import PATH_TEXT, Catalogue
+from ueindex.references.reading import look_inside
 from ueindex.references.settings import settings_of
+from ueindex.references.source import mentions_in_source
 from ueindex.store.database import literal
+from ueparse.package import RF_PUBLIC, Package
 
 _NO_USE: Final = re.compile(r"packageredirects|directoriestonevercook|contentbrowser.*")
 """Keys whose paths load nothing."""
 _OLD_NAME: Final = re.compile(r'\bOld\w*Name\s*=\s*(?:"[^"]*"|[^,)]*)', re.IGNORECASE)
 _SCAN_PATH: Final = re.compile(rf"(?<![\w/])/{PATH_TEXT}")
 _TOOL_CLASSES: Final = ("EditorUtilityBlueprint", "EditorUtilityWidgetBlueprint")
-_COLLECTIONS: Final = (
-    "Content/Collections/*.collection",
-    "Content/Developers/*/Collections/*.collection",
-    "Saved/Collections/*.collection",
-)
-"""Shared, private and local: a label looks for its collection among all three."""
-_FOLDER_PROPERTIES: Final = """path = 'bLabelAssetsInMyDirectory' OR type = 'unread'
-    OR path = 'AssetCollection.CollectionName' OR ends_with(path, '].Path')"""
+_DEFAULT_MAPS: Final = ("gamedefaultmap", "serverdefaultmap", "editorstartupmap", "transitionmap")
 
 
 class RootClass(NamedTuple):
@@ -39,20 +36,26 @@ class RootClass(NamedTuple):
 
 
 class Roots:
-    def __init__(self, graph: Graph, project: Project) -> None:
+    def __init__(self, graph: Graph, project: Project, catalogue: Catalogue) -> None:
         self._graph, self._session, self._project = graph, graph.session, project
-        self._catalogue, self._settings = Catalogue(graph, project), settings_of(project.config)
+        self._catalogue, self._settings = catalogue, settings_of(project.config)
         self.certain: dict[int, str] = {}
         """Reasons read on from the package's name: "is a map"."""
         self.possible: dict[int, str] = {}
         self.excluded: set[int] = set()
+        self.absent = {
+            file: (package or f"/{file.partition('.')[0]}", "is not checked out")
+            for file, package in not_checked_out(project).items()
+        }
+        """What could use anything and is not here: the name that `exclude` knows it by, and why."""
         self._classes = [RootClass("PrimaryDataAsset", "is a primary asset")]
         self._add_by_header()
         self._add_from_ini()
         for place, nodes in mentions_in_source(self._catalogue, project):
             self._add(nodes, f"is named, or is in a folder named, at {place}")
         self._add_from_config()
-        self._add_managed()
+        for nodes, reason, is_certain in managed_assets(graph.session, project, catalogue):
+            self._add(nodes, reason, is_certain=is_certain)
 
     def _add(self, nodes: Iterable[int], reason: str, *, is_certain: bool = True) -> None:
         found = self.certain if is_certain else self.possible
@@ -101,6 +104,8 @@ class Roots:
                 value = _OLD_NAME.sub("", setting.value) if is_redirect else setting.value
                 for _, nodes in self._catalogue.mentioned(value, may_go_on=is_prefix):
                     self._add(nodes, f"is named, or is in a folder named, at {place}")
+            if setting.key in _DEFAULT_MAPS:
+                self._require_map(setting)
             if setting.key == "gameplaycuenotifypaths":
                 cue_folders.append(setting.value.strip('"'))
         if cues := set(self._with_tag("GameplayCueName")):
@@ -109,6 +114,15 @@ class Roots:
                 self._add(
                     sorted(found), f"is a gameplay cue, which the engine looks for in {folder}"
                 )
+
+    def _require_map(self, setting: Setting) -> None:
+        name = re.split(r"[.?]", bare_path(setting.value.strip('"')))[0]
+        names = [name, *self._graph.redirects.chain(name)]
+        if any(node < self._graph.packages for n in names for node in self._catalogue.named(n)):
+            return
+        query = f"SELECT {self._graph.mounts.is_indexed(literal(names[-1]))}"
+        if self._session.rows(query)[0][0]:
+            self.absent[name] = name, f"has no file, and is a default map at {setting.place}"
 
     def _cooked_by(self, setting: Setting) -> list[int]:
         """A path that starts with no mount is relative to `Content`, and may lead to a plugin."""
@@ -139,7 +153,11 @@ class Roots:
                 raise config.error(("references", "roots"), problem)
             self._add(nodes, f"matches the root '{pattern}' of {config.file.name}")
         for pattern in self._settings.exclude:
-            if not (nodes := self._matching(pattern)):
+            fits = self._catalogue.matcher(pattern) if pattern.strip() else lambda _: False
+            excused = [key for key, (name, _) in self.absent.items() if fits(name.lower())]
+            for key in excused:
+                del self.absent[key]
+            if not (nodes := self._matching(pattern)) and not excused:
                 self._session.notice(f"{config.file}: The exclusion '{pattern}' matches nothing.")
             self._add(nodes, f"is excluded by '{pattern}' in {config.file.name}")
             self.excluded.update(nodes)
@@ -155,56 +173,12 @@ class Roots:
     def _matching(self, pattern: str) -> list[int]:
         return self._catalogue.matching(pattern) if pattern.strip() else []
 
-    def _add_managed(self) -> None:
-        """What labels and Game Features bring in without a reference."""
-        session, catalogue = self._session, self._catalogue
-        for package, bundles in session.rows(
-            """SELECT package, value FROM tag_rows JOIN package_rows USING (package_id)
-               WHERE key = 'AssetBundleData' AND value <> '' ORDER BY 1"""
-        ):
-            for _, nodes in catalogue.mentioned(bundles):
-                self._add(nodes, f"is in an asset bundle of {package}")
-        within = session.ancestry.classes_within
-        keys = [*within("PrimaryAssetLabel")[0], *within("GameFeatureData")[0]]
-        if not keys:
-            return
-        classes = ", ".join(map(literal, keys))
-        scope = f"SELECT package_id FROM asset_rows WHERE {CLASS_KEY} IN ({classes})"
-        session.source.fill(PROPERTIES, scope)
-        for package, path, kind, value in session.rows(
-            f"""SELECT package, path, type, value
-                FROM property_rows JOIN package_rows USING (package_id)
-                WHERE package_id IN ({scope}) AND ({_FOLDER_PROPERTIES}) ORDER BY ALL"""
-        ):
-            beside = catalogue.under(package.rpartition("/")[0])
-            if kind == "unread":
-                if path in ("", "bLabelAssetsInMyDirectory"):
-                    self._add(beside, f"may be labelled by {package}", is_certain=False)
-            elif path == "bLabelAssetsInMyDirectory":
-                self._add(
-                    beside if value == "True" else (), f"is in the folder of the label {package}"
-                )
-            elif path == "AssetCollection.CollectionName":
-                self._add_collection(value, package)
-            elif value:  # a Game Feature's folder, perhaps relative to its plugin
-                folder = value.strip("/")
-                nodes = catalogue.under(f"/{package.split('/')[1]}/{folder}")
-                nodes += catalogue.under(f"/{folder}") if folder else []
-                self._add(nodes, f"is in a folder that {package} scans")
-
-    def _add_collection(self, name: str, label: str) -> None:
-        root, files = self._project.root, self._project.files
-        for file in sorted(file for pattern in _COLLECTIONS for file in files.find(root, pattern)):
-            if file.stem.lower() == name.lower():
-                for _, nodes in self._catalogue.mentioned(files.read_text(file, "replace")):
-                    self._add(nodes, f"is in the collection {name} of the label {label}")
-
     def add_by_ancestry(self, unreached: Collection[int]) -> None:
         """Tracing classes is slow, so it is done only for what no other root reaches."""
         if not unreached:
             return
         ancestry = self._session.ancestry
-        is_a = cache(ancestry.is_a)
+        is_a, unrecorded = cache(ancestry.is_a), []
         nodes = self._graph.store(package_id=list(unreached))
         for node, package, key in self._session.rows(
             f"""SELECT package_id, package, {CLASS_KEY}
@@ -213,10 +187,11 @@ class Roots:
                 WHERE map IS NULL ORDER BY 1"""
         ):
             if key is None:
-                self._add([node], "may be a primary asset: it states no class", is_certain=False)
+                unrecorded.append(node)
                 continue
-            blueprint = ancestry.blueprints.get(package.lower()) if "Blueprint" in key else None
-            if key.endswith("Blueprint") and not blueprint:
+            is_blueprint = ancestry.is_blueprint(key)
+            blueprint = ancestry.blueprints.get(package.lower()) if is_blueprint else None
+            if is_blueprint and not blueprint:
                 self._add([node], "may be a primary asset: it states no parent", is_certain=False)
             paths = [key, blueprint.path] if blueprint else [key]
             for name, reason, within in self._classes:
@@ -226,8 +201,18 @@ class Roots:
                         self._add([node], doubt, is_certain=False)
                     elif verdict:
                         self._add([node], reason)
+        if unrecorded:
+            ids = f"FROM {self._graph.store(node=unrecorded)}"
+            doubted = [n for n, _, holds in look_inside(self._session, ids, _holds_asset) if holds]
+            self._add(doubted, "may be a primary asset: it states no class", is_certain=False)
 
     def _gap(self, path: str) -> str:
         lineage = self._session.ancestry.lineage(path)
         names = lineage.names
         return names[max(names.index(lineage.gap_below) - 1, 0)] if lineage.gap_below else names[0]
+
+
+def _holds_asset(package: Package, _: str) -> bool:
+    """Whether it has an object that others could load, though its header lists none."""
+    public = (e for e in package.exports if not e.outer and e.flags & RF_PUBLIC)
+    return any(package.class_of(export) != "MetaData" for export in public)

@@ -3,8 +3,8 @@
 from typing import Final
 
 from ueindex.errors import QueryError, suggestion
+from ueindex.project.ini import read_settings
 from ueindex.references.graph import Graph
-from ueindex.references.ini import read_settings
 from ueindex.references.naming import resolve_asset
 
 _TAGS: Final = "owner_package = '/Script/GameplayTags' AND owner = 'GameplayTag'"

@@ -58,8 +58,8 @@ def size_of(session: Session, asset: str, in_game: bool) -> Size:
 def heaviest(session: Session, in_game: bool) -> pa.Table:
     graph = Graph(session)
     ranked = graph.select(
-        """SELECT package_id FROM asset_rows
-           WHERE is_main AND (class = 'World' OR ends_with(class, 'Blueprint'))"""
+        f"""SELECT package_id FROM asset_rows
+            WHERE is_main AND (class = 'World' OR {session.ancestry.is_blueprint_sql})"""
     )
     adjacency = graph.adjacency(graph.passing(Filter(soft=False, in_game=in_game)))
     size, packages, unknown = reached_sums(adjacency, ranked, _weights(graph))

@@ -1,34 +1,84 @@
 """What no root reaches, and why an asset is or is not among it."""
 
+from collections.abc import Iterable, Iterator
+from typing import Final
+
 import numpy as np
 import pyarrow as pa
 
 from ueindex.errors import QueryError
 from ueindex.project import Project
 from ueindex.query.session import Session
-from ueindex.references.algorithms import START, UNREACHED, Ints, path_to, search
+from ueindex.references.algorithms import START, UNREACHED, Ints, Mask, path_to, search, spread
 from ueindex.references.graph import LOCALISED, SOFT, Filter, Graph
+from ueindex.references.managed import of_classes
+from ueindex.references.mentions import Catalogue
 from ueindex.references.naming import resolve_asset
+from ueindex.references.reading import look_inside
 from ueindex.references.results import Unused, Usage
 from ueindex.references.roots import Roots
+from ueindex.references.strings import MEDIA, paths_held
 from ueindex.references.walking import chain_rows, walk
 from ueindex.reporter import count_of
 
+_ABSENT_NAMED: Final = 20
+
 
 class Reach:
-    def __init__(self, session: Session, project: Project) -> None:
-        self._session, self._graph = session, (graph := Graph(session))
+    def __init__(self, session: Session, project: Project, jobs: int | None) -> None:
+        self._session, self._graph, self._jobs = session, (graph := Graph(session)), jobs
         self._add_implied_references()
-        self._roots = roots = Roots(graph, project)
+        self._catalogue = Catalogue(graph, project)
+        self._roots = roots = Roots(graph, project, self._catalogue)
         self._every_edge = np.ones(len(graph.source), np.bool_)
-        adjacency = graph.adjacency(self._every_edge)
+        self._adjacency = graph.adjacency(self._every_edge)
         (self._packages,) = graph.columns("SELECT package_id FROM package_rows")
 
-        self._used, known = search(adjacency, roots.certain), len(roots.certain)
+        self._used = search(self._adjacency, roots.certain)
         roots.add_by_ancestry(self._unreached())
-        if len(roots.certain) > known:
-            self._used = search(adjacency, roots.certain)
-        self._doubted = search(adjacency, [n for n in roots.possible if self._used[n] == UNREACHED])
+        self._used = search(self._adjacency, roots.certain)
+        self._follow_strings(self._used, roots.certain, self._used != UNREACHED)
+        self._doubted = search(self._adjacency, self._not_used(roots.possible))
+        is_doubted = (self._doubted != UNREACHED) & (self._used == UNREACHED)
+        self._follow_strings(self._doubted, roots.possible, is_doubted)
+
+    def _not_used(self, nodes: Iterable[int]) -> list[int]:
+        return [node for node in nodes if self._used[node] == UNREACHED]
+
+    def _follow_strings(self, parents: Ints, reasons: dict[int, str], holders: Mask) -> None:
+        """Go on from the paths that the packages reached so far hold as plain strings."""
+        newly, seen = np.flatnonzero(holders).tolist(), set[str]()
+        while newly and (parents[self._unreached()] == UNREACHED).any():
+            frontier = []
+            for holder, text in self._strings_in(newly):
+                for node in () if text in seen else self._not_used(self._catalogue.in_string(text)):
+                    if parents[node] == UNREACHED and node < self._graph.packages:
+                        parents[node] = START
+                        reasons[node] = f"is named, or is in a folder named, in {holder}"
+                        frontier.append(node)
+                seen.add(text)
+            newly = []
+            while frontier:
+                newly += frontier
+                frontier = spread(self._adjacency, parents, frontier)
+
+    def _strings_in(self, nodes: list[int]) -> Iterator[tuple[str, str]]:
+        """Each with the package that holds it, but for those that spell out a reference."""
+        within = self._session.ancestry.classes_within
+        media = of_classes([key for name in MEDIA for key in within(name)[0]])
+        ids = f"FROM {self._graph.store(node=np.array(nodes, np.int32))} EXCEPT {media} AND is_main"
+        named, numbered = self._catalogue.named, self._catalogue.numbered
+        for node, holder, held in look_inside(self._session, ids, paths_held, self._jobs):
+            referred_to = {node, *self._adjacency.of(node)}
+            for text in sorted(held.strings):
+                if referred_to.isdisjoint(named(text.partition(".")[0])):
+                    yield holder, text
+            for name in sorted(held.names):
+                with_number = numbered(package := name.partition(".")[0])
+                if referred_to.isdisjoint(named(package) + with_number):
+                    yield holder, name
+                    if with_number:
+                        yield holder, f"{package}_"
 
     def _add_implied_references(self) -> None:
         graph = self._graph
@@ -66,6 +116,16 @@ class Reach:
         return nodes
 
     def _require_all_read(self) -> None:
+        if absent := self._roots.absent:
+            lines = [f"\n  {name} {why}" for name, (_, why) in sorted(absent.items())]
+            more = len(lines) - _ABSENT_NAMED
+            raise QueryError(
+                "Nothing can be called unused, since files that may refer to anything are not here:"
+                + "".join(lines[:_ABSENT_NAMED])
+                + (f"\n  and {more:,} more" if more > 0 else "")
+                + "\nFetch them (after a sparse checkout: git sparse-checkout disable), "
+                "or list them in exclude under [references] in ueindex.toml."
+            )
         unread = self._graph.select("SELECT package_id FROM package_rows WHERE status <> 'ok'")
         if blind := [node for node in unread if node not in self._roots.excluded]:
             raise QueryError(

@@ -17,7 +17,7 @@ from ueindex.references.algorithms import (
     spread,
 )
 from ueindex.references.graph import KIND_NAME, NO_MAP, Filter, Graph
-from ueindex.references.naming import resolve_asset
+from ueindex.references.naming import native_path, resolve_asset
 from ueindex.references.redirects import REDIRECTORS
 from ueindex.reporter import count_of
 from ueindex.store.database import literal
@@ -120,10 +120,20 @@ def _via(graph: Graph, targets: Ints, edges: Ints) -> Ints:
     return np.where(graph.stated[edges] == targets[edges], UNREACHED, graph.stated[edges])
 
 
-def shortest_chain(session: Session, start: str, goal: str, wanted: Filter) -> pa.Table:
-    start, goal = resolve_asset(session, start), resolve_asset(session, goal, absent=True)
-    graph = Graph(session, scripts=is_script(goal))
-    starts, goals = graph.nodes_named(start), graph.nodes_named(goal)
+def shortest_chain(
+    session: Session, start: str, goal: str, wanted: Filter, jobs: int | None
+) -> pa.Table:
+    start = resolve_asset(session, start)
+    if class_path := native_path(goal):
+        from ueindex.references.native import add_class
+
+        goal, node = add_class(graph := Graph(session), class_path, jobs)
+        goals = [node]
+    else:
+        goal = resolve_asset(session, goal, absent=True)
+        graph = Graph(session, scripts=is_script(goal))
+        goals = graph.nodes_named(goal)
+    starts = graph.nodes_named(start)
     targets, usable = graph.destinations(stop_at=goals), graph.passing(wanted)
     adjacency = Adjacency(graph.nodes, graph.source[usable], targets[usable])
     parents = search(adjacency, starts, goals)

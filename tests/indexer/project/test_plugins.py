@@ -164,3 +164,13 @@ def test_a_lone_plugin_cannot_know_game_but_a_project_does(project):
 @pytest.mark.parametrize("name", ["gas-documentation", "als-refactored", "elementus"])
 def test_real_projects_lack_no_mount(corpus, name):
     assert rows(corpus(name).sql(f"{MISSING} WHERE cause IS NOT NULL")) == []
+
+
+def test_an_export_lacks_the_same_references_as_its_project(project, tmp_path):
+    plugin(project, "Plugins/Off"), uproject(project, Off=False, Bought=True)
+    project.asset("/Game/M", hard=["/Off/T", "/Bought/T", "/Gone/T"])
+
+    exported = rows(ueindex.open(project.open().export(tmp_path / "out")).sql(MISSING))
+
+    assert exported == project.rows(MISSING)
+    assert [target for _, target, _ in exported] == ["/Gone/T", "/Off/T"]

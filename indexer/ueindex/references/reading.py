@@ -1,0 +1,50 @@
+"""Looks inside chosen packages for what the index does not hold, on all cores."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, Final, TypeVar
+
+import ueparse
+from ueindex.errors import QueryError
+from ueindex.workers import Pool
+
+if TYPE_CHECKING:
+    from ueindex.query.session import Session
+
+T = TypeVar("T")
+Look = Callable[[ueparse.Package, str], T]
+"""Is given a package and its name. Workers must be able to import it."""
+
+_FILES_PER_TASK: Final = 200
+_FILES_PER_WORKER: Final = 600
+
+
+def look_inside(
+    session: "Session", ids: str, look: Look[T], jobs: int | None = 1
+) -> list[tuple[int, str, T]]:
+    """The id, name and result of each readable package that the query `ids` selects."""
+    rows = session.rows(
+        f"""SELECT package_id, package, file FROM package_rows
+            WHERE status = 'ok' AND package_id IN ({ids}) ORDER BY 1"""
+    )
+    files = [(node, name, session.source.path_of(file)) for node, name, file in rows]
+    tasks = [files[n : n + _FILES_PER_TASK] for n in range(0, len(files), _FILES_PER_TASK)]
+    found: list[tuple[int, str, T]] = []
+    with Pool(jobs) as pool:
+        pool.grow(len(files) // _FILES_PER_WORKER)
+        for part in pool.run(partial(_look_at_all, look), tasks):
+            found += part
+            if len(tasks) > 1:
+                session.source.reporter.progress("Reading packages", len(found), len(files))
+    return sorted(found, key=lambda row: row[1])
+
+
+def _look_at_all(look: Look[T], files: Sequence[tuple[int, str, str]]) -> list[tuple[int, str, T]]:
+    headers = ueparse.read_each([path for _, _, path in files])
+    found = []
+    for (node, name, _), (batch, position) in zip(files, headers, strict=True):
+        try:
+            found.append((node, name, look(batch.package(position), name)))
+        except ueparse.AssetError as error:
+            raise QueryError(f"{name}: {error.explanation}") from None
+    return found

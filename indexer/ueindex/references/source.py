@@ -1,0 +1,79 @@
+"""The asset paths in C++ and C# source, however the code spells them."""
+
+import re
+from collections.abc import Iterator
+from typing import Final
+
+from ueindex.project import Project
+from ueindex.references.mentions import Catalogue
+
+SOURCE_SUFFIXES: Final = (".cpp", ".h", ".cs", ".hpp", ".inl", ".c", ".cc", ".cxx", ".mm")
+_TOKEN: Final = re.compile(
+    r"""(?=[R"'/\#PGC])(?:
+          R"(?P<mark>\w{0,16})\((?P<raw>.*?)(?:\)(?P=mark)"|\Z)
+        | "(?P<plain>(?:[^"\\\n]|\\.)*+)"?
+        | '(?:[^'\\\n]|\\.)'
+        | (?P<content>(?:Project|Game|Get)ContentDir\(\))
+        | (?P<comment> //[^\n]* | /\*.*?(?:\*/|\Z) | \#[ \t]*include[^\n]*)
+        | Combine\( )""",
+    re.DOTALL | re.VERBOSE,
+)
+_WRAPPER: Final = re.compile(r"\b(?:TEXT|FString|FName|L)\b|[\s()*]")
+_OPERAND: Final = re.compile(r"([+/,]|\.Append)(?:([^;={}]*)([+/,]))?")
+_LONGEST_GAP: Final = 200
+
+
+def mentions_in_source(catalogue: Catalogue, project: Project) -> Iterator[tuple[str, list[int]]]:
+    """Each place outside a comment, such as `Source/Game/Hero.cpp:12`, and its nodes."""
+    for file in project.files_under("Source", SOURCE_SUFFIXES):
+        code = _TOKEN.sub(_without_comment, project.files.read_text(file, errors="replace"))
+        found = [*catalogue.mentioned(code, may_go_on=True)]
+        found += ((position, catalogue.implied(text)) for position, text in _strings(code))
+        line, counted = 1, 0
+        for position, nodes in sorted(mention for mention in found if mention[1]):
+            line, counted = line + code.count("\n", counted, position), position
+            yield f"{project.file_of(file)}:{line}", nodes
+
+
+def _without_comment(token: re.Match[str]) -> str:
+    return "\n" * token[0].count("\n") if token["comment"] else token[0]
+
+
+def _strings(code: str) -> Iterator[tuple[int, str]]:
+    """Each literal, and each string that the code joins from several, with `*` for a variable."""
+    parts: list[str] = []
+    start = end = 0
+    combining = -1  # where the last call of FPaths::Combine starts
+    for token in _TOKEN.finditer(code):
+        if token[0] == "Combine(":
+            combining = token.start()
+        text = "Content/" if token["content"] else token["raw"] or token["plain"]
+        if text is None:
+            continue
+        commas_join = 0 <= combining < end and ";" not in code[combining : token.start()]
+        combining = combining if commas_join or combining >= end else -1
+        gap = code[end : min(token.start(), end + _LONGEST_GAP)]
+        joint = _joint(gap, commas_join) if parts and len(gap) < _LONGEST_GAP else None
+        if joint is None:
+            yield from _joined(start, parts, gap)
+            start, parts = token.start(), []
+        yield token.start(), text
+        parts.append((joint or "") + text)
+        end = token.end()
+    yield from _joined(start, parts, code[end : end + _LONGEST_GAP])
+
+
+def _joint(gap: str, commas_join: bool) -> str | None:
+    """What the code between two literals puts between their texts; None if it keeps them apart."""
+    if not (gap := _WRAPPER.sub("", gap)):
+        return ""
+    if not (found := _OPERAND.fullmatch(gap)) or ("," in gap and not commas_join):
+        return None
+    before, variable, after = ("/" if part == "," else part for part in found.groups(""))
+    return "/" * (before == "/") + "*" * bool(variable) + "/" * (after == "/")
+
+
+def _joined(start: int, parts: list[str], following: str) -> Iterator[tuple[int, str]]:
+    goes_on = _WRAPPER.sub("", following).startswith(("+", ".Append"))
+    if len(parts) > 1 or (parts and goes_on):
+        yield start, "".join(parts) + "*" * goes_on
