@@ -12,7 +12,7 @@ from ueindex.references.source import SOURCE_SUFFIXES
 def not_checked_out(project: Project) -> dict[str, str]:
     """Each file that could use an asset, with its package's name if it has one.
 
-    A submodule that is not checked out counts as a package, in case it holds content.
+    An empty submodule counts where it could hold content or a plugin.
     """
     repositories = [f / ".git" for f in (project.root, *project.root.parents)]
     if "GIT_DIR" not in os.environ and not any(map(Path.exists, repositories)):
@@ -31,6 +31,7 @@ def not_checked_out(project: Project) -> dict[str, str]:
 
     # Where these files would be mounted or read does not depend on what is in them.
     stand_ins = {file: b"" if file.suffix.lower() == ".toml" else b"{}" for file in absent}
+    stand_ins |= {module / "Any.uplugin": b"{}" for module in empty}
     whole = load_project(project.root, Overlay(stand_ins, project.files))
     read = {*whole.files_under("Config", (".ini",)), *whole.files_under("Source", SOURCE_SUFFIXES)}
     read |= {whole.config.file, *whole.files.find(whole.root, "*.uproject")}
@@ -39,7 +40,8 @@ def not_checked_out(project: Project) -> dict[str, str]:
     for file in map(whole.file_of, absent):
         if package := whole.package_of(file):
             found[file] = package
-    for folder in map(whole.file_of, empty):
-        if package := whole.package_of(f"{folder}/.uasset"):
-            found[folder] = package.rstrip("/")
+    for module in empty:
+        package = whole.package_of(f"{whole.file_of(module)}/.uasset")
+        if package or module in whole.homes:
+            found[whole.file_of(module)] = (package or "").rstrip("/")
     return found

@@ -162,6 +162,21 @@ def test_a_sparse_checkout_stops_it_if_it_lacks_what_may_use_an_asset(project, l
     assert unused(project) == {"/Game/T"}
 
 
+@needs_git
+def test_a_submodule_that_is_not_checked_out_stops_it(project):
+    project.asset("/Game/T")
+    subprocess.run(["git", "init"], cwd=project.root, check=True)
+    for folder in ("Content/Art", "Plugins/Kit", "Tools/Build"):
+        (project.root / folder).mkdir(parents=True)
+        entry = ["--add", "--cacheinfo", f"160000,{'1' * 40},{folder}"]
+        subprocess.run(["git", "update-index", *entry], cwd=project.root, check=True)
+
+    with pytest.raises(QueryError, match=r":\n  Content/Art is.*\n  Plugins/Kit is.*\nFetch"):
+        unused(project)
+    project.configure("[references]\nexclude = ['Content/Art', 'Plugins/Kit']")
+    assert unused(project) == {"/Game/T"}
+
+
 @needs_corpus
 def test_a_reference_to_a_numbered_asset_keeps_none_of_its_siblings(corpus):
     index = corpus("gas-documentation")
