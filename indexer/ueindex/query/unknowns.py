@@ -3,11 +3,10 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Final, NamedTuple
 
-import duckdb
-
 from ueindex.query.class_views import SOURCE_SUFFIX, ClassView
 from ueindex.reporter import count_of
 from ueindex.sql import tree
+from ueindex.sql.errors import binds
 from ueindex.sql.quoting import identifier
 from ueindex.sql.statement import Scan, Statement
 from ueindex.sql.tree import Node
@@ -67,11 +66,7 @@ def _candidates(
         if tree.reads_tables(node):
             return None
         text = f"TRY({tree.as_sql(session.connection, node)}::BOOLEAN)"
-        try:
-            session.connection.sql(f"SELECT 1 FROM {source} WHERE {text}")
-        except duckdb.Error:
-            return None
-        return text
+        return text if binds(session.connection, f"SELECT 1 FROM {source} WHERE {text}") else None
 
     named = [(n, name) for n in scan.columns if view and (name := view.column_of(n, statement))]
     calls = [

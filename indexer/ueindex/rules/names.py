@@ -51,11 +51,7 @@ def _needs(session: Session, enclosing: Node, subjects: Subjects, chain: Chain) 
         return True
     text = tree.as_sql(session.connection, test)
     others = f"SELECT * EXCLUDE ({identifier(chain[0])}) FROM {subjects.table}"
-    try:
-        session.connection.sql(f"SELECT {text} FROM ({others}) AS {THIS}")
-    except duckdb.BinderException:
-        return True
-    return False
+    return not errors.binds(session.connection, f"SELECT {text} FROM ({others}) AS {THIS}")
 
 
 def bind(session: Session, query: str, trees: Sequence[Node]) -> duckdb.DuckDBPyRelation:
