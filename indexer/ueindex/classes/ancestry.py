@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property, lru_cache
 from typing import Any, Final, NamedTuple
 
+from ueindex.classes import engine
 from ueindex.classes.declarations import Declarations
-from ueindex.classes.known import engine_parents
 from ueindex.errors import QueryError, suggestion
 from ueindex.store.database import literal
 
@@ -35,6 +35,8 @@ class Lineage(NamedTuple):
     """The last of `blueprints` could not be read, so there may be more."""
     gap_below: str | None = None
     """Unknown C++ classes may lie between this one of `natives` and the one before it."""
+    is_engines: bool = False
+    """All of `natives` are the engine's, so none of the project's C++ can change a default."""
 
     @property
     def names(self) -> list[str]:
@@ -77,17 +79,21 @@ class Ancestry:
     def __init__(self, rows: Callable[[str], list[Any]], declarations: Declarations) -> None:
         self._rows, self._declarations = rows, declarations
         self._parents: dict[str, tuple[str, str]] = {}
-        self._learn(engine_parents())
-        self._learn(declarations.parents, override=True)
+        """Of the project's own classes: each one's name and its parent's, by lower-case name."""
+        self._learn(declarations.parents)
         self._has_headers = False
         self._verdicts: dict[str, dict[str, bool | None]] = {}
         self._lineages: dict[str, Lineage] = {}
 
-    def _learn(self, parents: Mapping[str, str], *, override: bool = False) -> None:
+    def _learn(self, parents: Mapping[str, str]) -> None:
         for child, parent in parents.items():
             name = short_name(child)
-            if override or name.lower() not in self._parents:
-                self._parents[name.lower()] = name, short_name(parent)
+            self._parents.setdefault(name.lower(), (name, short_name(parent)))
+
+    def _link(self, path: str) -> tuple[str, str] | None:
+        """A C++ class's name as it is spelt, and its parent's."""
+        known = _engine_class(path)
+        return self._parents.get(short_name(path).lower()) or (known and known[:2])
 
     def read_headers(self) -> bool:
         """True the first time, when answers may change."""
@@ -146,9 +152,7 @@ class Ancestry:
     @cached_property
     def _evidence(self) -> dict[str, tuple[str | None, str]]:
         """From an instance's own tags: its class's nearest C++ class, and a class above that."""
-        unknown = [
-            key for key in self.asset_classes if short_name(key).lower() not in self._parents
-        ]
+        unknown = [key for key in self.asset_classes if not self._link(key)]
         if not unknown:
             return {}
         rows = self._rows(
@@ -178,6 +182,11 @@ class Ancestry:
             self.read_headers()
         return self._partial(path)
 
+    def engine_base(self, path: str) -> str | None:
+        """The engine class that this is or, through Blueprints that we can read, derives from."""
+        lineage = self._partial(path)
+        return lineage.natives[0] if lineage.is_engines and lineage.is_resolved else None
+
     def _partial(self, path: str) -> Lineage:
         if path.lower() not in self._lineages:
             self._lineages[path.lower()] = self._trace(path)
@@ -196,21 +205,21 @@ class Ancestry:
         broken = link is None or _is_generated(link)
         if broken:
             link = native or self._evidence.get(path.lower(), (None, ROOT))[0]
-        natives, gap = self._natives(short_name(link)) if link else ((ROOT,), ROOT)
-        return Lineage(tuple(chain.values()), natives, broken, gap)
+        natives, gap = self._natives(link) if link else ((ROOT,), ROOT)
+        return Lineage(tuple(chain.values()), natives, broken, gap, bool(_engine_class(link or "")))
 
-    def _natives(self, name: str) -> tuple[tuple[str, ...], str | None]:
+    def _natives(self, path: str) -> tuple[tuple[str, ...], str | None]:
         names: dict[str, str] = {}
-        while name.lower() != ROOT.lower():
+        while (name := short_name(path)).lower() != ROOT.lower():
             if name.lower() in names:
                 return (*names.values(), ROOT), ROOT
-            if name.lower() not in self._parents:
+            if not (link := self._link(path)):
                 names[name.lower()] = name
                 hints = (self._evidence[key][1] for key in names if key in self._evidence)
                 above = next(hints, ROOT)
                 rest = (ROOT,) if above.lower() in names else self._natives(above)[0]
                 return (*names.values(), *rest), rest[0]
-            names[name.lower()], name = self._parents[name.lower()]
+            names[name.lower()], path = link
         return (*names.values(), ROOT), None
 
     def is_a(self, path: str, ancestor: str) -> bool | None:
@@ -263,6 +272,7 @@ class Ancestry:
         yield ROOT
         yield from [name for pair in self._parents.values() for name in pair]
         yield from map(short_name, self.asset_classes)
+        yield from engine.class_names()
         for blueprint in self.blueprints.values():
             yield from (short_name(path) for path in blueprint if path)
         self.read_headers()
@@ -271,8 +281,8 @@ class Ancestry:
     def spelling(self, name: str) -> str | None:
         """A class's name as the engine spells it. A Blueprint's may lack its `_C`."""
         wanted = short_name(name).lower()
-        if wanted in self._parents:
-            return self._parents[wanted][0]
+        if link := self._link(wanted):
+            return link[0]
         for target in (wanted, f"{wanted}_c"):
             if found := next((known for known in self.names() if known.lower() == target), None):
                 return found
@@ -283,6 +293,12 @@ class Ancestry:
             return found
         hint = suggestion(name, self.names()) or " Declare it under [classes] in ueindex.toml."
         raise QueryError(f"There is no class named {name}.{hint}")
+
+
+def _engine_class(path: str) -> engine.EngineClass | None:
+    """A project may give a class of its own the name of one in a plugin that it does not use."""
+    module = package_of(path).rpartition("/")[2] if "/" in path else None
+    return engine.find_class(short_name(path)) if not module or engine.has_module(module) else None
 
 
 def _tag(key: str) -> str:

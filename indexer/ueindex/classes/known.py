@@ -1,4 +1,4 @@
-"""The tables that we ship: engine classes and well-known tags."""
+"""The tags that the engine is known to write, and the columns that every class view has."""
 
 import csv
 from functools import cache
@@ -18,21 +18,13 @@ class KnownTag(NamedTuple):
     classes: tuple[str, ...]
     spellings: tuple[str, ...]
     """Its name, then what other engines or the editor's search box call it."""
-    default: str | None
-
-
-def _lines(name: str) -> list[str]:
-    return Path(__file__).with_name(name).read_text(encoding="utf-8").splitlines()
-
-
-@cache
-def engine_parents() -> dict[str, str]:
-    pairs = (line.split(":") for line in _lines("engine_classes.txt") if not line.startswith("#"))
-    return {child: parent for parent, children in pairs for child in children.split()}
+    is_tag: bool
+    """False for the few properties that are columns too, though most engines write no tag."""
 
 
 @cache
 def known_tags() -> list[KnownTag]:
+    text = Path(__file__).with_name("known_tags.csv").read_text(encoding="utf-8")
     return [
         KnownTag(
             row["name"],
@@ -40,7 +32,7 @@ def known_tags() -> list[KnownTag]:
             row["origin"] == "computed",
             tuple(row["classes"].split()),
             (row["name"], *filter(None, row["also_spelt"].split("|"))),
-            row["default"] or None,
+            row["origin"] != "stored",
         )
-        for row in csv.DictReader(_lines("known_tags.csv"))
+        for row in csv.DictReader(text.splitlines())
     ]

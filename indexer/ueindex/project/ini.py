@@ -91,15 +91,13 @@ def _merge(values: list[Setting], setting: Setting) -> None:
 
 def _branches(project: Project) -> Iterator[list[tuple[str, Path]]]:
     """The files of each config, in the order in which they override each other."""
+    project = project.without_disabled_plugins()
     files = {name.lower(): (name, file) for name, file in ini_files(project).items()}
-    if not files:
-        return
     plugins = {
-        descriptor.stem.lower(): f"{project.file_of(home).lower()}/".removeprefix("./")
-        for home in project.homes
-        for descriptor in project.files.find(home, "*.uplugin")[:1]
+        plugin.name.lower(): f"{project.file_of(plugin.folder).lower()}/".removeprefix("./")
+        for plugin in project.plugins
     }
-    of_project = () if "" in plugins.values() else _PROJECT_LAYERS
+    of_project = () if project.is_lone_plugin else _PROJECT_LAYERS
     for branch in _BRANCHES:
         names = [layer.format(branch=branch) for layer in of_project]
         for plugin, home in plugins.items():

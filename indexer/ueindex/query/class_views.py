@@ -107,7 +107,7 @@ class ClassView:
         def find(name: str) -> Key | None:
             bare = name.lower().removeprefix(COLLISION_PREFIX)
             found = stored.get(name.lower(), stored.get(bare))
-            return Key.stored(found) if found else None
+            return self.known.engine_property(name) or (Key.stored(found) if found else None)
 
         for chain in statement.chains:
             if word.lower() not in map(str.lower, chain):
@@ -260,6 +260,7 @@ class ClassViews:
         known = [*OWN_COLUMNS, *EXTRA_COLUMNS]
         for view in views:
             known += [key.column for key in view.known.tags.values()]
+            known += [key.name for key in view.known.engine_properties.values()]
             known += [part for name in view.stored for part in name.split(".")]
         if word.lower() in map(str.lower, known):
             return False

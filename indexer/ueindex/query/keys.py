@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterable
 from functools import cached_property
-from typing import TYPE_CHECKING, Final, NamedTuple
+from typing import TYPE_CHECKING, Final, NamedTuple, get_args
 
+from ueindex.classes import engine
 from ueindex.classes.ancestry import CLASS_KEY, IS_COMPANION, ROOT, short_name
 from ueindex.classes.known import TypeName, known_tags
 from ueindex.store.database import literal
@@ -17,6 +18,12 @@ EXTRA_COLUMNS: Final = ("class_path", "label", "file", "file_size")
 """Class views have these too, but only when a query names them."""
 COLLISION_PREFIX: Final = "tag_"
 _OPAQUE: Final = ("FiBData", "FiB", "ActorMetaData")  # listed with no value
+_ENGINE_TYPES: Final[dict[str, TypeName | None]] = {
+    **{name: name for name in get_args(TypeName)},
+    "length": "integer",
+    "string": None,
+}
+"""The type of a column for each of the engine's that is a single value."""
 
 
 class Key(NamedTuple):
@@ -103,7 +110,7 @@ class ClassKeys:
                     tag.type,
                     tag.classes,
                     tag.is_computed,
-                    is_tag=tag.default is None,
+                    is_tag=tag.is_tag,
                     is_firm=self.class_name != ROOT,
                 )
         for owner in (*session.declarations.defaults, *session.declarations.tag_types):
@@ -149,6 +156,39 @@ class ClassKeys:
             if name.lower() in keys:
                 return keys[name.lower()]
         return {folded(s): key for s, key in keys.items()}.get(folded(name)) if loosely else None
+
+    @cached_property
+    def _ancestors(self) -> tuple[str, ...]:
+        return self._session.ancestry.lineage(self.class_name).natives
+
+    @cached_property
+    def engine_properties(self) -> dict[str, Key]:
+        """What the engine declares of this class and its ancestors, by lower-case name."""
+        names = {name for owner in self._ancestors for name in engine.properties(owner)}
+        return {name: key for name in sorted(names) if (key := self.engine_property(name))}
+
+    def engine_property(self, name: str) -> Key | None:
+        """A property that this class or one below it has, whether or not any asset stores it."""
+        if found := next(engine.declarations(self._ancestors, name), None):
+            return _engine_key(found, name, is_firm=True)
+        # A Blueprint has the properties of the class that it makes, which may be any.
+        is_any = self._concerns("Blueprint") or self.class_name.endswith("_C")
+        for owner in engine.classes_with_properties():
+            found = next(engine.declarations(engine.lineage(owner), name), None)
+            if found and (is_any or self._concerns(owner)):
+                return _engine_key(found, name, is_firm=False)
+        return None
+
+
+def _engine_key(found: engine.EngineProperty, asked: str, *, is_firm: bool) -> Key | None:
+    kind = "enum" if found.type in engine.enums() else found.type
+    if kind not in _ENGINE_TYPES:
+        return None
+    name = asked[: -len(found.name)] + found.name  # a component's name may come first
+    # Other classes may use the name for a number, which a type of words would hide.
+    is_inferred = not is_firm and kind in ("enum", "name", "text")
+    key = Key.stored(name)
+    return key._replace(type=None if is_inferred else _ENGINE_TYPES[kind], is_firm=is_firm)
 
 
 def _by_spelling(keys: Iterable[Key]) -> dict[str, Key]:

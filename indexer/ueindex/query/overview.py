@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING, Any, Final
 
+from ueindex.classes import engine
 from ueindex.classes.known import TypeName
 from ueindex.details import PROPERTIES
 from ueindex.query import value_types
@@ -38,10 +39,17 @@ def overview(session: Session, class_name: str, properties: bool) -> "pa.Table":
             JOIN {spellings} ON lower(key) = spelling WHERE value IS NOT NULL GROUP BY ALL""",
         keys,
     )
-    rows = [
+    untagged = {name: key for name, key in known.engine_properties.items() if name not in tags}
+    rows: list[tuple[Any, ...]] = [
         (key.column, "tag" if key.is_tag else "default", *tags.get(name, (key.type, 0, None)))
         for name, key in keys.items()
+        if name not in untagged
     ]
+    base = session.ancestry.engine_base(known.class_name)
+    for name, key in untagged.items():
+        default = base and engine.default_of(base, name)
+        source = "engine" if default is None else "engine default"
+        rows.append((key.column, source, key.type or "name", None, default))
     if properties:
         session.fill(PROPERTIES, f"SELECT package_id FROM {members}")
         stored = _describe(
@@ -54,12 +62,9 @@ def overview(session: Session, class_name: str, properties: bool) -> "pa.Table":
             keys,
         )
         rows += [(Key.stored(name).column, "property", *rest) for name, rest in stored.items()]
+    shares = [None if row[3] is None or not total else round(row[3] / total, 3) for row in rows]
     table = session.load(
-        _COLUMNS,
-        (
-            (name, source, kind, count, round(count / total, 3) if total else None, text)
-            for name, source, kind, count, text in rows
-        ),
+        _COLUMNS, ((*row[:4], share, row[4]) for row, share in zip(rows, shares, strict=True))
     )
     return session.connection.sql(f"FROM {table} ORDER BY lower(key), source").to_arrow_table()
 

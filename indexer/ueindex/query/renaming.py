@@ -45,7 +45,7 @@ class Renaming:
     def _is_class(self, name: str) -> bool:
         declared = self._session.declarations
         own = map(short_name, (*declared.parents, *declared.header_parents()))
-        return name.lower() in engine.by_name() or name.lower() in map(str.lower, own)
+        return bool(engine.find_class(name)) or name.lower() in map(str.lower, own)
 
     def rename_assets(self) -> None:
         """Classes and parents come first, since ancestry decides which redirects concern a tag."""

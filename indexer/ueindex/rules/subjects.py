@@ -51,6 +51,7 @@ class Subjects:
         view.add_stored(chain[0], self._statement([chain]))
         if not self.has(chain):
             tags = [key.column for key in view.known.tags.values()]
+            tags += [key.name for key in view.known.engine_properties.values()]
             known = [*OWN_COLUMNS, *EXTRA_COLUMNS, *tags, *view.stored]
             subject = "No asset" if self.class_name == "Object" else f"No {self.class_name}"
             raise UnknownName(".".join(chain), subject, known)

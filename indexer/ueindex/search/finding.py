@@ -60,7 +60,7 @@ def find(session: Session, tree: Tree, shape: Shape) -> "pa.Table":
     )
     for n, key in enumerate(found.keys):
         has_it = f"SELECT 1 FROM {found.table} WHERE source_{n} IS NOT NULL LIMIT 1"
-        if not known.find(key.name) and not session.rows(has_it):
+        if not (known.find(key.name) or session.rows(has_it) or known.engine_property(key.name)):
             _refuse_if_unknown(session, known, key.name, found.table)
     slots = [n for n, name in enumerate(keys) if name in map(str.lower, tested)]
     remarks.count_unknowns(session, tree, judged, found, slots)

@@ -61,7 +61,7 @@ def test_an_export_needs_no_project_and_refuses_what_it_lacks(sample, out):
     export = ueindex.open(out)
 
     assert export.find("ChildOf=Character")["name"].to_pylist() == ["BP_Hero"]
-    assert len(export.find("Dimensions>2048")) == 2
+    assert len(export.find("Type=Texture Dimensions>2048")) == 2
     assert len(export.sql("FROM Material")) == 3
     for query in (
         "FROM properties",
@@ -82,7 +82,7 @@ def test_a_missing_tag_is_not_passed_off_as_unstored(sample, out, notices):
         export.sql("SELECT * FROM Texture2D WHERE MaxTextureSize > 0")
 
     assert len(export.sql("FROM Texture2D")) == 10
-    assert len(export.find("SRGB=true")) == 9
+    assert len(export.find("Type=Texture SRGB=true")) == 9
     assert "holds no properties" in notices
 
 

@@ -71,6 +71,14 @@ def test_a_line_removes_only_from_its_own_config(project):
     assert old_names(project, files) == "A"
 
 
+def test_a_disabled_plugin_redirects_nothing(project):
+    files = {
+        "Game.uproject": '{"Plugins": [{"Name": "Kit", "Enabled": false}]}',
+        "Plugins/Kit/Config/DefaultKit.ini": f"[CoreRedirects]\n+{A}",
+    }
+    assert declared(project, files) == []
+
+
 def test_the_old_forms_are_read_in_their_own_section(project):
     lines = """
         +ActiveGameNameRedirects=(OldGameName="TP_Blank",NewGameName="/Script/Game")

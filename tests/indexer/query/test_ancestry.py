@@ -2,7 +2,8 @@ import pytest
 
 from corpus import needs_corpus
 from projects import LFS_POINTER, rows
-from ueindex.classes.known import engine_parents, known_tags
+from ueindex.classes import engine
+from ueindex.classes.known import known_tags
 
 HEADER = """
 // UCLASS() class AHero : public AInfo {};
@@ -25,10 +26,7 @@ def children(project, ancestor):
 
 
 def test_the_shipped_tables_agree_with_each_other():
-    parents = engine_parents()
-
-    assert set(parents.values()) - set(parents) == {"Object"}
-    assert {owner for tag in known_tags() for owner in tag.classes} <= set(parents)
+    assert {owner for tag in known_tags() for owner in tag.classes} <= set(engine.class_names())
 
 
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-8-sig", "utf-16"])

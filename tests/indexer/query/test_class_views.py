@@ -16,7 +16,7 @@ def test_sql_and_find_agree_on_the_textures_and_meshes_of_a_real_project(corpus)
         ("Texture2D", "Type=Texture2D", 31),
         (f"Texture2D WHERE {side} >= 2048", "Type=Texture2D Dimensions>=2048", 8),
         (f"Texture WHERE {side} > 2048", "Dimensions>2048", 1),
-        ("Texture2D WHERE MaxTextureSize IS NOT NULL", "Type=Texture2D MaxTextureSize>=0", 0),
+        ("Texture2D WHERE MaxTextureSize IS NOT NULL", "Type=Texture2D MaxTextureSize>=0", 31),
         ("StaticMesh WHERE Triangles > 500", "Type=StaticMesh Triangles>500", 2),
         ("SoundWave WHERE Duration > 0", "Type=SoundWave Duration>0", 0),
     ]:

@@ -11,6 +11,9 @@ from ueindex import core
 from ueparse.builder import Enum, Map, Name, Raw, Ref, Set
 
 BASE = "/Game/BP_Base.BP_Base_C"
+REDIRECTED = {  # by DefaultALS.ini
+    "EAlsInAirRotationMode::KeepRelativeRotation": "EAlsInAirRotationMode::KeepViewSpaceRotation"
+}
 
 
 def blueprint(project, name, parent="Actor", **options):
@@ -33,7 +36,7 @@ def test_a_tag_wins_then_the_property_then_a_declared_default(project):
     project.asset("/Game/B", properties={"MaxTextureSize": 2})
     project.asset("/Game/C")
     known = {"A": (1, "tag"), "B": (2, "property")}
-    assert values(project, "MaxTextureSize", "Texture2D") == {**known, "C": (None, None)}
+    assert values(project, "MaxTextureSize", "Texture2D") == {**known, "C": (0, "engine default")}
     assert filled(project.open()) == {"/Game/B", "/Game/C"}
 
     project.configure(
@@ -92,8 +95,9 @@ def test_no_default_stands_in_for_what_could_not_be_read(project):
     blueprint(project, "BP_Plain")
     project.configure("[defaults.Actor]\nStats.Health = 100")
 
-    assert values(project, "Stats.Health") == {
-        "BP_Opaque": (None, "unknown"),
+    found = values(project, "Stats.Health")
+    assert found.pop("BP_Opaque") == (None, "unread: The layout of StudioStruct is not known")
+    assert found == {
         "BP_Orphan": (None, None),
         "BP_Plain": (100, "default"),
     }
@@ -166,20 +170,7 @@ def test_the_properties_table_holds_every_expected_value(corpus):
             if isinstance(value, float):
                 assert float(text) == pytest.approx(value, rel=1e-5, abs=1e-6)
             else:
-                assert text == str(value)
-
-
-@needs_corpus
-def test_shipped_defaults_are_the_opposite_of_what_real_packages_store(corpus):
-    from ueindex.classes.known import known_tags
-
-    query = "SELECT DISTINCT class, path, value FROM properties WHERE type = 'boolean'"
-    projects = ["gas-documentation", "als-refactored", "elementus", "samples/vrm4u"]
-    stored = {row for project in projects for row in rows(corpus(project).sql(query))}
-
-    for tag in [tag for tag in known_tags() if tag.default]:
-        found = {value for *key, value in stored if key == [*tag.classes, tag.name]}
-        assert found == {"True", "False"} - {tag.default}, tag.name
+                assert text == REDIRECTED.get(value, str(value))
 
 
 @needs_corpus

@@ -26,7 +26,7 @@ def test_a_rule_fails_skips_and_does_not_know(textures, rule, found):
     assert (unknown.package, unknown.severity, unknown.missing) == (
         "/Game/Old/T_Bare",
         "error",
-        "LODGroup",
+        "Dimensions",
     )
     assert result.counts == Counts(checked=3, failed=1, unknown=1, skipped=1)
     assert result.exit_code == 1
@@ -74,10 +74,11 @@ def test_a_missing_value_is_unknown_unless_the_rule_deals_with_it(project, rule,
         "EXISTS (FROM packages p WHERE p.package = Texture2D.package)",
         "name = 't_a' AND name.lower() LIKE 'T%' -- a comment",
     ]
-    project.asset("/Game/T_A", tags={"Dimensions": "64x64"})
+    project.asset("/Game/T_A", "/Script/Game.OwnTexture", {"Dimensions": "64x64"})
     rules = dict(enumerate([*swallowing, *passing]))
     project.configure(
         "".join(rule(f"r{n}", class_="Texture2D", require=c) for n, c in rules.items())
+        + '[classes]\nOwnTexture = "Texture2D"'
     )
 
     result = project.open().check()
@@ -89,10 +90,11 @@ def test_a_missing_value_is_unknown_unless_the_rule_deals_with_it(project, rule,
 def test_a_known_none_is_a_value(project, rule, found):
     project.asset("/Game/SK_None", "SkeletalMesh", {"PhysicsAsset": "None"})
     project.asset("/Game/SK_Set", "SkeletalMesh", {"PhysicsAsset": "/Game/PA.PA"})
-    project.asset("/Game/SK_Untold", "SkeletalMesh")
+    project.asset("/Game/SK_Untold", "/Script/Game.OwnMesh")
     project.configure(
         rule("is", class_="SkeletalMesh", require="PhysicsAsset LIKE '/game/%'")
         + rule("not", class_="SkeletalMesh", require="PhysicsAsset <> '/Game/PA'")
+        + '[classes]\nOwnMesh = "SkeletalMesh"'
     )
 
     result = project.open().check()
@@ -102,15 +104,15 @@ def test_a_known_none_is_a_value(project, rule, found):
 
 
 def test_a_default_or_an_opt_out_settles_an_unknown(textures, rule, found):
-    limit = rule(class_="Texture", require="MaxTextureSize = 0")
+    limit = rule(class_="Texture", require="NumCinematicMipLevels = 0")
     textures.configure(limit)
     lines = "\n".join(text.lines(textures.open().check()))
     textures.configure(limit + 'unknown = "skip"')
     skipped = textures.open().check(select=["r"])
-    textures.configure(limit + "[defaults.Texture]\nMaxTextureSize = 0")
+    textures.configure(limit + "[defaults.Texture]\nNumCinematicMipLevels = 0")
 
     assert lines.count("cannot be judged") == 1
-    assert "4 assets cannot be judged without MaxTextureSize" in lines
+    assert "4 assets cannot be judged without NumCinematicMipLevels" in lines
     assert "[defaults.Texture]" in lines
     assert skipped.counts == Counts(skipped=4)
     assert textures.open().check(select=["r"]).counts == Counts(checked=4)
@@ -271,7 +273,7 @@ def test_the_textures_of_a_real_project(tmp_path, rule, found):
     result = ueindex.open(tmp_path).check(select=["size", "limit"])
 
     assert found(result, "size") == {"UE4_LOGO_CARD": "failed"}
-    assert [each.counts for each in result.rules] == [Counts(31, 1, 0), Counts(31, 0, 31)]
+    assert [each.counts for each in result.rules] == [Counts(31, 1, 0), Counts(31, 31, 0)]
 
 
 def test_a_json_arrow_does_not_hide_an_unknown(project, rule, found):

@@ -106,9 +106,9 @@ def test_a_bad_search_is_explained(studio, query, message):
 
 
 def test_candidates_that_lack_a_tested_value_are_counted(studio):
-    studio.open().find("Type=Texture LODBias<5")
+    studio.open().find("Type=Texture NeverStream=true")
 
-    assert "Left out 1 of 2 candidates as unknown: 1 lack LODBias." in studio.notices
+    assert "Left out 2 of 2 candidates as unknown: 2 lack NeverStream." in studio.notices
 
 
 def test_results_can_be_shaped(studio):

@@ -16,7 +16,6 @@ UNKNOWN: Final = "?"
 
 class EngineClass(NamedTuple):
     name: str
-    module: str
     parent: str
     has_known_constructor: bool
     """If not, it may override any default of its ancestors."""
@@ -37,48 +36,64 @@ class EngineEnum(NamedTuple):
     """Without the `EName::` that some files put first. A newer engine may have more."""
 
 
-def _entries(file: str) -> Iterator[tuple[str, str, str]]:
-    """The section of each line, and the text on either side of its colon."""
-    section = ""
-    for line in Path(__file__).with_name(file).read_text(encoding="utf-8").splitlines():
-        if line.startswith("["):
-            section = line[1:-1]
-        elif not line.startswith("#"):
-            left, _, right = line.partition(": ")
-            yield section, left, right
+@cache
+def _sections(file: str) -> dict[str, str]:
+    """The text under each `[name]`, left unparsed since a command needs few of them."""
+    text = Path(__file__).with_name(file).read_text(encoding="utf-8")
+    parts = (part.partition("]") for part in text.split("\n[")[1:])
+    return {name.lower(): lines for name, _, lines in parts}
+
+
+def _entries(text: str) -> Iterator[tuple[str, str]]:
+    """What stands on either side of each line's colon."""
+    lines = (line for line in text.splitlines() if line and not line.startswith("#"))
+    return (line.partition(": ")[::2] for line in lines)
+
+
+def has_module(name: str) -> bool:
+    return name.lower() in _sections("classes.txt")
 
 
 @cache
-def classes() -> list[EngineClass]:
-    """A class that has moved between modules is listed for each."""
-    return [
-        EngineClass(child.rstrip("*"), module, parent, child.endswith("*"))
-        for module, parent, children in _entries("classes.txt")
-        for child in children.split()
-    ]
+def _class_lines() -> dict[str, str]:
+    lines = "".join(_sections("classes.txt").values()).splitlines()
+    return {name: line for line in lines for name in line.lower().replace("*", "").split()[1:]}
+
+
+def class_names() -> list[str]:
+    lines = dict.fromkeys(_class_lines().values())
+    return [word.rstrip("*") for line in lines for word in line.split()[1:]]
 
 
 @cache
-def by_name() -> dict[str, EngineClass]:
-    """By lower-case name. Where modules differ, the class's newest module comes last and wins."""
-    return {known.name.lower(): known for known in classes()}
+def find_class(name: str) -> EngineClass | None:
+    """In any letter case. `Object` is none of them, having no parent."""
+    parent, _, children = _class_lines().get(name.lower(), "").partition(": ")
+    for child in children.split():
+        if child.rstrip("*").lower() == name.lower():
+            return EngineClass(child.rstrip("*"), parent, child.endswith("*"))
+    return None
+
+
+def classes_with_properties() -> list[str]:
+    """In lower case."""
+    return list(_sections("properties.txt"))
 
 
 @cache
-def properties() -> dict[str, dict[str, EngineProperty]]:
-    """What each class declares or gives a default. By class, then by path, both in lower case."""
-    found: dict[str, dict[str, EngineProperty]] = {}
-    for owner, name, rest in _entries("properties.txt"):
+def properties(owner: str) -> dict[str, EngineProperty]:
+    """What a class itself declares or gives a default, by lower-case path."""
+    found = {}
+    for name, rest in _entries(_sections("properties.txt").get(owner.lower(), "")):
         kind, has_default, default = rest.partition(" =")
-        known = EngineProperty(name, kind, default.strip() if has_default else None)
-        found.setdefault(owner.lower(), {})[name.lower()] = known
+        found[name.lower()] = EngineProperty(name, kind, default.strip() if has_default else None)
     return found
 
 
 @cache
 def enums() -> dict[str, EngineEnum]:
     values: dict[str, list[str]] = {}
-    for _, name, words in _entries("enums.txt"):
+    for name, words in _entries(Path(__file__).with_name("enums.txt").read_text(encoding="utf-8")):
         values.setdefault(name, []).extend(words.split())
     return {name: EngineEnum(name, tuple(words)) for name, words in values.items()}
 
@@ -86,21 +101,40 @@ def enums() -> dict[str, EngineEnum]:
 def lineage(name: str) -> list[str]:
     """An engine class and its ancestors, nearest first."""
     names = [name]
-    while known := by_name().get(names[-1].lower()):
+    while known := find_class(names[-1]):
         names.append(known.parent)
     return names
 
 
 def declarations(owners: Sequence[str], path: str) -> Iterator[EngineProperty]:
     """What these classes say of a property, then what the class of its component says."""
-    found = (properties().get(owner.lower(), {}).get(path.lower()) for owner in owners)
+    found = (properties(owner).get(path.lower()) for owner in owners)
     yield from filter(None, found)
     component, _, rest = path.partition(".")
-    made = next(declarations(owners, component), None) if rest else None
-    if made and made.type == "subobject" and made.default:
-        yield from declarations(lineage(made.default), rest)
+    if rest and (made := _component_class(owners, component)):
+        yield from declarations(lineage(made), rest)
 
 
 def enum_of(owners: Sequence[str], path: str) -> EngineEnum | None:
     """The enum of a property, given the names of a class and its ancestors, nearest first."""
     return next((enums()[p.type] for p in declarations(owners, path) if p.type in enums()), None)
+
+
+def default_of(name: str, path: str) -> str | None:
+    """The value that an object of this engine class has unless it stores one. None if unknown."""
+    owners = lineage(name)
+    for owner in owners:
+        known = properties(owner).get(path.lower())
+        if known and known.default is not None:
+            is_value = known.default != UNKNOWN and known.type != "subobject"
+            return known.default if is_value else None
+        if (found := find_class(owner)) and not found.has_known_constructor:
+            return None
+    component, _, rest = path.partition(".")
+    made = _component_class(owners, component) if rest else None
+    return made and default_of(made, rest)
+
+
+def _component_class(owners: Sequence[str], component: str) -> str | None:
+    made = next(declarations(owners, component), None)
+    return made.default if made and made.type == "subobject" else None

@@ -1,0 +1,224 @@
+"""Where a value comes from when no tag gives it. To add a place, add a function to `STEPS`.
+
+A step gives SQL for its candidates, or None if it has none. The earliest step with a candidate
+wins, and within it the least `distance`. A candidate with no value stops the search at unknown.
+"""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cache, cached_property
+from typing import TYPE_CHECKING, Final
+
+from ueindex.classes import engine
+from ueindex.classes.ancestry import package_of, short_name
+from ueindex.details import PROPERTIES
+from ueindex.query.keys import Key, is_one_of
+from ueindex.store.database import literal
+
+if TYPE_CHECKING:
+    from ueindex.query.session import Parameters, Session
+
+PROPERTY_KEY: Final = "if(role = 'component', object || '.' || path, path)"
+"""How a row of `property_rows` is asked for: a component's name comes first."""
+UNREAD: Final = "unread: "
+"""The source of a value that is stored but could not be read, before the problem."""
+
+_KIND: Final = {"class_key": "VARCHAR", "blueprint": "VARCHAR"}
+"""Subjects that agree in these inherit the same values."""
+
+
+def subjects(session: "Session", objects: str, parameters: "Parameters" = None) -> str:
+    """A table of the objects to find values for.
+
+    `objects` selects `package_id`, `package`, a `record` that tells apart those of one package,
+    the `name` under which their properties are stored, `class` and `class_key`.
+    """
+    return session.temporary(
+        f"""SELECT package_id, record, name, class_key,
+                   if({session.ancestry.is_blueprint_sql}, package, '') AS blueprint
+            FROM ({objects})""",
+        parameters,
+    )
+
+
+class Lookup:
+    """Some keys, by slot, for some subjects. Holds what more than one step needs."""
+
+    def __init__(self, session: "Session", subjects: str, keys: Mapping[int, Key]) -> None:
+        self.session, self.subjects, self.keys = session, subjects, keys
+
+    @cached_property
+    def kinds(self) -> dict[tuple[str, str], list[str]]:
+        """For each `_KIND`, the classes that give it values: the one that it makes, and its own."""
+        kinds, ancestry = {}, self.session.ancestry
+        query = f"SELECT DISTINCT class_key, blueprint FROM {self.subjects}"
+        for class_key, package in self.session.rows(query):
+            made = ancestry.blueprints.get(package.lower()) if package else None
+            kinds[class_key, package] = [made.path, class_key] if made else [class_key]
+        return kinds
+
+    @cached_property
+    def parents(self) -> str | None:
+        """A table of each kind's parent Blueprints, with their `distance`."""
+        rows = [
+            (*kind, package_of(path), distance)
+            for kind, classes in self.kinds.items()
+            if not classes[0].startswith("/Script/")
+            for distance, path in enumerate(
+                self.session.ancestry.lineage(classes[0]).blueprints[len(classes) - 1 :]
+            )
+        ]
+        if not rows:
+            return None
+        named = self.session.load({**_KIND, "parent": "VARCHAR", "distance": "INTEGER"}, rows)
+        return self.session.temporary(
+            f"""SELECT n.*, package_id AS parent_id
+                FROM {named} n JOIN package_rows ON lower(parent) = lower(package)"""
+        )
+
+    @cached_property
+    def packages(self) -> str:
+        """Selects the ids of the packages that any step looks into, and has those read."""
+        scope = f"SELECT package_id FROM {self.subjects}"
+        scope += f" UNION ALL SELECT parent_id FROM {self.parents}" if self.parents else ""
+        self.session.fill(PROPERTIES, scope)
+        return scope
+
+    @cached_property
+    def stored(self) -> str | None:
+        """A table of what those packages store of the keys.
+
+        A row that is not `exact` only hides the key: an unread struct or object hides what is in
+        it, and an array replaces its parent's whole.
+        """
+        paths = [
+            (slot, path, path == key.name.lower())
+            for slot, key in self.keys.items()
+            for path in (*_outers(key.name), f"{key.name.lower()}.removed")
+        ]
+        asked = self.session.load({"slot": "INTEGER", "key": "VARCHAR", "exact": "BOOLEAN"}, paths)
+        # The same test on the path alone, which DuckDB applies while it scans.
+        own_paths = sorted({part for _, key, _ in paths for part in (key, key.partition(".")[2])})
+        table = self.session.temporary(
+            f"""SELECT package_id, object, role, slot, exact, type,
+                       (exact OR ends_with(key, '.removed')) AS is_part,
+                       if(exact AND type <> 'unread', value, NULL) AS value,
+                       if(type = 'unread', value, NULL) AS problem
+                FROM property_rows JOIN {asked} ON lower({PROPERTY_KEY}) = key
+                WHERE {is_one_of("lower(path)", own_paths)} AND role <> 'row'
+                  AND (exact OR type IN ('unread', 'bytes', 'length', 'entries'))
+                  AND package_id IN ({self.packages})"""
+        )
+        return table if self.session.rows(f"FROM {table} LIMIT 1") else None
+
+
+def _outers(path: str) -> Iterator[str]:
+    """`a.b[1]` gives itself, `a.b`, `a` and the keys of unread objects that it could be in."""
+    path = path.lower()
+    yield from {path, ""} | {path[:end] for end, letter in enumerate(path) if letter in ".["}
+    if "." in path:
+        yield from {f"{path.partition('.')[0]}.", "components."}
+
+
+def stored(lookup: Lookup) -> str | None:
+    """What the subject stores. A Blueprint's class defaults come before its own settings."""
+    return lookup.stored and (
+        f"""SELECT package_id, record, slot, exact, is_part, type, value, problem,
+                   'property' AS source, (role = 'asset')::INTEGER AS distance
+            FROM {lookup.subjects} JOIN {lookup.stored} USING (package_id)
+            WHERE role <> 'asset' OR lower(object) IN (lower(name), '')"""
+    )
+
+
+def inherited(lookup: Lookup) -> str | None:
+    """What its parent Blueprints store."""
+    if not lookup.parents or not lookup.stored:
+        return None
+    return f"""SELECT s.package_id, record, slot, exact, is_part, type, value, problem,
+                      'inherited from ' || parent AS source, distance
+               FROM {lookup.subjects} s JOIN {lookup.parents} USING (class_key, blueprint)
+                    JOIN {lookup.stored} held ON held.package_id = parent_id
+               WHERE role <> 'asset' OR object = ''"""
+
+
+def declared_default(lookup: Lookup) -> str | None:
+    """What the config declares of the nearest class."""
+    declared = declared_defaults(lookup.session)
+
+    def nearest(classes: Sequence[str], key: str) -> str | None:
+        for lineage in map(lookup.session.ancestry.lineage, classes):
+            # A parent Blueprint that we cannot read may override what is declared above it.
+            names = lineage.names[: len(lineage.blueprints) if lineage.lacks_blueprint else None]
+            for name in map(str.lower, names):
+                value = declared[key].get(name, declared[key].get(name.removesuffix("_c")))
+                if value is not None:
+                    return value
+        return None
+
+    slots = [slot for slot, key in lookup.keys.items() if key.name.lower() in declared]
+    return _defaults(lookup, slots, nearest, "default")
+
+
+def declared_defaults(session: "Session") -> dict[str, dict[str, str]]:
+    """By lower-case key, then by lower-case class."""
+    found: dict[str, dict[str, str]] = {}
+    for owner, values in session.declarations.defaults.items():
+        for name, value in values.items():
+            found.setdefault(name.lower(), {})[short_name(owner).lower()] = value
+    return found
+
+
+def engine_default(lookup: Lookup) -> str | None:
+    """What the engine's constructor sets, where nothing that we cannot see may change it."""
+    default_of = cache(engine.default_of)
+
+    def known(classes: Sequence[str], key: str) -> str | None:
+        base = lookup.session.ancestry.engine_base(classes[0])
+        return base and default_of(base, key)
+
+    return _defaults(lookup, list(lookup.keys), known, "engine default")
+
+
+def _defaults(
+    lookup: Lookup,
+    slots: Sequence[int],
+    find: Callable[[Sequence[str], str], str | None],
+    source: str,
+) -> str | None:
+    rows = []
+    for kind, classes in lookup.kinds.items() if slots else ():
+        values = ((slot, find(classes, lookup.keys[slot].name.lower())) for slot in slots)
+        rows += [(*kind, slot, value) for slot, value in values if value is not None]
+    if not rows:
+        return None
+    table = lookup.session.load({**_KIND, "slot": "INTEGER", "value": "VARCHAR"}, rows)
+    return f"""SELECT package_id, record, slot, true AS exact, true AS is_part,
+                      NULL::VARCHAR AS type, value, NULL::VARCHAR AS problem,
+                      {literal(source)} AS source, 0 AS distance
+               FROM {lookup.subjects} JOIN {table} USING (class_key, blueprint)"""
+
+
+STEPS: Final = (stored, inherited, declared_default, engine_default)
+
+
+def first_found(lookup: Lookup) -> str | None:
+    """SQL for each subject and slot that a step answers, with the `best` value, source and type."""
+    candidates = " UNION ALL ".join(
+        f"SELECT *, {number} AS step FROM ({sql})"
+        for number, step in enumerate(STEPS)
+        if (sql := step(lookup))
+    )
+    # A set or a map that builds on another does not tell its whole length.
+    return candidates and (
+        f"""SELECT package_id, record, slot, CASE
+                WHEN first.value IS NULL
+                  OR first.type = 'entries' AND parts > (first.value <> '0')::INTEGER
+                THEN {{'value': NULL, 'type': NULL,
+                       'source': coalesce({literal(UNREAD)} || first.problem, 'unknown')}}
+                ELSE {{'value': first.value, 'type': first.type, 'source': first.source}}
+                END AS best
+            FROM (SELECT package_id, record, slot,
+                         arg_min(struct_pack(value, source, type, problem),
+                                 (step, distance, NOT exact, value)) AS first,
+                         count(*) FILTER (is_part AND value IS DISTINCT FROM '0') AS parts
+                  FROM ({candidates}) GROUP BY package_id, record, slot)"""
+    )

@@ -1,0 +1,144 @@
+"""The engine's classes and defaults in queries, and the steps by which a value is found."""
+
+import pytest
+
+import ueindex
+from corpus import CORPUS, SHARED, needs_corpus
+from projects import LFS_POINTER, rows
+from ueindex.classes import engine
+from ueindex.query import value_steps
+from ueindex.query.keys import Key
+from ueindex.query.values import ASSETS
+
+
+def blueprint(project, name, parent, **options):
+    with project.package(f"/Game/{name}") as builder:
+        builder.add_blueprint(parent, **options)
+
+
+def test_a_default_passes_only_through_what_we_can_see(project):
+    blueprint(project, "BP_Actor", "Actor")
+    blueprint(project, "BP_Pawn", "Pawn")
+    blueprint(project, "BP_PawnChild", "/Game/BP_Pawn.BP_Pawn_C")
+    blueprint(project, "BP_OwnCode", "/Script/Game.Hero")
+    blueprint(project, "BP_SameName", "/Script/Game.PointLight")
+    blueprint(project, "BP_Unseen", "/Script/PCG.PCGWorldActor")
+    blueprint(project, "BP_Orphan", "/Game/BP_Lost.BP_Lost_C")
+    project.write("Content/BP_Lost.uasset", LFS_POINTER)
+    project.configure('[classes]\nHero = "Pawn"')
+
+    query = "SELECT name, bReplicates, bReplicates_source FROM Blueprint WHERE bReplicates NOTNULL"
+    assert project.rows(query) == [
+        ("BP_Actor", False, "engine default"),
+        ("BP_Pawn", True, "engine default"),
+        ("BP_PawnChild", True, "engine default"),
+    ]
+    assert project.rows("SELECT is_child_of('/Game/BP_SameName', 'Light')") == [(None,)]
+
+
+def test_each_step_gives_its_own_candidates(project):
+    blueprint(project, "BP_Base", "Pawn", defaults={"NetPriority": 5.0})
+    blueprint(project, "BP_Child", "/Game/BP_Base.BP_Base_C", defaults={"NetPriority": 6.0})
+    project.configure("[defaults.Actor]\nNetPriority = 4.0")
+
+    def candidates(session):
+        child = value_steps.subjects(session, f"FROM ({ASSETS}) WHERE name = 'BP_Child'")
+        lookup = value_steps.Lookup(session, child, {0: Key.stored("NetPriority")})
+        return [session.rows(f"SELECT value, source FROM ({s(lookup)})") for s in value_steps.STEPS]
+
+    assert project.open().ask(candidates) == [
+        [("6.0", "property")],
+        [("5.0", "inherited from /Game/BP_Base")],
+        [("4.0", "default")],
+        [("3.0", "engine default")],
+    ]
+
+
+def test_a_known_property_has_its_type_though_no_asset_stores_it(project):
+    with project.package("/Game/__ExternalActors__/L/1/AB/C") as builder:
+        builder.add_external_actor("/Game/L", "PointLight", "Lamp")
+
+    assert project.rows("SELECT name FROM NiagaraSystem WHERE bFixedBounds") == []
+    assert project.rows("SELECT LightComponent0.Mobility FROM Actor") == [("Stationary",)]
+    assert len(project.open().find("bFixedBounds=true")) == 0
+    with pytest.raises(ueindex.QueryError, match="Did you mean bFixedBounds"):
+        project.rows("SELECT bFixedBound FROM NiagaraSystem")
+
+
+def test_a_known_property_takes_no_column_of_another_table(project):
+    with project.package("/Game/__ExternalActors__/L/1/AB/C") as builder:
+        builder.add_external_actor("/Game/L", "Actor", "Thing")
+
+    query = "SELECT DISTINCT role FROM properties JOIN Actor USING (package)"
+    assert project.rows(query) == [("asset",)]
+
+
+def test_tags_lists_known_properties_with_their_defaults(project):
+    project.asset("/Game/T")
+    listed = {row[0]: (*row[1:3], row[-1]) for row in rows(project.open().tags("Texture2D"))}
+
+    assert listed["MaxTextureSize"] == ("engine default", "integer", "0")
+    assert listed["NeverStream"] == ("engine", "boolean", None)
+
+
+def test_a_class_is_no_blueprint_for_its_name_alone(project):
+    project.asset("/Game/Recipe", "/Script/Game.WeaponBlueprint")
+    project.configure('[classes]\nWeaponBlueprint = "DataAsset"')
+    with project.package("/Game/Quest") as builder:
+        builder.add_blueprint("Actor", class_path="/Script/Game.QuestGraph")
+
+    assert project.open().ask(lambda session: list(session.ancestry.blueprints)) == ["/game/quest"]
+
+
+STORED_WHOLE = ("RelativeLocation", "RelativeRotation", "RelativeScale3D", "RotationRate")
+STORED_WHOLE += ("ArrowColor", "AlphaCoverageThresholds")
+"""Vectors, rotators and colours, which hold all their members once one differs."""
+
+
+def is_same(text, default):
+    try:
+        return float(text) == pytest.approx(float(default))
+    except ValueError:
+        return text.rpartition("::")[2].lower() == default.lower()
+
+
+@needs_corpus
+@pytest.mark.parametrize(
+    "folder",
+    [CORPUS / "gas-documentation", CORPUS / "als-refactored"]
+    + [SHARED / "samples" / name for name in ("vfx-book", "dungeon")],
+    ids=lambda folder: folder.name,
+)
+def test_real_packages_store_no_default_and_no_tag_contradicts_one(folder):
+    def values(session):
+        ancestry, bases = session.ancestry, {}
+        for package, class_key in session.rows(
+            f"SELECT package, class_key FROM ({ASSETS}) WHERE is_main"
+        ):
+            made = ancestry.blueprints.get(package.lower())
+            path = made.path if made else class_key
+            if len(ancestry.lineage(path).blueprints) == bool(made):  # it has no parent Blueprint
+                bases[package] = ancestry.engine_base(path)
+        return bases
+
+    index = ueindex.open(folder)
+    bases = index.ask(values)
+
+    def with_defaults(query):
+        return {
+            (package, key): (value, default)
+            for package, key, value in rows(index.sql(f"{query} AND value IS NOT NULL"))
+            if bases.get(package) and (default := engine.default_of(bases[package], key))
+        }
+
+    key = value_steps.PROPERTY_KEY
+    stored = with_defaults(f"SELECT package, {key}, value FROM properties WHERE role <> 'row'")
+    tags = with_defaults("SELECT package, key, value FROM tags WHERE true")
+
+    assert stored
+    assert not {
+        place
+        for place, pair in stored.items()
+        if is_same(*pair) and place[1].rpartition(".")[0].rpartition(".")[2] not in STORED_WHOLE
+    }
+    assert not {place for place, pair in tags.items() if place not in stored and not is_same(*pair)}
