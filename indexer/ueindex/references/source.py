@@ -43,15 +43,16 @@ def _strings(code: str) -> Iterator[tuple[int, str]]:
     """Each literal, and each string that the code joins from several, with `*` for a variable."""
     parts: list[str] = []
     start = end = 0
-    combining = -1  # where the last call of FPaths::Combine starts
+    combining = -1  # where a call of FPaths::Combine starts in this statement
     for token in _TOKEN.finditer(code):
         if token[0] == "Combine(":
             combining = token.start()
         text = "Content/" if token["content"] else token["raw"] or token["plain"]
         if text is None:
             continue
-        commas_join = 0 <= combining < end and ";" not in code[combining : token.start()]
-        combining = combining if commas_join or combining >= end else -1
+        if ";" in code[max(end, combining) : token.start()]:
+            combining = -1
+        commas_join = 0 <= combining < end
         gap = code[end : min(token.start(), end + _LONGEST_GAP)]
         joint = _joint(gap, commas_join) if parts and len(gap) < _LONGEST_GAP else None
         if joint is None:

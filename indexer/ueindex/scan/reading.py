@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 import ueparse
 from ueindex.scan.stamps import FINE_TICK_NS, UNSETTLED, is_recent, stamp
 from ueindex.scan.tasks import ReadTask, TableRows
+from ueparse.batch.main_asset import LABEL_TAGS, is_main
 
-_LABEL_TAGS: Final = ("ActorLabel", "FolderLabel")
 _EXTERNAL_FOLDER: Final = re.compile(r"(.*?)/__External(?:Actors|Objects)__(/.*)", re.IGNORECASE)
 _INJECTED: Final = ("/contentbundle/", "/edl/")  # actors that a plugin adds to another's map
 
@@ -76,7 +76,7 @@ def _rows(task: ReadTask, start: int, batch: ueparse.Batch, stamps: list[int]) -
         ids = table["file"].to_numpy() + (task.first_id + start)
         return table.set_column(0, "package_id", pa.array(ids.astype(np.int32)))
 
-    main = _is_main(rows.assets, packages)
+    main = is_main(rows.assets["file"].to_numpy(), rows.assets["name"].combine_chunks(), packages)
     package_rows = {
         "package_id": np.arange(count, dtype=np.int32) + (task.first_id + start),
         "package": packages,
@@ -117,30 +117,13 @@ def _names(files: Sequence[str], batch: ueparse.Batch) -> pa.StringArray:
     return pa.array(escaped, pa.string())
 
 
-def _is_main(assets: pa.Table, packages: pa.StringArray) -> NDArray[np.bool_]:
-    """The asset named like its package; failing that, the first that is no generated class."""
-    file = assets["file"].to_numpy()
-    main: NDArray[np.bool_] = np.bincount(file, minlength=1)[file] == 1
-    shared = np.flatnonzero(~main)
-    names = assets["name"].take(shared).to_pylist()
-    best: dict[int, tuple[tuple[bool, bool], int]] = {}
-    owners = packages.take(file[shared]).to_pylist()
-    for row, owner, name, package in zip(
-        shared.tolist(), file[shared].tolist(), names, owners, strict=True
-    ):
-        rank = name.lower() != package.rpartition("/")[2].lower(), name.endswith("_C")
-        best[owner] = min(best.get(owner, (rank, row)), (rank, row))
-    main[[row for _, row in best.values()]] = True
-    return main
-
-
 def _asset_keys(table: pa.Table) -> NDArray[np.int64]:
     keys: NDArray[np.int64] = table["file"].to_numpy() << 32 | table["record"].to_numpy()
     return keys
 
 
 def _labels(assets: pa.Table, tags: pa.Table) -> pa.ChunkedArray:
-    labels = tags.filter(pc.is_in(tags["key"], pa.array(_LABEL_TAGS)))
+    labels = tags.filter(pc.is_in(tags["key"], pa.array(LABEL_TAGS)))
     return labels["value"].take(pc.index_in(_asset_keys(assets), pa.array(_asset_keys(labels))))
 
 
