@@ -248,7 +248,8 @@ class Graph:
     def described(self, nodes: str) -> str:
         """SQL for what there is to say of the nodes that the query `nodes` selects."""
         return f"""(
-            SELECT package_id AS node, package, class, label, map, size, status, file
+            SELECT package_id AS node, package, class, label, map, size,
+                   if({self.mounts.loads("file")}, status, 'not loaded') AS status, file
             FROM (FROM package_rows WHERE package_id IN ({nodes}))
             LEFT JOIN (FROM asset_rows WHERE is_main AND package_id IN ({nodes})) USING (package_id)
             UNION ALL BY NAME

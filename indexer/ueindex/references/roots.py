@@ -120,7 +120,7 @@ class Roots:
         names = [name, *self._graph.redirects.chain(name)]
         if any(node < self._graph.packages for n in names for node in self._catalogue.named(n)):
             return
-        query = f"SELECT {self._graph.mounts.is_indexed(literal(names[-1]))}"
+        query = f"SELECT {self._graph.mounts.needs_file(literal(names[-1]))}"
         if self._session.rows(query)[0][0]:
             self.absent[name] = name, f"has no file, and is a default map at {setting.place}"
 

@@ -114,6 +114,8 @@ def test_only_a_plugin_that_loads_satisfies_a_reference(project):
         "/Emptied/T": "the plugin Emptied has no Content folder",
     }
     assert project.rows("SELECT count(*) FROM Texture2D") == [(len(names),)]
+    statuses = dict(rows(project.open().refs("M").rows.select(["package", "status"])))
+    assert (statuses["/On/T"], statuses["/Off/T"]) == ("ok", "not loaded")
     messages = project.open().check().findings["message"].to_pylist()
     assert "Needs /Off/T, which is missing: the plugin Off is disabled" in messages
 
