@@ -169,5 +169,5 @@ def test_every_limit_is_stated():
     page = text_of(REPOSITORY / "docs/limits.md")
     for name in filter(str.isupper, dir(limits)):
         value = getattr(limits, name)
-        spellings = f"{value:,}", f"{value >> 10} KiB", f"{value >> 20} MiB"
+        spellings = f"{value:,}", f"{value >> 10} KiB", f"{value >> 20:,} MiB"
         assert any(f"| {spelling} | `{name}`" in page for spelling in spellings), name
