@@ -165,6 +165,33 @@ def mesh_component(package):
     return "StaticMeshComponent", {"StaticMesh": Ref(path_of(package))}
 
 
+def turret_functions(turret):
+    turret.variable("Damage", "real")
+    turret.variable("Ammo", "int")
+
+    graph = turret.function("DamageAt", pure=True)  # full up to 1,000 units, none from 2,000
+    ranges = {"InRangeA": "1000", "InRangeB": "2000", "OutRangeA": "1", "OutRangeB": "0"}
+    share = graph.math(
+        "MapRangeClamped", "real", Value=graph.entry.gives("Distance", "real"), **ranges
+    )
+    damage = graph.get("Damage").gives("Damage", "real")
+    damage = graph.math("Multiply_DoubleDouble", "real", damage, share)
+    graph.entry.then(graph.result(Damage=damage))
+
+    graph = turret.function("Fire")
+    target, ammo = graph.entry.gives("Target", "object"), graph.get("Ammo").gives("Ammo", "int")
+    is_loaded = graph.math("Greater_IntInt", "bool", ammo, "0")
+    branch = graph.entry.then(graph.branch().takes("Condition", "bool", is_loaded))
+    left = graph.math("Subtract_IntInt", "int", ammo, "1")
+    spend = branch.then(graph.set("Ammo").takes("Ammo", "int", left))
+    distance = graph.call("GetDistanceTo", "Actor", pure=True).takes("OtherActor", "object", target)
+    damage = graph.call("DamageAt", pure=True)
+    damage.pins.clear()
+    damage.takes("Distance", "real", distance.gives("ReturnValue", "float"))
+    hit = graph.call("ApplyDamage", "GameplayStatics").takes("DamagedActor", "object", target)
+    spend.then(hit.takes("BaseDamage", "float", damage.gives("Damage", "real")))
+
+
 def gameplay(w):
     folder = "/Game/Blueprints"
     with w.package(f"{folder}/BP_Door", ["/Game/Audio/A_Door_Open"]) as package:
@@ -191,7 +218,7 @@ def gameplay(w):
     # FAULT: an actor query under Tick, a delay in a loop, and a cycle with BP_Hero.
     with w.package(f"{folder}/BP_Turret", [f"{folder}/BP_Hero"]) as package:
         turret = package.add_blueprint(
-            defaults={"Damage": 25.0, "PrimaryActorTick": {"bCanEverTick": True}},
+            defaults={"Damage": 25.0, "Ammo": 3, "PrimaryActorTick": {"bCanEverTick": True}},
             components={"Gun": mesh_component("/Weapons/SM_Rifle")},
         )
         graph = turret.event_graph()
@@ -201,6 +228,7 @@ def gameplay(w):
         targets.feeds(loop, "Array", "Targets")
         loop.then(graph.call("Delay", "KismetSystemLibrary", latent=True), "LoopBody")
         loop.then(graph.call("PrintString", "KismetSystemLibrary"), "Completed")
+        turret_functions(turret)
     with w.package(
         f"{folder}/BP_Hero", [f"{folder}/BP_Turret", "/Game/Data/DT_Weapons"]
     ) as package:

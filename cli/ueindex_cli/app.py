@@ -21,6 +21,7 @@ COMMANDS: Final = {
     "references": ("refs", "why", "size", "unused"),
     "comparing": ("diff",),
     "graphs": ("graph",),
+    "running": ("run",),
     "reporting": ("report",),
 }
 """Each module, and its functions that are commands."""

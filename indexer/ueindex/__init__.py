@@ -9,7 +9,7 @@ index.find("Type=Texture2D Dimensions>2048")
 import os
 from typing import TYPE_CHECKING
 
-from ueindex.errors import ConfigError, ProjectError, QueryError, StoreError, UeindexError
+from ueindex.errors import ConfigError, ProjectError, QueryError, RunError, StoreError, UeindexError
 from ueindex.reporter import Reporter
 
 if TYPE_CHECKING:
@@ -21,6 +21,7 @@ __all__ = [
     "ProjectError",
     "QueryError",
     "Reporter",
+    "RunError",
     "StoreError",
     "UeindexError",
     "open",

@@ -1,6 +1,7 @@
 """What ueindex raises when it cannot do a job. A message names the cause and the remedy."""
 
 from collections.abc import Iterable
+from typing import Any
 
 
 class UeindexError(Exception):
@@ -30,6 +31,15 @@ class StaleError(StoreError):
 
 class QueryError(UeindexError):
     """A question that cannot be answered as asked."""
+
+
+class RunError(QueryError):
+    """A Blueprint stopped before its end."""
+
+    def __init__(self, message: str, result: Any = None) -> None:
+        super().__init__(message)
+        self.result = result
+        """The `RunResult` as far as it got."""
 
 
 def suggestion(word: str, known: Iterable[str], cutoff: float = 0.6) -> str:

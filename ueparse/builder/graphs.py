@@ -32,11 +32,27 @@ def _identifier(package: ObjectBuilder, text: str) -> bytes:
     return package.encoder.name(text or "None") if as_name else string(text)
 
 
+def _terminal(package: ObjectBuilder, text: str, type_index: int = 0) -> bytes:
+    category, _, path = text.partition(" ")
+    type_index = package.add_import(path) if path else type_index
+    return _identifier(package, category) + _identifier(package, "") + int32(type_index)
+
+
 def pin_type(package: ObjectBuilder, category: str, type_index: int = 0) -> bytes:
+    """Beyond a bare category: `struct /Game/S.S`, `int[]`, `name{}`, `name{int}` and `int&`."""
     has, ue4 = package.has, package.versions.ue4
-    data = _identifier(package, category) + _identifier(package, "") + int32(type_index)
-    container = 1 if has(Custom.PIN_CONTAINER_TYPE) else 4 + 8 * has(Custom.PIN_SETS_AND_MAPS)
-    data += bytes(container + 8)
+    item, is_keyed, value = category.removesuffix("&").removesuffix("}").partition("{")
+    container = 3 if value else 2 if is_keyed else int(item.endswith("[]"))
+    data = _terminal(package, item.removesuffix("[]"), type_index)
+    if has(Custom.PIN_CONTAINER_TYPE):
+        data += bytes([container])
+        if value:
+            data += _terminal(package, value) + bytes(8 + 4 * has(Custom.PIN_OBJECT_WRAPPER))
+    elif is_keyed:
+        raise ValueError("The builder writes sets and maps for Unreal Engine 4.17 and later")
+    else:
+        data += bytes(8 * has(Custom.PIN_SETS_AND_MAPS)) + int32(container)
+    data += int32(category.endswith("&"), 0)
     if ue4 >= UE4.MEMBERREFERENCE_IN_PINTYPE:
         data += int32(0) + package.encoder.name("None") + bytes(16)
     later_flags = (
@@ -58,6 +74,8 @@ class PinBuilder:
     type_index: int = 0
     hidden: bool = False
     links: list["PinBuilder"] = field(default_factory=list)
+    parent: "PinBuilder | None" = None
+    """For a member of a split struct pin."""
 
     def link(self, other: "PinBuilder") -> None:
         self.links.append(other)
@@ -77,7 +95,9 @@ class PinBuilder:
             string(self.default_value) + string(""),
             int32(package.encoder.object_index(self.default_object)) + no_text,
             int32(len(self.links)) + b"".join(int32(0) + pin._identity() for pin in self.links),
-            int32(0, 1, 1) + bytes(16),  # no sub-pins, parent, pass-through pin or lasting GUID
+            int32(0),  # sub-pins, which a reader can tell by their parent
+            int32(0) + self.parent._identity() if self.parent else int32(1),
+            int32(1) + bytes(16),  # no pass-through pin or lasting GUID
             struct.pack("<I", PIN_HIDDEN * self.hidden),
         )
         return b"".join(parts)
@@ -117,6 +137,22 @@ class NodeBuilder:
         """Link data pins, adding any that is missing. Returns `consumer`."""
         self.pin(output, True).link(consumer.pin(into, False))
         return consumer
+
+    def takes(self, name: str, category: str, source: PinBuilder | str = "") -> "NodeBuilder":
+        """Add an input, with a wire or a value."""
+        pin = self.pin(name, False, category)
+        pin.category = category
+        if isinstance(source, str):
+            pin.default_value = source
+        else:
+            source.link(pin)
+        return self
+
+    def gives(self, name: str, category: str) -> PinBuilder:
+        """Add an output."""
+        pin = self.pin(name, True, category)
+        pin.category = category
+        return pin
 
     def set_state(self, state: str) -> "NodeBuilder":
         """`Disabled` or `DevelopmentOnly`."""
@@ -201,6 +237,23 @@ class GraphBuilder:
     def set(self, variable: str, owner: str = "") -> NodeBuilder:
         target = {"VariableReference": _member(variable, owner)}
         return self.node("K2Node_VariableSet", target, *_FLOW)
+
+    def math(
+        self, function: str, result: str, *sources: PinBuilder | str, **named: PinBuilder | str
+    ) -> PinBuilder:
+        """The result of a pure function of the math library. Values take the first wire's type."""
+        node = self.call(function, "KismetMathLibrary", pure=True)
+        inputs = dict(zip("ABCDEF", sources, strict=False)) | named
+        usual = next((s.category for s in inputs.values() if isinstance(s, PinBuilder)), result)
+        for name, source in inputs.items():
+            node.takes(name, usual if isinstance(source, str) else source.category, source)
+        return node.gives("ReturnValue", result)
+
+    def result(self, **outputs: PinBuilder) -> NodeBuilder:
+        node = self.node("K2Node_FunctionResult", None, _FLOW[0])
+        for name, source in outputs.items():
+            node.takes(name, source.category, source)
+        return node
 
     def branch(self) -> NodeBuilder:
         inputs, outputs = {**_FLOW[0], "Condition": "bool"}, {"then": "exec", "else": "exec"}

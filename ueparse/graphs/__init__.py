@@ -1,6 +1,7 @@
 """Blueprints and their graphs, as the editor stores them."""
 
 from ueparse.graphs.blueprints import read_blueprints
+from ueparse.graphs.definitions import DefinitionError, Definitions, Field, Unread
 from ueparse.graphs.model import (
     Binding,
     Blueprint,
@@ -17,6 +18,9 @@ from ueparse.graphs.model import (
 __all__ = [
     "Binding",
     "Blueprint",
+    "DefinitionError",
+    "Definitions",
+    "Field",
     "Graph",
     "GraphKind",
     "Link",
@@ -24,6 +28,7 @@ __all__ = [
     "NodeState",
     "Pin",
     "PinType",
+    "Unread",
     "Variable",
     "read_blueprints",
 ]

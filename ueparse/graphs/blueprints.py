@@ -70,7 +70,7 @@ class _Finder:
 
     def blueprint(self, index: int) -> Blueprint:
         context, export = self._context, self._package.export(index)
-        found = Blueprint(export.name, self._package.class_of(export), "")
+        found = Blueprint(export.name, self._package.class_of(export), "", export=index)
         try:
             found.path = context.path(index)
             stored = context.reader.properties(export, _BLUEPRINT)

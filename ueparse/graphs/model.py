@@ -67,6 +67,10 @@ class Pin:
     """For a member of a split struct pin, that pin's position."""
     is_advanced: bool = False
     """The editor shows it only when the node is unfolded."""
+    value_type: PinType | None = None
+    """Of a map's values."""
+    by_reference: bool = False
+    """The node can change the variable that is linked to it."""
 
     @property
     def is_exec(self) -> bool:
@@ -106,6 +110,8 @@ class Node:
     """An async task; `member` is its factory function."""
     function_flags: int = 0
     """Of a function entry."""
+    export: int = 0
+    """Its index in the package, for `Definitions`."""
 
     @property
     def is_pure(self) -> bool:
@@ -193,3 +199,5 @@ class Blueprint:
     graphs: list[Graph] = field(default_factory=list)
     problem: str | None = None
     """Why the Blueprint itself could not be read. It then has no graphs."""
+    export: int = 0
+    """Its index in the package, for `Definitions`."""

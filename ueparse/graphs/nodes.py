@@ -94,6 +94,7 @@ def _node(context: Context, index: int) -> tuple[Node, list[StoredPin], Members]
         is_call="functionreference" in stored and r.class_of(export) not in _FUNCTION_ENDS,
         is_async="proxyfactoryfunctionname" in stored,
         function_flags=plain(stored, "extraflags", 0),
+        export=index,
     )
     _set_target(context, node, stored)
     _set_target_by_class(context, node, stored, r.class_of(export))

@@ -50,7 +50,7 @@ def _inline_pin(context: Context, identity: bytes, at: int, end: int) -> tuple[S
     direction = r.data[at]
     if direction > 1:
         raise Undecodable("A pin is neither an input nor an output")
-    (terminal, container, *_), at = read_pin_type(r, at + 1, end)
+    (terminal, container, value_type, is_reference, is_const), at = read_pin_type(r, at + 1, end)
     value, at = read_string(r, at, end)
     at = read_string(r, at, end)[1]  # the value that it was made with
     default_object = context.path(int32(r.data, at)[0])
@@ -64,6 +64,8 @@ def _inline_pin(context: Context, identity: bytes, at: int, end: int) -> tuple[S
     type_ = context.pin_type(terminal, container)
     pin = Pin(name, bool(direction), type_, value, default_object, text, hidden, orphaned)
     pin.is_advanced = bool(bits & PIN_ADVANCED)
+    pin.value_type = value_type and context.pin_type(value_type, "")
+    pin.by_reference = is_reference and not is_const
     return StoredPin(pin, identity, linked_to, parent), at + 4
 
 
@@ -85,16 +87,19 @@ def exported_pin(context: Context, node: int, index: int) -> StoredPin:
     if context.package.outer_and_name(index)[0] != node:
         raise Undecodable("A pin does not belong to its node")
     stored = context.reader.look_up(index)
+    stored_type = members(stored, "pintype")
     pin = Pin(
         plain(stored, "pinname", ""),
         plain(stored, "direction", "").lower() == "egpd_output",
-        context.tagged_pin_type(members(stored, "pintype")),
+        context.tagged_pin_type(stored_type),
         plain(stored, "defaultvalue", ""),
         context.path_of(stored, "defaultobject"),
         plain(stored, "defaulttextvalue", ""),
         plain(stored, "bhidden", False),
         orphaned=False,
         is_advanced=plain(stored, "badvancedview", False),
+        by_reference=plain(stored_type, "bisreference", False)
+        and not plain(stored_type, "bisconst", False),
     )
     parent = plain(stored, "parentpin", 0) or None
     return StoredPin(pin, index, list(indexes(stored, "linkedto")), parent)

@@ -1,12 +1,14 @@
-"""The questions that `graph` asks."""
+"""The questions that `graph` and `run` ask."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
 
 from ueindex.core import Core
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
+    from ueindex.blueprints.interpreter.results import RunResult
     from ueindex.query.session import Session
 
 
@@ -31,5 +33,32 @@ class Blueprints(Core):
         def question(session: "Session") -> str:
             graphs = AssetGraphs(session, asset)
             return graphs.svg(graphs.graph(graph), findings_of(session, graphs.package))
+
+        return self.ask(question)
+
+    def run(
+        self,
+        asset: str,
+        entry: str,
+        inputs: Mapping[str, Any] | None = None,
+        *,
+        variables: Mapping[str, Any] | None = None,
+        calls: Mapping[str, Any] | None = None,
+        seed: int = 0,
+        trace: bool = False,
+        max_steps: int | None = None,
+    ) -> "RunResult":
+        """Run a Blueprint's function or event. Raises `RunError` if it cannot reach its end.
+
+        `variables` replace the class's defaults. `calls` has, by function name, the result of
+        a call or a callable that gives it.
+        """
+        from ueindex.blueprints.interpreter.project import Packages
+        from ueindex.blueprints.interpreter.running import Run
+
+        def question(session: "Session") -> "RunResult":
+            packages = Packages(session, self.project.root)
+            run = Run(packages, asset, calls=calls, seed=seed, trace=trace, max_steps=max_steps)
+            return run.result(entry, inputs or {}, variables or {})
 
         return self.ask(question)

@@ -8,7 +8,7 @@ import ueparse
 from ueindex.blueprints.blocks import Blocks
 from ueindex.blueprints.content import node_ids
 from ueindex.blueprints.flow import WHOLE, Flow, Root
-from ueindex.blueprints.kinds import is_analysed
+from ueindex.blueprints.kinds import is_analysed, spoken
 from ueindex.blueprints.rows import blueprints_in
 from ueindex.errors import QueryError, suggestion
 from ueindex.query.session import Session
@@ -103,7 +103,7 @@ class AssetGraphs:
             graph = self.graph(graph_name)
             roots = [root for root in roots if flow.graph_of[root.vertex[0]] is graph]
         matches = [root for root in roots if root.name.lower() == entry.strip().lower()]
-        matches = matches or [root for root in roots if _spoken(root.name) == _spoken(entry)]
+        matches = matches or [root for root in roots if spoken(root.name) == spoken(entry)]
         if matches:
             return "\n".join(execution_order(flow, root.vertex) for root in matches)
         for graph in flow.graphs:
@@ -155,10 +155,3 @@ def _prominence(graph: Graph) -> tuple[bool, bool, int]:
         not graph.problem,
         -len(graph.nodes),
     )
-
-
-def _spoken(name: str) -> str:
-    """The editor shows ReceiveTick as `Event Tick`."""
-    name = name.lower().replace(" ", "").removeprefix("event")
-    name = name.removeprefix("receive").removeprefix("k2_").removeprefix("blueprint")
-    return name.removeprefix("user")

@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from ueindex.blueprints.kinds import Kind
 from ueindex.blueprints.shapes import HEADER, Port, Shape, shapes_of, shortened, text_width
-from ueparse.graphs import Graph, GraphKind, NodeState
+from ueparse.graphs import Graph, GraphKind, Link, NodeState
 
 _MARGIN: Final = 40
 _LINE: Final = 22
@@ -25,6 +25,7 @@ text { font-family: "Segoe UI", Helvetica, Arial, sans-serif; font-size: 11px; f
 .comment text { font-size: 15px; fill: #b9bec7 }
 .remark { font-style: italic; fill: #9aa1ad }
 .exec { fill: none; stroke: #fff; stroke-width: 3.5 }
+.taken { stroke: #3ee06f; stroke-width: 6 }
 .data { fill: none; stroke-width: 1.5 }
 .idle { opacity: 0.5 }
 .idle .body { stroke-dasharray: 5 3; stroke: #aab }
@@ -65,8 +66,17 @@ class Mark(NamedTuple):
     text: str
 
 
-def draw(graph: Graph, heading: str, marks: Sequence[Mark], idle: Collection[int]) -> str:
-    """`idle` holds the positions of the nodes that never run."""
+def draw(
+    graph: Graph,
+    heading: str,
+    marks: Sequence[Mark],
+    idle: Collection[int],
+    taken: Collection[Link] | None = None,
+) -> str:
+    """`idle` holds the positions of the nodes that never run.
+
+    For one run, it holds those that did not, and `taken` the outputs that execution left by.
+    """
     shapes = shapes_of(graph)
     left = min((shape.x for shape in shapes), default=0) - _MARGIN
     top = min((shape.y for shape in shapes), default=0) - _MARGIN
@@ -78,7 +88,7 @@ def draw(graph: Graph, heading: str, marks: Sequence[Mark], idle: Collection[int
     _add(svg, "title", heading)
     _add(svg, "style", _STYLE)
     _add(svg, "rect", width="100%", height="100%", fill="#23262b")
-    above = _legend(svg, heading, marks, width)
+    above = _legend(svg, heading, marks, width, is_run=taken is not None)
     width, height = round(width), round(height + above)
     svg.attrib |= {"width": str(width), "height": str(height), "viewBox": f"0 0 {width} {height}"}
 
@@ -89,7 +99,7 @@ def draw(graph: Graph, heading: str, marks: Sequence[Mark], idle: Collection[int
     if graph.kind is GraphKind.STATE_MACHINE:
         _transitions(canvas, shapes)
     else:
-        _wires(canvas, shapes)
+        _wires(canvas, shapes, taken or ())
     for position, shape in enumerate(shapes):
         if shape.kind is not Kind.COMMENT:
             _node(canvas, shape, position in idle)
@@ -113,14 +123,17 @@ def _box(parent: Element, shape: Shape, grown: int = 0, **attributes: object) ->
     return _add(parent, "rect", None, x=shape.x - grown, y=shape.y - grown, **size, **attributes)
 
 
-def _legend(svg: Element, heading: str, marks: Sequence[Mark], width: float) -> float:
+def _legend(svg: Element, heading: str, marks: Sequence[Mark], width: float, is_run: bool) -> float:
     """Returns the height that it takes."""
     _add(svg, "text", heading, x=_MARGIN, y=36, class_="heading")
     _add(svg, "path", d=f"M{_MARGIN} 58h32", stroke="#fff", stroke_width=3.5)
     _add(svg, "text", "execution", x=_MARGIN + 40, y=62)
     _add(svg, "path", d=f"M{_MARGIN + 120} 58h32", stroke=_WIRES["object"], stroke_width=1.5)
     _add(svg, "text", "data, coloured by type", x=_MARGIN + 160, y=62)
-    _add(svg, "text", "Faded nodes never run.", x=_MARGIN + 310, y=62)
+    note = (
+        "Green is the path taken. Faded nodes did not run." if is_run else "Faded nodes never run."
+    )
+    _add(svg, "text", note, x=_MARGIN + 310, y=62)
     y = 70
     for number, mark in enumerate(marks, 1):
         _badge(svg, _MARGIN + 10, y + _LINE - 4, number, mark)
@@ -172,16 +185,16 @@ def _colour(port: Port) -> str:
     return "#fff" if port.pin.is_exec else _WIRES.get(port.pin.type.category, "#a8adb5")
 
 
-def _wires(canvas: Element, shapes: list[Shape]) -> None:
+def _wires(canvas: Element, shapes: list[Shape], taken: Collection[Link]) -> None:
     wires = [
-        (start, end)
-        for shape in shapes
-        for start in shape.ports.values()
+        (start, end, Link(position, at) in taken)
+        for position, shape in enumerate(shapes)
+        for at, start in shape.ports.items()
         if start.pin.is_output
         for node, pin in start.pin.links
         if (end := shapes[node].ports.get(pin))
     ]
-    for start, end in sorted(wires, key=lambda wire: wire[0].pin.is_exec):
+    for start, end, is_taken in sorted(wires, key=lambda wire: wire[0].pin.is_exec):
         across, down = end.x - start.x, abs(end.y - start.y)
         bend = min(across / 2 + down / 6, 160) if across > 0 else min((down - across) / 3, 120)
         # A wire that runs straight back would hide behind its nodes, so it arches over them.
@@ -190,7 +203,7 @@ def _wires(canvas: Element, shapes: list[Shape]) -> None:
             f"M{start.x:.0f} {start.y:.0f}C{start.x + bend:.0f} {start.y - lift:.0f} "
             f"{end.x - bend:.0f} {end.y - lift:.0f} {end.x:.0f} {end.y:.0f}"
         )
-        kind = "exec" if start.pin.is_exec else "data"
+        kind = "exec taken" if is_taken else "exec" if start.pin.is_exec else "data"
         _add(canvas, "path", d=path, class_=kind, stroke=_colour(start))
 
 

@@ -11,14 +11,14 @@ GRAPHS: Final = Detail("Blueprint graphs", "ueindex.blueprints.rows")
 
 _HOLDERS: Final = """
     SELECT package_id FROM asset_rows
-    WHERE class ILIKE '%Blueprint' OR class ILIKE '%GeneratedClass' OR class ILIKE 'World'
+    WHERE {is_blueprint} OR class ILIKE 'World'
     UNION ALL SELECT package_id FROM package_rows
     WHERE file ILIKE '%.umap' OR package_id NOT IN (SELECT package_id FROM asset_rows)"""
-"""A studio's own kind of Blueprint has a generated class too. Old saves may list no asset."""
+"""Old saves may list no asset."""
 
 
 def fill(session: Session, packages: Collection[str] | None = None) -> None:
-    scope = _HOLDERS
+    scope = _HOLDERS.format(is_blueprint=session.ancestry.is_blueprint_sql)
     if packages is not None:
         scope = f"SELECT * FROM ({scope}) WHERE package_id IN ({ids_of(packages)})"
     session.source.fill(GRAPHS, scope)

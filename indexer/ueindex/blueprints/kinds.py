@@ -153,3 +153,10 @@ def title_of(node: Node, kind: Kind, graph: Graph) -> str:
     if kind is Kind.OTHER or role.lower().startswith(("input", "enhancedinput")):
         return f"{role.removesuffix('Event')} {node.member}"
     return node.member
+
+
+def spoken(name: str) -> str:
+    """The editor shows ReceiveTick as `Event Tick`."""
+    name = name.lower().replace(" ", "").removeprefix("event")
+    name = name.removeprefix("receive").removeprefix("k2_").removeprefix("blueprint")
+    return name.removeprefix("user")

@@ -1,0 +1,297 @@
+"""Turns wires into functions, once for each node, when execution first gets there.
+
+As in the engine's compiler, macros and collapsed graphs are expanded in place, a variable is read
+at the moment of use, and a step evaluates each pure node behind it once, before it acts.
+"""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+from operator import itemgetter
+from typing import TYPE_CHECKING, Any, Final, NamedTuple
+
+from ueindex.blueprints.interpreter.classes import Class
+from ueindex.blueprints.interpreter.schema import finished
+from ueindex.blueprints.interpreter.types import WILDCARD, Type, type_of
+from ueindex.blueprints.interpreter.values import (
+    COMPOUND,
+    Stop,
+    Unknown,
+    Untyped,
+    Value,
+    copied,
+)
+from ueindex.blueprints.kinds import kind_of, title_of
+from ueparse.graphs import Graph, Link, NodeState, Pin
+
+if TYPE_CHECKING:
+    from ueindex.blueprints.interpreter.machine import Machine
+
+_DEEPEST_MACRO: Final = 64
+_COST_OF_WIRING: Final = 50
+"""In steps, so that macros which multiply each other meet the limit too."""
+
+
+class Slot:
+    """A place in a frame: an output pin, a local variable, or the state of a loop or a gate."""
+
+    def __init__(self, initial: Callable[[], Value]) -> None:
+        self.initial = initial
+
+
+class Frame(dict[Slot, Value]):
+    """One call of a function, or all the events of one object."""
+
+    def __init__(self, target: Value) -> None:
+        self.target = target
+        self.pending: list[Step] = []
+        """Where sequences and loops go on when a chain of nodes ends."""
+        self.returned: dict[str, Value] | None = None
+
+    def __missing__(self, slot: Slot) -> Value:
+        value = self[slot] = slot.initial()
+        return value
+
+
+Getter = Callable[[Frame], Value]
+Setter = Callable[[Frame, Value], None]
+Action = Callable[[Frame], "Step | None"]
+
+
+def _discard(frame: Frame, value: Value) -> None:
+    """For what is not a variable."""
+
+
+class Term(NamedTuple):
+    """What a data pin stands for."""
+
+    type: Type
+    get: Getter
+    set: Setter = _discard
+    needs: tuple["Step", ...] = ()
+    """The pure nodes to evaluate first, each after those that it needs."""
+
+
+@dataclass(eq=False, slots=True)
+class Step:
+    site: "Site"
+    action: Action
+    order: tuple["Step", ...] = ()
+    """The pure nodes that it needs, and then itself."""
+
+
+@dataclass(eq=False)
+class Scope:
+    """A graph. A macro or collapsed graph has one for each node that holds it."""
+
+    machine: "Machine"
+    owner: Class
+    graph: Graph
+    holder: "Site | None" = None
+    locals: dict[str, Term] = field(default_factory=dict)
+    _sites: dict[int, "Site"] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self.root: Scope = self.holder.scope.root if self.holder else self
+        self.depth: int = self.holder.scope.depth + 1 if self.holder else 0
+        if self.depth > _DEEPEST_MACRO:
+            raise Stop(f"Macros nest deeper than {_DEEPEST_MACRO}. Look for one that uses itself.")
+        if self.graph.problem:
+            raise Stop(self.owner.unreadable(self.graph))
+
+    def site(self, position: int) -> "Site":
+        if position not in self._sites:
+            self._sites[position] = Site(self, position)
+        return self._sites[position]
+
+    def find(self, class_name: str, tunnel: str = "") -> list["Site"]:
+        return [
+            self.site(position)
+            for position, node in enumerate(self.graph.nodes)
+            if node.class_name.lower() == class_name and node.tunnel == tunnel
+        ]
+
+
+class Site:
+    """A node in a scope."""
+
+    def __init__(self, scope: Scope, position: int) -> None:
+        self.scope, self.position, self.machine = scope, position, scope.machine
+        self.node = node = scope.graph.nodes[position]
+        self.title = title_of(node, kind_of(node), scope.graph)
+        self.is_enabled = node.state is not NodeState.DISABLED
+        pins = [pin for pin in node.pins if not pin.orphaned and pin.parent is None]
+        data = [pin for pin in pins if not pin.is_exec and pin.type.category]
+        self.inputs = [pin for pin in data if not pin.is_output]
+        self.outputs = [pin for pin in data if pin.is_output]
+        self.exits = [pin for pin in pins if pin.is_exec and pin.is_output]
+        self._slots: dict[str, Slot] = {}
+        self._terms: dict[int, Term | None] = {}
+        self._steps: dict[str, Step] = {}
+        self._following: dict[int, Step] = {}
+        self.inside: Scope | None = None
+        """Of a macro or a collapsed node, once it is expanded."""
+        self.machine.spend(_COST_OF_WIRING)
+
+    @property
+    def place(self) -> str:
+        node, here = self.node, f"{self.scope.owner.name}, graph {self.scope.graph.unique_name}"
+        return f"{here}, node {self.title} at ({node.x}, {node.y})"
+
+    @cached_property
+    def properties(self) -> dict[str, Any]:
+        stored = self.scope.owner.definitions.properties(self.node.export)
+        return {name.lower(): value for name, value in stored.items()}
+
+    def pin(self, name: str, is_output: bool = False) -> Pin | None:
+        pins = self.outputs if is_output else self.inputs
+        return next((pin for pin in pins if pin.name.lower() == name.lower()), None)
+
+    def _position(self, pin: Pin) -> int:
+        return next(at for at, each in enumerate(self.node.pins) if each is pin)
+
+    def parts(self, pin: Pin) -> list[Pin]:
+        """The members of a split struct pin."""
+        at = self._position(pin)
+        return [each for each in self.node.pins if each.parent == at and not each.orphaned]
+
+    def slot(self, name: str, initial: Callable[[], Value] | None = None) -> Slot:
+        """That of an output pin, or with `initial` any other state."""
+        if name.lower() not in self._slots:
+            pin = self.pin(name, is_output=True)
+            type_ = type_of(pin) if pin else WILDCARD
+            self._slots[name.lower()] = Slot(initial or (lambda: self.machine.schema.zero(type_)))
+        return self._slots[name.lower()]
+
+    def input(self, wanted: Pin | str | int) -> Term:
+        """By pin, name or position among the data inputs."""
+        if isinstance(wanted, int):
+            pin = self.inputs[wanted] if wanted < len(self.inputs) else None
+        else:
+            pin = self.pin(wanted) if isinstance(wanted, str) else wanted
+        if pin is None:
+            raise Stop(f"It lacks an input ({wanted}). Refresh the node in the editor, and save.")
+        return self._once(pin, self._input)
+
+    def output(self, pin: Pin) -> Term:
+        self.machine.visit(self)
+        return self._once(pin, self._output)
+
+    def _once(self, pin: Pin, make: Callable[[Pin], Term]) -> Term:
+        if id(pin) not in self._terms:
+            self._terms[id(pin)] = None
+            try:
+                self._terms[id(pin)] = make(pin)
+            except Stop as stop:
+                stop.place = stop.place or self
+                raise
+        if (term := self._terms[id(pin)]) is None:
+            raise Stop("Pure nodes feed each other in a circle. Cut one of their wires.")
+        return term
+
+    def sources(self, pin: Pin) -> list[Term]:
+        """What is linked to an input. A disabled node counts for nothing."""
+        ends = ((self.scope.site(node), at) for node, at in pin.links)
+        return [site.output(site.node.pins[at]) for site, at in ends if site.is_enabled]
+
+    def _input(self, pin: Pin) -> Term:
+        type_ = type_of(pin)
+        if parts := self.parts(pin):
+            return self.struct(type_, {p.name[len(pin.name) + 1 :]: self.input(p) for p in parts})
+        if sources := self.sources(pin):
+            return self.machine.converted(sources[0], type_)
+        text = pin.default_object or pin.default_text or pin.default_value
+        value = self.machine.schema.literal(type_, text)
+        return Term(
+            type_, (lambda _: copied(value)) if type(value) in COMPOUND else lambda _: value
+        )
+
+    def _output(self, pin: Pin) -> Term:
+        if pin.orphaned:
+            raise Stop(f"Its pin {pin.name} no longer exists. Mend the wire in the editor.")
+        if pin.parent is None:
+            return self.machine.wire_output(self, pin)
+        whole = self.node.pins[pin.parent]
+        return self.member(self.output(whole), pin.name[len(whole.name) + 1 :], type_of(pin))
+
+    def struct(self, type_: Type, parts: dict[str, Term]) -> Term:
+        """A struct made of these members."""
+        machine = self.machine
+        getters = {machine.schema.member(type_, n).name: part.get for n, part in parts.items()}
+        defaults = machine.schema.zero(type_)
+
+        def get(frame: Frame) -> Value:
+            struct = copied(defaults)
+            for name, part in getters.items():
+                struct[name] = machine.copy(part(frame))
+            return finished(type_, struct)
+
+        return Term(type_, get, needs=needs_of(parts.values()))
+
+    def member(self, whole: Term, stored_name: str, type_: Type) -> Term:
+        machine, name = self.machine, self.machine.schema.member(whole.type, stored_name).name
+
+        def get(frame: Frame) -> Value:
+            struct = whole.get(frame)
+            if type(struct) is Unknown:
+                return struct
+            if type(value := struct[name]) is Untyped:
+                value = struct[struct.spelling(name)] = machine.typed(type_, value, name)
+            return value
+
+        def set_(frame: Frame, value: Value) -> None:
+            if type(struct := whole.get(frame)) is not Unknown:
+                struct[struct.spelling(name)] = value
+
+        return Term(type_, get, set_, whole.needs)
+
+    def step(
+        self, action: Action, reads: Iterable[Term] | None = None, is_traced: bool = True
+    ) -> Step:
+        """`reads` are all of its inputs, unless given."""
+        terms = list(map(self.input, self.inputs) if reads is None else reads)
+        step = Step(self, self.machine.traced(self, action, terms) if is_traced else action)
+        step.order = (*needs_of(terms), step)
+        return step
+
+    def entered(self, pin: str = "") -> Step:
+        """The step for execution that comes in by this pin, or for evaluating a pure node."""
+        if pin.lower() not in self._steps:
+            self.machine.visit(self)
+            try:
+                self._steps[pin.lower()] = self.machine.wire_step(self, pin.lower())
+            except Stop as stop:
+                stop.place = stop.place or self
+                raise
+        return self._steps[pin.lower()]
+
+    def after(self, output: Pin | str | None = None) -> Step | None:
+        """What follows an execution output, by default the first. It is wired when reached."""
+        if isinstance(output, Pin):
+            pin: Pin | None = output
+        else:
+            name = output and output.lower()
+            pin = next((pin for pin in self.exits if name in (None, pin.name.lower())), None)
+        if pin is None or not pin.links:
+            return None
+        if id(pin) in self._following:
+            return self._following[id(pin)]
+
+        def arrive(_: Frame) -> Step:
+            self.machine.visit(self, Link(self.position, self._position(pin)))
+            site = self.scope.site(pin.links[0].node)
+            entered = site.entered(site.node.pins[pin.links[0].pin].name)
+            step.order = entered.order
+            return entered
+
+        step = self._following[id(pin)] = Step(self, arrive)
+        step.order = (step,)
+        return step
+
+
+def needs_of(terms: Iterable[Term]) -> tuple[Step, ...]:
+    return tuple(dict.fromkeys(step for term in terms for step in term.needs))
+
+
+def stored_in(slot: Slot, type_: Type, needs: tuple[Step, ...] = ()) -> Term:
+    return Term(type_, itemgetter(slot), lambda frame, value: frame.__setitem__(slot, value), needs)

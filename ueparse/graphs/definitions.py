@@ -1,0 +1,177 @@
+"""What it takes to run a graph beyond its wires: variables, structs, enums and defaults.
+
+Values are plain: a dict for a struct, a list for an array, a `Collection` for a set or a map, a
+path or None for a reference, and `Unread` for what could not be decoded.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import product
+from typing import Any, Final, NamedTuple
+
+from ueparse.graphs.context import Context
+from ueparse.graphs.model import PinType
+from ueparse.package import RF_CLASS_DEFAULT_OBJECT, Package
+from ueparse.properties.lookup import indexes, items, members, plain
+from ueparse.properties.reader import Reader
+from ueparse.properties.scalars import int32, read_name
+from ueparse.properties.values import BAD_OBJECT, Collection, Members, Undecodable, reason
+
+_ENUM_LAYOUTS: Final = tuple(product((0, 4), (16, 9)))
+"""The bytes before the list of entries, and those of an entry. Both changed in 4.x."""
+
+
+class DefinitionError(Exception):
+    """An object cannot be decoded. The message says why."""
+
+
+class Unread(NamedTuple):
+    reason: str
+
+
+class Field(NamedTuple):
+    """A member variable, a local variable, or a member of a struct."""
+
+    name: str
+    label: str
+    """As the editor shows it."""
+    type: PinType
+    value_type: PinType | None
+    """Of a map's values."""
+    default: str
+    """As text, and empty for the type's own."""
+
+
+class Definitions:
+    """Each method may raise `DefinitionError`, or `AssetError` if the file cannot be read."""
+
+    def __init__(self, package: Package, own_package: str) -> None:
+        self._package, self._own_package = package, own_package
+
+    @contextmanager
+    def _context(self) -> Iterator[Context]:
+        try:
+            with self._package.reader() as read:
+                yield Context(self._package, read, self._own_package)
+        except BAD_OBJECT as error:
+            raise DefinitionError(reason(error)) from None
+
+    def _of_class(self, name: str) -> int:
+        package = self._package
+        exports = enumerate(package.exports, 1)
+        return next((n for n, each in exports if package.class_of(each).lower() == name), 0)
+
+    def variables(self, index: int) -> list[Field]:
+        """The members of the Blueprint at this export, or the locals of a function's entry."""
+        with self._context() as context:
+            stored = context.reader.look_up(index, ("newvariables", "localvariables"))
+            return [
+                Field(
+                    plain(each, "varname", ""),
+                    plain(each, "varname", ""),
+                    context.tagged_pin_type(members(each, "vartype")),
+                    _value_type(context, members(each, "vartype")),
+                    plain(each, "defaultvalue", ""),
+                )
+                for each in items(stored, "newvariables") + items(stored, "localvariables")
+            ]
+
+    def properties(self, index: int) -> dict[str, Any]:
+        """All that an export stores."""
+        with self._context() as context, self._package.reader() as read:
+            stored = Reader(self._package, read, with_samples=True).look_up(index)
+            return {name: _plain(context, value) for name, value in stored.items()}
+
+    def class_defaults(self, generated_class: str) -> dict[str, Any]:
+        """Where a class's default object differs from its parent's."""
+        name = f"default__{generated_class.rpartition('.')[2].lower()}"
+        for index, export in enumerate(self._package.exports, 1):
+            if export.flags & RF_CLASS_DEFAULT_OBJECT and export.name.lower() == name:
+                return self.properties(index)
+        raise DefinitionError("It has no default object")
+
+    def asset(self, name: str) -> tuple[str, dict[str, Any]] | None:
+        """The class of the asset with this name, and what it stores."""
+        for index, export in enumerate(self._package.exports, 1):
+            if not export.outer and export.name.lower() == name.lower():
+                with self._context() as context:
+                    return context.path(export.class_index), self.properties(index)
+        return None
+
+    def struct(self) -> list[Field] | None:
+        """The members, if the package holds a Blueprint struct."""
+        if not (index := self._of_class("userdefinedstruct")):
+            return None
+        with self._context() as context:
+            look_up = context.reader.look_up
+            for data in indexes(look_up(index, ("editordata",)), "editordata"):
+                described = items(look_up(data), "variablesdescriptions")
+                return [_struct_member(context, each) for each in described]
+        return None
+
+    def enum(self) -> dict[str, str] | None:
+        """Display names by stored name, in order of value, if the package holds an enum."""
+        if not (index := self._of_class("userdefinedenum")):
+            return None
+        with self._context() as context:
+            stored, at, end = context.reader.properties_and_rest(self._package.export(index))
+            names = _enum_entries(context.reader, at, end)
+            shown = _plain(context, stored.get("displaynamemap") or stored.get("displaynames", []))
+        if isinstance(shown, Collection):
+            labels = dict(zip(shown.keys, shown.values or (), strict=False))
+        else:
+            labels = dict(zip(names, shown, strict=False))
+        return {name: str(labels.get(name) or name) for name in names}
+
+
+def _enum_entries(r: Reader, at: int, end: int) -> list[str]:
+    """Without their prefix, and without the last, which only counts the others."""
+    for before, size in _ENUM_LAYOUTS:
+        first = at + before + 4
+        count = int32(r.data, first - 4)[0]
+        if count > 0 and end - first - count * size in (1, 2):
+            return [read_name(r, first + n * size).rpartition(":")[2] for n in range(count - 1)]
+    raise Undecodable("The enum's entries have a layout that is not known")
+
+
+def _value_type(context: Context, stored: Members) -> PinType | None:
+    if "pinvaluetype" not in stored:
+        return None
+    value = members(stored, "pinvaluetype")
+    terminal = (
+        plain(value, "terminalcategory", ""),
+        plain(value, "terminalsubcategory", ""),
+        plain(value, "terminalsubcategoryobject", 0),
+    )
+    return context.pin_type(terminal, "")
+
+
+def _struct_member(context: Context, stored: Members) -> Field:
+    container = plain(stored, "containertype", "").rpartition(":")[2]
+    terminal = plain(stored, "category", ""), plain(stored, "subcategory", ""), 0
+    type_ = context.pin_type(terminal, "Array" if plain(stored, "bisarray", False) else container)
+    path = _plain(context, stored.get("subcategoryobject", ("reference", 0)))
+    return Field(
+        plain(stored, "varname", ""),
+        plain(stored, "friendlyname", ""),
+        type_._replace(object=path if isinstance(path, str) else ""),
+        _value_type(context, stored),
+        plain(stored, "defaultvalue", ""),
+    )
+
+
+def _plain(context: Context, value: Any) -> Any:
+    if isinstance(value, dict):
+        return {name: _plain(context, member) for name, member in value.items()}
+    if isinstance(value, list):
+        return [_plain(context, item) for item in value]
+    if isinstance(value, Collection):
+        values = None if value.values is None else _plain(context, value.values)
+        return Collection(_plain(context, value.keys), values, _plain(context, value.removed))
+    if type(value) is not tuple or value[0] in ("unread", "bytes"):
+        return Unread("It could not be decoded")
+    kind, content = value
+    if kind != "reference":
+        return content
+    path = context.path(content) if isinstance(content, int) else content
+    return None if path in ("", "None") else path
