@@ -214,7 +214,8 @@ def gameplay(w):
             "BlueprintFunctionLibrary", blueprint_type="FunctionLibrary"
         )
         graph = library.function("FindTargets")
-        graph.entry.then(graph.call("GetAllActorsOfClass", "GameplayStatics"))
+        query = graph.entry.then(graph.call("GetAllActorsOfClass", "GameplayStatics"))
+        query.then(graph.result(Targets=query.gives("OutActors", "object[]")))
     # FAULT: an actor query under Tick, a delay in a loop, and a cycle with BP_Hero.
     with w.package(f"{folder}/BP_Turret", [f"{folder}/BP_Hero"]) as package:
         turret = package.add_blueprint(
@@ -225,7 +226,7 @@ def gameplay(w):
         tick = graph.event()
         targets = graph.call("FindTargets", f"{folder}/BPFL_Targeting.BPFL_Targeting_C")
         loop = tick.then(targets).then(graph.loop())
-        targets.feeds(loop, "Array", "Targets")
+        loop.takes("Array", "object[]", targets.gives("Targets", "object[]"))
         loop.then(graph.call("Delay", "KismetSystemLibrary", latent=True), "LoopBody")
         loop.then(graph.call("PrintString", "KismetSystemLibrary"), "Completed")
         turret_functions(turret)

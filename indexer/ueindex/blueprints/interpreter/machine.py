@@ -55,7 +55,8 @@ class Machine:
         self.given = Given(self.schema, self.classes)
         self.supplied, self.used = supplied, set[str]()
         self.random = Random(seed)
-        self.steps, self.depth, self._max_steps, self._traces = 0, 0, max_steps, traces
+        self._max_steps, self._traces = max_steps, traces
+        self.steps = self.depth = self.sites = 0
         self.calls: list[Call] = []
         self.trace: list[TraceStep] = []
         self.warnings: dict[str, None] = {}
@@ -81,7 +82,7 @@ class Machine:
             stop.place = stop.place or (current and current.site)
             raise
         except (DefinitionError, AssetError) as error:
-            raise unreadable(error, current and current.site) from None
+            raise unreadable(error, current.site if current else None) from None
         frame.pending = outer
 
     def spend(self, steps: int) -> None:

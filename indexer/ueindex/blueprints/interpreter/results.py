@@ -45,7 +45,6 @@ class RunResult:
     calls: list[Call]
     warnings: list[str]
     """What the engine would log and survive, such as a division by zero."""
-    steps: int
     trace: list[TraceStep]
     stopped: str | None
     """Why it did not reach its end."""
@@ -59,7 +58,7 @@ class RunResult:
     def to_text(self) -> str:
         sections = {
             "Trace": [
-                f"{'  ' * min(step.depth, 20)}{'~ ' * step.is_pure}"
+                f"{'  ' * min(step.depth - 1, 20)}{'~ ' * step.is_pure}"
                 + _invocation(step.node, step.inputs, step.outputs)
                 for step in self.trace
             ],

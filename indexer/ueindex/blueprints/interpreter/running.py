@@ -76,7 +76,6 @@ class Run:
             self._changed(),
             machine.calls,
             [*machine.warnings, *self._unused()],
-            machine.steps,
             machine.trace,
             stopped,
             self._drawing,

@@ -28,8 +28,7 @@ if TYPE_CHECKING:
     from ueindex.blueprints.interpreter.machine import Machine
 
 _DEEPEST_MACRO: Final = 64
-_COST_OF_WIRING: Final = 50
-"""In steps, so that macros which multiply each other meet the limit too."""
+_MOST_SITES: Final = 100_000
 
 
 class Slot:
@@ -131,7 +130,9 @@ class Site:
         self._following: dict[int, Step] = {}
         self.inside: Scope | None = None
         """Of a macro or a collapsed node, once it is expanded."""
-        self.machine.spend(_COST_OF_WIRING)
+        self.machine.sites += 1
+        if self.machine.sites > _MOST_SITES:
+            raise Stop(f"Macros expand to over {_MOST_SITES:,} nodes. Turn some into functions.")
 
     @property
     def place(self) -> str:
