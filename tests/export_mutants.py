@@ -30,11 +30,17 @@ def mutants(original, folder, count, seed=5, in_tables=0.02):
             continue
 
 
+def property_rows(contents):
+    """Each with the name of its object. Raises if a row has none."""
+    names = {(o["file"], o["number"]): o["object"] for o in contents.objects.to_pylist()}
+    return [{**p, "object": names[p["file"], p["number"]]} for p in contents.properties.to_pylist()]
+
+
 def check_objects(contents):
     """What holds of one file's objects, however damaged it is."""
     objects = {row["object"]: row for row in contents.objects.to_pylist()}
     assert len({name.lower() for name in objects}) == len(contents.objects)
-    assert set(contents.properties["object"].to_pylist()) <= set(objects)
+    assert {row["object"] for row in property_rows(contents)} <= set(objects)
     for row in objects.values():
         assert row["actor"] is None or row["actor"] in objects
         seen = set()

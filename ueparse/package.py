@@ -99,6 +99,8 @@ class Package:
         self.header = header
         """The file from its start to the end of its tables."""
         self.names = names
+        self._paths: dict[str, dict[int, tuple[str, int]]] = {}
+        """By own package and index: the path of an outer, and how many names it has."""
         self._imports_at = _outer_column(
             "import", versions, summary.import_offset, summary.import_count
         )
@@ -188,19 +190,25 @@ class Package:
 
     def object_path(self, index: int, own_package: str = "") -> str:
         """`/Game/A.A:Part.Detail`. A file does not reliably know its own package's name."""
-        parts: list[str] = []
-        while index:
-            if len(parts) > limits.OUTER_DEPTH:
-                problem = f"Outers form a loop, or nest deeper than {limits.OUTER_DEPTH}"
-                raise BadIndex(self.path, "", 0, problem)
+        known = self._paths.get(own_package)
+        if known is None:
+            known = self._paths[own_package] = {}
+        unknown: list[tuple[int, str]] = []
+        while index and index not in known and len(unknown) <= limits.OUTER_DEPTH:
             outer, name = self.outer_and_name(index)
-            parts.append(name)
-            if not outer and index > 0:
-                parts.append(own_package)
+            unknown.append((index, name))
             index = outer
-        parts.reverse()
-        top = ".".join(filter(None, parts[:2]))
-        return f"{top}:{'.'.join(parts[2:])}" if len(parts) > 2 else top
+        is_own = bool(unknown) and unknown[-1][0] > 0
+        path, depth = known.get(index) or ((own_package, 1) if is_own else ("", 0))
+        if depth + len(unknown) > limits.OUTER_DEPTH + 1 or (index and index not in known):
+            problem = f"Outers form a loop, or nest deeper than {limits.OUTER_DEPTH}"
+            raise BadIndex(self.path, "", 0, problem)
+        for inner, name in reversed(unknown):
+            if index:
+                known[index] = path, depth
+            path = f"{path}{':' if depth == 2 else '.'}{name}" if path else name
+            index, depth = inner, depth + 1
+        return path
 
     @cached_property
     def thumbnails(self) -> list[Thumbnail]:

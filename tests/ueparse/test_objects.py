@@ -5,7 +5,7 @@ import tracemalloc
 import pytest
 
 import ueparse
-from export_mutants import check_mutants
+from export_mutants import check_mutants, property_rows
 from ueparse import layouts
 from ueparse.builder import PackageBuilder, Ref, Text, Vector
 from ueparse.builder.encoder import int32, string
@@ -40,7 +40,7 @@ def objects_of(contents):
 
 
 def values_of(contents):
-    return {(row["object"], row["path"]): row["value"] for row in contents.properties.to_pylist()}
+    return {(row["object"], row["path"]): row["value"] for row in property_rows(contents)}
 
 
 @pytest.mark.parametrize("engine", ["4.10", "4.27", "5.4"])
@@ -137,7 +137,7 @@ def test_graph_nodes_are_read_only_on_request(read, options, is_read):
 
     assert (node["class"], node["outer"]) == ("K2Node_FunctionEntry", "BP:Fire")
     assert (
-        node["is_read"] == (node["object"] in contents.properties["object"].to_pylist()) == is_read
+        node["is_read"] == (node["object"] in {name for name, _ in values_of(contents)}) == is_read
     )
 
 
@@ -165,8 +165,6 @@ def test_names_are_unique_whatever_their_case(read):
     assert contents.texts.to_pylist()[1] == {
         "file": 0,
         "number": 3,
-        "object": "QUIT#2",
-        "role": "row",
         "path": "SourceString",
         "text": "LEAVE",
         "namespace": "Menu",
@@ -207,7 +205,7 @@ def test_loops_among_outers_and_archetypes_are_harmless(read):
         builder.add_export(name, class_, data + int32(0), script_end=len(data), **fields)
     contents = read(builder)
     objects = objects_of(contents)
-    unread = [row["object"] for row in contents.properties.to_pylist() if row["type"] == "unread"]
+    unread = [row["object"] for row in property_rows(contents) if row["type"] == "unread"]
 
     assert {o["outer"] for o in objects.values()} == {None}
     assert {name: o["archetype"] for name, o in objects.items() if o["archetype"]} == {

@@ -63,7 +63,7 @@ def test_nothing_is_unread_and_nothing_repeats():
     assert {problem.status for problem in contents.problems.values()} == {"lfs_pointer", "cooked"}
     assert len(rows) > 400_000
     assert rows.filter(pc.field("type") == "unread").to_pylist() == []
-    assert len(rows.group_by(["file", "object", "path"]).aggregate([])) == len(rows)
+    assert len(rows.group_by(["file", "number", "path"]).aggregate([])) == len(rows)
     assert len(objects.group_by(["file", "object"]).aggregate([])) == len(objects)
 
 
@@ -177,10 +177,10 @@ def test_a_class_chooses_exactly_the_files_and_rows_that_have_it():
 
     def of_those_classes(contents):
         objects = contents.objects.filter(pc.field("class").isin(classes)).select(
-            ["file", "object"]
+            ["file", "number"]
         )
-        rows = contents.properties.select(["file", "object", "path"])
-        rows = rows.join(objects, ["file", "object"], join_type="right outer")
+        rows = contents.properties.select(["file", "number", "path"])
+        rows = rows.join(objects, ["file", "number"], join_type="right outer")
         return sorted(map(str, rows.to_pylist())), sorted(set(objects["file"].to_pylist()))
 
     assert of_those_classes(part) == (of_those_classes(whole)[0], part.chosen)

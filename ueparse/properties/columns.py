@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Collection, Iterable, Sequence
-from typing import Final, NamedTuple
+from typing import Any, Final, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -10,7 +10,8 @@ import pyarrow.compute as pc
 
 from ueparse.batch import Batch, read_batches
 from ueparse.errors import AssetError
-from ueparse.properties.objects import StoredObject, read_all_objects
+from ueparse.properties.lookup import ObjectPaths
+from ueparse.properties.objects import Objects, StoredObject
 from ueparse.properties.outline import Outline
 from ueparse.properties.rows import Rows
 from ueparse.properties.selection import select
@@ -18,24 +19,28 @@ from ueparse.properties.text import TextIdentity
 
 _ROWS_AT_ONCE: Final = 20_000
 """As Python strings, which take ten times the room."""
-_OBJECT_TYPES: Final = {"number": pa.int32(), "is_graph_node": pa.bool_(), "is_read": pa.bool_()}
+_OBJECT_TYPES: Final = {
+    **dict.fromkeys(("file", "number"), pa.int32()),
+    **dict.fromkeys(("is_graph_node", "is_read"), pa.bool_()),
+}
 _OBJECTS: Final = pa.schema(
     (name.removesuffix("_name"), _OBJECT_TYPES.get(name, pa.string()))
-    for name in StoredObject._fields
+    for name in ("file", *StoredObject._fields)
 )
+_OWNERS: Final = pa.schema(list(_OBJECTS)[:2])
 _TEXTS: Final = pa.schema(
     (name, pa.bool_() if name == "is_localised" else pa.string()) for name in TextIdentity._fields
 )
 
 
 class Contents(NamedTuple):
-    """`file` is a position in the list of files, in ascending order."""
+    """`file` is a position in the list of files, ascending. With `number` it keys an object."""
 
     objects: pa.Table
     """file, then the fields of `StoredObject`, with `class_name` as `class`. It has every object
     of each chosen file, whether or not its properties are read."""
     properties: pa.Table
-    """file, number, object, role, path, type, value: each stored leaf, and each container's length.
+    """file, number, path, type, value: each stored leaf, and each container's length.
 
     Types: boolean, integer, float, enum, name, string, text, reference, length, entries, bytes,
     unread. `entries` counts what a set or a map adds to the inherited one or changes in it. A long
@@ -43,7 +48,7 @@ class Contents(NamedTuple):
     the reason, and its path is empty if the whole object is unread.
     """
     texts: pa.Table
-    """file, number, object, role, path, text, then the fields of `TextIdentity`, for each text
+    """file, number, path, text, then the fields of `TextIdentity`, for each text
     among `properties` that is not empty."""
     chosen: list[int]
     """The files that were read. The others have a problem, or nothing that was asked for."""
@@ -97,15 +102,13 @@ def read_objects_in(
     for batch in batches:
         first = len(stats)
         stats += batch.stats
-        for position in np.flatnonzero(select(batch._tables, classes, names)).tolist():
+        for position in np.flatnonzero(select(batch.tables, classes, names)).tolist():
             file = first + position
             try:
                 outline = Outline(batch.package(position), packages[file])
                 with outline.package.reader() as read:
-                    for stored, content in read_all_objects(
-                        outline, read, classes, with_graph_nodes=with_graph_nodes
-                    ):
-                        found.add(file, stored, content, outline)
+                    objects = Objects(outline, read, classes, with_graph_nodes=with_graph_nodes)
+                    found.add(file, objects, outline.paths)
                 chosen.append(file)
             except AssetError as error:
                 problems[file] = error.with_traceback(None)
@@ -124,30 +127,28 @@ class _Tables:
 
     def _start_chunk(self) -> None:
         self._rows = Rows()
-        self._objects: list[StoredObject] = []
-        self._files: list[int] = []
-        self._ends: list[int] = []
+        self._objects: list[list[Any]] = [[] for _ in _OBJECTS.names]
+        self._owners: list[tuple[int, int]] = []
+        self._bounds = [0]
+        """Where the rows of each owner start and end."""
 
-    def add(self, file: int, stored: StoredObject, content: object, outline: Outline) -> None:
-        if content:
-            self._rows.add(content, outline.paths)
-        end = len(self._rows)
-        self._objects.append(stored)
-        self._files.append(file)
-        self._ends.append(end)
-        if end + len(self._ends) > _ROWS_AT_ONCE:
-            self._end_chunk()
+    def add(self, file: int, objects: Objects, paths: ObjectPaths) -> None:
+        self._objects[0] += [file] * len(objects)
+        for whole, column in zip(self._objects[1:], objects.columns(), strict=True):
+            whole += column
+        for number, content in objects.contents():
+            if len(self._rows.paths) + len(self._objects[0]) > _ROWS_AT_ONCE:
+                self._end_chunk()
+            self._rows.add(content, paths)
+            self._owners.append((file, number))
+            self._bounds.append(len(self._rows.paths))
 
     def _end_chunk(self) -> None:
-        objects = _table(self._objects, _OBJECTS)
-        objects = objects.add_column(0, "file", pa.array(self._files, pa.int32()))
-        bounds = np.array([0, *self._ends], np.int64)
-        counts = bounds[1:] - bounds[:-1]
-        properties = objects.select(["file", "number", "object", "role"])
-        properties = properties.take(np.arange(len(counts)).repeat(counts))
-        for place, name in enumerate(("path", "type", "value")):
-            column = pa.array(self._rows.cells[place::3], pa.string())
-            properties = properties.append_column(name, column)
+        objects, bounds = pa.table(self._objects, schema=_OBJECTS), np.array(self._bounds, np.int64)
+        owner_of_row = np.arange(len(self._owners)).repeat(bounds[1:] - bounds[:-1])
+        properties = _table(self._owners, _OWNERS).take(owner_of_row)
+        for name, column in zip(("path", "type", "value"), self._rows.columns(), strict=True):
+            properties = properties.append_column(name, pa.array(column, pa.string()))
         texts = properties.take(pa.array([row for row, _ in self._rows.texts], pa.int64()))
         texts = texts.drop_columns("type").rename_columns({"value": "text"})
         identities = _table([identity for _, identity in self._rows.texts], _TEXTS)

@@ -30,38 +30,39 @@ class MainObject(NamedTuple):
 
 def main_objects(outline: Outline, rows_reader: Reader, *, all_parts: bool) -> Iterator[MainObject]:
     """Without `all_parts`, the only parts are the rows of DataTables."""
-    package, exports = outline.package, outline.exports
     owners, defaults = dict[str, int](), []
     for index in outline.roots:
-        export, class_name = exports[index], outline.class_of(index).lower()
-        if export.flags & RF_CLASS_DEFAULT_OBJECT:
+        name, flags = outline.names[index], outline.flags[index]
+        class_name = outline.class_of(index)[0].lower()
+        if flags & RF_CLASS_DEFAULT_OBJECT:
             defaults.append(index)
-        elif export.outer:
-            yield MainObject(export.name, "asset", index, index)
+        elif outline.outers[index]:
+            yield MainObject(name, "asset", index, index)
             yield from _children(outline, index, index)
-        elif export.flags & RF_PUBLIC:
+        elif flags & RF_PUBLIC:
             if class_name == "metadata" or class_name.endswith("generatedclass"):
                 continue
-            yield MainObject(export.name, "asset", index, index)
+            yield MainObject(name, "asset", index, index)
             parts = table_rows.BY_CLASS.get(class_name) if all_parts else None
-            for name, role, content in (parts or table_rows.data_table_rows)(rows_reader, export):
-                yield MainObject(name, role, 0, index, content)
+            if parts or class_name == "datatable" or "RowStruct" in outline.package.names:
+                read = parts or table_rows.data_table_rows
+                for key, role, content in read(rows_reader, outline.package.export(index)):
+                    yield MainObject(key, role, 0, index, content)
             if class_name != "world":
-                owners[f"default__{export.name.lower()}_c"] = index
+                owners[f"default__{name.lower()}_c"] = index
     for index in defaults:
-        export = exports[index]
-        if asset := owners.get(export.name.lower()):
-            yield MainObject(export.name, "defaults", index, asset)
+        name, generated_class = outline.names[index], outline.class_indexes[index]
+        if asset := owners.get(name.lower()):
+            yield MainObject(name, "defaults", index, asset)
             yield from _children(outline, index, asset)
-            if export.class_index in outline.children:
-                yield from _templates(
-                    Reader(package, rows_reader.read, folds=True), export.class_index, asset
-                )
+            if generated_class in outline.children:
+                r = Reader(outline.package, rows_reader.read, folds=True)
+                yield from _templates(r, generated_class, asset)
 
 
 def _children(outline: Outline, outer: int, asset: int) -> Iterator[MainObject]:
     for index in outline.children.get(outer, ()):
-        yield MainObject(outline.exports[index].name, "component", index, asset)
+        yield MainObject(outline.names[index], "component", index, asset)
 
 
 def _templates(r: Reader, generated_class: int, asset: int) -> Iterator[MainObject]:

@@ -1,6 +1,7 @@
 """Every object of a package, with what it stores."""
 
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterator, Sequence
+from itertools import count
 from typing import Any, NamedTuple
 
 from ueparse.package import FileReader
@@ -56,79 +57,96 @@ def read_main_objects(
         yield names.claim(main.name), main, main.content if content is None else content
 
 
-def read_all_objects(
-    outline: Outline,
-    read: FileReader,
-    classes: Container[str] | None = None,
-    *,
-    with_graph_nodes: bool = False,
-    with_samples: bool = False,
-) -> Iterator[tuple[StoredObject, Any]]:
-    """Each object, and its members or an unread leaf. `classes` are in lower case."""
-    r, exports = Reader(outline.package, read, with_samples=with_samples), outline.exports
-    mains, parts, keys = _name_objects(outline, read)
-    actors, nodes = placed_actors(outline, r), outline.graph_nodes()
-    if classes is None:
-        wanted = exports.keys() - (() if with_graph_nodes else nodes)
-    else:
-        wanted = {index for index in exports if outline.class_of(index).lower() in classes}
-        wanted |= {actors[index][0] for index in wanted if index in actors}
-        wanted |= {index for index, main in mains.items() if main.asset in wanted}
+class Objects:
+    """All of a package's. `classes`, in lower case, are those whose properties are wanted."""
 
-    for index, export in exports.items():
-        main, (actor, map_) = mains.get(index), actors.get(index, (0, None))
-        is_read, has_outers = index in wanted, index in outline.inner_paths
-        stored = StoredObject(
-            index,
-            keys[index],
-            main.role if main else "inner",
-            main.name if main else export.name,
-            *outline.classes[export.class_index],
-            keys.get(export.outer) if has_outers else None,
-            outline.path(index),
-            outline.archetype(index),
-            outline.path(export.super_index),
-            keys.get(actor),
-            map_,
-            index in nodes,
-            is_read,
-        )
-        if not has_outers:
-            yield stored._replace(is_read=True), outline.paths[index]
+    def __init__(
+        self,
+        outline: Outline,
+        read: FileReader,
+        classes: Container[str] | None = None,
+        *,
+        with_graph_nodes: bool = False,
+        with_samples: bool = False,
+    ) -> None:
+        self._outline = outline
+        self._reader = Reader(outline.package, read, with_samples=with_samples)
+        self._mains: dict[int, MainObject] = {}
+        """By number, exports and parts alike."""
+        self._keys = self._name_objects(read)
+        """By number: each one's unique name."""
+        self._actors, self._nodes = placed_actors(outline, self._reader), outline.graph_nodes()
+        if classes is None:
+            wanted = set(outline.exports) - (set() if with_graph_nodes else self._nodes)
         else:
-            yield stored, _content(r, outline, index, with_native=True) if is_read else {}
-    for number, (key, part) in enumerate(parts.items(), len(exports) + 1):
-        is_read = part.asset in wanted
-        identity = number, key, part.role, part.name, None, None, keys[part.asset]
-        stored = StoredObject(*identity, None, None, None, None, None, False, is_read)
-        yield stored, part.content if is_read else {}
+            chosen = {n for n, (name, _) in outline.classes.items() if name.lower() in classes}
+            wanted = {index for index in outline.exports if outline.class_indexes[index] in chosen}
+            wanted |= {self._actors[index][0] for index in wanted if index in self._actors}
+        wanted |= {number for number, main in self._mains.items() if main.asset in wanted}
+        self._wanted = wanted | (outline.exports - outline.inner_paths.keys())
 
+    def _name_objects(self, read: FileReader) -> dict[int, str]:
+        outline, mains, keys = self._outline, self._mains, dict[int, str]()
+        claim = UniqueNames().claim  # a row may share its table's name, a component its Blueprint's
+        part_numbers = count(outline.exports.stop)
+        # A table's rows are somebody's work, however long their arrays are.
+        rows_reader = Reader(outline.package, read, with_samples=True)
+        for main in main_objects(outline, rows_reader, all_parts=True):
+            number = main.export or next(part_numbers)
+            if number not in mains:
+                mains[number], keys[number] = main, claim(main.name)
+        for index in outline.exports:
+            if index not in keys:
+                keys[index] = claim(outline.inner_paths.get(index) or outline.names[index])
+        return keys
 
-def _name_objects(
-    outline: Outline, read: FileReader
-) -> tuple[dict[int, MainObject], dict[str, MainObject], dict[int, str]]:
-    """The main exports by index, the parts by their unique name, and each export's unique name."""
-    names = UniqueNames()  # a row may share its table's name, and a component its Blueprint's
-    mains, parts, keys = dict[int, MainObject](), dict[str, MainObject](), dict[int, str]()
-    # A table's rows are somebody's work, however long their arrays are.
-    rows_reader = Reader(outline.package, read, with_samples=True)
-    for main in main_objects(outline, rows_reader, all_parts=True):
-        if not main.export:
-            parts[names.claim(main.name)] = main
-        elif main.export not in mains:
-            mains[main.export], keys[main.export] = main, names.claim(main.name)
-    for index, export in outline.exports.items():
-        if index not in keys:
-            keys[index] = names.claim(outline.inner_paths.get(index, export.name))
-    return mains, parts, keys
+    def __len__(self) -> int:
+        return len(self._keys)
+
+    def columns(self) -> list[Sequence[Any]]:
+        """One for each field of `StoredObject`."""
+        outline, keys, mains, actors = self._outline, self._keys, self._mains, self._actors
+        numbers, exports = range(1, len(keys) + 1), outline.exports
+        parts = [mains[number] for number in numbers[len(exports) :]]
+        blanks = [None] * len(parts)
+        classes = [outline.classes[index] for index in outline.class_indexes[1:]]
+        outers = [outline.outers[n] if n in outline.inner_paths else 0 for n in exports]
+        parent_classes = outline.parent_classes()
+        return [
+            numbers,
+            [keys[n] for n in numbers],
+            [mains[n].role if n in mains else "inner" for n in numbers],
+            [mains[n].name if n in mains else outline.names[n] for n in numbers],
+            [name for name, _ in classes] + blanks,
+            [path for _, path in classes] + blanks,
+            [*map(keys.get, outers), *(keys[part.asset] for part in parts)],
+            outline.export_paths() + blanks,
+            list(map(outline.archetypes(parent_classes).get, numbers)),
+            list(map(parent_classes.get, numbers)),
+            [keys[actors[n][0]] if n in actors else None for n in numbers],
+            [actors[n][1] if n in actors else None for n in numbers],
+            [n in self._nodes for n in numbers],
+            [n in self._wanted for n in numbers],
+        ]
+
+    def contents(self) -> Iterator[tuple[int, Any]]:
+        """The number of each wanted object, and its members or an unread leaf."""
+        outline = self._outline
+        for number in sorted(self._wanted):
+            if number in outline.inner_paths:
+                yield number, _content(self._reader, outline, number, with_native=True)
+            elif number in outline.exports:
+                yield number, ("unread", outline.paths[number][1])  # what is wrong with its outers
+            else:
+                yield number, self._mains[number].content
 
 
 def _content(r: Reader, outline: Outline, index: int, *, with_native: bool) -> Any:
-    export = outline.exports[index]
+    export = outline.package.export(index)
     try:
         found = r.properties(export)
     except BAD_OBJECT as error:
         return "unread", reason(error)
     if with_native:
-        add_native_data(r, export, outline.classes[export.class_index][1], found)
+        add_native_data(r, export, outline.class_of(index)[1], found)
     return found

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ueparse.package import Package
-from ueparse.properties.objects import StoredObject, read_all_objects, read_main_objects
+from ueparse.properties.objects import Objects, StoredObject, read_main_objects
 from ueparse.properties.outline import Outline
 from ueparse.properties.reader import Reader
 from ueparse.properties.rows import Rows
@@ -24,8 +24,7 @@ def stored_values(package: Package, own_package: str) -> list[Row]:
         for name, main, content in read_main_objects(outline, *readers):
             rows = Rows()
             rows.add(content, outline.paths)
-            cells = iter(rows.cells)
-            found += [(name, main.role, *row) for row in zip(cells, cells, cells, strict=True)]
+            found += [(name, main.role, *row) for row in zip(*rows.columns(), strict=True)]
     return found
 
 
@@ -51,5 +50,7 @@ def object_trees(
     """
     outline = Outline(package, own_package)
     with package.reader() as read:
-        for stored, content in read_all_objects(outline, read, with_samples=with_samples):
-            yield stored, tree(content, outline.paths)
+        objects = Objects(outline, read, with_samples=with_samples)
+        contents = objects.contents()
+        for stored in map(StoredObject, *objects.columns()):
+            yield stored, tree(next(contents)[1], outline.paths) if stored.is_read else {}

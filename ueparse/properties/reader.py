@@ -2,13 +2,13 @@
 
 import re
 import struct
-from collections.abc import Container
+from collections.abc import Callable, Container
 from typing import Final
 
 from ueparse import limits
 from ueparse.package import RF_CLASS_DEFAULT_OBJECT, Export, FileReader, Package
 from ueparse.primitives import string_size
-from ueparse.properties import structs
+from ueparse.properties import samples, structs
 from ueparse.properties.scalars import int32, opaque, read_flag, read_soft_path, uint32
 from ueparse.properties.tags import complete_tag, old_tag
 from ueparse.properties.values import (
@@ -26,9 +26,19 @@ _WINDOW_BYTES: Final = 16 << 10
 _TAG_BYTES: Final = 12 * limits.PROPERTY_TYPE_NODES + 128
 """More than the longest tag."""
 _OVERRIDABLE: Final = 0x02
-_UNTAGGED: Final = re.compile(r"rigvm(link|memorystorage.*)?|righierarchy|interchange.*factorynode")
-"""Classes that do not start with tags. Only the export tables of newer files say so."""
+_UNTAGGED: Final = re.compile(r"rigvm(link|memorystorage.*)?|righierarchy|interchange.*node")
+"""Classes that may not start with tags. Only the export tables of newer files say so."""
 _name: Final = struct.Struct("<II").unpack_from
+
+
+def _is_compiled_table(name: str, size: int) -> bool:
+    """A generated class holds nothing that its Blueprint does not say better."""
+    return size > samples.COMPILED_BYTES
+
+
+def _is_compiled_node(name: str, size: int) -> bool:
+    """The compiler copies each node of an animation graph into the class defaults."""
+    return "AnimGraphNode_" in name
 
 
 class _Gates(dict[Gate, bool]):
@@ -65,7 +75,7 @@ class Reader:
         self._soft_paths: list[str] = []
         self._next_soft_path = package.summary.soft_object_path_offset
         self.data = b""
-        self._has_compiled_nodes = False
+        self._is_compiled: Callable[[str, int], bool] | None = None
         self.depth = self.tracks = self._tags_end = 0
         self.budget = 0
         """How many more values the current export may have."""
@@ -82,7 +92,12 @@ class Reader:
 
     def properties(self, export: Export, wanted: Container[str] | None = None) -> Members:
         """An export's properties, or only the `wanted` ones. Raises one of `BAD_OBJECT`."""
-        found, self._tags_end = self._open(export, wanted)
+        try:
+            found, self._tags_end = self._open(export, wanted)
+        except BAD_VALUE:
+            if export.script_end or not _UNTAGGED.fullmatch(self.class_of(export)):
+                raise
+            found, self._tags_end = {}, 0
         return found
 
     def properties_and_rest(
@@ -106,7 +121,7 @@ class Reader:
             raise Undecodable("The object lies outside the file")
         self.budget = min(limits.PROPERTY_VALUES, limits.PROPERTY_VALUES_PER_BYTE * size)
         self._data_offset, self._end_offset, self.depth = start, start + size, 0
-        self._has_compiled_nodes = export.class_index > 0 and self._is_of_animation_class(export)
+        self._is_compiled = self._what_is_compiled(export)
         if v.ue5 >= UE5.SCRIPT_SERIALIZATION_OFFSET:
             if not 0 <= export.script_start <= export.script_end <= size:
                 raise Undecodable("The properties lie outside their object")
@@ -115,8 +130,6 @@ class Reader:
                 return {}, 0
         else:
             end = self._slide(0, 0)
-            if _UNTAGGED.fullmatch(self.class_of(export)):
-                return {}, 0
             has_json = v.ue4 >= UE4.ASSET_IMPORT_DATA_AS_JSON
             if has_json and self.class_of(export).endswith("importdata"):
                 end = self._slide(4 + string_size(int32(self.data, 0)[0]), 0)
@@ -128,13 +141,16 @@ class Reader:
             raise Undecodable("The properties do not end where the export table says")
         return found, at
 
-    def _is_of_animation_class(self, export: Export) -> bool:
-        """If so, the compiler has copied each node of its graphs into it."""
+    def _what_is_compiled(self, export: Export) -> Callable[[str, int], bool] | None:
+        """A test of a property's name and size, if the compiler wrote any of this export."""
         if self.with_samples:
-            return False
-        return (
-            self.class_of(self.package.export(export.class_index)) == "animblueprintgeneratedclass"
-        )
+            return None
+        if export.super_index:
+            return _is_compiled_table
+        if export.class_index > 0:
+            metaclass = self.class_of(self.package.export(export.class_index))
+            return _is_compiled_node if metaclass == "animblueprintgeneratedclass" else None
+        return None
 
     def struct_decoder(self, name: str) -> Decode:
         """For a whole value of a struct that the data names."""
@@ -167,7 +183,7 @@ class Reader:
         """
         found: Members = {}
         keys, terminator, tag, count = self._keys, self._terminator, self._tag, 0
-        has_compiled_nodes = self._has_compiled_nodes
+        is_compiled = self._is_compiled
         try:
             self.descend()
             while at + 8 <= end:
@@ -189,7 +205,7 @@ class Reader:
                     continue
                 if stop > self._loaded:
                     at, stop, end = 0, size, self._slide(at, size)
-                if has_compiled_nodes and "AnimGraphNode_" in key:
+                if is_compiled and is_compiled(key, size):
                     decode = opaque
                 try:
                     value, at = decode(self, at, stop)
@@ -207,10 +223,8 @@ class Reader:
     def descend(self) -> None:
         """Enter a nested value. The caller lowers `depth` again, even if this raises."""
         self.depth += 1
-        if self.depth > limits.PROPERTY_DEPTH:
-            raise TooDeep(f"It nests deeper than the limit of {limits.PROPERTY_DEPTH}")
-        if self.budget < 0:
-            raise self._too_many()
+        if self.depth > limits.PROPERTY_DEPTH or self.budget < 0:
+            raise self._over_limit()
 
     def count(self, at: int, end: int) -> int:
         """The number of elements that follow, checked before anything is made for them."""
@@ -219,10 +233,12 @@ class Reader:
             raise Undecodable(f"{count} elements do not fit in what holds them")
         self.budget -= count
         if self.budget < 0:
-            raise self._too_many()
+            raise self._over_limit()
         return count
 
-    def _too_many(self) -> Refused:
+    def _over_limit(self) -> Exception:
+        if self.depth > limits.PROPERTY_DEPTH:
+            return TooDeep(f"It nests deeper than the limit of {limits.PROPERTY_DEPTH}")
         return Refused(
             f"It is over the limit of {limits.PROPERTY_VALUES} values,"
             f" or of {limits.PROPERTY_VALUES_PER_BYTE} for each of its bytes"

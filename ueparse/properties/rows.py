@@ -6,44 +6,49 @@ from typing import Any
 from ueparse.properties.lookup import ObjectPaths
 from ueparse.properties.text import TextIdentity
 from ueparse.properties.trees import MEMBER_SUFFIX, SHORTEST_SUFFIX, entries
-from ueparse.properties.values import Collection, Samples
+from ueparse.properties.values import Collection, Leaf, Samples
 
 
 class Rows:
     """Collects them, from any number of objects."""
 
     def __init__(self) -> None:
-        self.cells: list[str] = []
-        """The path, the type and the value of each row in turn."""
+        self.paths: list[str] = []
+        self._leaves: list[Leaf] = []
         self.texts: list[tuple[int, TextIdentity]] = []
         """The row of each text that is not empty, and how it is localised."""
 
-    def __len__(self) -> int:
-        return len(self.cells) // 3
+    def columns(self) -> tuple[list[str], list[str], list[str]]:
+        """The paths, the types and the values."""
+        leaves = self._leaves
+        return self.paths, [leaf[0] for leaf in leaves], [f"{leaf[1]}" for leaf in leaves]
 
     def add(self, content: Any, paths: ObjectPaths) -> None:
         """An object's members, or the leaf that says why it is unread."""
         self._add("", content.items() if type(content) is dict else [("", content)], paths)
 
     def _add(self, prefix: str, children: Iterable[tuple[str, Any]], paths: ObjectPaths) -> None:
-        cells = self.cells
+        row_paths, leaves = self.paths, self._leaves
         for step, value in children:
             if len(step) > SHORTEST_SUFFIX:
                 step = MEMBER_SUFFIX.sub("", step)
             shape = type(value)
             if shape is tuple:
-                kind, content = value[0], value[1]
-                if kind == "reference" and type(content) is int:
-                    kind, content = paths[content]
-                elif kind == "text" and content:
-                    self.texts.append((len(self), value[2]))
-                cells += prefix + step, kind, str(content)
+                kind = value[0]
+                if kind == "reference" and type(value[1]) is int:
+                    value = paths[value[1]]
+                elif kind == "text" and value[1]:
+                    self.texts.append((len(leaves), value[2]))
+                row_paths.append(prefix + step)
+                leaves.append(value)
             elif shape is dict:
                 self._add(f"{prefix}{step}.", value.items(), paths)
             else:
                 length, elements = _elements(value, paths)
-                cells += prefix + step, "entries" if shape is Collection else "length", str(length)
-                self._add(prefix + step, elements, paths)
+                row_paths.append(prefix + step)
+                leaves.append(("entries" if shape is Collection else "length", length))
+                if elements:
+                    self._add(prefix + step, elements, paths)
 
 
 def _elements(container: Any, paths: ObjectPaths) -> tuple[int, list[tuple[str, Any]]]:

@@ -22,6 +22,8 @@ NUMBERS: Final = 512
 TRACKS: Final = 32
 """Animation tracks and Sequencer channels in one array."""
 TRACK_KEYS: Final = 16
+COMPILED_BYTES: Final = 1024
+"""In one property of a generated class."""
 
 _size_and_count: Final = struct.Struct("<II").unpack_from
 

@@ -36,7 +36,7 @@ def stored_types(package: Package, own_package: str) -> set[tuple[str, str, str]
         r = _NotingReader(package, read)
         for name, main, _ in read_main_objects(outline, r, r):
             if main.export:
-                found.add((name, "", outline.classes[outline.exports[main.export].class_index][1]))
+                found.add((name, "", outline.class_of(main.export)[1]))
             found |= {(name, *pair) for pair in r.noted}
             r.noted.clear()
     return found

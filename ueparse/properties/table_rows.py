@@ -42,9 +42,7 @@ def data_table_rows(r: Reader, table: Export) -> Iterator[Part]:
     """Also of a subclass, which is known by its RowStruct."""
     is_plain = r.class_of(table) == "datatable"
     try:
-        is_table = is_plain or (
-            "RowStruct" in r.names and "RowStruct" in r.properties(table, ("RowStruct",))
-        )
+        is_table = is_plain or "RowStruct" in r.properties(table, ("RowStruct",))
     except BAD_OBJECT:
         return  # the asset's own row says so
     if is_table:
