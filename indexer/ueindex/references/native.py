@@ -80,16 +80,15 @@ def _types_named(
 
 
 def _require_known(graph: Graph, path: str, seen: set[str]) -> None:
-    name, session = Name.of(path), graph.session
-    shipped = [c for c in engine.classes() if c.name.lower() == name.object.lower()]
-    paths = [f"/Script/{c.module}.{c.name}" for c in shipped]
-    if path.lower() in map(str.lower, paths) or (
-        not shipped and session.ancestry.spelling(name.object)
-    ):
+    name = Name.of(path)
+    is_engines = engine.has_module(name.package.rpartition("/")[2])
+    if not graph.session.ancestry.spelling(name.object):
+        hint = suggestion(name.object, (Name.of(each).object for each in seen))
+    elif is_engines == bool(engine.find_class(name.object)):
         return
-    near = suggestion(name.object, (Name.of(each).object for each in seen))
-    hint = f" Did you mean {' or '.join(paths)}?" if paths else near
+    else:
+        hint = f" {name.object} is in another module."
     raise QueryError(
-        f"No package uses {path}, and no class of that name is known."
+        f"No package uses {path}, and no such class is known."
         + (hint or " Check its spelling, and leave out the U or A.")
     )

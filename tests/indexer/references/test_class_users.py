@@ -46,8 +46,8 @@ def test_the_users_of_a_former_name_count(armoury):
 def test_a_class_with_no_users_must_exist(armoury):
     armoury.write("Source/Game/Bow.h", "UCLASS()\nclass UBow : public UObject {};")
     assert users(armoury, "/Script/Game.Bow") == users(armoury, "/Script/Engine.Pawn") == []
-    for name, hint in (("Blaed", "Blade"), ("Pawn", r"/Script/Engine\.Pawn")):
-        with pytest.raises(ueindex.QueryError, match=f"No package uses .* Did you mean {hint}"):
+    for name, hint in (("Blaed", "Did you mean Blade"), ("Pawn", "Pawn is in another module")):
+        with pytest.raises(ueindex.QueryError, match=f"No package uses .* {hint}"):
             users(armoury, f"/Script/Game.{name}")
 
 
