@@ -101,8 +101,8 @@ class ExportSource:
             remedy = "Ask the project itself."
             if detail == PROPERTIES:
                 remedy = (
-                    "A name that is not a tag of every asset asked about may be one. Export with "
-                    "--properties, narrow the question to a class, or ask the project itself."
+                    "What is not a tag of every asset asked about may be a property. Export with "
+                    "--properties, name one class, as in Type=+StaticMesh, or ask the project."
                 )
             raise QueryError(
                 f"{self._folder}: This export holds no {detail.name}, and the query needs them. "

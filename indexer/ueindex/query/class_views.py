@@ -4,10 +4,10 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, Final
 
-from ueindex.classes.ancestry import short_name
 from ueindex.classes.known import TypeName
+from ueindex.details import PROPERTIES
 from ueindex.errors import QueryError, suggestion
-from ueindex.query import catalog, value_types, values
+from ueindex.query import value_types, values
 from ueindex.query.keys import (
     COLLISION_PREFIX,
     EXTRA_COLUMNS,
@@ -16,28 +16,20 @@ from ueindex.query.keys import (
     Key,
     is_one_of,
 )
-from ueindex.reporter import count_of
 from ueindex.sql.quoting import identifier
 from ueindex.sql.statement import Statement
 from ueindex.sql.tree import Node, chain_of
-from ueindex.store import schema
 
 if TYPE_CHECKING:
     from ueindex.query.session import Session
 
+_NAMED: Final = 12
 SOURCE_SUFFIX: Final = "_source"
-CLASS_PREFIX: Final = "class_"
-"""Reaches a class that has the name of one of our tables."""
 
 
 def is_unread(source: str) -> str:
     """A condition on SQL for a value's source: the value is stored, but we cannot tell it."""
     return f"coalesce({source} = 'unknown' OR starts_with({source}, 'unread: '), false)"
-
-
-def view_name(class_name: str) -> str:
-    taken = (*schema.VIEWS, *schema.TABLES, *catalog.ON_DEMAND)
-    return CLASS_PREFIX + class_name if class_name.lower() in taken else class_name
 
 
 class ClassView:
@@ -65,9 +57,34 @@ class ClassView:
             self.columns[column] = key
 
     def add_every_key(self) -> None:
-        for key in self.known.tags.values():
-            if key.is_tag or self._session.uses_properties:
+        session, keys = self._session, list(self.known.tags.values())
+        if not session.source.can_fill(PROPERTIES):
+            keys = self._settled_by_tags(keys)
+        for key in keys:
+            if key.is_tag or session.uses_properties:
                 self.add(key._replace(is_named=False))
+
+    def _settled_by_tags(self, keys: list[Key]) -> list[Key]:
+        """For an export without properties: those for which its project would not read any."""
+        session, class_name = self._session, self.known.class_name
+        tagged = values.from_tags(session, self.known.members, keys).table
+        counts = "".join(f", count(*) - count(value_{n})" for n in range(len(keys)))
+        ((_, *lacking),) = session.rows(f"SELECT count(*) {counts} FROM {tagged}")
+        doubtful = [
+            key
+            for key, count in zip(keys, lacking, strict=True)
+            if count
+            and not (
+                key.is_computed and any(session.ancestry.is_a(class_name, c) for c in key.classes)
+            )
+        ]
+        if doubtful:
+            names = ", ".join(key.name for key in doubtful[:_NAMED])
+            session.notice(
+                f"This export holds no properties, so * leaves out these columns of {class_name}: "
+                f"{names}{', ...' if len(doubtful) > _NAMED else '.'}"
+            )
+        return [key for key in keys if key not in doubtful]
 
     def add_named(self, statement: Statement) -> None:
         """Add the tags and declared keys that a query may mean."""
@@ -207,65 +224,6 @@ def _structs(columns: dict[str, str]) -> dict[str, str]:
         packed = ", ".join(f"{identifier(name)} := {sql}" for name, sql in fields.items())
         structs[root] = f"struct_pack({packed})"
     return structs
-
-
-class ClassViews:
-    def __init__(self, session: "Session") -> None:
-        self._session = session
-        self._views: dict[str, ClassView] = {}
-
-    def get(self, name: str) -> ClassView | None:
-        """The view of this name, which exists in SQL once it is built."""
-        if view_name(name) != name:
-            return None  # one of our tables
-        if name.lower() not in self._views:
-            ancestry = self._session.ancestry
-            plain = name if short_name(name) == name else ""
-            class_name = ancestry.spelling(plain)
-            if not class_name and name.lower().startswith(CLASS_PREFIX):
-                class_name = ancestry.spelling(plain[len(CLASS_PREFIX) :])
-            if not class_name:
-                return None
-            self._views[name.lower()] = ClassView(self._session, name, class_name)
-        return self._views[name.lower()]
-
-    def built(self, name: str) -> ClassView | None:
-        view = self._views.get(name.lower())
-        return view if view and view.with_sources else None
-
-    def make(self, name: str, statement: Statement | None) -> bool:
-        if not (view := self.get(name)):
-            return False
-        if statement:
-            view.add_named(statement)
-            view.add_own(statement)
-        view.build()
-        class_name = view.known.class_name
-        if doubtful := self._session.ancestry.classes_within(class_name)[1]:
-            names = ", ".join(sorted({short_name(path) for path in doubtful})[:3])
-            self._session.notice(
-                f"Left out of {class_name}: {count_of(len(doubtful), 'class', 'classes')} of "
-                f"unknown ancestry ({names}). Declare parents under [classes] in ueindex.toml."
-            )
-        return True
-
-    def add_stored(self, word: str, statement: Statement) -> bool:
-        """After a failure to bind `word`. False if the query has no class view to blame."""
-        views = [view for name, view in self._views.items() if name in statement.required]
-        changed = [view for view in views if view.add_stored(word, statement)]
-        for view in changed:
-            view.build()
-        if changed or not views:
-            return bool(changed)
-        known = [*OWN_COLUMNS, *EXTRA_COLUMNS]
-        for view in views:
-            known += [key.column for key in view.known.tags.values()]
-            known += [key.name for key in view.known.engine_properties.values()]
-            known += [part for name in view.stored for part in name.split(".")]
-        if word.lower() in map(str.lower, known):
-            return False
-        owners = " or ".join(view.known.class_name for view in views)
-        raise QueryError(unknown_key(word, f"No {owners}", known))
 
 
 def unknown_key(word: str, subject: str, known: list[str]) -> str:

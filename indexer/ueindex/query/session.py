@@ -17,7 +17,7 @@ from ueindex.export import contents
 from ueindex.project import Project
 from ueindex.project.redirects import redirects_in_ini
 from ueindex.query import catalog, unknowns
-from ueindex.query.class_views import ClassViews, view_name
+from ueindex.query.class_catalog import ClassViews, view_name
 from ueindex.reporter import Reporter, count_of
 from ueindex.sql import errors
 from ueindex.sql.quoting import literal

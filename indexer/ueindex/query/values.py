@@ -83,9 +83,6 @@ def complete(session: "Session", values: Values) -> Values:
     sought = {n: key for n, key in enumerate(keys) if wanted[n]}
     if not sought:
         return values
-    if not session.uses_properties and not any(key.is_named for key in sought.values()):
-        session.notice("This export holds no properties, so a missing tag is unknown.")
-        return values
     lacking = f"FROM {table} WHERE {' OR '.join(f'({lacks[n]})' for n in sought)}"
     lookup = Lookup(session, value_steps.subjects(session, lacking), sought)
     if not (found := value_steps.first_found(lookup)):

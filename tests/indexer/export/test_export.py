@@ -1,3 +1,4 @@
+import hashlib
 import json
 import shutil
 from pathlib import Path
@@ -75,7 +76,7 @@ def test_an_export_needs_no_project_and_refuses_what_it_lacks(sample, out):
 
 
 def test_a_missing_tag_is_not_passed_off_as_unstored(sample, out, notices):
-    ueindex.open(sample).export(out)
+    ueindex.open(sample).export(out, keep_user_names=True)
 
     export = ueindex.open(out, reporter=notices)
     with pytest.raises(ueindex.QueryError, match="Export with --properties"):
@@ -83,7 +84,12 @@ def test_a_missing_tag_is_not_passed_off_as_unstored(sample, out, notices):
 
     assert len(export.sql("FROM Texture2D")) == 10
     assert len(export.find("Type=Texture SRGB=true")) == 9
-    assert "holds no properties" in notices
+    assert "leaves out" in notices
+    assert "MaxTextureSize" in notices
+    for view in ("Texture2D", "Material", "Object"):
+        shown, whole = export.sql(f"FROM {view}"), ueindex.open(sample).sql(f"FROM {view}")
+        assert shown == whole.select(shown.column_names)
+    assert {"Dimensions", "CompressionSettings"} <= set(export.sql("FROM Texture2D").column_names)
 
 
 @pytest.mark.parametrize(
@@ -238,3 +244,44 @@ def test_a_history_answers_from_its_newest_snapshot(project):
             project.open().export(history, history=True)
 
     assert ueindex.open(history).find()["name"].to_pylist() == ["A", "B"]
+
+
+def test_an_export_agrees_with_its_project_or_refuses(project, out):
+    project.asset("/Game/S_Step", "SoundWave", {"SampleRate": "48000"})
+    project.asset("/Game/DA_Sync", "DataAsset", properties={"SampleRate": 120})
+    index = project.open()
+    tags_only = ueindex.open(index.export(out))
+    whole = ueindex.open(index.export(out.with_name("whole"), properties=True))
+
+    for ask in (
+        lambda each: each.find("SampleRate=120"),
+        lambda each: each.find(columns=["SampleRate"]),
+        lambda each: each.sql("SELECT max(SampleRate), min(SampleRate) FROM Object"),
+    ):
+        assert ask(whole) == ask(index)
+        with pytest.raises(ueindex.QueryError, match="Export with --properties"):
+            ask(tags_only)
+    assert tags_only.find("Type=Sound SampleRate>0") == index.find("Type=Sound SampleRate>0")
+
+
+def test_an_export_with_properties_has_the_checksum_of_each_package(project, out):
+    for size in ("64x64", "32x32"):
+        file = project.asset("/Game/A", tags={"Dimensions": size})
+        project.open().export(out, properties=True)
+        checksum = hashlib.sha1(file.read_bytes()).hexdigest()
+
+        assert rows(pq.ParquetFile(out / "checksums.parquet").read()) == [
+            ("/Game/A", "Content/A.uasset", checksum)
+        ]
+
+
+def test_an_export_keeps_a_link_and_the_modes_of_its_files(project, out, tmp_path):
+    project.asset("/Game/A")
+    (link := tmp_path / "link").symlink_to(out, target_is_directory=True)
+    project.open().export(link)
+    (out / "tags.parquet").chmod(0o640)
+
+    project.open().export(link)
+
+    assert link.is_symlink()
+    assert (out / "tags.parquet").stat().st_mode & 0o777 == 0o640

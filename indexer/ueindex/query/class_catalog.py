@@ -1,0 +1,85 @@
+"""The class views of a session, each made when a query first names it."""
+
+from typing import TYPE_CHECKING, Final
+
+from ueindex.classes.ancestry import short_name
+from ueindex.errors import QueryError
+from ueindex.query import catalog
+from ueindex.query.class_views import ClassView, unknown_key
+from ueindex.query.keys import (
+    EXTRA_COLUMNS,
+    OWN_COLUMNS,
+)
+from ueindex.reporter import count_of
+from ueindex.sql.statement import Statement
+from ueindex.store import schema
+
+if TYPE_CHECKING:
+    from ueindex.query.session import Session
+
+CLASS_PREFIX: Final = "class_"
+"""Reaches a class that has the name of one of our tables."""
+
+
+def view_name(class_name: str) -> str:
+    taken = (*schema.VIEWS, *schema.TABLES, *catalog.ON_DEMAND)
+    return CLASS_PREFIX + class_name if class_name.lower() in taken else class_name
+
+
+class ClassViews:
+    def __init__(self, session: "Session") -> None:
+        self._session = session
+        self._views: dict[str, ClassView] = {}
+
+    def get(self, name: str) -> ClassView | None:
+        """The view of this name, which exists in SQL once it is built."""
+        if view_name(name) != name:
+            return None  # one of our tables
+        if name.lower() not in self._views:
+            ancestry = self._session.ancestry
+            plain = name if short_name(name) == name else ""
+            class_name = ancestry.spelling(plain)
+            if not class_name and name.lower().startswith(CLASS_PREFIX):
+                class_name = ancestry.spelling(plain[len(CLASS_PREFIX) :])
+            if not class_name:
+                return None
+            self._views[name.lower()] = ClassView(self._session, name, class_name)
+        return self._views[name.lower()]
+
+    def built(self, name: str) -> ClassView | None:
+        view = self._views.get(name.lower())
+        return view if view and view.with_sources else None
+
+    def make(self, name: str, statement: Statement | None) -> bool:
+        if not (view := self.get(name)):
+            return False
+        if statement:
+            view.add_named(statement)
+            view.add_own(statement)
+        view.build()
+        class_name = view.known.class_name
+        if doubtful := self._session.ancestry.classes_within(class_name)[1]:
+            names = ", ".join(sorted({short_name(path) for path in doubtful})[:3])
+            self._session.notice(
+                f"Left out of {class_name}: {count_of(len(doubtful), 'class', 'classes')} of "
+                f"unknown ancestry ({names}). Declare parents under [classes] in ueindex.toml."
+            )
+        return True
+
+    def add_stored(self, word: str, statement: Statement) -> bool:
+        """After a failure to bind `word`. False if the query has no class view to blame."""
+        views = [view for name, view in self._views.items() if name in statement.required]
+        changed = [view for view in views if view.add_stored(word, statement)]
+        for view in changed:
+            view.build()
+        if changed or not views:
+            return bool(changed)
+        known = [*OWN_COLUMNS, *EXTRA_COLUMNS]
+        for view in views:
+            known += [key.column for key in view.known.tags.values()]
+            known += [key.name for key in view.known.engine_properties.values()]
+            known += [part for name in view.stored for part in name.split(".")]
+        if word.lower() in map(str.lower, known):
+            return False
+        owners = " or ".join(view.known.class_name for view in views)
+        raise QueryError(unknown_key(word, f"No {owners}", known))
