@@ -16,6 +16,7 @@ from ueindex.query.keys import (
     Key,
     is_one_of,
 )
+from ueindex.query.value_steps import UNREAD
 from ueindex.sql.quoting import identifier
 from ueindex.sql.statement import Statement
 from ueindex.sql.tree import Node, chain_of
@@ -29,7 +30,7 @@ SOURCE_SUFFIX: Final = "_source"
 
 def is_unread(source: str) -> str:
     """A condition on SQL for a value's source: the value is stored, but we cannot tell it."""
-    return f"coalesce({source} = 'unknown' OR starts_with({source}, 'unread: '), false)"
+    return f"coalesce({source} = 'unknown' OR starts_with({source}, '{UNREAD}'), false)"
 
 
 class ClassView:

@@ -18,8 +18,8 @@ def remedy(missing: str, class_name: str | None) -> str:
     if UNREAD in missing:
         name = missing.partition(UNREAD)[2].split(", ")[0]
         return (
-            f"{name} is stored, but could not be read. To see why: "
-            f'ueindex find --sources --columns "{name}"'
+            f"{name} is stored but unread: it could not be decoded. "
+            f"`ueindex find --sources --columns {name}` says why."
         )
     if class_name is None:
         return ""

@@ -51,7 +51,7 @@ def find(session: Session, tree: Tree, shape: Shape) -> "pa.Table":
     counted = {name: f"type_{n} IN {remarks.COUNTED}" for n, name in enumerate(keys)}
     for term in filter(wants_text, terms(tree)):
         if (name := (term.key or "").lower()) in keys and not is_special(term):
-            _refuse_if_counted(session, term, found.table, texts[name], counted[name])
+            _refuse_if_counted(session, term, found.table, list(keys).index(name))
     condition = Condition(session, tree, own_texts | texts, counted)
     judged = session.temporary(
         f"""FROM (SELECT *, {condition.sql} AS is_match FROM {found.table})
@@ -111,8 +111,9 @@ def _shaped(
     )
 
 
-def _refuse_if_counted(session: Session, term: Term, table: str, text: str, counted: str) -> None:
-    every = f"SELECT bool_and(coalesce({counted}, false)) FROM {table} WHERE {text} IS NOT NULL"
+def _refuse_if_counted(session: Session, term: Term, table: str, n: int) -> None:
+    every = f"""SELECT bool_and(coalesce(type_{n} IN {remarks.COUNTED}, false)) FROM {table}
+                WHERE type_{n} IS NOT NULL OR source_{n} = 'tag'"""  # a default has no type
     if session.rows(every)[0][0]:
         key = term.key or ""
         raise QueryError(

@@ -66,6 +66,11 @@ def test_find_does_not_take_a_length_for_text(project, notices):
     assert project.open().find("Slots!=Head")["name"].to_pylist() == ["Text"]
     assert "1 hold an array as Slots" in notices
 
+    project.asset("/Game/MI_Plain", "MaterialInstanceConstant")
+    project.asset("/Game/MI", "MaterialInstanceConstant", properties={"ScalarParameterValues": [1]})
+    with pytest.raises(ueindex.QueryError, match="only its length"):
+        project.open().find("ScalarParameterValues=Gloss")
+
 
 def test_show_tables_lists_what_can_be_asked(items, tmp_path):
     for index in (items.open(), ueindex.open(items.open().export(tmp_path / "out"))):

@@ -164,4 +164,4 @@ def test_a_value_that_is_unread_is_an_unknown_that_says_so(project, rule, has_re
     assert {each.rule for each in findings} == {*(f"r{n}" for n in range(len(tests))), "q", "c"}
     for each in findings:
         assert (each.package, each.outcome) == ("/Game/DA", "unknown")
-        assert " is stored, but could not be read" in each.message
+        assert " is stored but unread" in each.message
