@@ -130,7 +130,8 @@ class Renaming:
             OR type = 'enum' AND {_matches("value", names.enum_pattern())}"""
         self._done = self._done or session.load({"package_id": "INTEGER"}, [])
         packages = session.temporary(f"({scope}) EXCEPT FROM {self._done}")
-        session.rows(f"INSERT INTO {self._done} FROM {packages}")
+        if session.rows(f"INSERT INTO {self._done} FROM {packages}") == [(0,)]:
+            return
         rows = session.temporary(
             f"""FROM property_rows WHERE package_id IN (FROM {packages}) AND ({needs_types}
                 OR type = 'reference' AND {_matches("value", names.reference_pattern())}
