@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Final
 
 from ueindex.project import Project
+from ueindex.project.config import CONFIG_NAME
 from ueindex.project.redirects import LONGEST_REDIRECTION as LONGEST_REDIRECTION
 from ueindex.project.redirects import WILDCARD, Redirect, Renames, redirects_in_ini
 
@@ -17,7 +18,7 @@ REDIRECTORS: Final = (
 
 def declared_redirects(project: Project) -> Iterator[tuple[str, str]]:
     """The old and new names of packages, from the config and then from the `.ini` files."""
-    if project.config.file.exists():
+    if project.files.find(project.root, CONFIG_NAME):
         from ueindex.references.settings import settings_of
 
         for pair in settings_of(project.config).redirects.items():
