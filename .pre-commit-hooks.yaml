@@ -1,8 +1,8 @@
 - id: ueindex
   name: ueindex
-  description: Check the staged Unreal assets against the project's rules.
-  entry: ueindex check --staged
+  description: Check Unreal assets against the project's rules.
+  entry: ueindex check --pre-commit
   language: python
-  stages: [pre-commit, pre-merge-commit]
-  pass_filenames: false
+  stages: [pre-commit, pre-merge-commit, manual]
+  require_serial: true
   always_run: true

@@ -1,5 +1,6 @@
 """Commands that gate a commit or a build: init, check and rules."""
 
+import re
 import sys
 from enum import StrEnum
 from pathlib import Path
@@ -79,6 +80,12 @@ def check(
     files_from: Annotated[
         str | None, typer.Option(metavar="FILE", help="Check the files listed here; - is stdin.")
     ] = None,
+    allow_empty: Annotated[
+        bool, typer.Option("--allow-empty", help="Pass if the list names no file.")
+    ] = False,
+    pre_commit: Annotated[
+        bool, typer.Option("--pre-commit", help="Check what the pre-commit tool names.")
+    ] = False,
     select: Annotated[
         list[str] | None,
         typer.Option("--select", "-s", metavar="ID", help="Run only these rules or groups."),
@@ -146,6 +153,8 @@ def check(
         listed=None if files_from is None else _read_list(files_from),
         staged=staged,
         since=since,
+        pre_commit=pre_commit,
+        allow_empty=allow_empty,
         select=selected(select),
         fail_on=cast(Any, fail_on and fail_on.value),
         baseline=False if no_baseline else baseline,
@@ -165,12 +174,14 @@ def check(
 
 
 def _read_list(source: str) -> list[str]:
-    from ueindex.rules.file_lists import lines_of
     from ueindex.text_files import decode, read_text
 
+    # p4 writes names in the system's code page. One that matters is refused later.
     if source == "-":
-        return lines_of(decode(sys.stdin.buffer.read(), "stdin"))
-    return lines_of(read_text(Path(source)))
+        text = decode(sys.stdin.buffer.read(), "stdin", "replace")
+    else:
+        text = read_text(Path(source), "replace")
+    return re.split(r"[\r\n\0]+", text)
 
 
 def _published(result: "CheckResult", opened: "Index") -> "CheckResult":

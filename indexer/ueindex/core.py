@@ -1,7 +1,7 @@
 """What every question shares: a fresh index, its turn at it, and a session to ask in."""
 
 import os
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 from threading import Event
@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING, Final, TypeVar
 from ueindex.errors import ProjectError, StaleError
 from ueindex.export.contents import export_in
 from ueindex.project import Project, find_project
+from ueindex.project.state import State
 from ueindex.reporter import Reporter, count_of
-from ueindex.scan.refresh import ScanSummary, refresh
+from ueindex.scan.refresh import NoPackages, ScanSummary, refresh
 from ueindex.store.generations import Store, Unusable
 from ueindex.store.location import Location
 from ueindex.store.manifest import Manifest
@@ -21,10 +22,6 @@ if TYPE_CHECKING:
     from ueindex.query.session import Session
 
 T = TypeVar("T")
-Replaced = Mapping[str, Path | None]
-"""Other content for some files, or None for files to leave out."""
-Replacer = Callable[["Session"], tuple[Project, Replaced]]
-"""Works those out, and the project as it is with them."""
 _RETRIES: Final = 5
 _TO_ANSWER: Final = ("ueindex.query.indexed", "pyarrow")
 _COLLISIONS_NAMED: Final = 5
@@ -41,6 +38,7 @@ class Core:
     ) -> None:
         self.refresh, self.jobs, self.reporter = refresh, jobs, reporter
         self._warmth: Warmth | None = None
+        self._is_scanned: bool | None = None
         self._index = index and os.path.abspath(index)
         self._export = export_in(Path(start).absolute())
         self._project = None if self._export else find_project(start)
@@ -95,13 +93,14 @@ class Core:
         self,
         question: Callable[["Session"], T],
         *,
-        replaced: Replaced | Replacer | None = None,
+        state: State | None = None,
         alone: bool = False,
+        reporter: Reporter | None = None,
     ) -> T:
         """Answer a question in a session. It is asked again if files change under it.
 
-        `replaced` holds for this session only, and may be worked out from the index as it is.
-        With `alone`, the session holds those files and no others.
+        With a `state`, it is about that in place of the disk, and with `alone` about the packages
+        that it replaces and no others.
         """
         if self._export:
             from ueindex.export.reading import open_export
@@ -110,29 +109,42 @@ class Core:
                 return session.answer(question)
 
         def attempt(is_fresh: bool) -> T:
-            manifest = None if alone or not is_fresh else store.current(quiet=True)
-            if manifest is None and not alone:
-                manifest, _ = refresh(
-                    self.project, store, self.reporter, self.jobs, needed_next=_TO_ANSWER
-                )
+            manifest = None if alone else self._manifest(store, is_fresh, may_be_empty=bool(state))
             from ueindex.query.indexed import Access, Warmth, open_index
 
             warmth = self._warmth = self._warmth or Warmth()
-            access = Access(self.project, {}, self.jobs, may_rescan=self.refresh)
-            files = replaced or {}
-            if callable(files):
-                with open_index(access, store, manifest, warmth) as session:
-                    session.is_reusable = True
-                    project, files = files(session)
-                access = access._replace(project=project)
-            with open_index(access._replace(replaced=files), store, manifest, warmth) as session:
+            access = Access(self.project, state, self.jobs, self.refresh, reporter or self.reporter)
+            with open_index(access, store, manifest, warmth) as session:
                 answer = session.answer(question)
-            if manifest:
+            if manifest and not reporter:
                 self._report_collisions(manifest)
             return answer
 
         with self._turn() as store:
             return self._persist(store, attempt)
+
+    def _manifest(self, store: Store, is_fresh: bool, *, may_be_empty: bool) -> Manifest | None:
+        manifest = store.current(quiet=True) if is_fresh else None
+        try:
+            if manifest is None:
+                manifest, _ = refresh(
+                    self.project, store, self.reporter, self.jobs, needed_next=_TO_ANSWER
+                )
+        except NoPackages:
+            if not may_be_empty:
+                raise
+        if self._is_scanned is not None:
+            self._is_scanned = True
+        return manifest
+
+    @contextmanager
+    def one_scan(self) -> Iterator[None]:
+        """For several questions about one moment: only the first brings the index up to date."""
+        self._is_scanned = False
+        try:
+            yield
+        finally:
+            self._is_scanned = None
 
     @contextmanager
     def _turn(self) -> Iterator[Store]:
@@ -147,7 +159,7 @@ class Core:
 
     def _persist(self, store: Store, attempt: Callable[[bool], T]) -> T:
         """`attempt` is told whether the index needs no scan first."""
-        is_fresh = not self.refresh
+        is_fresh = not self.refresh or bool(self._is_scanned)
         rebuilds, retries = 1, _RETRIES if self.refresh else 0
         while True:
             try:
@@ -161,7 +173,9 @@ class Core:
                     raise
                 is_fresh = error.is_mended
             except RuntimeError as error:
-                if str(error) == "Query interrupted":  # how DuckDB reports Ctrl-C
+                from ueindex.sql.errors import is_interrupt
+
+                if is_interrupt(error):
                     raise KeyboardInterrupt from None
                 raise
 

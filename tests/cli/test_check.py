@@ -107,7 +107,7 @@ def test_a_list_comes_from_stdin(cli, game):
     assert [row["package"] for row in json.loads(check("Content/T_B.uasset\0").stdout)] == [
         "/Game/T_B"
     ]
-    assert (check("").returncode, check("").stdout) == (0, "[]\n")
+    assert (check("").returncode, check("notes.txt").stdout) == (2, "[]\n")
 
 
 def test_what_cannot_be_checked_is_exit_2(cli, project):

@@ -1,8 +1,9 @@
 """A real `git commit` through the hook that `init` installs."""
 
-import re
-import shlex
+import os
+import subprocess
 import sys
+import textwrap
 
 import pytest
 
@@ -86,13 +87,32 @@ def test_shared_hooks_are_left_alone(project):
     assert not (project.root / "shared-hooks").exists()
 
 
-def test_the_pre_commit_definition_runs_the_staged_check(cli, project):
-    definition = (REPOSITORY / ".pre-commit-hooks.yaml").read_text()
-    program, *arguments = shlex.split(re.search(r"entry: (.*)", definition)[1])
-    Repo(project.root)("add", project.asset("/Game/M_A", "Material", hard=["/Game/Gone"]))
+def test_pre_commit_checks_what_it_names(project, tmp_path):
+    def passes(*options):
+        command = [sys.executable, "-m", "pre_commit", "run", "-c", config, *options]
+        home = {"PRE_COMMIT_HOME": str(tmp_path / "home")}
+        done = subprocess.run(command, cwd=project.root, env=os.environ | home, capture_output=True)
+        assert (b"Needs /Game/Gone" in done.stdout) == bool(done.returncode), done.stdout
+        return not done.returncode
 
-    assert (program, cli(*arguments, cwd=project.root).returncode) == ("ueindex", 1)
-    assert "always_run: true" in definition  # pre-commit lists no deleted files
+    definition = (REPOSITORY / ".pre-commit-hooks.yaml").read_text()
+    definition = definition.replace("entry: ueindex", f"entry: {sys.executable} -m ueindex_cli")
+    hooks = textwrap.indent(definition.replace("language: python", "language: system"), "  ")
+    config = project.write("hooks.yaml", f"repos:\n- repo: local\n  hooks:\n{hooks}")
+    git = Repo(project.root)
+    project.asset("/Game/Gone"), project.asset("/Game/M_A", "Material", hard=["/Game/Gone"])
+    start = git.commit()
+    git("rm", "Content/Gone.uasset")
+    assert not passes()
+    broken = git.commit()
+    git("add", project.asset("/Game/T_New"))
+    assert passes()
+    git.commit()
+
+    assert not passes("--all-files")
+    assert not passes("--files", "Content/M_A.uasset")
+    assert not passes("--from-ref", start, "--to-ref", "HEAD")
+    assert passes("--from-ref", broken, "--to-ref", "HEAD")
 
 
 def test_a_clean_merge_is_checked_and_its_earlier_hook_still_runs(project):

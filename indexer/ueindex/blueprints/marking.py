@@ -2,7 +2,7 @@
 
 from ueindex.query.session import Session
 from ueindex.rules.evaluation import FINDINGS, Evaluation
-from ueindex.rules.findings import SEVERITIES, Finding
+from ueindex.rules.findings import COLUMNS, SEVERITIES, Finding
 from ueindex.rules.loading import RuleBook
 from ueindex.rules.scope import Scope
 from ueindex.rules.settings import as_tuple
@@ -20,7 +20,8 @@ def findings_of(session: Session, package: str) -> list[Finding]:
         if "blueprint_" in (rule.spec.query or "").lower()
         and (rule.is_on or (rule.is_built_in and rule not in disabled))
     ]
-    scope = Scope(session, book.exclude, [package])
-    Evaluation(session, book, scope, []).run(rules, None)
-    found = [Finding(*row) for row in session.rows(f"FROM {FINDINGS} ORDER BY rule, key")]
+    Evaluation(session, book, Scope(session, book.exclude), is_quiet=True).run(rules, None)
+    query = f"""SELECT {", ".join(COLUMNS)} FROM {FINDINGS}
+                WHERE lower(package) = lower(?) ORDER BY rule, key"""
+    found = [Finding(*row) for row in session.rows(query, [package])]
     return sorted(found, key=lambda each: (each.outcome, SEVERITIES.index(each.severity)))

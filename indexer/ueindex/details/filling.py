@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from importlib import import_module
@@ -53,12 +53,8 @@ def fill(
     Another whole scan could lose the race again while the editor keeps saving.
     """
     done, stale = 0, list[tuple[Wanted, str]]()
-    # Large tasks spread a batch's fixed cost, and small ones keep every core busy to the end.
-    size = min(max(len(files) // 64, 100), 800)
-    tasks = [files[n : n + size] for n in range(0, len(files), size)]
     with Pool(jobs) as pool:
-        pool.grow(len(files) // _FILES_PER_WORKER)
-        job = pool.run(partial(_read_all, detail), tasks)
+        job = _start(detail, files, pool)
         with store.writing(manifest) as writer:
             for rows, problems in job:
                 writer.append(rows)
@@ -76,7 +72,26 @@ def fill(
     return writer.manifest
 
 
-def _read_all(
+def read_all(detail: Detail, files: Sequence[Wanted], jobs: int | None) -> Iterator[TableRows]:
+    """For files that the index does not hold."""
+    with Pool(jobs) as pool:
+        for rows, problems in _start(detail, files, pool):
+            for wanted, problem in problems:
+                raise StaleError(f"{wanted.file}: {problem}")
+            yield rows
+
+
+def _start(
+    detail: Detail, files: Sequence[Wanted], pool: Pool
+) -> Iterable[tuple[TableRows, list[tuple[Wanted, str]]]]:
+    # Large tasks spread a batch's fixed cost, and small ones keep every core busy to the end.
+    size = min(max(len(files) // 64, 100), 800)
+    pool.grow(len(files) // _FILES_PER_WORKER)
+    tasks = [files[n : n + size] for n in range(0, len(files), size)]
+    return pool.run(partial(_read_task, detail), tasks)
+
+
+def _read_task(
     detail: Detail, files: Sequence[Wanted]
 ) -> tuple[TableRows, list[tuple[Wanted, str]]]:
     results, stale = dict[int, DetailRows](), list[tuple[Wanted, str]]()

@@ -36,7 +36,7 @@ def compare_revisions(
             then = _with_former_mounts(project, repository, version, present, changes)
             names = {file: name for file in present if (name := then.package_of(file))}
             paths = repository.write_blobs(version, names, Path(folder))
-            found = {names[file]: path for file, path in paths.items() if path}
+            found = {names[file]: path for file, path in paths.items() if isinstance(path, Path)}
             extensions = {name: posixpath.splitext(file)[1] for file, name in names.items()}
             snapshots.append(snapshot_of_files(found, extensions, jobs, reporter))
     return compare_snapshots(snapshots[0], snapshots[1], keep_user_names)

@@ -21,6 +21,7 @@ from ueindex.errors import QueryError
 from ueindex.export.contents import is_export
 from ueindex.git.lfs import read_pointer
 from ueindex.project.discovery import PACKAGE_SUFFIXES, long_path
+from ueindex.project.state import State
 from ueindex.query.session import Session
 from ueindex.reporter import Reporter
 from ueparse.properties import property_trees
@@ -64,7 +65,7 @@ def snapshot_of_files(
         core = Core(root, root / "side.duckdb", True, jobs, _ProgressOnly(reporter))
         return core.ask(
             lambda session: take(session, contents, list(_empty_rows(session, files))),
-            replaced=replaced,
+            state=State(core.project, replaced),
             alone=True,
         )
 

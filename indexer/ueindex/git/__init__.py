@@ -4,7 +4,6 @@
     repository.changes("HEAD", STAGED)                   # {"Content/A.uasset": "modified"}
     repository.changes(repository.merge_base("main"), WORKING)
     repository.write_blobs("HEAD~1", files, folder)      # {file: path, or None if absent}
-    repository.overlay(STAGED, folder)                   # for Core.ask(replaced=...)
     last_committers(repository, files)                   # {file: "Name"}
 
 A version is a revision, `STAGED` or `WORKING`. Files are named as the index spells them: relative

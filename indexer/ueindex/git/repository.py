@@ -2,7 +2,7 @@
 
 import os
 import posixpath
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Literal
@@ -11,6 +11,7 @@ from ueindex.git.links import Links, relinked
 from ueindex.git.process import GitError, discover
 from ueindex.git.tree import STAGED, WORKING, Tree, Version, within
 from ueindex.project import Project
+from ueindex.project.state import Lacking
 
 __all__ = ["STAGED", "WORKING", "Change", "Repository", "Version"]
 
@@ -127,9 +128,9 @@ class Repository:
         self._tree.staging.write(file := folder / "tracked.txt")
         return file
 
-    def absent(self, *endings: str) -> list[str]:
-        """The files that a sparse checkout leaves out, of those that end so in lower case."""
-        paths = (path for path in self._tree.staging.absent if path.lower().endswith(endings))
+    def absent(self) -> list[str]:
+        """The files that a sparse checkout leaves out."""
+        paths = self._tree.staging.absent
         return [self.file_of(name) for path in paths for name in (path, *self._links.aliases(path))]
 
     def require_submodules(self, also_in: Collection[str]) -> None:
@@ -142,17 +143,10 @@ class Repository:
                     "may decide the result. Run: git submodule update --init"
                 )
 
-    def is_untracked(self, file: str) -> bool:
-        """For a file on disk. False where it could not be tracked: outside, or behind a link."""
-        return any(
-            not self._tree.holds(path, ignore_case=self.ignores_case)
-            and Path(os.path.realpath(self.git.top / path)) == self.git.top / path
-            for path in map(self._links.real, self._inside([file]))
-        )
-
-    def is_forgotten(self, file: str) -> bool:
-        """Whether it is neither tracked nor ignored."""
-        return self.is_untracked(file) and any(self._tree.untracked([self.path_of(file)], False))
+    def user(self) -> str | None:
+        """The author of the next commit."""
+        identity = self.git.answer("var", "GIT_AUTHOR_IDENT") or ""
+        return identity.partition("<")[0].strip() or None
 
     def files(self, version: Version) -> list[str]:
         """The files of a revision or the staging area, without those inside submodules."""
@@ -160,7 +154,7 @@ class Repository:
 
     def write_blobs(
         self, version: Version, files: Collection[str], folder: Path
-    ) -> dict[str, Path | None]:
+    ) -> dict[str, Path | Lacking | None]:
         """Where to read each file as it is in that version, or None if it is not there.
 
         Blobs are written below `folder`. Never write to a path: it may be in the working tree or
@@ -175,18 +169,16 @@ class Repository:
         if not files:
             return {}
         version = self._resolved(version)
-        paths = {file: self.path_of(file) for file in files}
-        if version is STAGED:
-            paths = {file: self._links.real(path) for file, path in paths.items()}
-        if self.ignores_case and not (
-            version is STAGED and all(map(self._tree.staging.find, paths.values()))
-        ):
-            spelt = {path.lower(): path for path in self._tree.entries(version)}
-            paths = {file: spelt.get(path.lower(), path) for file, path in paths.items()}
+        paths = {file: self._links.real(self.path_of(file)) for file in files}
         written = self._tree.write(version, set(paths.values()), folder)
+        lacking = {path.lower() for path in paths.values() if path not in written}
+        if lacking and self.ignores_case:
+            spelt = {p.lower(): p for p in self._tree.entries(version) if p.lower() in lacking}
+            paths = {f: p if p in written else spelt.get(p.lower(), p) for f, p in paths.items()}
+            written |= self._tree.write(version, list(spelt.values()), folder)
         return {file: written.get(path) for file, path in paths.items()}
 
-    def write_twins(self, paths: Collection[str], folder: Path) -> dict[str, Path | None]:
+    def write_twins(self, paths: Collection[str], folder: Path) -> dict[str, Path | Lacking | None]:
         """An overlay for those of git's paths that are staged in several letter cases.
 
         The disk may have one file for them all.
@@ -200,16 +192,6 @@ class Repository:
         written = self._tree.write(STAGED, twins, folder).items()
         on_disk = dict.fromkeys(map(self.file_of, twins))
         return on_disk | {self._from_root(path): file for path, file in written}
-
-    def overlay(
-        self, version: Version, folder: Path, changed: Mapping[str, Change] | None = None
-    ) -> dict[str, Path | None]:
-        """What to replace in the working tree to get a version: `changed`, or else all packages."""
-        if changed is None:
-            found = self.changes(version, WORKING).items()
-            changed = {file: change for file, change in found if self._project.locate(file)}
-        former = [file for file in changed if changed[file] != "added"]
-        return dict.fromkeys(changed) | self.write_blobs(version, former, folder)
 
     def _resolved(self, version: Version) -> Version:
         return self._commit(version) if isinstance(version, str) else version

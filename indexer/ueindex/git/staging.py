@@ -5,7 +5,6 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cached_property
 from pathlib import Path
 from shutil import copy2
 from tempfile import TemporaryDirectory
@@ -72,15 +71,6 @@ class Staging:
 
     def _at(self, offset: int) -> bytes:
         return self._rows[self._rows.rfind(b"\0", 0, offset) + 1 : self._rows.find(b"\0", offset)]
-
-    def holds(self, path: str, *, ignore_case: bool) -> bool:
-        if self.find(path):
-            return True
-        return ignore_case and os.fsencode(f"\t{path}\0").lower() in self._in_lower_case
-
-    @cached_property
-    def _in_lower_case(self) -> bytes:
-        return self._rows.lower()
 
     def write(self, file: Path) -> None:
         """A line for each row: some facts, a tab and the path."""

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from enum import Enum
 from functools import cached_property
 from pathlib import Path, PurePosixPath
@@ -13,6 +13,7 @@ from typing import IO, Final, NamedTuple
 from ueindex.git import lfs
 from ueindex.git.process import Git, GitError
 from ueindex.git.staging import SUBMODULE, Entry, Staging
+from ueindex.project.state import Lacking
 
 _NO_FILE: Final = "000000"
 _CHUNK: Final = 1 << 20
@@ -27,6 +28,7 @@ class Uncommitted(Enum):
 STAGED: Final = Uncommitted.STAGED
 WORKING: Final = Uncommitted.WORKING
 Version = str | Uncommitted
+Blobs = dict[str, Path | Lacking]
 
 
 class Difference(NamedTuple):
@@ -136,12 +138,6 @@ class Tree:
             else:
                 yield path
 
-    def holds(self, path: str, *, ignore_case: bool) -> bool:
-        """Whether a file on disk is tracked, here or in a submodule."""
-        for module in filter(self.is_checked_out, self._modules_of([path])):
-            return self._submodule(module).holds(path[len(module) + 1 :], ignore_case=ignore_case)
-        return self.staging.holds(path, ignore_case=ignore_case)
-
     def _modules_of(self, paths: Collection[str]) -> list[str]:
         modules = self.staging.submodules
         return [module for module in modules if any(p.startswith(f"{module}/") for p in paths)]
@@ -169,23 +165,28 @@ class Tree:
         """The files and submodules of a revision or the staging area."""
         if version not in self._entries:
             if isinstance(version, str):
-                lines = (line.split("\t", 1) for line in self.git.fields("ls-tree", "-rz", version))
-                found = {path: Entry._make(facts.split()[::2]) for facts, path in lines}
+                found = self._listed(version, ())
             else:
                 found = {row.path: row.entry() for row in self.staging.rows()}
             self._entries[version] = found
         return self._entries[version]
 
+    def _listed(self, revision: str, paths: Collection[str]) -> dict[str, Entry]:
+        fields = self.git.fields("ls-tree", "-rz", revision, "--", *paths)
+        lines = (field.split("\t", 1) for field in fields)
+        return {path: Entry._make(facts.split()[::2]) for facts, path in lines}
+
     def _entries_for(self, version: Version, paths: Collection[str]) -> dict[str, Entry]:
         """At least those of these paths, and of the submodules that hold them."""
-        if version is not STAGED:
-            return self.entries(version)
+        if isinstance(version, str):
+            few = self._listed(version, paths) if len(paths) <= _MOST_PATHSPECS else {}
+            return few if len(few) == len(paths) else self.entries(version)
         rows = map(self.staging.find, [*paths, *self._modules_of(paths)])
         return {row.path: row.entry() for row in rows if row}
 
-    def write(self, version: Version, paths: Collection[str], folder: Path) -> dict[str, Path]:
+    def write(self, version: Version, paths: Collection[str], folder: Path) -> Blobs:
         """Where the content of each path is, for those that exist in that version."""
-        entries, written = self._entries_for(version, paths), dict[str, Path]()
+        entries, written = self._entries_for(version, paths), Blobs()
         for module, entry in entries.items():
             if entry.mode == SUBMODULE:
                 prefix = f"{module}/"
@@ -197,20 +198,27 @@ class Tree:
             written |= self._write_blobs({path: entries[path].name for path in own}, folder)
         return written
 
-    def _write_blobs(self, names: dict[str, str], parent: Path) -> dict[str, Path]:
-        folder, written = Path(mkdtemp(dir=parent)), dict[str, Path]()
-        given = "".join(f"{name}\n" for name in names.values()).encode()
-        with self.git.stream("cat-file", "--batch", given=given) as output:
-            for number, path in enumerate(names):
-                header = output.readline().split()
-                # Numbered, since a name in git need not be one that this file system allows.
-                file = folder / f"{number}{os.path.splitext(path)[1][:8]}"
-                if header[1:2] != [b"blob"] or not _copy(output, int(header[2]), file):
-                    raise GitError(
-                        f"{path}: This clone lacks the content of that version, and ueindex never "
-                        f"fetches. Fetch it with: git cat-file -s {names[path]}"
+    def _write_blobs(self, names: dict[str, str], parent: Path) -> Blobs:
+        folder, written = Path(mkdtemp(dir=parent)), Blobs()
+        while pending := [path for path in names if path not in written]:
+            given = "".join(f"{names[path]}\n" for path in pending).encode()
+            # Where a partial clone lacks a blob, some versions of git say so and others give up.
+            with suppress(GitError), self.git.stream("cat-file", "--batch", given=given) as output:
+                for path in pending:
+                    header = output.readline().split()
+                    # Numbered, since a name in git need not be one that this file system allows.
+                    file = folder / f"{len(written)}{os.path.splitext(path)[1][:8]}"
+                    if header[1:2] == [b"blob"] and _copy(output, int(header[2]), file):
+                        written[path] = self.content_of(file)
+                        continue
+                    written[path] = Lacking(
+                        "This clone lacks the content of that version, and ueindex never fetches. "
+                        f"Fetch it with: git cat-file -s {names[path]}"
                     )
-                written[path] = self.content_of(file)
+                    if header[1:2] != [b"missing"]:
+                        break
+            if pending[0] not in written:
+                raise GitError(f"{self.git.top}: Cannot run git cat-file. Put git on the PATH.")
         return written
 
     def content_of(self, file: Path) -> Path:

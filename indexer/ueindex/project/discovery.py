@@ -7,8 +7,7 @@ from typing import Final, NamedTuple
 
 from ueindex.errors import ProjectError
 from ueindex.project.config import CONFIG_NAME, Config
-from ueindex.project.descriptors import PLUGIN_FOLDERS, Descriptor
-from ueindex.project.descriptors import read_descriptor as read_descriptor
+from ueindex.project.descriptors import PLUGIN_FOLDERS, Descriptor, read_descriptor
 from ueindex.project.files import DISK, FileTree
 from ueindex.project.plugins import Plugin, enabled_names, find_plugins
 
@@ -45,8 +44,6 @@ class Project(NamedTuple):
     """In lower case: the mounts that the config declares without a folder."""
     files: FileTree = DISK
     """Everything but packages is read through this."""
-    replaced_ini: tuple[tuple[str, Path | None], ...] = ()
-    """Other content for some `.ini` files, or None for those to leave out."""
 
     @property
     def is_lone_plugin(self) -> bool:

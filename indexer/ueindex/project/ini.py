@@ -50,8 +50,7 @@ class Setting(NamedTuple):
 
 def ini_files(project: Project) -> dict[str, Path]:
     found = project.files_under("Config", (".ini",))
-    files = {project.file_of(file): file for file in found} | dict(project.replaced_ini)
-    return {name: file for name, file in files.items() if file}
+    return {project.file_of(file): file for file in found}
 
 
 def read_settings(project: Project) -> Iterator[Setting]:

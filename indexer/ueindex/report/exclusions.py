@@ -14,7 +14,7 @@ def excluded_rows(session: Session, book: RuleBook, result: CheckResult) -> dict
     """Each such `row` with the `rules` that left it out, or with null if they all did."""
     ran = {rule.id for rule in result.rules if not rule.not_run}
     rules = [rule for rule in book.rules if rule.id in ran and rule.exclude]
-    checked = Scope(session, book.exclude, None).packages
+    checked = Scope(session, book.exclude).packages
     return columns(
         session,
         f"""SELECT row, if(is_checked AND len(ids) < {len(ran)}, ids, NULL) AS rules

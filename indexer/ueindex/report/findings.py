@@ -8,7 +8,7 @@ from ueindex.query.session import Session
 from ueindex.report.assets import ROWS
 from ueindex.report.packing import MEGABYTE, columns, pack
 from ueindex.report.privacy import shown
-from ueindex.rules.baseline import ACCEPTED
+from ueindex.rules.checking import ACCEPTED
 from ueindex.rules.evaluation import FINDINGS
 from ueindex.rules.findings import (
     COLUMNS,

@@ -127,8 +127,8 @@ class _Gathering:
 
     def _check(self) -> CheckResult:
         options = self._options
-        asked = checking.Options(options.select, None, options.baseline, None, False, None)
-        return checking.Run(self._core, None, asked).answer(self._session)[0]
+        asked = checking.Options(options.select, baseline=options.baseline)
+        return checking.Check(self._core.project, asked).whole(self._session)
 
     @property
     def _room(self) -> int:

@@ -22,6 +22,8 @@ class Checks(Core):
         listed: Iterable[str] | None = None,
         staged: bool = False,
         since: str | None = None,
+        pre_commit: bool = False,
+        allow_empty: bool = False,
         select: Sequence[str] = (),
         fail_on: "FailOn | None" = None,
         baseline: str | os.PathLike[str] | Literal[False] | None = None,
@@ -32,34 +34,33 @@ class Checks(Core):
         """Run the rules that are on, or those of `select`. See `passed` on the result.
 
         `files` (files, folders or packages), `listed` (the lines of a changelist), `staged` and
-        `since` narrow the check to a change. `baseline` is a file, or False for none; "update"
+        `since` narrow the check to a change; `pre_commit` takes `files` from that tool. A list that
+        names no file is refused, unless `allow_empty`.
+
+        `baseline` is a file, or False for none; "update"
         makes it accept every finding, and "prune" drops its stale lines. `committers` fills the
         findings' `committer`. `author` is who made the change, where git cannot tell.
         """
-        from ueindex.rules.changes import find_changes
-        from ueindex.rules.findings import CheckResult
+        from tempfile import TemporaryDirectory
+
+        from ueindex.changes.choosing import Selection, find_change
+        from ueindex.rules.checking import Check, Options
 
         project = self._reloaded()
-        changes = find_changes(project, self.reporter, files, listed, staged, since)
         select = [select] if isinstance(select, str) else select
-        if changes and not changes.packages:
-            if not (select or changes.toml_files):
-                return CheckResult(project.root)
-            from ueindex.rules.loading import RuleBook
+        options = Options(select, fail_on, baseline, rewrite_baseline, committers, author)
+        selection = Selection(files, listed, staged, since, pre_commit, allow_empty)
+        with TemporaryDirectory(prefix="ueindex-") as folder:
+            if change := find_change(project, selection, Path(folder), self.reporter):
+                from ueindex.rules.gating import check_change
 
-            (book := RuleBook(project)).chosen(select)
-            # Only the index can tell whether a rule's SQL is sound.
-            if not any(map(book.would_read, changes.toml_files)):
-                return CheckResult(project.root)
-        from ueindex.rules.contents import judged_contents
+                return check_change(self, change, options)
+            check, state = Check(project, options), None
+            if rewrite_baseline:  # or the lines of what is not checked out would be dropped
+                from ueindex.changes.states import whole_project
 
-        with judged_contents(
-            project, changes, is_fresh=self.refresh, rewrites_baseline=bool(rewrite_baseline)
-        ) as replaced:
-            from ueindex.rules.checking import Options, check
-
-            options = Options(select, fail_on, baseline, rewrite_baseline, committers, author)
-            return check(self, changes, replaced, options)
+                state = whole_project(project, Path(folder))
+            return self.ask(check.whole, state=state)
 
     def rules(self, name: str | None = None) -> "pa.Table":
         """Every rule, or those of one id or group: whether it is on, why, and its definition."""

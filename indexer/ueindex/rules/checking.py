@@ -1,222 +1,167 @@
-"""One run of `check`, from its options to its result."""
+"""One check of one state of the whole project."""
 
 import os
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
-from typing import Literal, NamedTuple, get_args
+from typing import TYPE_CHECKING, Final, Literal, NamedTuple, get_args
 
-from ueindex.core import Core, Replaced, Replacer
-from ueindex.errors import ConfigError, ProjectError, QueryError
+from ueindex.changes.change import Change
+from ueindex.errors import ConfigError, QueryError
+from ueindex.project import DISK, Project
 from ueindex.query.session import Session
 from ueindex.reporter import count_of
-from ueindex.rules import baseline
-from ueindex.rules.changes import Changes
+from ueindex.rules import committers
+from ueindex.rules.baseline import DEFAULT_NAME, ENTRY, Baseline, Entry
 from ueindex.rules.evaluation import FINDINGS, Evaluation
 from ueindex.rules.findings import COLUMNS, SEVERITIES, UNREADABLE, CheckResult
 from ueindex.rules.loading import RuleBook
 from ueindex.rules.scope import Scope
 from ueindex.rules.settings import FailOn
-from ueindex.store.database import literal
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+ACCEPTED: Final = "ueindex_baselined"
+"""The table of the findings that the baseline took, if it took any."""
 
 
 class Options(NamedTuple):
-    select: Sequence[str]
-    fail_on: FailOn | None
-    baseline: str | os.PathLike[str] | Literal[False] | None
-    rewrite_baseline: Literal["update", "prune"] | None
-    committers: bool
-    author: str | None
+    select: Sequence[str] = ()
+    fail_on: FailOn | None = None
+    baseline: str | os.PathLike[str] | Literal[False] | None = None
+    rewrite_baseline: Literal["update", "prune"] | None = None
+    committers: bool = False
+    author: str | None = None
 
 
-def check(
-    core: Core, changes: Changes | None, replaced: Replaced | Replacer, options: Options
-) -> CheckResult:
-    run = Run(core, changes, options)
-    try:
-        result, entries = core.ask(run.answer, replaced=replaced)
-    except ProjectError:
-        if not changes:
-            raise
-        # No package is left on disk, so those of the change are all that there are.
-        result, entries = core.ask(run.answer, replaced=replaced, alone=True)
-    if run.baseline_file and options.rewrite_baseline:
-        if result.unreadable:
-            core.reporter.notice(f"Left {run.baseline_file} as it was: the check is incomplete.")
-        else:
-            baseline.write(run.baseline_file, entries)
-            core.reporter.notice(
-                f"Wrote {count_of(len(entries), 'finding')} to {run.baseline_file}"
-            )
-    return result
+class Check:
+    """`run` leaves the findings in the session's table `FINDINGS`, and `conclude` ends it."""
 
-
-class Run:
-    def __init__(self, core: Core, changes: Changes | None, options: Options) -> None:
-        self._core, self._project = core, core.project
-        self._changes, self._options = changes, options
-        self._book = RuleBook(core.project)
-        self._rules = self._book.chosen(options.select)
+    def __init__(self, project: Project, options: Options, book: RuleBook | None = None) -> None:
+        self.project, self._options = project, options
+        self.book = book or RuleBook(project)
+        self.rules = self.book.chosen(options.select)
         if options.fail_on not in (None, *get_args(FailOn)):
             raise QueryError(f"fail_on is one of {', '.join(get_args(FailOn))}.")
-        self.baseline_file = self._find_baseline()
-        self._accepted = [] if changes and changes.is_staged else baseline.read(self.baseline_file)
+        self.fail_on = options.fail_on or self.book.settings.fail_on
+        self.baseline = self._read_baseline()
+        self.accepted: dict[int, Entry] = {}
+        """What each line of the baseline accepts, as it was found."""
+        self.stale: list[int] = []
+        """The lines that accept nothing, and would have had the fault been there."""
 
-    def _take_staged_config(self, session: Session, changes: Changes) -> None:
-        """This waits for git, which compares the files while the index is brought up to date."""
-        from ueindex.rules.staged_config import StagedConfig
-
-        assert changes.repository
-        config, file = StagedConfig(self._book, changes.repository), self.baseline_file
-        # A config that leaves git together with the last package has nothing to let through.
-        config.require_rules(changes.toml_files if any(session.source.statuses.values()) else ())
-        if file and not self._options.rewrite_baseline:
-            self._accepted = config.read_baseline(file, self._core.reporter)
-        else:
-            self._accepted = baseline.read(file)
-
-    def _find_baseline(self) -> Path | None:
-        given, configured = self._options.baseline, self._book.settings.baseline
+    def _read_baseline(self) -> Baseline | None:
+        given, configured = self._options.baseline, self.book.settings.baseline
+        rewrite = self._options.rewrite_baseline
         if given is False:
-            if self._options.rewrite_baseline:
+            if rewrite:
                 raise QueryError("--no-baseline leaves no baseline to rewrite. Remove it.")
             return None
-        name = (configured or baseline.DEFAULT_NAME).replace("\\", "/")
-        file = Path(given) if given else self._project.root / name
-        if (
-            (given or configured)
-            and not file.exists()
-            and self._options.rewrite_baseline != "update"
-        ):
+        name = (configured or DEFAULT_NAME).replace("\\", "/")
+        file = Path(given) if given else self.project.root / name
+        # What is about to be rewritten is the file on disk.
+        files, real = DISK if rewrite else self.project.files, Path(os.path.realpath(file))
+        if real.name.lower() in files.entries(real.parent):
+            return Baseline(file, files.read_text(files.entries(real.parent)[real.name.lower()]))
+        if (given or configured) and rewrite != "update":
             raise ConfigError(f"{file}: There is no such baseline. Make it with --update-baseline.")
-        return file
+        return Baseline(file)
 
-    def answer(self, session: Session) -> tuple[CheckResult, list[baseline.Entry]]:
+    def run(
+        self, session: Session, change: Change | None = None, changed: Collection[str] = ()
+    ) -> CheckResult:
+        """`change` led to this state, and `changed` has its packages in lower case."""
         session.limit_memory()
-        changes, book = self._changes, self._book
-        if changes and changes.is_staged:
-            self._take_staged_config(session, changes)
-        scope = Scope(session, book.exclude, changes.names if changes else None)
-        deleted = self._deleted(session)
-        unmounted = list(changes.unmounted.values()) if changes else []
-        evaluation = Evaluation(session, book, scope, unmounted)
-        results = evaluation.run(self._rules, self._authorship(session))
-        result = CheckResult(self._project.root, self._options.fail_on or book.settings.fail_on)
-        result.packages = scope.count() + len(deleted)
-        # Any package that we cannot read may be using one that is deleted.
-        is_watching = any(rule.id.lower().startswith("missing-") for rule in self._rules)
-        result.unreadable = evaluation.add_unreadable(
-            self._rules, everywhere=bool(deleted) and is_watching
-        )
-        ran = [rule for rule, each in zip(self._rules, results, strict=True) if not each.not_run]
-        entries, accepted, result.stale = self._apply_baseline(
-            session, scope, [r.id for r in ran], result
-        )
-        query = f"SELECT rule, outcome, count(*) FROM {FINDINGS} GROUP BY ALL"
-        found = {(rule, outcome): count for rule, outcome, count in session.rows(query)}
-        for each in results:
-            counts = each.counts._replace(
-                failed=found.get((each.id, "failed"), 0),
-                unknown=found.get((each.id, "unknown"), 0),
-                baselined=accepted.get(each.id, 0),
-            )
-            result.rules.append(each._replace(counts=counts))
-        if found:
-            result.table = session.connection.sql(self._final(session)).to_arrow_table()
-        return result, entries
-
-    def _deleted(self, session: Session) -> list[str]:
-        """The changed files whose packages are gone."""
-        if not (changes := self._changes):
-            return []
-        table = session.load({"file": "VARCHAR", "package": "VARCHAR"}, changes.packages.items())
-        query = f"""SELECT file FROM {table} c
-                    ANTI JOIN package_rows p ON lower(c.package) = lower(p.package) ORDER BY 1"""
-        deleted = [file for (file,) in session.rows(query)]
-        if typed := [file for file in deleted if file in changes.typed]:
-            known = self._last_committers(typed, required=False)
-            for file in typed:
-                if file not in known:
-                    raise QueryError(
-                        f"{changes.typed[file]}: There is no such file. Check the name. "
-                        "If it is being deleted, give it through --files-from."
-                    )
-        if deleted and not changes.repository:
-            session.notice(
-                f"Took {count_of(len(deleted), 'absent file')} as deleted, such as {deleted[0]}."
-            )
-        return deleted
-
-    def _last_committers(self, files: Sequence[str], *, required: bool) -> dict[str, str]:
-        from ueindex.git import GitError, Repository, last_committers
-
-        try:
-            return last_committers(Repository.of(self._project), files)
-        except GitError:
-            if required:
-                raise
-            return {}
-
-    def _authorship(self, session: Session) -> str | None:
-        rules = [rule for rule in self._rules if rule.spec.committers is not None]
-        if not rules:
-            return None
-        from ueindex.rules import committers
-
-        source = "package_rows"
-        if self._changes:
-            columns = {"file": "VARCHAR", "package": "VARCHAR"}
-            source = session.load(columns, self._changes.packages.items())
-        covered = " OR ".join(rule.covers("lower(package)") for rule in rules)
-        files = dict(session.rows(f"SELECT file, package FROM {source} WHERE {covered}"))
-        rows = committers.authorship(self._project, files, self._changes, self._options.author)
-        return session.load(committers.COLUMNS, rows)
-
-    def _apply_baseline(
-        self, session: Session, scope: Scope, ran: list[str], result: CheckResult
-    ) -> tuple[list[baseline.Entry], dict[str, int], list[str]]:
-        """Returns the live entries, how many findings of each rule they took, and the rest."""
-        entries, rewrite = (
-            self._accepted,
-            None if result.unreadable else self._options.rewrite_baseline,
-        )
-        if rewrite == "update":
-            entries = baseline.merged(entries, baseline.entries_of(session, FINDINGS))
-        if entries and scope.changed is not None and not rewrite:
-            found = session.rows(f"SELECT DISTINCT lower(package) FROM {FINDINGS}")
-            entries = baseline.of_packages(entries, scope.changed | {name for (name,) in found})
-        if not rewrite and self._changes and (self._changes.repository or self._options.author):
+        scope = Scope(session, self.book.exclude)
+        self.evaluation = Evaluation(session, self.book, scope, is_quiet=change is not None)
+        authors = committers.authorship(session, self.rules, change, self._options.author)
+        result = CheckResult(self.project.root, self.fail_on, packages=scope.count())
+        rules = self.evaluation.run(self.rules, authors)
+        self.evaluation.add_unreadable(self.rules)
+        taken: Counter[str] = Counter()
+        if self.baseline and self.baseline.entries:
             # That someone once changed a file does not let them change it again.
-            owned = {r.id.lower() for r in self._rules if not (r.spec.require or r.spec.query)}
-            entries = [entry for entry in entries if entry.rule.lower() not in owned]
-        if not entries:
-            return [], {}, []
-        judged = f"rule IN ({', '.join(literal(name.lower()) for name in ['', *ran])})"
-        if not self._options.select:  # the lines of a rule that is gone, but not of one that is off
-            judged += (
-                f" OR rule NOT IN ({', '.join(literal(r.id.lower()) for r in self._book.rules)})"
-            )
-        unseen = "path IN (SELECT lower(package) FROM package_rows WHERE status <> 'ok')"
-        within = "true" if scope.changed is None else scope.holds("path")
-        accepted, stale = baseline.apply(
-            session, FINDINGS, entries, f"({judged}) AND {within} AND NOT {unseen}"
-        )
-        kept = [entry for n, entry in enumerate(entries) if n not in stale]
-        return kept, accepted, [] if rewrite else [str(entries[n]) for n in sorted(stale)]
+            is_new = change and (change.is_exact or self._options.author)
+            self._accept(session, self.baseline, changed if is_new else ())
+            self._find_stale(session, self.baseline, [r.id for r in rules if not r.not_run])
+            taken.update(entry.rule for entry in self.accepted.values())
+        result.rules = [r._replace(counts=r.counts._replace(baselined=taken[r.id])) for r in rules]
+        return result
 
-    def _final(self, session: Session) -> str:
-        """The findings in order, each with its file."""
+    def _accept(self, session: Session, baseline: Baseline, changed: Collection[str]) -> None:
+        owned = {rule.id for rule in self.rules if not (rule.spec.require or rule.spec.query)}
+        rows = session.rows(
+            f"SELECT rowid, {ENTRY} FROM {FINDINGS} WHERE rule <> '{UNREADABLE}' ORDER BY message"
+        )
+        rows = [row for row in rows if not (row[1] in owned and row[2].lower() in changed)]
+        found = [Entry._make(row[1:]) for row in rows]
+        matches = baseline.match(found)
+        self.accepted = {line: found[position] for line, position in matches.items()}
+        numbers = session.load({"number": "BIGINT"}, (rows[at][:1] for at in matches.values()))
+        taken = f"FROM {FINDINGS} WHERE rowid IN (FROM {numbers})"
+        session.connection.execute(f"CREATE TEMP TABLE {ACCEPTED} AS {taken}; DELETE {taken}")
+
+    def _find_stale(self, session: Session, baseline: Baseline, ran: list[str]) -> None:
+        """The lines of a rule that is gone are stale, but not those of one that is off."""
+        idle = {rule.id.lower() for rule in self.book.rules} - set(map(str.lower, ran))
+        query = "SELECT lower(package) FROM package_rows WHERE status <> 'ok'"
+        unseen = {package for (package,) in session.rows(query)}
+        chosen = {rule.id.lower() for rule in self.rules}
+        self.stale = [
+            line
+            for line, entry in baseline.entries.items()
+            if line not in self.accepted
+            and entry.package.lower() not in unseen
+            and entry.rule.lower() not in idle
+            and (entry.rule.lower() in chosen or not self._options.select)
+        ]
+
+    def findings(self, session: Session, more: Sequence[str] = ()) -> "pa.Table | None":
+        """In order, each with its file, and with `more` columns. None if there are none."""
+        if not session.rows(f"FROM {FINDINGS} LIMIT 1"):
+            return None
         rows = f"""
             SELECT f.* REPLACE (coalesce(f.file, p.file) AS file) FROM {FINDINGS} f LEFT JOIN (
                 SELECT lower(package) AS path, min(file) AS file FROM package_rows
                 WHERE lower(package) IN (SELECT lower(package) FROM {FINDINGS} WHERE file IS NULL)
                 GROUP BY 1) p ON p.path = lower(if(f.file IS NULL, f.package, NULL))"""
-        if self._options.committers:
-            files = session.rows(f"SELECT DISTINCT file FROM ({rows}) WHERE file IS NOT NULL")
-            names = self._last_committers([file for (file,) in files], required=True)
-            table = session.load({"file": "VARCHAR", "name": "VARCHAR"}, names.items())
-            rows = f"""SELECT f.* REPLACE (n.name AS committer)
-                       FROM ({rows}) f LEFT JOIN {table} n USING (file)"""
-        return f"""
-            SELECT {", ".join(COLUMNS)} FROM ({rows})
-            ORDER BY rule <> '{UNREADABLE}', list_position({list(SEVERITIES)}, severity), rule,
-                     outcome, missing, package, key, message, file"""
+        if self._options.rewrite_baseline == "update":
+            more = [*more, f"[{ENTRY}] AS entry"]
+        return session.connection.sql(
+            f"""SELECT {", ".join([*COLUMNS, *more])} FROM ({rows})
+                ORDER BY rule <> '{UNREADABLE}', list_position({list(SEVERITIES)}, severity), rule,
+                         outcome, missing, package, key, message, file"""
+        ).to_arrow_table()
+
+    def whole(self, session: Session) -> CheckResult:
+        result = self.run(session)
+        return self.conclude(result, self.findings(session), session.notice)
+
+    def conclude(
+        self, result: CheckResult, findings: "pa.Table | None", notice: Callable[[str], None]
+    ) -> CheckResult:
+        """Rewrite the baseline if asked to, and put these findings into the result."""
+        result.set_findings(findings)
+        baseline, rewrite = self.baseline, self._options.rewrite_baseline
+        if baseline and rewrite and result.unreadable:
+            notice(f"Left {baseline.file} as it was: the check is incomplete.")
+        elif baseline and rewrite:
+            new = findings["entry"].to_pylist() if findings and rewrite == "update" else []
+            count = baseline.write(self.accepted, self.stale, map(Entry._make, new))
+            notice(f"Wrote {count_of(count, 'finding')} to {baseline.file}")
+            if new:
+                result.accept_findings()
+        elif baseline:
+            result.stale = [str(baseline.entries[line]) for line in self.stale]
+            lines = baseline.entries
+            if loose := sum(
+                not lines[n].tested for n, found in self.accepted.items() if found.tested
+            ):
+                notice(
+                    f"{count_of(loose, 'line')} of the baseline would accept a finding that gets "
+                    "worse. To record the values, run: ueindex check --prune-baseline"
+                )
+        if self._options.committers and result.table is not None:
+            result.table = committers.named_in(result.table, self.project)
+        return result

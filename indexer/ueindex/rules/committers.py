@@ -1,22 +1,25 @@
 """Who changed what, for the rules that restrict who may change a folder."""
 
-import os
-import re
-from collections.abc import Collection, Iterator, Mapping
-from typing import Final
+from collections.abc import Collection, Sequence
+from typing import TYPE_CHECKING, Final
 
-from ueindex.git import STAGED, WORKING, GitError, Repository, last_committers
+from ueindex.changes.change import Change
 from ueindex.project import Project
+from ueindex.project.state import is_package
+from ueindex.query.session import Session
 from ueindex.rules.advice import AUTHOR
-from ueindex.rules.changes import Changes
+from ueindex.rules.loading import LoadedRule
 from ueindex.rules.settings import Rule, as_tuple
 from ueindex.store.database import literal
 
-COLUMNS: Final = {"package": "VARCHAR", "file": "VARCHAR", "author": "VARCHAR"}
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+_COLUMNS: Final = {"package": "VARCHAR", "file": "VARCHAR", "author": "VARCHAR"}
 
 
 def as_query(rule: Rule, table: str | None) -> str:
-    """The rule as a whole-query rule over a table of `COLUMNS`."""
+    """The rule as a whole-query rule over the table of `authorship`."""
     names = as_tuple(rule.committers)
     only = literal(f"only {', '.join(names)} may" if names else "nobody may")
     return f"""
@@ -41,52 +44,58 @@ def _is_allowed(rule: Rule) -> str:
 
 
 def authorship(
-    project: Project, packages: Mapping[str, str], changes: Changes | None, author: str | None
-) -> list[tuple[str, str, str | None]]:
-    """Rows of `COLUMNS` for these packages, which are given by file."""
-    if author and author.strip():
-        return [(package, file, author.strip()) for file, package in packages.items()]
-    try:
-        repository = (changes and changes.repository) or Repository.of(project)
-    except GitError:
-        return [(package, file, None) for file, package in packages.items()]
-    found = dict.fromkeys(_authors(repository, packages, changes))
-    return [(packages[file], file, name) for file, name in found]
-
-
-def _authors(
-    repository: Repository, files: Collection[str], changes: Changes | None
-) -> Iterator[tuple[str, str | None]]:
-    identity = repository.git.answer("var", "GIT_AUTHOR_IDENT")
-    user = identity and re.sub(r"\s*<.*", "", identity)
-    if changes and changes.is_staged:
-        # What a merge takes over as it is was not changed by whoever merges.
-        own = set(files).intersection(*(repository.changes(h, STAGED) for h in _merged(repository)))
-        yield from ((file, user or None) for file in files if file in own)
-        return
-    edited = repository.changes("HEAD", WORKING, ignored=False)
-    found = [(file, user or None) for file in files if file in edited]
-    if changes and changes.base:
-        found += (pair for pair in _since(repository, changes.base) if pair[0] in files)
+    session: Session, rules: Sequence[LoadedRule], change: Change | None, author: str | None
+) -> str | None:
+    """A table of who changed each package, if a rule asks. For most, that is its last committer."""
+    rules = [rule for rule in rules if rule.spec.committers is not None]
+    project, author = session.source.project, (author or "").strip()
+    if not rules or not project:
+        return None
+    changed = list(change.files) if change else []
+    # A deleted package may have taken its mount along.
+    names = ((file, project.package_of(file) or _former_name(change, file)) for file in changed)
+    listed = session.load({"file": "VARCHAR", "package": "VARCHAR"}, names)
+    covered = " OR ".join(rule.covers("lower(package)") for rule in rules)
+    source = f"SELECT file, package FROM package_rows UNION FROM {listed}"
+    packages = dict(session.rows(f"FROM ({source}) WHERE package IS NOT NULL AND ({covered})"))
+    if author:
+        found = [(file, author or None) for file in (changed if change else packages)]
+    else:
+        found = change.authors() if change else []
     named = {file for file, _ in found}
-    last = last_committers(repository, rest := [file for file in files if file not in named])
-    yield from [*found, *((file, last.get(file)) for file in rest)]
+    found += _last_authors(project, [file for file in packages if file not in named], change)
+    rows = ((packages[f], f, name) for f, name in dict.fromkeys(found) if f in packages)
+    return session.load(_COLUMNS, rows)
 
 
-def _merged(repository: Repository) -> list[str]:
-    """The commits being merged. Until a merge stops, git names them only in the environment."""
-    if head := repository.git.answer("rev-parse", "--verify", "--quiet", "MERGE_HEAD"):
-        return [head]
-    return [found[1] for name in os.environ if (found := re.fullmatch(r"GITHEAD_(\w{40,})", name))]
+def _former_name(change: Change | None, file: str) -> str | None:
+    return change.former.package_of(file) if change and is_package(file) else None
 
 
-def _since(repository: Repository, base: str) -> Iterator[tuple[str, str]]:
-    """Every author counts, or a later commit by an owner would hide an earlier one."""
-    head = repository.resolve("HEAD")
-    options = ["-z", "--name-only", "--no-renames", "--no-show-signature", "-c", "--format=/%aN"]
-    author = ""
-    for field in repository.git.fields("log", *options, f"{base}..{head}") if base != head else ():
-        if (text := field.lstrip("\n")).startswith("/"):
-            author = text[1:]
-        elif text:
-            yield repository.file_of(text), author
+def _last_authors(
+    project: Project, files: Collection[str], change: Change | None
+) -> list[tuple[str, str | None]]:
+    """An edit that is not committed is the user's, unless git tells the change itself."""
+    from ueindex.git import WORKING, GitError, Repository, last_committers
+
+    try:
+        repository = (change and change.repository) or Repository.of(project)
+    except GitError:
+        return [(file, None) for file in files]
+    is_told = change and change.is_exact
+    edited = {} if is_told else repository.changes("HEAD", WORKING, ignored=False)
+    last = last_committers(repository, [file for file in files if file not in edited])
+    user = repository.user()
+    return [(file, user if file in edited else last.get(file)) for file in files]
+
+
+def named_in(findings: "pa.Table", project: Project) -> "pa.Table":
+    """With `committer` filled in."""
+    import pyarrow as pa
+
+    from ueindex.git import Repository, last_committers
+
+    files = findings["file"].to_pylist()
+    names = last_committers(Repository.of(project), set(files) - {None})
+    column = pa.array(map(names.get, files), pa.string())
+    return findings.set_column(findings.column_names.index("committer"), "committer", column)

@@ -149,8 +149,7 @@ class Condition:
                       ELSE CASE {self._sql["require"]} OR {self._is_by_committer}
                            WHEN true THEN 'passed'
                            WHEN false THEN 'failed' ELSE '{self._if_unknown}' END END AS verdict
-                  FROM {source} WHERE {rule.covers(_PATH)} AND {self._scope.allows(_PATH)})
-            WHERE {self._scope.holds("path")}"""
+                  FROM {source} WHERE {rule.covers(_PATH)} AND {self._scope.allows(_PATH)})"""
 
     @property
     def _if_unknown(self) -> str:
@@ -162,7 +161,7 @@ class Condition:
         return f"""
             SELECT *, if({self.rule.excused("path")}, 'skipped', '{self._if_unknown}') AS verdict
             FROM (SELECT *, lower(package) AS path FROM ({ASSETS}) WHERE {self._subjects.doubtful})
-            WHERE {self.rule.covers("path")} AND {self._scope.holds("path")} AND {descends}"""
+            WHERE {self.rule.covers("path")} AND {self._scope.allows("path")} AND {descends}"""
 
     def counts(self) -> tuple[int, int, int]:
         verdicts = f"SELECT verdict FROM ({self._judged()})"

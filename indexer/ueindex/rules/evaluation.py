@@ -4,11 +4,11 @@ import re
 from collections.abc import Sequence
 from typing import Final
 
-from ueindex.errors import ConfigError
 from ueindex.query.session import Session
 from ueindex.rules import paths
 from ueindex.rules.advice import remedy
-from ueindex.rules.conditions import Condition
+from ueindex.rules.committers import as_query
+from ueindex.rules.conditions import Condition, UnknownNameInRule
 from ueindex.rules.findings import COLUMNS, UNREADABLE, Counts, RuleResult
 from ueindex.rules.loading import LoadedRule, RuleBook
 from ueindex.rules.queries import WholeQuery, bind_query
@@ -25,27 +25,30 @@ _NOTHING_TO_CHECK: Final = "its class and paths hold none"
 class Evaluation:
     """Fills the table `FINDINGS`."""
 
-    def __init__(
-        self, session: Session, book: RuleBook, scope: Scope, unmounted: list[str]
-    ) -> None:
-        """`unmounted` names packages that were deleted along with their plugin."""
+    def __init__(self, session: Session, book: RuleBook, scope: Scope, *, is_quiet: bool) -> None:
+        """`is_quiet` keeps back the notices on idle rules, which would come with every commit."""
         self._session, self._scope, self._project = session, scope, book.project
+        self._is_quiet = is_quiet
+        self._judges: dict[LoadedRule, Condition | WholeQuery] = {}
         self._not_run: dict[LoadedRule, str] = {}
         columns = ", ".join(f"{name} {kind}" for name, kind in COLUMNS.items())
         session.connection.execute(
             f"""SET autoload_known_extensions = false;
-                SET VARIABLE engine = {_engine(book, session) or "NULL"}::INTEGER[];
-                SET VARIABLE unmounted = [{", ".join(map(literal, unmounted))}]::VARCHAR[];
+                SET VARIABLE engine = {_engine(book) or "NULL"}::INTEGER[];
                 CREATE TEMP TABLE {FINDINGS} ({columns}, tested VARCHAR)"""
         )
 
     def run(self, rules: Sequence[LoadedRule], authors: str | None) -> list[RuleResult]:
         """`authors` is a table of who changed what, for the rules with `committers`."""
-        judges = self._bound(rules, authors)
+        judges = self._judges = self._bound(rules, authors)
         self._session.lock_down()
         results = {rule: self._run(rule, judges.get(rule)) for rule in rules}
         self._point_out(results)
         return list(results.values())
+
+    def combines_packages(self, rule: LoadedRule) -> bool:
+        """Whether more packages could mean fewer findings, as with a subquery or a total."""
+        return self._judges[rule].combines_packages
 
     def _bound(
         self, rules: Sequence[LoadedRule], authors: str | None
@@ -61,8 +64,6 @@ class Evaluation:
                 self._announce(rule.spec.query)
                 judges.append(WholeQuery(session, rule, scope, rule.spec.query))
             elif rule.spec.require is None:
-                from ueindex.rules.committers import as_query
-
                 judges.append(WholeQuery(session, rule, scope, as_query(rule.spec, authors)))
         for judge in judges:
             if judge.rule not in self._not_run:
@@ -92,10 +93,13 @@ class Evaluation:
             for condition in sharing:
                 try:
                     condition.ask(subjects)
-                except ConfigError as error:
+                except UnknownNameInRule as error:
                     # With no asset of a class, nothing tells what its assets would store.
-                    has_near_name = "Did you mean" in str(error)
-                    if has_near_name or subjects.doubtful != "false" or not subjects.is_empty():
+                    if (
+                        error.has_near_name
+                        or subjects.doubtful != "false"
+                        or not subjects.is_empty()
+                    ):
                         raise
                     self._not_run[condition.rule] = _NOTHING_TO_CHECK
             subjects.build(self._needed(sharing))
@@ -144,7 +148,7 @@ class Evaluation:
         for rule, result in results.items():
             if result.not_run and result.not_run != _NOTHING_TO_CHECK:
                 idle.setdefault(result.not_run, []).append(rule.id)
-            elif self._scope.changed is not None:
+            elif self._is_quiet:
                 self._point_out_mounts(rule)
             elif result.counts.checked:
                 self._point_out_paths(rule)
@@ -171,29 +175,24 @@ class Evaluation:
             if not self._scope.count(paths.matches("path", [pattern])):
                 self._session.notice(f"In the rule {rule.id}, {pattern} matches no asset.")
 
-    def add_unreadable(self, rules: Sequence[LoadedRule], *, everywhere: bool) -> int:
-        """Report the packages that a rule concerns and we could not read. Returns how many."""
+    def add_unreadable(self, rules: Sequence[LoadedRule]) -> None:
+        """Report the packages that a rule concerns and we could not read."""
         if self._session.source.statuses.keys() <= {"ok"} or not rules:
-            return 0
+            return
         wanted = " OR ".join({f"{r.covers('path')} AND NOT {r.excused('path')}" for r in rules})
-        within = self._scope.allows("path") if everywhere else self._scope.holds("path")
         # What a folder that cannot be listed holds is anybody's guess.
-        is_hidden = f"ends_with(file, '/') AND {self._scope.allows('path')}"
-        if self._scope.changed is not None and not everywhere:
-            is_hidden = "false"
-        ((count,),) = self._session.rows(
+        self._session.rows(
             f"""INSERT INTO {FINDINGS} BY NAME
                 SELECT '{UNREADABLE}' AS rule, 'error' AS severity, 'unknown' AS outcome, package,
                        file, problem AS message, status AS missing
                 FROM (SELECT *, lower(package) AS path FROM package_rows WHERE status <> 'ok')
-                WHERE {within} AND ({wanted}) OR {is_hidden}"""
+                WHERE {self._scope.allows("path")} AND ({wanted} OR ends_with(file, '/'))"""
         )
-        return int(count)
 
 
-def _engine(book: RuleBook, session: Session) -> list[int] | None:
+def _engine(book: RuleBook) -> list[int] | None:
     """Major and minor. An engine built from source has a GUID or nothing in their place."""
-    project, stated = session.source.project or book.project, book.settings.engine
+    project, stated = book.project, book.settings.engine
     if stated is not None and not _VERSION.fullmatch(stated.strip()):
         raise project.config.error(("check", "engine"), 'Write the engine as in "5.4".')
     descriptor = project.descriptor

@@ -1,5 +1,6 @@
 """What a check gives."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -78,13 +79,34 @@ class CheckResult:
     fail_on: FailOn = "error"
     rules: list[RuleResult] = field(default_factory=list)
     packages: int = 0
-    """How many were there to check."""
+    """How many were there to check, or were changed."""
     unreadable: int = 0
     """How many of those could not be read. Each is a finding of the rule `unreadable`."""
+    old: int = 0
+    """For a change: how many findings of other packages were there before it."""
     stale: list[str] = field(default_factory=list)
     """Lines of the baseline that no longer match a finding."""
     table: "pa.Table | None" = field(default=None, repr=False)
     """None without findings, so that a clean check need not load Arrow."""
+
+    def set_findings(self, table: "pa.Table | None") -> None:
+        """Also counts them."""
+        self.table = table.select(list(COLUMNS)) if table else None
+        found: Counter[tuple[str, str]] = Counter()
+        if table:
+            found.update(zip(table["rule"].to_pylist(), table["outcome"].to_pylist(), strict=True))
+        self.unreadable = found[UNREADABLE, "unknown"]
+        for n, rule in enumerate(self.rules):
+            failed, unknown = found[rule.id, "failed"], found[rule.id, "unknown"]
+            self.rules[n] = rule._replace(
+                counts=rule.counts._replace(failed=failed, unknown=unknown)
+            )
+
+    def accept_findings(self) -> None:
+        for n, rule in enumerate(self.rules):
+            taken = rule.counts.baselined + rule.counts.failed + rule.counts.unknown
+            self.rules[n] = rule._replace(counts=rule.counts._replace(baselined=taken))
+        self.set_findings(None)
 
     @property
     def findings(self) -> "pa.Table":

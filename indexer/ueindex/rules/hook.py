@@ -7,10 +7,10 @@ import sys
 from pathlib import Path
 from typing import Final
 
+from ueindex.files import write_bytes
 from ueindex.git import GitError, Repository
 from ueindex.project import Project
 from ueindex.reporter import Reporter
-from ueindex.text_files import replacing
 
 _SHELL: Final = re.compile(rb"#![^\n]*[/ ](?:ba|da|k|z)?sh(?:\.exe)?(?:[ \t\r][^\n]*)?\n")
 _SHEBANG: Final = b"#!/bin/sh\n"
@@ -51,9 +51,9 @@ def _add_to(hook: Path, call: bytes, reporter: Reporter) -> None:
     # At the top, since the rest of a script may end with exit or exec.
     shebang, _, rest = script.partition(b"\n")
     hook.parent.mkdir(parents=True, exist_ok=True)
-    with replacing(hook) as draft:
-        draft.write_bytes(shebang + b"\n" + call + rest)
-        draft.chmod(0o755)
+    write_bytes(hook, shebang + b"\n" + call + rest)
+    if not os.access(hook, os.X_OK):
+        hook.chmod(0o755)
 
 
 def _call(folder: str, arguments: str) -> bytes:
@@ -79,6 +79,7 @@ def _set_aside(hook: Path, script: bytes, reporter: Reporter) -> bytes:
     kept.parent.mkdir(exist_ok=True)
     if hook.is_symlink():
         kept.symlink_to(os.path.relpath(hook.resolve(), kept.parent))
+        hook.unlink()
     else:
         hook.rename(kept)
     reporter.notice(f"Moved the earlier hook to {kept}, and the new one runs it.")

@@ -1,19 +1,18 @@
 """Gathers the rules: those built in, those of the config, and those of the files it includes."""
 
-import glob
-import posixpath
+import os
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from fnmatch import fnmatch
-from pathlib import Path
+from fnmatch import fnmatchcase
+from pathlib import Path, PurePath
 from typing import Any, Final, NamedTuple
 
 from ueindex.blueprints.settings import Effects
 from ueindex.classes.declarations import Declarations
 from ueindex.errors import ConfigError, QueryError, suggestion
-from ueindex.project import Config, Project
+from ueindex.project import Config, FileTree, Project
 from ueindex.project.config import SECTIONS, Place
 from ueindex.references.settings import settings_of
 from ueindex.rules import paths
@@ -62,17 +61,16 @@ class LoadedRule:
         """Give a fault in SQL the place where that SQL was written."""
         import duckdb
 
-        from ueindex.store.database import is_corrupt
+        from ueindex.sql.errors import explanation, is_corrupt, is_interrupt
 
         try:
             yield
         except QueryError as error:
             raise self.error(option, str(error)) from None
         except duckdb.Error as error:
-            if is_corrupt(error) or isinstance(error.__cause__, KeyboardInterrupt):
+            if is_corrupt(error) or is_interrupt(error):
                 raise
-            # What follows quotes the SQL that we generated.
-            raise self.error(option, re.split(r"\s+LINE \d+:", str(error))[0].strip()) from None
+            raise self.error(option, explanation(error)) from None
 
     def covers(self, *path: str) -> str:
         """A condition on `path`: SQL for a package in lower case, in one spelling or several."""
@@ -129,26 +127,19 @@ class RuleBook:
         picked = {rule for name in select for rule in self.named(name)}
         return [rule for rule in self.rules if (rule in picked if select else rule.is_on)]
 
-    def would_read(self, file: str) -> bool:
-        """Whether a file, named as in the index, holds rules or would if it were on disk."""
-        path = self.project.root / file
-        if path.resolve() in (config.file.resolve() for config in self.files):
-            return True
-        patterns = (posixpath.normpath(_glob(each)) for each in as_tuple(self.settings.include))
-        return not path.exists() and any(fnmatch(file, p.replace("**/", "*")) for p in patterns)
-
     def _included(self) -> Iterator[Config]:
-        config, root = self.project.config, self.project.root
-        seen = {config.file.resolve()}
+        config, files = self.project.config, self.project.files
+        seen = {files.real_path(config.file)}
         for pattern in as_tuple(self.settings.include):
-            names = sorted(glob.glob(_glob(pattern), root_dir=root, recursive=True))
-            if not names:
-                problem = f"No file matches '{pattern}'. Paths start at {root}."
+            path = PurePath(pattern.strip().replace("\\", "/"))
+            start, parts = self.project.root / path.anchor, path.parts[bool(path.anchor) :]
+            if not (found := sorted(_matching(files, start, parts))):
+                problem = f"No file matches '{pattern}'. Paths start at {self.project.root}."
                 raise config.error(("check", "include"), problem)
-            for file in (root / name for name in names):
-                if file.resolve() not in seen:
-                    seen.add(file.resolve())
-                    yield _only_rules(Config.load(file))
+            for file in found:
+                if files.real_path(file) not in seen:
+                    seen.add(files.real_path(file))
+                    yield _only_rules(Config(file, files.read_text(file)))
 
     def _read_rules(self, config: Config, *, is_built_in: bool) -> None:
         for position, spec in enumerate(config.section("rule", list[Rule], [])):
@@ -205,8 +196,25 @@ class RuleBook:
             raise config.error(place, str(error)) from None
 
 
-def _glob(pattern: str) -> str:
-    return pattern.strip().replace("\\", "/").replace("[", "[[]")
+def _matching(files: FileTree, place: Path, parts: Sequence[str]) -> Iterator[Path]:
+    """The files below `place` that a pattern with *, ? and ** names, in any letter case."""
+    if not parts:
+        yield from () if files.is_folder(place) else [place]
+        return
+    first, rest = parts[0].lower(), parts[1:]
+    if first == "**":
+        yield from _matching(files, place, rest or ["*"])
+    if first == ".." or not re.search(r"[*?]", first):
+        is_spelt_right = first == ".." or (rest and files.is_folder(place / parts[0]))
+        child = place / parts[0] if is_spelt_right else files.entries(place).get(first)
+        yield from _matching(files, Path(os.path.normpath(child)), rest) if child else ()
+        return
+    for name, child in files.entries(place).items():
+        if name[0] != "." and fnmatchcase(name, first.replace("[", "[[]")):
+            if first != "**":
+                yield from _matching(files, child, rest)
+            elif files.is_folder(child):
+                yield from _matching(files, child, parts)
 
 
 def _any_matches(spellings: Sequence[str], patterns: list[str]) -> str:

@@ -76,10 +76,12 @@ class WholeQuery:
 
     def _tested(self, path: str) -> str:
         """What a row shows, and what the query's conditions tested of its package."""
-        texts = self._others()
+        texts = {name: text for name, text in self._others().items() if name[0] != "_"}
+        if "key" in self._types:
+            texts = {name: f"nullif({text}, found.key::VARCHAR)" for name, text in texts.items()}
         if "message" in self._types:
             # Ours also name nodes, which the editor numbers anew.
-            numbers = r"regexp_extract_all(found.message, '\b\d+\b')::VARCHAR"
+            numbers = r"nullif(regexp_extract_all(found.message, '\b\d+\b')::VARCHAR, '[]')"
             texts["message"] = numbers if self.rule.is_built_in else self._shown("message")
         parts = [messages.tested(texts)]
         for each in self._read:
@@ -116,7 +118,7 @@ class WholeQuery:
                                name || ' cannot be judged without ' || {missing} AS message,
                                {rule.excused(path)} OR {rule.spec.unknown == "skip"} AS is_skipped
                         {each.rows} AND {is_unread} AND {rule.covers(path)}
-                        AND {self._scope.holds(path)} AND {path} NOT IN
+                        AND {self._scope.allows(path)} AND {path} NOT IN
                             (SELECT {path} FROM {self._rows} WHERE package IS NOT NULL)"""
                 )
 
@@ -154,7 +156,7 @@ class WholeQuery:
                            OR {is_unknown} AND {rule.spec.unknown == "skip"} AS is_skipped
                 FROM {found} AS found
                 WHERE coalesce({rule.covers(path, folder)}, true)
-                  AND {self._scope.concerns(path, related)}"""
+                  AND coalesce({self._scope.allows(path)}, true)"""
         )
         self._add_unread()
         ((findings, skipped),) = session.rows(

@@ -47,7 +47,8 @@ def summary(result: CheckResult) -> str:
         f"{counts.checked:,} checked, {counts.failed:,} failed, {counts.unknown:,} unknown, "
         f"{counts.skipped:,} skipped"
     )
-    return f"{text}, {counts.baselined:,} in the baseline." if counts.baselined else f"{text}."
+    text += f", {counts.baselined:,} in the baseline" if counts.baselined else ""
+    return f"{text}, {result.old:,} from before the change." if result.old else f"{text}."
 
 
 def stale_notice(result: CheckResult, *, whole: bool = False) -> str:

@@ -19,6 +19,10 @@ if TYPE_CHECKING:
 _TO_UPDATE: Final = ("ueindex.scan.update",)
 
 
+class NoPackages(ProjectError):
+    pass
+
+
 class ScanSummary(NamedTuple):
     statuses: dict[str, int]
     """How many packages the index now holds, by status."""
@@ -67,7 +71,7 @@ def refresh(
             folders = ", ".join(mount.prefix for mount in project.mounts) or "no Content folder"
             if base:
                 store.forget()
-            raise ProjectError(
+            raise NoPackages(
                 f"{project.root}: There are no packages here (looked in: {folders}). "
                 "Check --project, and that the content is synced."
             )

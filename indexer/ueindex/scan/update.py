@@ -1,7 +1,7 @@
 """Applies what a survey found to the index, in one transaction."""
 
 import os
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from typing import Final
 
 import pyarrow as pa
@@ -36,7 +36,7 @@ def apply(
 
         work = _plan(found.changed, kept, writer.next_id())
         writer.delete([row.package_id for row in outdated])
-        total = read_into(writer, work, pool, reporter)
+        total = _read_into(writer, work, pool, reporter)
 
         present = {
             task.mount.prefix + file.replace(os.sep, "/")
@@ -49,11 +49,15 @@ def apply(
     return writer.manifest, total, removed
 
 
-def read_into(writer: Writer, work: list[tasks.ReadTask], pool: Pool, reporter: Reporter) -> int:
-    done, total = 0, sum(len(task.files) for task in work)
-    pool.grow(total // _FILES_PER_WORKER)
+def read_tasks(work: list[tasks.ReadTask], pool: Pool) -> Iterable[tasks.TableRows]:
+    pool.grow(sum(len(task.files) for task in work) // _FILES_PER_WORKER)
     # For one task, workers would import the reader for nothing, and crowd out DuckDB's threads.
-    for rows in pool.run(read_packages, work) if len(work) > 1 else map(read_packages, work):
+    return pool.run(read_packages, work) if len(work) > 1 else map(read_packages, work)
+
+
+def _read_into(writer: Writer, work: list[tasks.ReadTask], pool: Pool, reporter: Reporter) -> int:
+    done, total = 0, sum(len(task.files) for task in work)
+    for rows in read_tasks(work, pool):
         writer.append(rows)
         done += len(rows["package_rows"])
         if total - done < _FILES_PER_WORKER * len(pool.workers):
@@ -97,15 +101,19 @@ def _keep_hidden(
         rows[prefix] = f"{mount.name}/{inner}", problem
         rows |= {f: (package, problem) for f, package in absent.items() if f.startswith(prefix)}
     if rows:
-        first_id = writer.next_id()
-        columns = {
-            "package_id": range(first_id, first_id + len(rows)),
-            "file": list(rows),
-            "package": [package for package, _ in rows.values()],
-            "problem": [problem for _, problem in rows.values()],
-            "status": ["unreadable"] * len(rows),
-            "folder": [0] * len(rows),
-            "stamp": [UNSETTLED] * len(rows),
-        }
-        writer.append({"package_rows": pa.table(columns)})
+        writer.append(unreadable_rows(rows, writer.next_id()))
     return set(rows)
+
+
+def unreadable_rows(files: dict[str, tuple[str, str]], first_id: int) -> tasks.TableRows:
+    """`files` has the package and the problem of each."""
+    columns = {
+        "package_id": range(first_id, first_id + len(files)),
+        "file": list(files),
+        "package": [package for package, _ in files.values()],
+        "problem": [problem for _, problem in files.values()],
+        "status": ["unreadable"] * len(files),
+        "folder": [0] * len(files),
+        "stamp": [UNSETTLED] * len(files),
+    }
+    return {"package_rows": pa.table(columns)}

@@ -5,6 +5,7 @@ import pytest
 
 from projects import Project
 from repositories import Repo, needs_git, needs_lfs, plain_git  # noqa: F401
+from ueindex.changes.states import state_at
 from ueindex.git import STAGED, WORKING, GitError, Repository, last_committers
 from ueindex.git.lfs import read_pointer
 from ueindex.project import find_project
@@ -44,7 +45,7 @@ def test_changes_between_every_kind_of_version(project, git, tmp_path_factory):
         C: "added",
     }
     folder = tmp_path_factory.mktemp("blobs")
-    assert contents(repository.overlay(STAGED, folder)) == {
+    assert contents(state_at(find_project(project.root), repository, STAGED, folder).replaced) == {
         A: "3",
         C: None,
         "Content/L_BuiltData.uasset": None,
@@ -155,7 +156,7 @@ def test_a_plugin_in_a_submodule(project, tmp_path):
     repository = opened(project.root)
     assert repository.changes(empty, first)[file] == "added"
     assert repository.changes(first, WORKING) == {file: "modified"}
-    assert contents(repository.overlay(STAGED, tmp_path)) == {file: "1"}
+    assert contents(repository.write_blobs(STAGED, [file], tmp_path)) == {file: "1"}
 
 
 @needs_lfs
@@ -177,15 +178,16 @@ def test_lfs_objects_come_from_the_local_store(project, tmp_path, storage):
 
 def test_a_partial_clone_is_never_filled_in(project, tmp_path):
     git = Repo(project.root)
-    project.write(A, "1")
+    project.write(A, "1"), project.write(B, "kept")
     git.commit()
     project.write(A, "2")
     git.commit()
     git("config", "uploadpack.allowFilter", "true")
     git("clone", "--filter=blob:none", project.root.as_uri(), tmp_path / "clone")
     packs = set((tmp_path / "clone/.git/objects/pack").iterdir())
-    with pytest.raises(GitError, match="never fetches"):
-        opened(tmp_path / "clone").write_blobs("HEAD~1", [A], tmp_path)
+    blobs = opened(tmp_path / "clone").write_blobs("HEAD~1", [A, B, C], tmp_path)
+    assert "never fetches" in blobs[A].problem
+    assert (blobs[B].read_text(), blobs[C]) == ("kept", None)
     assert set((tmp_path / "clone/.git/objects/pack").iterdir()) == packs
 
 

@@ -5,7 +5,10 @@ import pytest
 from projects import LFS_POINTER
 from ueindex import ConfigError
 
-LINES = ["missing-reference\t/Game/Old Rock\t/Game/Gone", "size\t/Game/Props/T_Big"]
+LINES = [
+    "missing-reference\t/Game/Old Rock\t/Game/Gone",
+    "size\t/Game/Props/T_Big\ttested: dimensions.x = 4096",
+]
 
 
 @pytest.fixture
@@ -53,7 +56,7 @@ def test_a_partial_update_keeps_the_other_entries(old):
 
     old.open().check(["/Game/T_New"], select=["size"], rewrite_baseline="update")
 
-    assert lines(old) == [*LINES, "size\t/Game/T_New"]
+    assert lines(old) == [*LINES, "size\t/Game/T_New\ttested: dimensions.x = 4096"]
 
 
 def test_an_unreadable_package_is_never_accepted(old):
@@ -72,12 +75,12 @@ def test_findings_without_a_key_take_a_line_each(project, rule):
     project.asset("/Game/T_A")
     budget(["Level1", "Props"], 10)
     project.open().check(rewrite_baseline="update")
-    budget(["Level1", "Level2", "Maps"], 2000)
+    budget(["Level1", "Level2", "Maps"], 10)
 
     result = project.open().check()
 
-    assert [each.message for each in result.each()] == ["Level2 holds 2000", "Maps holds 2000"]
-    assert result.stale == ["r\t-\tProps holds N"]
+    assert [each.message for each in result.each()] == ["Level2 holds 10", "Maps holds 10"]
+    assert result.stale == ["r\t-\tProps holds N\ttested: folder = Props, size = 10"]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
@@ -108,3 +111,65 @@ def test_an_accepted_unknown_does_not_hide_a_failure(old, found):
     old.asset("/Game/T_Bare", tags={"Dimensions": "8192x8192"})
 
     assert found(old.open().check()) == {"T_Bare": "failed"}
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"class_": "Texture2D", "require": "Dimensions.x <= 64", "message": "Too large"},
+        {"class_": "Texture2D", "when": "Dimensions.x > 64", "require": "false"},
+        {"require": "(SELECT max(Dimensions.x) FROM Texture2D t WHERE t.name = this.name) <= 64"},
+        {"query": "SELECT package, Dimensions FROM Texture2D"},
+        {"query": "SELECT package FROM Texture2D WHERE Dimensions.x > 64"},
+    ],
+)
+def test_a_finding_whose_values_change_is_new(project, rule, options):
+    project.asset("/Game/T", tags={"Dimensions": "4096x4096"})
+    project.configure(rule(**options))
+    project.open().check(rewrite_baseline="update")
+    project.asset("/Game/T", tags={"Dimensions": "4096x4096", "Other": "1"}, engine="5.3")
+    project.configure(rule(**options | {"message": "Reworded"}))
+    assert project.open().check().passed
+
+    project.asset("/Game/T", tags={"Dimensions": "8192x8192"})
+
+    assert not project.open().check().passed
+
+
+def test_lines_of_the_first_format_hold_and_gain_their_values(old):
+    header = "# Findings that `ueindex check` accepts: rule, package and key, between tabs."
+    old.write("ueindex-baseline.txt", f"{header}\n{LINES[0]}\nsize\t/Game/Props/T_Big\n")
+    assert old.open().check().passed
+    assert "--prune-baseline" in old.notices
+
+    old.open().check(rewrite_baseline="prune")
+
+    assert lines(old) == LINES
+
+
+def test_a_rewrite_keeps_comments_order_and_line_ends(old):
+    mine = ["# Until the beta", LINES[1], "", "# Ask Art", LINES[0], "size\t/Game/Gone", "# End"]
+    file = old.write("ueindex-baseline.txt", "\r\n".join(mine))
+    old.asset("/Game/Props/T_Big", tags={"Dimensions": "8192x8192"})
+    old.asset("/Game/A", tags={"Dimensions": "4096x4096"})
+
+    old.open().check(rewrite_baseline="update")
+
+    assert file.read_bytes().decode().split("\r\n")[1:] == [
+        "size\t/Game/A\ttested: dimensions.x = 4096",
+        "# Until the beta",
+        LINES[1].replace("4096", "8192"),
+        *mine[2:5],
+        "# End",
+        "",
+    ]
+
+
+def test_a_tested_path_is_not_written_out(project, rule):
+    project.asset("/Game/T", tags={"Source": "C:/Users/someone/T.png"})
+    project.configure(rule(require="Source = ''"))
+
+    project.open().check(rewrite_baseline="update")
+
+    assert "someone" not in lines(project)[0]
+    assert project.open().check().passed

@@ -315,7 +315,7 @@ def test_an_unstaged_edit_to_the_rules_lets_nothing_through(project, git, edit):
     git("add", ".")
     edit(project.root / "ueindex.toml")
 
-    with pytest.raises(UeindexError, match="changes that are not staged"):
-        project.open().check(staged=True)
+    assert told(project.open().check(staged=True)) == [("size", "T_New")]
+    assert "without the changes on disk" in project.notices
     git("add", "ueindex.toml")
     assert project.open().check(staged=True).passed

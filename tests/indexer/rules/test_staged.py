@@ -52,15 +52,19 @@ def test_the_engine_is_the_staged_one(project, git):
     assert project.open().check(staged=True).passed
 
 
-def test_only_an_unstaged_edit_that_moves_plugins_is_refused(project, git):
-    stage_user(project, git, "/Game/A/T_Used")
-    describe(project, Description="Unrelated"), project.write("Config/DefaultEngine.ini", "[B]")
+def test_plugin_folders_are_the_staged_ones(project, git):
+    descriptor = describe(project, AdditionalPluginDirectories=["Extra"])
+    project.asset("/Kit/T_Kit")
+    (project.root / "Extra").mkdir()
+    (project.root / "Plugins/Kit").rename(project.root / "Extra/Kit")
+    git("add", "Extra")
+    stage_user(project, git, "/Kit/T_Kit")
+    assert missing(project) == ["/Kit/T_Kit"]
+
+    git("add", descriptor)
+    describe(project)
+
     assert missing(project) == []
-
-    describe(project, AdditionalPluginDirectories=["Extra"])
-
-    with pytest.raises(UeindexError, match="AdditionalPluginDirectories is not staged"):
-        missing(project)
 
 
 @pytest.mark.parametrize("name", ["DefaultEngine.ini", "DefaultGame.ini"])
@@ -77,21 +81,16 @@ def test_redirects_are_the_staged_ones(project, git, name):
     assert missing(project) == []
 
 
-def test_included_rules_must_be_as_staged(project, git, rule):
+def test_included_rules_are_the_staged_ones(project, git, rule):
     project.configure('[check]\ninclude = ["Rules/**/*.toml"]')
-    strict = project.write("Rules/a.toml", rule(require="false"))
+    strict = project.write("Rules/Deep/a.toml", rule(require="false"))
     project.write("Rules/b.toml", "")
     git.commit()
     stage_user(project, git)
     strict.unlink()
-    with pytest.raises(UeindexError, match=r"a\.toml: It has changes that are not staged"):
-        missing(project)
-
-    git("restore", strict)
     project.write("Rules/c.toml", '[[exception]]\nrules = "r"\npaths = "/Game"\nreason = "Mine"')
 
-    with pytest.raises(UeindexError, match=r"c\.toml: It has changes that are not staged"):
-        missing(project)
+    assert [each.package for each in project.open().check(staged=True).each()] == ["/Game/A/M_New"]
 
 
 def test_a_config_that_leaves_git_excuses_nothing(project, git):
@@ -100,8 +99,17 @@ def test_a_config_that_leaves_git_excuses_nothing(project, git):
     git("rm", "--cached", "ueindex.toml")
     stage_user(project, git, "/Game/Gone")
 
-    with pytest.raises(UeindexError, match="not staged"):
-        missing(project)
+    assert missing(project) == ["/Game/Gone"]
+
+
+def test_a_config_that_git_never_had_counts_as_on_disk(project, git, rule):
+    (
+        project.configure('[check]\ninclude = "mine.toml"'),
+        project.write("mine.toml", rule(require="false")),
+    )
+    stage_user(project, git)
+
+    assert [each.package for each in project.open().check(staged=True).each()] == ["/Game/A/M_New"]
 
 
 def test_a_baseline_that_leaves_git_excuses_nothing_unless_it_is_ignored(project, git):
@@ -125,12 +133,11 @@ def test_a_plugin_removed_from_disk_alone_still_uses_assets(project, git, folder
     assert missing(project) == ["/Game/A/T_Other"]
 
 
-def test_a_descriptor_removed_from_disk_alone_is_refused(project, git):
+def test_a_descriptor_removed_from_disk_alone_still_mounts(project, git):
     (project.root / "Plugins/Tools/Tools.uplugin").unlink()
     git("rm", "Content/A/T_Other.uasset")
 
-    with pytest.raises(UeindexError, match="its removal is not staged"):
-        missing(project)
+    assert missing(project) == ["/Game/A/T_Other"]
 
 
 @pytest.mark.parametrize(
@@ -147,6 +154,14 @@ def test_a_plugin_cannot_lose_a_name_that_is_in_use(project, git, command):
     assert missing(project) == ["/Tools/T_Tool"]
 
 
+def test_a_plugin_that_stays_enabled_cannot_be_removed_while_in_use(project, git):
+    describe(project, Plugins=[{"Name": "Tools", "Enabled": True}])
+    git.commit()
+    git("rm", "-r", "Plugins")
+
+    assert missing(project) == ["/Tools/T_Tool"]
+
+
 def test_a_plugin_may_move(project, git):
     git("mv", "Plugins/Tools", "Plugins/Elsewhere")
 
@@ -158,7 +173,7 @@ def test_a_commit_of_bad_sql_alone_is_stopped(project, git, rule):
     assert project.open().check(staged=True).passed
     assert not project.open().path.exists()
     git("add", project.configure(rule(require="false")))
-    assert project.open().check(staged=True).passed
+    assert project.open().check(staged=True).counts.failed == 4
 
     git("add", project.configure(rule(require="nonsense (")))
 
@@ -198,8 +213,7 @@ def test_a_flag_hides_no_edit_of_the_config(project, git, flag):
 
     project.configure('[check]\ndisable = ["missing-reference"]')
 
-    with pytest.raises(UeindexError, match="not staged"):
-        missing(project)
+    assert missing(project) == ["/Game/Gone"]
 
 
 def test_a_change_outside_a_sparse_checkout_is_judged(project, git):
@@ -239,6 +253,7 @@ def module(project, git, tmp_path):
     plugin = Project(tmp_path / "Upstream")
     (plugin.root / "Game.uproject").rename(plugin.root / "Kit.uplugin")
     plugin.asset("/Game/T_Kit"), plugin.write(".gitignore", "Local/")
+    plugin.write("Kit.uplugin", '{"CanContainContent": true}')
     plugin.write("Config/DefaultKit.ini", REDIRECT)
     Repo(plugin.root).commit()
     git("submodule", "add", plugin.root, "Plugins/Kit")

@@ -1,0 +1,66 @@
+"""A change, however it was named."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Final, Literal
+
+from ueindex.project import Project
+from ueindex.project.plugins import Plugin
+from ueindex.project.state import State, is_package
+
+if TYPE_CHECKING:
+    from ueindex.git import Repository
+
+Action = Literal["added", "modified", "deleted"]
+Rows = Callable[[str, Mapping[str, object]], list[tuple[Any, ...]]]
+"""Runs SQL on an index of the disk that is up to date."""
+
+DESCRIPTORS: Final = (".uproject", ".uplugin")
+SOURCES: Final = (".h", ".hpp", ".inl", ".cpp", ".cc", ".cxx")
+_DESCRIPTIONS: Final = (*DESCRIPTORS, ".ini", *SOURCES)
+
+
+class Change(ABC):
+    """The files are named as in the index."""
+
+    repository: "Repository | None" = None
+    is_exact = True
+    """False if `before` only stands in for an earlier state that is not known."""
+
+    def __init__(self, disk: Project, files: Mapping[str, Action]) -> None:
+        self.disk, self.files = disk, files
+
+    @abstractmethod
+    def after(self, rows: Rows | None = None) -> State:
+        """Without `rows`, the state may hold packages that it should not."""
+
+    @abstractmethod
+    def before(self, after: State) -> State: ...
+
+    @cached_property
+    def former(self) -> Project:
+        return self.before(self.after()).project
+
+    def with_removed_plugins(self, project: Project, shipped: frozenset[str]) -> Project:
+        """One that is removed and stays enabled must not pass for one that the engine has.
+
+        `shipped` names those that do come with it.
+        """
+        absent = project.enabled - shipped - {plugin.name.lower() for plugin in project.plugins}
+        deleted = (f for f, action in self.files.items() if action == "deleted")
+        removed = [
+            Plugin(file.stem, file.parent, {"CanContainContent": True}, is_enabled=True)
+            for file in (project.root / f for f in deleted if f.lower().endswith(".uplugin"))
+            if file.stem.lower() in absent
+        ]
+        return project._replace(plugins=(*project.plugins, *removed))
+
+    def authors(self) -> list[tuple[str, str | None]]:
+        """Who changed each file, as far as the change itself tells."""
+        return []
+
+
+def describes_project(file: str) -> bool:
+    """Whether the engine may learn of packages from it, or of what they hold."""
+    return is_package(file) or file.lower().endswith(_DESCRIPTIONS)

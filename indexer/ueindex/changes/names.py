@@ -1,0 +1,173 @@
+"""Files as people and their tools name them: on disk, in git, in a Perforce depot or in Unreal."""
+
+import os
+import re
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+from typing import Final, NamedTuple
+from unicodedata import normalize
+
+from ueindex.changes.states import project_folders
+from ueindex.errors import QueryError
+from ueindex.project import DISK, Project
+from ueindex.project.discovery import PACKAGE_SUFFIXES
+from ueindex.project.state import is_package
+
+MENTION: Final = re.compile(r"\.(?:uasset|umap)\b", re.IGNORECASE)
+_WILDCARD: Final = re.compile(r"/\S*(?:\.\.\.|\*)|\*\S*[/.]")
+_ANY_ENDING: Final = ("...", "*")
+_COPIED_REFERENCE: Final = re.compile(r"""[\w/.]+'"?(/[^'"]+)"?'""")
+_GIT_ESCAPES: Final = re.compile(r"(?:\\[23][0-7]{2})+")
+_PLUGIN_HOMES: Final = ("plugins", "mods")
+
+
+class _Place(NamedTuple):
+    folder: str
+    """Absolute, and spelt as on disk."""
+    prefix: str
+    """As the index spells it."""
+    is_likely: bool
+    """Whether a project keeps files there."""
+
+
+def plain(line: str) -> str:
+    """A path with `/`, without the quotes that a shell, git or the editor put around it."""
+    text = line.strip().strip("\ufeff\x1a").strip()
+    if len(text) > 1 and text[0] == text[-1] and text[0] in "\"'":
+        # Git writes the bytes of a name that is not ASCII in octal.
+        text = _GIT_ESCAPES.sub(
+            lambda found: os.fsdecode(bytes(int(n, 8) for n in found[0].split("\\")[1:])),
+            text[1:-1],
+        )
+    if reference := _COPIED_REFERENCE.fullmatch(text):
+        return reference[1]
+    return text.replace("\\", "/")
+
+
+class Names:
+    """Letter case counts for nothing, whatever the file system thinks. A folder is listed once."""
+
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        homes = (*project_folders(project), *(mount.prefix for mount in project.mounts))
+        self._homes = tuple(f"{home.lower().rstrip('/')}/" for home in homes if home)
+        self._is_game = any(mount.name == "/Game" for mount in project.mounts)
+        self._listing, self._places = cache(_listing), cache(self._find_places)
+        self._on_disk = cache(self._find_on_disk)
+
+    def files(self, path: str) -> dict[str, bool]:
+        """The files that a name stands for, as the index spells them, and whether each exists."""
+        # Either would be taken for one deleted file, and pass.
+        if len(MENTION.findall(path)) > 1 or (
+            _WILDCARD.search(path) and (path.endswith(_ANY_ENDING) or self.may_be_content(path))
+        ):
+            raise QueryError(
+                f"{path}: This stands for several files. Give a folder, or one path at a time."
+            )
+        if MENTION.search(path) and not is_package(path):
+            return {}
+        is_mount = path.lower().rstrip("/") in (m.name.lower() for m in self._project.mounts)
+        folder, slash, name = (path.rstrip("/") + "/." * is_mount).rpartition("/")
+        places, stem = self._places(folder + slash), name.partition(".")[0]
+        for place in places:
+            is_anywhere = place.is_likely or not is_package(name)
+            if (is_anywhere or place is places[0]) and (found := self._in(place, name, stem)):
+                return dict.fromkeys(found, True)
+        if stem and not is_package(name) and self._mounted(folder + slash):
+            name = f"{stem}.uasset"
+        elif not os.path.splitext(name)[1]:
+            return {}
+        likely = (place.prefix for place in places if place.is_likely)
+        prefix = next(likely, None if is_package(name) else "")
+        return {} if prefix is None else {prefix + name: False}
+
+    def _in(self, place: _Place, name: str, stem: str) -> list[str]:
+        """The file of this name, the packages in the folder of this name, or the package."""
+        listing = self._listing(place.folder)
+        spelt = name if name in (".", "..") else listing.get(name) or listing.get(_folded(name))
+        if spelt and (is_package(name) or not os.path.isdir(os.path.join(place.folder, spelt))):
+            return [place.prefix + spelt]
+        if is_package(name):
+            return []
+        if spelt:
+            folder = Path(os.path.normpath(os.path.join(place.folder, spelt)))
+            found = DISK.walk([folder], PACKAGE_SUFFIXES, strict=False)
+            files = (self._places(f"{f.parent.as_posix()}/")[0].prefix + f.name for f in found)
+            if packages := list(filter(self._project.locate, files)):
+                return packages
+        names = (listing.get(_folded(stem + suffix)) for suffix in PACKAGE_SUFFIXES)
+        return [place.prefix + name for name in names if name and place.is_likely]
+
+    def may_be_content(self, path: str) -> bool:
+        is_mounted = bool(self._mounted(f"{path}/"))
+        return is_mounted or bool(MENTION.search(path)) or "/content/" in f"/{path.lower()}"
+
+    def is_folder(self, path: str) -> bool:
+        places = self._places(f"{path.rstrip('/')}/")
+        return any(place.is_likely and os.path.isdir(place.folder) for place in places)
+
+    def holds_package_path(self, line: str) -> bool:
+        """Whether one stands among other text, as in `Texture2D /Game/T_A`."""
+        mounts = "|".join(re.escape(mount.name) for mount in self._project.mounts)
+        return bool(re.search(rf"""[\s'"=(,](?:{mounts})/""", line, re.IGNORECASE))
+
+    def _mounted(self, folder: str) -> list[str]:
+        """The places on disk of what may be a folder of packages, such as `/Game/Props/`."""
+        return [
+            os.path.join(self._project.root, mount.prefix, folder[len(mount.name) + 1 :])
+            for mount in self._project.mounts
+            if folder.lower().startswith(f"{mount.name.lower()}/")
+        ]
+
+    def _find_places(self, folder: str) -> list[_Place]:
+        """Where on disk a folder may be, the likeliest first."""
+        return [self._place(os.path.abspath(each)) for each in self._candidates(folder)]
+
+    def _candidates(self, folder: str) -> Iterator[str]:
+        root, is_depot = self._project.root, folder.startswith("//")
+        if not is_depot or os.path.abspath(folder).startswith(root.drive or "\0"):
+            yield folder or "."
+        yield from self._mounted(folder)
+        if is_depot or not os.path.isabs(folder):
+            # It may start at the project's root, or above that in a repository or a depot.
+            parts = folder.strip("/").split("/")
+            for start, part in enumerate([*parts, ""]):
+                yield os.path.join(root, *parts[start:])
+                if self._is_game and part.lower() in _PLUGIN_HOMES:
+                    break  # the Content further on is a plugin's, even if that plugin is gone
+
+    def _place(self, folder: str) -> _Place:
+        """The project may be reached through a link, and so may a folder of it."""
+        project, folder = self._project, self._on_disk(folder)
+        prefix = f"{project.file_of(Path(folder))}/".removeprefix("./")
+        if not project.locate(f"{prefix}.uasset"):
+            real = Path(folder).resolve()
+            homes = [(mount.prefix, project.root / mount.prefix) for mount in project.mounts]
+            for start, home in (*homes, ("", project.root)):
+                if real.is_relative_to(home.resolve()):
+                    inner = real.relative_to(home.resolve()).as_posix()
+                    prefix = start + f"{inner}/".removeprefix("./")
+                    break
+        is_likely = prefix.lower().startswith(self._homes) or project.locate(f"{prefix}.uasset")
+        return _Place(folder, prefix, bool(is_likely))
+
+    def _find_on_disk(self, folder: str) -> str:
+        parent, name = os.path.split(folder)
+        if not name or os.path.lexists(folder):
+            return folder
+        parent = self._on_disk(parent)
+        return os.path.join(parent, self._listing(parent).get(_folded(name), name))
+
+
+def _listing(folder: str) -> dict[str, str]:
+    """Each name under itself, and folded."""
+    try:
+        names = os.listdir(folder)
+    except (OSError, ValueError):
+        return {}
+    return {_folded(name): name for name in names} | {name: name for name in names}
+
+
+def _folded(name: str) -> str:
+    return normalize("NFC", name).lower()

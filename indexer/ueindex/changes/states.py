@@ -1,0 +1,129 @@
+"""The project as git has it, where the disk has something else or nothing."""
+
+import posixpath
+from collections.abc import Collection, Mapping
+from functools import partial
+from pathlib import Path
+from typing import Final
+
+from ueindex.changes.change import DESCRIPTORS, Action, describes_project
+from ueindex.git import STAGED, WORKING, GitError, Repository, Version
+from ueindex.project import Project
+from ueindex.project.config import CONFIG_NAME
+from ueindex.project.files import Content
+from ueindex.project.state import Lacking, State, is_package
+
+_USUAL_FOLDERS: Final = (
+    *("Content", "Plugins", "Mods", "Platforms", "Restricted", "Config", "Source"),
+    CONFIG_NAME,  # which may be a link
+)
+_UNKNOWN: Final = Lacking("Git has no content for it under this name. Check the links above it.")
+
+
+def project_folders(project: Project) -> list[str]:
+    """Where a project's files may be, whether or not any is there now."""
+    extra = project.descriptor.get("AdditionalPluginDirectories", [])
+    return [*_USUAL_FOLDERS, *(posixpath.normpath(f.replace("\\", "/")) for f in extra)]
+
+
+def is_within(project: Project, file: str) -> bool:
+    """False for the files of the repository's other projects."""
+    inside = tuple(f"{folder.lower()}/" for folder in project_folders(project))
+    return not file.startswith("../") or file.lower().startswith(inside)
+
+
+def on_disk(disk: Project, repository: Repository, folder: Path) -> State:
+    """The working tree, with what a sparse checkout leaves out. Blobs go below `folder`."""
+    return undone(State(disk), repository, STAGED, _absent(repository), folder)
+
+
+def whole_project(disk: Project, folder: Path) -> State | None:
+    """Likewise, in a repository or not. None if the disk has it all."""
+    try:
+        repository = Repository.of(disk)
+    except GitError:
+        return None
+    repository.require_submodules(project_folders(disk))
+    state = on_disk(disk, repository, folder)
+    return state if state.replaced else None
+
+
+def state_at(
+    disk: Project,
+    repository: Repository,
+    version: Version,
+    folder: Path,
+    doubtful: Collection[str] | None = None,
+) -> State:
+    """`doubtful` names the only folders that may hold untracked packages, if that is known."""
+    if version is WORKING:
+        return on_disk(disk, repository, folder)
+    compare = partial(
+        repository.changes, version, WORKING, also_in=project_folders(disk), follow_links=True
+    )
+    # What git ignores may be a user's own config or a vendor's source, but no asset or redirect.
+    configs = [disk.file_of(home / "Config") for home in disk.homes]
+    ignored = compare(untracked_in=None if doubtful is None else [*doubtful, *configs])
+    changed = compare(ignored=False, untracked_in=_beside_content(disk))
+    changed |= {f: ignored[f] for f in ignored if is_package(f) or f.lower().endswith(".ini")}
+    for file in _never_added(repository, version, changed):
+        del changed[file]
+    return undone(State(disk), repository, version, _absent(repository) | changed, folder)
+
+
+def undone(
+    state: State,
+    repository: Repository,
+    version: Version,
+    changed: Mapping[str, Action],
+    folder: Path,
+) -> State:
+    """`state` with the files that have `changed` since a version put back as they were in it."""
+
+    def fetch(files: Collection[str]) -> dict[str, Path | Lacking]:
+        blobs = repository.write_blobs(version, files, folder)
+        return {file: blob or _UNKNOWN for file, blob in blobs.items()}
+
+    def read(file: str) -> bytes:
+        blob = fetch([file])[file]
+        return blob.read() if isinstance(blob, Lacking) else blob.read_bytes()
+
+    former = [file for file, action in changed.items() if action != "added"]
+    likely = [f for f in former if describes_project(f) and is_within(state.project, f)]
+    contents: dict[str, Content | Lacking | None] = dict.fromkeys(changed)
+    contents |= {file: partial(read, file) for file in former}
+    contents |= fetch([file for file in likely if not is_package(file)])
+    state = state.with_files(contents)
+    packages = dict.fromkeys(filter(is_package, changed))
+    return state.with_packages(packages | fetch(list(filter(state.project.locate, former))))
+
+
+def _absent(repository: Repository) -> dict[str, Action]:
+    return dict.fromkeys(repository.absent(), "deleted")
+
+
+def _beside_content(disk: Project) -> list[str]:
+    """The project's own files and folders, but for those that hold packages alone."""
+    mounted = {mount.prefix.lower() for mount in disk.mounts}
+    names = {*project_folders(disk), *(p.name for p in disk.files.entries(disk.root).values())}
+    return [name for name in names if f"{name.lower()}/" not in mounted and name != ".git"]
+
+
+def _never_added(
+    repository: Repository, version: Version, changed: Mapping[str, Action]
+) -> list[str]:
+    """A descriptor that git never had still counts. So does such a config, with its includes."""
+    untracked = [file for file, action in changed.items() if action == "added"]
+    at_root = [file for file in untracked if "/" not in file]
+    if not at_root or version is not STAGED:
+        return []
+    leaving = repository.changes("HEAD", STAGED)
+    endings = {file.lower().rpartition(".")[2] for file in leaving if "/" not in file}
+    own = [
+        file
+        for file in at_root
+        if file.lower().endswith(DESCRIPTORS) and file.lower().rpartition(".")[2] not in endings
+    ]
+    if any(file.lower() == CONFIG_NAME and file not in leaving for file in at_root):
+        own += (file for file in untracked if file.lower().endswith(".toml"))
+    return own

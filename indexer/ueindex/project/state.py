@@ -1,0 +1,50 @@
+"""A project as it is somewhere other than on disk: in a commit, or before a change."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from types import MappingProxyType
+from typing import NamedTuple
+
+from ueindex.project.discovery import PACKAGE_SUFFIXES, Project, load_project
+from ueindex.project.files import DISK, Content, Overlay
+
+
+class Lacking(NamedTuple):
+    """Stands for the content of a file that exists and cannot be had."""
+
+    problem: str
+
+    def read(self) -> bytes:
+        raise OSError(0, self.problem.rstrip("."))
+
+
+Contents = Mapping[str, Path | Lacking | None]
+"""By file, named as in the index: where its bytes are, or None if it does not exist."""
+
+
+class State(NamedTuple):
+    project: Project
+    replaced: Contents = MappingProxyType({})
+    """The package files that are not as on disk."""
+
+    def with_files(self, contents: Mapping[str, Content | Lacking | None]) -> "State":
+        """The project is found anew. Of a package, only whether it exists counts here."""
+        if not contents:
+            return self
+        root = self.project.root
+        files = {root / f: c.read if isinstance(c, Lacking) else c for f, c in contents.items()}
+        return self._replace(project=load_project(root, Overlay(files, self.project.files)))
+
+    def with_packages(self, contents: Contents) -> "State":
+        return self._replace(replaced={**self.replaced, **contents})
+
+    def differences_from(self, disk: Project) -> Contents:
+        """The package files whose rows in an index of the disk do not hold for this state."""
+        ours, indexed = ({(m.name, m.prefix) for m in p.mounts} for p in (self.project, disk))
+        remounted = (disk.root / prefix for _, prefix in ours ^ indexed)
+        found = DISK.walk(remounted, PACKAGE_SUFFIXES, strict=False)
+        return {disk.file_of(path): path for path in found} | dict(self.replaced)
+
+
+def is_package(file: str) -> bool:
+    return file.lower().endswith(PACKAGE_SUFFIXES)

@@ -1,0 +1,264 @@
+"""The check of a change: the whole check after it, less what a whole check found before it.
+
+The changed packages answer for all of their findings, old or new.
+"""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Final
+
+from ueindex.changes.change import DESCRIPTORS, SOURCES, Change, describes_project
+from ueindex.changes.states import is_within, project_folders
+from ueindex.core import Core
+from ueindex.errors import ConfigError, ProjectError, QueryError
+from ueindex.project import Project
+from ueindex.project.redirects import redirects_in_ini
+from ueindex.project.state import State, is_package
+from ueindex.query.session import Session
+from ueindex.references.mounts import engine_plugins
+from ueindex.reporter import Reporter, count_of
+from ueindex.rules.checking import Check, Options
+from ueindex.rules.evaluation import FINDINGS
+from ueindex.rules.findings import SEVERITIES, UNREADABLE, CheckResult
+from ueindex.rules.loading import RuleBook
+from ueindex.store.database import literal
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+_SAME: Final = "lower(rule), outcome, lower(package), key, graph, node, missing, tested"
+"""What makes a finding the same in two states. Its wording and its file may differ."""
+
+
+def check_change(core: Core, change: Change, options: Options) -> CheckResult:
+    if not any(map(describes_project, change.files)):
+        check = Check(change.after().project, options)
+        if not _changed_settings(check, change) and not _deletes_rules(change):
+            return CheckResult(check.project.root)
+    with core.one_scan():
+        return _Gate(core, change, options).result()
+
+
+def _changed_settings(check: Check, change: Change) -> list[str]:
+    """Those of the changed files that hold this check's rules or its baseline."""
+    paths = [config.file for config in check.book.files]
+    paths += [check.baseline.file.resolve()] if check.baseline else []
+    read = {check.project.file_of(path).lower() for path in paths}
+    return [file for file in change.files if file.lower() in read]
+
+
+def _deletes_rules(change: Change) -> bool:
+    """Which files held rules, the state after the change does not show."""
+    deleted = [file for file, action in change.files.items() if action == "deleted"]
+    return any(file.lower().endswith(".toml") for file in deleted)
+
+
+class _Gate:
+    def __init__(self, core: Core, change: Change, options: Options) -> None:
+        self._core, self._change, self._options = core, change, options
+        self._notice = core.reporter.notice
+        after = change.after(self._rows)
+        project = change.with_removed_plugins(after.project, engine_plugins())
+        self._after = after._replace(project=project)
+        if not core.refresh:  # the rest of the index may be stale, but not what is judged
+            root, replaced = change.disk.root, self._after.replaced
+            paths = {f: root / f for f in filter(is_package, change.files) if f not in replaced}
+            self._after = self._after.with_packages(
+                {file: path if path.exists() else None for file, path in paths.items()}
+            )
+        self._check = Check(self._after.project, options)
+        self._settings = _changed_settings(self._check, change)
+        self._packages = self._changed_packages()
+        self._reaches_all = bool(self._settings) or self._takes_away()
+        """Whether the change may break a package that we cannot look into."""
+        if change.repository and self._reaches_all:
+            change.repository.require_submodules(project_folders(change.disk))
+
+    def _takes_away(self) -> bool:
+        """Whether a package, a plugin or a redirect may be gone."""
+        change = self._change
+        for file, action in change.files.items():
+            if file.lower().endswith(DESCRIPTORS) or (action == "deleted" and is_package(file)):
+                return True
+        if not any(file.lower().endswith(".ini") for file in change.files):
+            return False
+        try:
+            before = set(redirects_in_ini(change.before(self._after).project))
+        except (ConfigError, ProjectError):
+            return True
+        return not change.is_exact or before != set(redirects_in_ini(self._after.project))
+
+    def _rows(self, query: str, parameters: Mapping[str, object]) -> list[tuple[Any, ...]]:
+        disk = State(self._change.disk)
+        return self._core.ask(
+            lambda session: session.rows(query, parameters), state=disk, reporter=Reporter()
+        )
+
+    def _changed_packages(self) -> set[str]:
+        """In lower case."""
+        change, project = self._change, self._after.project
+        names = {f: project.package_of(f) for f in change.files if is_package(f)}
+        strays = [
+            file
+            for file, name in names.items()
+            if not name and change.files[file] != "deleted" and is_within(project, file)
+            if not (change.repository and any(map(project.locate, change.repository.aliases(file))))
+        ]
+        if strays:
+            self._notice(
+                f"Not checked: {count_of(len(strays), 'package')} outside the project's content, "
+                f"such as {strays[0]}. To check them, add their folder under [mounts]."
+            )
+        self._count = sum(
+            bool(name) or (change.files[file] == "deleted" and is_within(project, file))
+            for file, name in names.items()
+        )
+        return {name.lower() for name in names.values() if name}
+
+    def result(self) -> CheckResult:
+        check = self._check
+        result, findings = self._core.ask(self._check_after, state=self._after)
+        if findings is not None and not all(findings["is_ours"].unique().to_pylist()):
+            findings, result.old = self._new_among(findings)
+        result.packages = self._count
+        if check.baseline:
+            entries = check.baseline.entries
+            check.stale = [n for n in check.stale if entries[n].package.lower() in self._packages]
+        self._point_out_unstaged()
+        return check.conclude(result, findings, self._notice)
+
+    def _check_after(self, session: Session) -> "tuple[CheckResult, pa.Table | None]":
+        result = self._check.run(session, self._change, self._packages)
+        changed = session.load({"path": "VARCHAR"}, ([name] for name in self._packages))
+        tests = [f"lower(package) IN (FROM {changed})"]
+        if self._reaches_all:
+            tests.append(f"rule = '{UNREADABLE}'")
+        if not self._change.is_exact:
+            tests += self._doubts(session)
+        ours = f"coalesce({' OR '.join(tests)}, false) AS is_ours"
+        return result, self._check.findings(session, [ours, _identity(result)])
+
+    def _doubts(self, session: Session) -> list[str]:
+        """Conditions for the findings that may be new, though a stand-in state has them too."""
+        files, check = self._change.files, self._check
+        edited = [file for file, action in files.items() if action != "added"]
+        unknown = [
+            file
+            for file in edited
+            if file in self._settings
+            or (files[file] == "deleted" and file.lower().endswith(".toml"))
+            or file.lower().endswith((".ini", *DESCRIPTORS))
+            if files[file] != "deleted" or not file.lower().endswith(".uplugin")
+        ]
+        if unknown:
+            assumed = {"true": f"it cannot tell what {unknown[0]} held before"}
+        else:
+            own = [rule for rule in check.rules if not rule.is_built_in]
+            assumed = {
+                f"rule = {literal(rule.id)}": f"the rule {rule.id} compares packages"
+                for rule in own
+                if edited and check.evaluation.combines_packages(rule)
+            }
+            if any(file.lower().endswith(SOURCES) for file in edited):
+                assumed["outcome = 'unknown' AND rule <> 'unreadable'"] = "it names C++ files"
+            if own and (heirs := self._heirs(session, edited)):
+                ids = ", ".join(literal(rule.id) for rule in own)
+                test = f"rule IN ({ids}) AND lower(package) IN (FROM {heirs})"
+                assumed[test] = "they may inherit from a listed Blueprint"
+        changed = session.load({"path": "VARCHAR"}, ([name] for name in self._packages))
+        elsewhere = f"coalesce(lower(package) NOT IN (FROM {changed}), true)"
+        for test, reason in assumed.items():
+            ((count,),) = session.rows(
+                f"SELECT count(*) FROM {FINDINGS} WHERE ({test}) AND {elsewhere}"
+            )
+            if count:
+                session.notice(
+                    f"A list has no earlier state, so {count_of(count, 'finding')} elsewhere "
+                    f"count as new: {reason}. A baseline accepts the old ones."
+                )
+        return [f"({test})" for test in assumed]
+
+    def _heirs(self, session: Session, files: list[str]) -> str | None:
+        """A table of the packages that load those of these files that are, or were, Blueprints."""
+        names = [name.lower() for f in files if (name := self._after.project.package_of(f))]
+        deleted = {
+            (self._after.project.package_of(file) or "").lower()
+            for file in files
+            if self._change.files[file] == "deleted"
+        }
+        parents = [name for name in names if name in deleted or name in session.ancestry.blueprints]
+        if not parents:
+            return None
+        start = session.load({"path": "VARCHAR"}, ([name] for name in parents))
+        return session.temporary(
+            f"""WITH RECURSIVE users(path) AS (
+                    FROM {start} UNION
+                    SELECT lower(package) FROM users
+                    JOIN dependency_rows ON hard AND lower(target) = path
+                    JOIN package_rows USING (package_id))
+                FROM users"""
+        )
+
+    def _new_among(self, findings: "pa.Table") -> "tuple[pa.Table, int]":
+        """Those that the change has to answer for, and how many others there are."""
+        import numpy as np
+
+        try:
+            before = self._change.before(self._after)
+            check = self._earlier_check(before.project)
+            old = self._core.ask(_identities(check), state=before, reporter=Reporter())
+        except (ConfigError, ProjectError, QueryError) as error:
+            self._notice(
+                f"The project could not be checked as it was, so every finding counts. {error}"
+            )
+            return findings, 0
+        is_new = ~np.isin(findings["identity"].to_numpy(), old)
+        kept = findings.filter(is_new | findings["is_ours"].to_numpy())
+        if not self._change.is_exact and len(kept) < len(findings):
+            self._notice(
+                f"A list has no earlier state, so {count_of(len(findings) - len(kept), 'finding')} "
+                "elsewhere count as old: the project has them without the listed files too."
+            )
+        return kept, len(findings) - len(kept)
+
+    def _earlier_check(self, project: Project) -> Check:
+        """Of the rules that had findings to compare, as far as they existed then."""
+        book, options = RuleBook(project), self._options
+        known = {name.lower() for rule in book.rules for name in (rule.id, rule.group or "")}
+        select = [name for name in options.select if name.strip().lower() in known]
+        earlier = Options(select, options.fail_on, options.baseline)
+        check = Check(project, earlier, book)
+        if options.select and not select:
+            check.rules = []
+        return check
+
+    def _point_out_unstaged(self) -> None:
+        project, check = self._after.project, self._check
+        files = [config.file for config in check.book.files]
+        if check.baseline and not self._options.rewrite_baseline:
+            files.append(check.baseline.file.resolve())
+        for file in files if project.files is not self._change.disk.files else ():
+            if _content(project, file) != _content(self._change.disk, file):
+                self._notice(f"{file} is used as git has it, without the changes on disk.")
+
+
+def _identity(result: CheckResult) -> str:
+    """SQL. A warning that now fails the check is new, and so is a second finding like a first."""
+    failing = [severity for severity in SEVERITIES if result.fails(severity)]
+    same = f"{_SAME}, list_contains({failing}::VARCHAR[], severity)"
+    return f"hash({same}, row_number() OVER (PARTITION BY hash({same}))) AS identity"
+
+
+def _identities(check: Check) -> Callable[[Session], Any]:
+    def question(session: Session) -> Any:
+        query = f"SELECT {_identity(check.run(session))} FROM {FINDINGS}"
+        return session.connection.sql(query).to_arrow_table()[0].to_numpy()
+
+    return question
+
+
+def _content(project: Project, file: Path) -> list[bytes]:
+    try:
+        return project.files.read_bytes(file).splitlines()
+    except OSError:
+        return []

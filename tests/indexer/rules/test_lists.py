@@ -1,0 +1,136 @@
+"""Lists of files, as Perforce prints them, and what is assumed without an earlier state."""
+
+import pytest
+
+from ueindex import UeindexError
+from ueindex.changes.perforce import Line, entries
+
+A, B = "//depot/Game/Content/A - add.uasset", "//depot/Game/Content/B.uasset"
+DESCRIBE = f"""Change 12 by kim@desk on 2026/01/02 10:00:00 *pending*
+
+\tFix Content/Other.uasset and /Game/Other
+\t{B}#1 delete
+
+Affected files ...
+
+... {A}#3 edit
+
+Differences ...
+
+==== {A}#3 (binary+l) ====
+> Content/Other.uasset"""
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (f"{A}#3 - edit change 12 (binary+l)", {A: "modified"}),
+        (f"{A}#3 - move/delete default change (binary) *locked*", {A: "deleted"}),
+        (f"{A} - delete change 12 by kim@desk", {A: "deleted"}),
+        (f"{A} - move/add default change (binary+l)", {A: "added"}),
+        (f"info: {A}#1 - add change 12 (binary)\nexit: 0", {A: "added"}),
+        (f"info1: {A}#1 branch", {A: "added"}),
+        (f"{A}#1 - moved from {B}#4", {A: "added", B: "deleted"}),
+        (f"... {A}#1 moved from {B}#4", {A: "added", B: "deleted"}),
+        (f"... {A}#1 move/add\n... ... moved from {B}#1,#4", {A: "added", B: "deleted"}),
+        (f"... depotFile {A}\n... rev 3\n... action delete\n... desc On {B}\n{B}", {A: "deleted"}),
+        (f"... depotFile0 {A}\n... action0 edit\n... depotFile1 {B}", {A: "modified", B: None}),
+        (f"Description:\n\tOn {B}\n\nFiles:\n\t{A}\t# delete", {A: "deleted"}),
+        (DESCRIBE, {A: "modified"}),
+        ("\n".join(f"info: {line}" for line in DESCRIBE.split("\n")), {A: "modified"}),
+        (f"{A}\n{B}@12", {A: None, B: None}),
+        (
+            "//depot/a%40b.uasset#2 - updating /home/kim/a@b.uasset",
+            {"//depot/a@b.uasset": "modified"},
+        ),
+    ],
+)
+def test_each_form_of_p4_gives_its_files_and_actions(text, expected):
+    assert list(entries(text.split("\n"))) == [Line(*pair) for pair in expected.items()]
+
+
+@pytest.fixture
+def index(project, monkeypatch):
+    project.asset("/Game/T", tags={"Dimensions": "64x64"})
+    project.asset("/Game/M", "Material", hard=["/Game/T"])
+    project.asset("/Game/M_Old", "Material", hard=["/Game/Gone"])
+    monkeypatch.chdir(project.root)
+    return project.open()
+
+
+def failing(result):
+    return sorted(each.package.removeprefix("/Game/") for each in result.each())
+
+
+def test_an_action_outweighs_the_disk(index):
+    assert failing(index.check(listed=["//depot/Game/Content/T.uasset#3 - delete"])) == ["M"]
+    with pytest.raises(UeindexError, match="no such file"):
+        index.check(listed=["//depot/Game/Content/Far/T.uasset#3 - edit change 1 (binary)"])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "",
+        "# Nothing",
+        "File(s) not opened on this client.",
+        "//depot/Game/... - file(s) not opened on this client.",
+        "Perforce client error:\n\tConnect to server failed; check $P4PORT.\n"
+        "\tTCP connect to perforce:1666 failed.\n\tconnect: 10.0.0.1:1666: Connection refused",
+        "error: Your session has expired, please login again.\nexit: 1",
+        "You don't have permission for this operation.",
+        "User kim doesn't exist.",
+    ],
+)
+def test_a_list_without_files_is_refused_unless_allowed(index, text):
+    with pytest.raises(UeindexError, match="--allow-empty"):
+        index.check(listed=text.split("\n"))
+    assert index.check(listed=text.split("\n"), allow_empty=True).passed
+
+
+def test_a_list_that_p4_broke_off_is_refused(index):
+    with pytest.raises(UeindexError, match="may lack files"):
+        index.check(listed=["info: //depot/Game/Content/T.uasset#1 - edit", "exit: 1"])
+
+
+def test_a_byte_of_a_code_page_matters_only_in_a_package(project, index, cli):
+    line = b"//depot/Game/Content/T.uasset#1 - edit\n//depot/Game/Docs/caf\xe9.txt#1 - add\n"
+    assert cli("check", "--files-from", project.write("list", line)).returncode == 0
+
+    done = cli("check", "--files-from", project.write("list", b"Content/caf\xe9.uasset"))
+
+    assert (done.returncode, "UTF-8" in done.stderr) == (2, True)
+
+
+def test_an_old_fault_is_one_that_is_there_without_the_listed_files(project, index):
+    result = index.check(listed=["Content/T.uasset", "Source/Game/Hero.h"])
+
+    assert (result.passed, result.old) == (True, 1)
+    assert "count as old" in project.notices
+
+
+@pytest.mark.parametrize("file", ["ueindex.toml", "Game.uproject", "Config/DefaultEngine.ini"])
+def test_every_fault_is_new_when_settings_were_edited(project, index, file):
+    project.configure(""), project.write("Config/DefaultEngine.ini", "")
+
+    assert failing(index.check(listed=[f"//depot/Game/{file}#2 - edit"])) == ["M_Old"]
+    assert f"what {file} held before" in project.notices
+
+
+@pytest.mark.parametrize("test", ["NOT EXISTS ({} < 128)", "EXISTS ({} >= 128)"])
+def test_a_rule_that_looks_at_a_listed_package_reports_it(project, index, rule, test):
+    require = test.format("FROM Texture2D t WHERE t.Dimensions.x")
+    project.configure(rule(paths="/Game/M", require=require))
+
+    assert failing(index.check(listed=["Content/T.uasset"])) == ["M"]
+
+
+def test_a_value_that_a_listed_parent_no_longer_gives_is_missed(project, index, rule):
+    with project.package("/Game/BP_Parent") as builder:
+        builder.add_blueprint()
+    with project.package("/Game/BP_Child") as builder:
+        builder.add_blueprint("/Game/BP_Parent.BP_Parent_C")
+    project.asset("/Game/DA", "DataAsset", properties={"Damage": 1.0})
+    project.configure(rule(paths="/Game/BP_Child", require="coalesce(Damage, 0) > 0"))
+
+    assert failing(index.check(listed=["Content/BP_Parent.uasset"])) == ["BP_Child"]
