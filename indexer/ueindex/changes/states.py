@@ -54,10 +54,13 @@ def state_at(
     version: Version,
     folder: Path,
     doubtful: Collection[str] | None = None,
+    *,
+    with_packages: bool = True,
 ) -> State:
     """`doubtful` names the only folders that may hold untracked packages, if that is known."""
     if version is WORKING:
-        return on_disk(disk, repository, folder)
+        absent = _absent(repository)
+        return undone(State(disk), repository, STAGED, absent, folder, with_packages=with_packages)
     compare = partial(
         repository.changes, version, WORKING, also_in=project_folders(disk), follow_links=True
     )
@@ -68,7 +71,8 @@ def state_at(
     changed |= {f: ignored[f] for f in ignored if is_package(f) or f.lower().endswith(".ini")}
     for file in _never_added(repository, version, changed):
         del changed[file]
-    return undone(State(disk), repository, version, _absent(repository) | changed, folder)
+    changed = _absent(repository) | changed
+    return undone(State(disk), repository, version, changed, folder, with_packages=with_packages)
 
 
 def undone(
@@ -77,8 +81,13 @@ def undone(
     version: Version,
     changed: Mapping[str, Action],
     folder: Path,
+    *,
+    with_packages: bool = True,
 ) -> State:
-    """`state` with the files that have `changed` since a version put back as they were in it."""
+    """`state` with the files that have `changed` since a version put back as they were in it.
+
+    Without `with_packages`, no package is unpacked, and only the state's project holds.
+    """
 
     def fetch(files: Collection[str]) -> dict[str, Path | Lacking]:
         blobs = repository.write_blobs(version, files, folder)
@@ -94,6 +103,8 @@ def undone(
     contents |= {file: partial(read, file) for file in former}
     contents |= fetch([file for file in likely if not is_package(file)])
     state = state.with_files(contents)
+    if not with_packages:
+        return state
     packages = dict.fromkeys(filter(is_package, changed))
     return state.with_packages(packages | fetch(list(filter(state.project.locate, former))))
 

@@ -1,19 +1,26 @@
 """Two versions of a project in git."""
 
 import posixpath
-from collections.abc import Collection
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Final
 
 import pyarrow as pa
 
+from ueindex.changes.change import Action
+from ueindex.changes.states import project_folders, state_at
 from ueindex.diff.comparison import compare_snapshots
 from ueindex.diff.sides import snapshot_of_files
-from ueindex.errors import QueryError
+from ueindex.errors import ConfigError, ProjectError, QueryError
+from ueindex.export.publishing import own_folders
 from ueindex.git import STAGED, WORKING, Repository, Version
-from ueindex.project import Mount, Project
+from ueindex.project import Project
 from ueindex.project.discovery import PACKAGE_SUFFIXES
+from ueindex.project.state import Lacking
 from ueindex.reporter import Reporter
+
+_NOT_A_FILE: Final = Lacking("Git has no content for it under this name. Check the links above it.")
 
 
 def compare_revisions(
@@ -27,19 +34,26 @@ def compare_revisions(
 ) -> pa.Table:
     repository = Repository.of(project)
     versions = _versions(repository, old, new, staged)
-    changes = repository.changes(*versions, ignored=False, also_in=("Content", "Plugins", "Mods"))
-    files = [file for file in changes if file.lower().endswith(PACKAGE_SUFFIXES)]
     snapshots = []
-    with TemporaryDirectory(prefix="ueindex-") as folder:
-        for version, absent in zip(versions, ("added", "deleted"), strict=True):
-            present = [file for file in files if changes[file] != absent]
-            then = _with_former_mounts(project, repository, version, present, changes)
-            names = {file: name for file in present if (name := then.package_of(file))}
-            paths = repository.write_blobs(version, names, Path(folder))
-            found = {names[file]: path for file, path in paths.items() if isinstance(path, Path)}
+    with TemporaryDirectory(prefix="ueindex-") as scratch:
+        folder = Path(scratch)
+        sides = [_project_at(project, repository, version, folder) for version in versions]
+        changed = _changed_files(repository, versions, sides)
+        remounted = _remounted(*sides) - set(changed)
+        for version, side, absent in zip(versions, sides, ("added", "deleted"), strict=True):
+            present = [*(file for file in changed if changed[file] != absent), *sorted(remounted)]
+            names = {file: name for file in present if (name := side.package_of(file))}
+            found = {
+                # An unchanged file may be in a mount outside the repository.
+                names[file]: blob or (project.root / file if file in remounted else _NOT_A_FILE)
+                for file, blob in repository.write_blobs(version, names, folder).items()
+            }
             extensions = {name: posixpath.splitext(file)[1] for file, name in names.items()}
             snapshots.append(snapshot_of_files(found, extensions, jobs, reporter))
-    return compare_snapshots(snapshots[0], snapshots[1], keep_user_names)
+    if versions[1] is WORKING and (outside := _outside(project, repository)):
+        reporter.notice(f"Not compared, since git has no history of it: {', '.join(outside)}.")
+    folders = [folder for side in sides for folder in own_folders(side)]
+    return compare_snapshots(snapshots[0], snapshots[1], keep_user_names, folders=folders)
 
 
 def _versions(
@@ -56,25 +70,36 @@ def _versions(
     return repository.resolve(old), repository.resolve(new)
 
 
-def _with_former_mounts(
-    project: Project,
-    repository: Repository,
-    version: Version,
-    packages: list[str],
-    changed: Collection[str],
-) -> Project:
-    """The project, with the content folders that it had in that version and has no longer."""
-    if version is WORKING or all(map(project.locate, packages)):
-        return project
-    is_plugin = any(project.root.glob("*.uplugin"))
-    mounts = [Mount(f"/{project.name if is_plugin else 'Game'}", "", "Content/")]
-    for file in (*repository.files(version), *changed):
-        home, name = posixpath.split(file)
-        is_ours = (
-            not home.startswith("..")
-            if is_plugin
-            else home.lower().startswith(("plugins/", "mods/"))
-        )
-        if is_ours and home and name.lower().endswith(".uplugin"):
-            mounts.append(Mount(f"/{name.rpartition('.')[0]}", "", f"{home}/Content/"))
-    return project._replace(mounts=(*project.mounts, *mounts))
+def _project_at(disk: Project, repository: Repository, version: Version, folder: Path) -> Project:
+    try:
+        return state_at(disk, repository, version, folder, (), with_packages=False).project
+    except (ConfigError, ProjectError) as error:
+        place = f"revision {version[:10]}" if isinstance(version, str) else version.value
+        raise type(error)(f"Cannot tell which packages {place} has. There: {error}") from None
+
+
+def _changed_files(
+    repository: Repository, versions: tuple[str, Version], sides: Sequence[Project]
+) -> Mapping[str, Action]:
+    folders = {
+        folder
+        for side in sides
+        for folder in (*project_folders(side), *(mount.prefix for mount in side.mounts))
+    }
+    return repository.changes(*versions, ignored=False, also_in=sorted(folders), follow_links=True)
+
+
+def _outside(project: Project, repository: Repository) -> list[str]:
+    """The mounts that lie outside the repository."""
+    folders = {mount.name: (project.root / mount.prefix).resolve() for mount in project.mounts}
+    return [name for name in folders if not folders[name].is_relative_to(repository.git.top)]
+
+
+def _remounted(old: Project, new: Project) -> set[str]:
+    """The files of both sides whose package has another name, as after renaming a .uplugin."""
+    before, after = ({(mount.name, mount.prefix) for mount in side.mounts} for side in (old, new))
+    folders = [old.root / prefix for _, prefix in before ^ after]
+    in_old, in_new = (
+        set(map(side.file_of, side.files.walk(folders, PACKAGE_SUFFIXES))) for side in (old, new)
+    )
+    return {file for file in in_old & in_new if old.package_of(file) != new.package_of(file)}

@@ -21,7 +21,7 @@ from ueindex.errors import QueryError
 from ueindex.export.contents import is_export
 from ueindex.git.lfs import read_pointer
 from ueindex.project.discovery import PACKAGE_SUFFIXES, long_path
-from ueindex.project.state import State
+from ueindex.project.state import Lacking, State
 from ueindex.query.session import Session
 from ueindex.reporter import Reporter
 from ueparse.properties import property_trees
@@ -43,7 +43,10 @@ class _ProgressOnly(Reporter):
 
 
 def snapshot_of_files(
-    files: Mapping[str, Path], extensions: Mapping[str, str], jobs: int | None, reporter: Reporter
+    files: Mapping[str, Path | Lacking],
+    extensions: Mapping[str, str],
+    jobs: int | None,
+    reporter: Reporter,
 ) -> Snapshot:
     """`files` has each package's file. They are indexed in a project that is made for them.
 
@@ -70,18 +73,22 @@ def snapshot_of_files(
         )
 
 
-def _empty_rows(session: Session, files: Mapping[str, Path]) -> Iterator[tuple[str, str]]:
+def _empty_rows(session: Session, files: Mapping[str, Path | Lacking]) -> Iterator[tuple[str, str]]:
     """The index keeps only values, so it has nothing of a DataTable row that stores none."""
     for (package,) in session.rows(
         """SELECT DISTINCT package FROM tag_rows JOIN package_rows USING (package_id)
            WHERE key = 'RowStructure' AND status = 'ok'"""
     ):
+        if isinstance(file := files[package], Lacking):
+            continue
         with suppress(ueparse.AssetError):  # its properties then say why
-            trees = property_trees(ueparse.read(long_path(files[package])).package, package)
+            trees = property_trees(ueparse.read(long_path(file)).package, package)
             yield from ((package, name) for name, tree in trees.items() if not tree)
 
 
-def _content(package: str, path: Path, extension: str | None) -> Content:
+def _content(package: str, path: Path | Lacking, extension: str | None) -> Content:
+    if isinstance(path, Lacking):
+        return Content(package, None, None, extension)
     file = Path(long_path(path))
     try:
         if pointer := read_pointer(file):

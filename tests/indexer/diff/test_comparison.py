@@ -1,11 +1,13 @@
+import json
 import shutil
+import sys
 
 import pytest
 
 from corpus import CORPUS, needs_corpus
 from projects import LFS_POINTER, rows
 from repositories import Repo, needs_git, needs_lfs, plain_git  # noqa: F401
-from ueindex import QueryError
+from ueindex import ProjectError, QueryError
 from ueindex.diff import compare, writing
 from ueparse.builder import Name, Ref, Struct
 
@@ -259,3 +261,89 @@ def test_exports_show_a_change_that_only_the_checksum_tells(project, tmp_path):
 
     assert heads(compare(tmp_path / "old", tmp_path / "new")) == [("changed", *["/Game/T"] * 2)]
     assert len(compare(tmp_path / "old", tmp_path / "old")) == 0
+
+
+@needs_git
+@pytest.mark.parametrize("home", ["Extra", "Platforms/Windows/Plugins", "../Shared"])
+def test_each_revision_has_the_plugins_that_check_would_find(project, home):
+    git = Repo(project.root.parent)
+    extra = [] if home.startswith("Platforms") else [home]
+    project.write("Game.uproject", json.dumps({"AdditionalPluginDirectories": extra}))
+    project.write(f"{home}/Guns/Guns.uplugin", "{}")
+    project.write(f"{home}/Guns/Content/T.uasset", project.asset("/Game/T").read_bytes())
+    git.commit()
+    shutil.rmtree(project.root / home)
+    project.write("Game.uproject", "{}")
+    removed = [("removed", "/Guns/T", None)]
+
+    assert heads(project.open().diff()) == removed
+    git.commit()
+    assert heads(project.open().diff("HEAD~1", "HEAD")) == removed
+
+
+@needs_git
+def test_a_renamed_plugin_moves_packages_whose_files_did_not_change(project):
+    git = Repo(project.root)
+    project.asset("/Guns/T"), project.asset("/Game/A"), git.commit()
+    git("mv", "Plugins/Guns/Guns.uplugin", "Plugins/Guns/Arms.uplugin")
+
+    assert heads(project.open().diff(staged=True)) == [("moved", "/Guns/T", "/Arms/T")]
+
+
+@needs_git
+@pytest.mark.skipif(sys.platform == "win32", reason="needs links")
+def test_a_change_behind_a_link_is_a_change(project):
+    git = Repo(project.root.parent)
+    (project.root.parent / "Art").mkdir()
+    (project.root / "Content/Art").symlink_to("../../Art")
+    for width in ("1", "2"):
+        project.asset("/Game/Art/T", tags={"Width": width}), git.commit()
+
+    assert details(project.open().diff("HEAD~1", "HEAD")) == [("tag", "Width", "changed", "1", "2")]
+
+
+@needs_git
+def test_an_absent_blob_costs_only_its_own_package(project):
+    git = Repo(project.root)
+    for width in ("1", "2"):
+        project.asset("/Game/A", tags={"Width": width})
+        project.asset("/Game/B", tags={"Height": width}), git.commit()
+    blob = git("rev-parse", "HEAD~1:Content/A.uasset")
+    (lost := project.root / ".git/objects" / blob[:2] / blob[2:]).chmod(0o600)
+    lost.unlink()
+
+    changes = project.open().diff("HEAD~1", "HEAD")
+
+    assert [head[:2] for head in heads(changes)] == [
+        ("not comparable", "/Game/A"),
+        ("changed", "/Game/B"),
+    ]
+    assert blob in details(changes)[0][3]
+    assert writing.summary(writing.assets_of(changes)).endswith("Size: +0 bytes.")
+
+
+@needs_git
+def test_before_the_first_commit_every_package_is_added(project):
+    Repo(project.root), project.asset("/Guns/T")
+
+    assert heads(project.open().diff()) == [("added", None, "/Guns/T")]
+
+
+@needs_git
+def test_a_revision_whose_plugins_cannot_be_told_is_named(project):
+    git = Repo(project.root)
+    project.asset("/Game/T"), project.write("Game.uproject", "{")
+    broken = git.commit()
+    project.write("Game.uproject", "{}")
+
+    with pytest.raises(ProjectError, match=f"revision {broken[:10]} has.*not JSON"):
+        project.open().diff()
+
+
+@needs_git
+def test_a_mount_outside_the_repository_is_named(project, tmp_path, notices):
+    (tmp_path / "Library").mkdir(), project.configure('[mounts]\nLibrary = "../Library"')
+    Repo(project.root).commit()
+
+    assert len(project.open().diff()) == 0
+    assert "no history of it: /Library." in notices
