@@ -104,6 +104,9 @@ def test_the_examples_run_and_print_what_is_shown(page, repository, cli, capsys)
             printed = run_command(cli, "ueindex check")
         if shown and printed:
             assert shows(shown, *printed), f"{code}\n{''.join(printed)}"
+    if page.name == "README.md":
+        for line in re.findall(r"^\| `(ueindex [^`]+)`", text_of(page), re.MULTILINE):
+            run_command(cli, line)
 
 
 def unportable(text):
@@ -126,6 +129,11 @@ def test_unportable_commands_are_found():
     good = ['ueindex find "a && b # c"', """ueindex sql "SELECT 'a'\""""]
 
     assert unportable("\n".join(["```sh", *bad, *good, "```"])) == bad
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_commands_work_in_every_shell(page):
+    assert unportable(text_of(page)) == []
 
 
 def commands(group):

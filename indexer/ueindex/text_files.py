@@ -1,9 +1,6 @@
-"""Files that people write for us, and files that we write for them."""
+"""Files that people write for us. `files.py` writes theirs."""
 
 import json
-import os
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 from ueindex.errors import ConfigError
@@ -23,14 +20,3 @@ def read_text(file: Path, errors: str = "strict") -> str:
         return decode(file.read_bytes(), file, errors)
     except OSError as error:
         raise ConfigError(f"{file}: Cannot read it ({error.strerror}). Check the path.") from None
-
-
-@contextmanager
-def replacing(file: Path) -> Iterator[Path]:
-    """Yield a path to write to, which then takes the place of `file`: whole or not at all."""
-    draft = file.with_name(f".{file.name}.{os.getpid()}")
-    try:
-        yield draft
-        draft.replace(file)
-    finally:
-        draft.unlink(missing_ok=True)
