@@ -2,7 +2,7 @@
 
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -15,10 +15,7 @@ from ueindex_cli.options import (
     ProjectOption,
     open_index,
 )
-from ueindex_cli.output import print_result, stderr
-
-if TYPE_CHECKING:
-    from ueindex.index import Index
+from ueindex_cli.output import print_result, save_drawing
 
 
 def graph(
@@ -68,19 +65,4 @@ def graph(
     elif svg is None:
         print_result(opened.graphs(asset, name), output_format)
     else:
-        _publish(opened, opened.draw_graph(asset, name), svg, keep_user_names)
-
-
-def _publish(opened: "Index", drawing: str, svg: Path, keep_user_names: bool) -> None:
-    from ueindex.export.publishing import check_destination, mask_for
-    from ueindex.files import writing_output
-    from ueindex.formats import printable_lines
-
-    drawing = printable_lines(drawing if keep_user_names else mask_for(opened).text(drawing))
-    if str(svg) == "-":
-        sys.stdout.write(drawing)
-        return
-    check_destination(opened, svg)
-    with writing_output(svg) as out:
-        out.write(drawing)
-    stderr(f"Wrote {svg}")
+        save_drawing(opened, opened.draw_graph(asset, name), svg, keep_user_names)

@@ -57,6 +57,22 @@ def print_result(
             stderr(count_of(len(table), "row"))
 
 
+def save_drawing(opened: "Index", drawing: str, svg: Path, keep_user_names: bool) -> None:
+    """Write what `--svg` asks for. `-` is stdout."""
+    from ueindex.export.publishing import check_destination, mask_for
+    from ueindex.files import writing_output
+    from ueindex.formats import printable_lines
+
+    drawing = printable_lines(drawing if keep_user_names else mask_for(opened).text(drawing))
+    if str(svg) == "-":
+        sys.stdout.write(drawing)
+        return
+    check_destination(opened, svg)
+    with writing_output(svg) as out:
+        out.write(drawing)
+    stderr(f"Wrote {svg}")
+
+
 def print_table(table: "pa.Table") -> None:
     """On a terminal, cells are shortened to fit. In a pipe they are whole."""
     import pyarrow as pa

@@ -9,8 +9,14 @@ from typing import Annotated, Any
 import typer
 
 from ueindex import RunError
-from ueindex_cli.options import IndexOption, NoRefreshOption, ProjectOption, open_index
-from ueindex_cli.output import stderr
+from ueindex_cli.options import (
+    IndexOption,
+    KeepUserNamesOption,
+    NoRefreshOption,
+    ProjectOption,
+    open_index,
+)
+from ueindex_cli.output import save_drawing
 
 
 class RunFormat(StrEnum):
@@ -73,6 +79,7 @@ def run(
         RunFormat,
         typer.Option("--format", "-f", case_sensitive=False, help="How to print the result."),
     ] = RunFormat.TEXT,
+    keep_user_names: KeepUserNamesOption = False,
     project: ProjectOption = None,
     index: IndexOption = None,
     no_refresh: NoRefreshOption = False,
@@ -93,8 +100,9 @@ def run(
     if graph is not None and svg is None:
         raise typer.BadParameter("--graph picks the graph for --svg")
     given = _values("--input", inputs), _values("--set", variables), _values("--call", calls)
+    opened = open_index(project, index, no_refresh)
     try:
-        result = open_index(project, index, no_refresh).run(
+        result = opened.run(
             asset,
             entry,
             given[0],
@@ -108,11 +116,6 @@ def run(
         result = error.result
     sys.stdout.write(result.to_json() if output_format is RunFormat.JSON else result.to_text())
     if svg is not None:
-        from ueindex.files import writing_output
-
-        drawing = result.draw(graph)
-        with writing_output(svg) as out:
-            out.write(drawing)
-        stderr(f"Wrote {svg}")
+        save_drawing(opened, result.draw(graph), svg, keep_user_names)
     if result.stopped:
         raise RunError(result.stopped)

@@ -3,6 +3,7 @@
 import io
 import json
 import shlex
+from xml.etree import ElementTree
 
 import pyarrow as pa
 import pytest
@@ -153,3 +154,13 @@ def test_every_command_gets_the_path_as_typed(game, capsys, command):
 
     assert run([name, path.replace("/Game", "C:/Program Files/Git/Game")]) < 2
     assert "/Game/Home/Hall/T" in capsys.readouterr().out
+
+
+def test_a_drawing_names_no_user(game):
+    with game.package("/Game/BP") as builder:
+        graph = builder.add_blueprint().event_graph()
+        graph.event().then(graph.call("Load").takes("File", "string", "C:/Users/ann/a"))
+
+    assert run(["graph", "BP", "--svg", "a.svg"]) == 0
+    text = "".join(ElementTree.parse("a.svg").getroot().itertext())
+    assert ("C:/Users/USER/a" in text, "Users/ann" in text) == (True, False)
