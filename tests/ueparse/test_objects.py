@@ -288,7 +288,7 @@ def test_rows_leave_python_as_they_are_read(read, tmp_path):
     file = str(builder.write(tmp_path / "A.uasset"))
     (batch,) = ueparse.read_batches([file])
     tracemalloc.start()
-    contents = ueparse.properties.read_objects_in([batch], ["/Game/A"])
+    contents = read_objects(batch, ["/Game/A"])
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
 
@@ -307,3 +307,7 @@ def test_trees_of_every_object(tmp_path):
 @pytest.mark.parametrize("engine", ["4.27", "5.4"])
 def test_a_mutated_map_gives_sound_tables_or_a_problem(tmp_path, engine):
     check_mutants(level(engine).write(tmp_path / "original/L.umap"), tmp_path, 150)
+
+
+def test_no_files_give_empty_tables(read):
+    assert [t.schema for t in read()[:3]] == [t.schema for t in read(level())[:3]]

@@ -204,3 +204,15 @@ def test_main_objects_keep_their_names_among_the_rest():
 )
 def test_mutated_inner_objects(name, tmp_path):
     check_mutants(next(SHARED.rglob(name)), tmp_path, 25)
+
+
+def test_an_animation_blueprints_nodes_and_compiled_tables_have_no_rows():
+    objects = package(next(SHARED.rglob("AB_Als.uasset")))
+    nodes = [o for o in objects if "AnimGraphNode_" in (o["class"] or "")]
+    (generated,) = (o for o in objects if o["name"] == "AB_Als_C")
+    (defaults,) = (o for o in objects if o["role"] == "defaults")
+
+    assert {(o["is_graph_node"], len(o["values"])) for o in nodes} == {(True, 0)}
+    assert "crc32" in generated["values"]["AnimNodeData"]
+    assert generated["parent_class"] == "/Script/ALS.AlsAnimationInstance"
+    assert defaults["archetype"] == "/Script/ALS.Default__AlsAnimationInstance"

@@ -5,7 +5,7 @@ import struct
 import pytest
 
 import ueparse
-from ueparse.builder import Map, Name, PackageBuilder, Raw
+from ueparse.builder import Map, Name, PackageBuilder, Raw, Set
 from ueparse.builder.encoder import int32, string
 from ueparse.package import RF_PUBLIC
 from ueparse.properties import stored_values
@@ -165,3 +165,74 @@ def test_numbers_in_an_unnamed_struct_are_not_taken_for_a_vector(values_of, engi
     assert list(values) == ["P", "P[Head]"]
     assert values["P[Head]"][0] == "bytes"
     assert values["P[Head]"][1].startswith(f"{len(stored.data)} bytes")
+
+
+@pytest.mark.parametrize("engine", ["4.27", "5.3"])
+@pytest.mark.parametrize("element", [int32(7), int32(7, 8), int32(7, 8, 9)], ids=len)
+def test_an_old_set_or_map_of_small_structs_is_read(values_of, engine, element):
+    builder, point = PackageBuilder("/Game/A", engine), Raw("Point", element)
+    stored = {"Set": Set([point] * 40), "Map": Map({point: {"Cost": 3}})}
+    builder.add_asset("DataAsset", properties=stored)
+    values = values_of(builder)
+
+    assert values["Set"] == ("entries", "40")
+    assert values["Set[39]"][1].startswith(f"{len(element)} bytes")
+    assert values[f"Map[{values['Set[0]'][1]}].Cost"] == ("integer", "3")
+
+
+def test_the_oldest_maps_name_no_types_and_stay_bytes(values_of):
+    builder = PackageBuilder("/Game/A", "4.13")
+    builder.add_asset("DataAsset", properties={"Full": Map({1: 2}), "Empty": Map({})})
+    values = values_of(builder)
+
+    assert (values["Full"][0], values["Empty"]) == ("bytes", ("entries", "0"))
+
+
+@pytest.mark.parametrize("engine", ["5.1", "5.4"])
+def test_attribute_curves(values_of, engine):
+    builder = PackageBuilder("/Game/A", engine)
+    name, keys = builder.encoder.name, builder.encoder.tag_list({"Value": 1.0}) * 2
+    path = name("/Script/Engine") + name("FloatAnimationAttribute") + string("")
+    identifier = Raw("AnimationAttributeIdentifier", name("Heat") + name("hand") + int32(4) + path)
+    curve = Raw("AttributeCurve", struct.pack("<i2f", 2, 0, 1) + path + keys)
+    builder.add_asset("AnimSequence", properties={"P": Map({identifier: curve})})
+
+    values = values_of(builder)
+    assert values["P[Heat,hand,4,/Script/Engine.FloatAnimationAttribute].Keys"] == ("length", "2")
+
+
+def track(keys):
+    data = b"".join(int32(size, keys) + bytes(size * keys) for size in (12, 16, 12))
+    return {"Name": Name("hand"), "Data": Raw("RawAnimSequenceTrack", data)}
+
+
+@pytest.mark.parametrize(
+    ("tracks", "keys", "path", "kind"),
+    [
+        (2, 16, "P[1].Data.RotKeys[15].W", "float"),
+        (2, 17, "P[1].Data.RotKeys[*]", "bytes"),
+        (33, 1, "P[*]", "bytes"),
+    ],
+)
+def test_many_keys_or_many_tracks_are_samples(builder, values_of, tracks, keys, path, kind):
+    builder.add_asset("AnimSequence", properties={"P": [track(keys)] * tracks})
+
+    assert values_of(builder)[path][0] == kind
+
+
+@pytest.mark.parametrize("version", [b"", b"\0"], ids=["5.2 on", "5.1"])
+@pytest.mark.parametrize("later_fields", [b"", bytes(13)])
+def test_a_property_bag_whatever_its_descriptions_hold(builder, decoded, version, later_fields):
+    if not version:
+        builder.custom_versions[Custom.BAG_WITHOUT_VERSION.key] = 3
+    described = int32(0) + bytes(16) + builder.encoder.name("Speed") + b"\5" + later_fields
+    tags = builder.encoder.tag_list({"Speed": 2.5})
+    data = version + int32(1, 1) + described + int32(len(tags)) + tags
+
+    assert decoded("StructProperty InstancedPropertyBag", data) == {"P.Speed": ("float", "2.5")}
+
+
+def test_a_play_rate(decoded):
+    values = decoded("StructProperty MovieSceneTimeWarpVariant", struct.pack("<id", 1, 0.5))
+
+    assert values == {"P.PlayRate": ("float", "0.5")}

@@ -1,6 +1,6 @@
 """The objects of an editor package, and the properties that it stores for them."""
 
-from ueparse.properties.columns import Contents, read_objects, read_objects_in
+from ueparse.properties.columns import Contents, read_objects
 from ueparse.properties.objects import StoredObject
 from ueparse.properties.output import object_trees, property_trees, stored_values
 
@@ -10,6 +10,5 @@ __all__ = [
     "object_trees",
     "property_trees",
     "read_objects",
-    "read_objects_in",
     "stored_values",
 ]

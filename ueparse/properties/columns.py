@@ -1,7 +1,7 @@
 """The objects and properties of many files, as Arrow tables."""
 
 import os
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from typing import Any, Final, NamedTuple
 
 import numpy as np
@@ -59,7 +59,7 @@ class Contents(NamedTuple):
 
 
 def read_objects(
-    files: Sequence[str],
+    files: Sequence[str] | Batch,
     packages: Sequence[str],
     *,
     classes: Collection[str] | None = None,
@@ -67,6 +67,8 @@ def read_objects(
     with_graph_nodes: bool = False,
 ) -> Contents:
     """Read the objects of `files`, whose package names are `packages`. A bad file fails alone.
+
+    A caller that has read the headers already gives their batch in place of the paths.
 
     `classes` chooses the files with an export of one of these short class names, and only those
     exports' properties are read. With them come the actor that one lies in, and an asset's
@@ -78,28 +80,10 @@ def read_objects(
     Both ignore case, and a file that is not chosen costs no more than its header. Blueprint graph
     nodes are read only `with_graph_nodes`, or if `classes` names them.
     """
-    return read_objects_in(
-        read_batches(files),
-        packages,
-        classes=classes,
-        names=names,
-        with_graph_nodes=with_graph_nodes,
-    )
-
-
-def read_objects_in(
-    batches: Iterable[Batch],
-    packages: Sequence[str],
-    *,
-    classes: Collection[str] | None = None,
-    names: Collection[str] | None = None,
-    with_graph_nodes: bool = False,
-) -> Contents:
-    """`read_objects`, for a caller that has the headers already."""
     classes, names = _lowered(classes), _lowered(names)
     found, chosen, problems = _Tables(), list[int](), dict[int, AssetError]()
     stats: list[os.stat_result | None] = []
-    for batch in batches:
+    for batch in [files] if isinstance(files, Batch) else read_batches(files):
         first = len(stats)
         stats += batch.stats
         for position in np.flatnonzero(select(batch.tables, classes, names)).tolist():

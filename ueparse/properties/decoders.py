@@ -104,12 +104,14 @@ def _layouts(type_: _Type, large_world: bool) -> list[Decode]:
         case "array", 1:
             return [s.array(item) for item in inner[0]]
         case ("set", 1) | ("map", 2):
-            # Pairs of likely guesses come before those with an unlikely one.
-            ranked = sorted(
-                product(*map(enumerate, inner)), key=lambda parts: max(n for n, _ in parts)
-            )
+            ranked = sorted(product(*map(enumerate, inner)), key=_doubt)
             return [_collection(*(layout for _, layout in parts)) for parts in ranked]
     return _element_layouts(type_, large_world)
+
+
+def _doubt(guesses: tuple[tuple[int, Decode], ...]) -> tuple[bool, int]:
+    """Tags that read are near proof. Otherwise, two likely guesses beat an unlikely one."""
+    return all(layout is not s.tag_list for _, layout in guesses), max(rank for rank, _ in guesses)
 
 
 def _element_layouts(type_: _Type, large_world: bool) -> list[Decode]:

@@ -54,7 +54,7 @@ class Reader:
     """Positions are offsets into `data`, which holds a part of the current export.
 
     With `folds`, members' names come in lower case, for callers that look them up. With
-    either that or `with_samples`, what `samples` would sum up is decoded like the rest.
+    that or `with_samples`, what `samples` would sum up is decoded like the rest.
     """
 
     def __init__(
