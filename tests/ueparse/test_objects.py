@@ -311,3 +311,10 @@ def test_a_mutated_map_gives_sound_tables_or_a_problem(tmp_path, engine):
 
 def test_no_files_give_empty_tables(read):
     assert [t.schema for t in read()[:3]] == [t.schema for t in read(level())[:3]]
+
+
+def test_objects_can_be_listed_without_their_properties(read):
+    listed, whole = read(level(), with_properties=False), read(level())
+
+    assert listed.objects.drop_columns("is_read") == whole.objects.drop_columns("is_read")
+    assert (len(listed.properties), set(listed.objects["is_read"].to_pylist())) == (0, {False})

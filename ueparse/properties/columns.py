@@ -65,6 +65,7 @@ def read_objects(
     classes: Collection[str] | None = None,
     names: Collection[str] | None = None,
     with_graph_nodes: bool = False,
+    with_properties: bool = True,
 ) -> Contents:
     """Read the objects of `files`, whose package names are `packages`. A bad file fails alone.
 
@@ -78,9 +79,11 @@ def read_objects(
     that name: give the first step of a path. `PersistentLevel` chooses those that may hold actors.
 
     Both ignore case, and a file that is not chosen costs no more than its header. Blueprint graph
-    nodes are read only `with_graph_nodes`, or if `classes` names them.
+    nodes are read only `with_graph_nodes`, or if `classes` names them. Without `with_properties`,
+    the objects are only listed.
     """
     classes, names = _lowered(classes), _lowered(names)
+    wanted = classes if with_properties else ()
     found, chosen, problems = _Tables(), list[int](), dict[int, AssetError]()
     stats: list[os.stat_result | None] = []
     for batch in [files] if isinstance(files, Batch) else read_batches(files):
@@ -91,7 +94,7 @@ def read_objects(
             try:
                 outline = Outline(batch.package(position), packages[file])
                 with outline.package.reader() as read:
-                    objects = Objects(outline, read, classes, with_graph_nodes=with_graph_nodes)
+                    objects = Objects(outline, read, wanted, with_graph_nodes=with_graph_nodes)
                     found.add(file, objects, outline.paths)
                 chosen.append(file)
             except AssetError as error:
