@@ -17,11 +17,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 import ueparse
+from export_mutants import check_objects
 from registries import PACKAGES, VERSIONS
 from ueparse.builder.registry import build_registry
 from ueparse.graphs import read_blueprints
 from ueparse.layouts import MAGIC
-from ueparse.properties import property_trees, stored_values
+from ueparse.properties import property_trees, read_objects, stored_values
 from ueparse.registry import read_registry
 
 BATCH = 100
@@ -64,6 +65,7 @@ def read_deeply(batch, position):
         for read in (stored_values, property_trees, read_blueprints):
             with suppress(ueparse.AssetError):
                 read(package, "/Game/Mutant")
+        check_objects(read_objects([package.path], ["/Game/Mutant"]))
         with suppress(ueparse.AssetError):
             assert isinstance(package.thumbnails, list)
         for index in range(-len(package.imports), len(package.exports) + 1):
