@@ -242,7 +242,8 @@ class GraphBuilder:
         self, function: str, result: str, *sources: PinBuilder | str, **named: PinBuilder | str
     ) -> PinBuilder:
         """The result of a pure function of the math library. Values take the first wire's type."""
-        node = self.call(function, "KismetMathLibrary", pure=True)
+        kind = "CommutativeAssociativeBinaryOperator" if len(sources) > 2 else "CallFunction"
+        node = self.call(function, "KismetMathLibrary", pure=True, class_name=f"K2Node_{kind}")
         inputs = dict(zip("ABCDEF", sources, strict=False)) | named
         usual = next((s.category for s in inputs.values() if isinstance(s, PinBuilder)), result)
         for name, source in inputs.items():

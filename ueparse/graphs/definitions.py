@@ -170,7 +170,9 @@ def _plain(context: Context, value: Any) -> Any:
         return Collection(_plain(context, value.keys), values, _plain(context, value.removed))
     if type(value) is not tuple or value[0] in ("unread", "bytes"):
         return Unread("It could not be decoded")
-    kind, content = value
+    kind, content, *_ = value
+    if kind == "enum":
+        return content.rpartition("::")[2]
     if kind != "reference":
         return content
     path = context.path(content) if isinstance(content, int) else content

@@ -11,7 +11,6 @@ from ueindex.blueprints.interpreter.values import (
     LARGEST_VALUE,
     EngineWarning,
     NotKnown,
-    Stop,
     TooLarge,
     Unknown,
     Value,
@@ -28,7 +27,7 @@ def library_call(site: Site) -> Step | None:
     function = library.find(site.node.owner, site.node.member)
     if function is None:
         return None
-    terms = {pin.name.lower(): site.input(pin) for pin in site.inputs if pin.name.lower() != "self"}
+    terms = _arguments(site)
     signature, machine = inspect.signature(function), site.machine
     keywords = [n for n, each in signature.parameters.items() if each.kind is each.KEYWORD_ONLY]
     named = {name: terms.pop(name) for name in keywords if name in terms}
@@ -50,6 +49,20 @@ def library_call(site: Site) -> Step | None:
         function = _naming(function, len(ordered), list(named))
     changes = site.node.member.lower() in library.CHANGING
     return computed(site, function, [*ordered, *named.values()], changes)
+
+
+def _arguments(site: Site) -> dict[str, Term]:
+    """In a macro, a wildcard pin with no wire takes its type from the container before it."""
+    terms: dict[str, Term] = {}
+    for pin in site.inputs:
+        term = site.input(pin)
+        if term.type == WILDCARD and not pin.links and terms:
+            container = next(iter(terms.values())).type
+            type_ = (container.item if len(terms) == 1 else container.value) or WILDCARD
+            term = site.constant(type_, pin.default_value)
+        if pin.name.lower() != "self":
+            terms[pin.name.lower()] = term
+    return terms
 
 
 def _folding(function: library.Function, fit: library.Function | None) -> library.Function:
@@ -123,7 +136,7 @@ def _unknown_from(values: Sequence[Value], error: Exception) -> Unknown:
         return unknown
     if isinstance(error, ValueError | ArithmeticError):
         return Unknown("A calculation has no finite result, and platforms differ in what it gives.")
-    raise Stop("The values on its pins do not fit it. Refresh the node in the editor, and save.")
+    raise error
 
 
 def _metered(site: Site, function: Callable[..., Value], changes: bool) -> Callable[..., Value]:

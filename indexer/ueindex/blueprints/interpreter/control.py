@@ -5,10 +5,12 @@ from operator import itemgetter
 from typing import Final
 
 from ueindex.blueprints.interpreter.given import spelt
+from ueindex.blueprints.interpreter.outside import not_run
 from ueindex.blueprints.interpreter.types import INT, NUMBERS, type_of
 from ueindex.blueprints.interpreter.values import (
     UNNUMBERED,
     Enumerator,
+    NotKnown,
     Stop,
     Unknown,
     Value,
@@ -51,7 +53,7 @@ def case_of(site: Site, selector: Pin, value: Value, cases: list[str]) -> str | 
     if not isinstance(value, str):
         if site.machine.schema.enumerators(type_of(selector)):
             return None
-        raise Stop(f"{UNNUMBERED} It has: {', '.join(cases)}.")
+        raise NotKnown(f"{UNNUMBERED} It has: {', '.join(cases)}.")
     if (found := spelt(value, cases)) is None:
         raise Stop(f"It has no case named {value}. Give one of: {', '.join(cases)}.")
     return found
@@ -151,16 +153,17 @@ def loop_element(site: Site) -> Term:
     return copy_of(site, element(site, site.input("Array"), index))
 
 
-def for_each_entry(site: Site, entered: str) -> Step | None:
-    """None for an enum of C++, whose entries no package lists."""
+def for_each_entry(site: Site, entered: str) -> Step:
     entries = site.machine.schema.enumerators(type_of(site.outputs[0]))
+    if not entries:
+        return not_run(site, "No package lists the entries of a C++ enum.")
     value, count = site.slot(site.outputs[0].name), site.slot("$count", int)
 
     def has_more(frame: Frame) -> bool:
         frame[value] = entries.get(frame[count], frame[value])
         return frame[count] in entries
 
-    return _loop(site, entered, count, (lambda _: 0, []), (has_more, [])) if entries else None
+    return _loop(site, entered, count, (lambda _: 0, []), (has_more, []))
 
 
 def _gate(site: Site, entered: str) -> Step:

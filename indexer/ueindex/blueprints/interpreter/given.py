@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any, Final
 
 from ueindex.blueprints.interpreter.classes import Class, Classes
+from ueindex.blueprints.interpreter.project import Packages
 from ueindex.blueprints.interpreter.schema import Schema, finished
 from ueindex.blueprints.interpreter.types import NUMBERS, WILDCARD, Type
 from ueindex.blueprints.interpreter.values import (
@@ -59,8 +60,8 @@ def no_such(owner: str, noun: str, name: str, known: Iterable[str]) -> QueryErro
 
 
 class Given:
-    def __init__(self, schema: Schema, classes: Classes) -> None:
-        self._schema, self._classes = schema, classes
+    def __init__(self, packages: Packages, schema: Schema, classes: Classes) -> None:
+        self._packages, self._schema, self._classes = packages, schema, classes
         self.objects: dict[str, Object] = {}
         """The same name is the same object."""
 
@@ -124,27 +125,30 @@ class Given:
 
     def _class_path(self, name: str) -> str:
         found = self._classes.find(bare_path(name))
-        return found.path if found else bare_path(name)
+        return found.path if found else self._packages.native_class(bare_path(name))
+
+    def _named(self, type_: Type, name: str) -> Object:
+        """A Blueprint's name makes an instance of it, and any other asset's means that asset."""
+        if name.lower() in self.objects:
+            return self.objects[name.lower()]
+        path = bare_path(name)
+        if blueprint := self._classes.find(path):
+            return self.instance(name, blueprint)
+        if "." not in path and not isinstance(found := self._packages.find(path), str):
+            path = found.name
+        if path.startswith("/"):
+            return self._schema.object(path if "." in path else f"{path}.{short_name(path)}", type_)
+        return self.objects.setdefault(name.lower(), Object(name, type_.path))
 
     def _object(self, type_: Type, given: str | Mapping[str, Any], what: str) -> Object:
-        """A Blueprint's name makes an instance of it, and a path means that asset."""
         if isinstance(given, str):
-            if given.lower() in self.objects:
-                return self.objects[given.lower()]
-            blueprint = self._classes.find(bare_path(given))
-            if not blueprint and bare_path(given).startswith("/"):
-                path = bare_path(given)
-                return self._schema.object(
-                    path if "." in path else f"{path}.{short_name(path)}", type_
-                )
-            made = self.instance(given, blueprint) if blueprint else Object(given, type_.path)
-            return self.objects.setdefault(given.lower(), made)
+            return self._named(type_, given)
         variables = dict(given)
         stated = variables.pop("class", None)
         class_path = self._class_path(str(stated)) if stated else type_.path
         blueprint = self._classes.find(class_path)
         made = Object(what, class_path, bool(stated or blueprint), blueprint)
-        made.given = {str(name).lower(): value for name, value in variables.items()}
+        made.given = {str(name): value for name, value in variables.items()}
         self.objects[f"{what} {len(self.objects)}"] = made
         return made
 

@@ -14,6 +14,7 @@ from ueindex.blueprints.interpreter.types import NUMBERS, Type, type_of
 from ueindex.blueprints.interpreter.values import (
     COMPOUND,
     LARGEST_VALUE,
+    NotKnown,
     Object,
     Stop,
     TooLarge,
@@ -33,6 +34,10 @@ from ueparse.graphs import DefinitionError, Graph, Link, Pin
 DEEPEST_CALL: Final = 250
 MOST_RECORDS: Final = 250_000
 """Of outside calls, and of lines in a trace."""
+FAULTS: Final = (
+    *(NotKnown, DefinitionError, AssetError),
+    *(TypeError, AttributeError, ValueError, LookupError),  # from a graph that would not compile
+)
 _MOST_WARNINGS: Final = 100
 _UNTRACED: Final = (Kind.REROUTE, Kind.TUNNEL, Kind.COLLAPSED)
 
@@ -52,7 +57,7 @@ class Machine:
         self.wire_step, self.wire_output = wire_step, wire_output
         self.schema = Schema(packages)
         self.classes = Classes(packages, self.schema)
-        self.given = Given(self.schema, self.classes)
+        self.given = Given(packages, self.schema, self.classes)
         self.supplied, self.used = supplied, set[str]()
         self.random = Random(seed)
         self._max_steps, self._traces = max_steps, traces
@@ -81,8 +86,8 @@ class Machine:
         except Stop as stop:
             stop.place = stop.place or (current and current.site)
             raise
-        except (DefinitionError, AssetError) as error:
-            raise unreadable(error, current.site if current else None) from None
+        except FAULTS as error:
+            raise stop_for(error, current.site if current else None) from error
         frame.pending = outer
 
     def spend(self, steps: int) -> None:
@@ -211,8 +216,13 @@ class Alias:
         self._term.set(self._frame, value)
 
 
-def unreadable(error: Exception, place: Site | None = None) -> Stop:
-    stop = Stop(f"Something that it needs cannot be read: {error}. Save that again in the editor.")
+def stop_for(error: Exception, place: Site | None = None) -> Stop:
+    if isinstance(error, NotKnown):
+        stop = Stop(f"Which way it goes depends on an unknown value. {error}")
+    elif isinstance(error, DefinitionError | AssetError):
+        stop = Stop(f"Something that it needs cannot be read: {error}. Save that again.")
+    else:
+        stop = Stop(f"Its pins or values do not fit it ({error!r}). Refresh it in the editor.")
     stop.place = place
     return stop
 

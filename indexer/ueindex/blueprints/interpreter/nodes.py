@@ -8,6 +8,7 @@ from ueindex.blueprints.interpreter.computing import computed
 from ueindex.blueprints.interpreter.library.containers import map_of, set_of
 from ueindex.blueprints.interpreter.library.numbers import same
 from ueindex.blueprints.interpreter.library.strings import format_text
+from ueindex.blueprints.interpreter.outside import is_supplied, not_run, outside
 from ueindex.blueprints.interpreter.types import type_of
 from ueindex.blueprints.interpreter.values import (
     Delegate,
@@ -33,9 +34,9 @@ def step_of(site: Site, entered: str) -> Step:
     if kind is Kind.CALL:
         return calling.call(site, entered)
     if kind is Kind.ASYNC or kind is Kind.TIMELINE:
-        return calling.not_run(site, "It is latent, so the engine would go on in a later frame.")
+        return not_run(site, "It is latent, so the engine would go on in a later frame.")
     wire = _STEPS.get(name.partition("k2node_")[2])
-    return (wire and wire(site, entered)) or calling.not_run(site)
+    return (wire and wire(site, entered)) or not_run(site)
 
 
 def output_of(site: Site, pin: Pin) -> Term:
@@ -80,7 +81,7 @@ def _enter_graph(site: Site, entered: str) -> Step | None:
         return control.passing(site, entry.after(entered))
     if standard := control.STANDARD_MACROS.get(site.node.member.lower()):
         return standard(site, entered)
-    return calling.not_run(site, "The graph behind it is not in the project.")
+    return not_run(site, "The graph behind it is not in the project.")
 
 
 def _graph_output(site: Site, pin: Pin) -> Term | None:
@@ -153,7 +154,7 @@ def _cast(site: Site, _: str) -> Step:
             return None
         return site.after("then" if control.known(verdict) else "CastFailed")
 
-    return calling.outside(site) if calling.is_supplied(site) else site.step(act)
+    return outside(site) if is_supplied(site) else site.step(act)
 
 
 def _of_inputs(function: Callable[..., Value]) -> Callable[[Site, str], Step]:
@@ -245,10 +246,8 @@ _STEPS: Final[dict[str, Callable[[Site, str], Step | None]]] = {
         for verb in ("add", "assign", "remove", "clear", "call")
     },
     # These are calls of C++ in a form of their own.
-    **dict.fromkeys(
-        ("spawnactorfromclass", "createwidget", "genericcreateobject"), calling.outside
-    ),
-    **dict.fromkeys(("getsubsystem", "getsubsystemfrompc", "getenginesubsystem"), calling.outside),
+    **dict.fromkeys(("spawnactorfromclass", "createwidget", "genericcreateobject"), outside),
+    **dict.fromkeys(("getsubsystem", "getsubsystemfrompc", "getenginesubsystem"), outside),
 }
 _OUTPUTS: Final[dict[str, Callable[[Site, Pin], Term | None]]] = {
     "knot": lambda site, _: site.input(0),

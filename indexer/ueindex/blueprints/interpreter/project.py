@@ -52,6 +52,10 @@ class Packages:
     def _moved(self) -> dict[int, str | None]:
         return dict(redirector_destinations(self._session))
 
+    def native_class(self, name: str) -> str:
+        """Refuses a name that no class is known to have."""
+        return name if name.startswith("/") else self._session.ancestry.require(name)
+
     def is_a(self, class_path: str, ancestor: str) -> bool | None:
         """For an ancestor in C++."""
         return self._session.ancestry.is_a(class_path, short_name(ancestor))

@@ -8,17 +8,17 @@ from typing import Any, Final
 from ueindex.blueprints.interpreter.calling import invoke
 from ueindex.blueprints.interpreter.classes import Entry
 from ueindex.blueprints.interpreter.given import no_such, spelt
-from ueindex.blueprints.interpreter.machine import DEEPEST_CALL, Machine, unreadable
+from ueindex.blueprints.interpreter.machine import DEEPEST_CALL, FAULTS, Machine, stop_for
 from ueindex.blueprints.interpreter.nodes import output_of, step_of
+from ueindex.blueprints.interpreter.outside import CallableError
 from ueindex.blueprints.interpreter.project import Packages
 from ueindex.blueprints.interpreter.results import RunResult
 from ueindex.blueprints.interpreter.types import Type, type_of
 from ueindex.blueprints.interpreter.values import Stop, UnnamedEntry, Value, plain
-from ueindex.blueprints.interpreter.wiring import Frame, Site
+from ueindex.blueprints.interpreter.wiring import Frame, Site, default_of
 from ueindex.blueprints.kinds import Kind, kind_of, spoken
-from ueindex.errors import QueryError, RunError
-from ueparse import AssetError
-from ueparse.graphs import DefinitionError, Graph, Link, Pin
+from ueindex.errors import QueryError, RunError, suggestion
+from ueparse.graphs import Graph, Link, Pin
 
 MAX_STEPS: Final = 5_000_000
 
@@ -65,8 +65,12 @@ class Run:
             self._stop = stop
         except RecursionError:
             self._stop = Stop("Its nodes or values nest too deeply. Split the graph up.")
-        except (DefinitionError, AssetError) as error:
-            self._stop = unreadable(error)
+        except FAULTS as error:
+            self._stop = stop_for(error)
+        except CallableError as error:
+            raise error.args[0] from None
+        for unused in self._self.given if not self._stop else ():
+            raise no_such(self._class.name, "variable", unused, self._variable_types())
         stopped = None
         if self._stop:
             place = self._stop.place.place if self._stop.place else self._class.name
@@ -114,9 +118,12 @@ class Run:
         types = self._variable_types() if variables else {}
         for name, value in variables.items():
             if (found := spelt(name, types)) is None:
-                raise no_such(self._class.name, "variable", name, types)
-            self._self.given[found.lower()] = value
-            self._machine.variable(self._self, found, types[found])
+                if suggestion(name, types, 0.8):
+                    raise no_such(self._class.name, "variable", name, types)
+                self._self.given[name] = value  # another Blueprint may yet read it
+            else:
+                self._self.given[found] = value
+                self._machine.variable(self._self, found, types[found])
 
     def _outputs(self, entry: Entry, inputs: Mapping[str, Any]) -> dict[str, Any]:
         machine = self._machine
@@ -146,8 +153,7 @@ class Run:
         """What a new call of the function would have on this pin. For an enum: its first entry."""
         if pin.name == "__WorldContext":
             return self._self
-        text = pin.default_object or pin.default_text or pin.default_value
-        value = self._machine.schema.literal(type_of(pin), text)
+        value = self._machine.schema.literal(type_of(pin), default_of(pin))
         if type(value) is UnnamedEntry:
             for switch in start.scope.find("k2node_switchenum"):
                 if switch.exits and any(

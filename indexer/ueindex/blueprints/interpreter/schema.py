@@ -31,7 +31,7 @@ from ueindex.blueprints.interpreter.values import (
     copied,
     key_of,
 )
-from ueindex.classes.ancestry import bare_path
+from ueindex.classes.ancestry import bare_path, short_name
 from ueparse.graphs import Definitions, Unread
 from ueparse.properties.values import Collection
 
@@ -93,7 +93,8 @@ class Schema:
     def object(self, path: str, type_: Type) -> Object:
         """The same path is the same object."""
         class_path = "/Script/CoreUObject.Class" if type_.kind == "class" else type_.path
-        return self._objects.setdefault(path.lower(), Object(path, class_path))
+        key = short_name(path) if path.lower().startswith("/script/") else path
+        return self._objects.setdefault(key.lower(), Object(path, class_path))
 
     def zero(self, type_: Type) -> Value:
         kind = type_.kind

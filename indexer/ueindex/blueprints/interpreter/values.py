@@ -135,11 +135,11 @@ class Object:
     """Otherwise its class may be any child of `class_path`."""
     blueprint: "Class | None" = None
     stored: dict[str, Any] | None = None
-    """An asset's own properties. Here and below, names are in lower case."""
+    """An asset's own properties, by lower-case name."""
     given: dict[str, Any] = field(default_factory=dict)
     """The caller's values, until the type of each is known."""
     variables: dict[str, Value] = field(default_factory=dict)
-    """Those that were used so far."""
+    """Those that were used so far, by lower-case name."""
     listeners: dict[str, list["Delegate"]] = field(default_factory=dict)
 
 

@@ -70,6 +70,10 @@ class Term(NamedTuple):
     needs: tuple["Step", ...] = ()
     """The pure nodes to evaluate first, each after those that it needs."""
 
+    @property
+    def is_place(self) -> bool:
+        return self.set is not _discard
+
 
 @dataclass(eq=False, slots=True)
 class Step:
@@ -201,7 +205,9 @@ class Site:
             return self.struct(type_, {p.name[len(pin.name) + 1 :]: self.input(p) for p in parts})
         if sources := self.sources(pin):
             return self.machine.converted(sources[0], type_)
-        text = pin.default_object or pin.default_text or pin.default_value
+        return self.constant(type_, default_of(pin))
+
+    def constant(self, type_: Type, text: str) -> Term:
         value = self.machine.schema.literal(type_, text)
         return Term(
             type_, (lambda _: copied(value)) if type(value) in COMPOUND else lambda _: value
@@ -288,6 +294,10 @@ class Site:
         step = self._following[id(pin)] = Step(self, arrive)
         step.order = (step,)
         return step
+
+
+def default_of(pin: Pin) -> str:
+    return pin.default_object or pin.default_text or pin.default_value
 
 
 def needs_of(terms: Iterable[Term]) -> tuple[Step, ...]:
