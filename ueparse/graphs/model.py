@@ -71,6 +71,8 @@ class Pin:
     """Of a map's values."""
     by_reference: bool = False
     """The node can change the variable that is linked to it."""
+    initial_value: str = ""
+    """The value that it was made with. Old engines often leave it empty."""
 
     @property
     def is_exec(self) -> bool:

@@ -27,12 +27,18 @@ class Blueprints(Core):
 
     def draw_graph(self, asset: str, graph: str | None = None) -> str:
         """One graph as SVG, with the findings of the Blueprint rules. Default: the event graph."""
-        from ueindex.blueprints.asset import AssetGraphs
+        from ueindex.blueprints.asset import AssetGraphs, Remark
         from ueindex.blueprints.marking import findings_of
 
         def question(session: "Session") -> str:
             graphs = AssetGraphs(session, asset)
-            return graphs.svg(graphs.graph(graph), findings_of(session, graphs.package))
+            drawn = graphs.graph(graph)
+            remarks = [
+                Remark(f.rule, f.severity, f.outcome, f.message, f.key, f.chain)
+                for f in findings_of(session, graphs.package)
+                if (f.package, f.graph) == (graphs.package, drawn.unique_name)
+            ]
+            return graphs.svg(drawn, remarks)
 
         return self.ask(question)
 

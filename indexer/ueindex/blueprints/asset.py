@@ -1,8 +1,8 @@
 """The graphs of one asset, read from its file for listing, drawing and printing."""
 
 from collections import defaultdict
-from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, NamedTuple
 
 import ueparse
 from ueindex.blueprints.blocks import Blocks
@@ -19,7 +19,16 @@ from ueparse.graphs import Graph, GraphKind
 if TYPE_CHECKING:
     import pyarrow as pa
 
-    from ueindex.rules.findings import Finding
+
+class Remark(NamedTuple):
+    """What a drawing shows of a finding."""
+
+    rule: str
+    severity: str
+    outcome: str
+    message: str
+    key: str | None
+    chain: Sequence[str] | None
 
 
 class AssetGraphs:
@@ -28,8 +37,8 @@ class AssetGraphs:
         query = "SELECT package_id, file FROM package_rows WHERE package = ? ORDER BY file"
         number, self.file = session.rows(query, [self.package])[0]
         try:
-            stored = ueparse.read(session.source.path_of(self.file)).package
-            blueprints = blueprints_in(stored, self.package)
+            self._stored = ueparse.read(session.source.path_of(self.file)).package
+            blueprints = blueprints_in(self._stored, self.package)
         except ueparse.AssetError as error:
             raise QueryError(f"{self.file}: {error.explanation}") from None
         if not blueprints:
@@ -113,8 +122,10 @@ class AssetGraphs:
         hint = suggestion(entry, names) or f" It has: {', '.join(names) or 'none'}."
         raise QueryError(f"{self.package} has no enabled entry point named {entry}.{hint}")
 
-    def svg(self, graph: Graph, findings: Iterable["Finding"]) -> str:
+    def svg(self, graph: Graph, findings: Iterable[Remark]) -> str:
+        """`findings` are those of this graph."""
         from ueindex.blueprints.drawing import Mark, draw
+        from ueparse.graphs.subjects import read_subjects
 
         flow, reached = self._flow, Blocks(self._flow).block_of
         numbers = [number for number, each in enumerate(flow.graph_of) if each is graph]
@@ -122,24 +133,28 @@ class AssetGraphs:
         places = {ids[number]: position for position, number in enumerate(numbers)}
         marks, doubted = [], set[int | None]()
         for finding in findings:
-            if (finding.package, finding.graph) == (self.package, graph.unique_name):
-                words = (finding.key or "").split()
-                node = next((places[word] for word in words if word in places), None)
-                if finding.outcome == "failed":
-                    marks.append(Mark(node, finding.severity, _caption(finding.rule, finding)))
-                elif node not in doubted:  # one unreadable callee is unknown to several rules
-                    doubted.add(node)
-                    marks.append(Mark(node, "unknown", _caption("unknown", finding)))
+            key = next((word for word in (finding.key or "").split() if word in places), "")
+            node = places.get(key)
+            if finding.outcome == "failed":
+                marks.append(Mark(node, finding.severity, _caption(finding.rule, finding), key))
+            elif node not in doubted:  # one unreadable callee is unknown to several rules
+                doubted.add(node)
+                marks.append(Mark(node, "unknown", _caption("unknown", finding), key))
         idle = {
             position
             for position, number in enumerate(numbers)
             if not flow.is_enabled(number)
             or (is_analysed(graph) and (number, WHOLE) not in reached)
         }
-        return draw(graph, f"{self.package.rpartition('/')[2]}: {graph.unique_name}", marks, idle)
+        heading = f"{self.package.rpartition('/')[2]}: {graph.unique_name}"
+        try:
+            subjects = read_subjects(self._stored, self.package, graph)
+        except ueparse.AssetError as error:
+            raise QueryError(f"{self.file}: {error.explanation}") from None
+        return draw(graph, heading, marks, idle, subjects=subjects)
 
 
-def _caption(heading: str, finding: "Finding") -> str:
+def _caption(heading: str, finding: Remark) -> str:
     chain = f" ({' > '.join(finding.chain)})" if finding.chain else ""
     return f"{heading}: {finding.message}{chain}"
 

@@ -29,6 +29,8 @@ class Packed(NamedTuple):
     unlisted: str
     """The number of the others, by rule and folder."""
     listed_count: int
+    in_graphs: str
+    """SQL for the listed findings that name a graph. `drawing` numbers the graphs from 1."""
 
 
 class Findings:
@@ -95,7 +97,8 @@ class Findings:
         ranked, most = self._ranked(), min(self.count(), MOST_FINDINGS)
         while len(listed := self._listed(ranked, most)) > _ROOM:
             most = most * _ROOM // len(listed) * 9 // 10
-        return Packed(listed, self._unlisted(ranked, most), most)
+        in_graphs = f"(FROM {ranked} WHERE place <= {most} AND drawing IS NOT NULL)"
+        return Packed(listed, self._unlisted(ranked, most), most, in_graphs)
 
     def _ranked(self) -> str:
         """New before baselined and each rule in turn, with an example of each folder and cause."""
@@ -118,8 +121,14 @@ class Findings:
                     SELECT *, row_number() OVER (
                         PARTITION BY baselined, rule
                         ORDER BY least(in_folder, if(alike > 1, in_cause, NULL)), id) AS turn
-                    FROM counted)
-                SELECT *, row_number() OVER (ORDER BY baselined, turn, rule) AS place FROM turns"""
+                    FROM counted),
+                ranked AS (
+                    SELECT *, row_number() OVER (ORDER BY baselined, turn, rule) AS place
+                    FROM turns),
+                graphs AS (
+                    SELECT package, graph, row_number() OVER (ORDER BY min(place)) AS drawing
+                    FROM ranked WHERE package IS NOT NULL AND graph IS NOT NULL GROUP BY 1, 2)
+                FROM ranked LEFT JOIN graphs USING (package, graph)"""
         )
 
     def _listed(self, ranked: str, most: int) -> str:
@@ -128,6 +137,7 @@ class Findings:
             self._session,
             f"""SELECT rule, severity, outcome = 'unknown' AS unknown, baselined, row, alike,
                        if(alike > 1, cause_id, NULL) AS cause,
+                       drawing, if(drawing IS NULL, NULL, shown(key)) AS key,
                        {", ".join(f"shown({name}) AS {name}" for name in names)},
                        [shown(step) FOR step IN chain IF step IS NOT NULL] AS chain
                 FROM {ranked} WHERE place <= {most}

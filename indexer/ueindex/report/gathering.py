@@ -15,7 +15,7 @@ from ueindex.errors import QueryError
 from ueindex.formats import cell_text, rows
 from ueindex.query.keys import OWN_COLUMNS
 from ueindex.query.session import Session
-from ueindex.report import assets, privacy, thumbnails
+from ueindex.report import assets, drawings, privacy, thumbnails
 from ueindex.report.exclusions import excluded_rows
 from ueindex.report.findings import Findings
 from ueindex.report.packing import MEGABYTE, pack
@@ -100,10 +100,11 @@ class _Gathering:
         self._blocks["assets"] = pack(encode(assets.listing(session)))
         unreadable = assets.unreadable(session)
         self._blocks["unreadable"] = pack(encode(unreadable))
-        self._add_findings(findings)
+        in_graphs = self._add_findings(findings)
         if result:
             self._add_exclusions(result)
         self._add_references()
+        self._add_drawings(in_graphs)
         self._add_tags(count)
         pictures = self._add_thumbnails()
         self._blocks["about"] = pack(encode(self._about(findings, pictures)))
@@ -134,12 +135,29 @@ class _Gathering:
     def _room(self) -> int:
         return DATA_BYTES - sum(map(len, self._blocks.values()))
 
-    def _add_findings(self, findings: Findings) -> None:
-        self._blocks["findings"], self._blocks["unlisted"], listed = findings.packed()
+    def _add_findings(self, findings: Findings) -> str:
+        self._blocks["findings"], self._blocks["unlisted"], listed, in_graphs = findings.packed()
         if listed < (total := findings.count()):
             self._left_out.append(
                 f"Only {listed:,} of {total:,} findings are listed, new ones first, but all are "
                 "counted. `ueindex check` lists them all."
+            )
+        return in_graphs
+
+    def _add_drawings(self, findings: str) -> None:
+        room = min(self._room, drawings.ROOM)
+        query = f"SELECT count(DISTINCT drawing) FILTER (drawing > {drawings.MOST_DRAWINGS})"
+        ((lost,),) = self._session.rows(f"{query} FROM {findings}")
+        for number, drawing in drawings.drawings(self._session, findings):
+            if len(drawing) <= room:
+                self._blocks[f"drawing-{number}"] = drawing
+                room -= len(drawing)
+            else:
+                lost += 1
+        if lost:
+            self._left_out.append(
+                f"The drawings of {count_of(lost, 'graph')} did not fit. A query makes room for "
+                "them, and `ueindex graph ASSET --svg FILE` draws any."
             )
 
     def _add_exclusions(self, result: CheckResult) -> None:

@@ -13,10 +13,10 @@ from ueindex.errors import QueryError
 from ueindex.files import writing_output
 
 _PAGE: Final = Path(__file__).with_name("page")
-_STYLES: Final = ("base", "parts", "overview", "findings", "assets")
+_STYLES: Final = ("base", "parts", "overview", "findings", "assets", "drawing")
 _SCRIPTS: Final = (
     *("elements", "data", "search", "state", "places", "parts", "treemap", "sizes"),
-    *("overview", "causes", "findings", "scroller", "assets", "details", "main"),
+    *("overview", "drawing", "causes", "findings", "scroller", "assets", "details", "main"),
 )
 
 

@@ -29,6 +29,7 @@ function findingBody(finding, { withRule, heading }) {
     finding.rule !== "unreadable" && fact("Lacks", finding.missing),
     fact("Graph", [finding.graph, finding.node].filter(Boolean).join(" › ")),
     steps?.length > 0 && h("ol.chain", { "aria-label": "Chain of calls" }, steps),
+    drawingButton(finding),
   );
 }
 

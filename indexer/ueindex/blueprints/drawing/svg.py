@@ -2,12 +2,14 @@
 
 import re
 import textwrap
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Final, NamedTuple
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
+from ueindex.blueprints.drawing.labels import pin_name, shortened, whole_value
+from ueindex.blueprints.drawing.shapes import HEADER, Port, Shape, shapes_of, states_of, text_width
+from ueindex.blueprints.drawing.wires import Router
 from ueindex.blueprints.kinds import Kind
-from ueindex.blueprints.shapes import HEADER, Port, Shape, shapes_of, shortened, text_width
 from ueparse.graphs import Graph, GraphKind, Link, NodeState
 
 _MARGIN: Final = 40
@@ -15,23 +17,22 @@ _LINE: Final = 22
 _NARROWEST: Final = 760
 _NOT_XML: Final = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
-_STYLE: Final = """
-text { font-family: "Segoe UI", Helvetica, Arial, sans-serif; font-size: 11px; fill: #d4d7dc }
-.title { font-size: 12px; font-weight: 600; fill: #fff }
-.heading { font-size: 18px; font-weight: 600; fill: #fff }
-.note { font-size: 13px }
-.body { fill: #111316; fill-opacity: 0.94; stroke: #555b66 }
-.comment rect { fill: #fff; fill-opacity: 0.05; stroke: #fff; stroke-opacity: 0.18 }
-.comment text { font-size: 15px; fill: #b9bec7 }
-.remark { font-style: italic; fill: #9aa1ad }
-.exec { fill: none; stroke: #fff; stroke-width: 3.5 }
-.taken { stroke: #3ee06f; stroke-width: 6 }
-.data { fill: none; stroke-width: 1.5 }
-.idle { opacity: 0.5 }
-.idle .body { stroke-dasharray: 5 3; stroke: #aab }
-.finding { fill: none; stroke-width: 3 }
-.number { font-size: 12px; font-weight: 700; fill: #111; text-anchor: middle }
-"""
+_FONT: Final = '"Segoe UI", Helvetica, Arial, sans-serif'
+_STYLES: Final[dict[str, dict[str, object]]] = {
+    "title": {"font_size": 12, "font_weight": 600, "fill": "#fff"},
+    "heading": {"font_size": 18, "font_weight": 600, "fill": "#fff"},
+    "note": {"font_size": 13},
+    "body": {"fill": "#111316", "stroke": "#555b66"},
+    "comment": {"font_size": 15, "fill": "#b9bec7"},
+    "remark": {"font_style": "italic", "fill": "#9aa1ad"},
+    "exec": {"fill": "none", "stroke_width": 3.5},
+    "taken": {"stroke": "#3ee06f", "stroke_width": 6},
+    "data": {"fill": "none", "stroke_width": 1.5},
+    "idle": {"opacity": 0.5},
+    "finding": {"fill": "none", "stroke_width": 3},
+    "number": {"font_size": 12, "font_weight": 700, "fill": "#111", "text_anchor": "middle"},
+}
+"""By class. They become attributes, since the report's security policy allows no other styles."""
 _HEADERS: Final = {
     Kind.EVENT: "#8f2626",
     **dict.fromkeys((Kind.ENTRY, Kind.RETURN, Kind.TUNNEL), "#693a8c"),
@@ -64,6 +65,8 @@ class Mark(NamedTuple):
     """Its position in the graph. None for the graph as a whole."""
     severity: str
     text: str
+    key: str = ""
+    """The node's key, by which the report scrolls to it."""
 
 
 def draw(
@@ -72,12 +75,14 @@ def draw(
     marks: Sequence[Mark],
     idle: Collection[int],
     taken: Collection[Link] | None = None,
+    subjects: Mapping[int, str] | None = None,
 ) -> str:
     """`idle` holds the positions of the nodes that never run.
 
     For one run, it holds those that did not, and `taken` the outputs that execution left by.
+    `subjects` has, by position, what `ueparse.graphs.subjects` tells of a node.
     """
-    shapes = shapes_of(graph)
+    shapes = shapes_of(graph, subjects or {})
     left = min((shape.x for shape in shapes), default=0) - _MARGIN
     top = min((shape.y for shape in shapes), default=0) - _MARGIN
     width = max((s.x + s.width for s in shapes), default=0) + _MARGIN - left
@@ -86,7 +91,7 @@ def draw(
 
     svg = Element("svg", xmlns="http://www.w3.org/2000/svg")
     _add(svg, "title", heading)
-    _add(svg, "style", _STYLE)
+    svg.attrib |= {"font-family": _FONT, "font-size": "11", "fill": "#d4d7dc"}
     _add(svg, "rect", width="100%", height="100%", fill="#23262b")
     above = _legend(svg, heading, marks, width, is_run=taken is not None)
     width, height = round(width), round(height + above)
@@ -98,17 +103,18 @@ def draw(
             _comment(canvas, shape, shapes)
     if graph.kind is GraphKind.STATE_MACHINE:
         _transitions(canvas, shapes)
-    else:
-        _wires(canvas, shapes, taken or ())
     for position, shape in enumerate(shapes):
         if shape.kind is not Kind.COMMENT:
-            _node(canvas, shape, position in idle)
+            _node(canvas, shape, position in idle, states_of(shape, shapes))
+    _wires(canvas, shapes, taken or ())  # over the nodes, so that none is ever hidden
     _findings(canvas, shapes, marks)
     indent(svg, "")
     return _NOT_XML.sub("\ufffd", tostring(svg, "unicode")) + "\n"
 
 
 def _add(parent: Element, tag: str, text: str | None = None, **attributes: object) -> Element:
+    for style in str(attributes.get("class_", "")).split():
+        attributes |= _STYLES.get(style, {})
     spelt = {
         name.rstrip("_").replace("_", "-"): f"{value:.1f}" if type(value) is float else str(value)
         for name, value in attributes.items()
@@ -155,7 +161,8 @@ def _findings(canvas: Element, shapes: list[Shape], marks: Sequence[Mark]) -> No
         if mark.node is not None:
             shape = shapes[mark.node]
             if not counts[mark.node]:
-                _box(canvas, shape, 4, rx=10, class_="finding", stroke=_SEVERITIES[mark.severity])
+                colour = _SEVERITIES[mark.severity]
+                _box(canvas, shape, 4, rx=10, class_="finding", stroke=colour, data_key=mark.key)
             _badge(
                 canvas, shape.x + shape.width - 22 * counts[mark.node], shape.y - 6, number, mark
             )
@@ -166,7 +173,7 @@ def _comment(canvas: Element, shape: Shape, shapes: list[Shape]) -> None:
     """Its text wraps, as far down as the first thing inside it."""
     group = _add(canvas, "g", class_="comment")
     _add(group, "title", shape.title)
-    _box(group, shape, rx=4)
+    _box(group, shape, rx=4, fill="#fff", fill_opacity="0.05", stroke="#4b4e52")
     letters = max(
         int((shape.width - 20) * len(shape.title) / (text_width(shape.title, 15) or 1)), 4
     )
@@ -194,17 +201,10 @@ def _wires(canvas: Element, shapes: list[Shape], taken: Collection[Link]) -> Non
         for node, pin in start.pin.links
         if (end := shapes[node].ports.get(pin))
     ]
-    for start, end, is_taken in sorted(wires, key=lambda wire: wire[0].pin.is_exec):
-        across, down = end.x - start.x, abs(end.y - start.y)
-        bend = min(across / 2 + down / 6, 160) if across > 0 else min((down - across) / 3, 120)
-        # A wire that runs straight back would hide behind its nodes, so it arches over them.
-        lift = 70 if across < -_MARGIN and down < HEADER else 0
-        path = (
-            f"M{start.x:.0f} {start.y:.0f}C{start.x + bend:.0f} {start.y - lift:.0f} "
-            f"{end.x - bend:.0f} {end.y - lift:.0f} {end.x:.0f} {end.y:.0f}"
-        )
+    router = Router(shapes)
+    for start, end, is_taken in sorted(wires, key=lambda wire: not wire[0].pin.is_exec):
         kind = "exec taken" if is_taken else "exec" if start.pin.is_exec else "data"
-        _add(canvas, "path", d=path, class_=kind, stroke=_colour(start))
+        _add(canvas, "path", d=router.path(start, end), class_=kind, stroke=_colour(start))
 
 
 def _transitions(canvas: Element, shapes: list[Shape]) -> None:
@@ -221,30 +221,30 @@ def _transitions(canvas: Element, shapes: list[Shape]) -> None:
                 _add(canvas, "path", d=path, class_="data", stroke="#d4d7dc")
 
 
-def _node(canvas: Element, shape: Shape, is_idle: bool) -> None:
+def _node(canvas: Element, shape: Shape, is_idle: bool, states: list[Shape]) -> None:
     node, (middle, level) = shape.node, shape.centre
     group = _add(canvas, "g", class_="node idle" if is_idle else "node")
-    _add(group, "title", "\n".join(filter(None, (shape.title, node.owner, node.comment))))
+    title = " to ".join(state.title for state in states) or shape.title
+    values = (
+        f"{pin_name(p, node)} = {v}" for p, *_ in shape.ports.values() if (v := whole_value(p))
+    )
+    _add(group, "title", "\n".join(filter(None, (title, node.owner, node.comment, *values))))
     if shape.kind is Kind.REROUTE:
         colour = next(map(_colour, shape.ports.values()), "#fff")
         _add(group, "circle", cx=middle, cy=level, r=5, fill=colour)
         return
-    _box(group, shape, rx=6 if shape.has_header else 14, class_="body")
+    dashes = {"stroke_dasharray": "5 3"} if is_idle else {}
+    _box(group, shape, 0, rx=6 if shape.has_header else 14, class_="body", **dashes)
     if shape.has_header:
         is_pure_call = node.is_pure and shape.kind is Kind.CALL
         colour = "#3f7040" if is_pure_call else _HEADERS.get(shape.kind, "#4d525b")
         _box(group, shape._replace(height=HEADER), -1, rx=5, fill=colour)
         _add(group, "text", shape.title, x=shape.x + 10, y=shape.y + 17, class_="title")
     else:
-        _add(
-            group,
-            "text",
-            shape.title,
-            x=middle - 4 * bool(shape.ports),
-            y=level + 4,
-            class_="title",
-            text_anchor="middle",
-        )
+        sides = [(text_width(p.label, 11), p.pin.is_output) for p in shape.ports.values()]
+        left, right = (max((w for w, out in sides if out == side), default=0) for side in (0, 1))
+        x = middle + (left - right) / 2 - 4 * bool(shape.ports)
+        _add(group, "text", shape.title, x=x, y=level + 4, class_="title", text_anchor="middle")
     remark = "Disabled" if node.state is NodeState.DISABLED else shortened(node.comment, 50)
     if remark:
         _add(group, "text", remark, x=shape.x + 2, y=shape.y - 9, class_="remark")

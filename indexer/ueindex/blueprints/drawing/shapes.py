@@ -1,17 +1,24 @@
 """The size of each node and the place of each pin. The editor stores only where a node is."""
 
 import re
+from collections.abc import Mapping
+from math import ceil
 from typing import Final, NamedTuple
 from unicodedata import east_asian_width
 
-from ueindex.blueprints.kinds import Kind, kind_of, shown_value, title_of
+import numpy as np
+
+from ueindex.blueprints.drawing.labels import is_shown, node_title, pin_name, short_value, shortened
+from ueindex.blueprints.kinds import Kind, kind_of
 from ueparse.graphs import Graph, GraphKind, Node, Pin
 
 HEADER: Final = 26
 ROW: Final = 22
 PIN_INSET: Final = 12
 
-_UNLABELLED: Final = frozenset(("execute", "exec", "then", "none", "", "outputdelegate"))
+_GAP: Final = 20
+"""Between nodes side by side, so that a wire can pass."""
+_MOST_MOVES: Final = 24
 _OPERATORS: Final = {
     "add": "+",
     "subtract": "\N{MINUS SIGN}",
@@ -55,32 +62,67 @@ class Shape(NamedTuple):
     def centre(self) -> tuple[float, float]:
         return self.x + self.width / 2, self.y + self.height / 2
 
+    def holds(self, other: "Shape") -> bool:
+        return 0 <= other.x - self.x < self.width and 0 <= other.y - self.y < self.height
+
+    def moved_to(self, x: float, y: float) -> "Shape":
+        ports = {
+            at: port._replace(x=port.x + x - self.x, y=port.y + y - self.y)
+            for at, port in self.ports.items()
+        }
+        return self._replace(x=x, y=y, ports=ports)
+
 
 def text_width(text: str, size: float = 12) -> float:
     wide = sum(1 if east_asian_width(c) in "WF" else 0.2 * c.isupper() for c in text)
     return size * (0.56 * len(text) + 0.6 * wide - 0.22 * len(_NARROW.findall(text)))
 
 
-def shortened(text: str, length: int) -> str:
-    text = " ".join(text.split())
-    return text if len(text) <= length else f"{text[: length - 1]}…"
-
-
-def shapes_of(graph: Graph) -> list[Shape]:
-    shapes = [_shape(node, graph) for node in graph.nodes]
+def shapes_of(graph: Graph, subjects: Mapping[int, str]) -> list[Shape]:
+    stored = [_shape(node, graph, subjects.get(at, "")) for at, node in enumerate(graph.nodes)]
+    shapes = _moved_apart(stored)
     if graph.kind is GraphKind.STATE_MACHINE:
         return [_between_states(shape, shapes) for shape in shapes]
     return shapes
 
 
-def _shape(node: Node, graph: Graph) -> Shape:
+def _moved_apart(stored: list[Shape]) -> list[Shape]:
+    """A node that would cover another moves right or down, and its comment box grows with it."""
+    shapes = list(stored)
+    order = [
+        at for at, s in enumerate(stored) if s.kind is not Kind.COMMENT and not _is_transition(s)
+    ]
+    order.sort(key=lambda at: stored[at].x + stored[at].y)
+    placed = np.empty((4, len(order)))
+    for count, at in enumerate(order):
+        shape, (left, top, right, bottom) = stored[at], placed[:, :count]
+        x, y, gap = shape.x, shape.y, _GAP / 2 if shape.kind is not Kind.REROUTE else 0
+        for _ in range(_MOST_MOVES):
+            beside = (left < x + shape.width + gap) & (x - gap < right)
+            covered = beside & (top < y + shape.height) & (y < bottom)
+            if not covered.any():
+                break
+            across, down = right[covered].max() + gap - x, bottom[covered].max() + 2 - y
+            x, y = (x + ceil(across), y) if across <= down else (x, y + ceil(down))
+        placed[:, count] = x - gap, y, x + shape.width + gap, y + shape.height
+        shapes[at] = shape.moved_to(x, y)
+    for at, box in enumerate(stored):
+        if box.kind is Kind.COMMENT:
+            inside = [shapes[each] for each in order if box.holds(stored[each])]
+            shapes[at] = box._replace(
+                width=max([box.width, *(s.x + s.width + 8 - box.x for s in inside)]),
+                height=max([box.height, *(s.y + s.height + 8 - box.y for s in inside)]),
+            )
+    return shapes
+
+
+def _shape(node: Node, graph: Graph, subject: str) -> Shape:
     kind = kind_of(node)
-    title = shortened(title_of(node, kind, graph), 48)
+    title = shortened(node_title(node, graph, subject), 64)
     if kind is Kind.COMMENT:
         size = max(node.width, 0) or 400, max(node.height, 0) or 100
         return Shape(node, kind, node.comment, node.x, node.y, *size)
     if graph.kind is GraphKind.STATE_MACHINE:
-        title = "Entry" if title == "AnimStateEntryNode" else title
         return Shape(node, kind, title, node.x, node.y, text_width(title) + 36, 40)
     if kind is Kind.REROUTE:
         ports = {at: Port(pin, node.x + 20, node.y + 8, "") for at, pin in enumerate(node.pins)}
@@ -88,16 +130,16 @@ def _shape(node: Node, graph: Graph) -> Shape:
 
     operator = _OPERATORS.get(node.member.partition("_")[0].lower()) if node.is_call else None
     has_header = not (node.is_pure and (kind is Kind.GET or operator))
-    shown = [(at, pin) for at, pin in enumerate(node.pins) if _is_shown(pin)]
+    shown = [(at, pin) for at, pin in enumerate(node.pins) if is_shown(pin)]
     shown.sort(key=lambda each: each[1].name.lower() == "outputdelegate")
     sides = [[(at, pin) for at, pin in shown if pin.is_output == side] for side in (False, True)]
-    labels = {at: _label(pin, node, has_header) for at, pin in shown}
+    labels = {at: _label(pin, node, has_header or pin.parent is not None) for at, pin in shown}
     widths = [max((text_width(labels[at], 11) for at, _ in side), default=0) for side in sides]
     if has_header:
         width = max(text_width(title) * 1.1 + 24, sum(widths) + 60)
     else:
         title = operator or shortened(node.member or "self", 40)
-        width = text_width(title) * 1.1 + 2 * widths[0] + (56 if sides[0] else 40)
+        width = text_width(title) * 1.1 + sum(widths) + (56 if sides[0] else 40)
     top = node.y + HEADER * has_header + 4
     ports = {
         at: Port(pin, x, top + ROW * (row + 0.5), labels[at])
@@ -108,24 +150,18 @@ def _shape(node: Node, graph: Graph) -> Shape:
     return Shape(node, kind, title, node.x, node.y, width, height, has_header, ports)
 
 
-def _is_shown(pin: Pin) -> bool:
-    is_clutter = pin.hidden or pin.is_advanced or pin.name.lower() in ("self", "outputdelegate")
-    return bool(pin.links) or not is_clutter
+def _label(pin: Pin, node: Node, is_named: bool) -> str:
+    name = shortened(pin_name(pin, node), 32) if is_named else ""
+    return " = ".join(filter(None, (name, short_value(pin))))
 
 
-def _label(pin: Pin, node: Node, has_header: bool) -> str:
-    value = "" if pin.is_output else shortened(shown_value(pin), 18)
-    if not has_header:
-        return value
-    name = "Target" if pin.name == "self" else shortened(pin.name, 26)
-    if name.lower() in _UNLABELLED and not (name == "then" and kind_of(node) is Kind.BRANCH):
-        name = ""
-    return f"{name} = {value}" if value and value != "None" else name
+def _is_transition(shape: Shape) -> bool:
+    return shape.node.class_name.lower() == "animstatetransitionnode"
 
 
 def states_of(transition: Shape, shapes: list[Shape]) -> list[Shape]:
     """The two states that it joins, or none if it is no transition."""
-    if transition.node.class_name.lower() != "animstatetransitionnode":
+    if not _is_transition(transition):
         return []
     pins = sorted(transition.node.pins, key=lambda pin: pin.is_output)
     ends = [shapes[pin.links[0].node] for pin in pins if pin.links]
