@@ -101,6 +101,20 @@ def test_what_cannot_be_shown_is_exit_2(turret, cli, arguments, words):
     assert words in done.stderr
 
 
+def test_a_user_name_is_masked_in_a_label_and_its_tooltip(project, cli):
+    with project.package("/Game/BP_A") as package:
+        graph = package.add_blueprint().event_graph()
+        call = graph.event().then(graph.call("Load"))
+        call.pin("Folder", False, "string").default_value = "/home/alice"
+        call.pin("File", False, "name").default_value = r"C:\Users\alice\Documents\Art\Rock.fbx"
+
+    done = cli("graph", "BP_A", "--svg", "-", cwd=project.root)
+
+    text = "".join(ElementTree.fromstring(done.stdout).itertext())
+    assert "Rock.fbx" in text
+    assert "alice" not in text
+
+
 def test_assets_without_readable_graphs(project):
     project.asset("/Game/T_Rock")
     project.write("Content/BP_Far.uasset", LFS_POINTER)

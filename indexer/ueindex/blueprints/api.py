@@ -28,7 +28,7 @@ class Blueprints(Core):
     def draw_graph(self, asset: str, graph: str | None = None) -> str:
         """One graph as SVG, with the findings of the Blueprint rules. Default: the event graph."""
         from ueindex.blueprints.asset import AssetGraphs, Remark
-        from ueindex.blueprints.marking import findings_of
+        from ueindex.rules.marking import findings_of
 
         def question(session: "Session") -> str:
             graphs = AssetGraphs(session, asset)

@@ -122,9 +122,13 @@ class AssetGraphs:
         hint = suggestion(entry, names) or f" It has: {', '.join(names) or 'none'}."
         raise QueryError(f"{self.package} has no enabled entry point named {entry}.{hint}")
 
+    def nested_in(self, graph: Graph) -> list[Graph]:
+        return [each for each in self._flow.graphs if each.parent == graph.path]
+
     def svg(self, graph: Graph, findings: Iterable[Remark]) -> str:
         """`findings` are those of this graph."""
         from ueindex.blueprints.drawing import Mark, draw
+        from ueindex.blueprints.drawing.transitions import rules_of
         from ueparse.graphs.subjects import read_subjects
 
         flow, reached = self._flow, Blocks(self._flow).block_of
@@ -151,7 +155,9 @@ class AssetGraphs:
             subjects = read_subjects(self._stored, self.package, graph)
         except ueparse.AssetError as error:
             raise QueryError(f"{self.file}: {error.explanation}") from None
-        return draw(graph, heading, marks, idle, subjects=subjects)
+        return draw(
+            graph, heading, marks, idle, subjects=subjects | rules_of(graph, self.nested_in(graph))
+        )
 
 
 def _caption(heading: str, finding: Remark) -> str:

@@ -30,14 +30,15 @@ def drawings(session: Session, findings: str) -> Iterator[tuple[int, str]]:
             graph = graphs.graph(name)
         except QueryError:  # its finding says that it cannot be read
             continue
-        _make_fit_to_show(session, graph)
+        _make_fit_to_show(session, [graph, *graphs.nested_in(graph)])
         yield number, pack(graphs.svg(graph, [Remark(*row[3:]) for row in found]))
 
 
-def _make_fit_to_show(session: Session, graph: Graph) -> None:
+def _make_fit_to_show(session: Session, graphs: list[Graph]) -> None:
     """Before the drawing cuts and wraps these texts, after which no path could be told."""
-    pins = [pin for node in graph.nodes for pin in node.pins]
-    places: list[tuple[object, str]] = [(node, "comment") for node in graph.nodes]
+    nodes = [node for graph in graphs for node in graph.nodes]
+    pins = [pin for node in nodes for pin in node.pins]
+    places: list[tuple[object, str]] = [(node, "comment") for node in nodes]
     places += [(pin, field) for pin in pins for field in ("default_value", "default_text")]
     places = [place for place in places if getattr(*place)]
     texts = privacy.shown(session, [getattr(*place) for place in places])

@@ -1,24 +1,25 @@
 """Drawings as a reader sees them: the words on the nodes, and where the wires run."""
 
 import re
+from itertools import pairwise
 from xml.etree import ElementTree
 
 import numpy as np
 import pytest
 
 import ueparse
-from corpus import CORPUS, expected, needs_corpus
+from corpus import CORPUS, SHARED, expected, needs_corpus
 from ueindex.blueprints.drawing import draw
 from ueindex.blueprints.rows import blueprints_in
 from ueparse.graphs import Graph, GraphKind, Node, NodeState, Pin, PinType
 
 SVG = "{http://www.w3.org/2000/svg}"
 MAP = "/Game/Persistence/Tests/Maps/L_Streaming_Second"
-STEPS = np.linspace(0, 1, 120)
+STEPS = np.linspace(0, 1, 60)
 
 
 def words(drawing, tag="text"):
-    return [element.text for element in ElementTree.fromstring(drawing).iter(f"{SVG}{tag}")]
+    return [element.text or "" for element in ElementTree.fromstring(drawing).iter(f"{SVG}{tag}")]
 
 
 def points_on(path):
@@ -30,7 +31,7 @@ def points_on(path):
             continue
         controls = [pen, *given]
         while len(controls) > 1:
-            controls = [a + (b - a) * STEPS for a, b in zip(controls, controls[1:], strict=False)]
+            controls = [a + (b - a) * STEPS for a, b in pairwise(controls)]
         points.append(controls[0])
         pen = given[-1]
     return np.concatenate(points)
@@ -54,6 +55,8 @@ def crossings(drawing):
 
 def real_graphs():
     files = [CORPUS / line["project"] / line["file"] for line in expected("blueprint_graphs")]
+    samples = sorted((SHARED / "samples").rglob("*.uasset"))
+    files += (file for file in samples if b"EdGraphSchema_K2" in file.read_bytes())
     for file in files:
         for blueprint in blueprints_in(ueparse.read(file).package, "/Game/Own"):
             yield from (g for g in blueprint.graphs if g.kind is not GraphKind.STATE_MACHINE)
@@ -63,8 +66,9 @@ def real_graphs():
 def test_real_data_wires_go_around_nodes():
     crossed = [each for graph in real_graphs() for each in crossings(draw(graph, "", [], []))]
 
-    assert len(crossed) > 2000
-    assert sum(crossed) / len(crossed) < 0.01
+    # Plain curves give 13%.
+    assert len(crossed) > 5000
+    assert sum(crossed) / len(crossed) < 0.005
 
 
 def drawn_with(name, category, value, **more):
@@ -109,6 +113,12 @@ def test_an_advanced_pin_shows_once_it_is_set(value, is_shown):
     [
         ("gas-documentation", "ABP_Hero", "AnimGraph", "StateMachine: Locomotion"),
         ("gas-documentation", "ABP_Hero", "AnimGraph", "UseCachedPose: "),
+        (
+            "gas-documentation",
+            "ABP_Hero",
+            "Locomotion",
+            "3. Jog to JumpFromIdle: IsInAir AND NOT(IsAccelerating)",
+        ),
         ("als-refactored", "AB_Als_Grounded", "Grounded States", "Alias: "),
         ("als-refactored", "B_Als_PlayerController", None, "Get EnhancedInputLocalPlayerSubsystem"),
     ],

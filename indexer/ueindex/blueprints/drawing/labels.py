@@ -19,6 +19,23 @@ _MEMBER_GUID: Final = re.compile(r"_\d+_[0-9A-F]{32}", re.IGNORECASE)
 _TAG: Final = re.compile(r'TagName="([^"]*)"')
 # The name of a home folder stays in its path, where it can be told and masked.
 _ASSET_PATH: Final = re.compile(r"(?:/[\w-]+)+(?<!/home)(?<!/users)/([\w-]+)(?:\.[\w-]+)?", re.I)
+_OPERATORS: Final = {
+    "add": "+",
+    "subtract": "\N{MINUS SIGN}",
+    "multiply": "\N{MULTIPLICATION SIGN}",
+    "divide": "/",
+    "percent": "%",
+    "equalequal": "==",
+    "notequal": "!=",
+    "less": "<",
+    "lessequal": "<=",
+    "greater": ">",
+    "greaterequal": ">=",
+    "not": "NOT",
+    "booleanand": "AND",
+    "booleanor": "OR",
+    "conv": "to",
+}
 _RENAMED: Final = {
     "AnimStateEntryNode": "Entry",
     "AnimStateAliasNode": "Alias",
@@ -48,6 +65,10 @@ def node_title(node: Node, graph: Graph, subject: str) -> str:
     if node.class_name.lower() == "controlriggraphnode":
         return subject or title
     return f"{title}: {subject}" if subject else title
+
+
+def operator_of(node: Node) -> str:
+    return _OPERATORS.get(node.member.partition("_")[0].lower(), "") if node.is_call else ""
 
 
 def is_shown(pin: Pin) -> bool:
@@ -90,6 +111,8 @@ def whole_value(pin: Pin) -> str:
 def short_value(pin: Pin) -> str:
     if not (whole := whole_value(pin)):
         return ""
+    if whole.isspace():
+        return repr(whole[:_LONGEST_VALUE])
     value = shown_value(pin) or whole
     if pin.type.category == "struct" and (tags := _TAG.findall(value)):
         return _shortened_in_middle(", ".join(tags))

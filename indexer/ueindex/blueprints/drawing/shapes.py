@@ -1,6 +1,7 @@
 """The size of each node and the place of each pin. The editor stores only where a node is."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping
 from math import ceil
 from typing import Final, NamedTuple
@@ -8,7 +9,14 @@ from unicodedata import east_asian_width
 
 import numpy as np
 
-from ueindex.blueprints.drawing.labels import is_shown, node_title, pin_name, short_value, shortened
+from ueindex.blueprints.drawing.labels import (
+    is_shown,
+    node_title,
+    operator_of,
+    pin_name,
+    short_value,
+    shortened,
+)
 from ueindex.blueprints.kinds import Kind, kind_of
 from ueparse.graphs import Graph, GraphKind, Node, Pin
 
@@ -18,24 +26,8 @@ PIN_INSET: Final = 12
 
 _GAP: Final = 20
 """Between nodes side by side, so that a wire can pass."""
+_LANE: Final = 8
 _MOST_MOVES: Final = 24
-_OPERATORS: Final = {
-    "add": "+",
-    "subtract": "\N{MINUS SIGN}",
-    "multiply": "\N{MULTIPLICATION SIGN}",
-    "divide": "/",
-    "percent": "%",
-    "equalequal": "==",
-    "notequal": "!=",
-    "less": "<",
-    "lessequal": "<=",
-    "greater": ">",
-    "greaterequal": ">=",
-    "not": "NOT",
-    "booleanand": "AND",
-    "booleanor": "OR",
-    "conv": "to",
-}
 _NARROW: Final = re.compile(r"[iljtfrI.,:;'|!() ]")
 
 
@@ -82,7 +74,7 @@ def shapes_of(graph: Graph, subjects: Mapping[int, str]) -> list[Shape]:
     stored = [_shape(node, graph, subjects.get(at, "")) for at, node in enumerate(graph.nodes)]
     shapes = _moved_apart(stored)
     if graph.kind is GraphKind.STATE_MACHINE:
-        return [_between_states(shape, shapes) for shape in shapes]
+        return _with_transitions(shapes)
     return shapes
 
 
@@ -97,12 +89,14 @@ def _moved_apart(stored: list[Shape]) -> list[Shape]:
     for count, at in enumerate(order):
         shape, (left, top, right, bottom) = stored[at], placed[:, :count]
         x, y, gap = shape.x, shape.y, _GAP / 2 if shape.kind is not Kind.REROUTE else 0
+        wires = sum(bool(p.links) and not p.is_output for p, *_ in shape.ports.values())
+        before = gap + (_LANE * min(wires, 10) if wires > 3 else 0)
         for _ in range(_MOST_MOVES):
-            beside = (left < x + shape.width + gap) & (x - gap < right)
+            beside = (left < x + shape.width + gap) & (x - before < right)
             covered = beside & (top < y + shape.height) & (y < bottom)
             if not covered.any():
                 break
-            across, down = right[covered].max() + gap - x, bottom[covered].max() + 2 - y
+            across, down = right[covered].max() + before - x, bottom[covered].max() + 2 - y
             x, y = (x + ceil(across), y) if across <= down else (x, y + ceil(down))
         placed[:, count] = x - gap, y, x + shape.width + gap, y + shape.height
         shapes[at] = shape.moved_to(x, y)
@@ -128,7 +122,7 @@ def _shape(node: Node, graph: Graph, subject: str) -> Shape:
         ports = {at: Port(pin, node.x + 20, node.y + 8, "") for at, pin in enumerate(node.pins)}
         return Shape(node, kind, title, node.x + 14, node.y + 2, 12, 12, ports=ports)
 
-    operator = _OPERATORS.get(node.member.partition("_")[0].lower()) if node.is_call else None
+    operator = operator_of(node)
     has_header = not (node.is_pure and (kind is Kind.GET or operator))
     shown = [(at, pin) for at, pin in enumerate(node.pins) if is_shown(pin)]
     shown.sort(key=lambda each: each[1].name.lower() == "outputdelegate")
@@ -168,11 +162,20 @@ def states_of(transition: Shape, shapes: list[Shape]) -> list[Shape]:
     return ends if len(ends) == 2 else []
 
 
-def _between_states(shape: Shape, shapes: list[Shape]) -> Shape:
-    """The editor draws a transition beside the middle of its arrow, whatever is stored."""
-    ends = states_of(shape, shapes)
-    if not ends:
-        return shape
-    start, end = (complex(*state.centre) for state in ends)
-    middle = (start + end) / 2 + (end - start) / (abs(end - start) or 1) * 12j
-    return shape._replace(title="", x=middle.real - 7, y=middle.imag - 7, width=14, height=14)
+def _with_transitions(shapes: list[Shape]) -> list[Shape]:
+    """A transition is a numbered dot between its states, whatever position is stored.
+
+    It is off the middle, where the diagonals of a ring of states would meet.
+    """
+    placed, earlier, number = list(shapes), Counter[tuple[complex, complex]](), 0
+    for at, shape in enumerate(shapes):
+        if ends := states_of(shape, shapes):
+            start, end = (complex(*state.centre) for state in ends)
+            aside = (end - start) / (abs(end - start) or 1) * (12j + 22j * earlier[start, end])
+            earlier[start, end] += 1
+            number += 1
+            dot = start + (end - start) * 0.42 + aside
+            placed[at] = shape._replace(
+                title=str(number), x=dot.real - 10, y=dot.imag - 10, width=20, height=20
+            )
+    return placed

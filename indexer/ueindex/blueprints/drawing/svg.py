@@ -80,7 +80,8 @@ def draw(
     """`idle` holds the positions of the nodes that never run.
 
     For one run, it holds those that did not, and `taken` the outputs that execution left by.
-    `subjects` has, by position, what `ueparse.graphs.subjects` tells of a node.
+    `subjects` has, by position, what `ueparse.graphs.subjects` tells of a node, or the rule of
+    a transition.
     """
     shapes = shapes_of(graph, subjects or {})
     left = min((shape.x for shape in shapes), default=0) - _MARGIN
@@ -94,14 +95,16 @@ def draw(
     svg.attrib |= {"font-family": _FONT, "font-size": "11", "fill": "#d4d7dc"}
     _add(svg, "rect", width="100%", height="100%", fill="#23262b")
     above = _legend(svg, heading, marks, width, is_run=taken is not None)
-    width, height = round(width), round(height + above)
+    is_machine = graph.kind is GraphKind.STATE_MACHINE
+    below = _rules(svg, shapes, subjects or {}, height + above, width) if is_machine else 0
+    width, height = round(width), round(height + above + below)
     svg.attrib |= {"width": str(width), "height": str(height), "viewBox": f"0 0 {width} {height}"}
 
     canvas = _add(svg, "g", transform=f"translate({-left:.0f} {above - top:.0f})")
     for shape in shapes:
         if shape.kind is Kind.COMMENT:
             _comment(canvas, shape, shapes)
-    if graph.kind is GraphKind.STATE_MACHINE:
+    if is_machine:
         _transitions(canvas, shapes)
     for position, shape in enumerate(shapes):
         if shape.kind is not Kind.COMMENT:
@@ -140,11 +143,29 @@ def _legend(svg: Element, heading: str, marks: Sequence[Mark], width: float, is_
         "Green is the path taken. Faded nodes did not run." if is_run else "Faded nodes never run."
     )
     _add(svg, "text", note, x=_MARGIN + 310, y=62)
-    y = 70
+    y: float = 70
     for number, mark in enumerate(marks, 1):
         _badge(svg, _MARGIN + 10, y + _LINE - 4, number, mark)
-        for line in textwrap.wrap(mark.text, int((width - 2 * _MARGIN) / 7.2)):
-            _add(svg, "text", line, x=_MARGIN + 28, y=(y := y + _LINE), class_="note")
+        y = _note(svg, mark.text, _MARGIN + 28, y, width)
+    return y
+
+
+def _rules(
+    svg: Element, shapes: list[Shape], subjects: Mapping[int, str], top: float, width: float
+) -> float:
+    """Lists the transitions, and returns the height that it takes."""
+    y = top
+    for position, shape in enumerate(shapes):
+        if states := states_of(shape, shapes):
+            rule = f": {subjects[position]}" if subjects.get(position) else ""
+            text = f"{shape.title}. {states[0].title} to {states[1].title}{rule}"
+            y = _note(svg, text, _MARGIN, y, width)
+    return y - top + _LINE
+
+
+def _note(svg: Element, text: str, x: float, y: float, width: float) -> float:
+    for line in textwrap.wrap(text, int((width - 2 * _MARGIN) / 7.2)):
+        _add(svg, "text", line, x=x, y=(y := y + _LINE), class_="note")
     return y
 
 
@@ -194,7 +215,7 @@ def _colour(port: Port) -> str:
 
 def _wires(canvas: Element, shapes: list[Shape], taken: Collection[Link]) -> None:
     wires = [
-        (start, end, Link(position, at) in taken)
+        (start, end, Link(position, at) in taken, shape, shapes[node])
         for position, shape in enumerate(shapes)
         for at, start in shape.ports.items()
         if start.pin.is_output
@@ -202,9 +223,13 @@ def _wires(canvas: Element, shapes: list[Shape], taken: Collection[Link]) -> Non
         if (end := shapes[node].ports.get(pin))
     ]
     router = Router(shapes)
-    for start, end, is_taken in sorted(wires, key=lambda wire: not wire[0].pin.is_exec):
+    for start, end, is_taken, source, target in sorted(
+        wires, key=lambda wire: not wire[0].pin.is_exec
+    ):
         kind = "exec taken" if is_taken else "exec" if start.pin.is_exec else "data"
-        _add(canvas, "path", d=router.path(start, end), class_=kind, stroke=_colour(start))
+        wire = _add(canvas, "path", d=router.path(start, end), class_=kind, stroke=_colour(start))
+        ends = (f"{s.title} {pin_name(p.pin, s.node)}" for s, p in ((source, start), (target, end)))
+        _add(wire, "title", " to ".join(each.strip() for each in ends))
 
 
 def _transitions(canvas: Element, shapes: list[Shape]) -> None:
@@ -215,7 +240,7 @@ def _transitions(canvas: Element, shapes: list[Shape]) -> None:
                 start, end = complex(*shape.centre), complex(*shapes[link.node].centre)
                 way, tip = (end - start) / (abs(end - start) or 1), start + (end - start) * 0.35
                 points = [start, end]
-                if not shape.title or shape.title == "Entry":
+                if states_of(shape, shapes) or shape.title == "Entry":
                     points += [tip, tip - way * (10 + 5j), tip, tip - way * (10 - 5j)]
                 path = "M" + "L".join(f"{point.real:.0f} {point.imag:.0f}" for point in points)
                 _add(canvas, "path", d=path, class_="data", stroke="#d4d7dc")

@@ -11,6 +11,7 @@ from ueindex.blueprints.kinds import Kind
 
 _CELL: Final = 8
 _CLEARANCE: Final = 5
+_NARROW_GAP: Final = 130
 _CORNER: Final = 10
 _TURN_COST: Final = 4
 _SHARING_COST: Final = 3
@@ -40,7 +41,10 @@ class Router:
         source, target = complex(start.x, start.y), complex(end.x, end.y)
         curve = _curve(source, target)
         first, last = self._outside(source, 1), self._outside(target, -1)
-        if self._is_covered(curve) and (cells := self._detour(first, last, source)):
+        way = target - source
+        # Steep curves in one narrow gap could not be told apart.
+        is_steep = 0 < way.real < _NARROW_GAP and abs(way.imag) > way.real
+        if (is_steep or self._is_covered(curve)) and (cells := self._detour(first, last, source)):
             return _rounded(_corners(cells, source, target))
         return "M{}C{} {} {}".format(*map(_spelt, curve))
 
@@ -51,7 +55,7 @@ class Router:
 
     def _is_covered(self, curve: list[complex]) -> bool:
         a, b, c, d = curve
-        count = min(int(abs(d - a) / 4) + 16, _MOST_SAMPLES)
+        count = min(int(abs(d - a) / 6) + 16, _MOST_SAMPLES)
         reach = PIN_INSET + _CLEARANCE + _CELL / 2
         for step in range(count):
             t, u = step / count, 1 - step / count
