@@ -71,8 +71,8 @@ def test_real_data_wires_go_around_nodes():
     assert sum(crossed) / len(crossed) < 0.005
 
 
-def drawn_with(name, category, value, **more):
-    pin = Pin(name, False, PinType(category, "", "", ""), value, "", "", False, False, **more)
+def drawn_with(name, category, value, struct="", **more):
+    pin = Pin(name, False, PinType(category, "", struct, ""), value, "", "", False, False, **more)
     node = Node("N", "K2Node_CallFunction", "", 0, 0, 0, 0, "", NodeState.ENABLED, [pin], "Call")
     return draw(Graph("G", "G", "", "", "EdGraph", GraphKind.EVENT, nodes=[node]), "", [], [])
 
@@ -99,6 +99,10 @@ def test_a_value_is_told_by_its_label_and_whole_in_the_tooltip(name, category, v
 
     assert label in words(drawing)
     assert words(drawing, "title")[-1].endswith(f" = {value or 0}")
+
+
+def test_a_vector_that_was_never_edited_is_zero():
+    assert "At = 0, 0, 0" in words(drawn_with("At", "struct", "", "/Script/CoreUObject.Vector"))
 
 
 @pytest.mark.parametrize(("value", "is_shown"), [("2.000000", False), ("0.0", True), ("5", True)])

@@ -13,8 +13,12 @@ _UNLABELLED: Final = frozenset(("execute", "exec", "then", "none", "", "outputde
 _EMPTY: Final = frozenset(("", "None", "()"))
 _ZEROS: Final = {
     **dict.fromkeys(("int", "int64", "float", "real", "double"), "0"),
+    **dict.fromkeys(("vector", "rotator"), "0, 0, 0"),
+    "vector2d": "0, 0",
+    "byte": "0",
     "bool": "false",
 }
+"""By category or struct."""
 _MEMBER_GUID: Final = re.compile(r"_\d+_[0-9A-F]{32}", re.IGNORECASE)
 _TAG: Final = re.compile(r'TagName="([^"]*)"')
 # The name of a home folder stays in its path, where it can be told and masked.
@@ -83,13 +87,18 @@ def is_shown(pin: Pin) -> bool:
 
 def _was_set(pin: Pin) -> bool:
     def comparable(value: str) -> object:
-        value = (value or _ZEROS.get(pin.type.category, "")).lower()
+        value = (value or _zero(pin)).lower()
         try:
             return [float(part.rpartition("=")[2]) for part in value.strip("()").split(",")]
         except ValueError:
             return "" if value == "none" else value
 
     return not pin.is_output and comparable(value_of(pin)) != comparable(pin.initial_value)
+
+
+def _zero(pin: Pin) -> str:
+    name = short_name(pin.type.object).lower() if pin.type.object else pin.type.category
+    return "" if pin.type.container else _ZEROS.get(name, "")
 
 
 def pin_name(pin: Pin, node: Node) -> str:
@@ -105,7 +114,7 @@ def whole_value(pin: Pin) -> str:
     """The editor stores nothing for a zero that was never edited."""
     if pin.is_output or pin.links:
         return ""
-    return value_of(pin) or ("" if pin.type.container else _ZEROS.get(pin.type.category, ""))
+    return value_of(pin) or _zero(pin)
 
 
 def short_value(pin: Pin) -> str:
