@@ -4,18 +4,20 @@ from collections.abc import Mapping
 
 from ueindex.blueprints.interpreter.classes import Entry
 from ueindex.blueprints.interpreter.computing import library_call
-from ueindex.blueprints.interpreter.machine import DEEPEST_CALL, Alias, Machine
+from ueindex.blueprints.interpreter.machine import DEEPEST_CALL
 from ueindex.blueprints.interpreter.outside import is_supplied, leaving, not_run, outside
+from ueindex.blueprints.interpreter.steps import Alias, Frame, Step, Term
 from ueindex.blueprints.interpreter.values import Delegate, Object, Stop, Value
-from ueindex.blueprints.interpreter.wiring import Frame, Site, Step, Term
+from ueindex.blueprints.interpreter.wiring import Program, Site
 
 
-def invoke(machine: Machine, entry: Entry, target: Value, arguments: Mapping[str, Value]) -> Frame:
+def invoke(program: Program, entry: Entry, target: Value, arguments: Mapping[str, Value]) -> Frame:
     """Run a function or an event. Names are in lower case. The frame has what it `returned`."""
+    machine = program.machine
     if machine.depth >= DEEPEST_CALL:
         raise Stop(f"Calls nest deeper than {DEEPEST_CALL}. Look for a recursion that never ends.")
-    start = machine.start_of(entry)
-    frame = machine.frame_for(start, target)
+    start = program.start_of(entry)
+    frame = program.frame_for(start, target)
     for pin in start.outputs:
         if pin.name.lower() in arguments:
             value = arguments[pin.name.lower()]
@@ -37,7 +39,7 @@ def call_on(site: Site, target: Value, name: str, arguments: Mapping[str, Value]
     classes = site.machine.classes
     entry = classes.function(classes.of(target), name) if type(target) is Object else None
     if entry:
-        invoke(site.machine, entry, target, arguments)
+        invoke(site.program, entry, target, arguments)
 
 
 def return_node(site: Site, _: str) -> Step:
@@ -97,10 +99,10 @@ class _BlueprintCall:
         returned: Mapping[str, Value] = {}
         if target is None:
             if not self._is_message:
-                machine.warn(site, f"Accessed None, for {site.node.member}.")
+                machine.warn(site.place, f"Accessed None, for {site.node.member}.")
         elif type(target) is Object and (entry := self._entry(target)):
             arguments = _passed(self._arguments, frame)
-            returned = invoke(machine, entry, target, arguments).returned or {}
+            returned = invoke(site.program, entry, target, arguments).returned or {}
         elif not (self._kind == "interface" and type(target) is Object and target.is_exact):
             self._leave(frame, target if self._targets else None)
             return
@@ -144,6 +146,6 @@ def dispatcher(site: Site, _: str) -> Step:
             bound += [event] * (verb != "removedelegate")
         return following
 
-    step = Step(site, act)
+    step = Step(site.place, act)
     step.order = (*record.order[:-1], step)
     return step

@@ -34,7 +34,8 @@ class Class:
 
     def __init__(self, found: Found, blueprint: Blueprint) -> None:
         self.package, self.blueprint = found.name, blueprint
-        self.name, self.path = found.name.rpartition("/")[2], blueprint.generated_class
+        self.name = found.name.rpartition("/")[2]
+        self.path = blueprint.generated_class or f"{found.name}.{self.name}_C"
         self.definitions = Definitions(found.package, found.name)
         self.graphs = {graph.path.partition(":")[2].lower(): graph for graph in blueprint.graphs}
         """By their path within the Blueprint, which a move of the package leaves as it is."""
@@ -150,8 +151,8 @@ class Classes:
                 asset = Definitions(found.package, found.name).asset(name)
                 if asset:
                     target.class_path, target.stored = asset[0], _folded(asset[1])
-                    target.is_exact, target.blueprint = True, self.find(asset[0])
-        return target.blueprint
+                    target.is_exact = True
+        return self.find(target.class_path) if target.is_exact else None
 
     def is_a(self, class_path: str, ancestor: str, is_interface: bool = False) -> bool | None:
         wanted, native = self.find(ancestor), class_path

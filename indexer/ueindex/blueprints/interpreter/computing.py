@@ -6,6 +6,7 @@ from functools import partial, reduce
 
 from ueindex.blueprints.interpreter import library
 from ueindex.blueprints.interpreter.library.containers import QUICK
+from ueindex.blueprints.interpreter.steps import Frame, Step, Term
 from ueindex.blueprints.interpreter.types import NUMBERS, WILDCARD, type_of
 from ueindex.blueprints.interpreter.values import (
     LARGEST_VALUE,
@@ -16,7 +17,7 @@ from ueindex.blueprints.interpreter.values import (
     Value,
     unknown_in,
 )
-from ueindex.blueprints.interpreter.wiring import Frame, Site, Step, Term
+from ueindex.blueprints.interpreter.wiring import Site
 
 _FAILURES = (EngineWarning, NotKnown, TypeError, AttributeError, ValueError, ArithmeticError)
 _SIZED = ("string", "text", "name", "array", "set", "map", "wildcard")
@@ -91,7 +92,7 @@ def computed(
 
     def fail(frame: Frame, values: Sequence[Value], error: Exception) -> None:
         if isinstance(error, EngineWarning):
-            machine.warn(site, str(error))
+            machine.warn(site.place, str(error))
             frame.update(zip(slots, map(machine.schema.zero, types), strict=True))
             return
         unknown = _unknown_from(values, error)
@@ -107,6 +108,8 @@ def computed(
             if len(slots) == 1:
                 frame[slots[0]] = fits[0](result)
             elif slots:
+                if isinstance(result, dict):
+                    result = [result[pin.name] for pin in pins]
                 for slot, fit, each in zip(slots, fits, result, strict=True):
                     frame[slot] = each if type(each) is Unknown else fit(each)
         except _FAILURES as error:

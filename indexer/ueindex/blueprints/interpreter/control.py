@@ -6,6 +6,7 @@ from typing import Final
 
 from ueindex.blueprints.interpreter.given import spelt
 from ueindex.blueprints.interpreter.outside import not_run
+from ueindex.blueprints.interpreter.steps import Frame, Slot, Step, Term
 from ueindex.blueprints.interpreter.types import INT, NUMBERS, type_of
 from ueindex.blueprints.interpreter.values import (
     UNNUMBERED,
@@ -17,7 +18,7 @@ from ueindex.blueprints.interpreter.values import (
     unknown_in,
 )
 from ueindex.blueprints.interpreter.variables import copy_of, element
-from ueindex.blueprints.interpreter.wiring import Frame, Site, Slot, Step, Term
+from ueindex.blueprints.interpreter.wiring import Site
 from ueparse.graphs import Pin
 
 

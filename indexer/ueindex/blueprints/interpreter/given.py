@@ -147,13 +147,13 @@ class Given:
         stated = variables.pop("class", None)
         class_path = self._class_path(str(stated)) if stated else type_.path
         blueprint = self._classes.find(class_path)
-        made = Object(what, class_path, bool(stated or blueprint), blueprint)
+        made = Object(what, class_path, bool(stated or blueprint))
         made.given = {str(name): value for name, value in variables.items()}
         self.objects[f"{what} {len(self.objects)}"] = made
         return made
 
     def instance(self, name: str, blueprint: Class) -> Object:
-        made = self.objects[name.lower()] = Object(name, blueprint.path, True, blueprint, {})
+        made = self.objects[name.lower()] = Object(name, blueprint.path, is_exact=True, stored={})
         return made
 
 

@@ -9,6 +9,7 @@ from ueindex.blueprints.interpreter.library.containers import map_of, set_of
 from ueindex.blueprints.interpreter.library.numbers import same
 from ueindex.blueprints.interpreter.library.strings import format_text
 from ueindex.blueprints.interpreter.outside import is_supplied, not_run, outside
+from ueindex.blueprints.interpreter.steps import Frame, Step, Term, stored_in
 from ueindex.blueprints.interpreter.types import type_of
 from ueindex.blueprints.interpreter.values import (
     Delegate,
@@ -19,13 +20,13 @@ from ueindex.blueprints.interpreter.values import (
     Unknown,
     Value,
 )
-from ueindex.blueprints.interpreter.wiring import Frame, Scope, Site, Step, Term, stored_in
-from ueindex.blueprints.kinds import Kind, is_engine_macro, kind_of
+from ueindex.blueprints.interpreter.wiring import Scope, Site
+from ueindex.blueprints.kinds import Kind, is_engine_macro
 from ueparse.graphs import Pin
 
 
 def step_of(site: Site, entered: str) -> Step:
-    kind, name = kind_of(site.node), site.node.class_name.lower()
+    kind, name = site.kind, site.node.class_name.lower()
     if not site.is_enabled:
         onward = (pin for pin in site.exits if pin.name.lower() != "loopbody")
         return control.passing(site, site.after(next(onward, "")))
@@ -40,7 +41,7 @@ def step_of(site: Site, entered: str) -> Step:
 
 
 def output_of(site: Site, pin: Pin) -> Term:
-    kind = kind_of(site.node)
+    kind = site.kind
     if kind in (Kind.EVENT, Kind.ENTRY):
         if pin.type.category == "delegate":
             return Term(type_of(pin), lambda frame: Delegate(frame.target, site.node.member))
@@ -64,7 +65,7 @@ def _inside(site: Site) -> Scope | None:
             owner = site.machine.classes.find(node.owner) or owner
             path = path if owner is not site.scope.owner else ""
         if path in owner.graphs:
-            site.inside = Scope(site.machine, owner, owner.graphs[path], site)
+            site.inside = Scope(site.program, owner, owner.graphs[path], site)
     return site.inside
 
 
@@ -77,7 +78,7 @@ def _tunnel(scope: Scope, end: str) -> Site:
 def _enter_graph(site: Site, entered: str) -> Step | None:
     if inside := _inside(site):
         entry = _tunnel(inside, "entry")
-        site.machine.visit(entry)
+        site.machine.visit(entry.place)
         return control.passing(site, entry.after(entered))
     if standard := control.STANDARD_MACROS.get(site.node.member.lower()):
         return standard(site, entered)
@@ -87,7 +88,7 @@ def _enter_graph(site: Site, entered: str) -> Step | None:
 def _graph_output(site: Site, pin: Pin) -> Term | None:
     if inside := _inside(site):
         way_out = _tunnel(inside, "exit")
-        site.machine.visit(way_out)
+        site.machine.visit(way_out.place)
         return way_out.input(pin.name)
     is_element = pin.name.replace(" ", "").lower() == "arrayelement"
     is_standard = site.node.member.lower() in control.STANDARD_MACROS
@@ -195,8 +196,7 @@ def _class_default(site: Site, pin: Pin) -> Term:
     def get(frame: Frame) -> Value:
         if type(class_ := source.get(frame)) is not Object:
             return machine.schema.zero(type_of(pin)) if class_ is None else class_
-        blueprint = machine.classes.find(class_.name)
-        template = Object(class_.name, class_.name, True, blueprint, {})
+        template = Object(class_.name, class_.name, is_exact=True, stored={})
         return machine.classes.default(template, pin.name, type_of(pin))
 
     return Term(type_of(pin), get, needs=source.needs)

@@ -5,10 +5,10 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from ueindex.blueprints.interpreter.given import no_such, spelt
-from ueindex.blueprints.interpreter.machine import is_shown
+from ueindex.blueprints.interpreter.steps import Frame, Step, Term
 from ueindex.blueprints.interpreter.types import type_of
 from ueindex.blueprints.interpreter.values import Stop, Unknown, Value, plain
-from ueindex.blueprints.interpreter.wiring import Frame, Site, Step, Term
+from ueindex.blueprints.interpreter.wiring import Site
 from ueindex.classes.ancestry import short_name
 
 
@@ -17,7 +17,7 @@ class CallableError(Exception):
 
 
 def _name(site: Site) -> str:
-    return site.node.member if site.node.is_call or site.node.is_async else site.title
+    return site.node.member if site.node.is_call or site.node.is_async else site.place.title
 
 
 def _bare(name: str) -> str:
@@ -78,7 +78,7 @@ def outside(site: Site, _: str = "") -> Step:
 def leaving(site: Site) -> Callable[[Frame, Value], str | None]:
     """What records the call, sets its outputs, and gives any execution output that is named."""
     machine, name, key = site.machine, _name(site), _supplied_as(site)
-    pins = [pin for pin in site.inputs if is_shown(site, pin) and pin.name.lower() != "self"]
+    pins = [pin for pin in site.inputs if site.is_shown(pin) and pin.name.lower() != "self"]
     arguments: dict[str, Term] = {pin.name: site.input(pin) for pin in pins}
     changed = [pin for pin in pins if pin.by_reference and pin.links and not site.node.is_pure]
     unknown = Unknown(f"{name} is not run. Give its result with {_option(site, 'JSON')}.")
@@ -100,7 +100,7 @@ def leaving(site: Site) -> Callable[[Frame, Value], str | None]:
             else unknown
             for pin in (*site.outputs, *changed)
         }
-        machine.note_call(site, name, inputs, results)
+        machine.note_call(site.place, name, inputs, results)
         frame.update((site.slot(pin.name), results[pin.name]) for pin in site.outputs)
         for pin in changed:
             arguments[pin.name].set(frame, results[pin.name])

@@ -2,14 +2,12 @@
 
 import json
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ueindex.blueprints.interpreter.values import Unknown
 from ueindex.formats import printable
-
-if TYPE_CHECKING:
-    from collections.abc import Callable
 
 
 @dataclass(slots=True)
@@ -48,7 +46,7 @@ class RunResult:
     trace: list[TraceStep]
     stopped: str | None
     """Why it did not reach its end."""
-    draw: "Callable[..., str]" = field(repr=False, compare=False)
+    draw: Callable[..., str] = field(repr=False, compare=False)
     """`draw(graph=None)` gives SVG with the path taken. Default: the graph that it started in."""
 
     def to_json(self) -> str:

@@ -13,9 +13,10 @@ from ueindex.blueprints.interpreter.nodes import output_of, step_of
 from ueindex.blueprints.interpreter.outside import CallableError
 from ueindex.blueprints.interpreter.project import Packages
 from ueindex.blueprints.interpreter.results import RunResult
+from ueindex.blueprints.interpreter.steps import Frame
 from ueindex.blueprints.interpreter.types import Type, type_of
 from ueindex.blueprints.interpreter.values import Stop, UnnamedEntry, Value, plain
-from ueindex.blueprints.interpreter.wiring import Frame, Site, default_of
+from ueindex.blueprints.interpreter.wiring import Program, Site, default_of
 from ueindex.blueprints.kinds import Kind, kind_of, spoken
 from ueindex.errors import QueryError, RunError, suggestion
 from ueparse.graphs import Graph, Link, Pin
@@ -36,13 +37,12 @@ class Run:
     ) -> None:
         self._machine = machine = Machine(
             packages,
-            step_of,
-            output_of,
             supplied=calls or {},
             seed=seed,
             max_steps=MAX_STEPS if max_steps is None else max_steps,
             traces=trace,
         )
+        self._program = Program(machine, step_of, output_of)
         blueprint = machine.classes.load(packages.read(asset))
         if isinstance(blueprint, str):
             raise QueryError(f"{blueprint} Name a Blueprint, or a map with a level script.")
@@ -73,7 +73,7 @@ class Run:
             raise no_such(self._class.name, "variable", unused, self._variable_types())
         stopped = None
         if self._stop:
-            place = self._stop.place.place if self._stop.place else self._class.name
+            place = self._stop.place or self._class.name
             stopped = f"Stopped at {place}. {self._stop}"
         result = RunResult(
             outputs,
@@ -127,7 +127,7 @@ class Run:
 
     def _outputs(self, entry: Entry, inputs: Mapping[str, Any]) -> dict[str, Any]:
         machine = self._machine
-        start = machine.start_of(entry)
+        start = self._program.start_of(entry)
         pins = {pin.name: pin for pin in start.outputs if pin.name != "OutputDelegate"}
         arguments = {name.lower(): self._default(start, pin) for name, pin in pins.items()}
         for name, value in inputs.items():
@@ -136,7 +136,7 @@ class Run:
                     entry.name, "input", name, (n for n, p in pins.items() if not p.hidden)
                 )
             arguments[found.lower()] = machine.given.value(type_of(pins[found]), value, found)
-        frame = invoke(machine, entry, self._self, arguments)
+        frame = invoke(self._program, entry, self._self, arguments)
         outputs = {
             name: plain(value)
             for name, pin in pins.items()
@@ -196,9 +196,9 @@ class Run:
         if found is None:
             raise no_such("The run", "graph", name, graphs)
         owner, graph = graphs[found]
-        site = self._stop and self._stop.place
-        is_here = site and site.scope.graph is graph
-        marks = [Mark(site.position if is_here else None, "error", str(self._stop))] if site else []
+        place = self._stop.place if self._stop else None
+        position = place.position if place and place.graph is graph else None
+        marks = [Mark(position, "error", str(self._stop))] if self._stop else []
         idle = set(range(len(graph.nodes))) - visited[graph.path]
         taken = [each for each in visited[graph.path] if isinstance(each, Link)]
         return draw(graph, f"{owner.name}: {graph.unique_name}", marks, idle, taken)

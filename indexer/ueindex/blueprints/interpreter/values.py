@@ -7,15 +7,12 @@ An entry of a C++ enum is its name, since no package stores its number.
 import struct
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Final, NamedTuple, NoReturn
+from typing import Any, Final, NamedTuple, NoReturn
 
 from numpy import float32
 
-from ueparse.graphs import Unread
+from ueparse.graphs import Graph, Unread
 from ueparse.properties.values import Collection
-
-if TYPE_CHECKING:
-    from ueindex.blueprints.interpreter.classes import Class
 
 Value = Any
 LARGEST_VALUE: Final = 1_000_000
@@ -27,10 +24,23 @@ UNNUMBERED: Final = (
 _FLOAT: Final = struct.Struct("f")
 
 
+class Place(NamedTuple):
+    """A node."""
+
+    blueprint: str
+    graph: Graph
+    position: int
+    title: str
+
+    def __str__(self) -> str:
+        node, graph = self.graph.nodes[self.position], self.graph.unique_name
+        return f"{self.blueprint}, graph {graph}, node {self.title} at ({node.x}, {node.y})"
+
+
 class Stop(Exception):
     """The run cannot go on. The machine adds the place."""
 
-    place: Any = None
+    place: Place | None = None
 
 
 class TooLarge(Stop):
@@ -133,7 +143,6 @@ class Object:
     class_path: str
     is_exact: bool = False
     """Otherwise its class may be any child of `class_path`."""
-    blueprint: "Class | None" = None
     stored: dict[str, Any] | None = None
     """An asset's own properties, by lower-case name."""
     given: dict[str, Any] = field(default_factory=dict)

@@ -2,8 +2,8 @@
 
 from ueindex.blueprints.interpreter.calling import call_on
 from ueindex.blueprints.interpreter.library.containers import checked
-from ueindex.blueprints.interpreter.machine import Alias
 from ueindex.blueprints.interpreter.schema import finished
+from ueindex.blueprints.interpreter.steps import Alias, Frame, Slot, Step, Term, needs_of, stored_in
 from ueindex.blueprints.interpreter.types import WILDCARD, type_of
 from ueindex.blueprints.interpreter.values import (
     COMPOUND,
@@ -13,7 +13,7 @@ from ueindex.blueprints.interpreter.values import (
     Unknown,
     Value,
 )
-from ueindex.blueprints.interpreter.wiring import Frame, Site, Slot, Step, Term, needs_of, stored_in
+from ueindex.blueprints.interpreter.wiring import Site
 from ueparse.graphs import Pin
 
 
@@ -57,7 +57,7 @@ def _member(site: Site, pin: Pin) -> Term:
     def owner_of(frame: Frame) -> Value:
         owner = target.get(frame) if target else frame.target
         if owner is None:
-            machine.warn(site, f"Accessed None, for {name}.")
+            machine.warn(site.place, f"Accessed None, for {name}.")
         elif type(owner) is Object and key not in owner.variables:
             machine.variable(owner, name, type_)
         return owner
@@ -71,7 +71,7 @@ def _member(site: Site, pin: Pin) -> Term:
         if type(owner := owner_of(frame)) is Object:
             owner.variables[key] = value
         elif owner is not None:
-            machine.note_call(site, f"Set {name}", {name: value}, {})
+            machine.note_call(site.place, f"Set {name}", {name: value}, {})
 
     def get_own(frame: Frame) -> Value:
         try:
@@ -163,7 +163,7 @@ def element(site: Site, array: Term, index: Term) -> Term:
         try:
             return items[checked(items, at)]
         except EngineWarning as warning:
-            machine.warn(site, str(warning))
+            machine.warn(site.place, str(warning))
             return machine.schema.zero(type_)
 
     def set_(frame: Frame, value: Value) -> None:

@@ -7,87 +7,60 @@ at the moment of use, and a step evaluates each pure node behind it once, before
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
-from operator import itemgetter
-from typing import TYPE_CHECKING, Any, Final, NamedTuple
+from typing import Any, Final
 
-from ueindex.blueprints.interpreter.classes import Class
+from ueindex.blueprints.interpreter.classes import Class, Entry
+from ueindex.blueprints.interpreter.machine import Machine
 from ueindex.blueprints.interpreter.schema import finished
+from ueindex.blueprints.interpreter.steps import Action, Frame, Slot, Step, Term, needs_of
+from ueindex.blueprints.interpreter.tracing import traced
 from ueindex.blueprints.interpreter.types import WILDCARD, Type, type_of
 from ueindex.blueprints.interpreter.values import (
     COMPOUND,
+    Object,
+    Place,
     Stop,
     Unknown,
     Untyped,
     Value,
     copied,
 )
-from ueindex.blueprints.kinds import kind_of, title_of
+from ueindex.blueprints.kinds import Kind, kind_of, title_of
 from ueparse.graphs import Graph, Link, NodeState, Pin
-
-if TYPE_CHECKING:
-    from ueindex.blueprints.interpreter.machine import Machine
 
 _DEEPEST_MACRO: Final = 64
 _MOST_SITES: Final = 100_000
+_UNTRACED: Final = (Kind.REROUTE, Kind.TUNNEL, Kind.COLLAPSED)
 
 
-class Slot:
-    """A place in a frame: an output pin, a local variable, or the state of a loop or a gate."""
+@dataclass(eq=False)
+class Program:
+    """The graphs that a run has reached, and how each kind of node is wired."""
 
-    def __init__(self, initial: Callable[[], Value]) -> None:
-        self.initial = initial
+    machine: Machine
+    wire_step: Callable[["Site", str], Step]
+    wire_output: Callable[["Site", Pin], Term]
+    sites: int = 0
+    _scopes: dict[str, "Scope"] = field(default_factory=dict)
+    _event_frames: dict[Object, Frame] = field(default_factory=dict)
 
+    def start_of(self, entry: Entry) -> "Site":
+        if entry.graph.path not in self._scopes:
+            self._scopes[entry.graph.path] = Scope(self, entry.owner, entry.graph)
+        return self._scopes[entry.graph.path].site(entry.node)
 
-class Frame(dict[Slot, Value]):
-    """One call of a function, or all the events of one object."""
-
-    def __init__(self, target: Value) -> None:
-        self.target = target
-        self.pending: list[Step] = []
-        """Where sequences and loops go on when a chain of nodes ends."""
-        self.returned: dict[str, Value] | None = None
-
-    def __missing__(self, slot: Slot) -> Value:
-        value = self[slot] = slot.initial()
-        return value
-
-
-Getter = Callable[[Frame], Value]
-Setter = Callable[[Frame, Value], None]
-Action = Callable[[Frame], "Step | None"]
-
-
-def _discard(frame: Frame, value: Value) -> None:
-    """For what is not a variable."""
-
-
-class Term(NamedTuple):
-    """What a data pin stands for."""
-
-    type: Type
-    get: Getter
-    set: Setter = _discard
-    needs: tuple["Step", ...] = ()
-    """The pure nodes to evaluate first, each after those that it needs."""
-
-    @property
-    def is_place(self) -> bool:
-        return self.set is not _discard
-
-
-@dataclass(eq=False, slots=True)
-class Step:
-    site: "Site"
-    action: Action
-    order: tuple["Step", ...] = ()
-    """The pure nodes that it needs, and then itself."""
+    def frame_for(self, start: "Site", target: Object) -> Frame:
+        """Events keep their state from one call to the next, and functions do not."""
+        if start.kind is Kind.ENTRY:
+            return Frame(target)
+        return self._event_frames.setdefault(target, Frame(target))
 
 
 @dataclass(eq=False)
 class Scope:
     """A graph. A macro or collapsed graph has one for each node that holds it."""
 
-    machine: "Machine"
+    program: Program
     owner: Class
     graph: Graph
     holder: "Site | None" = None
@@ -119,9 +92,13 @@ class Site:
     """A node in a scope."""
 
     def __init__(self, scope: Scope, position: int) -> None:
-        self.scope, self.position, self.machine = scope, position, scope.machine
+        self.scope, self.position = scope, position
+        self.program, self.machine = scope.program, scope.program.machine
         self.node = node = scope.graph.nodes[position]
-        self.title = title_of(node, kind_of(node), scope.graph)
+        self.kind = kind_of(node)
+        self.place = Place(
+            scope.owner.name, scope.graph, position, title_of(node, self.kind, scope.graph)
+        )
         self.is_enabled = node.state is not NodeState.DISABLED
         pins = [pin for pin in node.pins if not pin.orphaned and pin.parent is None]
         data = [pin for pin in pins if not pin.is_exec and pin.type.category]
@@ -134,14 +111,9 @@ class Site:
         self._following: dict[int, Step] = {}
         self.inside: Scope | None = None
         """Of a macro or a collapsed node, once it is expanded."""
-        self.machine.sites += 1
-        if self.machine.sites > _MOST_SITES:
+        self.program.sites += 1
+        if self.program.sites > _MOST_SITES:
             raise Stop(f"Macros expand to over {_MOST_SITES:,} nodes. Turn some into functions.")
-
-    @property
-    def place(self) -> str:
-        node, here = self.node, f"{self.scope.owner.name}, graph {self.scope.graph.unique_name}"
-        return f"{here}, node {self.title} at ({node.x}, {node.y})"
 
     @cached_property
     def properties(self) -> dict[str, Any]:
@@ -159,6 +131,12 @@ class Site:
         """The members of a split struct pin."""
         at = self._position(pin)
         return [each for each in self.node.pins if each.parent == at and not each.orphaned]
+
+    def is_shown(self, pin: Pin) -> bool:
+        """Whether the editor shows a value there. A split pin is hidden behind its members."""
+        if pin.name.lower() == "self":
+            return bool(pin.links)
+        return not pin.hidden or bool(self.parts(pin))
 
     def slot(self, name: str, initial: Callable[[], Value] | None = None) -> Slot:
         """That of an output pin, or with `initial` any other state."""
@@ -179,7 +157,8 @@ class Site:
         return self._once(pin, self._input)
 
     def output(self, pin: Pin) -> Term:
-        self.machine.visit(self)
+        if self.node.is_pure:
+            self.machine.visit(self.place)
         return self._once(pin, self._output)
 
     def _once(self, pin: Pin, make: Callable[[Pin], Term]) -> Term:
@@ -188,7 +167,7 @@ class Site:
             try:
                 self._terms[id(pin)] = make(pin)
             except Stop as stop:
-                stop.place = stop.place or self
+                stop.place = stop.place or self.place
                 raise
         if (term := self._terms[id(pin)]) is None:
             raise Stop("Pure nodes feed each other in a circle. Cut one of their wires.")
@@ -217,7 +196,7 @@ class Site:
         if pin.orphaned:
             raise Stop(f"Its pin {pin.name} no longer exists. Mend the wire in the editor.")
         if pin.parent is None:
-            return self.machine.wire_output(self, pin)
+            return self.program.wire_output(self, pin)
         whole = self.node.pins[pin.parent]
         return self.member(self.output(whole), pin.name[len(whole.name) + 1 :], type_of(pin))
 
@@ -257,18 +236,23 @@ class Site:
     ) -> Step:
         """`reads` are all of its inputs, unless given."""
         terms = list(map(self.input, self.inputs) if reads is None else reads)
-        step = Step(self, self.machine.traced(self, action, terms) if is_traced else action)
+        if is_traced and self.machine.traces and self.is_enabled and self.kind not in _UNTRACED:
+            shown = {pin.name: self.input(pin) for pin in self.inputs if self.is_shown(pin)}
+            inputs = {name: term for name, term in shown.items() if term in terms}
+            outputs = {p.name: self.slot(p.name) for p in self.outputs}
+            action = traced(self.machine, self.place, action, inputs, outputs)
+        step = Step(self.place, action)
         step.order = (*needs_of(terms), step)
         return step
 
     def entered(self, pin: str = "") -> Step:
         """The step for execution that comes in by this pin, or for evaluating a pure node."""
         if pin.lower() not in self._steps:
-            self.machine.visit(self)
+            self.machine.visit(self.place)
             try:
-                self._steps[pin.lower()] = self.machine.wire_step(self, pin.lower())
+                self._steps[pin.lower()] = self.program.wire_step(self, pin.lower())
             except Stop as stop:
-                stop.place = stop.place or self
+                stop.place = stop.place or self.place
                 raise
         return self._steps[pin.lower()]
 
@@ -285,24 +269,16 @@ class Site:
             return self._following[id(pin)]
 
         def arrive(_: Frame) -> Step:
-            self.machine.visit(self, Link(self.position, self._position(pin)))
+            self.machine.visit(self.place, Link(self.position, self._position(pin)))
             site = self.scope.site(pin.links[0].node)
             entered = site.entered(site.node.pins[pin.links[0].pin].name)
             step.order = entered.order
             return entered
 
-        step = self._following[id(pin)] = Step(self, arrive)
+        step = self._following[id(pin)] = Step(self.place, arrive)
         step.order = (step,)
         return step
 
 
 def default_of(pin: Pin) -> str:
     return pin.default_object or pin.default_text or pin.default_value
-
-
-def needs_of(terms: Iterable[Term]) -> tuple[Step, ...]:
-    return tuple(dict.fromkeys(step for term in terms for step in term.needs))
-
-
-def stored_in(slot: Slot, type_: Type, needs: tuple[Step, ...] = ()) -> Term:
-    return Term(type_, itemgetter(slot), lambda frame, value: frame.__setitem__(slot, value), needs)

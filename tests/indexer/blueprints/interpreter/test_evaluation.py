@@ -423,3 +423,63 @@ def test_random_nodes_follow_the_seed(blueprint, run):
 
     first, again, other = (run("F", seed=seed).outputs["Out"] for seed in (1, 1, 2))
     assert first == again != other
+
+
+def test_a_rotator_is_made_and_broken_by_pin_name(blueprint, run):
+    with blueprint() as built:
+        g, rotator = built.function("F"), "struct /Script/CoreUObject.Rotator"
+        made = pure(g, "MakeRotator", "KismetMathLibrary")
+        made.takes("Roll", "real", "1").takes("Pitch", "real", "2").takes("Yaw", "real", "3")
+        broken = pure(g, "BreakRotator", "KismetMathLibrary")
+        broken.takes("InRot", rotator, made.gives("ReturnValue", rotator))
+        angles = {name: broken.gives(name, "real") for name in ("Yaw", "Roll", "Pitch")}
+        g.entry.then(g.result(**angles).takes("Typed", rotator, "10, 20, 30"))
+
+    typed = {"Pitch": 10, "Yaw": 20, "Roll": 30}
+    assert run("F").outputs == {"Yaw": 3, "Roll": 1, "Pitch": 2, "Typed": typed}
+
+
+def test_a_message_reaches_only_what_implements_it_and_a_dispatcher_what_was_bound(blueprint, run):
+    with blueprint("BPI", blueprint_type="Interface") as built:
+        built.function("Hit")
+    with blueprint("BP_Crate") as built:
+        g = built.event_graph()
+        g.event("Hit", "/Game/BPI.BPI_C").then(log(g, "1"))
+    with blueprint() as built:
+        g = built.event_graph()
+        listener, start = g.custom_event("Heard"), g.custom_event("F")
+        listener.then(log(g, "2"))
+        named = {"DelegateReference": Struct("MemberReference", {"MemberName": Name("OnDone")})}
+        bind, shout = (
+            g.node(f"K2Node_{verb}Delegate", named, EXEC, {"then": "exec"})
+            for verb in ("Add", "Call")
+        )
+        bind.takes("Delegate", "delegate", listener.gives("OutputDelegate", "delegate"))
+        message = g.call("Hit", "/Game/BPI.BPI_C", class_name="K2Node_Message")
+        start.then(message.takes("self", "object", start.gives("It", "object"))).then(bind).then(
+            shout
+        )
+
+    assert logged(run("F", {"It": "BP_Crate"})) == [1, 2]
+    ignored = run("F", {"It": "self"})
+    assert [call.function for call in ignored.calls] == [
+        "AddDelegate OnDone",
+        "CallDelegate OnDone",
+        "Log",
+    ]
+    assert run("F", {"It": "Stranger"}).calls[0].function == "Hit"
+
+
+def test_a_missing_parent_stops_only_what_needs_it(blueprint, run):
+    with blueprint("BP_A", "BP_Gone") as built:
+        built.variable("Own", "int")
+        g = built.function("Reads")
+        g.entry.then(g.result(Own=get(g, "Own"), Inherited=get(g, "Inherited")))
+        g = built.function("Calls")
+        g.entry.then(g.call("Theirs"))
+    outputs = run("Reads").outputs
+
+    assert outputs["Own"] == 0
+    assert "BP_Gone" in outputs["Inherited"].why
+    with pytest.raises(ueindex.RunError, match=r"node Theirs .* parent of BP_A is needed"):
+        run("Calls")

@@ -1,9 +1,12 @@
 """The engine's library functions that we can compute, by name.
 
 Each module's table maps names, separated by spaces, to a Python function. That takes the node's
-inputs in order, and returns its outputs in order with ReturnValue last. A keyword-only parameter
-takes the input of its name, which an engine version may lack or place elsewhere, or one of these:
-`random`, the run's generator; `zero`, which makes the default of a container's item or map's value.
+inputs in order, and returns its outputs: in order with ReturnValue last, or by name as a struct.
+
+A keyword-only parameter takes the input of its name, which an engine version may lack or place
+elsewhere. Two are special: `random` is the run's generator, and `zero` makes the default of a
+container's item or a map's value.
+
 Results are cut to the width of their pins afterwards. An unknown argument needs no check: using
 it raises TypeError, which makes the result unknown.
 """

@@ -138,8 +138,7 @@ def _invert(t: Value) -> Struct:
 
 FUNCTIONS: Final[Table] = {
     "MakeRotator MakeRot": lambda *, pitch, yaw, roll: _rotator(pitch, yaw, roll),
-    "BreakRotator": lambda a: (a["Roll"], a["Pitch"], a["Yaw"]),
-    "BreakRot": lambda a: (a["Pitch"], a["Yaw"], a["Roll"]),
+    "BreakRotator BreakRot": lambda a: a,
     "EqualEqual_RotatorRotator": _equal,
     "NotEqual_RotatorRotator": lambda a, b, tolerance: not _equal(a, b, tolerance),
     "Multiply_RotatorFloat Multiply_RotatorInt": each(operator.mul, _ANGLES),
