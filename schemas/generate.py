@@ -14,12 +14,12 @@ import pyarrow.parquet as pq
 import ueindex
 from ueindex.blueprints.settings import Effects
 from ueindex.classes.declarations import Defaults, Parents, TagTypes
-from ueindex.export import contents
+from ueindex.index import TABLES
 from ueindex.project.config import SECTIONS
 from ueindex.project.discovery import MountSettings
-from ueindex.query import catalog
+from ueindex.query.sources import export_folder as contents
 from ueindex.references import settings as references
-from ueindex.rules import settings as rules
+from ueindex.rules.config import settings as rules
 from ueindex.rules.findings import Finding
 from ueparse.builder import PackageBuilder
 
@@ -59,7 +59,7 @@ def bare_index(folder):
 
 
 def tables():
-    names = [*contents.TABLES, *(name for name in catalog.ON_DEMAND if not name.startswith("is_"))]
+    names = [*contents.TABLES, *(table.name for table in TABLES if not table.is_function)]
 
     def describe(session):
         relations = {name: session.arrow(f"DESCRIBE FROM {name}") for name in names}
@@ -69,7 +69,7 @@ def tables():
         }
 
     with tempfile.TemporaryDirectory() as folder:
-        return bare_index(folder).ask(describe)
+        return bare_index(folder)._workspace.ask(describe)
 
 
 def parquet():

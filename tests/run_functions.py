@@ -82,7 +82,7 @@ def outcomes(index):
         return found
 
     names = index.sql("SELECT DISTINCT package FROM blueprints ORDER BY 1")["package"].to_pylist()
-    return index.ask(question)
+    return index._workspace.ask(question)
 
 
 def main(arguments):

@@ -14,7 +14,7 @@ def snapshot(index, tables=HEADER_TABLES):
     def read(session):
         return {name: Counter(map(repr, rows(session.arrow(f"FROM {name}")))) for name in tables}
 
-    return index.ask(read)
+    return index._workspace.ask(read)
 
 
 def fresh_snapshot(root, tables=HEADER_TABLES):

@@ -147,7 +147,7 @@ def check(
     if output:
         from ueindex.export.publishing import check_destination
 
-        check_destination(opened, output, baseline)
+        check_destination(opened._workspace, output, baseline)
     result = opened.check(
         files or None,
         listed=None if files_from is None else _read_list(files_from),
@@ -174,7 +174,7 @@ def check(
 
 
 def _read_list(source: str) -> list[str]:
-    from ueindex.text_files import decode, read_text
+    from ueindex.files import decode, read_text
 
     # p4 writes names in the system's code page. One that matters is refused later.
     if source == "-":
@@ -186,13 +186,13 @@ def _read_list(source: str) -> list[str]:
 
 def _published(result: "CheckResult", opened: "Index") -> "CheckResult":
     from ueindex.export.publishing import mask_for
-    from ueindex.rules.publishing import masked
+    from ueindex.rules.output.publishing import masked
 
-    return masked(result, mask_for(opened))
+    return masked(result, mask_for(opened._workspace))
 
 
 def _write(result: "CheckResult", kind: str, out: TextIO, *, whole: bool) -> None:
-    from ueindex.rules.publishing import write
+    from ueindex.rules.output.publishing import write
 
     if kind == "table":
         named = result.findings["committer"].null_count < len(result.findings)
@@ -204,7 +204,7 @@ def _write(result: "CheckResult", kind: str, out: TextIO, *, whole: bool) -> Non
 
 def _conclude(result: "CheckResult", whole: bool) -> None:
     from ueindex.reporter import count_of
-    from ueindex.rules import text
+    from ueindex.rules.output import text
 
     sys.stdout.flush()
     if result.stale:

@@ -92,7 +92,7 @@ def diff(
     if not names_paths(old, new):
         opened = open_index(project, None)
         if output:
-            check_destination(opened, output)
+            check_destination(opened._workspace, output)
         changes = opened.diff(old, new, staged=staged, keep_user_names=keep_user_names)
     elif new is None or staged or project:
         raise typer.BadParameter(

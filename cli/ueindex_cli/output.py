@@ -42,7 +42,7 @@ def print_result(
         if opened:
             from ueindex.export.publishing import save
 
-            save(opened, table, file, keep_user_names)
+            save(opened._workspace, table, file, keep_user_names)
         else:
             formats.save(table, file)
         stderr(f"Wrote {count_of(len(table), 'row')} to {file}")
@@ -63,11 +63,13 @@ def save_drawing(opened: "Index", drawing: str, svg: Path, keep_user_names: bool
     from ueindex.files import writing_output
     from ueindex.formats import printable_lines
 
-    drawing = printable_lines(drawing if keep_user_names else mask_for(opened).text(drawing))
+    drawing = printable_lines(
+        drawing if keep_user_names else mask_for(opened._workspace).text(drawing)
+    )
     if str(svg) == "-":
         sys.stdout.write(drawing)
         return
-    check_destination(opened, svg)
+    check_destination(opened._workspace, svg)
     with writing_output(svg) as out:
         out.write(drawing)
     stderr(f"Wrote {svg}")

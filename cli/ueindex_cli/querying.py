@@ -97,7 +97,7 @@ def sql(
       ueindex sql "SELECT name, Dimensions.x FROM Texture2D WHERE SRGB AND Dimensions.x >= 2048"
       ueindex sql "FROM StaticMesh" --output meshes.csv
     """
-    from ueindex.text_files import decode
+    from ueindex.files import decode
 
     # DuckDB may not look for Ctrl-C until a long step is done, and the index survives a kill.
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:

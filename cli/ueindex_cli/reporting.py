@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from ueindex.report.api import DEFAULT_NAME, THUMBNAIL_MEGABYTES
+from ueindex.report.results import DEFAULT_NAME, THUMBNAIL_MEGABYTES
 from ueindex.reporter import count_of
 from ueindex_cli.options import (
     IndexOption,
@@ -64,7 +64,7 @@ def report(
     if baseline and no_baseline:
         raise typer.BadParameter("--baseline and --no-baseline contradict each other")
     opened = open_index(project, index, no_refresh, jobs)
-    check_destination(opened, checked_target(output), baseline)
+    check_destination(opened._workspace, checked_target(output), baseline)
     written = opened.report(
         output,
         query=words,

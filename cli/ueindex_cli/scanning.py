@@ -88,7 +88,8 @@ def inspect(
       ueindex inspect Content/Props/T_Crate_D.uasset
       ueindex inspect Content/Blueprints/BP_Door.uasset --properties
     """
-    from ueindex import formats, inspection
+    from ueindex import formats
+    from ueindex.diff import inspection
 
     description = inspection.describe(file, properties=properties, tables=tables, lenient=textconv)
     if textconv and not keep_user_names:

@@ -11,11 +11,11 @@ from typing import TYPE_CHECKING
 
 from ueindex.errors import ConfigError, ProjectError, QueryError, RunError, StoreError, UeindexError
 from ueindex.reporter import Reporter
+from ueindex.version import __version__
 
 if TYPE_CHECKING:
     from ueindex.index import Index
 
-__version__ = "0.1.0"
 __all__ = [
     "ConfigError",
     "ProjectError",
@@ -24,6 +24,7 @@ __all__ = [
     "RunError",
     "StoreError",
     "UeindexError",
+    "__version__",
     "open",
 ]
 

@@ -3,6 +3,9 @@
 from collections.abc import Iterable
 from typing import Any
 
+Place = tuple[str | int, ...]
+"""Keys and positions that lead to a value of a config: `("rule", 2, "severity")`."""
+
 
 class UeindexError(Exception):
     pass

@@ -1,5 +1,6 @@
-"""The one way to write a user's file."""
+"""The one way to read the text of a user's file, and the one way to write one."""
 
+import json
 import os
 import stat
 import sys
@@ -8,13 +9,29 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Final, TextIO
 
-from ueindex.errors import StoreError
+from ueindex.errors import ConfigError, StoreError
 
 _CONTENT_SUFFIXES: Final = (".uasset", ".umap", ".uexp", ".ubulk")
 _SETTINGS_SUFFIXES: Final = (".toml", ".ini", ".uproject", ".uplugin")
 _PACKAGE_MAGIC: Final = b"\xc1\x83\x2a\x9e"
 _BASELINE_NAME: Final = "ueindex-baseline.txt"
 _BASELINE_HEADER: Final = b"# Findings that `ueindex check` accepts"
+
+
+def decode(data: bytes, source: object, errors: str = "strict") -> str:
+    """UTF-8 or UTF-16, with or without a byte-order mark."""
+    try:
+        return data.decode(json.detect_encoding(data), errors)
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise ConfigError(f"{source}:{line}: This is not UTF-8. Save the file as UTF-8.") from None
+
+
+def read_text(file: Path, errors: str = "strict") -> str:
+    try:
+        return decode(file.read_bytes(), file, errors)
+    except OSError as error:
+        raise ConfigError(f"{file}: Cannot read it ({error.strerror}). Check the path.") from None
 
 
 @contextmanager

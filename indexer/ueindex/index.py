@@ -1,13 +1,396 @@
-"""The Python API: one object with a method for each command."""
+"""The Python API: one object with a method for each command.
 
-from ueindex.blueprints.api import Blueprints
-from ueindex.diff.api import Comparisons
-from ueindex.export.api import Exporting
-from ueindex.query.api import Queries
-from ueindex.references.api import References
-from ueindex.report.api import Reports
-from ueindex.rules.api import Checks
+Each method imports its feature when it is called, so a command loads only what it uses.
+"""
+
+import os
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from threading import Event
+from typing import TYPE_CHECKING, Any, Final, Literal
+
+from ueindex.blueprints import tables as blueprint_tables
+from ueindex.errors import StoreError
+from ueindex.project import Project
+from ueindex.query import tables as query_tables
+from ueindex.references import tables as reference_tables
+from ueindex.report.results import DEFAULT_NAME, THUMBNAIL_MEGABYTES, Report
+from ueindex.reporter import Reporter
+from ueindex.scan.refresh import ScanSummary
+from ueindex.workspace import Workspace
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+    from ueindex.blueprints.interpreter.results import RunResult
+    from ueindex.query.session import Session
+    from ueindex.references.results import Refs, Size, Unused, Usage
+    from ueindex.rules.findings import CheckResult, FailOn
+
+TABLES: Final = (*query_tables.TABLES, *reference_tables.TABLES, *blueprint_tables.TABLES)
 
 
-class Index(Queries, Exporting, References, Comparisons, Checks, Blueprints, Reports):
-    """A project's index, or an export of one. Make it with `ueindex.open`."""
+class Index:
+    """A project's index, or an export of one. Make it with `ueindex.open`.
+
+    An asset is named by package, object path, copied reference, file or unique short name.
+    """
+
+    def __init__(
+        self,
+        project: str | os.PathLike[str],
+        index: str | os.PathLike[str] | None,
+        refresh: bool,
+        jobs: int | None,
+        reporter: Reporter,
+    ) -> None:
+        self._workspace = Workspace(project, index, refresh, jobs, reporter, TABLES)
+
+    @property
+    def has_project(self) -> bool:
+        """False for an export."""
+        return self._workspace.has_project
+
+    @property
+    def project(self) -> Project:
+        """The project as it was when last asked about."""
+        return self._workspace.project
+
+    @property
+    def path(self) -> Path:
+        """The DuckDB file."""
+        return self._workspace.path
+
+    # Scanning
+
+    def scan(self, *, full: bool = False) -> ScanSummary:
+        """Bring the index up to date. With `full`, read every file whether it changed or not."""
+        return self._workspace.scan(full=full)
+
+    def watch(self, stop: Event | None = None) -> Iterator[ScanSummary]:
+        """Scan now, and again after each change, until `stop` is set. Idle, it holds no lock."""
+        return self._workspace.watch(stop)
+
+    # Queries
+
+    def sql(
+        self, query: str, parameters: Sequence[object] | Mapping[str, object] | None = None
+    ) -> "pa.Table":
+        """Run DuckDB SQL over the tables and class views. It cannot change the index."""
+        return self._ask_lightly(lambda session: session.arrow(query, parameters))
+
+    def find(
+        self,
+        query: str = "",
+        *,
+        columns: Sequence[str] = (),
+        sort: Sequence[str] = (),
+        limit: int | None = None,
+        count_by: Sequence[str] = (),
+        sources: bool = False,
+    ) -> "pa.Table":
+        """Search in the Content Browser's syntax.
+
+        The result has the tested values and any further `columns`. A `sort` key with a leading
+        `-` sorts downwards. `count_by` gives counts by group instead of assets. `sources` adds
+        where each value came from.
+        """
+        from ueindex.search.finding import Shape, find
+        from ueindex.search.grammar import parse
+
+        tree, shape = parse(query), Shape(columns, sort, limit, count_by, sources)
+        return self._ask_lightly(lambda session: find(session, tree, shape))
+
+    def tags(self, class_name: str = "Object", *, properties: bool = False) -> "pa.Table":
+        """What can be asked of a class: each key, its type, how common it is, and its values."""
+        from ueindex.query.overview import overview
+
+        return self._ask_lightly(lambda session: overview(session, class_name, properties))
+
+    # References
+
+    def refs(
+        self,
+        asset: str | None = None,
+        *,
+        reverse: bool = False,
+        depth: int | None = 1,
+        hard: bool = True,
+        soft: bool = True,
+        in_game: bool = False,
+        scripts: bool = False,
+        tag: str | None = None,
+        row: str | None = None,
+        repeats: bool = False,
+    ) -> "Refs":
+        """What an asset refers to or, with `reverse`, what refers to it. No `depth` is no limit.
+
+        `tag` finds the users of a gameplay tag, and `row` those of a row of the DataTable `asset`.
+        A C++ class, such as `/Script/Engine.Actor`, gives its users.
+        Each package has one row; with `repeats`, it has one for each parent.
+        """
+        from ueindex.references.graph import Filter
+        from ueindex.references.refs import Request, refs
+
+        request = Request(asset, tag, row, reverse, depth, scripts, repeats)
+        wanted = Filter(hard, soft, in_game)
+        return self._workspace.ask(
+            lambda session: refs(session, request, wanted, self._workspace.jobs)
+        )
+
+    def why(
+        self, start: str, goal: str, *, hard: bool = True, soft: bool = True, in_game: bool = False
+    ) -> "pa.Table":
+        """The shortest chain of references, with both its ends. Empty if there is none."""
+        from ueindex.references.graph import Filter
+        from ueindex.references.walking import shortest_chain
+
+        wanted = Filter(hard, soft, in_game)
+        return self._workspace.ask(
+            lambda session: shortest_chain(session, start, goal, wanted, self._workspace.jobs)
+        )
+
+    def size(self, asset: str, *, in_game: bool = False) -> "Size":
+        """The bytes on disk that loading an asset pulls in, by class and by direct reference."""
+        from ueindex.references.sizes import size_of
+
+        return self._workspace.ask(lambda session: size_of(session, asset, in_game))
+
+    def heaviest(self, *, in_game: bool = False) -> "pa.Table":
+        """Blueprints and maps, by the bytes that loading each pulls in."""
+        from ueindex.references.sizes import heaviest
+
+        return self._workspace.ask(lambda session: heaviest(session, in_game))
+
+    def unused(self) -> "Unused":
+        """What no root reaches. Raises `QueryError` while a file that matters cannot be read."""
+        from ueindex.references.unused import Reach
+
+        return self._workspace.ask(
+            lambda session: Reach(session, self.project, self._workspace.jobs).unused()
+        )
+
+    def usage(self, asset: str) -> "Usage":
+        """Whether an asset is used, and why."""
+        from ueindex.references.unused import Reach
+
+        return self._workspace.ask(
+            lambda session: Reach(session, self.project, self._workspace.jobs).explain(asset)
+        )
+
+    # Rules
+
+    def check(
+        self,
+        files: Iterable[str | os.PathLike[str]] | None = None,
+        *,
+        listed: Iterable[str] | None = None,
+        staged: bool = False,
+        since: str | None = None,
+        pre_commit: bool = False,
+        allow_empty: bool = False,
+        select: Sequence[str] = (),
+        fail_on: "FailOn | None" = None,
+        baseline: str | os.PathLike[str] | Literal[False] | None = None,
+        rewrite_baseline: Literal["update", "prune"] | None = None,
+        committers: bool = False,
+        author: str | None = None,
+    ) -> "CheckResult":
+        """Run the rules that are on, or those of `select`. See `passed` on the result.
+
+        `files` (files, folders or packages), `listed` (the lines of a changelist), `staged` and
+        `since` narrow the check to a change; `pre_commit` takes `files` from that tool. A list that
+        names no file is refused, unless `allow_empty`.
+
+        `baseline` is a file, or False for none; "update"
+        makes it accept every finding, and "prune" drops its stale lines. `committers` fills the
+        findings' `committer`. `author` is who made the change, where git cannot tell.
+        """
+        from tempfile import TemporaryDirectory
+
+        from ueindex.changes.choosing import Selection, find_change
+        from ueindex.rules.checking import Check, Options
+
+        project = self._workspace.reload()
+        select = [select] if isinstance(select, str) else select
+        options = Options(select, fail_on, baseline, rewrite_baseline, committers, author)
+        selection = Selection(files, listed, staged, since, pre_commit, allow_empty)
+        with TemporaryDirectory(prefix="ueindex-") as folder:
+            if change := find_change(project, selection, Path(folder), self._workspace.reporter):
+                from ueindex.rules.gating import check_change
+
+                return check_change(self._workspace, change, options)
+            check, state = Check(project, options), None
+            if rewrite_baseline:  # or the lines of what is not checked out would be dropped
+                from ueindex.changes.states import whole_project
+
+                state = whole_project(project, Path(folder))
+            return self._workspace.ask(check.whole, state=state)
+
+    def rules(self, name: str | None = None) -> "pa.Table":
+        """Every rule, or those of one id or group: whether it is on, why, and its definition."""
+        from ueindex.rules.config.listing import describe
+
+        return describe(self._workspace.reload(), name)
+
+    def import_rules(self, file: str | os.PathLike[str]) -> tuple[str, list[str]]:
+        """Convert a ResScannerUE config. Returns TOML, and what could not be converted."""
+        from ueindex.rules.resscanner import convert
+
+        return convert(Path(file))
+
+    def init(self) -> Path | None:
+        """Write a starting ueindex.toml and return it. None if the project has one already."""
+        from ueindex.rules.config.starter import write_config
+
+        return write_config(self._workspace.reload())
+
+    def install_hook(self) -> Path:
+        """Have git run `check --staged` before each commit. Returns the hook's file."""
+        from ueindex.rules.hook import install
+
+        return install(self.project, self._workspace.reporter)
+
+    # Blueprints
+
+    def graphs(self, asset: str, graph: str | None = None) -> "pa.Table":
+        """The graphs of a Blueprint or of a map's level script, with their entry points."""
+        from ueindex.blueprints.asset import AssetGraphs
+
+        return self._workspace.ask(lambda session: AssetGraphs(session, asset).listing(graph))
+
+    def execution_order(self, asset: str, entry: str, *, graph: str | None = None) -> str:
+        """What an event, function or macro runs, each step after the pure nodes that it needs."""
+        from ueindex.blueprints.asset import AssetGraphs
+
+        return self._workspace.ask(lambda session: AssetGraphs(session, asset).order(entry, graph))
+
+    def draw_graph(self, asset: str, graph: str | None = None) -> str:
+        """One graph as SVG, with the findings of the Blueprint rules. Default: the event graph."""
+        from ueindex.blueprints.asset import AssetGraphs, Remark
+        from ueindex.rules.marking import findings_of
+
+        def question(session: "Session") -> str:
+            graphs = AssetGraphs(session, asset)
+            drawn = graphs.graph(graph)
+            remarks = [
+                Remark(f.rule, f.severity, f.outcome, f.message, f.key, f.chain)
+                for f in findings_of(session, graphs.package)
+                if (f.package, f.graph) == (graphs.package, drawn.unique_name)
+            ]
+            return graphs.svg(drawn, remarks)
+
+        return self._workspace.ask(question)
+
+    def run(
+        self,
+        asset: str,
+        entry: str,
+        inputs: Mapping[str, Any] | None = None,
+        *,
+        variables: Mapping[str, Any] | None = None,
+        calls: Mapping[str, Any] | None = None,
+        seed: int = 0,
+        trace: bool = False,
+        max_steps: int | None = None,
+    ) -> "RunResult":
+        """Run a Blueprint's function or event. Raises `RunError` if it cannot reach its end.
+
+        `variables` replace the class's defaults. `calls` has, by function name, the result of
+        a call or a callable that gives it.
+        """
+        from ueindex.blueprints.interpreter.project import Packages
+        from ueindex.blueprints.interpreter.running import Run
+
+        def question(session: "Session") -> "RunResult":
+            packages = Packages(session, self.project.root)
+            run = Run(packages, asset, calls=calls, seed=seed, trace=trace, max_steps=max_steps)
+            return run.result(entry, inputs or {}, variables or {})
+
+        return self._workspace.ask(question)
+
+    # Comparing and publishing
+
+    def diff(
+        self,
+        old: str = "HEAD",
+        new: str | None = None,
+        *,
+        staged: bool = False,
+        keep_user_names: bool = False,
+    ) -> "pa.Table":
+        """The changes from a git revision to another, to what is `staged`, or to the working tree.
+
+        `old` may also be `A..B`, or `A...B` for what B changed since it left A.
+        """
+        from ueindex.diff.revisions import compare_revisions
+
+        return compare_revisions(
+            self._workspace.reload(),
+            old,
+            new,
+            staged,
+            keep_user_names,
+            self._workspace.jobs,
+            self._workspace.reporter,
+        )
+
+    def export(
+        self,
+        folder: str | os.PathLike[str],
+        *,
+        properties: bool = False,
+        history: bool = False,
+        keep_user_names: bool = False,
+        revision: str | None = None,
+    ) -> Path:
+        """Write the tables and class views as Parquet. Returns the folder that holds them.
+
+        With `history`, that is a new `snapshot=<time>` folder inside `folder`. `revision`
+        defaults to the git commit, if there is one.
+        """
+        from ueindex.export.writing import Options, write_export
+
+        options = Options(properties, history, keep_user_names, revision)
+        project, target = self.project, Path(folder).absolute()
+        content = [project.root / mount.prefix for mount in project.mounts]
+        if target.resolve() == project.root or any(map(target.resolve().is_relative_to, content)):
+            raise StoreError(
+                f"{target}: This is the project itself. Export to a folder of its own."
+            )
+        return self._workspace.ask(lambda session: write_export(session, project, target, options))
+
+    def report(
+        self,
+        file: str | os.PathLike[str] = DEFAULT_NAME,
+        *,
+        query: str = "",
+        thumbnails: float = THUMBNAIL_MEGABYTES,
+        check: bool = True,
+        select: Sequence[str] = (),
+        baseline: str | os.PathLike[str] | Literal[False] | None = None,
+        keep_user_names: bool = False,
+    ) -> Report:
+        """Write one HTML file that needs no server and no network.
+
+        A `query`, as for `find`, limits it to the packages that match. `thumbnails` is how many
+        megabytes of the file the pictures may take. `select` and `baseline` are as for `check`.
+        """
+        from ueindex.export.publishing import check_destination
+        from ueindex.report.gathering import Options, gather
+        from ueindex.report.writing import checked_target, write_page
+
+        target = checked_target(file)
+        check_destination(self._workspace, target, Path(baseline) if baseline else None)
+        select = [select] if isinstance(select, str) else select
+        options = Options(query.strip(), thumbnails, check, select, baseline, keep_user_names)
+        contents = gather(self._workspace, options)
+        size = write_page(target, self.project.name, contents.blocks)
+        return Report(target, size, *contents.counts, contents.left_out)
+
+    def _ask_lightly(self, question: Callable[["Session"], "pa.Table"]) -> "pa.Table":
+        def light(session: "Session") -> "pa.Table":
+            session.is_reusable = True
+            return question(session)
+
+        return self._workspace.ask(light)

@@ -8,9 +8,9 @@ from xml.etree import ElementTree
 import pyarrow as pa
 import pytest
 
-from ueindex.rules import ci_formats
 from ueindex.rules.findings import CheckResult, Counts, Finding, RuleResult
-from ueindex.rules.publishing import write
+from ueindex.rules.output import ci_formats
+from ueindex.rules.output.publishing import write
 from ueindex_cli.app import run
 from ueindex_cli.git_bash import as_typed
 

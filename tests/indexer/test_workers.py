@@ -9,8 +9,8 @@ import pytest
 from corpus import CORPUS, needs_corpus
 from snapshots import HEADER_TABLES, snapshot
 from ueindex import workers
-from ueindex.details import filling
 from ueindex.scan import listing, tasks, update
+from ueindex.scan.details import filling
 
 
 @needs_corpus

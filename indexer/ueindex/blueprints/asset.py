@@ -37,7 +37,7 @@ class AssetGraphs:
         query = "SELECT package_id, file FROM package_rows WHERE package = ? ORDER BY file"
         number, self.file = session.rows(query, [self.package])[0]
         try:
-            self._stored = ueparse.read(session.source.path_of(self.file)).package
+            self._stored = ueparse.read(session.path_of(self.file)).package
             blueprints = blueprints_in(self._stored, self.package)
         except ueparse.AssetError as error:
             raise QueryError(f"{self.file}: {error.explanation}") from None

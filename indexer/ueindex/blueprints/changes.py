@@ -17,7 +17,7 @@ def graph_facts(
     Moving a node changes nothing. A graph's fingerprint covers all its nodes. What cannot be read
     has one row that says so in its title, with the graph "" if that is the whole Blueprint.
     """
-    if not packages or not session.source.can_fill(GRAPHS):
+    if not packages or not session.has(GRAPHS.table):
         return []
     fill(session, packages)
     return session.rows(

@@ -78,7 +78,7 @@ class Classes:
         self._by_package: dict[str, Class] = {}
         self._by_path: dict[str, Class | None] = {}
         self._redirects = redirects_of(session)
-        project = session.source.project
+        project = session.project
         self._mounts = tuple(f"{m.name.lower()}/" for m in (project.mounts if project else ()))
         self._read_redirectors(session)
         self._read_classes(session)

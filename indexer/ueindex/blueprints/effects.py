@@ -9,8 +9,8 @@ from typing import Final, NamedTuple
 
 from ueindex.blueprints.settings import Effects, Functions
 from ueindex.classes.ancestry import short_name
+from ueindex.errors import Place
 from ueindex.project import Config
-from ueindex.project.config import Place
 
 LATENT: Final = "latent"
 LOOP: Final = "loop"

@@ -3,11 +3,11 @@
 from collections.abc import Collection
 from typing import Final
 
-from ueindex.details import Detail
 from ueindex.query.session import Session
-from ueindex.store.database import literal
+from ueindex.scan.details import Detail
+from ueindex.sql.quoting import literal
 
-GRAPHS: Final = Detail("Blueprint graphs", "ueindex.blueprints.rows")
+GRAPHS: Final = Detail("Blueprint graphs", "blueprint_rows", "ueindex.blueprints.rows")
 
 _HOLDERS: Final = """
     SELECT package_id FROM asset_rows
@@ -21,7 +21,7 @@ def fill(session: Session, packages: Collection[str] | None = None) -> None:
     scope = _HOLDERS.format(is_blueprint=session.ancestry.is_blueprint_sql)
     if packages is not None:
         scope = f"SELECT * FROM ({scope}) WHERE package_id IN ({ids_of(packages)})"
-    session.source.fill(GRAPHS, scope)
+    session.fill(GRAPHS, scope)
 
 
 def ids_of(packages: Collection[str]) -> str:

@@ -11,7 +11,7 @@ from ueindex.blueprints.edges import Edge, with_wired_loops
 from ueindex.blueprints.effects import IGNORE, LATENT, LOOP, UNKNOWN, EffectTable, Known, class_key
 from ueindex.blueprints.macros import Edges, Instance, Macros
 from ueindex.query.session import Session
-from ueindex.store.database import literal
+from ueindex.sql.quoting import literal
 
 _LOOP_HEAD: Final = 1 << 30
 """Added to a block, it gives one that no package stores."""
@@ -95,7 +95,7 @@ class Program:
                 home.macros[name.lower(), pin.lower()] = block
 
     def _read_sites(self, session: Session) -> None:
-        project = session.source.project
+        project = session.project
         table = EffectTable(project.config if project else None)
         interfaces = ", ".join(map(literal, self.classes.implementers)) or "''"
         used: set[Known] = set()

@@ -1,7 +1,6 @@
 """The `blueprint_*` tables that users query."""
 
 from typing import TYPE_CHECKING, Final
-from weakref import WeakKeyDictionary, WeakSet, proxy
 
 from ueindex.blueprints.filling import fill
 from ueindex.query.session import Session
@@ -26,32 +25,17 @@ _CONTEXTS: Final = """tick_chain IS NOT NULL AS from_tick,
 _REPEATS: Final = "consumers, coalesce(repeats_by_macro, repeats) AS repeats"
 _PLACE: Final = "package, graph, node, node_id"
 
-_results: Final[WeakKeyDictionary[Session, "Results"]] = WeakKeyDictionary()
-_filled: Final[WeakSet[Session]] = WeakSet()
-
-
-def _fill_once(session: Session) -> None:
-    if session not in _filled:
-        fill(session)
-        _filled.add(session)
-
 
 def _define(session: Session, name: str, query: str) -> None:
-    _fill_once(session)
-    columns = ", ".join(
-        f'"{column}" COLLATE NOCASE AS "{column}"' if column in _NAMES else f'"{column}"'
-        for column in session.connection.sql(query).columns
-    )
-    session.connection.execute(f"CREATE TEMP VIEW {name} AS SELECT {columns} FROM ({query})")
+    session.cached(fill)
+    session.publish(name, query, _NAMES)
 
 
 def _analysed(session: Session) -> "Results":
     from ueindex.blueprints.results import Results
 
-    if session not in _results:
-        _fill_once(session)
-        _results[session] = Results(proxy(session))  # or the session would keep itself alive
-    return _results[session]
+    session.cached(fill)
+    return session.cached(Results)
 
 
 def _nodes_in_context(session: Session) -> str:

@@ -8,7 +8,7 @@ from typing import Any, Final, NamedTuple
 from ueindex.classes import engine
 from ueindex.classes.declarations import Declarations
 from ueindex.errors import QueryError, suggestion
-from ueindex.store.database import literal
+from ueindex.sql.quoting import literal
 
 ROOT: Final = "Object"
 IS_COMPANION: Final = """(NOT is_main AND ends_with(name, '_C')

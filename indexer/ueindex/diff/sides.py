@@ -14,16 +14,16 @@ import pyarrow as pa
 
 import ueparse
 from ueindex.classes.ancestry import bare_path, package_of
-from ueindex.core import Core
 from ueindex.diff.comparison import compare_snapshots
 from ueindex.diff.snapshot import Content, Snapshot, take
 from ueindex.errors import QueryError
-from ueindex.export.contents import is_export
 from ueindex.git.lfs import read_pointer
 from ueindex.project.discovery import PACKAGE_SUFFIXES, long_path
 from ueindex.project.state import Lacking, State
 from ueindex.query.session import Session
+from ueindex.query.sources.export_folder import is_export
 from ueindex.reporter import Reporter
+from ueindex.workspace import Workspace
 from ueparse.properties import property_trees
 
 _CONTENT_PACKAGE: Final = re.compile(r"(?!/Script/)/\w+(/[\w()+-]+)+", re.IGNORECASE)
@@ -65,10 +65,10 @@ def snapshot_of_files(
             _, mount, inner = package.split("/", 2)
             replaced[f"{mounts[mount]}/{inner}.uasset"] = path
         contents = [_content(name, path, extensions.get(name)) for name, path in files.items()]
-        core = Core(root, root / "side.duckdb", True, jobs, _ProgressOnly(reporter))
-        return core.ask(
+        workspace = Workspace(root, root / "side.duckdb", True, jobs, _ProgressOnly(reporter))
+        return workspace.ask(
             lambda session: take(session, contents, list(_empty_rows(session, files))),
-            state=State(core.project, replaced),
+            state=State(workspace.project, replaced),
             alone=True,
         )
 
@@ -124,7 +124,7 @@ def compare_paths(
                 "of a history, name one of its snapshot folders."
             )
     if all(map(is_export, paths)):
-        exports = (Core(path, None, False, None, _ProgressOnly(reporter)) for path in paths)
+        exports = (Workspace(path, None, False, None, _ProgressOnly(reporter)) for path in paths)
         before, after = (export.ask(take) for export in exports)
         return compare_snapshots(before, after, keep_user_names)
     if any(map(is_export, paths)):

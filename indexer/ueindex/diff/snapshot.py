@@ -7,9 +7,9 @@ import pyarrow as pa
 
 from ueindex.blueprints.changes import graph_facts
 from ueindex.classes.ancestry import IS_COMPANION
-from ueindex.details import CHECKSUMS, PROPERTIES
 from ueindex.query.session import Session
 from ueindex.references.redirects import redirector_destinations
+from ueindex.scan.details import CHECKSUMS, PROPERTIES
 
 
 class Content(NamedTuple):
@@ -58,7 +58,7 @@ _PROPERTIES: Final = """
 
 def _files(session: Session, contents: Sequence[Content]) -> str:
     """What is known of each file. An export has no `contents`, but may have checksums."""
-    if not contents and session.source.can_fill(CHECKSUMS):
+    if not contents and session.has(CHECKSUMS.table):
         session.fill(CHECKSUMS, _EVERY_PACKAGE)
         return "(SELECT *, NULL::BIGINT AS bytes, NULL::VARCHAR AS suffix FROM checksum_rows)"
     columns = {"package": "VARCHAR", "checksum": "VARCHAR", "bytes": "BIGINT", "suffix": "VARCHAR"}
@@ -70,7 +70,7 @@ def take(
     session: Session, contents: Sequence[Content] = (), empty_rows: Iterable[tuple[str, str]] = ()
 ) -> Snapshot:
     """`empty_rows` has the package and name of each DataTable row that no property stands for."""
-    has_properties = session.source.can_fill(PROPERTIES)
+    has_properties = session.has(PROPERTIES.table)
     if has_properties:
         session.fill(PROPERTIES, _EVERY_PACKAGE)
     readable = [
@@ -101,5 +101,4 @@ def take(
         UNION ALL
         SELECT package_id, 'property', object, '', '(no stored values)', ''
         FROM {rows} JOIN package_rows USING (package)"""
-    sql = session.connection.sql
-    return Snapshot(sql(packages).to_arrow_table(), sql(facts).to_arrow_table(), has_properties)
+    return Snapshot(session.table(packages), session.table(facts), has_properties)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from ueindex.store.database import literal
+from ueindex.sql.quoting import literal
 from ueindex.user_names import HOME, MASK, pattern
 
 

@@ -14,7 +14,7 @@ from ueindex.user_names import Mask
 if TYPE_CHECKING:
     import pyarrow as pa
 
-    from ueindex.core import Core
+    from ueindex.workspace import Workspace
 
 _INSIDE: Final = re.compile(r"(?!\.\./|/|.:).+")
 _FOLDERS_OF_PACKAGES: Final = """
@@ -28,16 +28,16 @@ def own_folders(project: Project) -> list[str]:
     return [*(mount.name for mount in project.mounts), *inside]
 
 
-def mask_for(core: "Core") -> Mask:
-    if core.has_project:
-        return Mask(own_folders(core.project))
-    folders = core.ask(lambda session: session.rows(_FOLDERS_OF_PACKAGES))
+def mask_for(workspace: "Workspace") -> Mask:
+    if workspace.has_project:
+        return Mask(own_folders(workspace.project))
+    folders = workspace.ask(lambda session: session.rows(_FOLDERS_OF_PACKAGES))
     return Mask(name for (name,) in folders if name and name != ".." and ":" not in name)
 
 
-def check_destination(core: "Core", file: Path, baseline: Path | None = None) -> None:
+def check_destination(workspace: "Workspace", file: Path, baseline: Path | None = None) -> None:
     """Refuse a file that `check_output` would, or that this project's config names."""
-    named = _named_by_config(core.project) if core.has_project else ()
+    named = _named_by_config(workspace.project) if workspace.has_project else ()
     check_output(file, [*named, *filter(None, [baseline])])
 
 
@@ -56,8 +56,11 @@ def _named_by_config(project: Project) -> Iterator[Path]:
 
 
 def save(
-    core: "Core", table: "pa.Table", file: str | os.PathLike[str], keep_user_names: bool = False
+    workspace: "Workspace",
+    table: "pa.Table",
+    file: str | os.PathLike[str],
+    keep_user_names: bool = False,
 ) -> None:
     """What `--output` does with a result."""
-    check_destination(core, Path(file))
-    formats.save(table if keep_user_names else mask_for(core).table(table), file)
+    check_destination(workspace, Path(file))
+    formats.save(table if keep_user_names else mask_for(workspace).table(table), file)

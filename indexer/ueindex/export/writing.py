@@ -13,22 +13,23 @@ from urllib.parse import quote
 
 import duckdb
 
-from ueindex import __version__
 from ueindex.classes.ancestry import ROOT, short_name
-from ueindex.details import CHECKSUMS
 from ueindex.errors import StoreError
-from ueindex.export import contents, placing
+from ueindex.export import placing
 from ueindex.export.masking import masked, masked_if_outside, may_name_user
 from ueindex.project import Project
 from ueindex.query import properties
 from ueindex.query.class_views import ClassView
 from ueindex.query.keys import Key, is_one_of
 from ueindex.query.session import Session
+from ueindex.query.sources import export_folder as contents
 from ueindex.references.mounts import MountTable
 from ueindex.references.redirects import declared_redirects
+from ueindex.scan.details import CHECKSUMS
 from ueindex.sql.errors import is_corrupt
 from ueindex.sql.quoting import identifier, literal
 from ueindex.store import schema
+from ueindex.version import __version__
 
 # Sorting the assets alone is far cheaper than sorting their tags.
 _TAGS: Final = """
@@ -108,7 +109,7 @@ def _write_files(
 ) -> list[str]:
     session.uses_properties = options.properties
     if options.properties:
-        session.source.fill(CHECKSUMS, "SELECT package_id FROM package_rows")
+        session.fill(CHECKSUMS, "SELECT package_id FROM package_rows")
         session.require("properties")  # fills them all, so nothing below reopens the index
     risky = [] if options.keep_user_names else _keys_with_home_folders(session)
     tables = {f"{name}.parquet": query for name, query in _tables(session, options, risky, mounts)}
@@ -130,7 +131,7 @@ def _write_files(
                     view.add_every_key()
                     view.build(mask)
                 query, path = tables.get(file, "FROM exported"), literal(str(folder / file))
-                own.connection.execute(f"COPY ({query}) TO {path} ({settings})")
+                own.execute(f"COPY ({query}) TO {path} ({settings})")
         finally:
             pending.clear()
 
@@ -179,7 +180,7 @@ def _tables(
 def _in_order(session: Session, view: str) -> str:
     """Sorted by every column, byte by byte."""
     plain = view.replace(" COLLATE NOCASE", "")
-    columns = session.connection.sql(plain).columns
+    columns = session.relation(plain).columns
     return f"FROM ({plain}) ORDER BY {', '.join(map(identifier, columns))}"
 
 

@@ -4,8 +4,8 @@ import re
 from pathlib import Path
 from typing import Any, Final, TypeVar
 
-from ueindex.errors import ConfigError, suggestion
-from ueindex.text_files import read_text
+from ueindex.errors import ConfigError, Place, suggestion
+from ueindex.files import read_text
 
 CONFIG_NAME: Final = "ueindex.toml"
 SECTIONS: Final = (
@@ -14,8 +14,6 @@ SECTIONS: Final = (
 )
 
 T = TypeVar("T")
-Place = tuple[str | int, ...]
-"""Keys and positions that lead to a value: `("rule", 2, "severity")`."""
 
 
 class Config:

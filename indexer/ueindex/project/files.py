@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Final
 
 from ueindex.errors import ConfigError
-from ueindex.text_files import decode
+from ueindex.files import decode
 
 Content = bytes | Path | Callable[[], bytes]
 """The bytes themselves, a file on disk that holds them, or a function that fetches them."""

@@ -6,8 +6,7 @@ from typing import Any, TypeVar
 import msgspec
 from msgspec import inspect
 
-from ueindex.errors import ConfigError, suggestion
-from ueindex.project.config import Place
+from ueindex.errors import ConfigError, Place, suggestion
 
 T = TypeVar("T")
 Fail = Callable[[Place, str], ConfigError]

@@ -1,10 +1,11 @@
 """The class views of a session, each made when a query first names it."""
 
-from typing import TYPE_CHECKING, Final
+from collections.abc import Collection
+from typing import Final
 
 from ueindex.classes.ancestry import short_name
 from ueindex.errors import QueryError
-from ueindex.query import catalog
+from ueindex.query.base import BaseSession
 from ueindex.query.class_views import ClassView, unknown_key
 from ueindex.query.keys import (
     EXTRA_COLUMNS,
@@ -12,28 +13,23 @@ from ueindex.query.keys import (
 )
 from ueindex.reporter import count_of
 from ueindex.sql.statement import Statement
-from ueindex.store import schema
-
-if TYPE_CHECKING:
-    from ueindex.query.session import Session
 
 CLASS_PREFIX: Final = "class_"
 """Reaches a class that has the name of one of our tables."""
 
 
-def view_name(class_name: str) -> str:
-    taken = (*schema.VIEWS, *schema.TABLES, *catalog.ON_DEMAND)
-    return CLASS_PREFIX + class_name if class_name.lower() in taken else class_name
-
-
 class ClassViews:
-    def __init__(self, session: "Session") -> None:
-        self._session = session
+    def __init__(self, session: BaseSession, tables: Collection[str]) -> None:
+        """`tables` has the names that are taken, in lower case."""
+        self._session, self._taken = session, tables
         self._views: dict[str, ClassView] = {}
+
+    def view_name(self, class_name: str) -> str:
+        return CLASS_PREFIX + class_name if class_name.lower() in self._taken else class_name
 
     def get(self, name: str) -> ClassView | None:
         """The view of this name, which exists in SQL once it is built."""
-        if view_name(name) != name:
+        if self.view_name(name) != name:
             return None  # one of our tables
         if name.lower() not in self._views:
             ancestry = self._session.ancestry

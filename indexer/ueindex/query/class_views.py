@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, Final
+from typing import Final
 
 from ueindex.classes.known import TypeName
-from ueindex.details import PROPERTIES
 from ueindex.errors import QueryError, suggestion
 from ueindex.query import value_types, values
+from ueindex.query.base import BaseSession
 from ueindex.query.keys import (
     COLLISION_PREFIX,
     EXTRA_COLUMNS,
@@ -17,12 +17,10 @@ from ueindex.query.keys import (
     is_one_of,
 )
 from ueindex.query.value_steps import UNREAD
+from ueindex.scan.details import PROPERTIES
 from ueindex.sql.quoting import identifier
 from ueindex.sql.statement import Statement
 from ueindex.sql.tree import Node, chain_of
-
-if TYPE_CHECKING:
-    from ueindex.query.session import Session
 
 _NAMED: Final = 12
 SOURCE_SUFFIX: Final = "_source"
@@ -34,7 +32,7 @@ def is_unread(source: str) -> str:
 
 
 class ClassView:
-    def __init__(self, session: "Session", name: str, class_name: str) -> None:
+    def __init__(self, session: BaseSession, name: str, class_name: str) -> None:
         self._session, self.name, self.known = session, name, ClassKeys(session, class_name)
         self.columns: dict[str, Key] = {}
         """By lower-case column name. A dotted one is a field of a struct column."""
@@ -59,7 +57,7 @@ class ClassView:
 
     def add_every_key(self) -> None:
         session, keys = self._session, list(self.known.tags.values())
-        if not session.source.can_fill(PROPERTIES):
+        if not session.has(PROPERTIES.table):
             keys = self._settled_by_tags(keys)
         for key in keys:
             if key.is_tag or session.uses_properties:
@@ -206,7 +204,7 @@ class ClassView:
         parts = (f"{part}_{n}" for n in range(len(self.columns)) for part in ("value", "source"))
         more = "".join(f", {part} AS ueindex_{part}" for part in parts)
         self.with_sources = f"(SELECT {columns} {more} FROM {found.table})"
-        session.connection.execute(
+        session.execute(
             f"CREATE OR REPLACE TEMP VIEW {identifier(self.name)} AS "
             f"SELECT {columns} FROM {found.table} t ORDER BY t.package, t.file, t.record"
         )

@@ -3,15 +3,13 @@
 import re
 from collections.abc import Iterable
 from functools import cached_property
-from typing import TYPE_CHECKING, Final, NamedTuple, get_args
+from typing import Final, NamedTuple, get_args
 
 from ueindex.classes import engine
 from ueindex.classes.ancestry import CLASS_KEY, IS_COMPANION, ROOT, short_name
 from ueindex.classes.known import TypeName, known_tags
-from ueindex.store.database import literal
-
-if TYPE_CHECKING:
-    from ueindex.query.session import Session
+from ueindex.query.base import BaseSession
+from ueindex.sql.quoting import literal
 
 OWN_COLUMNS: Final = ("package", "name", "class")
 EXTRA_COLUMNS: Final = ("class_path", "label", "file", "file_size")
@@ -69,7 +67,7 @@ def folded(name: str) -> str:
     return re.sub(r"[^\w.\[\]]", "", name.lower())
 
 
-def _stored_spellings(session: "Session", condition: str) -> list[str]:
+def _stored_spellings(session: BaseSession, condition: str) -> list[str]:
     """The keys of the tags that these rows of `asset_rows` have."""
     query = f"""SELECT DISTINCT unnest(tag_keys) AS key FROM asset_rows WHERE {condition}
                 ORDER BY lower(key), key"""
@@ -77,7 +75,7 @@ def _stored_spellings(session: "Session", condition: str) -> list[str]:
 
 
 class ClassKeys:
-    def __init__(self, session: "Session", class_name: str) -> None:
+    def __init__(self, session: BaseSession, class_name: str) -> None:
         self._session, self.class_name = session, class_name
 
     @cached_property

@@ -3,8 +3,6 @@
 from collections.abc import Callable
 from functools import cache
 
-from duckdb.func import FunctionNullHandling
-
 from ueindex.classes.ancestry import package_of, short_name
 from ueindex.query.session import Session
 
@@ -19,7 +17,7 @@ def make_classes(session: Session) -> None:
         rows.append((short_name(path), package, lineage.names[1:], lineage.is_resolved))
     columns = {"class": "VARCHAR", "package": "VARCHAR", "ancestors": "VARCHAR[]"}
     table = session.load({**columns, "resolved": "BOOLEAN"}, rows)
-    session.connection.execute(
+    session.execute(
         f"""CREATE VIEW classes AS SELECT class COLLATE NOCASE AS class,
             package COLLATE NOCASE AS package, ancestors, resolved FROM {table}"""
     )
@@ -50,11 +48,4 @@ def _define(session: Session, name: str, test: Callable[[str, str], bool | None]
     def judge(subject: str | None, ancestor: str | None) -> bool | None:
         return None if subject is None or ancestor is None else test(subject, spelling(ancestor))
 
-    text, boolean = session.connection.type("VARCHAR"), session.connection.type("BOOLEAN")
-    session.connection.create_function(
-        name,
-        lambda subject, ancestor: judge(subject, ancestor),
-        [text, text],
-        boolean,
-        null_handling=FunctionNullHandling.SPECIAL,
-    )
+    session.define(name, lambda subject, ancestor: judge(subject, ancestor))

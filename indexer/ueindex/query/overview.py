@@ -4,11 +4,11 @@ from typing import TYPE_CHECKING, Any, Final
 
 from ueindex.classes import engine
 from ueindex.classes.known import TypeName
-from ueindex.details import PROPERTIES
 from ueindex.query import value_types
 from ueindex.query.keys import ClassKeys, Key
 from ueindex.query.session import Session
 from ueindex.query.values import PROPERTY_KEY
+from ueindex.scan.details import PROPERTIES
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -66,7 +66,7 @@ def overview(session: Session, class_name: str, properties: bool) -> "pa.Table":
     table = session.load(
         _COLUMNS, ((*row[:4], share, row[4]) for row, share in zip(rows, shares, strict=True))
     )
-    return session.connection.sql(f"FROM {table} ORDER BY lower(key), source").to_arrow_table()
+    return session.table(f"FROM {table} ORDER BY lower(key), source")
 
 
 def _describe(

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from typing import Final
 
-from ueindex.details import PROPERTIES
 from ueindex.query.renamed_values import DOUBT
 from ueindex.query.session import Session
 from ueindex.query.values import ASSETS
+from ueindex.scan.details import PROPERTIES
 from ueindex.sql.filters import proven_filters
 from ueindex.sql.statement import Statement
 from ueindex.sql.tree import as_sql
@@ -28,12 +28,12 @@ def make_properties(session: Session, statement: Statement | None) -> None:
     conditions = list(_proven_limits(session, statement)) if statement else []
     where = " AND ".join(conditions) or "true"
     session.fill(PROPERTIES, f"SELECT package_id FROM ({_PACKAGES}) WHERE {where}")
-    session.connection.execute(f"CREATE OR REPLACE TEMP VIEW properties AS {VIEW}")
+    session.execute(f"CREATE OR REPLACE TEMP VIEW properties AS {VIEW}")
 
 
 def _proven_limits(session: Session, statement: Statement) -> Iterator[str]:
     """Conditions that every row of `properties` must meet to affect the result."""
     for conditions, joined in proven_filters(statement, "properties", "package", "class"):
-        yield from (as_sql(session.connection, condition) for condition in conditions)
+        yield from (as_sql(session.parser, condition) for condition in conditions)
         if view := joined and session.class_views.get(joined):
             yield f"package IN (SELECT package FROM ({ASSETS}) WHERE {view.known.members})"

@@ -6,23 +6,22 @@ that change are copied, and views of the tables' own names put the copies in the
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Final
+from typing import Final
 
 import duckdb
 
 from ueindex.classes import engine
 from ueindex.classes.ancestry import CLASS_KEY, TAG, short_name
 from ueindex.classes.known import known_tags
-from ueindex.details import PROPERTY_TYPES
 from ueindex.project.current_names import CurrentNames
 from ueindex.project.redirects import Redirect
+from ueindex.query.base import BaseSession
 from ueindex.query.keys import is_one_of
 from ueindex.query.renamed_values import DOUBT, StoredValue, renamed
+from ueindex.scan.details import PROPERTY_TYPES
+from ueindex.sql.quoting import literal
 from ueindex.store import schema
-from ueindex.store.database import INDEX, literal
-
-if TYPE_CHECKING:
-    from ueindex.query.session import Session
+from ueindex.store.database import INDEX
 
 _TYPE_TAGS: Final = ("ParentClass", "NativeParentClass", "NativeClass", "ActorMetaDataClass")
 _ROW_STRUCT: Final = "RowStructure"
@@ -32,7 +31,7 @@ _TEXT: Final = "VARCHAR"
 
 
 class Renaming:
-    def __init__(self, session: "Session", redirects: Sequence[Redirect]) -> None:
+    def __init__(self, session: BaseSession, redirects: Sequence[Redirect]) -> None:
         self._session = session
         self._names = CurrentNames(redirects, self._is_class, lambda p: p.lower() in self._packages)
         self._copies: dict[str, str] = {}
@@ -71,7 +70,7 @@ class Renaming:
         keys = {*_TYPE_TAGS, _ROW_STRUCT}
         if self._names.renames_content():
             keys |= {tag.name for tag in known_tags() if tag.type == "reference"} - {*_OWN_TAGS}
-        keys &= set(self._session.source.tag_keys)
+        keys &= set(self._session.tag_keys)
         if not keys or not (pattern := self._names.reference_pattern()):
             return
         texts = ", ".join(TAG.format(literal(key)) for key in sorted(keys))
@@ -88,7 +87,7 @@ class Renaming:
 
     def _rename_property_tags(self) -> None:
         session, names = self._session, self._names
-        keys = [key for key in session.source.tag_keys if names.property([""], key) != key]
+        keys = [key for key in session.tag_keys if names.property([""], key) != key]
         no_enums = [tag.name for tag in known_tags() if tag.type != "enum"]
         is_enum = _matches("value", names.enum_pattern())
         if not keys and is_enum == "false":
@@ -105,7 +104,7 @@ class Renaming:
                 f"SELECT package_id, record, key, new_path AS new_key, new_value FROM {changes}"
             )
             new = [key for (key,) in session.rows(f"SELECT DISTINCT new_path FROM {changes}")]
-            session.source.tag_keys = sorted({*session.source.tag_keys, *new})
+            session.tag_keys = sorted({*session.tag_keys, *new})
             del session.ancestry
 
     def _replace_tags(self, changes: str) -> None:
@@ -156,7 +155,7 @@ class Renaming:
         session = self._session
         if not session.rows(f"FROM {rows} LIMIT 1"):
             return None
-        session.source.fill(PROPERTY_TYPES, f"SELECT package_id FROM {rows} WHERE {needs_types}")
+        session.fill(PROPERTY_TYPES, f"SELECT package_id FROM {rows} WHERE {needs_types}")
         # Rows that differ only in their package are worked out once.
         stored = session.temporary(
             f"""SELECT *, dense_rank() OVER (ORDER BY stored) AS number FROM (SELECT r.*, {{
@@ -198,9 +197,9 @@ class Renaming:
         self._copies[table] = session.view(f"{kept} UNION ALL BY NAME FROM {new}")
         views = {name: sql for name, sql in schema.VIEWS.items() if table in sql}
         for name, sql in {table: f"FROM {self._copies[table]}", **views}.items():
-            session.connection.execute(f"CREATE OR REPLACE TEMP VIEW {name} AS {sql}")
+            session.execute(f"CREATE OR REPLACE TEMP VIEW {name} AS {sql}")
         if table == "asset_rows":
-            session.source.facts = {}  # those that outlive the session are of the index as it is
+            session.forget_facts()
 
     def _original(self, table: str) -> str:
         try:

@@ -1,18 +1,16 @@
 """The values that a user's SQL names and some assets lack, which SQL passes over in silence."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Final, NamedTuple
+from typing import Final, NamedTuple
 
+from ueindex.query.base import BaseSession
+from ueindex.query.class_catalog import ClassViews
 from ueindex.query.class_views import SOURCE_SUFFIX, ClassView
 from ueindex.reporter import count_of
 from ueindex.sql import tree
-from ueindex.sql.errors import binds
 from ueindex.sql.quoting import identifier
 from ueindex.sql.statement import Scan, Statement
 from ueindex.sql.tree import Node
-
-if TYPE_CHECKING:
-    from ueindex.query.session import Session
 
 ANCESTRY_FUNCTIONS: Final = ("is_a", "is_child_of")
 
@@ -31,8 +29,8 @@ class Candidates(NamedTuple):
     """SQL for each value that its WHERE tests."""
 
 
-def report(session: "Session", statement: Statement) -> None:
-    for each in candidates(session, statement):
+def report(session: BaseSession, views: ClassViews, statement: Statement) -> None:
+    for each in candidates(session, views, statement):
         if not each.unknown:
             continue
         counts = ", ".join(f"count(*) FILTER ({test})" for test in each.unknown.values())
@@ -45,17 +43,19 @@ def report(session: "Session", statement: Statement) -> None:
             )
 
 
-def candidates(session: "Session", statement: Statement) -> Iterator[Candidates]:
+def candidates(
+    session: BaseSession, views: ClassViews, statement: Statement
+) -> Iterator[Candidates]:
     """For a statement that is bound."""
     asks_ancestry = set(map(tree.function_name, tree.nodes(statement.tree))) & {*ANCESTRY_FUNCTIONS}
     for scan in statement.scans:
-        view = session.class_views.built(scan.table)
+        view = views.built(scan.table)
         if view or asks_ancestry:
             yield _candidates(session, statement, scan, view)
 
 
 def _candidates(
-    session: "Session", statement: Statement, scan: Scan, view: ClassView | None
+    session: BaseSession, statement: Statement, scan: Scan, view: ClassView | None
 ) -> Candidates:
     source = (
         f"{view.with_sources if view else identifier(scan.table)} AS {identifier(scan.row_name)}"
@@ -65,8 +65,8 @@ def _candidates(
         """None if it needs another table, an alias or a parameter."""
         if tree.reads_tables(node):
             return None
-        text = f"TRY({tree.as_sql(session.connection, node)}::BOOLEAN)"
-        return text if binds(session.connection, f"SELECT 1 FROM {source} WHERE {text}") else None
+        text = f"TRY({tree.as_sql(session.parser, node)}::BOOLEAN)"
+        return text if session.parser.binds(f"SELECT 1 FROM {source} WHERE {text}") else None
 
     named = [(n, name) for n in scan.columns if view and (name := view.column_of(n, statement))]
     calls = [

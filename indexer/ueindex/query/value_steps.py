@@ -6,16 +6,14 @@ wins, and within it the least `distance`. A candidate with no value stops the se
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache, cached_property
-from typing import TYPE_CHECKING, Final
+from typing import Final
 
 from ueindex.classes import engine
 from ueindex.classes.ancestry import package_of, short_name
-from ueindex.details import PROPERTIES
+from ueindex.query.base import BaseSession, Parameters
 from ueindex.query.keys import Key, is_one_of
-from ueindex.store.database import literal
-
-if TYPE_CHECKING:
-    from ueindex.query.session import Parameters, Session
+from ueindex.scan.details import PROPERTIES
+from ueindex.sql.quoting import literal
 
 PROPERTY_KEY: Final = "if(role = 'component', object || '.' || path, path)"
 """How a row of `property_rows` is asked for: a component's name comes first."""
@@ -26,7 +24,7 @@ _KIND: Final = {"class_key": "VARCHAR", "blueprint": "VARCHAR"}
 """Subjects that agree in these inherit the same values."""
 
 
-def subjects(session: "Session", objects: str, parameters: "Parameters" = None) -> str:
+def subjects(session: BaseSession, objects: str, parameters: Parameters = None) -> str:
     """A table of the objects to find values for.
 
     `objects` selects `package_id`, `package`, a `record` that tells apart those of one package,
@@ -43,7 +41,7 @@ def subjects(session: "Session", objects: str, parameters: "Parameters" = None) 
 class Lookup:
     """Some keys, by slot, for some subjects. Holds what more than one step needs."""
 
-    def __init__(self, session: "Session", subjects: str, keys: Mapping[int, Key]) -> None:
+    def __init__(self, session: BaseSession, subjects: str, keys: Mapping[int, Key]) -> None:
         self.session, self.subjects, self.keys = session, subjects, keys
 
     @cached_property
@@ -158,7 +156,7 @@ def declared_default(lookup: Lookup) -> str | None:
     return _defaults(lookup, slots, nearest, "default")
 
 
-def declared_defaults(session: "Session") -> dict[str, dict[str, str]]:
+def declared_defaults(session: BaseSession) -> dict[str, dict[str, str]]:
     """By lower-case key, then by lower-case class."""
     found: dict[str, dict[str, str]] = {}
     for owner, values in session.declarations.defaults.items():

@@ -2,19 +2,17 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
-from typing import TYPE_CHECKING, Final, NamedTuple
+from typing import Final, NamedTuple
 
 from ueindex.classes.ancestry import CLASS_KEY, TAG
 from ueindex.classes.known import TypeName
-from ueindex.details import PROPERTIES
 from ueindex.query import value_steps, value_types
+from ueindex.query.base import BaseSession, Parameters
 from ueindex.query.keys import Key, is_one_of
 from ueindex.query.value_steps import PROPERTY_KEY as PROPERTY_KEY
 from ueindex.query.value_steps import Lookup
-from ueindex.store.database import literal
-
-if TYPE_CHECKING:
-    from ueindex.query.session import Parameters, Session
+from ueindex.scan.details import PROPERTIES
+from ueindex.sql.quoting import literal
 
 _ASSETS_WITH: Final = f"""
     SELECT * FROM (SELECT package_id, record, name, class, class_path, label, is_main,
@@ -35,10 +33,10 @@ class Values(NamedTuple):
 
 
 def resolve(
-    session: "Session",
+    session: BaseSession,
     condition: str,
     keys: Sequence[Key],
-    parameters: "Parameters" = None,
+    parameters: Parameters = None,
     unneeded: Collection[str] = (),
 ) -> Values:
     """The text of each key, for the rows of `ASSETS` that meet `condition`.
@@ -49,15 +47,15 @@ def resolve(
 
 
 def from_tags(
-    session: "Session",
+    session: BaseSession,
     condition: str,
     keys: Sequence[Key],
-    parameters: "Parameters" = None,
+    parameters: Parameters = None,
     unneeded: Collection[str] = (),
 ) -> Values:
     """The first step, which alone needs nothing but headers."""
     in_use = defaultdict(list)
-    for spelling in session.source.tag_keys:
+    for spelling in session.tag_keys:
         in_use[spelling.lower()].append(spelling)
     texts = sources = ""
     for n, key in enumerate(keys):
@@ -71,10 +69,10 @@ def from_tags(
     return Values(f"(SELECT * {sources} FROM {tagged})", keys)
 
 
-def complete(session: "Session", values: Values) -> Values:
+def complete(session: BaseSession, values: Values) -> Values:
     """Look up each value that is still NULL. The rows may be any objects that `subjects` takes."""
     table, keys = values
-    if not keys or (session.source.can_fill(PROPERTIES) and not session.uses_properties):
+    if not keys or (session.has(PROPERTIES.table) and not session.uses_properties):
         return values
     lacks = {n: f"value_{n} IS NULL AND NOT {_is_computed(session, k)}" for n, k in enumerate(keys)}
     (wanted,) = session.rows(
@@ -101,13 +99,13 @@ def complete(session: "Session", values: Values) -> Values:
     return Values(completed, keys)
 
 
-def _is_computed(session: "Session", key: Key) -> str:
+def _is_computed(session: BaseSession, key: Key) -> str:
     owners = key.classes if key.is_computed else ()
     classes = [path for owner in owners for path in session.ancestry.classes_within(owner)[0]]
     return f"({is_one_of('class_key', classes)})"
 
 
-def types_of(session: "Session", values: Values) -> list[TypeName]:
+def types_of(session: BaseSession, values: Values) -> list[TypeName]:
     """Each key's type: declared, or inferred from these values. Says what does not fit."""
     keys = {n: k for n, k in enumerate(values.keys) if k.type not in value_types.FIT_ANYTHING}
     types = [key.type or "name" for key in values.keys]
@@ -152,7 +150,7 @@ def types_of(session: "Session", values: Values) -> list[TypeName]:
     return types
 
 
-def stored_keys(session: "Session", condition: str, parameters: "Parameters" = None) -> list[str]:
+def stored_keys(session: BaseSession, condition: str, parameters: Parameters = None) -> list[str]:
     """Every name under which these assets, or their parent Blueprints, store a property."""
     subjects = value_steps.subjects(session, f"FROM ({ASSETS}) WHERE {condition}", parameters)
     rows = session.rows(

@@ -14,7 +14,7 @@ import pyarrow as pa
 from ueindex.references.algorithms import Adjacency, Ints, Mask
 from ueindex.references.mounts import Mounts
 from ueindex.references.redirects import redirector_destinations, redirects_of
-from ueindex.store.database import literal, run_with
+from ueindex.sql.quoting import literal
 
 if TYPE_CHECKING:
     from ueindex.query.session import Session
@@ -117,7 +117,7 @@ class Graph:
         table = self.session.load(
             {"node": "INTEGER", "package": "VARCHAR"}, enumerate(names, self.nodes)
         )
-        self.session.connection.execute(f"INSERT INTO {self._absent} FROM {table}")
+        self.session.execute(f"INSERT INTO {self._absent} FROM {table}")
         self.map_of = np.concatenate([self.map_of, np.full(len(names), NO_MAP, np.int32)])
         self.nodes += len(names)
 
@@ -211,19 +211,11 @@ class Graph:
         return nodes
 
     def columns(self, query: str) -> list[Ints]:
-        return [
-            np.asarray(column)
-            for column in self.session.connection.execute(query).fetchnumpy().values()
-        ]
+        return list(map(np.asarray, self.session.arrays(query)))
 
     def store(self, **columns: object) -> str:
         """Put arrays in a table of the session. Returns its name."""
-        name = self.session.temporary("SELECT 1")
-        rows = pa.table(columns)
-        run_with(
-            self.session.connection, rows, f"CREATE OR REPLACE TEMP TABLE {name} AS FROM given"
-        )
-        return name
+        return self.session.store(pa.table(columns))
 
     def problems(self, nodes: list[int]) -> str:
         """A line for each of these that could not be read, to end a message with."""

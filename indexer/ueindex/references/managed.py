@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from typing import Final, NamedTuple
 
 from ueindex.classes.ancestry import CLASS_KEY
-from ueindex.details import PROPERTIES
 from ueindex.project import Project
 from ueindex.query.session import Session
 from ueindex.references.features import feature_folders
 from ueindex.references.mentions import Catalogue
 from ueindex.references.reading import look_inside
-from ueindex.store.database import literal
+from ueindex.scan.details import PROPERTIES
+from ueindex.sql.quoting import literal
 
 _COLLECTIONS: Final = (
     "Content/Collections/*.collection",

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Final, NamedTuple
 
 from ueindex.project import Project
 from ueindex.project.descriptors import plugin_references
-from ueindex.store.database import literal
+from ueindex.sql.quoting import literal
 
 if TYPE_CHECKING:
     from ueindex.query.session import Session
@@ -62,8 +62,8 @@ class Mounts:
     """Each method takes SQL for a package's name, or its file's, and gives SQL."""
 
     def __init__(self, session: "Session") -> None:
-        contents = session.source.contents
-        if project := session.source.project:
+        contents = session.recorded
+        if project := session.project:
             self._table = MountTable.of(project)
         elif "mount_table" in contents:
             self._table = MountTable(**contents["mount_table"])

@@ -10,7 +10,7 @@ from ueindex.classes.ancestry import bare_path
 from ueindex.errors import QueryError
 from ueindex.project.discovery import PACKAGE_SUFFIXES
 from ueindex.references.redirects import redirects_of
-from ueindex.store.database import literal
+from ueindex.sql.quoting import literal
 
 if TYPE_CHECKING:
     from ueindex.query.session import Session
@@ -71,7 +71,7 @@ def _assets(condition: str) -> str:
 
 
 def _by_file(session: "Session", text: str) -> Iterator[str]:
-    if project := session.source.project:
+    if project := session.project:
         for path in (Path(text).absolute(), Path(text).resolve()):
             yield _packages(_is("file", project.file_of(path)))
     yield _packages(_is("file", text.removeprefix("./")))

@@ -12,7 +12,7 @@ from ueindex.project.current_names import CurrentNames
 from ueindex.project.redirects import Name, Redirect, redirects_in_ini
 from ueindex.references.graph import HARD, SOFT, Graph
 from ueindex.references.reading import look_inside
-from ueindex.store.database import literal
+from ueindex.sql.quoting import literal
 
 if TYPE_CHECKING:
     from ueparse import Package
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 def add_class(graph: Graph, path: str, jobs: int | None) -> tuple[str, int]:
     """Add a node that the users of a type refer to, under its current name or a former one."""
-    session, project = graph.session, graph.session.source.project
+    session, project = graph.session, graph.session.project
     if project is None:
         module = Name.of(path).package
         raise QueryError(

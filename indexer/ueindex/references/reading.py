@@ -27,7 +27,7 @@ def look_inside(
         f"""SELECT package_id, package, file FROM package_rows
             WHERE status = 'ok' AND package_id IN ({ids}) ORDER BY 1"""
     )
-    files = [(node, name, session.source.path_of(file)) for node, name, file in rows]
+    files = [(node, name, session.path_of(file)) for node, name, file in rows]
     tasks = [files[n : n + _FILES_PER_TASK] for n in range(0, len(files), _FILES_PER_TASK)]
     found: list[tuple[int, str, T]] = []
     with Pool(jobs) as pool:
@@ -35,7 +35,7 @@ def look_inside(
         for part in pool.run(partial(_look_at_all, look), tasks):
             found += part
             if len(tasks) > 1:
-                session.source.reporter.progress("Reading packages", len(found), len(files))
+                session.reporter.progress("Reading packages", len(found), len(files))
     return sorted(found, key=lambda row: row[1])
 
 

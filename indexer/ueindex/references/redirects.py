@@ -35,8 +35,8 @@ def declared_redirects(project: Project) -> Iterator[tuple[str, str]]:
 
 
 def redirects_of(session: "Session") -> Renames:
-    project = session.source.project
-    pairs = declared_redirects(project) if project else session.source.contents.get("redirects", ())
+    project = session.project
+    pairs = declared_redirects(project) if project else session.recorded.get("redirects", ())
     return Renames(Redirect(old, new) for old, new in pairs)
 
 

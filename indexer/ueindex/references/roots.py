@@ -18,7 +18,7 @@ from ueindex.references.mentions import PATH_TEXT, Catalogue
 from ueindex.references.reading import look_inside
 from ueindex.references.settings import settings_of
 from ueindex.references.source import mentions_in_source
-from ueindex.store.database import literal
+from ueindex.sql.quoting import literal
 from ueparse.package import RF_PUBLIC, Package
 
 _NO_USE: Final = re.compile(r"packageredirects|directoriestonevercook|contentbrowser.*")

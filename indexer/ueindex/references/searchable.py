@@ -12,7 +12,7 @@ _TAGS: Final = "owner_package = '/Script/GameplayTags' AND owner = 'GameplayTag'
 
 def add_tag(graph: Graph, tag: str) -> tuple[str, int]:
     """Add a node that the users of a tag, of the tags below it, and of their old names refer to."""
-    session, project = graph.session, graph.session.source.project
+    session, project = graph.session, graph.session.project
     renamed = {
         setting.member("OldTagName").lower(): setting.member("NewTagName")
         for setting in (read_settings(project) if project else ())

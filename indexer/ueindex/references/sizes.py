@@ -51,7 +51,7 @@ def size_of(session: Session, asset: str, in_game: bool) -> Size:
     by_reference = f"""SELECT package, class, label, bytes, saves, status
                        FROM {cuts} JOIN {graph.described(f"SELECT node FROM {cuts}")} USING (node)
                        WHERE status <> 'not indexed' ORDER BY saves DESC, bytes DESC, package"""
-    tables = (session.connection.sql(query).to_arrow_table() for query in (by_class, by_reference))
+    tables = (session.table(query) for query in (by_class, by_reference))
     return Size(package, size, packages, unknown, *tables)
 
 
@@ -66,8 +66,8 @@ def heaviest(session: Session, in_game: bool) -> pa.Table:
     sums = graph.store(
         node=np.array(ranked, np.int32), bytes=size, packages=packages, unknown=unknown
     )
-    return session.connection.sql(
+    return session.table(
         f"""SELECT package, class, bytes, packages, size AS own_bytes, unknown
             FROM {sums} JOIN {graph.described(f"SELECT node FROM {sums}")} USING (node)
             ORDER BY bytes DESC, package"""
-    ).to_arrow_table()
+    )

@@ -159,11 +159,11 @@ class Reach:
     def _table(self, nodes: list[int], **texts: list[str]) -> pa.Table:
         columns = {name: pa.array(values, pa.string()) for name, values in texts.items()}
         chosen = self._graph.store(node=np.array(nodes, np.int32), **columns)
-        return self._session.connection.sql(
+        return self._session.table(
             f"""SELECT {", ".join(["package", "class", "size", *texts, "file"])} FROM {chosen}
                 JOIN {self._graph.described(f"SELECT node FROM {chosen}")} USING (node)
                 ORDER BY size DESC, package, file"""
-        ).to_arrow_table()
+        )
 
     def explain(self, asset: str) -> Usage:
         graph, package = self._graph, resolve_asset(self._session, asset)

@@ -17,14 +17,7 @@ _MEMBERS_NAMED: Final = 20  # every member's row has them, so all would be quadr
 
 
 def _publish(session: Session, name: str, query: str) -> None:
-    table = session.temporary(query)
-    columns = (
-        f'"{column}" COLLATE NOCASE AS "{column}"' if kind == "VARCHAR" else f'"{column}"'
-        for column, kind, *_ in session.rows(f"DESCRIBE {table}")
-    )
-    session.connection.execute(
-        f"CREATE TEMP VIEW {name} AS SELECT {', '.join(columns)} FROM {table}"
-    )
+    session.publish(name, f"FROM {session.temporary(query)}")
 
 
 def make_missing_references(session: Session) -> None:

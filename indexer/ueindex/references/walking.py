@@ -20,7 +20,7 @@ from ueindex.references.graph import KIND_NAME, NO_MAP, Filter, Graph
 from ueindex.references.naming import native_path, resolve_asset
 from ueindex.references.redirects import REDIRECTORS
 from ueindex.reporter import count_of
-from ueindex.store.database import literal
+from ueindex.sql.quoting import literal
 
 
 def is_script(package: str) -> bool:
@@ -87,13 +87,13 @@ def _levels(
 
 def rows_of(graph: Graph, steps: str, order: str, more: str = "") -> pa.Table:
     """Describe stored steps: `depth`, `node`, `parent`, `kind`, `in_game` and `via`."""
-    return graph.session.connection.sql(
+    return graph.session.table(
         f"""SELECT depth, n.package, class, label, map, {KIND_NAME} AS kind, in_game, status,
                    p.package AS parent, v.package AS via {more}
             FROM {steps} s JOIN {graph.described(f"SELECT node FROM {steps}")} n USING (node)
             LEFT JOIN {graph.names} p ON p.node = parent LEFT JOIN {graph.names} v ON v.node = via
             ORDER BY {order}"""
-    ).to_arrow_table()
+    )
 
 
 def chain_rows(graph: Graph, path: list[int], targets: Ints, usable: Mask) -> pa.Table:

@@ -34,7 +34,7 @@ def make_rows(session: Session, matches: str | None, marks: str) -> None:
     `matches` has each chosen `file` with its `tested` values; `marks` has each package's findings.
     """
     cases = " ".join(f"WHEN '{key}' THEN {sql}" for key, sql in _HEADLINES.items())
-    session.connection.execute(
+    session.execute(
         f"""CREATE TEMP TABLE {ROWS} AS
             SELECT (row_number() OVER (ORDER BY gravest NULLS LAST, map IS NOT NULL,
                                        lower(package), file) - 1)::INTEGER AS row,

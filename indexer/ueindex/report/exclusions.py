@@ -3,11 +3,11 @@
 from ueindex.query.session import Session
 from ueindex.report.assets import ROWS
 from ueindex.report.packing import columns
-from ueindex.rules import paths
+from ueindex.rules.config import paths
+from ueindex.rules.config.loading import LoadedRule, RuleBook
+from ueindex.rules.engine.scope import Scope
 from ueindex.rules.findings import CheckResult
-from ueindex.rules.loading import LoadedRule, RuleBook
-from ueindex.rules.scope import Scope
-from ueindex.store.database import literal
+from ueindex.sql.quoting import literal
 
 
 def excluded_rows(session: Session, book: RuleBook, result: CheckResult) -> dict[str, list[object]]:

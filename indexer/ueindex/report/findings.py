@@ -9,7 +9,7 @@ from ueindex.report.assets import ROWS
 from ueindex.report.packing import MEGABYTE, columns, pack
 from ueindex.report.privacy import shown
 from ueindex.rules.checking import ACCEPTED
-from ueindex.rules.evaluation import FINDINGS
+from ueindex.rules.engine.evaluation import FINDINGS
 from ueindex.rules.findings import (
     COLUMNS,
     SEVERITIES,
@@ -58,7 +58,7 @@ class Findings:
         """SQL for a package's new and old findings, and its worst severity: 3 if all are old."""
 
     def keep_those_of_rows(self) -> None:
-        self._session.connection.execute(
+        self._session.execute(
             f"""DELETE FROM {self._table} WHERE rule <> '{UNREADABLE}'
                 AND (package_id IS NULL OR package_id NOT IN (SELECT package_id FROM {ROWS}))"""
         )

@@ -10,7 +10,6 @@ from typing import Final, Literal, NamedTuple
 from msgspec.json import encode
 
 import ueindex
-from ueindex.core import Core
 from ueindex.errors import QueryError
 from ueindex.formats import cell_text, rows
 from ueindex.query.keys import OWN_COLUMNS
@@ -21,11 +20,12 @@ from ueindex.report.findings import Findings
 from ueindex.report.packing import MEGABYTE, pack
 from ueindex.reporter import Reporter, count_of
 from ueindex.rules import checking
+from ueindex.rules.config.loading import RuleBook
 from ueindex.rules.findings import CheckResult
-from ueindex.rules.loading import RuleBook
 from ueindex.search.finding import Shape, find
 from ueindex.search.grammar import parse
 from ueindex.workers import core_count
+from ueindex.workspace import Workspace
 from ueparse.versions import ENGINES
 
 DATA_BYTES: Final = 23 * MEGABYTE
@@ -66,7 +66,7 @@ class _Recorder(Reporter):
         self._inner.progress(task, done, total)
 
 
-def gather(core: Core, options: Options) -> Contents:
+def gather(workspace: Workspace, options: Options) -> Contents:
     if not 0 <= options.thumbnails <= _MOST_THUMBNAIL_MEGABYTES:
         raise QueryError(
             f"The budget for thumbnails is {options.thumbnails:g} MB. "
@@ -74,20 +74,20 @@ def gather(core: Core, options: Options) -> Contents:
         )
     if not options.check and (options.select or options.baseline):
         raise QueryError("With no check, there is no use for rules or a baseline. Remove one.")
-    return core.ask(lambda session: _Gathering(core, session, options).contents())
+    return workspace.ask(lambda session: _Gathering(workspace, session, options).contents())
 
 
 class _Gathering:
-    def __init__(self, core: Core, session: Session, options: Options) -> None:
-        self._core, self._session, self._options = core, session, options
-        self._recorder = session.source.reporter = _Recorder(session.source.reporter)
+    def __init__(self, workspace: Workspace, session: Session, options: Options) -> None:
+        self._workspace, self._session, self._options = workspace, session, options
+        self._recorder = session.reporter = _Recorder(session.reporter)
         self._blocks: dict[str, str] = {}
         self._left_out: list[str] = []
         self._query_notices = 0
 
     def contents(self) -> Contents:
         session, options = self._session, self._options
-        privacy.define_shown(session, self._core.project, options.keep_user_names)
+        privacy.define_shown(session, self._workspace.project, options.keep_user_names)
         matches = self._matches() if options.query else None  # the rules lock the session
         self._query_notices = len(self._recorder.notices)
         result = self._check() if options.check else None
@@ -129,7 +129,7 @@ class _Gathering:
     def _check(self) -> CheckResult:
         options = self._options
         asked = checking.Options(options.select, baseline=options.baseline)
-        return checking.Check(self._core.project, asked).whole(self._session)
+        return checking.Check(self._workspace.project, asked).whole(self._session)
 
     @property
     def _room(self) -> int:
@@ -161,7 +161,7 @@ class _Gathering:
             )
 
     def _add_exclusions(self, result: CheckResult) -> None:
-        excluded = excluded_rows(self._session, RuleBook(self._core.project), result)
+        excluded = excluded_rows(self._session, RuleBook(self._workspace.project), result)
         self._blocks["excluded"] = pack(encode(excluded))
         if count := excluded["rules"].count(None):
             self._session.notice(f"`exclude` kept {count_of(count, 'package')} from the check.")
@@ -176,7 +176,7 @@ class _Gathering:
 
     def _add_tags(self, count: int) -> None:
         room = self._room
-        with ThreadPoolExecutor(self._core.jobs or core_count()) as threads:
+        with ThreadPoolExecutor(self._workspace.jobs or core_count()) as threads:
             for number, chunk in enumerate(assets.tag_chunks(self._session, count, threads)):
                 if (room := room - len(chunk)) < 0:
                     lost = count_of(count - number * assets.CHUNK_ROWS, "package")
@@ -189,7 +189,9 @@ class _Gathering:
 
     def _add_thumbnails(self) -> thumbnails.Thumbnails:
         budget = self._options.thumbnails
-        found = thumbnails.collect(self._session, math.floor(budget * MEGABYTE), self._core.jobs)
+        found = thumbnails.collect(
+            self._session, math.floor(budget * MEGABYTE), self._workspace.jobs
+        )
         self._blocks |= {f"picture-{row}": picture for row, picture in found.pictures.items()}
         if found.left_out:
             self._left_out.append(
@@ -208,7 +210,7 @@ class _Gathering:
         ((total, newest),) = session.rows("SELECT count(*), max(ue5_version) FROM package_rows")
         query, *notices = privacy.shown(session, [self._options.query, *self._recorder.notices])
         return {
-            "project": self._core.project.name,
+            "project": self._workspace.project.name,
             "time": datetime.now(UTC).isoformat(timespec="seconds"),
             "version": ueindex.__version__,
             "query": query,

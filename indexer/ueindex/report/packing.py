@@ -15,6 +15,6 @@ def pack(data: bytes | str) -> str:
 
 
 def columns(session: Session, query: str) -> dict[str, list[object]]:
-    table = session.connection.sql(query).to_arrow_table()
+    table = session.table(query)
     found: dict[str, list[object]] = table.to_pydict()
     return found

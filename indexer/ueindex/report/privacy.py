@@ -7,7 +7,7 @@ from ueindex.export.masking import masked, masked_if_outside
 from ueindex.export.publishing import own_folders
 from ueindex.project import Project
 from ueindex.query.session import Session
-from ueindex.store.database import literal
+from ueindex.sql.quoting import literal
 
 LONGEST_TEXT: Final = 2000
 
@@ -22,7 +22,7 @@ def define_shown(session: Session, project: Project, keep_user_names: bool) -> N
         f"format('{{}}… ({{:,}} more characters)', left(text, {LONGEST_TEXT}), "
         f"length(text) - {LONGEST_TEXT}), text)"
     )
-    session.connection.execute(
+    session.execute(
         f"""CREATE TEMP MACRO ueindex_rootless(text) AS {_without_root("text", project)};
             CREATE TEMP MACRO ueindex_masked(text) AS {of_text};
             CREATE TEMP MACRO ueindex_cut(text) AS {cut};

@@ -57,7 +57,7 @@ def collect(session: Session, budget: int, jobs: int | None) -> Thumbnails:
             # Read little more than the rest of the budget is likely to take.
             likely = (budget - found.size) * start // found.size if found.size else _FIRST_ROUND
             end = start + min(likely + _SPARE, _ROUND)
-            wanted = [Wanted(r, n, session.source.path_of(f)) for r, n, f in rows[start:end]]
+            wanted = [Wanted(r, n, session.path_of(f)) for r, n, f in rows[start:end]]
             tasks = [wanted[n:][:_FILES_PER_TASK] for n in range(0, len(wanted), _FILES_PER_TASK)]
             start = end
             pictures = {row: each for part in pool.run(read, tasks) for row, each in part.items()}

@@ -11,13 +11,12 @@ from ueindex.errors import ConfigError, QueryError
 from ueindex.project import DISK, Project
 from ueindex.query.session import Session
 from ueindex.reporter import count_of
-from ueindex.rules import committers
 from ueindex.rules.baseline import DEFAULT_NAME, ENTRY, Baseline, Entry
-from ueindex.rules.evaluation import FINDINGS, Evaluation
-from ueindex.rules.findings import COLUMNS, SEVERITIES, UNREADABLE, CheckResult
-from ueindex.rules.loading import RuleBook
-from ueindex.rules.scope import Scope
-from ueindex.rules.settings import FailOn
+from ueindex.rules.config.loading import RuleBook
+from ueindex.rules.engine import committers
+from ueindex.rules.engine.evaluation import FINDINGS, Evaluation
+from ueindex.rules.engine.scope import Scope
+from ueindex.rules.findings import COLUMNS, SEVERITIES, UNREADABLE, CheckResult, FailOn
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -100,7 +99,7 @@ class Check:
         self.accepted = {line: found[position] for line, position in matches.items()}
         numbers = session.load({"number": "BIGINT"}, (rows[at][:1] for at in matches.values()))
         taken = f"FROM {FINDINGS} WHERE rowid IN (FROM {numbers})"
-        session.connection.execute(f"CREATE TEMP TABLE {ACCEPTED} AS {taken}; DELETE {taken}")
+        session.execute(f"CREATE TEMP TABLE {ACCEPTED} AS {taken}; DELETE {taken}")
 
     def _find_stale(self, session: Session, baseline: Baseline, ran: list[str]) -> None:
         """The lines of a rule that is gone are stale, but not those of one that is off."""
@@ -128,11 +127,11 @@ class Check:
                 GROUP BY 1) p ON p.path = lower(if(f.file IS NULL, f.package, NULL))"""
         if self._options.rewrite_baseline == "update":
             more = [*more, f"[{ENTRY}] AS entry"]
-        return session.connection.sql(
+        return session.table(
             f"""SELECT {", ".join([*COLUMNS, *more])} FROM ({rows})
                 ORDER BY rule <> '{UNREADABLE}', list_position({list(SEVERITIES)}, severity), rule,
                          outcome, missing, package, key, message, file"""
-        ).to_arrow_table()
+        )
 
     def whole(self, session: Session) -> CheckResult:
         result = self.run(session)

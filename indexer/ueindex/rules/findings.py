@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Annotated, Final, Literal, NamedTuple
 
 from msgspec import Meta, Struct
 
-from ueindex.rules.settings import FailOn, Severity
-
 if TYPE_CHECKING:
     import pyarrow as pa
 
+Severity = Literal["error", "warning", "note"]
+FailOn = Literal["error", "warning", "note", "never"]
 SEVERITIES: Final = ("error", "warning", "note")
 UNREADABLE: Final = "unreadable"
 """The rule under which a package that could not be read is reported."""

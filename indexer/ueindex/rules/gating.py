@@ -7,9 +7,8 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Final
 
-from ueindex.changes.change import DESCRIPTORS, SOURCES, Change, describes_project
+from ueindex.changes.change import DESCRIPTORS, Change, describes_project
 from ueindex.changes.states import is_within, project_folders
-from ueindex.core import Core
 from ueindex.errors import ConfigError, ProjectError, QueryError
 from ueindex.project import Project
 from ueindex.project.redirects import redirects_in_ini
@@ -18,10 +17,11 @@ from ueindex.query.session import Session
 from ueindex.references.mounts import engine_plugins
 from ueindex.reporter import Reporter, count_of
 from ueindex.rules.checking import Check, Options
-from ueindex.rules.evaluation import FINDINGS
+from ueindex.rules.config.loading import RuleBook
+from ueindex.rules.doubts import doubts
+from ueindex.rules.engine.evaluation import FINDINGS
 from ueindex.rules.findings import SEVERITIES, UNREADABLE, CheckResult
-from ueindex.rules.loading import RuleBook
-from ueindex.store.database import literal
+from ueindex.workspace import Workspace
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -30,13 +30,13 @@ _SAME: Final = "lower(rule), outcome, lower(package), key, graph, node, missing,
 """What makes a finding the same in two states. Its wording and its file may differ."""
 
 
-def check_change(core: Core, change: Change, options: Options) -> CheckResult:
+def check_change(workspace: Workspace, change: Change, options: Options) -> CheckResult:
     if not any(map(describes_project, change.files)):
         check = Check(change.after().project, options)
         if not _changed_settings(check, change) and not _deletes_rules(change):
             return CheckResult(check.project.root)
-    with core.one_scan():
-        return _Gate(core, change, options).result()
+    with workspace.one_scan():
+        return _Gate(workspace, change, options).result()
 
 
 def _changed_settings(check: Check, change: Change) -> list[str]:
@@ -54,13 +54,13 @@ def _deletes_rules(change: Change) -> bool:
 
 
 class _Gate:
-    def __init__(self, core: Core, change: Change, options: Options) -> None:
-        self._core, self._change, self._options = core, change, options
-        self._notice = core.reporter.notice
+    def __init__(self, workspace: Workspace, change: Change, options: Options) -> None:
+        self._workspace, self._change, self._options = workspace, change, options
+        self._notice = workspace.reporter.notice
         after = change.after(self._rows)
         project = change.with_removed_plugins(after.project, engine_plugins())
         self._after = after._replace(project=project)
-        if not core.refresh:  # the rest of the index may be stale, but not what is judged
+        if not workspace.refresh:  # the rest of the index may be stale, but not what is judged
             root, replaced = change.disk.root, self._after.replaced
             paths = {f: root / f for f in filter(is_package, change.files) if f not in replaced}
             self._after = self._after.with_packages(
@@ -90,7 +90,7 @@ class _Gate:
 
     def _rows(self, query: str, parameters: Mapping[str, object]) -> list[tuple[Any, ...]]:
         disk = State(self._change.disk)
-        return self._core.ask(
+        return self._workspace.ask(
             lambda session: session.rows(query, parameters), state=disk, reporter=Reporter()
         )
 
@@ -117,7 +117,7 @@ class _Gate:
 
     def result(self) -> CheckResult:
         check = self._check
-        result, findings = self._core.ask(self._check_after, state=self._after)
+        result, findings = self._workspace.ask(self._check_after, state=self._after)
         if findings is not None and not all(findings["is_ours"].unique().to_pylist()):
             findings, result.old = self._new_among(findings)
         result.packages = self._count
@@ -134,70 +134,9 @@ class _Gate:
         if self._reaches_all:
             tests.append(f"rule = '{UNREADABLE}'")
         if not self._change.is_exact:
-            tests += self._doubts(session)
+            tests += doubts(session, self._check, self._change, self._settings, changed)
         ours = f"coalesce({' OR '.join(tests)}, false) AS is_ours"
         return result, self._check.findings(session, [ours, _identity(result)])
-
-    def _doubts(self, session: Session) -> list[str]:
-        """Conditions for the findings that may be new, though a stand-in state has them too."""
-        files, check = self._change.files, self._check
-        edited = [file for file, action in files.items() if action != "added"]
-        unknown = [
-            file
-            for file in edited
-            if file in self._settings
-            or (files[file] == "deleted" and file.lower().endswith(".toml"))
-            or file.lower().endswith((".ini", *DESCRIPTORS))
-            if files[file] != "deleted" or not file.lower().endswith(".uplugin")
-        ]
-        if unknown:
-            assumed = {"true": f"it cannot tell what {unknown[0]} held before"}
-        else:
-            own = [rule for rule in check.rules if not rule.is_built_in]
-            assumed = {
-                f"rule = {literal(rule.id)}": f"the rule {rule.id} compares packages"
-                for rule in own
-                if edited and check.evaluation.combines_packages(rule)
-            }
-            if any(file.lower().endswith(SOURCES) for file in edited):
-                assumed["outcome = 'unknown' AND rule <> 'unreadable'"] = "it names C++ files"
-            if own and (heirs := self._heirs(session, edited)):
-                ids = ", ".join(literal(rule.id) for rule in own)
-                test = f"rule IN ({ids}) AND lower(package) IN (FROM {heirs})"
-                assumed[test] = "they may inherit from a listed Blueprint"
-        changed = session.load({"path": "VARCHAR"}, ([name] for name in self._packages))
-        elsewhere = f"coalesce(lower(package) NOT IN (FROM {changed}), true)"
-        for test, reason in assumed.items():
-            ((count,),) = session.rows(
-                f"SELECT count(*) FROM {FINDINGS} WHERE ({test}) AND {elsewhere}"
-            )
-            if count:
-                session.notice(
-                    f"A list has no earlier state, so {count_of(count, 'finding')} elsewhere "
-                    f"count as new: {reason}. A baseline accepts the old ones."
-                )
-        return [f"({test})" for test in assumed]
-
-    def _heirs(self, session: Session, files: list[str]) -> str | None:
-        """A table of the packages that load those of these files that are, or were, Blueprints."""
-        names = [name.lower() for f in files if (name := self._after.project.package_of(f))]
-        deleted = {
-            (self._after.project.package_of(file) or "").lower()
-            for file in files
-            if self._change.files[file] == "deleted"
-        }
-        parents = [name for name in names if name in deleted or name in session.ancestry.blueprints]
-        if not parents:
-            return None
-        start = session.load({"path": "VARCHAR"}, ([name] for name in parents))
-        return session.temporary(
-            f"""WITH RECURSIVE users(path) AS (
-                    FROM {start} UNION
-                    SELECT lower(package) FROM users
-                    JOIN dependency_rows ON hard AND lower(target) = path
-                    JOIN package_rows USING (package_id))
-                FROM users"""
-        )
 
     def _new_among(self, findings: "pa.Table") -> "tuple[pa.Table, int]":
         """Those that the change has to answer for, and how many others there are."""
@@ -206,7 +145,7 @@ class _Gate:
         try:
             before = self._change.before(self._after)
             check = self._earlier_check(before.project)
-            old = self._core.ask(_identities(check), state=before, reporter=Reporter())
+            old = self._workspace.ask(_identities(check), state=before, reporter=Reporter())
         except (ConfigError, ProjectError, QueryError) as error:
             self._notice(
                 f"The project could not be checked as it was, so every finding counts. {error}"
@@ -216,8 +155,9 @@ class _Gate:
         kept = findings.filter(is_new | findings["is_ours"].to_numpy())
         if not self._change.is_exact and len(kept) < len(findings):
             self._notice(
-                f"A list has no earlier state, so {count_of(len(findings) - len(kept), 'finding')} "
-                "elsewhere count as old: the project has them without the listed files too."
+                f"A list has no earlier state, so we take "
+                f"{count_of(len(findings) - len(kept), 'finding')} elsewhere "
+                "for old: the project has them without the listed files too."
             )
         return kept, len(findings) - len(kept)
 
@@ -252,7 +192,7 @@ def _identity(result: CheckResult) -> str:
 def _identities(check: Check) -> Callable[[Session], Any]:
     def question(session: Session) -> Any:
         query = f"SELECT {_identity(check.run(session))} FROM {FINDINGS}"
-        return session.connection.sql(query).to_arrow_table()[0].to_numpy()
+        return session.table(query)[0].to_numpy()
 
     return question
 

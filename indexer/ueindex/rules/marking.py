@@ -1,16 +1,16 @@
 """The findings that a drawing marks."""
 
 from ueindex.query.session import Session
-from ueindex.rules.evaluation import FINDINGS, Evaluation
+from ueindex.rules.config.loading import RuleBook
+from ueindex.rules.config.settings import as_tuple
+from ueindex.rules.engine.evaluation import FINDINGS, Evaluation
+from ueindex.rules.engine.scope import Scope
 from ueindex.rules.findings import COLUMNS, SEVERITIES, Finding
-from ueindex.rules.loading import RuleBook
-from ueindex.rules.scope import Scope
-from ueindex.rules.settings import as_tuple
 
 
 def findings_of(session: Session, package: str) -> list[Finding]:
     """Of the Blueprint rules that are not disabled, and of the project's own rules on graphs."""
-    project = session.source.project
+    project = session.project
     assert project is not None  # the graph was read from one of its files
     book = RuleBook(project)
     disabled = {rule for name in as_tuple(book.settings.disable) for rule in book.named(name)}

@@ -7,7 +7,7 @@ from functools import partial
 from typing import Final, NamedTuple
 
 from ueindex.project.discovery import PACKAGE_SUFFIXES, Mount
-from ueindex.scan.stamps import MODULUS, UNSETTLED, folder_key, mount_salt, stamp
+from ueindex.store.stamps import MODULUS, UNSETTLED, folder_key, mount_salt, stamp
 from ueindex.workers import Pool
 
 _ENTRIES_PER_TASK: Final = 3000

@@ -12,8 +12,8 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 import ueparse
-from ueindex.scan.stamps import FINE_TICK_NS, UNSETTLED, is_recent, stamp
 from ueindex.scan.tasks import ReadTask, TableRows
+from ueindex.store.stamps import FINE_TICK_NS, UNSETTLED, is_recent, stamp
 from ueparse.batch.main_asset import LABEL_TAGS, is_main
 
 _EXTERNAL_FOLDER: Final = re.compile(r"(.*?)/__External(?:Actors|Objects)__(/.*)", re.IGNORECASE)

@@ -11,9 +11,9 @@ from ueindex.reporter import Reporter
 from ueindex.scan import tasks
 from ueindex.scan.listing import Listing, Survey
 from ueindex.scan.reading import read_packages
-from ueindex.scan.stamps import UNSETTLED
 from ueindex.store.generations import Store
 from ueindex.store.manifest import Manifest
+from ueindex.store.stamps import UNSETTLED
 from ueindex.store.writer import Writer
 from ueindex.workers import Pool
 

@@ -75,7 +75,7 @@ def find(session: Session, tree: Tree, shape: Shape) -> "pa.Table":
         ordering[name] = value_types.longest_side(texts[name]) if types[n] == "size" else sql
         if shape.sources:
             shown[name + SOURCE_SUFFIX] = key.column + SOURCE_SUFFIX, f"source_{n}"
-    result = session.connection.sql(_shaped(matches, shown, ordering, shape)).to_arrow_table()
+    result = session.table(_shaped(matches, shown, ordering, shape))
     if not len(result):
         remarks.point_out_slips(session, tree)
     return result

@@ -16,15 +16,6 @@ _NO_COLUMN: Final = (
 )
 
 
-def binds(connection: duckdb.DuckDBPyConnection, query: str) -> bool:
-    """Whether a SELECT finds all that it names. It is not run, so no transaction is aborted."""
-    try:
-        connection.sql(query)
-    except duckdb.Error:
-        return False
-    return True
-
-
 def is_held(error: duckdb.Error) -> bool:
     """Whether another connection has the file open in a way that excludes ours."""
     return bool(_HELD.search(str(error)))

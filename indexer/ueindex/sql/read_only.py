@@ -8,7 +8,8 @@ import re
 from typing import Final
 
 from ueindex.errors import QueryError
-from ueindex.sql.tree import Connection, Node, function_name, nodes, parse
+from ueindex.sql.parser import Parser
+from ueindex.sql.tree import Node, function_name, nodes, parse
 
 _TABLE_FUNCTIONS: Final = {"generate_series", "json_each", "json_tree", "range", "unnest"}
 _BARRED_FUNCTIONS: Final = {
@@ -20,11 +21,11 @@ _PARTS_OF_A_BARE_SELECT: Final = {"type", "select_list", "from_table", "aggregat
 _ONLY_READS: Final = "A rule can only read the index"
 
 
-def parse_query(connection: Connection, query: str) -> Node:
+def parse_query(parser: Parser, query: str) -> Node:
     """The tree of one harmless SELECT."""
     if "\0" in query:
         raise QueryError("It holds a NUL character. Remove that.")
-    tree = parse(connection, query)
+    tree = parse(parser, query)
     if tree.get("error_type") == "depth":
         raise QueryError("It nests too deeply. Flatten it.")
     if tree["error"] and tree["error_type"] == "parser":
@@ -37,11 +38,11 @@ def parse_query(connection: Connection, query: str) -> Node:
     return select
 
 
-def parse_condition(connection: Connection, condition: str) -> Node:
+def parse_condition(parser: Parser, condition: str) -> Node:
     """The tree of one harmless expression."""
     if not condition.strip():
         raise QueryError("It is empty. Write a condition, such as Triangles <= 5000.")
-    select = parse_query(connection, f"SELECT {condition}")
+    select = parse_query(parser, f"SELECT {condition}")
     parts = {name for name, part in select.items() if part}
     if parts <= _PARTS_OF_A_BARE_SELECT and select["from_table"]["type"] == "EMPTY":
         items: list[Node] = select["select_list"]

@@ -9,7 +9,8 @@ from typing import Final, NamedTuple
 import duckdb
 
 from ueindex.sql import tree
-from ueindex.sql.tree import Chain, Connection, Node, chain_of, nodes, row_name
+from ueindex.sql.parser import Parser
+from ueindex.sql.tree import Chain, Node, chain_of, nodes, row_name
 
 _WORD: Final = re.compile(r'"((?:[^"]|"")*)"|[\w$]+|\.')
 _LISTINGS: Final = ('"tables"', "__show_tables_expanded")
@@ -30,10 +31,10 @@ class Scan(NamedTuple):
 
 
 class Statement:
-    def __init__(self, connection: Connection, query: str) -> None:
+    def __init__(self, parser: Parser, query: str) -> None:
         if re.fullmatch(r"\s*pragma\s+show_tables(_expanded)?[\s;]*", query, re.IGNORECASE):
             query = "SHOW TABLES"
-        self._connection, self.text, self.tree = connection, query, tree.parse(connection, query)
+        self._parser, self.text, self.tree = parser, query, tree.parse(parser, query)
         self.is_parsed = not self.tree["error"]
         """False for what DuckDB runs but will not describe, such as PIVOT."""
         self.is_empty = self.is_parsed and not self.tree.get("statements")
@@ -125,7 +126,7 @@ class Statement:
         for node in self.listings:
             del node["show_type"]
             node |= {"type": "BASE_TABLE", "table_name": table, "qualified_name": {"path": [table]}}
-        return tree.as_sql(self._connection, self.root)
+        return tree.as_sql(self._parser, self.root)
 
     @cached_property
     def scans(self) -> list[Scan]:

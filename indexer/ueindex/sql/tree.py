@@ -7,23 +7,19 @@ import json
 from collections.abc import Iterator
 from typing import Any, Final
 
-import duckdb
-
-from ueindex.sql.quoting import literal
+from ueindex.sql.parser import Parser
 
 Node = dict[str, Any]
 Chain = tuple[str, ...]
 """A dotted name: `("t", "Dimensions", "x")`."""
-Connection = duckdb.DuckDBPyConnection
 
 NULL: Final = {"class": "CONSTANT", "type": "VALUE_CONSTANT", "literal": {"kind": "NULL_LITERAL"}}
 _NULL_TESTS: Final = {"OPERATOR_COALESCE", "OPERATOR_IS_NULL", "OPERATOR_IS_NOT_NULL"}
 
 
-def parse(connection: Connection, query: str) -> Node:
+def parse(parser: Parser, query: str) -> Node:
     """Has `error` set for bad SQL, and for what DuckDB runs but will not describe."""
-    serialize = "SELECT json_serialize_sql({}, skip_null := true, skip_empty := true)"
-    text = connection.execute(serialize.format(literal(query))).fetchall()[0][0]
+    text = parser.to_json(query)
     try:
         tree: Node = json.loads(text)
     except RecursionError:
@@ -31,7 +27,7 @@ def parse(connection: Connection, query: str) -> Node:
     return tree
 
 
-def as_sql(connection: Connection, node: Node) -> str:
+def as_sql(parser: Parser, node: Node) -> str:
     """An expression, in parentheses, or a query."""
     if "class" in node:
         select = {
@@ -41,10 +37,9 @@ def as_sql(connection: Connection, node: Node) -> str:
             "from_table": {"type": "EMPTY"},
             "aggregate_handling": "STANDARD_HANDLING",
         }
-        return f"({as_sql(connection, select).removeprefix('SELECT ')})"
+        return f"({as_sql(parser, select).removeprefix('SELECT ')})"
     tree = json.dumps({"error": False, "statements": [{"node": node}]})
-    text: str = connection.execute(f"SELECT json_deserialize_sql({literal(tree)})").fetchall()[0][0]
-    return text
+    return parser.from_json(tree)
 
 
 def nodes(tree: object, *stop_at: str) -> Iterator[Node]:
@@ -169,7 +164,7 @@ def has_window(tree: object) -> bool:
     return any(node.get("class") == "WINDOW" for node in nodes(tree))
 
 
-def combines_rows(connection: Connection, tree: object) -> bool:
+def combines_rows(parser: Parser, tree: object) -> bool:
     """Whether a row more in some table might take a row out of the result, or change one."""
     for node in nodes(tree):
         if (
@@ -182,16 +177,14 @@ def combines_rows(connection: Connection, tree: object) -> bool:
             or "distinct_on_targets" in node
         ):
             return True
-    names = ", ".join(map(literal, set(map(function_name, nodes(tree)))))
-    aggregates = "FROM duckdb_functions() WHERE function_type = 'aggregate' AND function_name IN"
-    return bool(connection.execute(f"{aggregates} ({names}) LIMIT 1").fetchall())
+    return parser.has_aggregate(set(map(function_name, nodes(tree))))
 
 
-def measure_of(connection: Connection, subquery: Node) -> str | None:
+def measure_of(parser: Parser, subquery: Node) -> str | None:
     """SQL for a scalar subquery's value, or for how many rows an EXISTS finds."""
     if subquery.get("subquery_type") not in ("SCALAR", "EXISTS"):
         return None
-    rows = f"({as_sql(connection, subquery['subquery']['node'])})"
+    rows = f"({as_sql(parser, subquery['subquery']['node'])})"
     return rows if subquery["subquery_type"] == "SCALAR" else f"(SELECT count(*) FROM {rows})"
 
 

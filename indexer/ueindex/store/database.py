@@ -6,9 +6,7 @@ from typing import TYPE_CHECKING, Final
 
 import duckdb
 
-from ueindex.sql.errors import is_corrupt as is_corrupt
-from ueindex.sql.quoting import identifier as identifier
-from ueindex.sql.quoting import literal as literal
+from ueindex.sql.quoting import literal
 
 if TYPE_CHECKING:
     import pyarrow as pa

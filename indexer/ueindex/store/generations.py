@@ -14,13 +14,13 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ueindex import __version__
 from ueindex.errors import StoreError
 from ueindex.reporter import Reporter
 from ueindex.store import manifest as manifests
 from ueindex.store import schema
 from ueindex.store.location import Location
 from ueindex.store.manifest import Manifest, seal_of
+from ueindex.version import __version__
 
 if TYPE_CHECKING:
     from ueindex.store.database import Connection

@@ -81,6 +81,15 @@ VIEWS: Final = {
                owner COLLATE NOCASE AS owner, name COLLATE NOCASE AS name
         FROM searchable_name_rows JOIN package_rows USING (package_id)""",
 }
+STATUSES: Final = "SELECT status, count(*) FROM package_rows GROUP BY 1 ORDER BY 2 DESC, 1"
+INTERNAL_VIEWS: Final = {"tag_rows"}
+
+
+def rows_behind(name: str) -> str:
+    """The table that a view cannot do without, or the table itself."""
+    if name in TABLES:
+        return name
+    return next((t for t in reversed(TABLES) if f"FROM {t}" in VIEWS[name]), "package_rows")
 
 
 def create_statements() -> list[str]:

@@ -7,10 +7,10 @@ from typing import Final, NamedTuple
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ueindex.scan.stamps import MODULUS
 from ueindex.store import schema
 from ueindex.store.database import Connection, run_with
 from ueindex.store.manifest import Manifest
+from ueindex.store.stamps import MODULUS
 
 _BYTES_PER_INSERT: Final = 12 << 20  # each insert has a fixed cost
 
@@ -90,7 +90,7 @@ class Writer:
             return
         self.connection.execute("RESET threads")
         sql = self.connection.sql
-        statuses = sql("SELECT status, count(*) FROM package_rows GROUP BY 1 ORDER BY 2 DESC, 1")
+        statuses = sql(schema.STATUSES)
         folders = sql(
             f"SELECT folder, (sum(stamp) % {MODULUS})::BIGINT FROM package_rows GROUP BY 1"
         ).to_arrow_table()

@@ -12,19 +12,19 @@ from corpus import CORPUS, expected, needs_corpus
 from export_mutants import mutants
 from projects import rows
 from ueindex import QueryError
+from ueindex.blueprints import tables
 from ueindex.blueprints.changes import graph_facts
 from ueindex.blueprints.drawing import draw
-from ueindex.query.catalog import ON_DEMAND
 from ueparse import AssetError
 from ueparse.builder import Name
 from ueparse.graphs import read_blueprints
 
-TABLES = [name for name in ON_DEMAND if name.startswith("blueprint")]
+TABLES = [table.name for table in tables.TABLES]
 ACTORS = CORPUS / "samples/vrm4u/Content/Util/Actor"
 
 
 def everything(index):
-    return index.ask(
+    return index._workspace.ask(
         lambda session: {t: Counter(map(repr, rows(session.arrow(f"FROM {t}")))) for t in TABLES}
     )
 
@@ -124,7 +124,7 @@ def test_an_export_says_that_it_has_no_graphs(blueprint, project, tmp_path):
         built.event_graph()
     exported = ueindex.open(project.open().export(tmp_path / "out"))
 
-    assert exported.ask(lambda session: graph_facts(session, ["/Game/BP_A"])) == []
+    assert exported._workspace.ask(lambda session: graph_facts(session, ["/Game/BP_A"])) == []
     with pytest.raises(QueryError, match="holds no Blueprint graphs"):
         exported.sql("FROM blueprint_nodes")
 
@@ -197,7 +197,9 @@ def test_fingerprints_follow_content_and_not_position(blueprint, project, edit, 
             node = graph.event().then(graph.call("Move"))
             node.pin("By", False).default_value = "1"
             edit(graph, node)
-        return set(project.open().ask(lambda session: graph_facts(session, ["/game/bp_a"])))
+        return set(
+            project.open()._workspace.ask(lambda session: graph_facts(session, ["/game/bp_a"]))
+        )
 
     with blueprint("Other") as built:
         built.event_graph()
@@ -212,7 +214,9 @@ def test_a_new_or_retyped_parameter_changes_a_function(blueprint, project):
             entry = built.function("Heal").entry
             for category in categories:
                 entry.pin("Amount", True, category)
-        return frozenset(project.open().ask(lambda session: graph_facts(session, ["/Game/BP_A"])))
+        return frozenset(
+            project.open()._workspace.ask(lambda session: graph_facts(session, ["/Game/BP_A"]))
+        )
 
     assert len({facts(), facts("int"), facts("string")}) == 3
 

@@ -54,7 +54,9 @@ def test_typed_values_say_what_independent_readers_find(corpus, notices):
                 by_class[line["package"]] = asset["tags"]
     types = set()
     for project, classes in wanted.items():
-        views = corpus(project).ask(lambda s, c=classes: {n: s.arrow(f'FROM "{n}"') for n in c})
+        views = corpus(project)._workspace.ask(
+            lambda s, c=classes: {n: s.arrow(f'FROM "{n}"') for n in c}
+        )
         for class_name, packages in classes.items():
             found = {row["package"]: row for row in views[class_name].to_pylist()}
             for package, tags in packages.items():

@@ -46,7 +46,7 @@ def test_each_step_gives_its_own_candidates(project):
         lookup = value_steps.Lookup(session, child, {0: Key.stored("NetPriority")})
         return [session.rows(f"SELECT value, source FROM ({s(lookup)})") for s in value_steps.STEPS]
 
-    assert project.open().ask(candidates) == [
+    assert project.open()._workspace.ask(candidates) == [
         [("6.0", "property")],
         [("5.0", "inherited from /Game/BP_Base")],
         [("4.0", "default")],
@@ -87,7 +87,9 @@ def test_a_class_is_no_blueprint_for_its_name_alone(project):
     with project.package("/Game/Quest") as builder:
         builder.add_blueprint("Actor", class_path="/Script/Game.QuestGraph")
 
-    assert project.open().ask(lambda session: list(session.ancestry.blueprints)) == ["/game/quest"]
+    assert project.open()._workspace.ask(lambda session: list(session.ancestry.blueprints)) == [
+        "/game/quest"
+    ]
 
 
 STORED_WHOLE = ("RelativeLocation", "RelativeRotation", "RelativeScale3D", "RotationRate")
@@ -122,7 +124,7 @@ def test_real_packages_store_no_default_and_no_tag_contradicts_one(folder):
         return bases
 
     index = ueindex.open(folder)
-    bases = index.ask(values)
+    bases = index._workspace.ask(values)
 
     def with_defaults(query):
         return {

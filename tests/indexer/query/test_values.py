@@ -7,7 +7,7 @@ import pytest
 import ueindex
 from corpus import expected, needs_corpus
 from projects import LFS_POINTER, rows
-from ueindex import core
+from ueindex import workspace
 from ueparse.builder import Enum, Map, Name, Raw, Ref, Set
 
 BASE = "/Game/BP_Base.BP_Base_C"
@@ -210,7 +210,7 @@ def test_a_default_gives_its_type_to_an_empty_class_and_a_typo_is_pointed_out(pr
 
 
 def test_a_file_that_is_saved_after_every_scan_is_still_answered_for(project, monkeypatch):
-    real, saves = core.refresh, itertools.count(1)
+    real, saves = workspace.refresh, itertools.count(1)
 
     def refresh_then_save(*arguments, **options):
         result, number = real(*arguments, **options), next(saves)
@@ -218,7 +218,7 @@ def test_a_file_that_is_saved_after_every_scan_is_still_answered_for(project, mo
         return result
 
     project.asset("/Game/A", tags={"Tagged": 0}, properties={"Stored": 0})
-    monkeypatch.setattr(core, "refresh", refresh_then_save)
+    monkeypatch.setattr(workspace, "refresh", refresh_then_save)
 
     assert project.rows("SELECT Tagged, Stored FROM Texture2D") == [(1, 1)]
 

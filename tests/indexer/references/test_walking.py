@@ -47,7 +47,10 @@ def test_every_way_to_name_an_asset(level, monkeypatch):
     ]
     expected = dict.fromkeys(names, "/Game/Props/SM")
     expected |= dict.fromkeys(["Crate", "/Game/L.L:PersistentLevel.Actor_1"], ACTOR)
-    assert level.open().ask(lambda s: {n: resolve_asset(s, n) for n in expected}) == expected
+    assert (
+        level.open()._workspace.ask(lambda s: {n: resolve_asset(s, n) for n in expected})
+        == expected
+    )
 
 
 def test_an_ambiguous_or_misspelt_name_lists_candidates(project):
@@ -238,8 +241,8 @@ def test_what_is_and_is_not_missing(project, tmp_path):
         assert session.rows("FROM hard_cycles") == session.rows("FROM redirectors") == []
         return session.rows("SELECT target, is_built_data FROM missing_references")
 
-    assert project.open().ask(locked) == expected
-    assert ueindex.open(project.open().export(tmp_path / "out")).ask(locked) == expected
+    assert project.open()._workspace.ask(locked) == expected
+    assert ueindex.open(project.open().export(tmp_path / "out"))._workspace.ask(locked) == expected
 
 
 def test_soft_references_and_a_maps_own_actors_make_no_cycle(level):

@@ -4,7 +4,7 @@ import pytest
 
 from corpus import ENGINE_PROJECTS, needs_corpus
 from projects import Project
-from ueindex.rules.loading import RuleBook
+from ueindex.rules.config.loading import RuleBook
 from ueparse.builder import Enum
 from ueparse.versions import ENGINES
 

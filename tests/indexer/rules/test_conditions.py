@@ -5,8 +5,8 @@ import pytest
 import ueindex
 from corpus import CORPUS, needs_corpus
 from projects import LFS_POINTER
-from ueindex.rules import text
 from ueindex.rules.findings import Counts
+from ueindex.rules.output import text
 from ueparse.builder import Name, Struct
 
 SIZE = "greatest(Dimensions.x, Dimensions.y) <= 2048"
@@ -208,7 +208,7 @@ def test_a_changed_asset_is_compared_with_the_unchanged(project, rule, found):
 
     result = project.open().check(["/Game/B/T_Rock"])
 
-    assert [each.package for each in result.each()] == ["/Game/B/T_Rock"]
+    assert [each.package for each in result.each()] == ["/Game/A/T_Rock", "/Game/B/T_Rock"]
 
 
 @pytest.mark.parametrize(

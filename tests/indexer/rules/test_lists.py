@@ -106,7 +106,7 @@ def test_an_old_fault_is_one_that_is_there_without_the_listed_files(project, ind
     result = index.check(listed=["Content/T.uasset", "Source/Game/Hero.h"])
 
     assert (result.passed, result.old) == (True, 1)
-    assert "count as old" in project.notices
+    assert "elsewhere for old" in project.notices
 
 
 @pytest.mark.parametrize("file", ["ueindex.toml", "Game.uproject", "Config/DefaultEngine.ini"])

@@ -7,7 +7,7 @@ import pytest
 
 from projects import LFS_POINTER, Project, rows
 from snapshots import fresh_snapshot, snapshot
-from ueindex.scan import stamps
+from ueindex.store import stamps
 
 posix_only = pytest.mark.skipif(os.name == "nt", reason="Windows cannot show this")
 

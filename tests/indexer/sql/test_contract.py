@@ -9,6 +9,7 @@ import pytest
 import ueindex
 from ueindex.sql import comparisons, errors, read_only, tree
 from ueindex.sql.filters import proven_filters
+from ueindex.sql.parser import Parser
 from ueindex.sql.quoting import identifier, literal
 from ueindex.sql.statement import Statement, split
 
@@ -46,14 +47,14 @@ def test_quoted_text_stays_text(db, text):
     ],
 )
 def test_a_tree_turns_back_into_the_same_sql(db, expression):
-    again = tree.as_sql(db, read_only.parse_condition(db, expression))
+    again = tree.as_sql(Parser(db), read_only.parse_condition(Parser(db), expression))
 
     assert db.sql(f"SELECT ({again}) IS NOT DISTINCT FROM ({expression}) FROM t").fetchall()[0][0]
 
 
 def test_a_statement_tells_what_it_names(db):
     query = "WITH w AS (FROM A) SELECT 0 AS z, b.s.x FROM w JOIN B b USING (k) WHERE z > 1 AND y"
-    statement = Statement(db, query)
+    statement = Statement(Parser(db), query)
     named = {s.table: {tree.chain_of(node) for node in s.columns} for s in statement.scans}
 
     assert statement.tables == ["A", "B"]
@@ -62,12 +63,14 @@ def test_a_statement_tells_what_it_names(db):
     assert named["B"] == {("b", "s", "x"), ("z",), ("y",)}
     assert ("y",) in named["A"]
     assert [len(scan.conditions) for scan in statement.scans if scan.table == "B"] == [2]
-    assert ("t", "a b") in Statement(db, 'PIVOT t ON t."a b"').chains
+    assert ("t", "a b") in Statement(Parser(db), 'PIVOT t ON t."a b"').chains
     assert split("SELECT ';'; -- ;\n FROM t;") == ["SELECT ';'", " -- ;\n FROM t"]
 
 
 def test_only_plain_conditions_are_proven(db):
-    statement = Statement(db, "FROM t u JOIN v USING (n) WHERE u.n LIKE 'a%' AND k > random()")
+    statement = Statement(
+        Parser(db), "FROM t u JOIN v USING (n) WHERE u.n LIKE 'a%' AND k > random()"
+    )
 
     ((conditions, joined),) = proven_filters(statement, "t", "n", "k")
 
@@ -91,7 +94,7 @@ def test_only_plain_conditions_are_proven(db):
     ],
 )
 def test_each_way_to_compare_is_seen(db, condition, form, is_negated):
-    (found,) = comparisons.comparisons(read_only.parse_condition(db, condition))
+    (found,) = comparisons.comparisons(read_only.parse_condition(Parser(db), condition))
 
     assert (tree.chain_of(found.subject), tree.text_of(found.other)) == (("n",), "a")
     assert (found.form, found.is_negated) == (form, is_negated)
@@ -110,7 +113,9 @@ def test_what_combines_rows(db):
     ]
     plain = ["SELECT lower(n) FROM (FROM t) JOIN t u USING (k) UNION ALL SELECT 'a' ORDER BY 1"]
 
-    assert [q for q in combining + plain if tree.combines_rows(db, tree.parse(db, q))] == combining
+    assert [
+        q for q in combining + plain if tree.combines_rows(Parser(db), tree.parse(Parser(db), q))
+    ] == combining
 
 
 def test_the_functions_that_the_manual_says_ignore_case_do(db):

@@ -8,11 +8,11 @@ from unicodedata import normalize
 
 from ueindex.classes.ancestry import short_name
 from ueindex.errors import ConfigError
+from ueindex.rules.config.settings import Rule
+from ueindex.rules.config.toml_text import as_toml, comment
 from ueindex.rules.resscanner import matching
 from ueindex.rules.resscanner.matching import all_of, any_of, negated
 from ueindex.rules.resscanner.reading import Fields
-from ueindex.rules.settings import Rule
-from ueindex.rules.toml_text import as_toml, comment
 
 _PRIORITIES: Final = ("GENERAL", "IMPORTENT", "LOW")
 _WITHOUT_EFFECT: Final = (

@@ -9,7 +9,7 @@ from ueindex.classes.ancestry import bare_path
 from ueindex.classes.known import known_tags
 from ueindex.query.keys import Key
 from ueindex.rules.resscanner.reading import Fields
-from ueindex.store.database import identifier, literal
+from ueindex.sql.quoting import identifier, literal
 
 _OBJECT_PATH: Final = "package || '.' || name"
 _NUMBER: Final = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)")

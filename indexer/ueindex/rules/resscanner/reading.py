@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from ueindex.errors import ConfigError, suggestion
-from ueindex.text_files import read_text
+from ueindex.files import read_text
 
 T = TypeVar("T")
 _KINDS = {bool: "true or false", str: "a string", list: "a list", dict: "an object"}

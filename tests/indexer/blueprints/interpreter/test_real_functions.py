@@ -153,6 +153,6 @@ def test_a_blueprint_enum_and_struct_are_read(notices):
         entries = [schema.entry(enum, key) for key in (1, "NewEnumerator2", "orientandscale")]
         return [(int(e), e.label) for e in entries], schema.zero(Type("struct", "F_Als_Socket"))
 
-    entries, socket = index.ask(question)
+    entries, socket = index._workspace.ask(question)
     assert entries == [(1, "Skeleton"), (2, "AnimationScaled"), (4, "OrientAndScale")]
     assert (socket["SocketName"], socket["RelativeLocation"]["X"]) == ("None", 0)

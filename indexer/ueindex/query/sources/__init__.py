@@ -1,0 +1,1 @@
+"""What a session can read: an index, or an export."""

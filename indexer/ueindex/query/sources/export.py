@@ -1,0 +1,99 @@
+"""A source that is an export, which needs no project."""
+
+import os
+import re
+import tempfile
+from pathlib import Path
+from typing import Final
+
+import duckdb
+
+from ueindex.classes.declarations import Declarations
+from ueindex.errors import ProjectError, QueryError
+from ueindex.query.sources.export_folder import read_contents
+from ueindex.query.sources.source import Source
+from ueindex.scan.details import CHECKSUMS, PROPERTIES
+from ueindex.sql.quoting import literal
+from ueindex.store import database, schema
+
+_HEADER_TABLES: Final = ("package_rows", "asset_rows", "dependency_rows", "searchable_name_rows")
+
+
+class ExportSource(Source):
+    """Rebuilds the index's own tables from the published ones, so every query works alike."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder, self.facts = folder, {}
+        self.recorded = contents = read_contents(folder)
+        self._details = [
+            d for d in (PROPERTIES, CHECKSUMS) if f"{d.name}.parquet" in contents["files"]
+        ]
+        self.tables = {*_HEADER_TABLES, *(detail.table for detail in self._details)}
+        self.declarations = Declarations(
+            contents.get("tags", {}),
+            contents.get("classes", {}),
+            contents.get("defaults", {}),
+            dict,
+        )
+        scratch = Path(tempfile.gettempdir(), f"ueindex-{os.urandom(8).hex()}")
+        self.connection = database.connect(scratch)
+        keys = f"SELECT DISTINCT key FROM {self._parquet('tags')} ORDER BY 1"
+        try:
+            for statement in self._statements():
+                self.connection.execute(statement)
+            self.tag_keys = [key for (key,) in self.connection.execute(keys).fetchall()]
+            self.statuses = dict(self.connection.execute(schema.STATUSES).fetchall())
+        except duckdb.Error as error:
+            problem = f"The export is damaged ({str(error).splitlines()[0]})"
+            raise ProjectError(f"{folder}: {problem}. Export again.") from None
+
+    def _parquet(self, name: str) -> str:
+        pattern = re.sub(r"[*?\[]", r"[\g<0>]", str(self._folder / f"{name}.parquet"))
+        return f"read_parquet({literal(pattern)}, hive_partitioning = false)"
+
+    def _statements(self) -> list[str]:
+        # Colliding files share a package name; the first readable one stands for it.
+        ids = """(SELECT package, arg_min(package_id, (status <> 'ok', package_id)) AS package_id
+                  FROM package_rows GROUP BY package)"""
+
+        def keyed(name: str) -> str:
+            return f"{self._parquet(name)} JOIN {ids} USING (package)"
+
+        details = {
+            PROPERTIES: f"""CREATE VIEW property_rows AS
+                SELECT package_id, object, role, path, type, coalesce(value, problem) AS value
+                FROM {keyed("properties")}""",
+            CHECKSUMS: f"""CREATE VIEW checksum_rows AS SELECT package_id, checksum
+                FROM {self._parquet("checksums")} JOIN package_rows USING (package, file)""",
+        }
+        return [
+            f"""CREATE TABLE package_rows AS
+                SELECT row_number() OVER ()::INTEGER AS package_id, *
+                FROM {self._parquet("packages")}""",
+            f"""CREATE TABLE asset_rows AS
+                SELECT package_id, name, class, class_path, label, is_main, tag_keys, tag_values,
+                       row_number() OVER (PARTITION BY package_id ORDER BY NOT is_main, name)
+                           AS record
+                FROM {keyed("assets")} LEFT JOIN (
+                    SELECT package, asset AS name, list(key) AS tag_keys, list(value) AS tag_values
+                    FROM {self._parquet("tags")} GROUP BY package, asset
+                ) USING (package, name)""",
+            f"""CREATE VIEW dependency_rows AS
+                SELECT package_id, target, kind = 'hard' AS hard, in_game
+                FROM {keyed("dependencies")} WHERE kind <> 'external'""",
+            f"""CREATE VIEW searchable_name_rows AS SELECT package_id, owner_package, owner, name
+                FROM {keyed("searchable_names")}""",
+            *(details[detail] for detail in self._details),
+            *(f"CREATE VIEW {name} AS {query}" for name, query in schema.VIEWS.items()),
+        ]
+
+    def refusal(self, what: str) -> QueryError:
+        remedy = "Ask the project itself."
+        if what == PROPERTIES.name:
+            remedy = (
+                "What is not a tag of every asset asked about may be a property. Export with "
+                "--properties, name one class, as in Type=+StaticMesh, or ask the project."
+            )
+        return QueryError(
+            f"{self._folder}: This export holds no {what}, and the query needs them. {remedy}"
+        )

@@ -1,0 +1,42 @@
+"""What a session reads from. To add a kind, derive from `Source` and open it in `workspace.py`."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Mapping
+from types import MappingProxyType
+from typing import Any
+
+from ueindex.classes.declarations import Declarations
+from ueindex.errors import QueryError
+from ueindex.project import Project
+from ueindex.scan.details import Detail
+from ueindex.store.database import Connection
+
+Facts = dict[str, list[tuple[Any, ...]]]
+
+
+class Source(ABC):
+    """It has put its `tables` on the connection, with the views of `store.schema` over them."""
+
+    connection: Connection
+    tables: Collection[str]
+    """Those of `store.schema` that it holds or can fill. A question that needs another fails."""
+    declarations: Declarations
+    statuses: dict[str, int]
+    tag_keys: list[str]
+    """At least every key that a tag has, in order."""
+    facts: Facts
+    """Results of `Session.facts`, which may outlive the session."""
+    project: Project | None = None
+    recorded: Mapping[str, Any] = MappingProxyType({})
+    """Without a `project`: what the source says of the one that it was made from."""
+
+    def fill(self, detail: Detail, scope: str) -> None:  # noqa: B027
+        """Read a detail for the packages whose ids `scope` selects, if it is not in already."""
+
+    @abstractmethod
+    def refusal(self, what: str) -> QueryError:
+        """For a question that needs a table or a detail of this name, and the source has none."""
+
+    def path_of(self, file: str) -> str:
+        """Where to read the bytes of a package's file."""
+        raise self.refusal("package files")

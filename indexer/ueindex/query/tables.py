@@ -1,0 +1,26 @@
+"""The tables and functions that any session has."""
+
+from types import ModuleType
+from typing import Final
+
+from ueindex.query.catalog import Table
+from ueindex.scan.details import PROPERTIES
+
+
+def _lineage() -> ModuleType:
+    from ueindex.query import lineage
+
+    return lineage
+
+
+def _properties() -> ModuleType:
+    from ueindex.query import properties
+
+    return properties
+
+
+TABLES: Final = (
+    Table("properties", _properties, needs=PROPERTIES.table, depends_on_query=True),
+    Table("classes", _lineage),
+    *(Table(name, _lineage, is_function=True) for name in ("is_a", "is_child_of")),
+)

@@ -1,0 +1,1 @@
+"""The rules as users write them, and those built in."""

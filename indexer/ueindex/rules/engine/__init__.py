@@ -1,0 +1,1 @@
+"""Turns rules into SQL, and runs it."""

@@ -1,0 +1,101 @@
+"""Who changed what, for the rules that restrict who may change a folder."""
+
+from collections.abc import Collection, Sequence
+from typing import TYPE_CHECKING, Final
+
+from ueindex.changes.change import Change
+from ueindex.project import Project
+from ueindex.project.state import is_package
+from ueindex.query.session import Session
+from ueindex.rules.advice import AUTHOR
+from ueindex.rules.config.loading import LoadedRule
+from ueindex.rules.config.settings import Rule, as_tuple
+from ueindex.sql.quoting import literal
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+_COLUMNS: Final = {"package": "VARCHAR", "file": "VARCHAR", "author": "VARCHAR"}
+
+
+def as_query(rule: Rule, table: str | None) -> str:
+    """The rule as a whole-query rule over the table of `authorship`."""
+    names = as_tuple(rule.committers)
+    only = literal(f"only {', '.join(names)} may" if names else "nobody may")
+    return f"""
+        SELECT package, file, author, author AS key, parse_filename(package) AS name,
+               if(author IS NULL, 'unknown', 'failed') AS outcome,
+               if(author IS NULL, '{AUTHOR}', NULL) AS missing,
+               if(author IS NULL, name || ' cannot be judged without {AUTHOR}',
+                  concat(author, ' changed ', name, ', and ', {only})) AS message
+        FROM {table} WHERE author IS NULL OR NOT {_is_allowed(rule)}"""
+
+
+def all_allowed(rule: Rule, table: str | None, path: str) -> str:
+    """SQL: whether only those allowed changed the package whose lower-case name is `path`."""
+    others = f"FROM {table} t WHERE lower(t.package) = {path} AND"
+    return f"""CASE WHEN EXISTS ({others} NOT {_is_allowed(rule)}) THEN false
+                    WHEN NOT EXISTS ({others} author IS NULL) THEN true END"""
+
+
+def _is_allowed(rule: Rule) -> str:
+    names = (f"lower({literal(name.strip())})" for name in ["", *as_tuple(rule.committers)])
+    return f"lower(author) IN ({', '.join(names)})"
+
+
+def authorship(
+    session: Session, rules: Sequence[LoadedRule], change: Change | None, author: str | None
+) -> str | None:
+    """A table of who changed each package, if a rule asks. For most, that is its last committer."""
+    rules = [rule for rule in rules if rule.spec.committers is not None]
+    project, author = session.project, (author or "").strip()
+    if not rules or not project:
+        return None
+    changed = list(change.files) if change else []
+    # A deleted package may have taken its mount along.
+    names = ((file, project.package_of(file) or _former_name(change, file)) for file in changed)
+    listed = session.load({"file": "VARCHAR", "package": "VARCHAR"}, names)
+    covered = " OR ".join(rule.covers("lower(package)") for rule in rules)
+    source = f"SELECT file, package FROM package_rows UNION FROM {listed}"
+    packages = dict(session.rows(f"FROM ({source}) WHERE package IS NOT NULL AND ({covered})"))
+    if author:
+        found = [(file, author or None) for file in (changed if change else packages)]
+    else:
+        found = change.authors() if change else []
+    named = {file for file, _ in found}
+    found += _last_authors(project, [file for file in packages if file not in named], change)
+    rows = ((packages[f], f, name) for f, name in dict.fromkeys(found) if f in packages)
+    return session.load(_COLUMNS, rows)
+
+
+def _former_name(change: Change | None, file: str) -> str | None:
+    return change.former.package_of(file) if change and is_package(file) else None
+
+
+def _last_authors(
+    project: Project, files: Collection[str], change: Change | None
+) -> list[tuple[str, str | None]]:
+    """An edit that is not committed is the user's, unless git tells the change itself."""
+    from ueindex.git import WORKING, GitError, Repository, last_committers
+
+    try:
+        repository = (change and change.repository) or Repository.of(project)
+    except GitError:
+        return [(file, None) for file in files]
+    is_told = change and change.is_exact
+    edited = {} if is_told else repository.changes("HEAD", WORKING, ignored=False)
+    last = last_committers(repository, [file for file in files if file not in edited])
+    user = repository.user()
+    return [(file, user if file in edited else last.get(file)) for file in files]
+
+
+def named_in(findings: "pa.Table", project: Project) -> "pa.Table":
+    """With `committer` filled in."""
+    import pyarrow as pa
+
+    from ueindex.git import Repository, last_committers
+
+    files = findings["file"].to_pylist()
+    names = last_committers(Repository.of(project), set(files) - {None})
+    column = pa.array(map(names.get, files), pa.string())
+    return findings.set_column(findings.column_names.index("committer"), "committer", column)

@@ -1,0 +1,201 @@
+"""Runs rules in a session: bind them all, lock the session, and only then run them."""
+
+import re
+from collections.abc import Sequence
+from typing import Final
+
+from ueindex.query.session import Session
+from ueindex.rules.advice import remedy
+from ueindex.rules.config import paths
+from ueindex.rules.config.loading import LoadedRule, RuleBook
+from ueindex.rules.engine.committers import as_query
+from ueindex.rules.engine.conditions import Condition, UnknownNameInRule
+from ueindex.rules.engine.queries import WholeQuery, bind_query
+from ueindex.rules.engine.scope import Scope
+from ueindex.rules.engine.subjects import Subjects
+from ueindex.rules.findings import COLUMNS, UNREADABLE, Counts, RuleResult
+from ueindex.sql.quoting import literal
+from ueindex.sql.statement import Statement
+
+FINDINGS: Final = "ueindex_findings"
+_VERSION: Final = re.compile(r"(?:UE_?)?([4-9])\.(\d{1,2})(?:\.\d+|EA|\W.*)?", re.IGNORECASE)
+_NOTHING_TO_CHECK: Final = "its class and paths hold none"
+
+
+class Evaluation:
+    """Fills the table `FINDINGS`."""
+
+    def __init__(self, session: Session, book: RuleBook, scope: Scope, *, is_quiet: bool) -> None:
+        """`is_quiet` keeps back the notices on idle rules, which would come with every commit."""
+        self._session, self._scope, self._project = session, scope, book.project
+        self._is_quiet = is_quiet
+        self._judges: dict[LoadedRule, Condition | WholeQuery] = {}
+        self._not_run: dict[LoadedRule, str] = {}
+        columns = ", ".join(f"{name} {kind}" for name, kind in COLUMNS.items())
+        session.execute(
+            f"""SET autoload_known_extensions = false;
+                SET VARIABLE engine = {_engine(book) or "NULL"}::INTEGER[];
+                CREATE TEMP TABLE {FINDINGS} ({columns}, tested VARCHAR)"""
+        )
+
+    def run(self, rules: Sequence[LoadedRule], authors: str | None) -> list[RuleResult]:
+        """`authors` is a table of who changed what, for the rules with `committers`."""
+        judges = self._judges = self._bound(rules, authors)
+        self._session.lock_down()
+        results = {rule: self._run(rule, judges.get(rule)) for rule in rules}
+        self._point_out(results)
+        return list(results.values())
+
+    def combines_packages(self, rule: LoadedRule) -> bool:
+        """Whether more packages could mean fewer findings, as with a subquery or a total."""
+        return self._judges[rule].combines_packages
+
+    def _bound(
+        self, rules: Sequence[LoadedRule], authors: str | None
+    ) -> dict[LoadedRule, Condition | WholeQuery]:
+        session, scope = self._session, self._scope
+        conditions = [
+            Condition(session, r, scope, authors) for r in rules if r.spec.require is not None
+        ]
+        self._supply(conditions)
+        judges: list[Condition | WholeQuery] = list(conditions)
+        for rule in rules:
+            if rule.spec.query is not None:
+                self._announce(rule.spec.query)
+                judges.append(WholeQuery(session, rule, scope, rule.spec.query))
+            elif rule.spec.require is None:
+                judges.append(WholeQuery(session, rule, scope, as_query(rule.spec, authors)))
+        for judge in judges:
+            if judge.rule not in self._not_run:
+                judge.bind()
+            if judge.rule.spec.unless is not None:
+                with judge.rule.blamed("unless"):
+                    bind_query(session, judge.rule.spec.unless)
+        return {judge.rule: judge for judge in judges}
+
+    def _announce(self, query: str) -> None:
+        """Tell class views what a query will ask of them, so that each is built once."""
+        statement = Statement(self._session.parser, query)
+        for name in statement.tables:
+            is_class = name[0].isupper()  # looking for a class that is not there is slow
+            if is_class and (view := self._session.class_views.get(name)):
+                view.add_named(statement)
+
+    def _supply(self, conditions: list[Condition]) -> None:
+        """Give the rules on each class one table to share."""
+        by_class: dict[tuple[str, bool], list[Condition]] = {}
+        for each in conditions:
+            by_class.setdefault((each.class_name, each.rule.spec.subclasses), []).append(each)
+        for number, ((name, subclasses), sharing) in enumerate(by_class.items()):
+            subjects = Subjects(
+                self._session, f"ueindex_class_{number}", name, subclasses=subclasses
+            )
+            for condition in sharing:
+                try:
+                    condition.ask(subjects)
+                except UnknownNameInRule as error:
+                    # With no asset of a class, nothing tells what its assets would store.
+                    if (
+                        error.has_near_name
+                        or subjects.doubtful != "false"
+                        or not subjects.is_empty()
+                    ):
+                        raise
+                    self._not_run[condition.rule] = _NOTHING_TO_CHECK
+            subjects.build(self._needed(sharing))
+
+    def _needed(self, conditions: list[Condition]) -> str | None:
+        if any(condition.compares_assets for condition in conditions):
+            return None
+        covered = " OR ".join({condition.rule.covers("path") for condition in conditions})
+        return f"SELECT package_id FROM {self._scope.packages} WHERE {covered}"
+
+    def _run(self, rule: LoadedRule, judge: Condition | WholeQuery | None) -> RuleResult:
+        if rule.spec.unless is not None:
+            with rule.blamed("unless"):
+                for reason, *_ in self._session.rows(rule.spec.unless)[:1]:
+                    self._not_run[rule] = str(reason)
+        checked = skipped = 0
+        class_name = (judge.ancestor or judge.class_name) if isinstance(judge, Condition) else None
+        if judge and rule not in self._not_run:
+            with rule.blamed("query" if rule.spec.require is None else "require"):
+                checked, skipped, findings = judge.counts()
+                if findings:
+                    self._session.execute(
+                        f"""INSERT INTO {FINDINGS} BY NAME
+                            SELECT {literal(rule.id)} AS rule, '{rule.severity}' AS severity, *
+                            FROM ({judge.findings()})"""
+                    )
+                    self._advise(rule, class_name)
+        counts = Counts(checked=checked, skipped=skipped)
+        not_run = self._not_run.get(rule)
+        return RuleResult(rule.id, rule.severity, rule.spec.reason, counts, not_run, class_name)
+
+    def _advise(self, rule: LoadedRule, class_name: str | None) -> None:
+        """End the message of each unknown with its remedy."""
+        unknown = f"rule = {literal(rule.id)} AND outcome = 'unknown' AND missing IS NOT NULL"
+        query = f"SELECT DISTINCT missing FROM {FINDINGS} WHERE {unknown}"
+        for (missing,) in self._session.rows(query):
+            if advice := remedy(missing, class_name):
+                self._session.execute(
+                    f"""UPDATE {FINDINGS} SET message = message || {literal(f". {advice}")}
+                        WHERE {unknown} AND missing = {literal(missing)}"""
+                )
+
+    def _point_out(self, results: dict[LoadedRule, RuleResult]) -> None:
+        """Say which rules did nothing. Among a few changed files, most do nothing."""
+        idle: dict[str, list[str]] = {}
+        for rule, result in results.items():
+            if result.not_run and result.not_run != _NOTHING_TO_CHECK:
+                idle.setdefault(result.not_run, []).append(rule.id)
+            elif self._is_quiet:
+                self._point_out_mounts(rule)
+            elif result.counts.checked:
+                self._point_out_paths(rule)
+            elif rule.is_built_in:
+                idle.setdefault("there is no such asset to check", []).append(rule.id)
+            else:
+                skipped = result.counts.skipped
+                cause = f"it skips all {skipped:,} in its scope" if skipped else _NOTHING_TO_CHECK
+                self._session.notice(f"The rule {rule.id} matches no asset: {cause}.")
+        if idle:
+            parts = (f"{', '.join(ids)}: {reason.rstrip('.')}." for reason, ids in idle.items())
+            self._session.notice(f"Skipped {' Skipped '.join(parts)}")
+
+    def _point_out_mounts(self, rule: LoadedRule) -> None:
+        """A path under no mount will match no change, ever."""
+        for pattern in rule.paths:
+            if paths.is_unmounted(pattern, self._project):
+                self._session.notice(
+                    f"In the rule {rule.id}, {pattern} does not start at a mount, such as /Game."
+                )
+
+    def _point_out_paths(self, rule: LoadedRule) -> None:
+        for pattern in rule.paths if len(rule.paths) > 1 else ():
+            if not self._scope.count(paths.matches("path", [pattern])):
+                self._session.notice(f"In the rule {rule.id}, {pattern} matches no asset.")
+
+    def add_unreadable(self, rules: Sequence[LoadedRule]) -> None:
+        """Report the packages that a rule concerns and we could not read."""
+        if self._session.statuses.keys() <= {"ok"} or not rules:
+            return
+        wanted = " OR ".join({f"{r.covers('path')} AND NOT {r.excused('path')}" for r in rules})
+        # What a folder that cannot be listed holds is anybody's guess.
+        self._session.rows(
+            f"""INSERT INTO {FINDINGS} BY NAME
+                SELECT '{UNREADABLE}' AS rule, 'error' AS severity, 'unknown' AS outcome, package,
+                       file, problem AS message, status AS missing
+                FROM (SELECT *, lower(package) AS path FROM package_rows WHERE status <> 'ok')
+                WHERE {self._scope.allows("path")} AND ({wanted} OR ends_with(file, '/'))"""
+        )
+
+
+def _engine(book: RuleBook) -> list[int] | None:
+    """Major and minor. An engine built from source has a GUID or nothing in their place."""
+    project, stated = book.project, book.settings.engine
+    if stated is not None and not _VERSION.fullmatch(stated.strip()):
+        raise project.config.error(("check", "engine"), 'Write the engine as in "5.4".')
+    descriptor = project.descriptor
+    text = stated or descriptor.get("EngineAssociation") or descriptor.get("EngineVersion")
+    found = _VERSION.fullmatch(str(text).strip())
+    return [int(found[1]), int(found[2])] if found else None

@@ -1,0 +1,177 @@
+"""A rule with `query`: each row is a finding."""
+
+from functools import cached_property
+from typing import Final
+
+import duckdb
+
+from ueindex.errors import QueryError, suggestion
+from ueindex.query import unknowns
+from ueindex.query.session import Session
+from ueindex.rules.advice import UNREAD
+from ueindex.rules.config.loading import LoadedRule
+from ueindex.rules.engine import enums, letter_case, messages, names
+from ueindex.rules.engine.scope import Scope
+from ueindex.sql import read_only
+from ueindex.sql.comparisons import comparisons
+from ueindex.sql.quoting import identifier, literal
+from ueindex.sql.statement import Statement
+from ueindex.sql.tree import as_sql, combines_rows
+
+_CARRIED: Final = ("package", "file", "key", "graph", "node", "missing")
+_MEANINGFUL: Final = (*_CARRIED, "chain", "outcome", "related", "message")
+_PACKAGE_OR_FOLDER: Final = r"/([^\\:]*/)?[^/.\\:]*"
+
+
+class WholeQuery:
+    def __init__(self, session: Session, rule: LoadedRule, scope: Scope, query: str) -> None:
+        self._session, self.rule, self._scope, self._query = session, rule, scope, query
+        self._types: dict[str, object] = {}
+        self._rows = ""
+        self._read: list[unknowns.Candidates] = []
+
+    @cached_property
+    def combines_packages(self) -> bool:
+        """Whether more packages could mean fewer findings."""
+        parser = self._session.parser
+        return combines_rows(parser, read_only.parse_query(parser, self._query))
+
+    def bind(self) -> None:
+        with self.rule.blamed("query"):
+            relation = bind_query(self._session, self._query)
+            columns = [name.lower() for name in relation.columns]
+            self._types = dict(zip(columns, relation.types, strict=True))
+            if "package" not in columns or len(self._types) < len(columns):
+                raise QueryError(
+                    "Its columns need names of their own, and one must be package. "
+                    "That may be a folder, or NULL."
+                )
+            if not self.rule.is_built_in:
+                self._examine(Statement(self._session.parser, self._query))
+        with self.rule.blamed("message"):
+            self._message = self._text()
+
+    def _examine(self, statement: Statement) -> None:
+        session, tree = self._session, statement.root
+        parser = session.parser
+        letter_case.refuse_blind_tests(
+            parser,
+            tree,
+            list(comparisons(tree)),
+            lambda changed: session.relation(as_sql(parser, changed)),
+        )
+        enums.refuse_in_query(session, statement)
+        self._read = list(unknowns.candidates(session, session.class_views, statement))
+
+    def _text(self) -> str:
+        if self.rule.spec.message is not None:
+            return messages.as_sql(self.rule.spec.message, self._shown)
+        if "message" in self._types:
+            return self._shown("message")
+        return f"coalesce({messages.listed(self._others())}, {literal(f'Fails {self.rule.id}')})"
+
+    def _others(self) -> dict[str, str]:
+        """SQL for the text of each column that has no meaning to us."""
+        return {n: self._shown(n, whole=True) for n in self._types if n not in _MEANINGFUL}
+
+    def _tested(self, path: str) -> str:
+        """What a row shows, and what the query's conditions tested of its package."""
+        texts = {name: text for name, text in self._others().items() if name[0] != "_"}
+        if "key" in self._types:
+            texts = {name: f"nullif({text}, found.key::VARCHAR)" for name, text in texts.items()}
+        if "message" in self._types:
+            # Ours also name nodes, which the editor numbers anew.
+            numbers = r"nullif(regexp_extract_all(found.message, '\b\d+\b')::VARCHAR, '[]')"
+            texts["message"] = numbers if self.rule.is_built_in else self._shown("message")
+        parts = [messages.tested(texts)]
+        for each in self._read:
+            if each.tested:
+                row = messages.tested({n: messages.shown(v, None) for n, v in each.tested.items()})
+                parts.append(
+                    f"""(SELECT string_agg(text, '; ' ORDER BY text) FROM (
+                         SELECT lower(package COLLATE "binary") AS path, {row} AS text {each.rows}
+                         ) t WHERE t.path = {path})"""
+                )
+        return f"nullif(concat_ws(', ', {', '.join(sorted(parts))}), '')"
+
+    def _refuse_dropped(self, found: str, path: str) -> None:
+        """A file, a name or an object's path is outside any `paths`, wherever its asset is."""
+        for (example,) in self._session.rows(
+            f"""SELECT found.package FROM {found} AS found
+                WHERE NOT regexp_full_match({path}, {literal(_PACKAGE_OR_FOLDER)})
+                  AND {path} NOT IN (SELECT lower(package) FROM package_rows) ORDER BY 1 LIMIT 1"""
+        ):
+            raise QueryError(
+                f"It gives {literal(str(example))} as a package, so 'paths' would drop that row. "
+                "Give a package or a folder, such as /Game/Props/T_Rock, or remove 'paths'."
+            )
+
+    def _add_unread(self) -> None:
+        """The query takes a value that is stored but unread for NULL, and so misses its asset."""
+        rule, path = self.rule, """lower(package COLLATE "binary")"""
+        for each in self._read:
+            for name, is_unread in each.unread.items():
+                missing = literal(UNREAD + name)
+                self._session.execute(
+                    f"""INSERT INTO {self._rows} BY NAME
+                        SELECT package, 'unknown' AS outcome, {missing} AS missing,
+                               name || ' cannot be judged without ' || {missing} AS message,
+                               {rule.excused(path)} OR {rule.spec.unknown == "skip"} AS is_skipped
+                        {each.rows} AND {is_unread} AND {rule.covers(path)}
+                        AND {self._scope.allows(path)} AND {path} NOT IN
+                            (SELECT {path} FROM {self._rows} WHERE package IS NOT NULL)"""
+                )
+
+    def _shown(self, name: str, *, whole: bool = False) -> str:
+        root, *fields = [name] if whole or name.lower() in self._types else name.split(".")
+        if root.lower() not in self._types:
+            raise QueryError(f"The query has no column {root}.{suggestion(root, self._types)}")
+        value = ".".join(map(identifier, ["found", root, *fields]))
+        return messages.shown(value, None if fields else self._types[root.lower()])
+
+    def counts(self) -> tuple[int, int, int]:
+        session, rule = self._session, self.rule
+        found = (session.temporary if rule.paths else session.view)(self._query)
+        path = """lower(found.package::VARCHAR COLLATE "binary")"""
+        if rule.paths:
+            self._refuse_dropped(found, path)
+        # With a closing slash, the folder /Game/Props is within /Game/Props/**.
+        folder = f"if({path} IN (SELECT lower(package) FROM package_rows), {path}, {path} || '/')"
+        related = None
+        if "related" in self._types:
+            related = f"""[lower(p COLLATE "binary") FOR p IN {self._as_list("related")}]"""
+        # An outcome that we do not know must not pass.
+        is_unknown = "lower(found.outcome::VARCHAR) IS DISTINCT FROM 'failed'"
+        is_unknown = is_unknown if "outcome" in self._types else "false"
+        carried = [f"found.{name}::VARCHAR AS {name}" for name in _CARRIED if name in self._types]
+        if "missing" not in self._types:
+            carried.append("NULL::VARCHAR AS missing")
+        if "chain" in self._types:
+            carried.append(f"{self._as_list('chain')} AS chain")
+        self._rows = session.temporary(
+            f"""SELECT {", ".join(carried)}, {self._message} AS message,
+                       if({is_unknown}, 'unknown', 'failed') AS outcome,
+                       if({is_unknown}, NULL, {self._tested(path)}) AS tested,
+                       {rule.excused(path, folder, related=related)}
+                           OR {is_unknown} AND {rule.spec.unknown == "skip"} AS is_skipped
+                FROM {found} AS found
+                WHERE coalesce({rule.covers(path, folder)}, true)
+                  AND coalesce({self._scope.allows(path)}, true)"""
+        )
+        self._add_unread()
+        ((findings, skipped),) = session.rows(
+            f"SELECT count() FILTER (NOT is_skipped), count() FILTER (is_skipped) FROM {self._rows}"
+        )
+        checked = self._scope.count(f"{rule.covers('path')} AND NOT {rule.excused('path')}")
+        return max(checked, findings), skipped, findings
+
+    def _as_list(self, name: str) -> str:
+        is_list = str(self._types[name]).endswith("]")
+        return f"found.{name}::VARCHAR[]" if is_list else f"[found.{name}::VARCHAR]"
+
+    def findings(self) -> str:
+        return f"SELECT * EXCLUDE (is_skipped) FROM {self._rows} WHERE NOT is_skipped"
+
+
+def bind_query(session: Session, query: str) -> duckdb.DuckDBPyRelation:
+    return names.bind(session, query, [read_only.parse_query(session.parser, query)])

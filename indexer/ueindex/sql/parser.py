@@ -1,0 +1,36 @@
+"""DuckDB's parser and binder, for code that examines SQL and must not run it."""
+
+from collections.abc import Iterable
+
+import duckdb
+
+from ueindex.sql.quoting import literal
+
+
+class Parser:
+    def __init__(self, connection: duckdb.DuckDBPyConnection) -> None:
+        self._connection = connection
+
+    def to_json(self, query: str) -> str:
+        return self._text(
+            f"json_serialize_sql({literal(query)}, skip_null := true, skip_empty := true)"
+        )
+
+    def from_json(self, tree: str) -> str:
+        return self._text(f"json_deserialize_sql({literal(tree)})")
+
+    def _text(self, expression: str) -> str:
+        return str(self._connection.execute(f"SELECT {expression}").fetchall()[0][0])
+
+    def binds(self, query: str) -> bool:
+        """Whether a SELECT finds all that it names. It is not run, so nothing is aborted."""
+        try:
+            self._connection.sql(query)
+        except duckdb.Error:
+            return False
+        return True
+
+    def has_aggregate(self, functions: Iterable[str]) -> bool:
+        query = f"""FROM duckdb_functions() WHERE function_type = 'aggregate'
+                    AND function_name IN ({", ".join(map(literal, functions))}) LIMIT 1"""
+        return bool(self._connection.execute(query).fetchall())

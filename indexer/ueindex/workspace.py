@@ -1,0 +1,217 @@
+"""What every question shares: an index that is up to date, and a session to ask in."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+from threading import Event
+from typing import TYPE_CHECKING, Final, TypeVar
+
+from ueindex.errors import ProjectError, StaleError
+from ueindex.project import Project, find_project
+from ueindex.project.state import State
+from ueindex.query.catalog import Table
+from ueindex.query.sources.export_folder import export_in
+from ueindex.reporter import Reporter, count_of
+from ueindex.scan.refresh import NoPackages, ScanSummary, refresh
+from ueindex.store.generations import Store, Unusable
+from ueindex.store.location import Location
+from ueindex.store.manifest import Manifest
+
+if TYPE_CHECKING:
+    from ueindex.query.session import Session
+    from ueindex.query.sources.index import Cache
+
+T = TypeVar("T")
+_RETRIES: Final = 5
+_TO_ANSWER: Final = ("ueindex.query.session", "ueindex.query.sources.index", "pyarrow")
+_COLLISIONS_NAMED: Final = 5
+
+
+class Workspace:
+    def __init__(
+        self,
+        start: str | os.PathLike[str],
+        index: str | os.PathLike[str] | None,
+        refresh: bool,
+        jobs: int | None,
+        reporter: Reporter,
+        tables: Sequence[Table] = (),
+    ) -> None:
+        """`tables` are those that its sessions offer beside the index's own."""
+        self._tables = tables
+        self.refresh, self.jobs, self.reporter = refresh, jobs, reporter
+        self._cache: Cache | None = None
+        self._is_scanned: bool | None = None
+        self._index = index and os.path.abspath(index)
+        self._export = export_in(Path(start).absolute())
+        self._project = None if self._export else find_project(start)
+
+    @property
+    def has_project(self) -> bool:
+        """False for an export."""
+        return self._project is not None
+
+    @property
+    def project(self) -> Project:
+        """The project as it was when last asked about."""
+        if self._project is None:
+            raise ProjectError(f"{self._export}: This needs a project, and that is an export.")
+        return self._project
+
+    @property
+    def path(self) -> Path:
+        """The DuckDB file."""
+        return Location(self.project, self._index).file
+
+    def scan(self, *, full: bool = False) -> ScanSummary:
+        """Bring the index up to date. With `full`, read every file whether it changed or not."""
+
+        def attempt(_: bool) -> ScanSummary:
+            manifest, summary = refresh(self.project, store, self.reporter, self.jobs, full=full)
+            self._report_collisions(manifest)
+            return summary
+
+        with self._turn() as store:
+            return self._persist(store, attempt)
+
+    def watch(self, stop: Event | None = None) -> Iterator[ScanSummary]:
+        """Scan now, and again after each change, until `stop` is set. Idle, it holds no lock."""
+        from ueindex.errors import ConfigError
+        from ueindex.scan.watch import changes
+
+        first = True
+        for _ in changes(lambda: self.project, stop):
+            try:
+                summary = self.scan()
+            except (ProjectError, ConfigError) as error:
+                if first:
+                    raise
+                self.reporter.notice(str(error))  # half-way through a branch switch, most likely
+                continue
+            if first or summary.read or summary.removed:
+                yield summary
+            first = False
+
+    def ask(
+        self,
+        question: Callable[["Session"], T],
+        *,
+        state: State | None = None,
+        alone: bool = False,
+        reporter: Reporter | None = None,
+    ) -> T:
+        """Answer a question in a session. It is asked again if files change under it.
+
+        With a `state`, it is about that in place of the disk, and with `alone` about the packages
+        that it replaces and no others.
+        """
+        if self._export:
+            from ueindex.query.session import Session
+            from ueindex.query.sources.export import ExportSource
+
+            source = ExportSource(self._export)
+            with closing(Session(source, self._tables, reporter or self.reporter)) as session:
+                return session.answer(question)
+
+        def attempt(is_fresh: bool) -> T:
+            manifest = None if alone else self._manifest(store, is_fresh, may_be_empty=bool(state))
+            with self._session(store, manifest, state, reporter or self.reporter) as session:
+                answer = session.answer(question)
+            if manifest and not reporter:
+                self._report_collisions(manifest)
+            return answer
+
+        with self._turn() as store:
+            return self._persist(store, attempt)
+
+    @contextmanager
+    def _session(
+        self, store: Store, manifest: Manifest | None, state: State | None, reporter: Reporter
+    ) -> Iterator["Session"]:
+        import duckdb
+
+        from ueindex.query.session import Session
+        from ueindex.query.sources.index import Cache, IndexSource
+        from ueindex.store.database import cursor
+
+        cache = self._cache = self._cache or Cache()
+        instance, is_reusable = cache.take(store.location.scratch), False
+        states = self.project, state or State(self.project)
+        try:
+            with closing(cursor(instance)) as connection:
+                source = IndexSource(
+                    connection, store, manifest, *states, jobs=self.jobs, may_rescan=self.refresh
+                )
+                if manifest and not source.overlay:
+                    source.facts = cache.facts(manifest)
+                yield (session := Session(source, self._tables, reporter))
+                is_reusable = session.is_reusable and not source.overlay
+        except duckdb.Error as error:
+            raise Unusable(store.location.file) from error
+        finally:
+            cache.put_back(instance) if is_reusable else instance.close()
+
+    def _manifest(self, store: Store, is_fresh: bool, *, may_be_empty: bool) -> Manifest | None:
+        manifest = store.current(quiet=True) if is_fresh else None
+        try:
+            if manifest is None:
+                manifest, _ = refresh(
+                    self.project, store, self.reporter, self.jobs, needed_next=_TO_ANSWER
+                )
+        except NoPackages:
+            if not may_be_empty:
+                raise
+        if self._is_scanned is not None:
+            self._is_scanned = True
+        return manifest
+
+    @contextmanager
+    def one_scan(self) -> Iterator[None]:
+        """For several questions about one moment: only the first brings the index up to date."""
+        self._is_scanned = False
+        try:
+            yield
+        finally:
+            self._is_scanned = None
+
+    @contextmanager
+    def _turn(self) -> Iterator[Store]:
+        location = Location(self.project, self._index)
+        with location.turn(self.reporter):
+            yield Store(location, self.reload().root, self.reporter)
+
+    def reload(self) -> Project:
+        """Plugins and the config may have changed since the last question."""
+        self._project = find_project(self.project.root)
+        return self._project
+
+    def _persist(self, store: Store, attempt: Callable[[bool], T]) -> T:
+        """`attempt` is told whether the index needs no scan first."""
+        is_fresh = not self.refresh or bool(self._is_scanned)
+        rebuilds, retries = 1, _RETRIES if self.refresh else 0
+        while True:
+            try:
+                return attempt(is_fresh)
+            except Unusable:
+                if (rebuilds := rebuilds - 1) < 0:
+                    raise
+                store.forget()
+            except StaleError as error:
+                if (retries := retries - 1) < 0:
+                    raise
+                is_fresh = error.is_mended
+            except RuntimeError as error:
+                from ueindex.sql.errors import is_interrupt
+
+                if is_interrupt(error):
+                    raise KeyboardInterrupt from None
+                raise
+
+    def _report_collisions(self, manifest: Manifest) -> None:
+        if groups := manifest.collisions:
+            named = "; ".join(" and ".join(files) for files in groups[:_COLLISIONS_NAMED])
+            self.reporter.notice(
+                f"Files collide on {count_of(len(groups), 'package name')}, and the engine loads "
+                f"only one of each: {named}. Rename or delete one."
+            )
