@@ -9,7 +9,6 @@ from typing import Final, Literal, NamedTuple
 
 from msgspec.json import encode
 
-import ueindex
 from ueindex.errors import QueryError
 from ueindex.formats import cell_text, rows
 from ueindex.query.keys import OWN_COLUMNS
@@ -24,6 +23,7 @@ from ueindex.rules.config.loading import RuleBook
 from ueindex.rules.findings import CheckResult
 from ueindex.search.finding import Shape, find
 from ueindex.search.grammar import parse
+from ueindex.version import __version__
 from ueindex.workers import core_count
 from ueindex.workspace import Workspace
 from ueparse.versions import ENGINES
@@ -212,7 +212,7 @@ class _Gathering:
         return {
             "project": self._workspace.project.name,
             "time": datetime.now(UTC).isoformat(timespec="seconds"),
-            "version": ueindex.__version__,
+            "version": __version__,
             "query": query,
             "isMasked": not self._options.keep_user_names,
             "projectPackages": total,

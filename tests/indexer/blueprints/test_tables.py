@@ -125,7 +125,7 @@ def test_an_export_says_that_it_has_no_graphs(blueprint, project, tmp_path):
     exported = ueindex.open(project.open().export(tmp_path / "out"))
 
     assert exported._workspace.ask(lambda session: graph_facts(session, ["/Game/BP_A"])) == []
-    with pytest.raises(QueryError, match="holds no Blueprint graphs"):
+    with pytest.raises(QueryError, match="holds no blueprint_nodes"):
         exported.sql("FROM blueprint_nodes")
 
 
