@@ -4,10 +4,12 @@ import re
 import sys
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Final, TextIO, cast
+from typing import Annotated, Any, Final, cast
 
 import typer
 
+import ueindex
+from ueindex.reporter import count_of
 from ueindex_cli.options import (
     Format,
     FormatOption,
@@ -19,10 +21,6 @@ from ueindex_cli.options import (
     selected,
 )
 from ueindex_cli.output import print_result, stderr
-
-if TYPE_CHECKING:
-    from ueindex.index import Index
-    from ueindex.rules.findings import CheckResult
 
 
 class CheckFormat(StrEnum):
@@ -145,9 +143,7 @@ def check(
         raise typer.BadParameter("give --output a --format, such as sarif, junit or json")
     opened = open_index(project, index, no_refresh)
     if output:
-        from ueindex.export.publishing import check_destination
-
-        check_destination(opened._workspace, output, baseline)
+        opened.check_output(output, baseline)
     result = opened.check(
         files or None,
         listed=None if files_from is None else _read_list(files_from),
@@ -162,15 +158,23 @@ def check(
         committers=committers,
         author=author,
     )
-    if (output or kind in _FOR_CI) and not keep_user_names:
-        result = _published(result, opened)
+    keeps = keep_user_names or not (output or kind in _FOR_CI)
     if output:
-        from ueindex.formats import saving_text
-
-        with saving_text(output, kind, make_folder=True) as file:
-            _write(result, kind, file, whole=whole or kind == "text")
-    _write(result, "text" if output else kind, sys.stdout, whole=whole)
-    _conclude(result, whole)
+        is_whole = whole or kind == "text"
+        opened.write_findings(result, output, kind, whole=is_whole, keep_user_names=keeps)
+    if kind == "table":
+        named = result.findings["committer"].null_count < len(result.findings)
+        print_result(result.findings.select(_TABLE_COLUMNS + ["committer"] * named), kind)
+    else:
+        shown = "text" if output else kind
+        opened.write_findings(result, sys.stdout, shown, whole=whole, keep_user_names=keeps)
+    stderr(opened.summary(result, whole=whole))
+    if result.unreadable:
+        stderr(
+            f"error: {count_of(result.unreadable, 'package')} could not be read, so the check is "
+            "incomplete. Fetch or restore them, or list them under [check] exclude in ueindex.toml."
+        )
+    raise typer.Exit(result.exit_code)
 
 
 def _read_list(source: str) -> list[str]:
@@ -182,40 +186,6 @@ def _read_list(source: str) -> list[str]:
     else:
         text = read_text(Path(source), "replace")
     return re.split(r"[\r\n\0]+", text)
-
-
-def _published(result: "CheckResult", opened: "Index") -> "CheckResult":
-    from ueindex.export.publishing import mask_for
-    from ueindex.rules.output.publishing import masked
-
-    return masked(result, mask_for(opened._workspace))
-
-
-def _write(result: "CheckResult", kind: str, out: TextIO, *, whole: bool) -> None:
-    from ueindex.rules.output.publishing import write
-
-    if kind == "table":
-        named = result.findings["committer"].null_count < len(result.findings)
-        print_result(result.findings.select(_TABLE_COLUMNS + ["committer"] * named), kind)
-    elif notice := write(result, kind, out, whole=whole):
-        out.flush()
-        stderr(notice)
-
-
-def _conclude(result: "CheckResult", whole: bool) -> None:
-    from ueindex.reporter import count_of
-    from ueindex.rules.output import text
-
-    sys.stdout.flush()
-    if result.stale:
-        stderr(text.stale_notice(result, whole=whole))
-    stderr(text.summary(result))
-    if result.unreadable:
-        stderr(
-            f"error: {count_of(result.unreadable, 'package')} could not be read, so the check is "
-            "incomplete. Fetch or restore them, or list them under [check] exclude in ueindex.toml."
-        )
-    raise typer.Exit(result.exit_code)
 
 
 def rules(
@@ -273,17 +243,8 @@ def _explanation(rule: dict[str, Any]) -> str:
 
 
 def _import(source: Path, output: Path | None) -> None:
-    from ueindex.errors import ConfigError
-    from ueindex.files import check_output, write_bytes
-    from ueindex.rules.resscanner import convert
-
-    toml, problems = convert(source)
-    if output and output.exists():
-        raise ConfigError(f"{output}: It exists already. Choose a new file, and include that.")
+    toml, problems = ueindex.Index.import_rules(source, output)
     if output:
-        if output.suffix.lower() != ".toml" or output.is_symlink():
-            check_output(output)
-        write_bytes(output, toml.encode())
         stderr(f"Wrote {output}. To use it, add it to include under [check] in ueindex.toml.")
     else:
         sys.stdout.write(toml)

@@ -1,11 +1,9 @@
 """The command that compares: diff."""
 
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Final, TextIO
+from typing import TYPE_CHECKING, Annotated, Final
 
 import typer
 
@@ -20,7 +18,7 @@ from ueindex_cli.output import print_result, stderr
 from ueindex_cli.progress import TerminalReporter
 
 if TYPE_CHECKING:
-    from ueindex.diff.writing import Asset
+    from ueindex.index import Verdict
 
 
 class DiffFormat(StrEnum):
@@ -82,17 +80,15 @@ def diff(
       ueindex diff old/BP_Door.uasset Content/Blueprints/BP_Door.uasset
       ueindex diff exports/may exports/june
     """
-    from ueindex.diff import compare, writing
-    from ueindex.diff.sides import names_paths
-    from ueindex.export.publishing import check_destination
+    from ueindex import Index
 
     kind = output_format or (_BY_SUFFIX.get(output.suffix.lower()) if output else "text")
     if kind is None or (output and kind == "table"):
         raise typer.BadParameter("give --output a --format, such as markdown, csv or json")
-    if not names_paths(old, new):
+    if not Index.can_compare(old, new):
         opened = open_index(project, None)
         if output:
-            check_destination(opened._workspace, output)
+            opened.check_output(output)
         changes = opened.diff(old, new, staged=staged, keep_user_names=keep_user_names)
     elif new is None or staged or project:
         raise typer.BadParameter(
@@ -100,41 +96,25 @@ def diff(
         )
     else:
         reporter = TerminalReporter()
-        changes = compare(Path(old), Path(new), keep_user_names=keep_user_names, reporter=reporter)
-    assets, doubt = writing.assets_of(changes), writing.doubt_of(changes)
-    if kind in ("text", "markdown"):
-        lines = (writing.as_text if kind == "text" else writing.as_markdown)(assets, doubt)
-        with _opened(output, kind) as out:
-            out.writelines(f"{line}\n" for line in lines)
-    elif kind in ("table", "parquet"):
+        changes = Index.compare(old, new, keep_user_names=keep_user_names, reporter=reporter)
+    if kind in ("table", "parquet"):
         print_result(changes, kind, output)
     else:
-        with _opened(output, kind) as out:
-            formats.WRITERS[kind](changes, out)
+        Index.write_changes(changes, output or sys.stdout, kind)
+        if output:
+            stderr(f"Wrote {output}")
     sys.stdout.flush()
-    stderr(writing.summary(assets, doubt))
-    _conclude(assets, doubt, exit_code)
+    _conclude(Index.verdict(changes), exit_code)
 
 
-@contextmanager
-def _opened(output: Path | None, kind: str) -> Iterator[TextIO]:
-    if output is None:
-        yield sys.stdout
-        return
-    with formats.saving_text(output, kind) as out:
-        yield out
-    stderr(f"Wrote {output}")
-
-
-def _conclude(assets: "list[Asset]", doubt: str | None, exit_code: bool) -> None:
-    from ueindex.diff.comparison import NOT_COMPARABLE
-
-    if unread := [asset for asset in assets if asset.head["change"] == NOT_COMPARABLE]:
+def _conclude(verdict: "Verdict", exit_code: bool) -> None:
+    stderr(verdict.summary)
+    if unread := verdict.not_comparable:
         raise QueryError(
-            f"{count_of(len(unread), 'package')} could not be compared, such as {unread[0].name}. "
+            f"{count_of(len(unread), 'package')} could not be compared, such as {unread[0]}. "
             "The output says why. If a revision's LFS objects are absent, use git lfs fetch."
         )
-    if exit_code and assets:
+    if exit_code and verdict.has_changes:
         raise typer.Exit(1)
-    if exit_code and doubt:
-        raise QueryError(doubt)
+    if exit_code and verdict.doubt:
+        raise QueryError(verdict.doubt)

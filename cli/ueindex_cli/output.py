@@ -40,9 +40,7 @@ def print_result(
 
     if file:
         if opened:
-            from ueindex.export.publishing import save
-
-            save(opened._workspace, table, file, keep_user_names)
+            opened.save(table, file, keep_user_names=keep_user_names)
         else:
             formats.save(table, file)
         stderr(f"Wrote {count_of(len(table), 'row')} to {file}")
@@ -59,20 +57,10 @@ def print_result(
 
 def save_drawing(opened: "Index", drawing: str, svg: Path, keep_user_names: bool) -> None:
     """Write what `--svg` asks for. `-` is stdout."""
-    from ueindex.export.publishing import check_destination, mask_for
-    from ueindex.files import writing_output
-    from ueindex.formats import printable_lines
-
-    drawing = printable_lines(
-        drawing if keep_user_names else mask_for(opened._workspace).text(drawing)
-    )
-    if str(svg) == "-":
-        sys.stdout.write(drawing)
-        return
-    check_destination(opened._workspace, svg)
-    with writing_output(svg) as out:
-        out.write(drawing)
-    stderr(f"Wrote {svg}")
+    is_file = str(svg) != "-"
+    opened.write_drawing(drawing, svg if is_file else sys.stdout, keep_user_names=keep_user_names)
+    if is_file:
+        stderr(f"Wrote {svg}")
 
 
 def print_table(table: "pa.Table") -> None:

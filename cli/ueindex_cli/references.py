@@ -105,7 +105,7 @@ def refs(
         repeats=as_tree,
     )
     if as_tree:
-        from ueindex.references.outline import outline
+        from ueindex_cli.outline import outline
 
         is_name = tag is not None or row is not None or subject.lower().startswith("/script/")
         lines = outline(subject, rows, reverse=reverse or is_name)

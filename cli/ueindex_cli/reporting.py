@@ -5,7 +5,6 @@ from typing import Annotated
 
 import typer
 
-from ueindex.report.results import DEFAULT_NAME, THUMBNAIL_MEGABYTES
 from ueindex.reporter import count_of
 from ueindex_cli.options import (
     IndexOption,
@@ -25,11 +24,12 @@ def report(
         typer.Argument(metavar="QUERY", help="Only the assets that match, as for find."),
     ] = None,
     output: Annotated[
-        Path, typer.Option("--output", "-o", metavar="FILE", help="The HTML file to write.")
-    ] = Path(DEFAULT_NAME),
+        Path | None,
+        typer.Option("--output", "-o", metavar="FILE", help="Default: ueindex-report.html."),
+    ] = None,
     thumbnails: Annotated[
-        float, typer.Option(metavar="MB", help="How much of the file the pictures may take.")
-    ] = THUMBNAIL_MEGABYTES,
+        float | None, typer.Option(metavar="MB", help="How much the pictures may take. Default: 6.")
+    ] = None,
     select: Annotated[
         list[str] | None,
         typer.Option("--select", "-s", metavar="ID", help="Show only these rules or groups."),
@@ -55,16 +55,12 @@ def report(
       ueindex report --select textures,references --output out/report.html
       ueindex report "Type=Texture2D Dimensions>=2048" --output textures.html
     """
-    from ueindex.export.publishing import check_destination
-    from ueindex.report.writing import checked_target
-
     words = " ".join(query or ())
     if words.lower().endswith((".html", ".htm")):
         raise typer.BadParameter("QUERY is a search. Name the file with --output")
     if baseline and no_baseline:
         raise typer.BadParameter("--baseline and --no-baseline contradict each other")
     opened = open_index(project, index, no_refresh, jobs)
-    check_destination(opened._workspace, checked_target(output), baseline)
     written = opened.report(
         output,
         query=words,

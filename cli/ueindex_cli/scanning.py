@@ -18,7 +18,7 @@ from ueindex_cli.options import (
 from ueindex_cli.output import print_lines, print_result, stderr
 
 if TYPE_CHECKING:
-    from ueindex.scan.refresh import ScanSummary
+    from ueindex.index import ScanSummary
 
 
 def scan(
@@ -88,18 +88,21 @@ def inspect(
       ueindex inspect Content/Props/T_Crate_D.uasset
       ueindex inspect Content/Blueprints/BP_Door.uasset --properties
     """
-    from ueindex import formats
-    from ueindex.diff import inspection
+    from ueindex import Index, formats
 
-    description = inspection.describe(file, properties=properties, tables=tables, lenient=textconv)
-    if textconv and not keep_user_names:
-        description = inspection.masked(description)
+    description = Index.inspect(
+        file,
+        properties=properties,
+        tables=tables,
+        textconv=textconv,
+        keep_user_names=keep_user_names,
+    )
     if output_format == Format.TABLE:
         print_lines(_outline(description, ""))
     elif output_format == Format.JSON:
         print(formats.to_json(description, indent=2))
     else:
-        print_result(inspection.as_rows(description), output_format)
+        print_result(Index.inspection_table(description), output_format)
 
 
 def _outline(tree: dict[str, Any], indent: str) -> Iterator[str]:

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "ConfigError",
+    "Index",
     "ProjectError",
     "QueryError",
     "Reporter",
@@ -45,3 +46,12 @@ def open(
     from ueindex.index import Index
 
     return Index(project, index, refresh, jobs, reporter or Reporter())
+
+
+def __getattr__(name: str) -> object:
+    """`Index` is imported on first use, so that `--help` need not wait for it."""
+    if name != "Index":
+        raise AttributeError(f"module 'ueindex' has no attribute {name!r}")
+    from ueindex.index import Index
+
+    return Index

@@ -88,6 +88,14 @@ def write_bytes(file: Path, content: bytes) -> None:
         draft.write_bytes(content)
 
 
+def write_new(file: Path, toml: str) -> None:
+    if file.exists():
+        raise ConfigError(f"{file}: It exists already. Choose a new file, and include that.")
+    if file.suffix.lower() != ".toml" or file.is_symlink():
+        check_output(file)
+    write_bytes(file, toml.encode())
+
+
 @contextmanager
 def writing_output(
     file: Path, encoding: str = "utf-8", *, make_folder: bool = False

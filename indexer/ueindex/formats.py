@@ -6,7 +6,7 @@ import math
 import os
 import re
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Final, TextIO
 
@@ -131,6 +131,21 @@ WRITERS: Final[dict[str, Callable[["pa.Table", TextIO], None]]] = {
     "jsonl": write_jsonl,
     "csv": write_csv,
 }
+
+Destination = str | os.PathLike[str] | TextIO
+"""A file, or a stream that is open."""
+
+
+def writer(kind: str) -> Callable[["pa.Table", TextIO], None]:
+    if kind not in WRITERS:
+        raise QueryError(f"There is no format named {kind}. Use one such as {', '.join(WRITERS)}.")
+    return WRITERS[kind]
+
+
+def opened(to: Destination, kind: str) -> AbstractContextManager[TextIO]:
+    if isinstance(to, str | os.PathLike):
+        return saving_text(Path(to), kind, make_folder=True)
+    return nullcontext(to)
 
 
 def save(table: "pa.Table", file: str | os.PathLike[str]) -> None:

@@ -5,10 +5,12 @@ Each method imports its feature when it is called, so a command loads only what 
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager
 from pathlib import Path
 from threading import Event
-from typing import TYPE_CHECKING, Any, Final, Literal
+from typing import TYPE_CHECKING, Any, Final, Literal, TextIO
 
+from ueindex import formats
 from ueindex.blueprints import tables as blueprint_tables
 from ueindex.errors import StoreError
 from ueindex.project import Project
@@ -23,9 +25,13 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
     from ueindex.blueprints.interpreter.results import RunResult
+    from ueindex.diff.publishing import Verdict
     from ueindex.query.session import Session
     from ueindex.references.results import Refs, Size, Unused, Usage
     from ueindex.rules.findings import CheckResult, FailOn
+    from ueindex.user_names import Mask
+
+__all__ = ["TABLES", "CheckResult", "Index", "ScanSummary", "Verdict"]
 
 TABLES: Final = (*query_tables.TABLES, *reference_tables.TABLES, *blueprint_tables.TABLES)
 
@@ -233,11 +239,21 @@ class Index:
 
         return describe(self._workspace.reload(), name)
 
-    def import_rules(self, file: str | os.PathLike[str]) -> tuple[str, list[str]]:
-        """Convert a ResScannerUE config. Returns TOML, and what could not be converted."""
+    @staticmethod
+    def import_rules(
+        file: str | os.PathLike[str], output: str | os.PathLike[str] | None = None
+    ) -> tuple[str, list[str]]:
+        """Convert a ResScannerUE config. Returns TOML, and what could not be converted.
+
+        It also goes to `output`, which must be a new file.
+        """
+        from ueindex.files import write_new
         from ueindex.rules.resscanner import convert
 
-        return convert(Path(file))
+        toml, problems = convert(Path(file))
+        if output:
+            write_new(Path(output), toml)
+        return toml, problems
 
     def init(self) -> Path | None:
         """Write a starting ueindex.toml and return it. None if the project has one already."""
@@ -309,7 +325,52 @@ class Index:
 
         return self._workspace.ask(question)
 
-    # Comparing and publishing
+    # Looking at files, and comparing them
+
+    @staticmethod
+    def inspect(
+        file: str | os.PathLike[str],
+        *,
+        properties: bool = False,
+        tables: bool = False,
+        textconv: bool = False,
+        keep_user_names: bool = False,
+    ) -> dict[str, Any]:
+        """What one package holds, as plain data. It needs no project.
+
+        `textconv` is for `git diff`: a bad file is described by its problem, and names are masked.
+        """
+        from ueindex.diff import inspection
+
+        found = inspection.describe(file, properties=properties, tables=tables, lenient=textconv)
+        return inspection.masked(found) if textconv and not keep_user_names else found
+
+    @staticmethod
+    def inspection_table(description: dict[str, Any]) -> "pa.Table":
+        """What `inspect` gave, with a row for each value."""
+        from ueindex.diff import inspection
+
+        return inspection.as_rows(description)
+
+    @staticmethod
+    def compare(
+        old: str | os.PathLike[str],
+        new: str | os.PathLike[str],
+        *,
+        keep_user_names: bool = False,
+        reporter: Reporter | None = None,
+    ) -> "pa.Table":
+        """The changes between two package files, or two exports. It needs no project."""
+        from ueindex.diff import compare
+
+        return compare(old, new, keep_user_names=keep_user_names, reporter=reporter)
+
+    @staticmethod
+    def can_compare(old: str, new: str | None) -> bool:
+        """Whether these name something for `compare`, and not revisions for `diff`."""
+        from ueindex.diff.sides import names_paths
+
+        return names_paths(old, new)
 
     def diff(
         self,
@@ -334,6 +395,69 @@ class Index:
             self._workspace.jobs,
             self._workspace.reporter,
         )
+
+    @staticmethod
+    def verdict(changes: "pa.Table") -> "Verdict":
+        """What the result of `diff` or `compare` comes to."""
+        from ueindex.diff.publishing import verdict_of
+
+        return verdict_of(changes)
+
+    # Publishing. User names in paths are masked, unless you keep them.
+
+    def check_output(self, file: str | os.PathLike[str], *inputs: Path | None) -> None:
+        """Refuse a file that is a package, the config, the baseline or one of `inputs`."""
+        from ueindex.export.publishing import check_destination
+
+        check_destination(self._workspace, Path(file), *inputs)
+
+    def save(
+        self, table: "pa.Table", file: str | os.PathLike[str], *, keep_user_names: bool = False
+    ) -> None:
+        """Write a result as .parquet, .csv, .json or .jsonl."""
+        self.check_output(file)
+        formats.save(table if keep_user_names else self._mask().table(table), file)
+
+    def write_findings(
+        self,
+        result: "CheckResult",
+        to: formats.Destination,
+        format: str = "text",
+        *,
+        whole: bool = False,
+        keep_user_names: bool = False,
+    ) -> None:
+        """As text, json, jsonl, csv, sarif, junit or github. `whole` shortens no list."""
+        from ueindex.rules.output.publishing import masked, write
+
+        shown = result if keep_user_names else masked(result, self._mask())
+        with self._opened(to, format) as out:
+            notice = write(shown, format, out, whole=whole)
+            out.flush()
+        if notice:
+            self._workspace.reporter.notice(notice)
+
+    @staticmethod
+    def summary(result: "CheckResult", *, whole: bool = False) -> str:
+        """The lines with which `check` ends."""
+        from ueindex.rules.output import text
+
+        stale = [text.stale_notice(result, whole=whole)] if result.stale else []
+        return "\n".join([*stale, text.summary(result)])
+
+    @staticmethod
+    def write_changes(changes: "pa.Table", to: formats.Destination, format: str = "text") -> None:
+        """As text, markdown, json, jsonl or csv."""
+        from ueindex.diff.publishing import write
+
+        with formats.opened(to, format) as out:
+            write(changes, format, out)
+
+    def write_drawing(
+        self, svg: str, to: formats.Destination, *, keep_user_names: bool = False
+    ) -> None:
+        with self._opened(to, "svg") as out:
+            out.write(formats.printable_lines(svg if keep_user_names else self._mask().text(svg)))
 
     def export(
         self,
@@ -362,10 +486,10 @@ class Index:
 
     def report(
         self,
-        file: str | os.PathLike[str] = DEFAULT_NAME,
+        file: str | os.PathLike[str] | None = None,
         *,
         query: str = "",
-        thumbnails: float = THUMBNAIL_MEGABYTES,
+        thumbnails: float | None = None,
         check: bool = True,
         select: Sequence[str] = (),
         baseline: str | os.PathLike[str] | Literal[False] | None = None,
@@ -376,17 +500,27 @@ class Index:
         A `query`, as for `find`, limits it to the packages that match. `thumbnails` is how many
         megabytes of the file the pictures may take. `select` and `baseline` are as for `check`.
         """
-        from ueindex.export.publishing import check_destination
         from ueindex.report.gathering import Options, gather
         from ueindex.report.writing import checked_target, write_page
 
-        target = checked_target(file)
-        check_destination(self._workspace, target, Path(baseline) if baseline else None)
+        target = checked_target(DEFAULT_NAME if file is None else file)
+        thumbnails = THUMBNAIL_MEGABYTES if thumbnails is None else thumbnails
+        self.check_output(target, Path(baseline) if baseline else None)
         select = [select] if isinstance(select, str) else select
         options = Options(query.strip(), thumbnails, check, select, baseline, keep_user_names)
         contents = gather(self._workspace, options)
         size = write_page(target, self.project.name, contents.blocks)
         return Report(target, size, *contents.counts, contents.left_out)
+
+    def _mask(self) -> "Mask":
+        from ueindex.export.publishing import mask_for
+
+        return mask_for(self._workspace)
+
+    def _opened(self, to: formats.Destination, kind: str) -> AbstractContextManager[TextIO]:
+        if isinstance(to, str | os.PathLike):
+            self.check_output(to)
+        return formats.opened(to, kind)
 
     def _ask_lightly(self, question: Callable[["Session"], "pa.Table"]) -> "pa.Table":
         def light(session: "Session") -> "pa.Table":

@@ -10,12 +10,26 @@ import pickle
 import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from queue import Empty, SimpleQueue
 from typing import IO, Any, Generic, Self, TypeVar
 
+from ueindex.reporter import Reporter
+
+_reporter: ContextVar[Reporter | None] = ContextVar("reporter", default=None)
 Task = TypeVar("Task")
 Result = TypeVar("Result")
+
+
+@contextmanager
+def reporting_to(reporter: Reporter) -> Iterator[None]:
+    """Where the pools that are made meanwhile say that a worker has failed."""
+    token = _reporter.set(reporter)
+    try:
+        yield
+    finally:
+        _reporter.reset(token)
 
 
 def core_count() -> int:
@@ -36,13 +50,26 @@ class Pool:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, error: object, *_: object) -> None:
         for worker in self.workers:
+            # A task's own fault has met the caller too, who says what it is.
+            if worker.has_failed and not error:
+                self._report(worker.last_words())
             worker.stop()
 
     def grow(self, size: int) -> None:
         while len(self.workers) < min(size, self._capacity):
-            self.workers.append(_Worker())
+            try:
+                self.workers.append(_Worker())
+            except OSError as error:
+                self._capacity = 0
+                self._report(str(error))
+
+    def _report(self, cause: str) -> None:
+        (_reporter.get() or Reporter()).notice(
+            f"A worker process failed ({cause}), so this ran on fewer cores. The result is whole. "
+            f"Check that {sys.executable} can start, and that memory is not short."
+        )
 
     def run(
         self, function: Callable[[Task], Result], tasks: Iterable[Task] = (), *, ahead: int = 8
@@ -112,13 +139,14 @@ class Job(Generic[Task, Result]):
 
     def _feed(self, worker: "_Worker") -> None:
         task = None
-        with worker.turn:
+        with worker.lock:
             try:
                 worker.ask((True, self._function))  # take no task until its imports are done
                 while self._room.acquire() and (task := self._tasks.get()) is not None:
                     self._results.put((worker.ask((False, task)),))
             except Exception:
                 # The worker is gone. Whoever takes its task over meets any real fault again.
+                worker.has_failed = True
                 if task is not None:
                     self._tasks.put(task)
                     self._results.put(None)
@@ -127,14 +155,16 @@ class Job(Generic[Task, Result]):
 class _Worker:
     def __init__(self) -> None:
         import subprocess
+        from tempfile import TemporaryFile
 
-        self.turn = threading.Lock()
+        self.lock, self.has_failed = threading.Lock(), False
+        self._errors = TemporaryFile()  # noqa: SIM115
         environment = {**os.environ, "PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))}
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
+            stderr=self._errors,
             env=environment,
         )
         if sys.platform == "linux":
@@ -150,9 +180,16 @@ class _Worker:
         _send(requests, message)
         return pickle.loads(replies.read(int.from_bytes(replies.read(8))))
 
+    def last_words(self) -> str:
+        self._process.kill()
+        code = self._process.wait()
+        self._errors.seek(0)
+        lines = self._errors.read().decode(errors="replace").strip().splitlines()
+        return lines[-1] if lines else f"exit code {code}"
+
     def stop(self) -> None:
         self._process.kill()
-        with suppress(OSError, ValueError), self._process:
+        with suppress(OSError, ValueError), self._errors, self._process:
             pass
 
 

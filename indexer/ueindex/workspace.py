@@ -2,9 +2,9 @@
 
 import os
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
-from threading import Event
+from threading import Event, RLock
 from typing import TYPE_CHECKING, Final, TypeVar
 
 from ueindex.errors import ProjectError, StaleError
@@ -14,9 +14,10 @@ from ueindex.query.catalog import Table
 from ueindex.query.sources.export_folder import export_in
 from ueindex.reporter import Reporter, count_of
 from ueindex.scan.refresh import NoPackages, ScanSummary, refresh
-from ueindex.store.generations import Store, Unusable
+from ueindex.store.generations import Store, Superseded, Unusable
 from ueindex.store.location import Location
 from ueindex.store.manifest import Manifest
+from ueindex.workers import reporting_to
 
 if TYPE_CHECKING:
     from ueindex.query.session import Session
@@ -26,6 +27,8 @@ T = TypeVar("T")
 _RETRIES: Final = 5
 _TO_ANSWER: Final = ("ueindex.query.session", "ueindex.query.sources.index", "pyarrow")
 _COLLISIONS_NAMED: Final = 5
+_THREAD_LOCKS: Final[dict[Path, RLock]] = {}
+"""Threads take turns, since on POSIX one that closes the file drops the others' hold on it."""
 
 
 class Workspace:
@@ -72,7 +75,7 @@ class Workspace:
             self._report_collisions(manifest)
             return summary
 
-        with self._turn() as store:
+        with self._store() as store, store.locked():
             return self._persist(store, attempt)
 
     def watch(self, stop: Event | None = None) -> Iterator[ScanSummary]:
@@ -115,15 +118,22 @@ class Workspace:
                 return session.answer(question)
 
         def attempt(is_fresh: bool) -> T:
-            manifest = None if alone else self._manifest(store, is_fresh, may_be_empty=bool(state))
-            with self._session(store, manifest, state, reporter or self.reporter) as session:
+            with ExitStack() as stack:
+                with store.locked():
+                    manifest = None if alone else self._manifest(store, is_fresh, bool(state))
+                    opened = self._session(store, manifest, state, reporter or self.reporter)
+                    session = stack.enter_context(opened)
                 answer = session.answer(question)
             if manifest and not reporter:
                 self._report_collisions(manifest)
             return answer
 
-        with self._turn() as store:
-            return self._persist(store, attempt)
+        with self._store() as store:
+            try:
+                return self._persist(store, attempt)
+            except Superseded:
+                with store.locked():  # so that it cannot happen twice
+                    return self._persist(store, attempt)
 
     @contextmanager
     def _session(
@@ -152,7 +162,7 @@ class Workspace:
         finally:
             cache.put_back(instance) if is_reusable else instance.close()
 
-    def _manifest(self, store: Store, is_fresh: bool, *, may_be_empty: bool) -> Manifest | None:
+    def _manifest(self, store: Store, is_fresh: bool, may_be_empty: bool) -> Manifest | None:
         manifest = store.current(quiet=True) if is_fresh else None
         try:
             if manifest is None:
@@ -176,9 +186,9 @@ class Workspace:
             self._is_scanned = None
 
     @contextmanager
-    def _turn(self) -> Iterator[Store]:
+    def _store(self) -> Iterator[Store]:
         location = Location(self.project, self._index)
-        with location.turn(self.reporter):
+        with _THREAD_LOCKS.setdefault(location.file, RLock()), reporting_to(self.reporter):
             yield Store(location, self.reload().root, self.reporter)
 
     def reload(self) -> Project:
@@ -196,7 +206,8 @@ class Workspace:
             except Unusable:
                 if (rebuilds := rebuilds - 1) < 0:
                     raise
-                store.forget()
+                with store.locked():
+                    store.forget()
             except StaleError as error:
                 if (retries := retries - 1) < 0:
                     raise

@@ -10,7 +10,6 @@ from hypothesis import strategies as st
 import ueindex
 from ueindex import formats
 from ueindex.export.masking import masked
-from ueindex.export.publishing import save
 from ueindex.user_names import Mask
 
 PIECES = [*"/\\\"' ,;()=:<>é", "Users", "home", "ann", "/Game", "/Guns", "C:"]
@@ -52,8 +51,8 @@ def test_a_saved_result_is_masked_but_for_the_folders_of_content(project, tmp_pa
         index = ueindex.open(index.export(tmp_path / "export", keep_user_names=True))
     found = index.sql("SELECT package, file, value FROM packages JOIN tags USING (package)")
 
-    save(index._workspace, found, tmp_path / "kept.parquet", keep_user_names=True)
-    save(index._workspace, found, tmp_path / "masked.parquet")
+    index.save(found, tmp_path / "kept.parquet", keep_user_names=True)
+    index.save(found, tmp_path / "masked.parquet")
 
     assert pq.read_table(tmp_path / "kept.parquet") == found
     assert pq.read_table(tmp_path / "masked.parquet").to_pylist() == [

@@ -41,8 +41,8 @@ def test_spawned_workers_give_the_same_rows_as_one_process(tmp_path, monkeypatch
     assert len(answered) > 12
 
 
-def test_the_task_of_a_dead_worker_is_done_by_another():
-    with workers.Pool(jobs=2) as pool:
+def test_the_task_of_a_dead_worker_is_done_by_another(notices):
+    with workers.reporting_to(notices), workers.Pool(jobs=2) as pool:
         pool.grow(1)
         results = []
         for result in pool.run(time.sleep, [0.1] * 12):
@@ -50,6 +50,15 @@ def test_the_task_of_a_dead_worker_is_done_by_another():
             if len(results) == 5:
                 pool.workers[0]._process.kill()
     assert len(results) == 12
+    assert "ran on fewer cores" in notices
+
+
+def test_a_worker_that_cannot_start_is_reported(notices, monkeypatch, tmp_path):
+    monkeypatch.setattr(sys, "executable", str(tmp_path / "python"))
+    with workers.reporting_to(notices), workers.Pool(jobs=2) as pool:
+        pool.grow(1)
+        assert list(pool.run(abs, [-1])) == [1]
+    assert "No such file" in notices or "cannot find" in notices
 
 
 def test_a_fault_in_a_task_reaches_the_caller_and_ends_the_workers():

@@ -1,18 +1,15 @@
 """What a result needs from its project: which paths name no user, and which files to spare."""
 
-import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Final
 
-from ueindex import formats
 from ueindex.files import check_output
 from ueindex.project import Project
 from ueindex.user_names import Mask
 
 if TYPE_CHECKING:
-    import pyarrow as pa
 
     from ueindex.workspace import Workspace
 
@@ -35,10 +32,10 @@ def mask_for(workspace: "Workspace") -> Mask:
     return Mask(name for (name,) in folders if name and name != ".." and ":" not in name)
 
 
-def check_destination(workspace: "Workspace", file: Path, baseline: Path | None = None) -> None:
+def check_destination(workspace: "Workspace", file: Path, *inputs: Path | None) -> None:
     """Refuse a file that `check_output` would, or that this project's config names."""
     named = _named_by_config(workspace.project) if workspace.has_project else ()
-    check_output(file, [*named, *filter(None, [baseline])])
+    check_output(file, [*named, *filter(None, inputs)])
 
 
 def _named_by_config(project: Project) -> Iterator[Path]:
@@ -53,14 +50,3 @@ def _named_by_config(project: Project) -> Iterator[Path]:
     for pattern in included if isinstance(included, list) else [included]:
         names = glob.glob(str(pattern).replace("\\", "/"), root_dir=project.root, recursive=True)
         yield from (project.root / name for name in names)
-
-
-def save(
-    workspace: "Workspace",
-    table: "pa.Table",
-    file: str | os.PathLike[str],
-    keep_user_names: bool = False,
-) -> None:
-    """What `--output` does with a result."""
-    check_destination(workspace, Path(file))
-    formats.save(table if keep_user_names else mask_for(workspace).table(table), file)

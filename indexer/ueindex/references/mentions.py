@@ -4,12 +4,12 @@ import posixpath
 import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterator
-from fnmatch import translate
 from functools import cache, cached_property
 from typing import Final
 
 from ueindex.classes.ancestry import bare_path
 from ueindex.project import Project
+from ueindex.project.patterns import as_regex
 from ueindex.references.graph import Graph
 
 PATH_TEXT: Final = r"""(?:[^\s"'.,:;()%{}\[\]\\*?<>|&=#!]|\([\w-]*\))+"""
@@ -134,11 +134,9 @@ class Catalogue:
         text = bare_path(pattern.strip().replace("\\", "/")).removeprefix("./").partition(".")[0]
         if not text.startswith("/"):
             located = self._project.package_of(f"{text.rstrip('/')}/.uasset")
-            text = located or f"*/{text}"
+            text = located or f"/**/{text}"
         return text.rstrip("/")
 
 
 def _matcher(pattern: str) -> Callable[[str], object]:
-    """Matches the names that fit a pattern, and all below them."""
-    text = pattern.lower().replace("[", "[[]").replace("/**/", "/*")
-    return re.compile(f"{translate(text)}|{translate(f'{text}/*')}").match
+    return re.compile(as_regex(pattern.lower())).fullmatch

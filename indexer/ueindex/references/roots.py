@@ -148,7 +148,8 @@ class Roots:
     def _add_from_config(self) -> None:
         config = self._project.config
         for pattern in self._settings.roots:
-            if not (nodes := self._matching(pattern)):
+            nodes = self._matching(pattern)
+            if not self._add_deeper(pattern, nodes) and not nodes:
                 problem = f"The root '{pattern}' matches no package. Correct or remove it."
                 raise config.error(("references", "roots"), problem)
             self._add(nodes, f"matches the root '{pattern}' of {config.file.name}")
@@ -157,7 +158,8 @@ class Roots:
             excused = [key for key, (name, _) in self.absent.items() if fits(name.lower())]
             for key in excused:
                 del self.absent[key]
-            if not (nodes := self._matching(pattern)) and not excused:
+            nodes = self._matching(pattern)
+            if not self._add_deeper(pattern, nodes) and not nodes and not excused:
                 self._session.notice(f"{config.file}: The exclusion '{pattern}' matches nothing.")
             self._add(nodes, f"is excluded by '{pattern}' in {config.file.name}")
             self.excluded.update(nodes)
@@ -169,6 +171,17 @@ class Roots:
             self._classes.append(
                 RootClass(spelt, f"is a {spelt}, a root class of {config.file.name}")
             )
+
+    def _add_deeper(self, pattern: str, matched: list[int]) -> bool:
+        """People take `*` to cross folders, and nothing may be deleted for that slip."""
+        if not re.search(r"[*?]", pattern):
+            return False
+        wider = re.sub(r"[\\/]\*\*[\\/]", "/**", pattern.strip()).rstrip("/\\")
+        wider = re.sub(r"\*+", "**", wider)
+        deeper = {*self._matching(wider), *self._matching(f"{wider}/**")} - set(matched)
+        doubt = f"is not matched by '{pattern}', where * stays within a folder. Write ** to keep it"
+        self._add(sorted(deeper), doubt, is_certain=False)
+        return bool(deeper)
 
     def _matching(self, pattern: str) -> list[int]:
         return self._catalogue.matching(pattern) if pattern.strip() else []

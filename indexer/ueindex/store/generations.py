@@ -1,16 +1,18 @@
 """Keeps one sound index on disk, whatever crashes and whoever else has it open.
 
-DuckDB lets a file have one writer or many readers. Our own commands take turns through a lock
-file. When another program holds the index, we carry on in a copy, a new generation, and move it
-back to the index's own name once that is free.
+DuckDB lets a file have one writer or many readers. Our commands hold a lock file while they write
+or attach, and none while they read. When a reader holds the index for long, a writer carries on
+in a copy, a new generation, and moves it back to the index's own name once that is free.
 """
 
+import glob
 import os
 import re
 import shutil
+import time
 import zlib
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -18,7 +20,7 @@ from ueindex.errors import StoreError
 from ueindex.reporter import Reporter
 from ueindex.store import manifest as manifests
 from ueindex.store import schema
-from ueindex.store.location import Location
+from ueindex.store.location import SCRATCH, Location
 from ueindex.store.manifest import Manifest, seal_of
 from ueindex.version import __version__
 
@@ -27,14 +29,26 @@ if TYPE_CHECKING:
     from ueindex.store.writer import Writer
 
 _FORMAT = f"{__version__}/{zlib.crc32(str(schema.create_statements()).encode())}"
+_BYTES_PER_SECOND = 200e6
+_DAY_SECONDS = 86_400
 
 
 class Store:
-    """Every method needs the location's lock to be held."""
+    """Every other method needs `locked` to be held."""
 
     def __init__(self, location: Location, root: Path, reporter: Reporter) -> None:
         self.location, self._root, self.reporter = location, str(root), reporter
         self._home = location.file
+
+    def locked(self) -> AbstractContextManager[None]:
+        return self.location.locked(self.reporter)
+
+    def resume(self, manifest: Manifest) -> Manifest:
+        """For a reader that has taken the lock again: the index now, with the packages it had."""
+        current = self.current(quiet=True)
+        if current is None or current.revision != manifest.revision:
+            raise Superseded
+        return current
 
     def current(self, *, quiet: bool = False) -> Manifest | None:
         """None if the index has to be built. Says why, if there was one."""
@@ -65,16 +79,12 @@ class Store:
         if manifest := manifests.load(self.location.manifest):
             manifests.save(self.location.manifest, manifest._replace(seal=[0]))
 
-    def adopt(self, other: "Store", manifest: Manifest) -> Manifest:
-        """Start as a copy of another store."""
-        try:
-            shutil.copyfile(other._file(manifest), self._home)
-        except OSError as error:
-            raise self.location.unwritable(error) from None
-        return manifest._replace(file=self._home.name, seal=seal_of(self._home))
-
     def _file(self, manifest: Manifest) -> Path:
         return self._home.with_name(manifest.file)
+
+    def _copy_seconds(self, manifest: Manifest) -> float:
+        """About what a copy would take. Until then, waiting for a reader to finish is cheaper."""
+        return min(manifest.seal[0] / _BYTES_PER_SECOND, 2) if manifest.seal else 0
 
     def _new_generation(self) -> Path:
         return self._home.with_name(f"{self._home.name}.{os.urandom(4).hex()}.generation")
@@ -88,13 +98,18 @@ class Store:
         from ueindex.sql import errors
         from ueindex.store import database
 
-        try:
-            database.attach(connection, self._file(manifest), write=write)
-        except duckdb.Error as error:
-            if not errors.is_held(error):
-                raise Unusable(self._home) from error
-        else:
-            return manifest
+        give_up = time.monotonic() + self._copy_seconds(manifest)
+        while True:
+            try:
+                database.attach(connection, self._file(manifest), write=write)
+            except duckdb.Error as error:
+                if not errors.is_held(error):
+                    raise Unusable(self._home) from error
+            else:
+                return manifest
+            if time.monotonic() > give_up:
+                break
+            time.sleep(0.02)
         copy = self._new_generation()
         with suppress(OSError):
             shutil.copyfile(self._file(manifest), copy)
@@ -142,7 +157,7 @@ class Store:
         file = self._new_generation()
         database.attach(connection, file, write=True)
         connection.execute(f"USE {database.INDEX}; BEGIN; {';'.join(schema.create_statements())}")
-        return Manifest(_FORMAT, self._root, file.name, [], {}, [], [], 0, 0, (), ())
+        return Manifest(_FORMAT, self._root, file.name, [], {}, [], [], 0, 0, "", (), ())
 
     def _compacted(
         self, connection: "Connection", manifest: Manifest, base: Manifest | None
@@ -172,6 +187,7 @@ class Store:
         manifest = manifest._replace(file=file.name, seal=seal_of(file))
         manifests.save(self.location.manifest, manifest)
         self._sweep(keep=manifest)
+        self._sweep_scratch()
         return manifest
 
     def _sweep(self, keep: Manifest | None) -> None:
@@ -182,6 +198,13 @@ class Store:
                 with suppress(OSError):
                     Path(f"{old}.wal").unlink(missing_ok=True)
                     old.unlink()
+
+    def _sweep_scratch(self) -> None:
+        """What a command that was killed had spilled."""
+        for folder in self._home.parent.glob(f"{glob.escape(self._home.name)}{SCRATCH}*"):
+            with suppress(OSError):
+                if folder.stat().st_mtime < time.time() - _DAY_SECONDS:
+                    shutil.rmtree(folder)
 
     def _is_held(self, file: Path) -> bool:
         import duckdb
@@ -204,3 +227,7 @@ class Unusable(StoreError):
 
     def __init__(self, file: Path) -> None:
         super().__init__(f"{file}: The index cannot be read. Check the disk, or use --index.")
+
+
+class Superseded(Exception):
+    """Another command has rescanned the index under a question, which must start again."""

@@ -1,4 +1,4 @@
-"""Where an index lives, whose it is, and whose turn it is."""
+"""Where an index lives, whose it is, and its lock."""
 
 import os
 import re
@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from hashlib import blake2b
 from pathlib import Path
-from typing import Final
+from typing import TYPE_CHECKING, Final
 
 from ueindex.errors import StoreError
 from ueindex.project import Project
@@ -15,6 +15,10 @@ from ueindex.project.discovery import long_path
 from ueindex.reporter import Reporter
 from ueindex.store import manifest, schema
 
+if TYPE_CHECKING:
+    from filelock import BaseFileLock
+
+SCRATCH: Final = ".ueindex-scratch-"
 _PATIENCE_SECONDS: Final = 3
 _SURELY_SHORT: Final = 200  # with our suffixes, still under Windows' 260 characters
 
@@ -26,23 +30,28 @@ class Location:
         if len(str(self.file)) > _SURELY_SHORT:
             self.file = Path(long_path(self.file))
         self.manifest = Path(f"{self.file}.ueindex-manifest")
-        self.scratch = Path(f"{self.file}.ueindex-scratch")
+        self._lock: BaseFileLock | None = None
+
+    @property
+    def scratch(self) -> Path:
+        """A new place for DuckDB to spill to, which it makes when needed and removes after."""
+        return Path(f"{self.file}{SCRATCH}{os.urandom(4).hex()}")
 
     @contextmanager
-    def turn(self, reporter: Reporter) -> Iterator[None]:
+    def locked(self, reporter: Reporter) -> Iterator[None]:
         """Wait for other ueindex commands, and keep them waiting. A crash releases the lock."""
         from filelock import FileLock, Timeout
 
         if self.file.is_dir():
             raise StoreError(f"{self.file}: This is a folder. Give --index the name of a file.")
-        lock = FileLock(f"{self.file}.ueindex-lock")
+        lock = self._lock = self._lock or FileLock(f"{self.file}.ueindex-lock")
         try:
             self.file.parent.mkdir(parents=True, exist_ok=True)
             try:
                 lock.acquire(timeout=_PATIENCE_SECONDS, poll_interval=0.01)
             except Timeout:
                 reporter.notice("Waiting for another ueindex command to finish with the index.")
-                lock.acquire()
+                lock.acquire(poll_interval=0.01)
         except OSError as error:
             raise self.unwritable(error) from None
         try:

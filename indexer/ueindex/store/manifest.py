@@ -27,6 +27,8 @@ class Manifest(NamedTuple):
     """Packages replaced since the file was last compacted."""
     compact_size: int
     """Its size just after that, with any details filled in since."""
+    revision: str
+    """Changes whenever the packages or their ids do."""
     folders: Sequence[int]
     digests: Sequence[int]
     """For each of `folders`, the sum of its files' stamps."""

@@ -1,5 +1,6 @@
 """One transaction on the index."""
 
+import os
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Final, NamedTuple
@@ -102,6 +103,7 @@ class Writer:
                GROUP BY lower(package) HAVING count(*) > 1 ORDER BY 1"""
         )
         self.manifest = self.manifest._replace(
+            revision=os.urandom(8).hex(),
             statuses=dict(statuses.fetchall()),
             collisions=[files for (files,) in collisions.fetchall()],
             folders=folders[0].to_numpy().tolist(),

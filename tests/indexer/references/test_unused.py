@@ -264,3 +264,13 @@ def test_a_mesh_that_only_external_actors_place_is_used(corpus):
 def test_lfs_pointers_make_it_refuse(corpus):
     with pytest.raises(QueryError, match=r"109 packages could not be read.*\n.*LFS pointer"):
         corpus("elementus").unused()
+
+
+def test_a_star_stays_within_a_folder_and_dooms_nothing_below(project):
+    for name in ("A/T_Near", "A/Deep/T_Far", "B/T_Other"):
+        project.asset(f"/Game/{name}")
+    project.configure('[references]\nroots = ["/Game/A/*"]')
+
+    verdicts = [project.open().usage(name)[1] for name in ("T_Near", "T_Far", "T_Other")]
+
+    assert verdicts == ["used", "undecided", "unused"]

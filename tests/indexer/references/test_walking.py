@@ -5,7 +5,7 @@ from corpus import ENGINE_PROJECTS, needs_corpus
 from projects import LFS_POINTER, rows
 from ueindex import ConfigError, QueryError
 from ueindex.references.naming import resolve_asset
-from ueindex.references.outline import outline
+from ueindex_cli.outline import outline
 from ueparse.builder import PackageBuilder
 
 ACTOR = "/Game/__ExternalActors__/L/0/AB/HASH"

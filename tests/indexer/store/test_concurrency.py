@@ -83,3 +83,29 @@ def test_threads_may_share_one_open_index(project):
 
     with ThreadPoolExecutor(4) as threads:
         assert list(threads.map(lambda _: rows(index.sql(WEIGHTS)), range(4))) == [[("A", 1)]] * 4
+
+
+def test_other_commands_go_on_during_a_question(project, cli):
+    project.asset("/Game/B", properties={"Weight": 1})
+    asked = []
+
+    def question(session):
+        if not asked:
+            assert cli("sql", "SELECT 1", cwd=project.root).returncode == 0
+            project.asset("/Game/A", properties={"Weight": 2})
+            assert cli("scan", "--full", cwd=project.root).returncode == 0
+        asked.append(session.rows("SELECT count(*) FROM packages"))
+        return rows(session.arrow(WEIGHTS))
+
+    assert project.open()._workspace.ask(question) == [("A", 2), ("B", 1)]
+    assert asked == [[(1,)], [(2,)]]  # its view stayed whole, until it needed to write
+
+
+def test_what_another_command_read_meanwhile_is_not_stored_twice(project, cli):
+    project.asset("/Game/A", properties={"Weight": 1})
+
+    def question(session):
+        assert cli("sql", WEIGHTS, cwd=project.root).returncode == 0
+        return rows(session.arrow("SELECT path FROM properties WHERE path = 'Weight'"))
+
+    assert project.open()._workspace.ask(question) == [("Weight",)]

@@ -105,5 +105,11 @@ class IndexSource(Source):
             overlay.append(read_all(detail, replaced, jobs))
             files = files[: len(files) - len(replaced)]
         if files and self._manifest:
-            self.connection.execute(f"RESET search_path; DETACH {database.INDEX}")
-            self._attach(fill(detail, files, self._store, self._manifest, jobs, disk))
+            with self._store.locked():
+                self.connection.execute(f"RESET search_path; DETACH {database.INDEX}")
+                manifest = self._store.resume(self._manifest)
+                if manifest.seal != self._manifest.seal:  # another command may have read them
+                    self._attach(manifest)
+                    self.fill(detail, scope)
+                else:
+                    self._attach(fill(detail, files, self._store, manifest, jobs, disk))

@@ -2,15 +2,12 @@
 
 import re
 from collections.abc import Iterable
-from typing import Final
 from unicodedata import normalize
 
 from ueindex.errors import ConfigError, suggestion
 from ueindex.project import Project
+from ueindex.project.patterns import as_regex
 from ueindex.sql.quoting import literal
-
-_WILDCARDS: Final = {"/**/": "/(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
-_PIECE: Final = re.compile(r"/\*\*/|\*\*|.", re.DOTALL)
 
 
 def normalised(pattern: str, project: Project) -> str:
@@ -60,11 +57,4 @@ def _matches(path: str, pattern: str) -> str:
     if not re.search(r"[*?]", folder):
         inside = f"starts_with({path}, {literal(folder + '/')})"
         return inside if folder != pattern else f"{inside} OR {path} = {literal(folder)}"
-    pieces = (_WILDCARDS.get(piece) or _escaped(piece) for piece in _PIECE.findall(pattern))
-    # A pattern that ends in a plain name may name a folder.
-    below = "" if re.search(r"[*?][^/]*$", pattern) else "(?:/.*)?"
-    return f"regexp_full_match({path}, {literal(''.join(pieces) + below)})"
-
-
-def _escaped(letter: str) -> str:
-    return f"\\{letter}" if letter in r"\.+()|^$" else letter
+    return f"regexp_full_match({path}, {literal(as_regex(pattern))})"

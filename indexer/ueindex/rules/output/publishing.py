@@ -22,10 +22,11 @@ def write(result: CheckResult, kind: str, out: TextIO, *, whole: bool = False) -
     """Returns a notice if the destination will not show every finding. `whole` lifts our limits."""
     if kind == "text":
         out.writelines(f"{line}\n" for line in text.lines(result, whole=whole))
-    elif kind in formats.WRITERS:
-        formats.WRITERS[kind](result.findings, out)
-    else:
+        return None
+    if kind not in formats.WRITERS:
         from ueindex.rules.output.ci_formats import WRITERS
 
-        return WRITERS[kind](result, out, whole)
+        if kind in WRITERS:
+            return WRITERS[kind](result, out, whole)
+    formats.writer(kind)(result.findings, out)
     return None

@@ -1,0 +1,33 @@
+"""A table of changes in any format, and what it comes to."""
+
+from typing import NamedTuple, TextIO
+
+import pyarrow as pa
+
+from ueindex import formats
+from ueindex.diff import writing
+from ueindex.diff.comparison import NOT_COMPARABLE
+
+
+class Verdict(NamedTuple):
+    summary: str
+    has_changes: bool
+    not_comparable: list[str]
+    """The packages that changed and could not be read."""
+    doubt: str | None
+    """Why there may be more changes than those shown."""
+
+
+def verdict_of(changes: pa.Table) -> Verdict:
+    assets, doubt = writing.assets_of(changes), writing.doubt_of(changes)
+    unread = [asset.name for asset in assets if asset.head["change"] == NOT_COMPARABLE]
+    return Verdict(writing.summary(assets, doubt), bool(assets), unread, doubt)
+
+
+def write(changes: pa.Table, kind: str, out: TextIO) -> None:
+    if kind in ("text", "markdown"):
+        lines = writing.as_text if kind == "text" else writing.as_markdown
+        assets, doubt = writing.assets_of(changes), writing.doubt_of(changes)
+        out.writelines(f"{line}\n" for line in lines(assets, doubt))
+    else:
+        formats.writer(kind)(changes, out)
