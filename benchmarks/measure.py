@@ -11,8 +11,6 @@ from typing import NamedTuple
 
 import psutil
 
-TOOLS = Path(__file__).resolve().parents[2] / "shared" / "tools"
-
 
 class Timing(NamedTuple):
     seconds: float
@@ -29,7 +27,7 @@ def run(command: Sequence[object], cwd: Path | None = None) -> float:
 
 
 def yardstick(tree: Path) -> float:
-    return run([sys.executable, TOOLS / "yardstick.py", tree])
+    return run([sys.executable, Path(__file__).with_name("yardstick.py"), tree])
 
 
 def in_turn(job: Callable[[], float], tree: Path, rounds: int) -> Timing:

@@ -1,8 +1,9 @@
 """Prints the figures of docs/performance.md, each as a ratio to the yardstick of the same run.
 
-usage: python benchmarks/run.py [SUITE...] [--tree DIR] [--work DIR] [--rounds N]
+usage: python benchmarks/run.py PROJECT... [--suite NAME]... [--work DIR] [--rounds N]
 
-With --tree, times the jobs that change no file on a project of your own.
+The large trees repeat the packages of these projects, and the small jobs run on the first one.
+No project is changed.
 """
 
 import argparse
@@ -26,6 +27,16 @@ import ueparse
 UEINDEX = Path(sys.executable).with_name("ueindex")
 COUNT = 100_000
 FIND = "Type=StaticMesh Triangles>500 LODs<2"
+CONTENT_JOBS = {
+    "A property of `StaticMesh`": ["find", "Type=StaticMesh LightMapResolution>64", "--limit", 10],
+    "Movable lights": ["find", "IsA=LightComponent Mobility=Movable", "--limit", 10],
+    **{
+        f"`{table}`": ["sql", f"SELECT count(*) FROM {table}"]
+        for table in ("actors", "material_parameters", "gameplay_tags", "texts")
+    },
+    "`grep`": ["grep", "Health"],
+    "Every property": ["sql", "SELECT count(*) FROM properties"],
+}
 TESTS = {
     "Texture2D": "Dimensions.x <= {n} * 1024",
     "StaticMesh": "Triangles < {n} * 9000",
@@ -41,7 +52,7 @@ FIFTY_RULES = "".join(
 
 
 def row(*cells: str) -> None:
-    print("|", " | ".join([*cells, "", "", "", ""][:5]), "|", flush=True)
+    print("|", " | ".join([*cells, *[""] * 3][:4]), "|", flush=True)
 
 
 class Quiet(ueindex.Reporter):
@@ -74,27 +85,27 @@ class Bench:
         self.forget()
         self.scan()
 
-    def report(self, job: str, target: str, timed: Callable[[], float], memory: str = "") -> None:
+    def report(self, job: str, timed: Callable[[], float], memory: str = "") -> None:
         seconds, unit = in_turn(timed, self.unit, self.options.rounds)
-        row(job, f"{seconds:.3f} s", f"{seconds / unit:.2f} Y", target, memory)
+        row(job, f"{seconds:.3f} s", f"{seconds / unit:.2f} Y", memory)
 
-    def cli(self, job, target, *words, before=lambda: None, memory=False) -> None:
+    def cli(self, job, *words, before=lambda: None, memory=False) -> None:
         def timed() -> float:
             before()
             return run(self.command(*words), self.tree)
 
         before()
         peak = peak_memory(self.command(*words))  # also warms whatever a repeat may use
-        self.report(job, target, timed, f"{peak:.0f} MiB" if memory else "")
+        self.report(job, timed, f"{peak:.0f} MiB" if memory else "")
 
-    def api(self, job: str, target: str, call: Callable[[], object]) -> None:
+    def api(self, job: str, call: Callable[[], object]) -> None:
         def timed() -> float:
             started = time.perf_counter()
             call()
             return time.perf_counter() - started
 
         timed()
-        self.report(job, target, timed)
+        self.report(job, timed)
 
     def with_config(self, text: str, work: Callable[[], None]) -> None:
         config = self.tree / "ueindex.toml"
@@ -105,9 +116,13 @@ class Bench:
             config.unlink()
 
 
-def reading(bench: Bench, name: str = "", targets: tuple[str, str] = ("", "")) -> None:
-    bench.cli(f"{name}First scan", targets[0], "scan", before=bench.forget, memory=True)
-    bench.cli(f"{name}Rescan, nothing changed", targets[1], "scan")
+def large(options, count: int = COUNT) -> Path:
+    return trees.repeated(options.work, count, options.projects)
+
+
+def reading(bench: Bench, name: str = "") -> None:
+    bench.cli(f"{name}First scan", "scan", before=bench.forget, memory=True)
+    bench.cli(f"{name}Rescan, nothing changed", "scan")
 
 
 def watching(bench: Bench) -> None:
@@ -115,18 +130,18 @@ def watching(bench: Bench) -> None:
     watcher = threading.Thread(target=lambda: [seen.release() for _ in bench.open().watch(stop)])
     watcher.start()
     seen.acquire()
-    bench.api("A change under `watch`", "1 s", lambda: (trees.edit(bench.tree, 1), seen.acquire()))
+    bench.api("A change under `watch`", lambda: (trees.edit(bench.tree, 1), seen.acquire()))
     stop.set()
     watcher.join()
 
 
 def scan(options) -> None:
-    bench = Bench(trees.repeated(options.work, COUNT), options)
-    reading(bench, targets=("1.9 Y", "0.4 Y"))
-    bench.cli("Rescan, 100 changed", "0.6 Y", "scan", before=lambda: trees.edit(bench.tree))
+    bench = Bench(large(options), options)
+    reading(bench)
+    bench.cli("Rescan, 100 changed", "scan", before=lambda: trees.edit(bench.tree))
     watching(bench)
-    bench.api("Python: `scan(full=True)`", "", lambda: bench.open().scan(full=True))
-    bench.api("Python: `scan()`, nothing changed", "", bench.open().scan)
+    bench.api("Python: `scan(full=True)`", lambda: bench.open().scan(full=True))
+    bench.api("Python: `scan()`, nothing changed", bench.open().scan)
     files = [str(file) for file in (bench.tree / "Content/Copy0").rglob("*.u*")]
     before = psutil.Process().io_counters()
     list(ueparse.read_batches(files))
@@ -136,40 +151,51 @@ def scan(options) -> None:
 
 
 def queries(options) -> None:
-    bench = Bench(trees.repeated(options.work, COUNT), options)
+    bench = Bench(large(options), options)
     bench.fresh()
-    stored = "SELECT count(*) FROM StaticMesh WHERE LightMapResolution > 64"
-    bench.cli("`find`, three conditions", "0.35 Y", "find", FIND, "--no-refresh")
+    bench.cli("`find`, three conditions", "find", FIND, "--no-refresh")
     index = bench.open()
-    bench.api("Python: the same `find`", "0.05 s", lambda: index.find(FIND))
-    bench.cli("`tags Texture2D`", "", "tags", "Texture2D", "--no-refresh")
-    bench.cli("`export`", "2 Y", "export", bench.out / "export", "--no-refresh", memory=True)
-    asked = "sql", stored, "--no-refresh"
-    bench.cli("A stored property of `StaticMesh`, first time", "2 Y", *asked, before=bench.fresh)
-    bench.cli("The same again", "0.35 Y", *asked)
-    every = "sql", "SELECT count(*) FROM properties", "--no-refresh"
-    bench.cli("Every package's properties", "15 Y", *every, before=bench.fresh, memory=True)
+    bench.api("Python: the same `find`", lambda: index.find(FIND))
+    bench.cli("`tags Texture2D`", "tags", "Texture2D", "--no-refresh")
+    bench.cli("`export`", "export", bench.out / "export", "--no-refresh", memory=True)
+    bench.cli("`report`", "report", "-o", bench.out / "report.html", "--no-refresh", memory=True)
+
+
+def contents(options) -> None:
+    """The first answer about what is inside packages, and the same again."""
+    bench = Bench(large(options), options)
     bench.fresh()
-    bench.cli(
-        "`report`", "6 Y", "report", "-o", bench.out / "report.html", "--no-refresh", memory=True
-    )
+    scanned = bench.out / "scanned"
+    shutil.rmtree(scanned, ignore_errors=True)
+    shutil.copytree(bench.index.parent, scanned)
+
+    def unread() -> None:
+        bench.forget()
+        shutil.copytree(scanned, bench.index.parent)
+
+    for job, words in CONTENT_JOBS.items():
+        bench.cli(f"{job}, first time", *words, "--no-refresh", before=unread, memory=True)
+        bench.cli(f"{job}, again", *words, "--no-refresh")
+    row(f"The index, with every property: {bench.index.stat().st_size / 1e6:.0f} MB")
+    job, words = next(iter(CONTENT_JOBS.items()))
+    bench.cli(f"{job}, with every property stored", *words, "--no-refresh")
 
 
 def references(options) -> None:
     bench = Bench(trees.connected(options.work, COUNT), options)
     bench.fresh()
-    bench.cli("`refs`", "0.6 Y", "refs", "A0000001", "--no-refresh")
-    bench.cli("`why`", "0.6 Y", "why", "A0000001", "A0077777", "--no-refresh")
-    bench.cli("`size ASSET`", "", "size", "A0000001", "--no-refresh")
-    bench.cli("`unused`", "1.5 Y", "unused", "--no-refresh")
-    bench.cli("Cycles", "1.5 Y", "sql", "SELECT count(*) FROM hard_cycles", "--no-refresh")
+    bench.cli("`refs`", "refs", "A0000001", "--no-refresh")
+    bench.cli("`why`", "why", "A0000001", "A0077777", "--no-refresh")
+    bench.cli("`size ASSET`", "size", "A0000001", "--no-refresh")
+    bench.cli("`unused`", "unused", "--no-refresh")
+    bench.cli("Cycles", "sql", "SELECT count(*) FROM hard_cycles", "--no-refresh")
 
 
 def rules(options) -> None:
-    bench = Bench(trees.repeated(options.work, COUNT), options)
+    bench = Bench(large(options), options)
     bench.fresh()
     only = "[check]\ndisable = ['references', 'packages']\n"
-    fifty = "`check`, 50 rules over tags", "1.5 Y", "check", "--no-refresh"
+    fifty = "`check`, 50 rules over tags", "check", "--no-refresh"
     bench.with_config(only + FIFTY_RULES, lambda: bench.cli(*fifty))
 
     def git(*words: object) -> None:
@@ -184,40 +210,43 @@ def rules(options) -> None:
         git("rm", "--cached", *staged)
         git("commit", "-m", "Start")
         git("add", *staged)
-    bench.cli("`check --staged`, 20 assets", "0.8 Y", "check", "--staged")
+    bench.cli("`check --staged`, 20 assets", "check", "--staged")
 
 
 def blueprints(options) -> None:
-    unit = trees.repeated(options.work, COUNT)
-    bench = Bench(trees.shaped(options.work, "Blueprints", 5000), options, unit)
+    unit = large(options)
+    bench = Bench(trees.shaped(options.work, "Blueprints", 5000, options.projects), options, unit)
     analysis = "check", "--select", "blueprints"
-    bench.cli(
-        "5,000 Blueprints, first analysis", "30 Y", *analysis, before=bench.fresh, memory=True
-    )
-    bench.cli("The same again", "1.5 Y", *analysis)
+    bench.cli("5,000 Blueprints, first analysis", *analysis, before=bench.fresh, memory=True)
+    bench.cli("The same again", *analysis)
 
 
 def small(options) -> None:
-    bench = Bench(trees.CORPUS / "gas-documentation", options, trees.repeated(options.work, COUNT))
-    bench.report("`--help`", "0.2 s", lambda: run([UEINDEX, "--help"]))
-    reading(bench, "249 packages: ")
-    asked = [["find", FIND], ["check"], ["refs", "BP_HeroCharacter"], ["unused"], ["size"]]
-    asked += [["graph", "BP_HeroCharacter"], ["export", bench.out / "small"]]
-    for words in [*asked, ["report", "-o", bench.out / "small.html"]]:
-        bench.cli(f"249 packages: `{words[0]}`", "0.5 s" if words[0] == "find" else "", *words)
+    bench = Bench(options.projects[0], options, large(options))
+    bench.report("`--help`", lambda: run([UEINDEX, "--help"]))
+    reading(bench, "Small: ")
     index = bench.open(refresh=True)
-    bench.api("249 packages, Python: `find`", "", lambda: index.find(FIND))
-    bench.api("249 packages, Python: `check`", "", index.check)
+    largest = "SELECT package FROM Blueprint ORDER BY file_size DESC LIMIT 1"
+    blueprint = index.sql(largest)["package"][0].as_py()
+    asked = [["find", FIND], ["check"], ["refs", blueprint], ["unused"], ["size"]]
+    asked += [["graph", blueprint], ["export", bench.out / "small"]]
+    for words in [*asked, ["report", "-o", bench.out / "small.html"]]:
+        bench.cli(f"Small: `{words[0]}`", *words)
+    bench.api("Small, Python: `find`", lambda: index.find(FIND))
+    bench.api("Small, Python: `check`", index.check)
 
 
 def shapes(options) -> None:
     for shape in ("external actors", "Blueprints", "one flat folder"):
-        reading(Bench(trees.shaped(options.work, shape, COUNT), options), f"100,000, {shape}: ")
+        reading(
+            Bench(trees.shaped(options.work, shape, COUNT, options.projects), options),
+            f"100,000, {shape}: ",
+        )
 
 
 def cold(options) -> None:
     """Needs root on Linux, to empty the page cache."""
-    bench = Bench(trees.shaped(options.work, "real copies", 30_000), options)
+    bench = Bench(trees.shaped(options.work, "real copies", 30_000, options.projects), options)
 
     def chill() -> None:
         bench.forget()
@@ -233,37 +262,30 @@ def cold(options) -> None:
 
 
 def million(options) -> None:
-    bench = Bench(trees.repeated(options.work, 10 * COUNT), options)
-    reading(bench, "1,000,000: ", ("12 x 100,000; 1,536 MiB", ""))
+    bench = Bench(large(options, 10 * COUNT), options)
+    reading(bench, "1,000,000: ")
     for words in (
         ["find", FIND],
         ["export", bench.out / "million"],
         ["check", "--format", "jsonl"],
     ):
-        bench.cli(f"1,000,000: `{words[0]}`", "", *words, "--no-refresh", memory=True)
+        bench.cli(f"1,000,000: `{words[0]}`", *words, "--no-refresh", memory=True)
 
 
-USUAL = [scan, queries, references, rules, blueprints, small]
+USUAL = [scan, queries, contents, references, rules, blueprints, small]
 SUITES = {suite.__name__: suite for suite in [*USUAL, shapes, cold, million]}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(usage=__doc__)
-    parser.add_argument(
-        "suites", nargs="*", help=f"of: {', '.join(SUITES)}; default: the first six"
-    )
-    parser.add_argument("--tree", type=Path)
+    parser.add_argument("projects", nargs="+", type=lambda text: Path(text).resolve())
+    parser.add_argument("--suite", action="append", choices=SUITES, help="default: the first seven")
     parser.add_argument("--work", type=Path, default=Path(tempfile.gettempdir(), "ueindex-bench"))
     parser.add_argument("--rounds", type=int, default=5)
     options = parser.parse_args()
-    print("| Job | Time | Ratio | Target | Peak memory |\n|---|--:|--:|---|--:|")
-    if options.tree:
-        bench = Bench(options.tree.resolve(), options)
-        reading(bench)
-        bench.cli("`find`, three conditions", "", "find", FIND, "--no-refresh")
-    else:
-        for suite in [SUITES[name] for name in options.suites] or USUAL:
-            suite(options)
+    print("| Job | Time | Ratio | Peak memory |\n|---|--:|--:|--:|")
+    for suite in [SUITES[name] for name in options.suite or ()] or USUAL:
+        suite(options)
 
 
 if __name__ == "__main__":

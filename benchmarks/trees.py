@@ -1,16 +1,16 @@
-"""Builds the trees that are timed. Each is kept, so a second run starts at once."""
+"""Builds the trees that are timed, from real projects. Each is kept for the next run."""
 
 import os
 import shutil
 import sys
-from collections.abc import Callable
+import zlib
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from measure import TOOLS, run
+from measure import run
 
 import ueparse
 
-CORPUS = TOOLS.parent / "corpus"
 EDITABLE = "Content/Editable"
 
 
@@ -23,18 +23,41 @@ def _kept(folder: Path, build: Callable[[Path], object]) -> Path:
     return folder
 
 
-def repeated(work: Path, count: int) -> Path:
-    """The standard tree, in which 100 files are real copies that may be edited."""
+def _packages(projects: Sequence[Path]) -> dict[Path, Path]:
+    """Each package, by a path that is its own among those of all the projects."""
+    return {
+        Path(project.name, file.relative_to(project / "Content")): file
+        for project in projects
+        for file in sorted((project / "Content").rglob("*"))
+        if file.suffix in (".uasset", ".umap")
+    }
+
+
+def _named(work: Path, kind: str, count: int, projects: Sequence[Path]) -> Path:
+    return work / f"{kind.replace(' ', '-')}-{count}-{zlib.crc32(str(projects).encode()):08x}"
+
+
+def repeated(work: Path, count: int, projects: Sequence[Path]) -> Path:
+    """The projects again and again as hard links, and 100 real copies that may be edited."""
 
     def build(folder: Path) -> None:
-        run([sys.executable, TOOLS / "make_tree.py", folder, count - 100])
-        sources = sorted((folder / "Content/Copy0").rglob("*.uasset"))[::8][:100]
-        for number, source in enumerate(sources):
-            target = folder / EDITABLE / str(number) / source.name
-            target.parent.mkdir(parents=True)
-            shutil.copyfile(source, target)
+        packages = list(_packages(projects).items())
+        for number in range(count - 100):
+            copy, position = divmod(number, len(packages))
+            inner, source = packages[position]
+            target = folder / f"Content/Copy{copy}" / inner
+            target.parent.mkdir(parents=True, exist_ok=True)
+            if copy:
+                os.link(folder / "Content/Copy0" / inner, target)
+            else:
+                shutil.copyfile(source, target)
+        for number in range(100):
+            source = packages[number * len(packages) // 100][1]
+            (folder / EDITABLE / str(number)).mkdir(parents=True)
+            shutil.copyfile(source, folder / EDITABLE / str(number) / source.name)
+        (folder / "Tree.uproject").write_text("{}")
 
-    return _kept(work / f"repeated-{count}", build)
+    return _kept(_named(work, "repeated", count, projects), build)
 
 
 def edit(tree: Path, count: int = 100) -> list[Path]:
@@ -49,11 +72,13 @@ def connected(work: Path, count: int) -> Path:
     return _kept(work / f"connected-{count}", lambda to: run([sys.executable, script, to, count]))
 
 
-def _sound(wanted: Callable[[Path, ueparse.PackageFile], bool]) -> list[Path]:
+def _sound(
+    projects: Sequence[Path], wanted: Callable[[Path, ueparse.PackageFile], bool]
+) -> list[Path]:
     found = []
-    for file in sorted(CORPUS.rglob("*.uasset")):
+    for file in _packages(projects).values():
         try:
-            if "versions" not in file.parts and wanted(file, ueparse.read(file)):
+            if file.suffix == ".uasset" and wanted(file, ueparse.read(file)):
                 found.append(file)
         except ueparse.AssetError:
             continue
@@ -75,10 +100,12 @@ SHAPES = {
 }
 
 
-def shaped(work: Path, shape: str, count: int) -> Path:
+def shaped(work: Path, shape: str, count: int, projects: Sequence[Path]) -> Path:
     def build(folder: Path) -> None:
         wanted, name_of = SHAPES[shape]
-        sources = _sound(wanted)
+        sources = _sound(projects, wanted)
+        if not sources:
+            raise SystemExit(f"These projects have no packages for the tree of {shape}.")
         for number in range(count):
             target = folder / "Content" / f"{name_of(number)}.uasset"
             target.parent.mkdir(parents=True, exist_ok=True)
@@ -87,4 +114,4 @@ def shaped(work: Path, shape: str, count: int) -> Path:
             else:
                 os.link(folder / "Content" / f"{name_of(number % len(sources))}.uasset", target)
 
-    return _kept(work / f"{shape.replace(' ', '-')}-{count}", build)
+    return _kept(_named(work, shape, count, projects), build)

@@ -10,7 +10,6 @@ from ueindex.project import Project
 from ueindex.user_names import Mask
 
 if TYPE_CHECKING:
-
     from ueindex.workspace import Workspace
 
 _INSIDE: Final = re.compile(r"(?!\.\./|/|.:).+")
