@@ -19,6 +19,7 @@ from ueindex.references import tables as reference_tables
 from ueindex.report.results import DEFAULT_NAME, THUMBNAIL_MEGABYTES, Report
 from ueindex.reporter import Reporter
 from ueindex.scan.refresh import ScanSummary
+from ueindex.views import tables as view_tables
 from ueindex.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -33,7 +34,12 @@ if TYPE_CHECKING:
 
 __all__ = ["TABLES", "CheckResult", "Index", "ScanSummary", "Verdict"]
 
-TABLES: Final = (*query_tables.TABLES, *reference_tables.TABLES, *blueprint_tables.TABLES)
+TABLES: Final = (
+    *query_tables.TABLES,
+    *reference_tables.TABLES,
+    *blueprint_tables.TABLES,
+    *view_tables.TABLES,
+)
 
 
 class Index:

@@ -1,0 +1,1 @@
+"""Tables that say what stored objects mean, such as placed actors. A small file each."""
