@@ -20,7 +20,7 @@ from ueindex.rules.findings import (
 
 MOST_FINDINGS: Final = 100_000
 _ROOM: Final = 4 * MEGABYTE
-_CAUSE: Final = "message"
+_CAUSE: Final = "cause"
 """The findings of a rule that agree in this are shown as one, with a count."""
 
 
@@ -137,6 +137,7 @@ class Findings:
             self._session,
             f"""SELECT rule, severity, outcome = 'unknown' AS unknown, baselined, row, alike,
                        if(alike > 1, cause_id, NULL) AS cause,
+                       if(alike > 1, shown({_CAUSE}), NULL) AS heading,
                        drawing, if(drawing IS NULL, NULL, shown(key)) AS key,
                        {", ".join(f"shown({name}) AS {name}" for name in names)},
                        [shown(step) FOR step IN chain IF step IS NOT NULL] AS chain

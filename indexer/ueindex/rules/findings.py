@@ -36,6 +36,7 @@ class Finding(Struct, frozen=True):
     node: Annotated[str | None, Meta(description="The node in that graph.")]
     chain: Annotated[list[str] | None, Meta(description="The calls that lead to the fault.")]
     committer: Annotated[str | None, Meta(description="Who last changed the file, if asked for.")]
+    cause: Annotated[str, Meta(description="What it shares with the findings that one fix ends.")]
 
 
 COLUMNS: Final = {
@@ -135,8 +136,8 @@ class CheckResult:
     @property
     def exit_code(self) -> int:
         """0: nothing to object to. 1: findings. 2: some packages could not be read."""
-        found = (rule for rule in self.rules if rule.counts.failed or rule.counts.unknown)
-        return 2 if self.unreadable else int(any(self.fails(rule.severity) for rule in found))
+        found = self.table["severity"].unique().to_pylist() if self.table else []
+        return 2 if self.unreadable else int(any(map(self.fails, found)))
 
     @property
     def passed(self) -> bool:

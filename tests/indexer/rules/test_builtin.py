@@ -161,7 +161,7 @@ def test_the_config_turns_rules_on_and_off_and_replaces_them(project, rule):
         "mesh-uvs": "warning",
         **dict.fromkeys(["missing-reference", "missing-soft-reference", "redirector"], "note"),
     }
-    assert [m for m in project.notices.messages if "audio-sample-rate, mesh-uvs" in m]
+    assert project.notices.messages == []  # to have no sounds is no fault
 
 
 def test_an_exception_can_name_what_is_referred_to(project):

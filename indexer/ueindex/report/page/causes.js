@@ -75,11 +75,11 @@ function causeBlock(key, found, { withRule, isWhole }, withReason) {
     h(
       "header",
       null,
-      h("h3", null, withRule && ruleBadge(first), first.message),
+      h("h3", null, withRule && ruleBadge(first), first.heading),
       h("span.amount.push", null, causeCount(found, isWhole)),
     ),
     withReason && reasonOf(first.rule),
-    assetList(`${key} cause ${first.cause}`, found, { heading: first.message }, EXAMPLES),
+    assetList(`${key} cause ${first.cause}`, found, { heading: first.heading }, EXAMPLES),
     isWhole && unlistedNote(first.alike - found.length),
   );
 }

@@ -121,15 +121,22 @@ class Evaluation:
             with rule.blamed("query" if rule.spec.require is None else "require"):
                 checked, skipped, findings = judge.counts()
                 if findings:
-                    self._session.execute(
-                        f"""INSERT INTO {FINDINGS} BY NAME
-                            SELECT {literal(rule.id)} AS rule, '{rule.severity}' AS severity, *
-                            FROM ({judge.findings()})"""
-                    )
+                    self._record(rule, judge.findings())
                     self._advise(rule, class_name)
         counts = Counts(checked=checked, skipped=skipped)
         not_run = self._not_run.get(rule)
         return RuleResult(rule.id, rule.severity, rule.spec.reason, counts, not_run, class_name)
+
+    def _record(self, rule: LoadedRule, findings: str) -> None:
+        optional = "SELECT NULL::VARCHAR AS cause, false AS is_note WHERE false"
+        lack = "if(outcome = 'unknown', 'Cannot be judged without ' || missing, NULL)"
+        self._session.execute(
+            f"""INSERT INTO {FINDINGS} BY NAME
+                SELECT {literal(rule.id)} AS rule,
+                       if(is_note, 'note', '{rule.severity}') AS severity,
+                       coalesce(cause, {lack}, message) AS cause, * EXCLUDE (cause, is_note)
+                FROM (FROM ({findings}) UNION ALL BY NAME {optional})"""
+        )
 
     def _advise(self, rule: LoadedRule, class_name: str | None) -> None:
         """End the message of each unknown with its remedy."""
@@ -152,9 +159,7 @@ class Evaluation:
                 self._point_out_mounts(rule)
             elif result.counts.checked:
                 self._point_out_paths(rule)
-            elif rule.is_built_in:
-                idle.setdefault("there is no such asset to check", []).append(rule.id)
-            else:
+            elif not rule.is_built_in:  # one of ours has no typo to point out
                 skipped = result.counts.skipped
                 cause = f"it skips all {skipped:,} in its scope" if skipped else _NOTHING_TO_CHECK
                 self._session.notice(f"The rule {rule.id} matches no asset: {cause}.")
@@ -184,7 +189,7 @@ class Evaluation:
         self._session.rows(
             f"""INSERT INTO {FINDINGS} BY NAME
                 SELECT '{UNREADABLE}' AS rule, 'error' AS severity, 'unknown' AS outcome, package,
-                       file, problem AS message, status AS missing
+                       file, problem AS message, problem AS cause, status AS missing
                 FROM (SELECT *, lower(package) AS path FROM package_rows WHERE status <> 'ok')
                 WHERE {self._scope.allows("path")} AND ({wanted} OR ends_with(file, '/'))"""
         )

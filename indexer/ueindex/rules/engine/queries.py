@@ -19,7 +19,7 @@ from ueindex.sql.statement import Statement
 from ueindex.sql.tree import as_sql, combines_rows
 
 _CARRIED: Final = ("package", "file", "key", "graph", "node", "missing")
-_MEANINGFUL: Final = (*_CARRIED, "chain", "outcome", "related", "message")
+_MEANINGFUL: Final = (*_CARRIED, "chain", "outcome", "related", "message", "_cause", "_is_note")
 _PACKAGE_OR_FOLDER: Final = r"/([^\\:]*/)?[^/.\\:]*"
 
 
@@ -146,6 +146,10 @@ class WholeQuery:
         carried = [f"found.{name}::VARCHAR AS {name}" for name in _CARRIED if name in self._types]
         if "missing" not in self._types:
             carried.append("NULL::VARCHAR AS missing")
+        if "_cause" in self._types:
+            carried.append("nullif(found._cause::VARCHAR, '') AS cause")
+        if "_is_note" in self._types:
+            carried.append("coalesce(found._is_note::BOOLEAN, false) AS is_note")
         if "chain" in self._types:
             carried.append(f"{self._as_list('chain')} AS chain")
         self._rows = session.temporary(

@@ -1,41 +1,86 @@
 """A check's result for people to read."""
 
 import textwrap
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, Final
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import TYPE_CHECKING, Final, NamedTuple
 
 from ueindex.formats import printable, rows
 from ueindex.reporter import count_of
 from ueindex.rules.advice import ANCESTRY, remedy
-from ueindex.rules.findings import UNREADABLE, CheckResult, Finding
+from ueindex.rules.findings import UNREADABLE, CheckResult, Finding, RuleResult
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
-_FAILURES_SHOWN: Final = 50
-_NAMES_SHOWN: Final = 5
+_TWO_SCREENS: Final = 46
+_LINES_PER_RULE: Final = 8
+"""Many rules take more than two screens, or each would be a bare heading."""
+_SCREEN_WIDTH: Final = 120
 _WIDTH: Final = 100
+_EXAMPLES: Final = 3
+_NAMES_SHOWN: Final = 5
+_NOTES_BESIDE_FAULTS: Final = 3
 
 
-def lines(result: CheckResult, *, whole: bool = False) -> Iterator[str]:
-    """A heading for each rule, a line for each failure, a paragraph for each missing value."""
+class _Block(NamedTuple):
+    """What is printed of one cause. `brief` serves where `full` has no room."""
+
+    findings: int
+    full: list[str]
+    brief: list[str]
+
+
+@dataclass
+class _Listing:
+    """The failures or the unknowns of one rule at one severity."""
+
+    heading: list[str]
+    blocks: list[_Block]
+    findings: int
+    causes: int
+    shown: int = 1
+
+    def lines(self, *, is_brief: bool) -> list[str]:
+        blocks = self.blocks[: self.shown]
+        lines = [line for block in blocks for line in (block.brief if is_brief else block.full)]
+        if rest := self.findings - sum(block.findings for block in blocks):
+            causes = self.causes - len(blocks)
+            of_causes = f", of {count_of(causes, 'cause')}" if causes < rest else ""
+            lines.append(f"  and {rest:,} more{of_causes} (--all shows them)")
+        return self.heading + lines
+
+
+def lines(result: CheckResult, *, whole: bool = False) -> list[str]:
+    """A heading for each rule, and each cause once, the commonest first."""
     if result.table is None:
-        return
-    rules, shown = {rule.id: rule for rule in result.rules}, None
-    for first, group in _groups(result.table):
-        if first.rule != shown:
-            yield from [""] if shown else []
-            shown, rule = first.rule, rules.get(first.rule)
-            failed, unknown = (rule.counts.failed, rule.counts.unknown) if rule else (0, 0)
-            parts = [f"{n:,} {word}" for n, word in ((failed, "failed"), (unknown, "unknown")) if n]
-            tally = ", ".join(parts) or count_of(result.unreadable, "package")
-            yield f"{first.severity}: {first.rule} ({tally})"
-            yield from _paragraph(rule.reason if rule and rule.reason else "")
-        if first.outcome == "failed" or first.missing is None or first.rule == UNREADABLE:
-            most = _NAMES_SHOWN if first.rule == UNREADABLE else _FAILURES_SHOWN
-            yield from _listed(group, len(group) if whole else most)
-        else:
-            yield from _unknowns(first, group, whole, rules[first.rule].class_name)
+        return []
+    listings = list(_listings(result, result.table, whole))
+    room = max(_TWO_SCREENS, _LINES_PER_RULE * sum(bool(each.heading) for each in listings))
+
+    def text(*, is_brief: bool) -> list[str]:
+        return [line for each in listings for line in each.lines(is_brief=is_brief)][1:]
+
+    def fits(*, is_brief: bool) -> bool:
+        return sum(1 + len(line) // _SCREEN_WIDTH for line in text(is_brief=is_brief)) <= room
+
+    if whole:
+        for each in listings:
+            each.shown = each.causes
+        return text(is_brief=False)
+    # Rules take turns, so that a noisy one hides no other.
+    growing = list(listings)
+    while growing:
+        each = growing.pop(0)
+        if each.shown < len(each.blocks):
+            each.shown += 1
+            if fits(is_brief=True):
+                growing.append(each)
+            else:
+                each.shown -= 1
+    return text(is_brief=not fits(is_brief=False))
 
 
 def summary(result: CheckResult) -> str:
@@ -71,41 +116,87 @@ def in_full(finding: Finding) -> str:
     return text + (f" (last committed by {finding.committer})" if finding.committer else "")
 
 
-def _groups(table: "pa.Table") -> Iterator[tuple[Finding, "pa.Table"]]:
-    """The table is sorted, so each group is a slice, and only what is shown is converted."""
-    import pyarrow.compute as pc
+def _listings(result: CheckResult, table: "pa.Table", whole: bool) -> Iterator[_Listing]:
+    """Only the findings that may be shown are converted."""
+    rules = {rule.id: rule for rule in result.rules}
+    parts: dict[tuple[str, str, str], dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
+    columns = table.select(["severity", "rule", "outcome", "missing", "cause"])
+    for at, (severity, name, outcome, missing, cause) in enumerate(rows(columns)):
+        # All that is unknown of ancestry is one cause, however many classes it concerns.
+        is_ancestry = outcome == "unknown" and (missing or "").startswith(ANCESTRY)
+        parts[severity, name, outcome][ANCESTRY if is_ancestry else cause].append(at)
+    counts = Counter({part: sum(map(len, causes.values())) for part, causes in parts.items()})
+    has_faults = any(severity != "note" for severity, _, _ in parts)
+    for (severity, name, outcome), causes in parts.items():
+        failed, unknown = counts[severity, name, "failed"], counts[severity, name, "unknown"]
+        is_first = outcome == "failed" or not failed
+        heading = _heading(severity, rules.get(name), failed, unknown) if is_first else []
+        most = _NOTES_BESIDE_FAULTS if has_faults and severity == "note" else _TWO_SCREENS
+        groups = sorted(causes.values(), key=len, reverse=True)[: None if whole else most]
+        # A few more than are shown, since one package may have several.
+        samples = [group[: None if whole else _TWO_SCREENS] for group in groups]
+        found = (Finding(*row) for row in rows(table.take([n for s in samples for n in s])))
+        blocks = [
+            _block(list(islice(found, len(sample))), len(group), rules.get(name), whole)
+            for group, sample in zip(groups, samples, strict=True)
+        ]
+        yield _Listing(heading, blocks, counts[severity, name, outcome], len(causes))
 
-    # All that is unknown of ancestry makes one group, however many classes it concerns.
-    missing = pc.if_else(pc.starts_with(table["missing"], ANCESTRY), ANCESTRY, table["missing"])
-    parts = table["rule"], table["outcome"], missing
-    keys = pc.binary_join_element_wise(*parts, "\0", null_handling="replace")
-    start = 0
-    for end in pc.run_end_encode(keys.combine_chunks()).run_ends.to_pylist():
-        group, start = table.slice(start, end - start), end
-        yield Finding(*next(rows(group.slice(0, 1)))), group
+
+def _heading(severity: str, rule: RuleResult | None, failed: int, unknown: int) -> list[str]:
+    if rule is None:
+        return ["", f"{severity}: {UNREADABLE} ({count_of(unknown, 'package')})"]
+    parts = [f"{n:,} {word}" for n, word in ((failed, "failed"), (unknown, "unknown")) if n]
+    # A rule's reason is for its severity, and would overstate its notes.
+    reason = rule.reason if severity == rule.severity else None
+    return ["", f"{severity}: {rule.id} ({', '.join(parts)})", *_paragraph(reason or "")]
 
 
-def _listed(group: "pa.Table", most: int) -> Iterator[str]:
-    for finding in (Finding(*row) for row in rows(group.slice(0, most))):
-        place = finding.file if finding.rule == UNREADABLE else finding.package
-        mark = "" if finding.outcome == "failed" or finding.rule == UNREADABLE else "unknown: "
-        yield printable(f"  {place + ': ' if place else ''}{mark}{in_full(finding)}")
-    if len(group) > most:
-        yield f"  and {len(group) - most:,} more (--all shows them)"
+def _block(sample: Sequence[Finding], count: int, rule: RuleResult | None, whole: bool) -> _Block:
+    """`sample` has the first of a cause's `count` findings."""
+    first = sample[0]
+    if rule and first.outcome == "unknown" and first.missing is not None:
+        paragraph = _unknowns(sample, count, whole, rule.class_name)
+        return _Block(count, paragraph, paragraph)
+    mark = "unknown: " if rule and first.outcome == "unknown" else ""
+    if count == 1:
+        line = printable(f"  {': '.join(filter(None, (_place(first), mark + in_full(first))))}")
+        return _Block(count, [line], [line])
+    heading = printable(f"  {mark}{first.cause} ({count_of(count, 'finding')})")
+    examples = [f"    {_example(each)}" for each in sample[: None if whole else _EXAMPLES]]
+    if count > len(examples):
+        examples.append(f"    and {count - len(examples):,} more (--all shows them)")
+    names = [(_place(each) or "the project").rstrip("/").rpartition("/")[2] for each in sample]
+    named = list(dict.fromkeys(names))[:_EXAMPLES]
+    rest = count - sum(name in named for name in names)
+    brief = f"    in {', '.join(named)}" + (f" and {rest:,} more" if rest else "")
+    return _Block(count, [heading, *map(printable, examples)], [heading, printable(brief)])
+
+
+def _place(finding: Finding) -> str | None:
+    return finding.file if finding.rule == UNREADABLE else finding.package
+
+
+def _example(finding: Finding) -> str:
+    """Without the message, if the line above it says the same."""
+    place, text = _place(finding) or "the project", in_full(finding)
+    if finding.message == finding.cause:
+        return place + text.removeprefix(finding.message)
+    return f"{place}: {text}"
 
 
 def _unknowns(
-    first: Finding, group: "pa.Table", whole: bool, class_name: str | None
-) -> Iterator[str]:
-    def few(values: "pa.Array") -> str:
-        shown = values if whole else values.slice(0, _NAMES_SHOWN)
-        rest = f" and {len(values) - len(shown):,} more" if len(shown) < len(values) else ""
-        return ", ".join(value or "the project" for value in shown.to_pylist()) + rest
-
-    missing = few(group["missing"].unique()).replace(f", {ANCESTRY}", ", ")
-    yield from _paragraph(
-        f"{count_of(len(group), 'asset')} cannot be judged without {missing}: "
-        f"{few(group['package'])}. {remedy(first.missing or '', class_name)} "
+    sample: Sequence[Finding], count: int, whole: bool, class_name: str | None
+) -> list[str]:
+    most = None if whole else _NAMES_SHOWN
+    packages = [each.package or "the project" for each in sample[:most]]
+    rest = f" and {count - len(packages):,} more" if count > len(packages) else ""
+    lacks = list(dict.fromkeys(each.missing or "" for each in sample))
+    missing = ", ".join(lacks[:most]).replace(f", {ANCESTRY}", ", ")
+    return _paragraph(
+        f"{count_of(count, 'asset')} cannot be judged without {missing}"
+        f"{' and others' if lacks[:most] != lacks else ''}: "
+        f"{', '.join(packages)}{rest}. {remedy(lacks[0], class_name)} "
         'To let such assets pass, give the rule unknown = "skip".'
     )
 
