@@ -13,5 +13,10 @@ class Reporter:
         """Called as a long task advances; `done == total` ends it."""
 
 
+class Silence(Reporter):
+    def notice(self, message: str) -> None:
+        pass
+
+
 def count_of(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"

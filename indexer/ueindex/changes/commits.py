@@ -49,18 +49,17 @@ class GitChange(Change):
 
     def after(self, rows: Rows | None = None) -> State:
         disk, repository, version = self.disk, self.repository, self._version
-        if version is STAGED:
-            for link in repository.changed_links(STAGED, WORKING, project_folders(disk)):
-                raise QueryError(
-                    f"{link}: It decides which packages the project has, and the change to this "
-                    "link is not staged. Stage that or undo it."
-                )
         if version is not STAGED or rows is None:
             return state_at(disk, repository, version, self._folder, None if rows else ())
         # The index walks every folder, so git need only walk those in doubt.
         with ThreadPoolExecutor(1) as pool:
             listing = pool.submit(repository.list_tracked, self._folder)
             rows("SELECT 1", {})
+        for link in repository.changed_links(STAGED, WORKING, project_folders(disk)):
+            raise QueryError(
+                f"{link}: It decides which packages the project has, and the change to this "
+                "link is not staged. Stage that or undo it."
+            )
         paths = [repository.path_of(file) for file in self.files if is_package(file)]
         known = {"list": str(listing.result()), "prefix": repository.prefix, "changed": paths}
         mismatches = rows(_MISMATCHES, known)

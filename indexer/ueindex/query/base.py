@@ -33,6 +33,8 @@ class BaseSession:
         self.parser = Parser(source.connection)
         self.uses_properties = self.has(PROPERTIES.table)
         """Whether a missing tag is looked for among the stored properties."""
+        self.keeps_order = True
+        """False where nobody sees the order of a table's rows, which then need no sorting."""
         self._said: set[str] = set()
         self._kept: dict[object, object] = {}
         self._numbers = itertools.count()

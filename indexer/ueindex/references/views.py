@@ -25,27 +25,31 @@ def make_missing_references(session: Session) -> None:
     redirects, mounts = redirects_of(session), Mounts(session)
     loaded = f"(SELECT lower(package) FROM package_rows WHERE {mounts.loads('file')})"
     unloaded = f"(SELECT lower(package) FROM package_rows WHERE NOT {mounts.loads('file')})"
-    absent = (session.temporary if redirects else session.view)(
-        f"""FROM dependency_rows
+    absent = session.temporary(
+        f"""FROM (SELECT DISTINCT target FROM dependency_rows)
             WHERE NOT starts_with(target, '/Script/') AND lower(target) NOT IN {loaded}"""
     )
-    names = session.rows(f"SELECT DISTINCT target FROM {absent}") if redirects else []
+    names = session.rows(f"FROM {absent}") if redirects else []
     renamed = session.load(
         {"target": "VARCHAR", "redirected_to": "VARCHAR"},
         [(name, new) for (name,) in names if (new := redirects.apply(name)) is not None],
     )
     sought = "coalesce(redirected_to, target)"
+    targets = session.temporary(
+        f"""SELECT target, {BUILT_DATA.format("target")} AS is_built_data, redirected_to,
+                   {mounts.cause(sought)} AS cause, {mounts.needs_file(sought)} AS for_loaded,
+                   {mounts.is_indexed(sought)} AND lower({sought}) NOT IN {unloaded} AS for_others
+            FROM {absent} LEFT JOIN {renamed} USING (target)
+            WHERE redirected_to IS NULL OR lower(redirected_to) NOT IN {loaded}"""
+    )
     _publish(
         session,
         "missing_references",
-        f"""SELECT package, target, if(hard, 'hard', 'soft') AS kind, in_game,
-                   {BUILT_DATA.format("target")} AS is_built_data, redirected_to,
-                   {mounts.cause(sought)} AS cause
-            FROM {absent} JOIN package_rows USING (package_id) LEFT JOIN {renamed} USING (target)
-            WHERE if({mounts.loads("file")}, {mounts.needs_file(sought)},
-                     {mounts.is_indexed(sought)} AND lower({sought}) NOT IN {unloaded})
-              AND (redirected_to IS NULL OR lower(redirected_to) NOT IN {loaded})
-            ORDER BY package, target, kind""",
+        f"""SELECT package, target, if(hard, 'hard', 'soft') AS kind, in_game, is_built_data,
+                   redirected_to, cause
+            FROM dependency_rows JOIN {targets} USING (target) JOIN package_rows USING (package_id)
+            WHERE if({mounts.loads("file")}, for_loaded, for_others)
+            {"ORDER BY package, target, kind" if session.keeps_order else ""}""",
     )
 
 

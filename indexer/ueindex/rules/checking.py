@@ -45,6 +45,7 @@ class Check:
             raise QueryError(f"fail_on is one of {', '.join(get_args(FailOn))}.")
         self.fail_on = options.fail_on or self.book.settings.fail_on
         self.baseline = self._read_baseline()
+        self.is_shown = True
         self.accepted: dict[int, Entry] = {}
         """What each line of the baseline accepts, as it was found."""
         self.stale: list[int] = []
@@ -74,6 +75,7 @@ class Check:
         session.limit_memory()
         scope = Scope(session, self.book.exclude)
         self.evaluation = Evaluation(session, self.book, scope, is_quiet=change is not None)
+        self.evaluation.has_words = self.is_shown or bool(self.baseline and self.baseline.entries)
         authors = committers.authorship(session, self.rules, change, self._options.author)
         result = CheckResult(self.project.root, self.fail_on, packages=scope.count())
         rules = self.evaluation.run(self.rules, authors)
@@ -116,8 +118,8 @@ class Check:
             and (entry.rule.lower() in chosen or not self._options.select)
         ]
 
-    def findings(self, session: Session, more: Sequence[str] = ()) -> "pa.Table | None":
-        """In order, each with its file, and with `more` columns. None if there are none."""
+    def findings(self, session: Session) -> "pa.Table | None":
+        """In order, each with its file. None if there are none."""
         if not session.rows(f"FROM {FINDINGS} LIMIT 1"):
             return None
         rows = f"""
@@ -125,8 +127,7 @@ class Check:
                 SELECT lower(package) AS path, min(file) AS file FROM package_rows
                 WHERE lower(package) IN (SELECT lower(package) FROM {FINDINGS} WHERE file IS NULL)
                 GROUP BY 1) p ON p.path = lower(if(f.file IS NULL, f.package, NULL))"""
-        if self._options.rewrite_baseline == "update":
-            more = [*more, f"[{ENTRY}] AS entry"]
+        more = [f"[{ENTRY}] AS entry"] if self._options.rewrite_baseline == "update" else []
         return session.table(
             f"""SELECT {", ".join([*COLUMNS, *more])} FROM ({rows})
                 ORDER BY rule <> '{UNREADABLE}', list_position({list(SEVERITIES)}, severity), rule,

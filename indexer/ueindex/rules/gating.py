@@ -3,7 +3,7 @@
 The changed packages answer for all of their findings, old or new.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Final
 
@@ -15,7 +15,7 @@ from ueindex.project.redirects import redirects_in_ini
 from ueindex.project.state import State, is_package
 from ueindex.query.session import Session
 from ueindex.references.mounts import engine_plugins
-from ueindex.reporter import Reporter, count_of
+from ueindex.reporter import Silence, count_of
 from ueindex.rules.checking import Check, Options
 from ueindex.rules.config.loading import RuleBook
 from ueindex.rules.doubts import doubts
@@ -26,7 +26,7 @@ from ueindex.workspace import Workspace
 if TYPE_CHECKING:
     import pyarrow as pa
 
-_SAME: Final = "lower(rule), outcome, lower(package), key, graph, node, missing, tested"
+_SAME: Final = "rule, outcome, package, key, graph, node, missing, tested"
 """What makes a finding the same in two states. Its wording and its file may differ."""
 
 
@@ -91,7 +91,7 @@ class _Gate:
     def _rows(self, query: str, parameters: Mapping[str, object]) -> list[tuple[Any, ...]]:
         disk = State(self._change.disk)
         return self._workspace.ask(
-            lambda session: session.rows(query, parameters), state=disk, reporter=Reporter()
+            lambda session: session.rows(query, parameters), state=disk, reporter=Silence()
         )
 
     def _changed_packages(self) -> set[str]:
@@ -118,8 +118,6 @@ class _Gate:
     def result(self) -> CheckResult:
         check = self._check
         result, findings = self._workspace.ask(self._check_after, state=self._after)
-        if findings is not None and not all(findings["is_ours"].unique().to_pylist()):
-            findings, result.old = self._new_among(findings)
         result.packages = self._count
         if check.baseline:
             entries = check.baseline.entries
@@ -135,31 +133,39 @@ class _Gate:
             tests.append(f"rule = '{UNREADABLE}'")
         if not self._change.is_exact:
             tests += doubts(session, self._check, self._change, self._settings, changed)
-        ours = f"coalesce({' OR '.join(tests)}, false) AS is_ours"
-        return result, self._check.findings(session, [ours, _identity(result)])
+        others = session.temporary(
+            f"""SELECT rowid AS number, {_identity(result)} AS identity FROM {FINDINGS}
+                WHERE NOT coalesce({" OR ".join(tests)}, false)"""
+        )
+        if session.rows(f"FROM {others} LIMIT 1") and (before := self._found_before(session)):
+            # Of findings that are alike, one more than before makes them all new.
+            new = f"""SELECT identity FROM (SELECT identity, 1 AS n FROM {others}
+                                            UNION ALL SELECT *, -1 FROM {before})
+                      GROUP BY 1 HAVING sum(n) > 0"""
+            old = f"SELECT number FROM {others} WHERE identity NOT IN ({new})"
+            ((result.old,),) = session.rows(f"DELETE FROM {FINDINGS} WHERE rowid IN ({old})")
+        if result.old and not self._change.is_exact:
+            session.notice(
+                f"A list has no earlier state, so we take {count_of(result.old, 'finding')} "
+                "elsewhere for old: the project has them without the listed files too."
+            )
+        return result, self._check.findings(session)
 
-    def _new_among(self, findings: "pa.Table") -> "tuple[pa.Table, int]":
-        """Those that the change has to answer for, and how many others there are."""
-        import numpy as np
+    def _found_before(self, session: Session) -> str | None:
+        """A table of the identities of the earlier state's findings, if that can be checked."""
+
+        def question(earlier: Session) -> "pa.Table":
+            return earlier.table(f"SELECT {_identity(check.run(earlier))} FROM {FINDINGS}")
 
         try:
             before = self._change.before(self._after)
             check = self._earlier_check(before.project)
-            old = self._workspace.ask(_identities(check), state=before, reporter=Reporter())
+            return session.store(self._workspace.ask(question, state=before, reporter=Silence()))
         except (ConfigError, ProjectError, QueryError) as error:
-            self._notice(
+            session.notice(
                 f"The project could not be checked as it was, so every finding counts. {error}"
             )
-            return findings, 0
-        is_new = ~np.isin(findings["identity"].to_numpy(), old)
-        kept = findings.filter(is_new | findings["is_ours"].to_numpy())
-        if not self._change.is_exact and len(kept) < len(findings):
-            self._notice(
-                f"A list has no earlier state, so we take "
-                f"{count_of(len(findings) - len(kept), 'finding')} elsewhere "
-                "for old: the project has them without the listed files too."
-            )
-        return kept, len(findings) - len(kept)
+            return None
 
     def _earlier_check(self, project: Project) -> Check:
         """Of the rules that had findings to compare, as far as they existed then."""
@@ -168,6 +174,7 @@ class _Gate:
         select = [name for name in options.select if name.strip().lower() in known]
         earlier = Options(select, options.fail_on, options.baseline)
         check = Check(project, earlier, book)
+        check.is_shown = False
         if options.select and not select:
             check.rules = []
         return check
@@ -183,18 +190,9 @@ class _Gate:
 
 
 def _identity(result: CheckResult) -> str:
-    """SQL. A warning that now fails the check is new, and so is a second finding like a first."""
+    """SQL. A warning that now fails the check is new."""
     failing = [severity for severity in SEVERITIES if result.fails(severity)]
-    same = f"{_SAME}, list_contains({failing}::VARCHAR[], severity)"
-    return f"hash({same}, row_number() OVER (PARTITION BY hash({same}))) AS identity"
-
-
-def _identities(check: Check) -> Callable[[Session], Any]:
-    def question(session: Session) -> Any:
-        query = f"SELECT {_identity(check.run(session))} FROM {FINDINGS}"
-        return session.table(query)[0].to_numpy()
-
-    return question
+    return f"hash({_SAME}, list_contains({failing}::VARCHAR[], severity))"
 
 
 def _content(project: Project, file: Path) -> list[bytes]:

@@ -1,5 +1,6 @@
 """A rule with `require`: a verdict on each asset in its scope."""
 
+from collections.abc import Callable
 from functools import cached_property
 from typing import Final
 
@@ -163,15 +164,18 @@ class Condition:
             FROM (SELECT *, lower(package) AS path FROM ({ASSETS}) WHERE {self._subjects.doubtful})
             WHERE {self.rule.covers("path")} AND {self._scope.allows("path")} AND {descends}"""
 
-    def counts(self) -> tuple[int, int, int]:
+    def run(self, record: Callable[[str], int]) -> tuple[int, int]:
+        """`record` stores the findings. Returns how many assets were checked, and skipped."""
         verdicts = f"SELECT verdict FROM ({self._judged()})"
         if self._subjects.doubtful != "false":
             verdicts += f" UNION ALL SELECT verdict FROM ({self._doubtful()})"
         found = dict(self._session.rows(f"SELECT verdict, count(*) FROM ({verdicts}) GROUP BY 1"))
         findings = found.get("failed", 0) + found.get("unknown", 0)
-        return findings + found.get("passed", 0), found.get("skipped", 0), findings
+        if findings:
+            record(self._findings())
+        return findings + found.get("passed", 0), found.get("skipped", 0)
 
-    def findings(self) -> str:
+    def _findings(self) -> str:
         tested = self._tested("require")
         read = [chain for option in self._trees for chain in self._tested(option)]
         chains = list(dict.fromkeys([*self._shown.values(), *read]))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import partial
 from typing import Final
 
 from ueindex.query.session import Session
@@ -28,7 +29,9 @@ class Evaluation:
     def __init__(self, session: Session, book: RuleBook, scope: Scope, *, is_quiet: bool) -> None:
         """`is_quiet` keeps back the notices on idle rules, which would come with every commit."""
         self._session, self._scope, self._project = session, scope, book.project
-        self._is_quiet = is_quiet
+        self._is_quiet, session.keeps_order = is_quiet, False
+        self.has_words = True
+        """False spares making the messages of findings that nobody will read."""
         self._judges: dict[LoadedRule, Condition | WholeQuery] = {}
         self._not_run: dict[LoadedRule, str] = {}
         columns = ", ".join(f"{name} {kind}" for name, kind in COLUMNS.items())
@@ -119,24 +122,24 @@ class Evaluation:
         class_name = (judge.ancestor or judge.class_name) if isinstance(judge, Condition) else None
         if judge and rule not in self._not_run:
             with rule.blamed("query" if rule.spec.require is None else "require"):
-                checked, skipped, findings = judge.counts()
-                if findings:
-                    self._record(rule, judge.findings())
-                    self._advise(rule, class_name)
+                checked, skipped = judge.run(partial(self._record, rule, class_name))
         counts = Counts(checked=checked, skipped=skipped)
         not_run = self._not_run.get(rule)
         return RuleResult(rule.id, rule.severity, rule.spec.reason, counts, not_run, class_name)
 
-    def _record(self, rule: LoadedRule, findings: str) -> None:
+    def _record(self, rule: LoadedRule, class_name: str | None, findings: str) -> int:
         optional = "SELECT NULL::VARCHAR AS cause, false AS is_note WHERE false"
         lack = "if(outcome = 'unknown', 'Cannot be judged without ' || missing, NULL)"
-        self._session.execute(
+        words = f", coalesce(cause, {lack}, message) AS cause, message" if self.has_words else ""
+        ((count,),) = self._session.rows(
             f"""INSERT INTO {FINDINGS} BY NAME
-                SELECT {literal(rule.id)} AS rule,
-                       if(is_note, 'note', '{rule.severity}') AS severity,
-                       coalesce(cause, {lack}, message) AS cause, * EXCLUDE (cause, is_note)
+                SELECT {literal(rule.id)} AS rule, * EXCLUDE (cause, message, is_note),
+                       if(is_note, 'note', '{rule.severity}') AS severity {words}
                 FROM (FROM ({findings}) UNION ALL BY NAME {optional})"""
         )
+        if count and self.has_words:
+            self._advise(rule, class_name)
+        return int(count)
 
     def _advise(self, rule: LoadedRule, class_name: str | None) -> None:
         """End the message of each unknown with its remedy."""

@@ -1,5 +1,6 @@
 """A rule with `query`: each row is a finding."""
 
+from collections.abc import Callable
 from functools import cached_property
 from typing import Final
 
@@ -129,7 +130,8 @@ class WholeQuery:
         value = ".".join(map(identifier, ["found", root, *fields]))
         return messages.shown(value, None if fields else self._types[root.lower()])
 
-    def counts(self) -> tuple[int, int, int]:
+    def run(self, record: Callable[[str], int]) -> tuple[int, int]:
+        """`record` stores and counts the findings. Returns how many were checked, and skipped."""
         session, rule = self._session, self.rule
         found = (session.temporary if rule.paths else session.view)(self._query)
         path = """lower(found.package::VARCHAR COLLATE "binary")"""
@@ -152,7 +154,9 @@ class WholeQuery:
             carried.append("coalesce(found._is_note::BOOLEAN, false) AS is_note")
         if "chain" in self._types:
             carried.append(f"{self._as_list('chain')} AS chain")
-        self._rows = session.temporary(
+        may_skip = bool(rule.excuses) or rule.spec.unknown == "skip"
+        is_read_once = not may_skip and not any(each.unread for each in self._read)
+        self._rows = (session.view if is_read_once else session.temporary)(
             f"""SELECT {", ".join(carried)}, {self._message} AS message,
                        if({is_unknown}, 'unknown', 'failed') AS outcome,
                        if({is_unknown}, NULL, {self._tested(path)}) AS tested,
@@ -163,18 +167,15 @@ class WholeQuery:
                   AND coalesce({self._scope.allows(path)}, true)"""
         )
         self._add_unread()
-        ((findings, skipped),) = session.rows(
-            f"SELECT count() FILTER (NOT is_skipped), count() FILTER (is_skipped) FROM {self._rows}"
-        )
+        findings = record(f"SELECT * EXCLUDE (is_skipped) FROM {self._rows} WHERE NOT is_skipped")
+        skips = f"SELECT count() FROM {self._rows} WHERE is_skipped"
+        skipped = session.rows(skips)[0][0] if may_skip else 0
         checked = self._scope.count(f"{rule.covers('path')} AND NOT {rule.excused('path')}")
-        return max(checked, findings), skipped, findings
+        return max(checked, findings), skipped
 
     def _as_list(self, name: str) -> str:
         is_list = str(self._types[name]).endswith("]")
         return f"found.{name}::VARCHAR[]" if is_list else f"[found.{name}::VARCHAR]"
-
-    def findings(self) -> str:
-        return f"SELECT * EXCLUDE (is_skipped) FROM {self._rows} WHERE NOT is_skipped"
 
 
 def bind_query(session: Session, query: str) -> duckdb.DuckDBPyRelation:
