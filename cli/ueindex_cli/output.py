@@ -12,7 +12,6 @@ if TYPE_CHECKING:
 
 _GAP: Final = "  "
 _WIDEST_PADDING: Final = 120
-_NARROWEST: Final = 8
 
 
 def stderr(message: str) -> None:
@@ -82,47 +81,15 @@ def print_table(table: "pa.Table") -> None:
 
 
 def _print_fitted(lines: list[list[str]], right: Sequence[bool]) -> None:
-    from rich.cells import cell_len
     from rich.console import Console
 
+    from ueindex_cli.fitting import fitted
+
     console = Console(highlight=False)
-    natural = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
-    least = [
-        width if r else min(width, _NARROWEST) for width, r in zip(natural, right, strict=True)
-    ]
-    widths = _fit(natural, least, console.width)
     mark = "…" if console.encoding.startswith("utf") else "~"
-    for number, line in enumerate(lines):
-        cells = (_sized(*each, mark) for each in zip(line, widths, right, strict=False))
-        text = _GAP.join(cells).rstrip()
-        if number:
-            print(text)
-        else:
-            console.print(text, style="bold", markup=False, emoji=False, soft_wrap=True)
-    if hidden := lines[0][len(widths) :]:
+    heading, *body = fitted(lines, right, console.width, len(_GAP), mark)
+    text = _GAP.join(heading).rstrip()
+    console.print(text, style="bold", markup=False, emoji=False, soft_wrap=True)
+    sys.stdout.writelines(_GAP.join(line).rstrip() + "\n" for line in body)
+    if hidden := lines[0][len(heading) :]:
         stderr(f"No room for: {', '.join(hidden)}. Name fewer columns, or use --format.")
-
-
-def _fit(natural: list[int], least: list[int], room: int) -> list[int]:
-    """Keep the columns that have room at their narrowest, then trim the widest."""
-    count = len(natural)
-    while count > 1 and sum(least[:count]) + len(_GAP) * (count - 1) > room:
-        count -= 1
-    room -= len(_GAP) * (count - 1)
-    for cap in range(min(max(natural), room), 0, -1):
-        widths = [max(min(n, cap), low) for n, low in zip(natural[:count], least, strict=False)]
-        if sum(widths) <= room:
-            return widths
-    return least[:count]
-
-
-def _sized(text: str, width: int, right: bool, mark: str) -> str:
-    """A path keeps its end, which tells it from its neighbours."""
-    from rich.cells import cell_len, set_cell_size
-
-    spare = width - cell_len(text)
-    if spare >= 0:
-        return " " * spare + text if right else text + " " * spare
-    if "/" in text and " " not in text:
-        return mark + set_cell_size(text[::-1], width - 1)[::-1]
-    return set_cell_size(text, width - 1) + mark

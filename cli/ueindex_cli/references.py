@@ -58,6 +58,10 @@ def refs(
     scripts: Annotated[
         bool, typer.Option("--scripts", help="Show C++ modules (/Script) too.")
     ] = False,
+    class_name: Annotated[
+        str | None,
+        typer.Option("--class", metavar="CLASS", help="Keep only this class and its subclasses."),
+    ] = None,
     tag: Annotated[
         str | None,
         typer.Option(
@@ -85,6 +89,7 @@ def refs(
     \b
     Examples:
       ueindex refs BP_Door --depth 3 --hard
+      ueindex refs L_Main --depth 0 --class Texture
       ueindex refs T_Crate_D --reverse --depth 0 --format csv
       ueindex refs /Script/Engine.Character --reverse
       ueindex refs --tag Ability.Jump
@@ -103,6 +108,7 @@ def refs(
         tag=tag,
         row=row,
         repeats=as_tree,
+        class_name=class_name,
     )
     if as_tree:
         from ueindex_cli.outline import outline
@@ -111,7 +117,7 @@ def refs(
         lines = outline(subject, rows, reverse=reverse or is_name)
         sys.stdout.writelines(f"{line}\n" for line in lines)
         if not len(rows):
-            stderr("No references.")
+            stderr(f"No references of class {class_name}." if class_name else "No references.")
     else:
         shown = rows if output or output_format != "table" else _tidy(rows)
         print_result(shown, output_format, output, opened, keep_user_names)

@@ -134,17 +134,19 @@ class Index:
         tag: str | None = None,
         row: str | None = None,
         repeats: bool = False,
+        class_name: str | None = None,
     ) -> "Refs":
         """What an asset refers to or, with `reverse`, what refers to it. No `depth` is no limit.
 
         `tag` finds the users of a gameplay tag, and `row` those of a row of the DataTable `asset`.
         A C++ class, such as `/Script/Engine.Actor`, gives its users.
         Each package has one row; with `repeats`, it has one for each parent.
+        `class_name` keeps that class and its subclasses; with `repeats`, also the way to each.
         """
         from ueindex.references.graph import Filter
         from ueindex.references.refs import Request, refs
 
-        request = Request(asset, tag, row, reverse, depth, scripts, repeats)
+        request = Request(asset, tag, row, reverse, depth, scripts, repeats, class_name)
         wanted = Filter(hard, soft, in_game)
         return self._workspace.ask(
             lambda session: refs(session, request, wanted, self._workspace.jobs)
@@ -325,6 +327,7 @@ class Index:
         from ueindex.blueprints.interpreter.running import Run
 
         def question(session: "Session") -> "RunResult":
+            session.relevant = "false"  # a run tells of what it needs and cannot read
             packages = Packages(session, self.project.root)
             run = Run(packages, asset, calls=calls, seed=seed, trace=trace, max_steps=max_steps)
             return run.result(entry, inputs or {}, variables or {})

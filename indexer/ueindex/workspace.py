@@ -72,7 +72,7 @@ class Workspace:
 
         def attempt(_: bool) -> ScanSummary:
             manifest, summary = refresh(self.project, store, self.reporter, self.jobs, full=full)
-            self._report_collisions(manifest)
+            self._report_collisions(manifest.collisions)
             return summary
 
         with self._store() as store, store.locked():
@@ -124,8 +124,10 @@ class Workspace:
                     opened = self._session(store, manifest, state, reporter or self.reporter)
                     session = stack.enter_context(opened)
                 answer = session.answer(question)
-            if manifest and not reporter:
-                self._report_collisions(manifest)
+                if manifest and manifest.collisions and not reporter:
+                    query = f"SELECT file FROM package_rows WHERE {session.relevant}"
+                    files = {file for (file,) in session.rows(query)}
+                    self._report_collisions([g for g in manifest.collisions if files & set(g)])
             return answer
 
         with self._store() as store:
@@ -219,8 +221,8 @@ class Workspace:
                     raise KeyboardInterrupt from None
                 raise
 
-    def _report_collisions(self, manifest: Manifest) -> None:
-        if groups := manifest.collisions:
+    def _report_collisions(self, groups: Sequence[Sequence[str]]) -> None:
+        if groups:
             named = "; ".join(" and ".join(files) for files in groups[:_COLLISIONS_NAMED])
             self.reporter.notice(
                 f"Files collide on {count_of(len(groups), 'package name')}, and the engine loads "

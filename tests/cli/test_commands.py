@@ -83,7 +83,7 @@ def test_tables_fit_a_terminal(sample):
     lines = re.sub(r"\x1b\[\d*m", "", os.read(ours, 9999).decode()).splitlines()
 
     assert max(map(len, lines)) <= 56
-    assert lines[2].split() == ["…ops/T_Barrel_D", "T_Barrel_D", "Texture2D", "4096x4096", "true"]
+    assert lines[2].split() == ["…Props/…", "T_Barrel_D", "Texture2D", "4096x4096", "true"]
 
 
 def test_results_go_to_files_and_paths_to_pipes(sample, cli):

@@ -36,6 +36,7 @@ class AssetGraphs:
         self.package = resolve_asset(session, asset)
         query = "SELECT package_id, file FROM package_rows WHERE package = ? ORDER BY file"
         number, self.file = session.rows(query, [self.package])[0]
+        session.relevant = f"package_id = {number}"
         try:
             self._stored = ueparse.read(session.path_of(self.file)).package
             blueprints = blueprints_in(self._stored, self.package)

@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING, Final
 
+from ueindex.blueprints.editor_tools import editor_tools
 from ueindex.blueprints.filling import fill
 from ueindex.query.session import Session
 
@@ -45,14 +46,16 @@ def _nodes_in_context(session: Session) -> str:
 
 
 def make_blueprints(session: Session) -> None:
+    tools = session.load({"path": "VARCHAR"}, ([name] for name in editor_tools(session)))
     _define(
         session,
         "blueprints",
-        """SELECT package, name, class, type, parent, interfaces,
+        f"""SELECT package, name, class, type, parent, interfaces,
                   if(b.problem IS NULL, coalesce(graphs, 0), NULL) AS graphs,
                   if(b.problem IS NULL AND is_whole IS NOT false, coalesce(nodes, 0), NULL)
                       AS nodes,
-                  if(b.problem IS NULL, coalesce(variables, 0), NULL) AS variables, b.problem
+                  if(b.problem IS NULL, coalesce(variables, 0), NULL) AS variables, b.problem,
+                  class LIKE 'EditorUtility%' OR lower(package) IN (FROM {tools}) AS is_editor_tool
            FROM blueprint_rows b JOIN package_rows USING (package_id)
            LEFT JOIN (SELECT package_id, count(*) AS graphs, sum(nodes)::BIGINT AS nodes,
                              bool_and(problem IS NULL) AS is_whole

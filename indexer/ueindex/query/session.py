@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 _UNSEEN: Final = "SELECT file, problem FROM packages WHERE status <> 'ok'"
+_KNOWN_OF_EVERY_FILE: Final = {"package", "file", "status", "problem"}
 
 
 class Session(BaseSession):
@@ -38,6 +39,9 @@ class Session(BaseSession):
         self.is_reusable = False
         """Set by a question that leaves only temporary tables in its DuckDB instance."""
         self._made: set[str] = set()
+        self.relevant = "true"
+        """A condition on `package_rows`: those on which the answer depends. A question narrows it,
+        so that notices leave out the unreadable and colliding files that could change nothing."""
         self._renaming = None
         if source.project and (redirects := list(redirects_in_ini(source.project))):
             from ueindex.query.renaming import Renaming
@@ -77,8 +81,9 @@ class Session(BaseSession):
             if errors.is_corrupt(error) and not is_sound(self._connection):
                 raise
             raise QueryError(str(error).strip()) from None
-        unseen = {status: n for status, n in self.statuses.items() if status != "ok"}
-        if unseen:
+        query = f"""SELECT status, count(*) FROM package_rows
+                    WHERE status <> 'ok' AND ({self.relevant}) GROUP BY 1 ORDER BY 1"""
+        if self.statuses.keys() - {"ok"} and (unseen := dict(self.rows(query))):
             kinds = ", ".join(f"{count:,} {status}" for status, count in unseen.items())
             self.notice(
                 f"Could not see inside {count_of(sum(unseen.values()), 'package')} ({kinds}). "
@@ -91,13 +96,17 @@ class Session(BaseSession):
         *earlier, last = split(query)
         for text in earlier:
             self._run(text)  # each alone, since a failure to bind is tried again
-        relation = self._run(last, parameters)
+        relation = self._run(last, parameters, is_alone=not earlier)
         if relation is None:
             relation = self._connection.sql("SELECT true AS done")
         return relation.to_arrow_table()
 
-    def _run(self, query: str, parameters: Parameters = None) -> duckdb.DuckDBPyRelation | None:
+    def _run(
+        self, query: str, parameters: Parameters = None, *, is_alone: bool = False
+    ) -> duckdb.DuckDBPyRelation | None:
         statement = Statement(self.parser, query)
+        if is_alone and not _looks_inside(statement):
+            self.relevant = "false"
         relation = self.bind(statement, parameters)
         unknowns.report(self, self.class_views, statement)
         return relation
@@ -181,3 +190,13 @@ class Session(BaseSession):
         ]
         hint = suggestion(name, known) or " Declare a class under [classes] in ueindex.toml."
         return QueryError(f"There is no table or class named {name}.{hint}")
+
+
+def _looks_inside(statement: Statement) -> bool:
+    """False if it reads no table, or asks of files only what is known without opening them."""
+    if not statement.is_parsed or statement.shadows:
+        return True
+    if [name.lower() for name in statement.tables] != ["packages"]:
+        return bool(statement.tables)
+    names = {chain[-1].lower() for chain in statement.chains}
+    return statement.wants_every_column or not names <= _KNOWN_OF_EVERY_FILE

@@ -39,6 +39,7 @@ def size_of(session: Session, asset: str, in_game: bool) -> Size:
         )
 
     members = f"SELECT node FROM {graph.store(node=reached)}"
+    session.relevant = f"status = 'ok' AND package_id IN ({members})"  # the others are told above
     by_class = f"""SELECT class, count(*) AS packages, sum(size)::BIGINT AS bytes
                    FROM {graph.described(members)} WHERE file IS NOT NULL
                    GROUP BY class ORDER BY bytes DESC, class"""

@@ -43,6 +43,9 @@ def walk(
     adjacency = Adjacency(graph.nodes, near[usable], far[usable])
     deepest = depth or graph.nodes
     parents, levels = _levels(adjacency, starts, deepest, graph.map_of if reverse else None)
+    if not reverse:  # any package may refer to the start, but only these lead on from it
+        followed = graph.store(node=np.flatnonzero((levels != UNREACHED) & (levels < deepest)))
+        graph.session.relevant = f"package_id IN (SELECT node FROM {followed})"
     is_first = parents[far] == near
     is_shown = is_first | ((levels[near] != UNREACHED) & (levels[near] < deepest) & repeats)
     found = _strongest(graph, np.flatnonzero(usable & is_shown), targets)
@@ -137,6 +140,9 @@ def shortest_chain(
     targets, usable = graph.destinations(stop_at=goals), graph.passing(wanted)
     adjacency = Adjacency(graph.nodes, graph.source[usable], targets[usable])
     parents = search(adjacency, starts, goals)
+    reached = f"SELECT node FROM {graph.store(node=np.flatnonzero(parents != UNREACHED))}"
+    # A chain stands whatever is unread, and the lack of one is refused below if that matters.
+    session.relevant = f"status = 'ok' AND package_id IN ({reached})"
     for node in goals:
         if parents[node] != UNREACHED:
             return chain_rows(graph, path_to(parents, node), targets, usable)

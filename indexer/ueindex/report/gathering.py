@@ -107,6 +107,7 @@ class _Gathering:
         self._add_drawings(in_graphs)
         self._add_tags(count)
         pictures = self._add_thumbnails()
+        session.relevant = "true"  # any package may refer to those shown
         self._blocks["about"] = pack(encode(self._about(findings, pictures)))
         counts = count, findings.count("NOT baselined"), len(unreadable["file"])
         return Contents(self._blocks, (*counts, len(pictures.pictures)), self._left_out)

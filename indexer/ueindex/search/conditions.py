@@ -124,6 +124,26 @@ class Condition:
         return f"coalesce({', '.join(tests)}, {as_text})"
 
 
+class Unopened(Condition):
+    """The same of a row of `package_rows`, from its path alone: NULL where it takes more."""
+
+    def _special(self, term: Term) -> str:
+        if (key := (term.key or "").lower()) in ("class", "type", "isa", "childof"):
+            return "NULL::BOOLEAN"
+        # An asset is named after its package, but an external actor is not.
+        return f"if(map IS NULL OR {key == 'path'}, {super()._special(term)}, NULL)"
+
+    def ids(self) -> str:
+        """A table of the unreadable packages that may match."""
+        return self._session.temporary(
+            f"""SELECT package_id FROM (
+                    SELECT *, regexp_extract(package, '[^/]*$') AS name, NULL::VARCHAR AS label
+                    FROM package_rows WHERE status <> 'ok')
+                WHERE {self.sql} IS NOT false""",
+            self.parameters,
+        )
+
+
 def _date(text: str) -> date | None:
     """A day, or a `datetime`, in ISO's spelling or the engine's."""
     day, time = text[:10].replace(".", "-"), text[11:].replace(".", ":")

@@ -11,7 +11,14 @@ from ueindex.query.class_views import SOURCE_SUFFIX, unknown_key
 from ueindex.query.keys import COLLISION_PREFIX, EXTRA_COLUMNS, OWN_COLUMNS, ClassKeys, Key
 from ueindex.query.session import Session
 from ueindex.search import remarks
-from ueindex.search.conditions import FOLDER, SPECIAL_KEYS, Condition, is_special, wants_text
+from ueindex.search.conditions import (
+    FOLDER,
+    SPECIAL_KEYS,
+    Condition,
+    Unopened,
+    is_special,
+    wants_text,
+)
 from ueindex.search.grammar import Term, Tree, terms
 from ueindex.sql.quoting import identifier, literal
 
@@ -64,6 +71,10 @@ def find(session: Session, tree: Tree, shape: Shape) -> "pa.Table":
             _refuse_if_unknown(session, known, key.name, found.table)
     slots = [n for n, name in enumerate(keys) if name in map(str.lower, tested)]
     remarks.count_unknowns(session, tree, judged, found, slots)
+
+    session.relevant = f"package_id IN (SELECT package_id FROM {judged})"
+    if session.statuses.keys() - {"ok"}:
+        session.relevant += f" OR package_id IN (FROM {Unopened(session, tree, {}, {}).ids()})"
 
     matches = f"(FROM {judged} WHERE is_match)"
     types = values.types_of(session, values.Values(matches, found.keys))

@@ -173,6 +173,63 @@ def test_an_exception_can_name_what_is_referred_to(project):
     assert [each.key for each in project.open().check().each()] == ["/Game/Gone"]
 
 
+def test_a_soft_reference_that_only_the_editor_follows_is_a_note(project):
+    with project.package("/Game/T_A") as builder:
+        builder.add_asset("Texture2D")
+        builder.add_soft_reference("/Game/Preview", in_game=False)
+    (finding,) = project.open().check().each()
+    assert (finding.rule, finding.severity) == ("missing-soft-reference", "note")
+    assert project.open().check(fail_on="warning").passed
+    assert not project.open().check(fail_on="note").passed
+
+    project.write("ueindex-baseline.txt", "missing-soft-reference\t/Game/T_A\t/Game/Preview\n")
+
+    assert project.open().check(fail_on="note").passed
+
+
+def test_the_engines_own_cycles_are_let_off(project, found):
+    for first, second, classes in [
+        ("Master", "Music", ("SoundClass", "SoundClass")),
+        ("Main", "Reverb", ("SoundSubmix", "SoundSubmix")),
+        ("Mixed", "Odd", ("SoundClass", "Texture2D")),
+        ("L_A", "L_B", ("World", "World")),
+    ]:
+        project.asset(f"/Game/{first}", classes[0], hard=[f"/Game/{second}"])
+        project.asset(f"/Game/{second}", classes[1], hard=[f"/Game/{first}"])
+
+    assert set(found(project.open().check(select="hard-cycle"))) == {"Mixed", "Odd", "L_A", "L_B"}
+
+
+def test_the_prefixes_of_epics_templates_pass(project):
+    for name, kind in {
+        "SKM_Manny": "SkeletalMesh",
+        "SK_Mannequin": "Skeleton",
+        "PA_Mannequin": "PhysicsAsset",
+        "NS_Fire": "/Script/Niagara.NiagaraSystem",
+    }.items():
+        project.asset(f"/Game/{name}", kind)
+
+    assert list(project.open().check(select=["naming-epic", "naming-community"]).each()) == []
+
+
+def test_editor_tools_are_told_by_their_ancestry(project):
+    modules = '[{"Name": "Tools", "Type": "Editor"}, {"Name": "MapEditor", "Type": "Runtime"}]'
+    project.write("Game.uproject", f'{{"Modules": {modules}}}')
+    for name, parent in {
+        "Door": "Actor",
+        "InGame": "/Script/MapEditor.Brush2",
+        "Placed": "/Script/Blutility.EditorUtilityActor",
+        "Modifier": "/Script/AnimationModifiers.AnimationModifier",
+        "Own": "/Script/Tools.Baker",
+    }.items():
+        with project.package(f"/Game/{name}") as builder:
+            builder.add_blueprint(parent)
+
+    tools = project.rows("SELECT name FROM blueprints WHERE is_editor_tool ORDER BY 1")
+
+    assert tools == [("Modifier",), ("Own",), ("Placed",)]
+
+
 def test_an_engine_built_from_source_is_judged_by_its_format(project, found):
     for engine in ("4.27", "5.2", "5.3", "5.4", "5.7"):
         with project.package(f"/Game/T_{engine.replace('.', '_')}", engine) as builder:

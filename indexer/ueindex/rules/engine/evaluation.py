@@ -185,6 +185,9 @@ class Evaluation:
 
     def add_unreadable(self, rules: Sequence[LoadedRule]) -> None:
         """Report the packages that a rule concerns and we could not read."""
+        own = [rule for rule in rules if not rule.is_built_in]
+        if not any(rule.spec.query or self.combines_packages(rule) for rule in own):
+            self._session.relevant = "false"  # the findings tell of all that bear on a rule
         if self._session.statuses.keys() <= {"ok"} or not rules:
             return
         wanted = " OR ".join({f"{r.covers('path')} AND NOT {r.excused('path')}" for r in rules})
