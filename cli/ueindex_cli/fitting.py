@@ -69,6 +69,8 @@ def _sized(forms: list[list[str]], width: int, right: bool, mark: str) -> list[s
     # A path is known by its end and other text by its start, unless another cut tells more apart.
     is_path = any("/" in cell and " " not in cell for cell in forms[0][1:])
     heads = (0, width // 2, width - 1)[:: 1 if is_path else -1]
+    if sum(" " in value for value in values) * 2 > len(values):
+        heads = (width - 1,)  # sentences cannot be read without their middle
     head = max(heads, key=lambda head: len({_cut(value, width, head, mark) for value in values}))
     texts = [_cut(heading, width, width - 1, mark), *(_cut(c, width, head, mark) for c in cells)]
     gaps = (" " * (width - cell_len(text)) for text in texts)

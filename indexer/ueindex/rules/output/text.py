@@ -166,7 +166,7 @@ def _block(sample: Sequence[Finding], count: int, rule: RuleResult | None, whole
     examples = [f"    {_example(each)}" for each in sample[: None if whole else _EXAMPLES]]
     if count > len(examples):
         examples.append(f"    and {count - len(examples):,} more (--all shows them)")
-    names = [(_place(each) or "the project").rstrip("/").rpartition("/")[2] for each in sample]
+    names = [_short_name(_place(each) or "the project") for each in sample]
     named = list(dict.fromkeys(names))[:_EXAMPLES]
     rest = count - sum(name in named for name in names)
     brief = f"    in {', '.join(named)}" + (f" and {rest:,} more" if rest else "")
@@ -175,6 +175,13 @@ def _block(sample: Sequence[Finding], count: int, rule: RuleResult | None, whole
 
 def _place(finding: Finding) -> str | None:
     return finding.file if finding.rule == UNREADABLE else finding.package
+
+
+def _short_name(place: str) -> str:
+    """An external actor's own name is a hash, two folders below the name of its map."""
+    parts = place.rstrip("/").split("/")
+    is_actor = "__externalactors__" in map(str.lower, parts[:-4])
+    return f"actors of {parts[-4]}" if is_actor else parts[-1]
 
 
 def _example(finding: Finding) -> str:
