@@ -3,41 +3,30 @@
 import json
 import subprocess
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Collection
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Final, NamedTuple
+from typing import NamedTuple
 from urllib.parse import quote
 
 import duckdb
 
 from ueindex.classes.ancestry import ROOT, short_name
 from ueindex.errors import StoreError
-from ueindex.export import placing
-from ueindex.export.masking import masked, masked_if_outside, may_name_user
+from ueindex.export import placing, tables
+from ueindex.export.masking import masked
 from ueindex.project import Project
-from ueindex.query import properties
 from ueindex.query.class_views import ClassView
-from ueindex.query.keys import Key, is_one_of
+from ueindex.query.keys import Key
 from ueindex.query.session import Session
 from ueindex.query.sources import export_folder as contents
 from ueindex.references.mounts import MountTable
 from ueindex.references.redirects import declared_redirects
-from ueindex.scan.details import CHECKSUMS
 from ueindex.sql.errors import is_corrupt
-from ueindex.sql.quoting import identifier, literal
-from ueindex.store import schema
+from ueindex.sql.quoting import literal
 from ueindex.version import __version__
-
-# Sorting the assets alone is far cheaper than sorting their tags.
-_TAGS: Final = """
-    SELECT package, name AS asset, unnest(tag_keys) AS key, unnest(tag_values) AS value
-    FROM (SELECT package, name, tag_keys, tag_values
-          FROM asset_rows JOIN package_rows USING (package_id) ORDER BY package, file, record)"""
-_CHECKSUMS: Final = """
-    SELECT package, file, checksum FROM checksum_rows JOIN package_rows USING (package_id)"""
 
 
 class Options(NamedTuple):
@@ -66,11 +55,15 @@ def write_export(session: Session, project: Project, target: Path, options: Opti
     try:
         with placing.staged(target) as folder:
             (folder / contents.CLASS_FOLDER).mkdir()
-            files = _write_files(session, options, folder, settings, mounts)
+            session.uses_properties = options.properties
+            # These fill every detail, so that nothing after them reopens the index.
+            deep = tables.make_deep_tables(session) if options.properties else {}
+            files = _write_files(session, options, folder, settings, mounts, deep)
             declared = session.declarations
             described = {
                 **metadata,
                 "files": files,
+                "tables": deep,
                 "tags": declared.tag_types,
                 "classes": declared.header_parents() | declared.parents,
                 "defaults": _defaults(session, options, mounts),
@@ -105,19 +98,26 @@ def _defaults(session: Session, options: Options, mounts: list[str]) -> dict[str
 
 
 def _write_files(
-    session: Session, options: Options, folder: Path, settings: str, mounts: list[str]
+    session: Session,
+    options: Options,
+    folder: Path,
+    settings: str,
+    mounts: list[str],
+    deep: Collection[str],
 ) -> list[str]:
-    session.uses_properties = options.properties
-    if options.properties:
-        session.fill(CHECKSUMS, "SELECT package_id FROM package_rows")
-        session.require("properties")  # fills them all, so nothing below reopens the index
-    risky = [] if options.keep_user_names else _keys_with_home_folders(session)
-    tables = {f"{name}.parquet": query for name, query in _tables(session, options, risky, mounts)}
+    risky = [] if options.keep_user_names else tables.tags_with_user_names(session)
+    spared = None if options.keep_user_names else mounts
+    headers = tables.header_queries(session, options.properties, risky, spared)
+    queries = {f"{name}.parquet": query for name, query in headers}
+    own_queries = {f"{name}.parquet": tables.deep_query(session, name, spared) for name in deep}
     classes = {
         f"{contents.CLASS_FOLDER}/{quote(name, '')}.parquet": name for name in _classes(session)
     }
-    files = [*tables, *classes]
-    pending = deque(files)
+    pending = deque([*queries, *classes])
+    files = [*own_queries, *pending]
+
+    def copy(own: Session, query: str, file: str) -> None:
+        own.execute(f"COPY ({query}) TO {literal(str(folder / file))} ({settings})")
 
     def mask(key: Key, text: str) -> str:
         is_risky = options.properties or any(name.lower() in risky for name in key.spellings)
@@ -130,8 +130,7 @@ def _write_files(
                     view = ClassView(own, "exported", classes[file])
                     view.add_every_key()
                     view.build(mask)
-                query, path = tables.get(file, "FROM exported"), literal(str(folder / file))
-                own.execute(f"COPY ({query}) TO {path} ({settings})")
+                copy(own, queries.get(file, "FROM exported"), file)
         finally:
             pending.clear()
 
@@ -139,6 +138,8 @@ def _write_files(
     session.limit_memory()
     with closing(session.sibling()) as sibling, ThreadPoolExecutor(1) as thread:
         other = thread.submit(write, sibling)
+        for file, query in own_queries.items():  # of views that only this session has
+            copy(session, query, file)
         write(session)
         other.result()
     return files
@@ -149,39 +150,6 @@ def _take(pending: deque[str]) -> str | None:
         return pending.popleft()
     except IndexError:
         return None
-
-
-def _keys_with_home_folders(session: Session) -> list[str]:
-    query = f"SELECT DISTINCT lower(key) FROM tag_rows WHERE {may_name_user('value')}"
-    return [key for (key,) in session.rows(query)]
-
-
-def _tables(
-    session: Session, options: Options, risky: list[str], mounts: list[str]
-) -> Iterator[tuple[str, str]]:
-    views = {name: schema.VIEWS[name] for name in contents.TABLES}
-    views |= {"properties": properties.VIEW, "checksums": _CHECKSUMS} if options.properties else {}
-    edits = {
-        "tags": f"if({is_one_of('lower(key)', risky)}, {masked('value', mounts)}, value) AS value",
-        "assets": f"{masked('label', mounts)} AS label",
-        "packages": ", ".join(f"{masked_if_outside(n)} AS {n}" for n in ("file", "problem")),
-        "checksums": f"{masked_if_outside('file')} AS file",
-        "properties": ", ".join(
-            f"{masked(n, mounts)} AS {n}" for n in ("path", "value", "problem")
-        ),
-    }
-    for name, view in views.items():
-        query = _TAGS if name == "tags" else _in_order(session, view)
-        if name in edits and not options.keep_user_names:
-            query = f"SELECT * REPLACE ({edits[name]}) FROM ({query})"
-        yield name, query
-
-
-def _in_order(session: Session, view: str) -> str:
-    """Sorted by every column, byte by byte."""
-    plain = view.replace(" COLLATE NOCASE", "")
-    columns = session.relation(plain).columns
-    return f"FROM ({plain}) ORDER BY {', '.join(map(identifier, columns))}"
 
 
 def _classes(session: Session) -> list[str]:

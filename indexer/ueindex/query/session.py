@@ -36,6 +36,7 @@ class Session(BaseSession):
     def __init__(self, source: Source, tables: Iterable[Table], reporter: Reporter) -> None:
         super().__init__(source, reporter)
         self._tables = {table.name: table for table in tables}
+        self.offered = tuple(self._tables.values())
         self.is_reusable = False
         """Set by a question that leaves only temporary tables in its DuckDB instance."""
         self._made: set[str] = set()
@@ -147,7 +148,7 @@ class Session(BaseSession):
             *(name for name in schema.VIEWS if name not in schema.INTERNAL_VIEWS),
             *(table.name for table in self._tables.values() if not table.is_function),
         ]
-        offered = [name for name in offered if self.has(self._needs(name))]
+        offered = [name for name in offered if self._can_give(name)]
         view_name = self.class_views.view_name
         classes = {ROOT, *map(short_name, self.ancestry.asset_classes)}
         views = sorted(view_name(name) for name in classes if not name.endswith("GeneratedClass"))
@@ -163,9 +164,11 @@ class Session(BaseSession):
         """Make the table, function or class view of this name. False if there is none."""
         key = name.lower()
         is_ours = key in self._tables or key in schema.VIEWS or key in schema.TABLES
-        if is_ours and not self.has(self._needs(key)):
+        if is_ours and not self._can_give(key):
             raise self._source.refusal(key)
-        if table := self._tables.get(key):
+        if ready := self._source.ready.get(key):
+            self.publish(key, *ready)
+        elif table := self._tables.get(key):
             self.is_reusable = False
             if key not in self._made or table.depends_on_query:
                 make = getattr(table.module(), f"make_{key}")
@@ -179,8 +182,9 @@ class Session(BaseSession):
             statement.required.add(key)
         return True
 
-    def _needs(self, name: str) -> str:
-        return self._tables[name].needs if name in self._tables else schema.rows_behind(name)
+    def _can_give(self, name: str) -> bool:
+        needs = self._tables[name].needs if name in self._tables else schema.rows_behind(name)
+        return name in self._source.ready or self.has(needs)
 
     def _no_such_table(self, name: str) -> QueryError:
         known = [

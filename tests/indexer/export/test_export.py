@@ -13,6 +13,7 @@ import ueindex
 from corpus import needs_corpus
 from projects import rows
 from snapshots import HEADER_TABLES, snapshot
+from ueindex.index import TABLES
 
 
 @pytest.fixture
@@ -285,3 +286,32 @@ def test_an_export_keeps_a_link_and_the_modes_of_its_files(project, out, tmp_pat
 
     assert link.is_symlink()
     assert (out / "tags.parquet").stat().st_mode & 0o777 == 0o640
+
+
+def test_every_table_is_answered_as_by_the_project_or_refused(sample, out):
+    index = ueindex.open(sample)
+    whole = ueindex.open(index.export(out, properties=True, keep_user_names=True))
+    bare = ueindex.open(index.export(out.with_name("bare")))
+    offered = index.sql("SHOW TABLES")["name"].to_pylist()
+    names = [table.name for table in TABLES if table.name in offered]
+    assert whole.sql("SHOW TABLES") == index.sql("SHOW TABLES")
+
+    def answers(each):
+        return each._workspace.ask(
+            lambda session: [sorted(rows(session.arrow(f"FROM {n}")), key=str) for n in names]
+        )
+
+    assert answers(whole) == answers(index)
+    query = "SELECT count(*) FROM blueprint_nodes WHERE graph = 'eventgraph'"
+    assert rows(whole.sql(query)) == rows(index.sql(query)) != [(0,)]
+    with pytest.raises(ueindex.QueryError, match=r"no blueprint_nodes.*Export with --properties"):
+        bare.sql(query)
+
+
+def test_user_names_are_masked_in_the_blueprint_tables(project, out):
+    with project.package("/Game/BP") as builder:
+        builder.add_blueprint().event_graph("C:/Users/ann/a").call("PrintString")
+
+    export = ueindex.open(project.open().export(out, properties=True))
+
+    assert rows(export.sql("SELECT graph FROM blueprint_nodes")) == [("C:/Users/USER/a",)]

@@ -4,19 +4,16 @@ import os
 import re
 import tempfile
 from pathlib import Path
-from typing import Final
 
 import duckdb
 
 from ueindex.classes.declarations import Declarations
 from ueindex.errors import ProjectError, QueryError
-from ueindex.query.sources.export_folder import read_contents
+from ueindex.query.sources.export_folder import HEADER_ROWS, read_contents
 from ueindex.query.sources.source import Source
 from ueindex.scan.details import CHECKSUMS, PROPERTIES
 from ueindex.sql.quoting import literal
 from ueindex.store import database, schema
-
-_HEADER_TABLES: Final = ("package_rows", "asset_rows", "dependency_rows", "searchable_name_rows")
 
 
 class ExportSource(Source):
@@ -28,7 +25,11 @@ class ExportSource(Source):
         self._details = [
             d for d in (PROPERTIES, CHECKSUMS) if f"{d.name}.parquet" in contents["files"]
         ]
-        self.tables = {*_HEADER_TABLES, *(detail.table for detail in self._details)}
+        self.tables = {*HEADER_ROWS, *(detail.table for detail in self._details)}
+        self.ready = {
+            name: (f"FROM {self._parquet(name)}", ignoring_case)
+            for name, ignoring_case in contents.get("tables", {}).items()
+        }
         self.declarations = Declarations(
             contents.get("tags", {}),
             contents.get("classes", {}),
@@ -94,6 +95,8 @@ class ExportSource(Source):
                 "What is not a tag of every asset asked about may be a property. Export with "
                 "--properties, name one class, as in Type=+StaticMesh, or ask the project."
             )
+        elif what.isidentifier() and not self.ready:
+            remedy = "Export with --properties and this version, or ask the project itself."
         return QueryError(
             f"{self._folder}: This export holds no {what}, and the query needs them. {remedy}"
         )

@@ -11,6 +11,8 @@ CONTENTS: Final = "_ueindex.json"
 """Spark and pyarrow pass over names that start with an underscore."""
 FORMAT: Final = 1
 TABLES: Final = ("packages", "assets", "tags", "dependencies", "searchable_names")
+HEADER_ROWS: Final = ("package_rows", "asset_rows", "dependency_rows", "searchable_name_rows")
+"""What every export can rebuild from those. A table that needs more gets a file of its own."""
 CLASSES: Final = (
     *("Actor", "AnimSequence", "Blueprint", "DataTable", "Material", "MaterialInstanceConstant"),
     *("SkeletalMesh", "SoundWave", "StaticMesh", "Texture2D", "World"),

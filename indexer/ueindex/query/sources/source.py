@@ -29,6 +29,8 @@ class Source(ABC):
     project: Project | None = None
     recorded: Mapping[str, Any] = MappingProxyType({})
     """Without a `project`: what the source says of the one that it was made from."""
+    ready: Mapping[str, tuple[str, Collection[str]]] = MappingProxyType({})
+    """Each `Table` that it holds as it was once made: a query, and the columns that ignore case."""
 
     def fill(self, detail: Detail, scope: str) -> None:  # noqa: B027
         """Read a detail for the packages whose ids `scope` selects, if it is not in already."""
