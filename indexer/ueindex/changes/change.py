@@ -1,18 +1,18 @@
 """A change, however it was named."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Final, Literal
+from typing import TYPE_CHECKING, Any, Final
 
+from ueindex.errors import ConfigError, ProjectError
 from ueindex.project import Project
 from ueindex.project.plugins import Plugin
-from ueindex.project.state import State, is_package
+from ueindex.project.state import Action, State, is_package
 
 if TYPE_CHECKING:
     from ueindex.git import Repository
 
-Action = Literal["added", "modified", "deleted"]
 Rows = Callable[[str, Mapping[str, object]], list[tuple[Any, ...]]]
 """Runs SQL on an index of the disk that is up to date."""
 
@@ -27,6 +27,8 @@ class Change(ABC):
     repository: "Repository | None" = None
     is_exact = True
     """False if `before` only stands in for an earlier state that is not known."""
+    submodules: Sequence[str] = ()
+    """Those that changed in ways that `files` does not tell."""
 
     def __init__(self, disk: Project, files: Mapping[str, Action]) -> None:
         self.disk, self.files = disk, files
@@ -39,8 +41,15 @@ class Change(ABC):
     def before(self, after: State) -> State: ...
 
     @cached_property
-    def former(self) -> Project:
-        return self.before(self.after()).project
+    def _former(self) -> Project | None:
+        try:
+            return self.before(self.after()).project
+        except (ConfigError, ProjectError):
+            return None
+
+    def former_name(self, file: str) -> str | None:
+        """The package that a file held before the change."""
+        return self._former.package_of(file) if is_package(file) and self._former else None
 
     def with_removed_plugins(self, project: Project, shipped: frozenset[str]) -> Project:
         """One that is removed and stays enabled must not pass for one that the engine has.

@@ -12,7 +12,7 @@ from ueindex.changes.states import project_folders, state_at, undone
 from ueindex.errors import QueryError
 from ueindex.git import STAGED, WORKING, Repository, Version
 from ueindex.project import Project
-from ueindex.project.state import State, is_package
+from ueindex.project.state import Action, State, is_package
 
 _MISMATCHES: Final = """
     SELECT DISTINCT regexp_replace(file, '[^/]*$', '') AS folder, path FROM package_rows
@@ -66,7 +66,11 @@ class GitChange(Change):
         doubtful = [folder for folder, _ in mismatches if folder is not None]
         respelt = [path for _, path in mismatches if path is not None]
         state = state_at(disk, repository, STAGED, self._folder, doubtful)
-        return state.with_packages(repository.write_twins(respelt, self._folder))
+        state = state.with_packages(repository.write_twins(respelt, self._folder))
+        # Git sees no difference between such a file and its blob, though the blob is damaged.
+        saved = [f for f, action in self.files.items() if action != "deleted" and disk.locate(f)]
+        converted: dict[str, Action] = dict.fromkeys(repository.treated_as_text(saved), "modified")
+        return undone(state, repository, STAGED, converted, self._folder)
 
     def before(self, after: State) -> State:
         return undone(after, self.repository, self._base, self.files, self._folder)

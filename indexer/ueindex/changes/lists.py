@@ -8,14 +8,15 @@ from pathlib import Path
 from typing import Final
 
 from ueindex.changes import perforce
-from ueindex.changes.change import Action, Change, Rows
+from ueindex.changes.change import SOURCES, Change, Rows, describes_project
 from ueindex.changes.names import MENTION, Names, plain
-from ueindex.changes.states import on_disk
+from ueindex.changes.states import on_disk, project_folders
 from ueindex.errors import ConfigError, QueryError
 from ueindex.git import GitError, Repository, last_committers
 from ueindex.project import Project
+from ueindex.project.config import CONFIG_NAME
 from ueindex.project.files import Content
-from ueindex.project.state import Lacking, State, is_package
+from ueindex.project.state import Action, Lacking, State, is_package
 from ueindex.reporter import Reporter, count_of
 
 _LIKE_A_FILE: Final = re.compile(r"(?:\w:)?[^:;]*\.[\w-]+|[^\s:]*/\S*")
@@ -75,12 +76,17 @@ def listed_change(
         arguments = [arguments]
     files = dict(_typed(disk, names, [os.fspath(each) for each in arguments or ()]))
     if lines is not None:
-        files |= _listed(disk, names, list(lines), allow_empty, reporter)
+        lines = list(lines)
+        files |= _listed(disk, names, lines, allow_empty, reporter)
     elif not files and not allow_empty:
         raise _empty("")
     change = ListedChange(disk, files, folder)
+    if change.repository and lines:  # git names a submodule, and none of its files
+        change.submodules = change.repository.submodules_among(
+            {plain(line) for line in lines}, project_folders(disk)
+        )
     for file in filter(is_package, files):
-        if not disk.locate(file) and not (files[file] == "deleted" and change.former.locate(file)):
+        if not disk.locate(file) and not (files[file] == "deleted" and change.former_name(file)):
             raise _no_package(disk, file)
     return change
 
@@ -115,10 +121,12 @@ def _listed(
         names_a_file |= any(files.values()) or bool(_LIKE_A_FILE.fullmatch(path))
         _require_sound(disk, names, path, files, action)
         for file, exists in files.items():
-            if action:
-                stated[file] = action
-            else:
-                assumed[file] = "modified" if exists else "deleted"
+            on_its_own: Action = "modified" if exists else "deleted"
+            if not action:
+                assumed[file] = on_its_own
+            elif stated.setdefault(file, action) != action:
+                # As when a move changes only letter case, or the list spans several changes.
+                stated[file] = on_its_own
     if failure and names_a_file:
         raise QueryError(f"The list holds an error from p4, so it may lack files: {failure}")
     if not names_a_file and not allow_empty:
@@ -139,7 +147,8 @@ def _require_sound(
             f"{path}: This name is not UTF-8, so its file cannot be found. Save the list as UTF-8; "
             "for p4, set P4COMMANDCHARSET=utf8."
         )
-    if absent and action in ("added", "modified"):
+    is_lacking = absent or any(not files[f] and _would_be_read(disk, f, path) for f in files)
+    if is_lacking and action in ("added", "modified"):
         raise QueryError(
             f"{path}: It is listed as {action}, and there is no such file in {disk.root}. "
             "Sync or unshelve it, and check --project."
@@ -151,6 +160,16 @@ def _require_sound(
     is_folder = not os.path.splitext(path)[1] and names.may_be_content(f"{path}/")
     if is_folder and not action and not names.is_folder(path):
         raise QueryError(f"{path}: There is no such folder. If it is deleted, list its files.")
+
+
+def _would_be_read(disk: Project, file: str, path: str) -> bool:
+    """A list may also hold the engine's files, or a tool's, whose paths end like the project's."""
+    folder, _, name = file.lower().rpartition("/")
+    if "/engine/" in f"/{path.lower()}":
+        return False
+    if name.endswith(SOURCES):
+        return "/" in folder and (disk.root / file).parent.is_dir()
+    return name == CONFIG_NAME or (bool(folder) and describes_project(file))
 
 
 def _empty(first_line: str) -> QueryError:

@@ -50,11 +50,11 @@ class Names:
 
     def __init__(self, project: Project) -> None:
         self._project = project
-        homes = (*project_folders(project), *(mount.prefix for mount in project.mounts))
-        self._homes = tuple(f"{home.lower().rstrip('/')}/" for home in homes if home)
+        homes = [f"{folder}/" for folder in project_folders(project)]
+        self._homes = tuple(map(str.lower, [*homes, *(mount.prefix for mount in project.mounts)]))
         self._is_game = any(mount.name == "/Game" for mount in project.mounts)
         self._listing, self._places = cache(_listing), cache(self._find_places)
-        self._on_disk = cache(self._find_on_disk)
+        self._place = cache(self._find_place)
 
     def files(self, path: str) -> dict[str, bool]:
         """The files that a name stands for, as the index spells them, and whether each exists."""
@@ -137,9 +137,20 @@ class Names:
                 if self._is_game and part.lower() in _PLUGIN_HOMES:
                     break  # the Content further on is a plugin's, even if that plugin is gone
 
-    def _place(self, folder: str) -> _Place:
+    def _find_place(self, folder: str) -> _Place:
+        parent, name = os.path.split(folder)
+        if not name or os.path.lexists(folder):
+            prefix = self._prefix_of(folder)
+        else:
+            above = self._place(parent)
+            spelt = self._listing(above.folder).get(_folded(name))
+            folder = os.path.join(above.folder, spelt or name)
+            prefix = self._prefix_of(folder) if spelt else f"{above.prefix}{name}/"
+        return _Place(folder, prefix, prefix.lower().startswith(self._homes))
+
+    def _prefix_of(self, folder: str) -> str:
         """The project may be reached through a link, and so may a folder of it."""
-        project, folder = self._project, self._on_disk(folder)
+        project = self._project
         prefix = f"{project.file_of(Path(folder))}/".removeprefix("./")
         if not project.locate(f"{prefix}.uasset"):
             real = Path(folder).resolve()
@@ -147,17 +158,8 @@ class Names:
             for start, home in (*homes, ("", project.root)):
                 if real.is_relative_to(home.resolve()):
                     inner = real.relative_to(home.resolve()).as_posix()
-                    prefix = start + f"{inner}/".removeprefix("./")
-                    break
-        is_likely = prefix.lower().startswith(self._homes) or project.locate(f"{prefix}.uasset")
-        return _Place(folder, prefix, bool(is_likely))
-
-    def _find_on_disk(self, folder: str) -> str:
-        parent, name = os.path.split(folder)
-        if not name or os.path.lexists(folder):
-            return folder
-        parent = self._on_disk(parent)
-        return os.path.join(parent, self._listing(parent).get(_folded(name), name))
+                    return start + f"{inner}/".removeprefix("./")
+        return prefix
 
 
 def _listing(folder: str) -> dict[str, str]:

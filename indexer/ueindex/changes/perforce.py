@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Final, NamedTuple
 
-from ueindex.changes.change import Action
+from ueindex.project.state import Action
 
 _ACTIONS: Final[dict[str, Action]] = {
     **dict.fromkeys(("add", "added", "branch", "import", "move/add", "moved from"), "added"),
@@ -12,7 +12,10 @@ _ACTIONS: Final[dict[str, Action]] = {
     **dict.fromkeys(("delete", "deleted", "move/delete", "moved into"), "deleted"),
     **dict.fromkeys(("purge", "archive"), "deleted"),
 }
-_ACTION: Final = re.compile(rf"\s*[-#]?\s*(?:(?:\w+ )?opened for )?({'|'.join(_ACTIONS)})\b(.*)")
+_ACTION: Final = re.compile(
+    rf"\s*[-#]?\s*(?:(?:\w+,? )?opened for |sync/)?({'|'.join(_ACTIONS)})\b(.*)"
+)
+_RECONCILE: Final = re.compile(r".*? - (?:reconcile|submit change \w+) to (\S+) (//.*?)(?:#\w+)?")
 _SCRIPTED: Final = re.compile(r"(info\d?|text|error|warning|exit): ?(.*)")
 _TAGGED: Final = re.compile(r"(?:\.\.\. )+([a-z][A-Za-z]*)(\d*)(?: (.*))?")
 _MOVE: Final = re.compile(r"(?:\.\.\. )*(moved (?:from|into)) (//.*)")
@@ -82,6 +85,8 @@ def _tagged(waiting: dict[str, str], name: str, number: str, value: str) -> Iter
 def _files(text: str) -> Iterator[Line]:
     if move := _MOVE.fullmatch(text):
         yield from _other_end(move[1], move[2])
+    elif status := _RECONCILE.fullmatch(text):  # `p4 status` starts with the local name
+        yield Line(_unescaped(status[2]), _ACTIONS.get(status[1]))
     elif not (depot := _DEPOT_FILE.fullmatch(text)):
         yield Line(text)
     elif action := _ACTION.fullmatch(depot[2]):

@@ -1,17 +1,18 @@
 """The project as git has it, where the disk has something else or nothing."""
 
 import posixpath
-from collections.abc import Collection, Mapping
+import re
+from collections.abc import Collection, Iterator, Mapping
 from functools import partial
 from pathlib import Path
 from typing import Final
 
-from ueindex.changes.change import DESCRIPTORS, Action, describes_project
+from ueindex.changes.change import DESCRIPTORS, describes_project
 from ueindex.git import STAGED, WORKING, GitError, Repository, Version
 from ueindex.project import Project
 from ueindex.project.config import CONFIG_NAME
 from ueindex.project.files import Content
-from ueindex.project.state import Lacking, State, is_package
+from ueindex.project.state import Action, Lacking, State, is_package
 
 _USUAL_FOLDERS: Final = (
     *("Content", "Plugins", "Mods", "Platforms", "Restricted", "Config", "Source"),
@@ -23,7 +24,17 @@ _UNKNOWN: Final = Lacking("Git has no content for it under this name. Check the 
 def project_folders(project: Project) -> list[str]:
     """Where a project's files may be, whether or not any is there now."""
     extra = project.descriptor.get("AdditionalPluginDirectories", [])
-    return [*_USUAL_FOLDERS, *(posixpath.normpath(f.replace("\\", "/")) for f in extra)]
+    named = (posixpath.normpath(f.replace("\\", "/")) for f in [*extra, *_rule_places(project)])
+    # The project's root, or a folder above it, would bring in all that a build leaves there.
+    return [*_USUAL_FOLDERS, *(folder for folder in named if folder.strip("./"))]
+
+
+def _rule_places(project: Project) -> Iterator[str]:
+    """Where the config keeps more rules and the baseline, which may be a submodule or a link."""
+    for key, value in project.config.section("check", dict[str, object], {}).items():
+        if key.lower() in ("include", "baseline"):
+            for pattern in value if isinstance(value, list) else [value]:
+                yield re.sub(r"[^/\\]*[*?].*", "", str(pattern).strip())
 
 
 def is_within(project: Project, file: str) -> bool:

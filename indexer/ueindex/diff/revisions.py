@@ -8,7 +8,6 @@ from typing import Final
 
 import pyarrow as pa
 
-from ueindex.changes.change import Action
 from ueindex.changes.states import project_folders, state_at
 from ueindex.diff.comparison import compare_snapshots
 from ueindex.diff.sides import snapshot_of_files
@@ -17,7 +16,7 @@ from ueindex.export.publishing import own_folders
 from ueindex.git import STAGED, WORKING, Repository, Version
 from ueindex.project import Project
 from ueindex.project.discovery import PACKAGE_SUFFIXES
-from ueindex.project.state import Lacking
+from ueindex.project.state import Action, Lacking
 from ueindex.reporter import Reporter
 
 _NOT_A_FILE: Final = Lacking("Git has no content for it under this name. Check the links above it.")

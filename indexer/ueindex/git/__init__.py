@@ -12,6 +12,7 @@ to the project's root, with `/`.
 
 from ueindex.git.history import last_committers
 from ueindex.git.process import GitError
-from ueindex.git.repository import STAGED, WORKING, Change, Repository, Version
+from ueindex.git.repository import Repository
+from ueindex.git.tree import STAGED, WORKING, Version
 
-__all__ = ["STAGED", "WORKING", "Change", "GitError", "Repository", "Version", "last_committers"]
+__all__ = ["STAGED", "WORKING", "GitError", "Repository", "Version", "last_committers"]

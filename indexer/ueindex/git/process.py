@@ -62,13 +62,13 @@ class Git:
                     cause = complaint.read().decode(errors="replace").strip()
                     raise GitError(f"{self.top}: git {arguments[0]} failed: {cause}")
 
-    def text(self, *arguments: str) -> str:
-        with self.stream(*arguments) as output:
+    def text(self, *arguments: str, given: bytes = b"") -> str:
+        with self.stream(*arguments, given=given) as output:
             return os.fsdecode(output.read()).removesuffix("\n")
 
-    def fields(self, *arguments: str) -> list[str]:
+    def fields(self, *arguments: str, given: bytes = b"") -> list[str]:
         """The output of a command that was given `-z`."""
-        return self.text(*arguments).split("\0")[:-1]
+        return self.text(*arguments, given=given).split("\0")[:-1]
 
     def answer(self, *arguments: str) -> str | None:
         """None if git fails, as it does to say no."""

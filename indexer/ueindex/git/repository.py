@@ -5,17 +5,15 @@ import posixpath
 from collections.abc import Collection
 from functools import cache, cached_property
 from pathlib import Path
-from typing import Literal
+from typing import Final
 
 from ueindex.git.links import Links, relinked
 from ueindex.git.process import GitError, discover
 from ueindex.git.tree import STAGED, WORKING, Tree, Version, within
 from ueindex.project import Project
-from ueindex.project.state import Lacking
+from ueindex.project.state import Action, Lacking
 
-__all__ = ["STAGED", "WORKING", "Change", "Repository", "Version"]
-
-Change = Literal["added", "modified", "deleted"]
+_UNSPECIFIED: Final = "unspecified"
 
 
 class Repository:
@@ -64,7 +62,7 @@ class Repository:
         also_in: Collection[str] = (),
         untracked_in: Collection[str] | None = None,
         follow_links: bool = False,
-    ) -> dict[str, Change]:
+    ) -> dict[str, Action]:
         """The files that differ, packages or not. A move is two changes.
 
         `old` is a revision, or `STAGED` if `new` is `WORKING`. Submodules, untracked files and,
@@ -143,14 +141,29 @@ class Repository:
                     "may decide the result. Run: git submodule update --init"
                 )
 
+    def submodules_among(self, paths: Collection[str], also_in: Collection[str]) -> list[str]:
+        """Those that may hold content. `paths` start at the repository's top or at the project."""
+        folders = self._content(also_in)
+        modules = (m for m in self._tree.staging.submodules if within(m, folders))
+        return [self.file_of(m) for m in modules if m in paths or self.file_of(m) in paths]
+
+    def treated_as_text(self, files: Collection[str]) -> list[str]:
+        """Those whose line ends git converts as it stages them, even if they are binary."""
+        named = {self.path_of(file): file for file in files}
+        given = os.fsencode("".join(f"{path}\0" for path in named))
+        command = ["check-attr", "-z", "--stdin", "text", "eol", "filter"]
+        fields = self.git.fields(*command, given=given) if named else []
+        paths, texts, eols, filters = fields[::9], fields[2::9], fields[5::9], fields[8::9]
+        return [
+            named[path]
+            for path, text, eol, clean in zip(paths, texts, eols, filters, strict=True)
+            if clean == _UNSPECIFIED and (text == "set" or text == _UNSPECIFIED != eol)
+        ]
+
     def user(self) -> str | None:
         """The author of the next commit."""
         identity = self.git.answer("var", "GIT_AUTHOR_IDENT") or ""
         return identity.partition("<")[0].strip() or None
-
-    def files(self, version: Version) -> list[str]:
-        """The files of a revision or the staging area, without those inside submodules."""
-        return [self.file_of(path) for path in self._tree.entries(self._resolved(version))]
 
     def write_blobs(
         self, version: Version, files: Collection[str], folder: Path

@@ -89,6 +89,5 @@ class Staging:
             git = self._git.with_index(Path(index))
             for flag in ("--no-assume-unchanged", "--no-skip-worktree"):
                 command = ["-c", "core.splitIndex=false", "update-index", flag, "-z", "--stdin"]
-                with git.stream(*command, given=paths) as output:
-                    output.read()
+                git.text(*command, given=paths)
             yield git

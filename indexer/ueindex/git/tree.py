@@ -50,14 +50,14 @@ class Tree:
     def __init__(self, git: Git) -> None:
         self.git = git
         self._differences: dict[tuple[Version, Version], list[RawDifference]] = {}
-        self._turn = RLock()
+        self._lock = RLock()
         self._entries: dict[Version, dict[str, Entry]] = {}
         self._submodules: dict[str, Tree] = {}
         self._staging: Staging | None = None
 
     @property
     def staging(self) -> Staging:
-        with self._turn:
+        with self._lock:
             self._staging = self._staging or Staging(self.git)
         return self._staging
 
@@ -106,7 +106,7 @@ class Tree:
         sides = [side for side in (old, new) if isinstance(side, str)]
         options = ["--raw", "-z", "--no-abbrev", "--no-renames", "--ignore-submodules=none"]
         options += ["--no-ext-diff", "--cached"] if new is STAGED else ["--no-ext-diff"]
-        with self._turn:
+        with self._lock:
             if (old, new) not in self._differences:
                 with (
                     self.staging.watchful_git() if new is WORKING else nullcontext(self.git) as git

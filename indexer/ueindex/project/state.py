@@ -3,10 +3,13 @@
 from collections.abc import Mapping
 from pathlib import Path
 from types import MappingProxyType
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from ueindex.project.discovery import PACKAGE_SUFFIXES, Project, load_project
 from ueindex.project.files import DISK, Content, Overlay
+
+Action = Literal["added", "modified", "deleted"]
+"""What became of a file between two states."""
 
 
 class Lacking(NamedTuple):

@@ -1,7 +1,8 @@
 """Converts parsed TOML to declared types, ignoring letter case and naming what is misspelt."""
 
 from collections.abc import Callable, Iterable
-from typing import Any, TypeVar
+from functools import cache
+from typing import Any, Final, TypeVar
 
 import msgspec
 from msgspec import inspect
@@ -10,10 +11,11 @@ from ueindex.errors import ConfigError, Place, suggestion
 
 T = TypeVar("T")
 Fail = Callable[[Place, str], ConfigError]
+_type_info: Final[Callable[[Any], inspect.Type]] = cache(inspect.type_info)
 
 
 def convert(value: Any, kind: type[T], place: Place, fail: Fail) -> T:
-    tidy = _respelt(value, inspect.type_info(kind), place, fail)
+    tidy = _respelt(value, _type_info(kind), place, fail)
     try:
         return msgspec.convert(tidy, kind)
     except msgspec.ValidationError as error:

@@ -37,23 +37,34 @@ class Options(NamedTuple):
 class Check:
     """`run` leaves the findings in the session's table `FINDINGS`, and `conclude` ends it."""
 
-    def __init__(self, project: Project, options: Options, book: RuleBook | None = None) -> None:
-        self.project, self._options = project, options
-        self.book = book or RuleBook(project)
+    def __init__(self, project: Project, options: Options) -> None:
+        self.project, self.options = project, options
+        self.book = RuleBook(project)
         self.rules = self.book.chosen(options.select)
         if options.fail_on not in (None, *get_args(FailOn)):
             raise QueryError(f"fail_on is one of {', '.join(get_args(FailOn))}.")
         self.fail_on = options.fail_on or self.book.settings.fail_on
         self.baseline = self._read_baseline()
-        self.is_shown = True
+        self._is_shown = True
         self.accepted: dict[int, Entry] = {}
         """What each line of the baseline accepts, as it was found."""
         self.stale: list[int] = []
         """The lines that accept nothing, and would have had the fault been there."""
 
+    @classmethod
+    def for_comparing(cls, project: Project, options: Options, rules: Collection[str]) -> "Check":
+        """Of only those among `rules` that would have run in this state, and without messages."""
+        check = cls(project, Options(fail_on=options.fail_on, baseline=options.baseline))
+        check._is_shown = False
+        if options.select:  # which may name a rule that did not exist yet
+            check.rules = [r for r in check.book.rules if any(map(r.is_named, options.select))]
+        if UNREADABLE not in rules:  # which any rule may bring about
+            check.rules = [rule for rule in check.rules if rule.id in rules]
+        return check
+
     def _read_baseline(self) -> Baseline | None:
-        given, configured = self._options.baseline, self.book.settings.baseline
-        rewrite = self._options.rewrite_baseline
+        given, configured = self.options.baseline, self.book.settings.baseline
+        rewrite = self.options.rewrite_baseline
         if given is False:
             if rewrite:
                 raise QueryError("--no-baseline leaves no baseline to rewrite. Remove it.")
@@ -68,6 +79,17 @@ class Check:
             raise ConfigError(f"{file}: There is no such baseline. Make it with --update-baseline.")
         return Baseline(file)
 
+    def settings_files(self, *, with_baseline: bool = True) -> list[Path]:
+        """Those that hold the rules, and the baseline."""
+        baseline = [self.baseline.file.resolve()] if self.baseline and with_baseline else []
+        return [*(config.file for config in self.book.files), *baseline]
+
+    def settings_among(self, files: Collection[str]) -> list[str]:
+        """Those of these files that hold rules or the baseline, by way of a link too."""
+        paths = (path for file in self.settings_files() for path in (file, file.resolve()))
+        names = {self.project.file_of(path).lower() for path in paths}
+        return [file for file in files if file.lower() in names]
+
     def run(
         self, session: Session, change: Change | None = None, changed: Collection[str] = ()
     ) -> CheckResult:
@@ -75,15 +97,15 @@ class Check:
         session.limit_memory()
         scope = Scope(session, self.book.exclude)
         self.evaluation = Evaluation(session, self.book, scope, is_quiet=change is not None)
-        self.evaluation.has_words = self.is_shown or bool(self.baseline and self.baseline.entries)
-        authors = committers.authorship(session, self.rules, change, self._options.author)
+        self.evaluation.has_words = self._is_shown or bool(self.baseline and self.baseline.entries)
+        authors = committers.authorship(session, self.rules, change, self.options.author)
         result = CheckResult(self.project.root, self.fail_on, packages=scope.count())
         rules = self.evaluation.run(self.rules, authors)
         self.evaluation.add_unreadable(self.rules)
         taken: Counter[str] = Counter()
         if self.baseline and self.baseline.entries:
             # That someone once changed a file does not let them change it again.
-            is_new = change and (change.is_exact or self._options.author)
+            is_new = change and (change.is_exact or self.options.author)
             self._accept(session, self.baseline, changed if is_new else ())
             self._find_stale(session, self.baseline, [r.id for r in rules if not r.not_run])
             taken.update(entry.rule for entry in self.accepted.values())
@@ -115,8 +137,13 @@ class Check:
             if line not in self.accepted
             and entry.package.lower() not in unseen
             and entry.rule.lower() not in idle
-            and (entry.rule.lower() in chosen or not self._options.select)
+            and (entry.rule.lower() in chosen or not self.options.select)
         ]
+
+    def keep_stale_of(self, packages: Collection[str]) -> None:
+        """A change answers for the stale lines of its own packages, named in lower case."""
+        entries = self.baseline.entries if self.baseline else {}
+        self.stale = [line for line in self.stale if entries[line].package.lower() in packages]
 
     def findings(self, session: Session) -> "pa.Table | None":
         """In order, each with its file. None if there are none."""
@@ -127,7 +154,7 @@ class Check:
                 SELECT lower(package) AS path, min(file) AS file FROM package_rows
                 WHERE lower(package) IN (SELECT lower(package) FROM {FINDINGS} WHERE file IS NULL)
                 GROUP BY 1) p ON p.path = lower(if(f.file IS NULL, f.package, NULL))"""
-        more = [f"[{ENTRY}] AS entry"] if self._options.rewrite_baseline == "update" else []
+        more = [f"[{ENTRY}] AS entry"] if self.options.rewrite_baseline == "update" else []
         return session.table(
             f"""SELECT {", ".join([*COLUMNS, *more])} FROM ({rows})
                 ORDER BY rule <> '{UNREADABLE}', list_position({list(SEVERITIES)}, severity), rule,
@@ -143,7 +170,7 @@ class Check:
     ) -> CheckResult:
         """Rewrite the baseline if asked to, and put these findings into the result."""
         result.set_findings(findings)
-        baseline, rewrite = self.baseline, self._options.rewrite_baseline
+        baseline, rewrite = self.baseline, self.options.rewrite_baseline
         if baseline and rewrite and result.unreadable:
             notice(f"Left {baseline.file} as it was: the check is incomplete.")
         elif baseline and rewrite:
@@ -162,6 +189,6 @@ class Check:
                     f"{count_of(loose, 'line')} of the baseline would accept a finding that gets "
                     "worse. To record the values, run: ueindex check --prune-baseline"
                 )
-        if self._options.committers and result.table is not None:
+        if self.options.committers and result.table is not None:
             result.table = committers.named_in(result.table, self.project)
         return result

@@ -38,6 +38,9 @@ def doubts(
 def _doubts(
     session: Session, check: Check, change: Change, settings: Collection[str], changed: str
 ) -> Iterator[tuple[str, str]]:
+    for module in change.submodules[:1]:
+        yield "true", f"nothing tells what the submodule {module} held before"
+        return
     edited = [file for file, action in change.files.items() if action != "added"]
     for file in edited:
         is_deleted = change.files[file] == "deleted"

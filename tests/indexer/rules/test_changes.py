@@ -319,3 +319,51 @@ def test_an_unstaged_edit_to_the_rules_lets_nothing_through(project, git, edit):
     assert "without the changes on disk" in project.notices
     git("add", "ueindex.toml")
     assert project.open().check(staged=True).passed
+
+
+def test_a_plugin_is_not_removed_past_those_who_may_change_it(project, git, rule):
+    project.configure(rule("owners", paths="/Spare/**", committers="Lead"))
+    project.asset("/Spare/T_Spare", tags=SMALL)
+    git.commit("Lead")
+    git("config", "user.name", "Artist"), git("config", "user.email", "a@example.com")
+    git("rm", "-r", "Plugins/Spare")
+
+    assert told(project.open().check(staged=True)) == [("owners", "T_Spare")]
+
+
+@pytest.mark.parametrize(
+    ("attributes", "findings"),
+    [("* text", [("unreadable", "T_New")]), ("* text=auto eol=lf", [])],
+)
+def test_line_ends_that_git_converts_as_it_stages_are_caught(project, git, attributes, findings):
+    project.write(".gitattributes", attributes)
+    git("add", project.asset("/Game/T_New", tags={**SMALL, "Note": "one\r\ntwo"}))
+
+    assert told(project.open().check(staged=True)) == findings
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="links need a privilege")
+@pytest.mark.parametrize("link", ["Rules", "ueindex.toml"])
+def test_rules_behind_a_link_are_watched(project, git, rule, link):
+    project.configure('[check]\ninclude = "Rules/*.toml"')
+    rules = project.write("Shared/ueindex.toml", "")
+    (project.root / link).unlink(missing_ok=True)
+    (project.root / link).symlink_to("Shared" if link == "Rules" else "Shared/ueindex.toml")
+    git.commit()
+    rules.write_text(rule(paths="/Game/M_User", require="false"))
+    git("add", rules)
+
+    for change in ({"staged": True}, {"listed": ["Shared/ueindex.toml"]}):
+        assert told(project.open().check(**change)) == [("r", "M_User")]
+
+
+def test_rules_in_a_submodule_are_watched(project, git, rule):
+    project.configure('[check]\ninclude = "Studio/Rules/*.toml"')
+    rules = project.write("Studio/Rules/all.toml", "")
+    module = Repo(rules.parent)
+    module.commit(), git.commit()
+    rules.write_text(rule(paths="/Game/M_User", require="false"))
+    module.commit(), git("add", "-A")
+
+    for change in ({"staged": True}, {"since": "HEAD"}, {"listed": ["Studio/Rules"]}):
+        assert told(project.open().check(**change)) == [("r", "M_User")]

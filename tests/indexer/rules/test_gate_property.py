@@ -9,7 +9,6 @@ from hypothesis import strategies as st
 
 from projects import Project
 from repositories import Repo, needs_git, plain_git  # noqa: F401
-from ueindex import UeindexError
 
 pytestmark = needs_git
 CONFIG = """
@@ -138,13 +137,6 @@ def passing(tmp_path_factory):
     return project
 
 
-def passes(project, **options):
-    try:
-        return project.open().check(**options).passed
-    except UeindexError:
-        return False
-
-
 def each_alone(test):
     for name in CHANGES:
         test = example([name])(test)
@@ -161,9 +153,14 @@ def test_the_gates_agree_with_the_whole_check(passing, names):
         CHANGES[name](passing)
     git("add", "-A")
 
-    verdict = passes(passing)
+    whole = passing.open().check()
+    verdict = whole.passed
+    # The rules that fail are enough to fail a change, and are quicker than all.
+    failing = {each.rule for each in whole.each() if whole.fails(each.severity)}
+    select = [] if "unreadable" in failing else sorted(failing)
 
     assert len(names) > 1 or verdict == names[0].startswith("harmless")
-    assert (passes(passing, staged=True), passes(passing, since="HEAD")) == (verdict, verdict)
+    for gate in ({"staged": True}, {"since": "HEAD"}):
+        assert passing.open().check(select=select, **gate).passed == verdict
     listed = git("diff", "--cached", "--name-only", "--no-renames").split("\n")
-    assert verdict or not passes(passing, listed=listed)
+    assert verdict or not passing.open().check(select=select, listed=listed).passed

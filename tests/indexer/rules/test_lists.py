@@ -36,6 +36,10 @@ Differences ...
         (f"... depotFile {A}\n... rev 3\n... action delete\n... desc On {B}\n{B}", {A: "deleted"}),
         (f"... depotFile0 {A}\n... action0 edit\n... depotFile1 {B}", {A: "modified", B: None}),
         (f"Description:\n\tOn {B}\n\nFiles:\n\t{A}\t# delete", {A: "deleted"}),
+        (f"{A}#1 - unshelved, opened for delete", {A: "deleted"}),
+        (f"{A}#2 - sync/delete from {B}#2", {A: "deleted"}),
+        (f"Content/A - add.uasset - reconcile to edit {A}#1", {A: "modified"}),
+        (f"Content/B.uasset - submit change 12 to delete {B}#3", {B: "deleted"}),
         (DESCRIBE, {A: "modified"}),
         ("\n".join(f"info: {line}" for line in DESCRIBE.split("\n")), {A: "modified"}),
         (f"{A}\n{B}@12", {A: None, B: None}),
@@ -86,6 +90,29 @@ def test_a_list_without_files_is_refused_unless_allowed(index, text):
     with pytest.raises(UeindexError, match="--allow-empty"):
         index.check(listed=text.split("\n"))
     assert index.check(listed=text.split("\n"), allow_empty=True).passed
+
+
+@pytest.mark.parametrize("step", [1, -1])
+def test_a_move_that_changes_only_letter_case_deletes_nothing(index, step):
+    lines = ["//d/Content/M_Old.uasset#1 - move/add", "//d/Content/m_old.uasset#1 - move/delete"]
+
+    assert failing(index.check(listed=lines[::step])) == ["M_Old"]
+
+
+@pytest.mark.parametrize(
+    "file", ["Config/DefaultEngine.ini", "ueindex.toml", "Plugins/A/A.uplugin", "Source/Game/A.h"]
+)
+def test_an_edit_of_a_setting_that_is_not_there_is_refused(project, index, file):
+    project.write("Source/Game/B.h", "")
+
+    with pytest.raises(UeindexError, match="no such file"):
+        index.check(listed=[f"//depot/Game/{file}#2 - edit"])
+
+
+def test_the_engines_source_in_a_list_need_not_be_there(project, index):
+    project.write("Source/Runtime/B.h", "")
+
+    assert index.check(listed=["//depot/Engine/Source/Runtime/A.h#2 - edit"]).passed
 
 
 def test_a_list_that_p4_broke_off_is_refused(index):

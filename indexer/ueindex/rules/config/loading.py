@@ -52,6 +52,10 @@ class LoadedRule:
     def id(self) -> str:
         return self.spec.id
 
+    def is_named(self, name: str) -> bool:
+        """By its id or its group."""
+        return name.strip().lower() in (self.id.lower(), (self.group or self.id).lower())
+
     def error(self, option: str, problem: str) -> ConfigError:
         place = ("rule", self.position, option)
         return self.config.error(place, f"In '{option}' of the rule {self.id}: {problem}")
@@ -114,8 +118,7 @@ class RuleBook:
 
     def named(self, name: str) -> list[LoadedRule]:
         """The rule of this id, and the rules of this group."""
-        wanted = name.strip().lower()
-        found = [r for r in self.rules if wanted in (r.id.lower(), (r.group or "").lower())]
+        found = [rule for rule in self.rules if rule.is_named(name)]
         if not found:
             known = [word for rule in self.rules for word in (rule.id, rule.group) if word]
             hint = suggestion(name, known) or " `ueindex rules` lists them."

@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, Final
 
 from ueindex.changes.change import Change
 from ueindex.project import Project
-from ueindex.project.state import is_package
 from ueindex.query.session import Session
 from ueindex.rules.advice import AUTHOR
 from ueindex.rules.config.loading import LoadedRule
@@ -53,7 +52,7 @@ def authorship(
         return None
     changed = list(change.files) if change else []
     # A deleted package may have taken its mount along.
-    names = ((file, project.package_of(file) or _former_name(change, file)) for file in changed)
+    names = ((f, project.package_of(f) or (change and change.former_name(f))) for f in changed)
     listed = session.load({"file": "VARCHAR", "package": "VARCHAR"}, names)
     covered = " OR ".join(rule.covers("lower(package)") for rule in rules)
     source = f"SELECT file, package FROM package_rows UNION FROM {listed}"
@@ -66,10 +65,6 @@ def authorship(
     found += _last_authors(project, [file for file in packages if file not in named], change)
     rows = ((packages[f], f, name) for f, name in dict.fromkeys(found) if f in packages)
     return session.load(_COLUMNS, rows)
-
-
-def _former_name(change: Change | None, file: str) -> str | None:
-    return change.former.package_of(file) if change and is_package(file) else None
 
 
 def _last_authors(

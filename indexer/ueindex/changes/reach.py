@@ -1,0 +1,47 @@
+"""Which packages a change touches, and whether it may break any other."""
+
+from collections.abc import Callable
+
+from ueindex.changes.change import DESCRIPTORS, Change
+from ueindex.changes.states import is_within
+from ueindex.errors import ConfigError, ProjectError
+from ueindex.project import Project
+from ueindex.project.redirects import redirects_in_ini
+from ueindex.project.state import State, is_package
+from ueindex.reporter import count_of
+
+
+def changed_packages(change: Change, after: Project, notice: Callable[[str], None]) -> list[str]:
+    """In lower case, one for each file, deleted or not. Points out those that no mount holds."""
+    names, strays = list[str](), list[str]()
+    for file in filter(is_package, change.files):
+        if name := after.package_of(file):
+            names.append(name)
+        elif not is_within(after, file):
+            continue
+        elif change.files[file] == "deleted":  # it may have taken its mount along
+            names += filter(None, [change.former_name(file)])
+        elif not (change.repository and any(map(after.locate, change.repository.aliases(file)))):
+            strays.append(file)
+    if strays:
+        notice(
+            f"Not checked: {count_of(len(strays), 'package')} outside the project's content, "
+            f"such as {strays[0]}. To check them, add their folder under [mounts]."
+        )
+    return [name.lower() for name in names]
+
+
+def may_take_away(change: Change, after: State) -> bool:
+    """Whether a package, a plugin or a redirect may be gone."""
+    for file, action in change.files.items():
+        if file.lower().endswith(DESCRIPTORS) or (action == "deleted" and is_package(file)):
+            return True
+    if not any(file.lower().endswith(".ini") for file in change.files):
+        return bool(change.submodules)
+    if not change.is_exact:
+        return True
+    try:
+        before = set(redirects_in_ini(change.before(after).project))
+    except (ConfigError, ProjectError):
+        return True
+    return before != set(redirects_in_ini(after.project))
