@@ -22,6 +22,7 @@ from ueindex.references import settings as references
 from ueindex.rules.config import settings as rules
 from ueindex.rules.findings import Finding
 from ueparse.builder import PackageBuilder
+from ueparse.builder.registry import CookedPackage, build_registry
 
 DRAFT = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
 SECTION_TYPES = {
@@ -52,10 +53,10 @@ def findings():
     return DRAFT | msgspec.json.schema(list[Finding])
 
 
-def bare_index(folder):
+def bare_index(folder, **options):
     """Of a project with no tags of its own, so that its columns are those that always exist."""
     PackageBuilder("/Game/Empty").write(Path(folder, "Content/Empty.uasset"))
-    return ueindex.open(folder, index=Path(folder, "index.duckdb"))
+    return ueindex.open(folder, index=Path(folder, "index.duckdb"), **options)
 
 
 def tables():
@@ -69,7 +70,10 @@ def tables():
         }
 
     with tempfile.TemporaryDirectory() as folder:
-        return bare_index(folder)._workspace.ask(describe)
+        (build := Path(folder, "Build.bin")).write_bytes(
+            build_registry([CookedPackage("/Game/Empty")])
+        )
+        return bare_index(folder, build=build)._workspace.ask(describe)
 
 
 def parquet():

@@ -136,6 +136,14 @@ def name_entry(v: Versions) -> Struct:
 
 
 @cache
+def saved_id_place(v: Versions) -> tuple[Struct, Construct]:
+    """The summary up to the field that tells one save from the next, and that field."""
+    fields = summary(v).subcons
+    at = next(n for n, field in enumerate(fields) if field.name in ("saved_hash", "guid"))
+    return Struct(*fields[:at]), fields[at]
+
+
+@cache
 def import_entry(v: Versions) -> Struct:
     """FObjectImport: one row of the import table."""
     return Struct(

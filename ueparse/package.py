@@ -128,6 +128,13 @@ class Package:
         """Every field of `layouts.summary`."""
         return self._parse("summary", 0, layouts.summary(self.versions), self.header)
 
+    @property
+    def saved_id(self) -> bytes:
+        """The GUID or, from UE 5.6, the hash that each save renews."""
+        before, field = layouts.saved_id_place(self.versions)
+        (start,) = unpacker(before, ("end",))(self.header)
+        return bytes(self.header[start : start + field.sizeof()])
+
     def has(self, gate: Gate) -> bool:
         """Whether the package was saved at or after a custom version."""
         at = self.header.find(gate.key, 0, self.summary.end)

@@ -11,6 +11,7 @@ import typer
 import ueindex
 from ueindex.reporter import count_of
 from ueindex_cli.options import (
+    BuildOption,
     Format,
     FormatOption,
     IndexOption,
@@ -123,6 +124,7 @@ def check(
     ] = None,
     keep_user_names: KeepUserNamesOption = False,
     project: ProjectOption = None,
+    build: BuildOption = None,
     index: IndexOption = None,
     no_refresh: NoRefreshOption = False,
 ) -> None:
@@ -141,7 +143,7 @@ def check(
     kind = output_format or (_BY_SUFFIX.get(output.suffix.lower()) if output else "text")
     if kind is None or (output and kind == "table"):
         raise typer.BadParameter("give --output a --format, such as sarif, junit or json")
-    opened = open_index(project, index, no_refresh)
+    opened = open_index(project, index, no_refresh, build=build)
     if output:
         opened.check_output(output, baseline)
     result = opened.check(

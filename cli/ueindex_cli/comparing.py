@@ -39,7 +39,7 @@ def diff(
     old: Annotated[
         str,
         typer.Argument(
-            metavar="OLD", help="A package file, an export, a git revision, A..B or A...B."
+            metavar="OLD", help="A package file, an export, a registry, a revision, A..B or A...B."
         ),
     ] = "HEAD",
     new: Annotated[
@@ -68,7 +68,7 @@ def diff(
     keep_user_names: KeepUserNamesOption = False,
     project: ProjectOption = None,
 ) -> None:
-    """Show what changed between two package files, two exports or two git revisions.
+    """Show what changed between two package files, exports, builds or git revisions.
 
     If a changed package cannot be read, all else is still shown, and the exit code is 2.
 
@@ -79,6 +79,7 @@ def diff(
       ueindex diff main...HEAD --output changes.md
       ueindex diff old/BP_Door.uasset Content/Blueprints/BP_Door.uasset
       ueindex diff exports/may exports/june
+      ueindex diff builds/41.bin builds/42.bin --output growth.md
     """
     from ueindex import Index
 
@@ -92,7 +93,7 @@ def diff(
         changes = opened.diff(old, new, staged=staged, keep_user_names=keep_user_names)
     elif new is None or staged or project:
         raise typer.BadParameter(
-            "Give two package files or two exports, and no --staged or --project"
+            "Give two package files, exports or registries, and no --staged or --project"
         )
     else:
         reporter = TerminalReporter()

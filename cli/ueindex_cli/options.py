@@ -25,8 +25,16 @@ ProjectOption = Annotated[
     typer.Option(
         "--project",
         "-p",
-        metavar="DIR",
-        help="A folder of the project, or an export. Default: the current folder.",
+        metavar="PATH",
+        help="A folder of the project, an export or a cook's registry. Default: here.",
+    ),
+]
+BuildOption = Annotated[
+    str | None,
+    typer.Option(
+        "--build",
+        metavar="BUILD",
+        help="A cook's DevelopmentAssetRegistry.bin, or a platform under Saved/Cooked.",
     ),
 ]
 IndexOption = Annotated[
@@ -55,11 +63,20 @@ JobsOption = Annotated[
 
 
 def open_index(
-    project: Path | None, index: Path | None, no_refresh: bool = False, jobs: int | None = None
+    project: Path | None,
+    index: Path | None,
+    no_refresh: bool = False,
+    jobs: int | None = None,
+    build: str | None = None,
 ) -> "Index":
     reporter = TerminalReporter()
     return ueindex.open(
-        project or ".", index=index, refresh=not no_refresh, jobs=jobs, reporter=reporter
+        project or ".",
+        build=build,
+        index=index,
+        refresh=not no_refresh,
+        jobs=jobs,
+        reporter=reporter,
     )
 
 

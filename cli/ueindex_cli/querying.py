@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 from ueindex_cli.options import (
+    BuildOption,
     Format,
     FormatOption,
     IndexOption,
@@ -48,6 +49,7 @@ def find(
     output: OutputOption = None,
     keep_user_names: KeepUserNamesOption = False,
     project: ProjectOption = None,
+    build: BuildOption = None,
     index: IndexOption = None,
     no_refresh: NoRefreshOption = False,
 ) -> None:
@@ -62,7 +64,7 @@ def find(
     """
     if files and (count_by or output):
         raise typer.BadParameter("--files cannot be used with --count-by or --output")
-    opened = open_index(project, index, no_refresh)
+    opened = open_index(project, index, no_refresh, build=build)
     found = opened.find(
         " ".join(query or ()),
         columns=[*listed(columns), *(["file"] if files else [])],
@@ -86,6 +88,7 @@ def sql(
     output: OutputOption = None,
     keep_user_names: KeepUserNamesOption = False,
     project: ProjectOption = None,
+    build: BuildOption = None,
     index: IndexOption = None,
     no_refresh: NoRefreshOption = False,
 ) -> None:
@@ -103,7 +106,7 @@ def sql(
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         signal.signal(signal.SIGINT, signal.SIG_DFL)
     text = decode(sys.stdin.buffer.read(), "stdin") if query == "-" else query
-    opened = open_index(project, index, no_refresh)
+    opened = open_index(project, index, no_refresh, build=build)
     print_result(opened.sql(text), output_format, output, opened, keep_user_names)
 
 
@@ -116,6 +119,7 @@ def tags(
     ] = False,
     output_format: FormatOption = Format.TABLE,
     project: ProjectOption = None,
+    build: BuildOption = None,
     index: IndexOption = None,
     no_refresh: NoRefreshOption = False,
 ) -> None:
@@ -126,7 +130,7 @@ def tags(
       ueindex tags Texture2D
       ueindex tags Blueprint --properties
     """
-    opened = open_index(project, index, no_refresh)
+    opened = open_index(project, index, no_refresh, build=build)
     print_result(opened.tags(class_name, properties=properties), output_format)
 
 
@@ -144,6 +148,7 @@ def export(
         typer.Option(metavar="TEXT", help="The revision to record. Default: the git commit."),
     ] = None,
     project: ProjectOption = None,
+    build: BuildOption = None,
     index: IndexOption = None,
     no_refresh: NoRefreshOption = False,
 ) -> None:
@@ -154,7 +159,7 @@ def export(
       ueindex export out --properties
       ueindex export trends --history
     """
-    written = open_index(project, index, no_refresh).export(
+    written = open_index(project, index, no_refresh, build=build).export(
         folder,
         properties=properties,
         history=history,

@@ -8,6 +8,7 @@ import typer
 
 from ueindex.reporter import count_of
 from ueindex_cli.options import (
+    BuildOption,
     Format,
     FormatOption,
     IndexOption,
@@ -17,7 +18,7 @@ from ueindex_cli.options import (
     ProjectOption,
     open_index,
 )
-from ueindex_cli.output import print_result, print_table, stderr
+from ueindex_cli.output import print_lines, print_result, print_table, stderr
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -81,6 +82,7 @@ def refs(
     output: OutputOption = None,
     keep_user_names: KeepUserNamesOption = False,
     project: ProjectOption = None,
+    build: BuildOption = None,
     index: IndexOption = None,
     no_refresh: NoRefreshOption = False,
 ) -> None:
@@ -96,7 +98,7 @@ def refs(
       ueindex refs DT_Weapons --row Rifle
     """
     as_tree = output_format == RefsFormat.TREE and not output
-    opened = open_index(project, index, no_refresh)
+    opened = open_index(project, index, no_refresh, build=build)
     subject, rows = opened.refs(
         asset,
         reverse=reverse,
@@ -125,25 +127,35 @@ def refs(
 
 def why(
     start: Annotated[str, typer.Argument(metavar="A", help=_ASSET_HELP)],
-    goal: Annotated[str, typer.Argument(metavar="B", help="The asset that A pulls in.")],
+    goal: Annotated[
+        str | None, typer.Argument(metavar="B", help="The asset that A pulls in.")
+    ] = None,
     hard: HardOption = False,
     soft: SoftOption = False,
     in_game: InGameOption = False,
     output_format: FormatOption = Format.TABLE,
     project: ProjectOption = None,
+    build: BuildOption = None,
     index: IndexOption = None,
     no_refresh: NoRefreshOption = False,
 ) -> None:
     """Print the shortest chain of references from A to B.
 
+    With a build and no B, tell why A was cooked, and why it is in its chunk.
+
     \b
     Examples:
       ueindex why L_Main T_Crate_D
       ueindex why L_Main T_Crate_D --hard --in-game
+      ueindex why T_Crate_D --build Windows
     """
-    chain = open_index(project, index, no_refresh).why(
-        start, goal, hard=hard or not soft, soft=soft or not hard, in_game=in_game
-    )
+    opened = open_index(project, index, no_refresh, build=build)
+    if goal is None:
+        if hard or soft or in_game or (opened.has_project and build is None):
+            raise typer.BadParameter("give two assets, or one asset and only --build")
+        _print_reasons(opened.why_cooked(start), output_format)
+        return
+    chain = opened.why(start, goal, hard=hard or not soft, soft=soft or not hard, in_game=in_game)
     if output_format == Format.TABLE:
         _print_steps(chain)
     else:
@@ -162,12 +174,13 @@ def size(
     in_game: InGameOption = False,
     output_format: FormatOption = Format.TABLE,
     project: ProjectOption = None,
+    build: BuildOption = None,
     index: IndexOption = None,
     no_refresh: NoRefreshOption = False,
 ) -> None:
     """Show the bytes on disk that loading an asset pulls in through hard references.
 
-    Without an asset, rank the heaviest Blueprints and maps.
+    Without an asset, rank the heaviest Blueprints and maps. With a build, sizes are as cooked.
 
     \b
     Examples:
@@ -179,7 +192,7 @@ def size(
 
     if by and asset is None:
         raise typer.BadParameter("--by needs an ASSET")
-    opened = open_index(project, index, no_refresh)
+    opened = open_index(project, index, no_refresh, build=build)
     if asset is None:
         ranked = opened.heaviest(in_game=in_game)
         print_result(ranked.slice(0, limit or None), output_format)
@@ -215,6 +228,7 @@ def unused(
     output: OutputOption = None,
     keep_user_names: KeepUserNamesOption = False,
     project: ProjectOption = None,
+    build: BuildOption = None,
     index: IndexOption = None,
     no_refresh: NoRefreshOption = False,
 ) -> None:
@@ -228,12 +242,13 @@ def unused(
       ueindex unused
       ueindex unused T_Crate_D
       ueindex unused --output unused.csv
+      ueindex unused --build Windows
     """
     from ueindex.formats import printable
 
     if asset is not None and undecided:
         raise typer.BadParameter("--undecided cannot be used with an ASSET")
-    opened = open_index(project, index, no_refresh)
+    opened = open_index(project, index, no_refresh, build=build)
     if asset is None:
         found = opened.unused()
         listed = found.undecided if undecided else found.assets
@@ -245,8 +260,9 @@ def unused(
             opened,
             keep_user_names,
         )
-        total = _bytes(sum(found.assets["size"].to_pylist()))
-        stderr(f"{count_of(len(found.assets), 'unused package')}: {total}.")
+        total = _bytes(sum(found.assets["cooked_size" if build else "size"].to_pylist()))
+        where = " in the build" if build else ""
+        stderr(f"{count_of(len(found.assets), 'unused package')}{where}: {total}.")
         if len(found.undecided):
             stderr(
                 f"{len(found.undecided):,} more may be primary assets, or be used by one. See "
@@ -264,6 +280,16 @@ def unused(
         has_findings = usage.verdict != "used"
     if exit_code and has_findings:
         raise typer.Exit(1)
+
+
+def _print_reasons(reasons: "pa.Table", output_format: Format) -> None:
+    if output_format != Format.TABLE:
+        print_result(reasons, output_format)
+        return
+    for row in reasons.to_pylist():
+        chunk = "No chunk" if row["chunk"] is None else f"Chunk {row['chunk']}"
+        manager = f" by {row['primary_asset']}" if row["primary_asset"] else ""
+        print_lines([f"{chunk}: {row['reason']}{manager}", *(f"  {p}" for p in row["chain"] or ())])
 
 
 def _print_steps(steps: "pa.Table") -> None:

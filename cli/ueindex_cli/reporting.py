@@ -7,6 +7,7 @@ import typer
 
 from ueindex.reporter import count_of
 from ueindex_cli.options import (
+    BuildOption,
     IndexOption,
     JobsOption,
     KeepUserNamesOption,
@@ -43,6 +44,7 @@ def report(
     no_check: Annotated[bool, typer.Option("--no-check", help="Run no rules.")] = False,
     keep_user_names: KeepUserNamesOption = False,
     project: ProjectOption = None,
+    build: BuildOption = None,
     index: IndexOption = None,
     no_refresh: NoRefreshOption = False,
     jobs: JobsOption = None,
@@ -60,7 +62,7 @@ def report(
         raise typer.BadParameter("QUERY is a search. Name the file with --output")
     if baseline and no_baseline:
         raise typer.BadParameter("--baseline and --no-baseline contradict each other")
-    opened = open_index(project, index, no_refresh, jobs)
+    opened = open_index(project, index, no_refresh, jobs, build=build)
     written = opened.report(
         output,
         query=words,

@@ -33,19 +33,22 @@ __all__ = [
 def open(
     project: str | os.PathLike[str] = ".",
     *,
+    build: str | os.PathLike[str] | None = None,
     index: str | os.PathLike[str] | None = None,
     refresh: bool = True,
     jobs: int | None = None,
     reporter: Reporter | None = None,
 ) -> "Index":
-    """Open the project at or above a folder, or an export.
+    """Open the project at or above a folder, an export, or the asset registry of a cook.
+
+    `build` puts a cook beside the project: its registry, or a platform under `Saved/Cooked`.
 
     Each question first brings the index up to date, unless `refresh` is false. Between questions
     nothing is held open, so there is nothing to close. `jobs` limits the cores used.
     """
     from ueindex.index import Index
 
-    return Index(project, index, refresh, jobs, reporter or Reporter())
+    return Index(project, index, refresh, jobs, reporter or Reporter(), build)
 
 
 def __getattr__(name: str) -> object:

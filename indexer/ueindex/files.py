@@ -14,6 +14,7 @@ from ueindex.errors import ConfigError, StoreError
 _CONTENT_SUFFIXES: Final = (".uasset", ".umap", ".uexp", ".ubulk")
 _SETTINGS_SUFFIXES: Final = (".toml", ".ini", ".uproject", ".uplugin")
 _PACKAGE_MAGIC: Final = b"\xc1\x83\x2a\x9e"
+_REGISTRY_MAGIC: Final = b"\xe7\x9e\x7f\x71\x3a\x49\xb0\xe9"
 _BASELINE_NAME: Final = "ueindex-baseline.txt"
 _BASELINE_HEADER: Final = b"# Findings that `ueindex check` accepts"
 
@@ -119,11 +120,9 @@ def _known_as(file: Path, inputs: Iterable[Path]) -> str | None:
     target = Path(os.path.realpath(file))
     # Windows drops the dots and spaces that end a name.
     names = [path.name.lower().rstrip(". ") for path in (file, target)]
-    start = b""
-    with suppress(OSError):
-        if target.is_file():
-            with target.open("rb") as content:
-                start = content.read(len(_BASELINE_HEADER) + 3)  # there may be a byte-order mark
+    start = _start_of(target)
+    if is_registry(target):
+        return "the asset registry of a build"
     if start.startswith(_PACKAGE_MAGIC) or any(n.endswith(_CONTENT_SUFFIXES) for n in names):
         return "the place of a package"
     if any(name.endswith(_SETTINGS_SUFFIXES) for name in names):
@@ -133,6 +132,18 @@ def _known_as(file: Path, inputs: Iterable[Path]) -> str | None:
     if any(_is_same(target, other) for other in inputs):
         return "a file that ueindex reads, such as the baseline or a part of the config"
     return None
+
+
+def is_registry(file: Path) -> bool:
+    return _start_of(file).startswith(_REGISTRY_MAGIC)
+
+
+def _start_of(file: Path) -> bytes:
+    with suppress(OSError):
+        if file.is_file():
+            with file.open("rb") as content:
+                return content.read(len(_BASELINE_HEADER) + 3)  # there may be a byte-order mark
+    return b""
 
 
 def _is_same(target: Path, other: Path) -> bool:

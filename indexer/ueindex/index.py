@@ -43,7 +43,7 @@ TABLES: Final = (
 
 
 class Index:
-    """A project's index, or an export of one. Make it with `ueindex.open`.
+    """A project's index, an export of one, or a cook's registry. Make it with `ueindex.open`.
 
     An asset is named by package, object path, copied reference, file or unique short name.
     """
@@ -55,12 +55,13 @@ class Index:
         refresh: bool,
         jobs: int | None,
         reporter: Reporter,
+        build: str | os.PathLike[str] | None = None,
     ) -> None:
-        self._workspace = Workspace(project, index, refresh, jobs, reporter, TABLES)
+        self._workspace = Workspace(project, index, refresh, jobs, reporter, TABLES, build)
 
     @property
     def has_project(self) -> bool:
-        """False for an export."""
+        """False for an export or a registry."""
         return self._workspace.has_project
 
     @property
@@ -164,8 +165,14 @@ class Index:
             lambda session: shortest_chain(session, start, goal, wanted, self._workspace.jobs)
         )
 
+    def why_cooked(self, asset: str) -> "pa.Table":
+        """For each chunk of a cooked package: the primary asset that put it there, and how."""
+        from ueindex.references.origins import why_cooked
+
+        return self._workspace.ask_build(lambda session: why_cooked(session, asset))
+
     def size(self, asset: str, *, in_game: bool = False) -> "Size":
-        """The bytes on disk that loading an asset pulls in, by class and by direct reference."""
+        """What loading an asset pulls in, by class and direct reference. With a build: cooked."""
         from ueindex.references.sizes import size_of
 
         return self._workspace.ask(lambda session: size_of(session, asset, in_game))
@@ -177,7 +184,10 @@ class Index:
         return self._workspace.ask(lambda session: heaviest(session, in_game))
 
     def unused(self) -> "Unused":
-        """What no root reaches. Raises `QueryError` while a file that matters cannot be read."""
+        """What no root reaches. Raises `QueryError` while a file that matters cannot be read.
+
+        With a build, only what was cooked, with `cooked_size` in place of `size`.
+        """
         from ueindex.references.unused import Reach
 
         return self._workspace.ask(
@@ -369,7 +379,7 @@ class Index:
         keep_user_names: bool = False,
         reporter: Reporter | None = None,
     ) -> "pa.Table":
-        """The changes between two package files, or two exports. It needs no project."""
+        """The changes between two package files, exports or registries. It needs no project."""
         from ueindex.diff import compare
 
         return compare(old, new, keep_user_names=keep_user_names, reporter=reporter)
@@ -485,13 +495,15 @@ class Index:
         from ueindex.export.writing import Options, write_export
 
         options = Options(properties, history, keep_user_names, revision)
-        project, target = self.project, Path(folder).absolute()
-        content = [project.root / mount.prefix for mount in project.mounts]
-        if target.resolve() == project.root or any(map(target.resolve().is_relative_to, content)):
-            raise StoreError(
-                f"{target}: This is the project itself. Export to a folder of its own."
-            )
-        return self._workspace.ask(lambda session: write_export(session, project, target, options))
+        target = Path(folder).absolute()
+        if self.has_project or not self._workspace.has_build:
+            root, real = self.project.root, target.resolve()
+            content = [root / mount.prefix for mount in self.project.mounts]
+            if real == root or any(map(real.is_relative_to, content)):
+                raise StoreError(
+                    f"{target}: This is the project itself. Export to a folder of its own."
+                )
+        return self._workspace.ask(lambda session: write_export(session, target, options))
 
     def report(
         self,

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from threading import Event, RLock
 from typing import TYPE_CHECKING, Final, TypeVar
@@ -12,6 +12,7 @@ from ueindex.project import Project, find_project
 from ueindex.project.state import State
 from ueindex.query.catalog import Table
 from ueindex.query.sources.export_folder import export_in
+from ueindex.query.sources.registry_file import find_build, names_registry
 from ueindex.reporter import Reporter, count_of
 from ueindex.scan.refresh import NoPackages, ScanSummary, refresh
 from ueindex.store.generations import Store, Superseded, Unusable
@@ -22,6 +23,8 @@ from ueindex.workers import reporting_to
 if TYPE_CHECKING:
     from ueindex.query.session import Session
     from ueindex.query.sources.index import Cache
+    from ueindex.query.sources.registry_cache import CachedRegistry
+    from ueindex.query.sources.source import Source
 
 T = TypeVar("T")
 _RETRIES: Final = 5
@@ -40,27 +43,77 @@ class Workspace:
         jobs: int | None,
         reporter: Reporter,
         tables: Sequence[Table] = (),
+        build: str | os.PathLike[str] | None = None,
     ) -> None:
         """`tables` are those that its sessions offer beside the index's own."""
         self._tables = tables
         self.refresh, self.jobs, self.reporter = refresh, jobs, reporter
         self._cache: Cache | None = None
         self._is_scanned: bool | None = None
-        self._index = index and os.path.abspath(index)
-        self._export = export_in(Path(start).absolute())
-        self._project = None if self._export else find_project(start)
+        self._index = os.path.abspath(index) if index else None
+        self._start, self._here = Path(start).absolute(), Path.cwd()
+        self._build = None if build is None else os.fspath(build)
+        self._is_registry = names_registry(self._start)
+        self._export = export_in(self._start)
+        self._project = None if self._export or self._is_registry else find_project(start)
+        if self._is_registry and build is not None:
+            raise ProjectError(f"{start}: This is a build already. Leave out --build.")
 
     @property
     def has_project(self) -> bool:
-        """False for an export."""
+        """False for an export or a registry."""
         return self._project is not None
 
     @property
     def project(self) -> Project:
         """The project as it was when last asked about."""
         if self._project is None:
-            raise ProjectError(f"{self._export}: This needs a project, and that is an export.")
+            what = "a registry. Give it as --build" if self._is_registry else "an export"
+            place = self._export or self._start
+            raise ProjectError(f"{place}: This needs a project, and that is {what}.")
         return self._project
+
+    @property
+    def has_build(self) -> bool:
+        return self._is_registry or self._build is not None
+
+    def _registry(self) -> "CachedRegistry":
+        """Looked for each time, since a cook may have ended since the last question."""
+        from ueindex.query.sources.registry_cache import CachedRegistry
+
+        if not self.has_build:
+            raise ProjectError("This needs a build. Give --build, as in --build Windows.")
+        file = self._start
+        if self._build is not None:
+            file = find_build(self._build, self._project, self._here)
+        return CachedRegistry(file, self._index, self.reporter)
+
+    def _with_build(self, source: "Source") -> "Source":
+        if self._build is not None:
+            from ueindex.query.sources.registry import add_build
+
+            add_build(source, self._registry())
+        return source
+
+    def ask_build(self, question: Callable[["Session"], T]) -> T:
+        """Answer a question about the build alone."""
+        import duckdb
+
+        from ueindex.query.sources.registry import RegistrySource
+
+        registry = self._registry()
+        with suppress(duckdb.Error):  # only damage to our copy of it gets this far
+            return self._answer(RegistrySource(registry), question, self.reporter)
+        registry.forget()
+        return self._answer(RegistrySource(registry), question, self.reporter)
+
+    def _answer(
+        self, source: "Source", question: Callable[["Session"], T], reporter: Reporter
+    ) -> T:
+        from ueindex.query.session import Session
+
+        with closing(Session(source, self._tables, reporter)) as session:
+            return session.answer(question)
 
     @property
     def path(self) -> Path:
@@ -109,13 +162,13 @@ class Workspace:
         With a `state`, it is about that in place of the disk, and with `alone` about the packages
         that it replaces and no others.
         """
+        if self._is_registry:
+            return self.ask_build(question)
         if self._export:
-            from ueindex.query.session import Session
             from ueindex.query.sources.export import ExportSource
 
-            source = ExportSource(self._export)
-            with closing(Session(source, self._tables, reporter or self.reporter)) as session:
-                return session.answer(question)
+            source = self._with_build(ExportSource(self._export))
+            return self._answer(source, question, reporter or self.reporter)
 
         def attempt(is_fresh: bool) -> T:
             with ExitStack() as stack:
@@ -157,9 +210,11 @@ class Workspace:
                 )
                 if manifest and not source.overlay:
                     source.facts = cache.facts(manifest)
-                yield (session := Session(source, self._tables, reporter))
-                is_reusable = session.is_reusable and not source.overlay
+                yield (session := Session(self._with_build(source), self._tables, reporter))
+                is_reusable = session.is_reusable and not (source.overlay or self.has_build)
         except duckdb.Error as error:
+            if self.has_build:
+                self._registry().forget()
             raise Unusable(store.location.file) from error
         finally:
             cache.put_back(instance) if is_reusable else instance.close()

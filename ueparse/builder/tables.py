@@ -33,6 +33,8 @@ class TableBuilder:
         self.package, self.engine, self.versions = package, engine, ENGINES[engine]
         self.flags = 0
         self.custom_versions: dict[bytes, int] = {}
+        self.saved_id = b""
+        """The summary's GUID or hash, which a cook records."""
         self._names: dict[str, int] = {"None": 0}
         self._imports: dict[str, dict[str, Any]] = {}
         self._exports: list[_Export] = []
@@ -167,6 +169,8 @@ class TableBuilder:
             "custom_versions": [{"key": k, "version": n} for k, n in self.custom_versions.items()],
             "package_name": self.package,
             "flags": self.flags,
+            "guid": self.saved_id.ljust(16, b"\0")[:16],
+            "saved_hash": self.saved_id.ljust(20, b"\0"),
             "saved_by": engine,
             "compatible_with": engine,
         }

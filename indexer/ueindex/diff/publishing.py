@@ -5,7 +5,8 @@ from typing import NamedTuple, TextIO
 import pyarrow as pa
 
 from ueindex import formats
-from ueindex.diff import writing
+from ueindex.diff import builds_writing, writing
+from ueindex.diff.builds import is_of_builds
 from ueindex.diff.comparison import NOT_COMPARABLE
 
 
@@ -19,13 +20,19 @@ class Verdict(NamedTuple):
 
 
 def verdict_of(changes: pa.Table) -> Verdict:
+    if is_of_builds(changes):
+        has_changes = builds_writing.has_changes(changes)
+        return Verdict(builds_writing.summary(changes), has_changes, [], None)
     assets, doubt = writing.assets_of(changes), writing.doubt_of(changes)
     unread = [asset.name for asset in assets if asset.head["change"] == NOT_COMPARABLE]
     return Verdict(writing.summary(assets, doubt), bool(assets), unread, doubt)
 
 
 def write(changes: pa.Table, kind: str, out: TextIO) -> None:
-    if kind in ("text", "markdown"):
+    if kind in ("text", "markdown") and is_of_builds(changes):
+        of_builds = builds_writing.as_text if kind == "text" else builds_writing.as_markdown
+        out.writelines(f"{line}\n" for line in of_builds(changes))
+    elif kind in ("text", "markdown"):
         lines = writing.as_text if kind == "text" else writing.as_markdown
         assets, doubt = writing.assets_of(changes), writing.doubt_of(changes)
         out.writelines(f"{line}\n" for line in lines(assets, doubt))

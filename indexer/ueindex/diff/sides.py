@@ -14,6 +14,7 @@ import pyarrow as pa
 
 import ueparse
 from ueindex.classes.ancestry import bare_path, package_of
+from ueindex.diff.builds import compare_builds
 from ueindex.diff.comparison import compare_snapshots
 from ueindex.diff.snapshot import Content, Snapshot, take
 from ueindex.errors import QueryError
@@ -22,6 +23,7 @@ from ueindex.project.discovery import PACKAGE_SUFFIXES, long_path
 from ueindex.project.state import Lacking, State
 from ueindex.query.session import Session
 from ueindex.query.sources.export_folder import is_export
+from ueindex.query.sources.registry_file import names_registry
 from ueindex.reporter import Reporter
 from ueindex.workspace import Workspace
 from ueparse.properties import property_trees
@@ -104,7 +106,10 @@ def names_paths(old: str, new: str | None) -> bool:
     """Whether these are files or exports. A branch may be named like some other file or folder."""
     given = [name for name in (old, new) if name]
     return any(
-        name.lower().endswith(PACKAGE_SUFFIXES) or is_export(Path(name)) for name in given
+        name.lower().endswith(PACKAGE_SUFFIXES)
+        or is_export(Path(name))
+        or names_registry(Path(name))
+        for name in given
     ) or (len(given) == 2 and (all(map(os.path.isfile, given)) or all(map(os.path.isdir, given))))
 
 
@@ -115,6 +120,10 @@ def compare_paths(
     reporter: Reporter,
 ) -> pa.Table:
     paths = Path(old), Path(new)
+    if all(map(names_registry, paths)):
+        return compare_builds(*(Workspace(path, None, False, None, reporter) for path in paths))
+    if any(map(names_registry, paths)):
+        raise QueryError(f"Cannot compare {old} with {new}. Give the registries of two builds.")
     for path in paths:
         if not path.exists():
             raise QueryError(f"{path}: There is no such file or export. Check the path.")

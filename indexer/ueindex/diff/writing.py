@@ -1,14 +1,14 @@
 """A table of changes for people: as text, and as Markdown for a pull request."""
 
-import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from html import escape
 from itertools import groupby
 from typing import Any, Final, NamedTuple
 
 import pyarrow as pa
 
+from ueindex.diff.markdown import COMMENT_CHARACTERS, code, fitting, table_lines
 from ueindex.formats import printable
 from ueindex.reporter import count_of
 
@@ -17,9 +17,7 @@ Row = dict[str, Any]
 _CHANGES: Final = ("added", "removed", "moved", "changed", "not comparable")
 _MARKS: Final = {"added": "+", "removed": "-"}
 _UNEXPLAINED: Final = "The bytes differ, but not in anything that is compared."
-_COMMENT_CHARACTERS: Final = 60_000  # GitHub takes 65,536 in a comment
 _ROWS_PER_ASSET: Final = 50
-_CELL_CHARACTERS: Final = 200
 
 
 class Asset(NamedTuple):
@@ -108,23 +106,6 @@ def _text_of(row: Row) -> str:
     return f"{title} = {values}" if values and row["aspect"] != "name" else title
 
 
-def _code(value: str | None) -> str:
-    """In a code span, text is no markup, link or mention."""
-    if value is None:
-        return ""
-    text = printable(value[:_CELL_CHARACTERS]) + ("…" if len(value) > _CELL_CHARACTERS else "")
-    fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
-    # A backslash of the text's own must not undo the escape of a bar that follows it.
-    text = re.sub(r"(\\*)\|", r"\1\1\\|", text if text.strip() else f'"{text}"')
-    pad = " " if "`" in text else ""
-    return f"{fence}{pad}{text}{pad}{fence}"
-
-
-def _table(header: str, rows: Sequence[tuple[str, ...]]) -> list[str]:
-    names = header.split()
-    return [f"| {' | '.join(cells)} |" for cells in (names, ["---"] * len(names), *rows)]
-
-
 def as_markdown(assets: list[Asset], doubt: str | None = None) -> Iterator[str]:
     """It fits in one comment: what is beyond that is counted, not shown."""
     yield from ("### Content changes", "", summary(assets, doubt))
@@ -136,37 +117,33 @@ def as_markdown(assets: list[Asset], doubt: str | None = None) -> Iterator[str]:
     overview = [
         (
             asset.head["change"],
-            _code(asset.name) + (f" from {_code(asset.former)}" if asset.former else ""),
-            _code(asset.head["class"]),
+            code(asset.name) + (f" from {code(asset.former)}" if asset.former else ""),
+            code(asset.head["class"]),
             f"{asset.growth:+,}" if asset.sizes else "",
         )
         for asset in assets
     ]
-    lines = _table("Change Asset Class Bytes", overview)
-    shown = _fitting(lines, _COMMENT_CHARACTERS // 2)
+    lines = table_lines("Change, Asset, Class, Bytes", overview)
+    shown = fitting(lines, COMMENT_CHARACTERS // 2)
     yield from ("", *shown)
     if len(shown) < len(lines):
         yield from ("", f"And {count_of(len(lines) - len(shown), 'more package')}.")
     sections = [_section(asset) for asset in assets if asset.details or asset.is_unexplained]
-    fitting = _fitting(sections, _COMMENT_CHARACTERS - sum(len(line) + 1 for line in shown))
-    yield from fitting
-    if left := len(sections) - len(fitting):
+    details = fitting(sections, COMMENT_CHARACTERS - sum(len(line) + 1 for line in shown))
+    yield from details
+    if left := len(sections) - len(details):
         yield from ("", f"No room for the details of {count_of(left, 'more package')}.")
-
-
-def _fitting(parts: list[str], room: int) -> list[str]:
-    return [part for part in parts if (room := room - len(part) - 1) >= 0]
 
 
 def _section(asset: Asset) -> str:
     rows = [
         (
             f"{row['aspect']} {row['edit']}",
-            *map(_code, (_subject(row) or None, row["old"], row["new"])),
+            *map(code, (_subject(row) or None, row["old"], row["new"])),
         )
         for row in asset.details[:_ROWS_PER_ASSET]
     ]
-    body = _table("Change What Before After", rows) if rows else [_UNEXPLAINED]
+    body = table_lines("Change, What, Before, After", rows) if rows else [_UNEXPLAINED]
     if (more := len(asset.details) - len(rows)) > 0:
         body += ["", f"And {count_of(more, 'more change')}."]
     title = f"<code>{escape(printable(asset.name))}</code>"

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 _INSIDE: Final = re.compile(r"(?!\.\./|/|.:).+")
 _FOLDERS_OF_PACKAGES: Final = """
     SELECT DISTINCT unnest(['/' || split_part(package, '/', 2), split_part(file, '/', 1)])
-    FROM packages"""
+    FROM package_rows"""
 
 
 def own_folders(project: Project) -> list[str]:

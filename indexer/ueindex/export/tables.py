@@ -4,10 +4,12 @@ from collections.abc import Collection, Iterator
 from typing import Final
 
 from ueindex.export.masking import masked, masked_if_outside, may_name_user
+from ueindex.query.catalog import COOKED_ROWS
 from ueindex.query.keys import is_one_of
 from ueindex.query.session import Session
 from ueindex.query.sources import export_folder as contents
-from ueindex.scan.details import CHECKSUMS
+from ueindex.references.builds import COOKED
+from ueindex.scan.details import CHECKSUMS, PROPERTIES
 from ueindex.sql.quoting import identifier
 from ueindex.store import schema
 
@@ -22,11 +24,12 @@ _CHECKSUMS: Final = """
 
 def make_deep_tables(session: Session) -> dict[str, list[str]]:
     """Make each that needs more than headers. Returns, by name, its columns that ignore case."""
+    session.require_rows(PROPERTIES.table, "stored properties")
     session.fill(CHECKSUMS, "SELECT package_id FROM package_rows")
     names = [
         table.name
         for table in session.offered
-        if not table.is_function and table.needs not in contents.HEADER_ROWS
+        if not table.is_function and table.needs not in (*contents.HEADER_ROWS, COOKED_ROWS)
         if session.has(table.needs)
     ]
     for name in names:
@@ -58,7 +61,10 @@ def header_queries(
     session: Session, with_checksums: bool, risky_tags: list[str], mounts: list[str] | None
 ) -> Iterator[tuple[str, str]]:
     """Each with its name. User names are masked, unless `mounts` is None."""
-    views = {name: schema.VIEWS[name] for name in contents.TABLES}
+    views = {n: schema.VIEWS[n] for n in contents.TABLES if session.has(schema.rows_behind(n))}
+    views |= {"cooked": COOKED} if session.has(COOKED_ROWS) else {}
+    if "in_game" in session.lacking and (stated := views.get("dependencies")):
+        views["dependencies"] = f"SELECT * REPLACE (NULL::BOOLEAN AS in_game) FROM ({stated})"
     value = masked("value", mounts or ())
     edits = {
         "tags": f"if({is_one_of('lower(key)', risky_tags)}, {value}, value) AS value",

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from urllib.parse import quote
 
 import duckdb
@@ -17,7 +17,6 @@ from ueindex.classes.ancestry import ROOT, short_name
 from ueindex.errors import StoreError
 from ueindex.export import placing, tables
 from ueindex.export.masking import masked
-from ueindex.project import Project
 from ueindex.query.class_views import ClassView
 from ueindex.query.keys import Key
 from ueindex.query.session import Session
@@ -36,14 +35,15 @@ class Options(NamedTuple):
     revision: str | None
 
 
-def write_export(session: Session, project: Project, target: Path, options: Options) -> Path:
-    now, mounts = datetime.now(UTC), [mount.name for mount in project.mounts]
+def write_export(session: Session, target: Path, options: Options) -> Path:
+    now, origin = datetime.now(UTC), _origin(session)
+    project, mounts = session.project, origin["mounts"]
     metadata = {
         "format": contents.FORMAT,
         "version": __version__,
-        "project": project.name,
+        "project": project.name if project else session.recorded["project"],
         "time": now.isoformat(timespec="seconds"),
-        "revision": options.revision or _git_commit(project.root),
+        "revision": options.revision or (_git_commit(project.root) if project else ""),
         "user_names_masked": not options.keep_user_names,
     }
     pairs = (f"{literal(placing.KEY_PREFIX + k)}: {literal(str(v))}" for k, v in metadata.items())
@@ -67,9 +67,8 @@ def write_export(session: Session, project: Project, target: Path, options: Opti
                 "tags": declared.tag_types,
                 "classes": declared.header_parents() | declared.parents,
                 "defaults": _defaults(session, options, mounts),
-                "mounts": mounts,
-                "mount_table": MountTable.of(project)._asdict(),
-                "redirects": [list(redirect) for redirect in declared_redirects(project)],
+                **origin,
+                "lacking": sorted(session.lacking),
             }
             (folder / contents.CONTENTS).write_text(json.dumps(described, indent=1), "utf-8")
     except (OSError, duckdb.IOException) as error:
@@ -81,6 +80,19 @@ def write_export(session: Session, project: Project, target: Path, options: Opti
             "permissions, and close any program that has its files open."
         ) from None
     return target
+
+
+def _origin(session: Session) -> dict[str, Any]:
+    """What questions need to know of the project, or of the registry that stands for it."""
+    if project := session.project:
+        return {
+            "mounts": [mount.name for mount in project.mounts],
+            "mount_table": MountTable.of(project)._asdict(),
+            "redirects": [list(redirect) for redirect in declared_redirects(project)],
+        }
+    query = "SELECT DISTINCT '/' || split_part(package, '/', 2) FROM package_rows ORDER BY 1"
+    mounts = [mount for (mount,) in session.rows(query)]
+    return {"mounts": mounts, "mount_table": session.recorded["mount_table"], "redirects": []}
 
 
 def _defaults(session: Session, options: Options, mounts: list[str]) -> dict[str, dict[str, str]]:

@@ -10,6 +10,7 @@ import duckdb
 from duckdb.func import FunctionNullHandling
 
 from ueindex.classes.ancestry import Ancestry
+from ueindex.errors import QueryError
 from ueindex.query.sources.source import Source
 from ueindex.reporter import Reporter
 from ueindex.scan.details import PROPERTIES, Detail
@@ -30,6 +31,7 @@ class BaseSession:
         self.project, self.recorded = source.project, source.recorded
         self.declarations, self.statuses = source.declarations, source.statuses
         self.tag_keys, self._facts = source.tag_keys, source.facts
+        self.lacking, self.without_lacking = source.lacking, source.without_lacking
         self.parser = Parser(source.connection)
         self.uses_properties = self.has(PROPERTIES.table)
         """Whether a missing tag is looked for among the stored properties."""
@@ -47,10 +49,18 @@ class BaseSession:
         """Whether the source holds this table of `store.schema`, or can fill it."""
         return table in self._source.tables
 
+    def require_held(self, *names: str) -> None:
+        """Refuse a column or a table that the source has no values for."""
+        for name in filter(self.lacking.__contains__, map(str.lower, names)):
+            raise QueryError(self.lacking[name])
+
+    def require_rows(self, table: str, what: str) -> None:
+        if not self.has(table):
+            raise self._source.refusal(what)
+
     def fill(self, detail: Detail, scope: str) -> None:
         """Make sure that a detail is in for the packages whose ids `scope` selects."""
-        if not self.has(detail.table):
-            raise self._source.refusal(detail.name)
+        self.require_rows(detail.table, detail.name)
         self._source.fill(detail, scope)
 
     def path_of(self, file: str) -> str:

@@ -2,7 +2,10 @@
 
 from collections.abc import Callable
 from types import ModuleType
-from typing import NamedTuple
+from typing import Final, NamedTuple
+
+COOKED_ROWS: Final = "cooked_rows"
+"""The table of a source that is a build, or has one beside it: see `sources/registry_rows.py`."""
 
 
 class Table(NamedTuple):

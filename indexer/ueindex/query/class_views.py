@@ -186,6 +186,7 @@ class ClassView:
         found = values.resolve(session, self.known.members, list(self.columns.values()))
         self.types = dict(zip(self.columns, values.types_of(session, found), strict=True))
         own = (*OWN_COLUMNS, *(name for name in EXTRA_COLUMNS if name in self._extras))
+        own = tuple(name for name in own if name not in session.lacking)
         select = {name: f"{name} COLLATE NOCASE" if name != "file_size" else name for name in own}
         for n, (column, key) in enumerate(self.columns.items()):
             name = next((s for s in (key.column, *key.spellings) if s.lower() == column), column)

@@ -12,7 +12,7 @@ from ueindex.errors import QueryError, suggestion
 from ueindex.project.redirects import redirects_in_ini
 from ueindex.query import unknowns
 from ueindex.query.base import BaseSession, Parameters
-from ueindex.query.catalog import Table
+from ueindex.query.catalog import COOKED_ROWS, Table
 from ueindex.query.class_catalog import ClassViews
 from ueindex.query.sources.source import Source
 from ueindex.reporter import Reporter, count_of
@@ -30,6 +30,10 @@ T = TypeVar("T")
 
 _UNSEEN: Final = "SELECT file, problem FROM packages WHERE status <> 'ok'"
 _KNOWN_OF_EVERY_FILE: Final = {"package", "file", "status", "problem"}
+_NO_BUILD: Final = (
+    "The table {} needs a build. Give --build with a platform under Saved/Cooked, or with a cook's "
+    "DevelopmentAssetRegistry.bin. A rule on it can have enabled = false, and run with --select."
+)
 
 
 class Session(BaseSession):
@@ -139,6 +143,7 @@ class Session(BaseSession):
                         'property\'s whole name in double quotes, as in "Mesh.RelativeLocation.X".'
                     ) from None
                 missing = errors.missing_column(error)
+                self.require_held(missing or "")
                 if not missing or not self.class_views.add_stored(missing, statement):
                     raise
 
@@ -165,6 +170,9 @@ class Session(BaseSession):
         key = name.lower()
         is_ours = key in self._tables or key in schema.VIEWS or key in schema.TABLES
         if is_ours and not self._can_give(key):
+            self.require_held(key)
+            if key in self._tables and self._tables[key].needs == COOKED_ROWS:
+                raise QueryError(_NO_BUILD.format(key))
             raise self._source.refusal(key)
         if ready := self._source.ready.get(key):
             self.publish(key, *ready)
@@ -184,7 +192,7 @@ class Session(BaseSession):
 
     def _can_give(self, name: str) -> bool:
         needs = self._tables[name].needs if name in self._tables else schema.rows_behind(name)
-        return name in self._source.ready or self.has(needs)
+        return name in self._source.ready or (self.has(needs) and name not in self.lacking)
 
     def _no_such_table(self, name: str) -> QueryError:
         known = [

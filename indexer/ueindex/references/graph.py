@@ -43,6 +43,7 @@ class Graph:
 
         `only` is a condition that the wanted `dependency_rows` meet; more may be loaded.
         """
+        session.require_rows("dependency_rows", "references")
         self.session, self.redirects = session, redirects_of(session)
         (self.packages,) = session.rows(
             "SELECT coalesce(max(package_id) + 1, 0) FROM package_rows"
@@ -194,6 +195,8 @@ class Graph:
         return table[nodes]
 
     def passing(self, wanted: Filter) -> Mask:
+        if wanted.in_game:
+            self.session.require_held("in_game")
         allowed: Mask = np.array([wanted.hard, wanted.soft, True, True, True])[self.kind]
         return allowed & self.in_game if wanted.in_game else allowed
 
@@ -237,12 +240,12 @@ class Graph:
         )
         return [node for node in nodes if node not in self.renamed]
 
-    def described(self, nodes: str) -> str:
+    def described(self, nodes: str, packages: str = "package_rows") -> str:
         """SQL for what there is to say of the nodes that the query `nodes` selects."""
         return f"""(
             SELECT package_id AS node, package, class, label, map, size,
                    if({self.mounts.loads("file")}, status, 'not loaded') AS status, file
-            FROM (FROM package_rows WHERE package_id IN ({nodes}))
+            FROM (FROM {packages} WHERE package_id IN ({nodes}))
             LEFT JOIN (FROM asset_rows WHERE is_main AND package_id IN ({nodes})) USING (package_id)
             UNION ALL BY NAME
             SELECT node, package,

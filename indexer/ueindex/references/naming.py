@@ -100,6 +100,7 @@ def _by_name(session: "Session", text: str, absent: bool) -> Iterator[str]:
     if new := redirects_of(session).apply(package):
         yield _packages(_is("package", new))
     if absent:
+        session.require_rows("dependency_rows", "references")
         yield f"SELECT target FROM dependency_rows WHERE {referred_to}"
 
 

@@ -24,7 +24,8 @@ def add_class(graph: Graph, path: str, jobs: int | None) -> tuple[str, int]:
     if project is None:
         module = Name.of(path).package
         raise QueryError(
-            f"An export knows who uses {module}, but not which of its classes. Use the project."
+            f"An export or a registry knows who uses {module}, but not which of its classes. "
+            "Use the project."
         )
     redirects = [r for r in redirects_in_ini(project) if _renames_a_type(r)]
     names = CurrentNames(redirects, lambda name: bool(session.ancestry.spelling(name)), bool)

@@ -1,11 +1,13 @@
-"""What loading an asset pulls in through hard references, in bytes on disk."""
+"""What loading an asset pulls in through hard references, in bytes on disk or as cooked."""
 
 import numpy as np
 import pyarrow as pa
 
 from ueindex.errors import QueryError
+from ueindex.query.catalog import COOKED_ROWS
 from ueindex.query.session import Session
 from ueindex.references.algorithms import UNREACHED, Ints, reached_sums, search, sole_owners
+from ueindex.references.builds import sized_packages
 from ueindex.references.graph import Filter, Graph
 from ueindex.references.naming import resolve_asset
 from ueindex.references.results import Size
@@ -15,7 +17,7 @@ from ueindex.reporter import count_of
 def _weights(graph: Graph) -> list[Ints]:
     """For each node: its bytes, whether it is a file, and whether its weight is unknown."""
     ids, sizes, unread = graph.columns(
-        "SELECT package_id, coalesce(size, 0), status <> 'ok' FROM package_rows"
+        f"SELECT package_id, coalesce(size, 0), status <> 'ok' FROM {sized_packages(graph.session)}"
     )
     weights = np.zeros((3, graph.nodes), np.int64)
     weights[0, ids], weights[1, ids], weights[2, ids] = sizes, 1, unread
@@ -38,10 +40,14 @@ def size_of(session: Session, asset: str, in_game: bool) -> Size:
             f"To see which: ueindex refs {package} --hard --depth 0"
         )
 
+    if session.has(COOKED_ROWS) and (left := (weights[1] > weights[0])[reached].sum()):
+        session.notice(f"Cooked sizes. Not cooked, so of no weight: {count_of(left, 'package')}.")
+
     members = f"SELECT node FROM {graph.store(node=reached)}"
     session.relevant = f"status = 'ok' AND package_id IN ({members})"  # the others are told above
-    by_class = f"""SELECT class, count(*) AS packages, sum(size)::BIGINT AS bytes
-                   FROM {graph.described(members)} WHERE file IS NOT NULL
+    by_class = f"""SELECT class, count(*) AS packages, coalesce(sum(size), 0)::BIGINT AS bytes
+                   FROM {graph.described(members, sized_packages(session))}
+                   WHERE node < {graph.packages}
                    GROUP BY class ORDER BY bytes DESC, class"""
 
     direct = sorted({node for root in roots for node in adjacency.of(root)})
@@ -59,16 +65,18 @@ def size_of(session: Session, asset: str, in_game: bool) -> Size:
 def heaviest(session: Session, in_game: bool) -> pa.Table:
     graph = Graph(session)
     ranked = graph.select(
-        f"""SELECT package_id FROM asset_rows
-            WHERE is_main AND (class = 'World' OR {session.ancestry.is_blueprint_sql})"""
+        f"""SELECT package_id FROM asset_rows JOIN package_rows USING (package_id)
+            WHERE is_main AND map IS NULL
+              AND (class = 'World' OR {session.ancestry.is_blueprint_sql})"""
     )
     adjacency = graph.adjacency(graph.passing(Filter(soft=False, in_game=in_game)))
     size, packages, unknown = reached_sums(adjacency, ranked, _weights(graph))
     sums = graph.store(
         node=np.array(ranked, np.int32), bytes=size, packages=packages, unknown=unknown
     )
+    described = graph.described(f"SELECT node FROM {sums}", sized_packages(session))
     return session.table(
-        f"""SELECT package, class, bytes, packages, size AS own_bytes, unknown
-            FROM {sums} JOIN {graph.described(f"SELECT node FROM {sums}")} USING (node)
+        f"""SELECT package, class, bytes, packages, coalesce(size, 0) AS own_bytes, unknown
+            FROM {sums} JOIN {described} USING (node)
             ORDER BY bytes DESC, package"""
     )

@@ -8,8 +8,10 @@ import pyarrow as pa
 
 from ueindex.errors import QueryError
 from ueindex.project import Project
+from ueindex.query.catalog import COOKED_ROWS
 from ueindex.query.session import Session
 from ueindex.references.algorithms import START, UNREACHED, Ints, Mask, path_to, search, spread
+from ueindex.references.builds import sized_packages
 from ueindex.references.graph import LOCALISED, SOFT, Filter, Graph
 from ueindex.references.managed import of_classes
 from ueindex.references.mentions import Catalogue
@@ -157,12 +159,16 @@ class Reach:
             )
 
     def _table(self, nodes: list[int], **texts: list[str]) -> pa.Table:
+        """With a build, only those that were cooked."""
         columns = {name: pa.array(values, pa.string()) for name, values in texts.items()}
         chosen = self._graph.store(node=np.array(nodes, np.int32), **columns)
-        return self._session.table(
-            f"""SELECT {", ".join(["package", "class", "size", *texts, "file"])} FROM {chosen}
-                JOIN {self._graph.described(f"SELECT node FROM {chosen}")} USING (node)
-                ORDER BY size DESC, package, file"""
+        session, size, condition = self._session, "size", "true"
+        if session.has(COOKED_ROWS):
+            size, condition = "size AS cooked_size", "size IS NOT NULL"
+        described = self._graph.described(f"SELECT node FROM {chosen}", sized_packages(session))
+        return session.table(
+            f"""SELECT {", ".join(["package", "class", size, *texts, "file"])} FROM {chosen}
+                JOIN {described} USING (node) WHERE {condition} ORDER BY size DESC, package, file"""
         )
 
     def explain(self, asset: str) -> Usage:
@@ -192,3 +198,15 @@ class Reach:
                 )
                 return f"{subject} {reasons[path[0]]}.", rows
         return None
+
+
+def make_cooked_unused(session: Session) -> None:
+    if session.project is None:
+        raise QueryError("Only a project has the roots that tell what is unused. Ask the project.")
+    found = Reach(session, session.project, None).unused()
+    if count := len(found.undecided):
+        session.notice(
+            f"Left out of cooked_unused: {count_of(count, 'package')} that may or may not be used. "
+            "See ueindex unused --undecided."
+        )
+    session.publish("cooked_unused", f"FROM {session.store(found.assets)}")

@@ -90,9 +90,10 @@ def _levels(
 
 def rows_of(graph: Graph, steps: str, order: str, more: str = "") -> pa.Table:
     """Describe stored steps: `depth`, `node`, `parent`, `kind`, `in_game` and `via`."""
+    in_game = "NULL::BOOLEAN" if "in_game" in graph.session.lacking else "in_game"
     return graph.session.table(
-        f"""SELECT depth, n.package, class, label, map, {KIND_NAME} AS kind, in_game, status,
-                   p.package AS parent, v.package AS via {more}
+        f"""SELECT depth, n.package, class, label, map, {KIND_NAME} AS kind, {in_game} AS in_game,
+                   status, p.package AS parent, v.package AS via {more}
             FROM {steps} s JOIN {graph.described(f"SELECT node FROM {steps}")} n USING (node)
             LEFT JOIN {graph.names} p ON p.node = parent LEFT JOIN {graph.names} v ON v.node = via
             ORDER BY {order}"""

@@ -7,6 +7,7 @@ from typing import Final
 import numpy as np
 
 from ueindex.query.session import Session
+from ueindex.references.builds import sized_packages
 from ueindex.references.graph import Graph
 from ueindex.report.packing import columns, pack
 
@@ -48,7 +49,7 @@ def make_rows(session: Session, matches: str | None, marks: str) -> None:
                    shown(headline) AS headline,
                    {"[shown(text) FOR text IN tested]" if matches else "NULL"} AS tested,
                    coalesce(found, 0) AS found, coalesce(accepted, 0) AS accepted, gravest
-            FROM package_rows
+            FROM {sized_packages(session)}
             {f"JOIN {matches} m USING (file)" if matches else ""}
             LEFT JOIN (SELECT package_id, record, name, label, class, class_path
                        FROM asset_rows WHERE is_main) USING (package_id)

@@ -11,8 +11,10 @@ from msgspec.json import encode
 
 from ueindex.errors import QueryError
 from ueindex.formats import cell_text, rows
+from ueindex.query.catalog import COOKED_ROWS
 from ueindex.query.keys import OWN_COLUMNS
 from ueindex.query.session import Session
+from ueindex.references.builds import sized_packages
 from ueindex.report import assets, drawings, privacy, thumbnails
 from ueindex.report.exclusions import excluded_rows
 from ueindex.report.findings import Findings
@@ -206,6 +208,15 @@ class _Gathering:
             )
         return found
 
+    def _cooked_elsewhere(self) -> int | None:
+        """The bytes of the build that are no package of the project, such as engine content."""
+        session = self._session
+        if not session.has(COOKED_ROWS):
+            return None
+        ((ours,),) = session.rows(f"SELECT coalesce(sum(size), 0) FROM {sized_packages(session)}")
+        ((total,),) = session.rows(f"SELECT coalesce(sum(cooked_size), 0) FROM {COOKED_ROWS}")
+        return max(int(total - ours), 0)
+
     def _about(self, findings: Findings, pictures: thumbnails.Thumbnails) -> dict[str, object]:
         session = self._session
         ((total, newest),) = session.rows("SELECT count(*), max(ue5_version) FROM package_rows")
@@ -217,6 +228,7 @@ class _Gathering:
             "query": query,
             "isMasked": not self._options.keep_user_names,
             "projectPackages": total,
+            "cookedElsewhere": self._cooked_elsewhere(),
             "classPaths": (newest or 0) >= _FIRST_WITH_CLASS_PATHS,
             "rules": findings.rules(),
             "newBySeverity": findings.new_by_severity(),

@@ -3,6 +3,7 @@
 The changed packages answer for all of their findings, old or new.
 """
 
+import re
 from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Final
@@ -13,10 +14,13 @@ from ueindex.changes.states import project_folders
 from ueindex.errors import ConfigError, ProjectError, QueryError
 from ueindex.project import Project
 from ueindex.project.state import State, is_package
+from ueindex.query.keys import is_one_of
 from ueindex.query.session import Session
 from ueindex.references.mounts import engine_plugins
+from ueindex.references.tables import OF_A_BUILD
 from ueindex.reporter import Silence, count_of
 from ueindex.rules.checking import Check, Options
+from ueindex.rules.config.loading import LoadedRule
 from ueindex.rules.doubts import doubts
 from ueindex.rules.engine.evaluation import FINDINGS
 from ueindex.rules.findings import SEVERITIES, UNREADABLE, CheckResult
@@ -30,7 +34,7 @@ _SAME: Final = "rule, outcome, package, key, graph, node, missing, tested"
 
 
 def check_change(workspace: Workspace, change: Change, options: Options) -> CheckResult:
-    if not _may_alter_findings(change, options):
+    if not workspace.has_build and not _may_alter_findings(change, options):
         return CheckResult(change.disk.root)
     notice = workspace.reporter.notice
     with workspace.one_scan():
@@ -94,6 +98,8 @@ def _check_after(
         count_anyway = [f"lower(package) IN (FROM {changed})"]
         if may_break_any:
             count_anyway.append(f"rule = '{UNREADABLE}'")
+        if workspace.has_build:  # which has no earlier state
+            count_anyway.append(is_one_of("rule", (r.id for r in check.rules if _reads_build(r))))
         if not change.is_exact:
             count_anyway += doubts(session, check, change, settings, changed)
         others = session.temporary(
@@ -107,6 +113,12 @@ def _check_after(
         return result, check.findings(session)
 
     return workspace.ask(question, state=after)
+
+
+def _reads_build(rule: LoadedRule) -> bool:
+    texts = filter(None, (rule.spec.query, rule.spec.require, rule.spec.when))
+    words = set(re.findall(r"\w+", " ".join(texts).lower()))
+    return not words.isdisjoint(("cooked_size", *(table.name for table in OF_A_BUILD)))
 
 
 def _found_before(

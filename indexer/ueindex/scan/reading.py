@@ -85,7 +85,7 @@ def _rows(task: ReadTask, start: int, batch: ueparse.Batch, stamps: list[int]) -
         "status": pa.array(status, pa.string()),
         "problem": pa.array(problem, pa.string()),
         **{name: rows.packages[name] for name in rows.packages.column_names},
-        "map": _maps(packages, rows.assets.filter(main)),
+        "map": maps_of(packages, rows.assets.filter(main)),
         "folder": pa.array(task.folders[start : start + count], pa.int64()),
         "stamp": pa.array(stamps, pa.int64()),
     }
@@ -127,7 +127,7 @@ def _labels(assets: pa.Table, tags: pa.Table) -> pa.ChunkedArray:
     return labels["value"].take(pc.index_in(_asset_keys(assets), pa.array(_asset_keys(labels))))
 
 
-def _maps(packages: pa.StringArray, main_assets: pa.Table) -> pa.StringArray:
+def maps_of(packages: pa.StringArray, main_assets: pa.Table) -> pa.StringArray:
     """The map of each external actor or object: `…/__ExternalActors__/<map>/x/yy/hash`."""
     parts = pc.split_pattern(packages, "/", max_splits=3, reverse=True)
     folders = pc.list_element(parts, 0).dictionary_encode()

@@ -45,6 +45,7 @@ def find(session: Session, tree: Tree, shape: Shape) -> "pa.Table":
     asked = [*shape.columns, *(shape.count_by or sorted_by)]
     names = {name.lower(): name for name in (*tested, *asked)}
     columns = {n: _BUILT_IN[n] for n in names if n in _BUILT_IN}
+    session.require_held(*columns)
     columns |= {n: _SHOWN_ONLY[n] for n in names if n in _SHOWN_ONLY and names[n] not in tested}
     keys = {n: _key(known, name) for n, name in names.items() if n not in columns}
 

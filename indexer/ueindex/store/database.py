@@ -16,7 +16,7 @@ Connection = duckdb.DuckDBPyConnection
 INDEX: Final = "ueindex_store"
 """The name under which the index is attached."""
 
-_ROW_GROUP: Final = 16_384  # small, so that cores share a scan and a rescan rewrites little
+ROW_GROUP: Final = 16_384  # small, so that cores share a scan and a rescan rewrites little
 
 
 def connect(scratch: Path) -> Connection:
@@ -42,17 +42,18 @@ def _quiet(connection: Connection) -> Connection:
 def attach(connection: Connection, file: Path, *, write: bool, name: str = INDEX) -> None:
     # A crash breaks the manifest's seal and the index is rebuilt, so a log would only cost time.
     mode = "RECOVERY_MODE no_wal_writes" if write else "READ_ONLY"
-    options = f"TYPE duckdb, {mode}, ROW_GROUP_SIZE {_ROW_GROUP}"
+    options = f"TYPE duckdb, {mode}, ROW_GROUP_SIZE {ROW_GROUP}"
     connection.execute(f"ATTACH {literal(str(file))} AS {name} ({options})")
 
 
 def is_sound(instance: Connection) -> bool:
     """Read every value of the index, to tell its damage from that of a user's own file."""
-    listed = f"SELECT table_name FROM duckdb_tables() WHERE database_name = '{INDEX}'"
+    listed = """SELECT database_name || '.' || table_name FROM duckdb_tables()
+                WHERE starts_with(database_name, 'ueindex_')"""
     try:
         with closing(cursor(instance)) as probe:
             for (table,) in probe.execute(listed).fetchall():
-                probe.execute(f"SELECT max(hash(COLUMNS(*))) FROM {INDEX}.{table}").fetchall()
+                probe.execute(f"SELECT max(hash(COLUMNS(*))) FROM {table}").fetchall()
     except duckdb.Error:
         return False
     return True

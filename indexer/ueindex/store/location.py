@@ -106,10 +106,14 @@ class Location:
         )
 
 
-def _in_cache(project: Project) -> Path:
+def cache_folder() -> Path:
     from platformdirs import user_cache_path
 
     folder = os.environ.get("UEINDEX_CACHE_DIR") or user_cache_path("ueindex", appauthor=False)
+    return Path(folder).absolute()
+
+
+def _in_cache(project: Project) -> Path:
     name = re.sub(r"[^A-Za-z0-9_-]", "_", project.name)[:40]
     place = blake2b(os.fsencode(os.path.normcase(project.root)), digest_size=6).hexdigest()
-    return Path(folder).absolute() / f"{name}-{place}.duckdb"
+    return cache_folder() / f"{name}-{place}.duckdb"

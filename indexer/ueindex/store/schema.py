@@ -20,6 +20,7 @@ TABLES: Final = {
     "property_rows": "object VARCHAR, role VARCHAR, path VARCHAR, type VARCHAR, value VARCHAR",
     "property_type_rows": "object VARCHAR, member VARCHAR, type VARCHAR",
     "checksum_rows": "checksum VARCHAR",
+    "saved_id_rows": "saved_id VARCHAR",
     "blueprint_rows": """name VARCHAR, class VARCHAR, type VARCHAR, parent VARCHAR,
         interfaces VARCHAR[], problem VARCHAR""",
     "blueprint_graph_rows": """graph VARCHAR, kind VARCHAR, nodes INTEGER, pins INTEGER,

@@ -9,6 +9,7 @@ import duckdb
 
 from ueindex.classes.declarations import Declarations
 from ueindex.errors import ProjectError, QueryError
+from ueindex.query.catalog import COOKED_ROWS
 from ueindex.query.sources.export_folder import HEADER_ROWS, read_contents
 from ueindex.query.sources.source import Source
 from ueindex.scan.details import CHECKSUMS, PROPERTIES
@@ -30,6 +31,14 @@ class ExportSource(Source):
             name: (f"FROM {self._parquet(name)}", ignoring_case)
             for name, ignoring_case in contents.get("tables", {}).items()
         }
+        self.lacking = {
+            name: f"{folder}: This export is of a registry, which holds no {name}."
+            for name in contents.get("lacking", ())
+        }
+        if "cooked.parquet" in contents["files"]:
+            self.tables.add(COOKED_ROWS)
+            if "dependencies.parquet" not in contents["files"]:  # of a runtime registry
+                self.tables -= {"dependency_rows", "searchable_name_rows"}
         self.declarations = Declarations(
             contents.get("tags", {}),
             contents.get("classes", {}),
@@ -42,6 +51,7 @@ class ExportSource(Source):
         try:
             for statement in self._statements():
                 self.connection.execute(statement)
+            self.make_views()
             self.tag_keys = [key for (key,) in self.connection.execute(keys).fetchall()]
             self.statuses = dict(self.connection.execute(schema.STATUSES).fetchall())
         except duckdb.Error as error:
@@ -67,6 +77,14 @@ class ExportSource(Source):
             CHECKSUMS: f"""CREATE VIEW checksum_rows AS SELECT package_id, checksum
                 FROM {self._parquet("checksums")} JOIN package_rows USING (package, file)""",
         }
+        views = {
+            "dependency_rows": f"""
+                SELECT package_id, target, kind = 'hard' AS hard, in_game IS NOT false AS in_game
+                FROM {keyed("dependencies")} WHERE kind <> 'external'""",
+            "searchable_name_rows": f"""SELECT package_id, owner_package, owner, name
+                FROM {keyed("searchable_names")}""",
+            COOKED_ROWS: f"FROM {self._parquet('cooked')}",
+        }
         return [
             f"""CREATE TABLE package_rows AS
                 SELECT row_number() OVER ()::INTEGER AS package_id, *
@@ -79,13 +97,12 @@ class ExportSource(Source):
                     SELECT package, asset AS name, list(key) AS tag_keys, list(value) AS tag_values
                     FROM {self._parquet("tags")} GROUP BY package, asset
                 ) USING (package, name)""",
-            f"""CREATE VIEW dependency_rows AS
-                SELECT package_id, target, kind = 'hard' AS hard, in_game
-                FROM {keyed("dependencies")} WHERE kind <> 'external'""",
-            f"""CREATE VIEW searchable_name_rows AS SELECT package_id, owner_package, owner, name
-                FROM {keyed("searchable_names")}""",
+            *(
+                f"CREATE VIEW {name} AS {rows}"
+                for name, rows in views.items()
+                if name in self.tables
+            ),
             *(details[detail] for detail in self._details),
-            *(f"CREATE VIEW {name} AS {query}" for name, query in schema.VIEWS.items()),
         ]
 
     def refusal(self, what: str) -> QueryError:

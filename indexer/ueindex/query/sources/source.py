@@ -9,6 +9,7 @@ from ueindex.classes.declarations import Declarations
 from ueindex.errors import QueryError
 from ueindex.project import Project
 from ueindex.scan.details import Detail
+from ueindex.store import schema
 from ueindex.store.database import Connection
 
 Facts = dict[str, list[tuple[Any, ...]]]
@@ -31,6 +32,19 @@ class Source(ABC):
     """Without a `project`: what the source says of the one that it was made from."""
     ready: Mapping[str, tuple[str, Collection[str]]] = MappingProxyType({})
     """Each `Table` that it holds as it was once made: a query, and the columns that ignore case."""
+    lacking: Mapping[str, str] = MappingProxyType({})
+    """The columns and tables that it has no values for, each with the message that refuses it."""
+
+    def without_lacking(self, query: str) -> str:
+        """A view leaves those columns out, since NULL would pass for an answer."""
+        if not self.lacking:
+            return query
+        return f"SELECT COLUMNS(lambda c: c NOT IN {list(self.lacking)}) FROM ({query})"
+
+    def make_views(self) -> None:
+        for name, query in schema.VIEWS.items():
+            if schema.rows_behind(name) in self.tables:
+                self.connection.execute(f"CREATE VIEW {name} AS {self.without_lacking(query)}")
 
     def fill(self, detail: Detail, scope: str) -> None:  # noqa: B027
         """Read a detail for the packages whose ids `scope` selects, if it is not in already."""

@@ -42,11 +42,14 @@ function figures() {
       ? `${number(actors)} are external actors or objects`
       : `In ${countOf(folders.length, "folder")}`;
   const unseen = unreadable.length;
+  const size = bytes(sum(allRows, sizeOf));
   return h(
     ".figures",
     null,
     figure("Packages", number(allRows.length), scope, address({ view: "assets" })),
-    figure("Size on disk", bytes(sum(allRows, sizeOf)), "Editor files, before cooking"),
+    isCooked()
+      ? figure("Cooked size", size, `Before compression. Outside the project: ${bytes(about.cookedElsewhere)}`)
+      : figure("Size on disk", size, "Editor files, before cooking"),
     findingsFigure(),
     figure(
       "Could not be read",

@@ -102,7 +102,7 @@ function drawTile([tile, box]) {
  */
 function treemap(tiles, restLink) {
   const sorted = lumped(tiles, MOST_TILES, { family: "other", href: restLink });
-  const element = h(".treemap", { role: "group", "aria-label": "Disk size" });
+  const element = h(".treemap", { role: "group", "aria-label": isCooked() ? "Cooked size" : "Disk size" });
   const observer = new ResizeObserver(() => {
     if (!element.isConnected) return observer.disconnect();
     const focused = [...element.children].indexOf(document.activeElement);

@@ -20,3 +20,4 @@ PROPERTY_TYPES: Final = Detail(
 )
 PROPERTIES: Final = Detail("properties", "property_rows", "ueindex.scan.details.properties")
 CHECKSUMS: Final = Detail("checksums", "checksum_rows", "ueindex.scan.details.checksums")
+SAVED_IDS: Final = Detail("saved ids", "saved_id_rows", "ueindex.scan.details.saved_ids")
