@@ -153,7 +153,7 @@ class Session(BaseSession):
             *(name for name in schema.VIEWS if name not in schema.INTERNAL_VIEWS),
             *(table.name for table in self._tables.values() if not table.is_function),
         ]
-        offered = [name for name in offered if self._can_give(name)]
+        offered = [name for name in offered if self.can_give(name)]
         view_name = self.class_views.view_name
         classes = {ROOT, *map(short_name, self.ancestry.asset_classes)}
         views = sorted(view_name(name) for name in classes if not name.endswith("GeneratedClass"))
@@ -169,7 +169,7 @@ class Session(BaseSession):
         """Make the table, function or class view of this name. False if there is none."""
         key = name.lower()
         is_ours = key in self._tables or key in schema.VIEWS or key in schema.TABLES
-        if is_ours and not self._can_give(key):
+        if is_ours and not self.can_give(key):
             self.require_held(key)
             if key in self._tables and self._tables[key].needs == COOKED_ROWS:
                 raise QueryError(_NO_BUILD.format(key))
@@ -190,7 +190,8 @@ class Session(BaseSession):
             statement.required.add(key)
         return True
 
-    def _can_give(self, name: str) -> bool:
+    def can_give(self, name: str) -> bool:
+        """Whether the source has what it takes to make one of our tables."""
         needs = self._tables[name].needs if name in self._tables else schema.rows_behind(name)
         return name in self._source.ready or (self.has(needs) and name not in self.lacking)
 
