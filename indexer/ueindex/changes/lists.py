@@ -48,8 +48,8 @@ class ListedChange(Change):
         packages: dict[str, Path | Lacking | None] = {}
         for file, action in self.files.items():
             if not is_package(file):
-                is_lost_plugin = action == "deleted" and file.lower().endswith(".uplugin")
-                others[file] = _PLUGIN_WITH_CONTENT if is_lost_plugin else None
+                was_plugin = action != "added" and file.lower().endswith(".uplugin")
+                others[file] = _PLUGIN_WITH_CONTENT if was_plugin else None
             elif action != "deleted":
                 packages[file] = None
             else:

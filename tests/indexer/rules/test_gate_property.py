@@ -4,7 +4,7 @@ import json
 import shutil
 
 import pytest
-from hypothesis import example, given, settings
+from hypothesis import Phase, example, given, settings
 from hypothesis import strategies as st
 
 from projects import Project
@@ -143,7 +143,7 @@ def each_alone(test):
     return test
 
 
-@settings(max_examples=8)
+@settings(max_examples=8, phases=[Phase.explicit, Phase.generate])  # shrinking takes minutes
 @given(st.lists(st.sampled_from(sorted(CHANGES)), min_size=2, max_size=4, unique=True))
 @each_alone
 def test_the_gates_agree_with_the_whole_check(passing, names):
