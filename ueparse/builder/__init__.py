@@ -9,6 +9,7 @@ from ueparse.builder.values import (
     Enum,
     Guid,
     Instanced,
+    KeyedText,
     Map,
     Name,
     Raw,
@@ -16,6 +17,7 @@ from ueparse.builder.values import (
     Set,
     SoftRef,
     Struct,
+    TableText,
     Text,
     Vector,
 )
@@ -28,6 +30,7 @@ __all__ = [
     "GraphBuilder",
     "Guid",
     "Instanced",
+    "KeyedText",
     "Map",
     "MapBuilder",
     "Name",
@@ -38,6 +41,7 @@ __all__ = [
     "Set",
     "SoftRef",
     "Struct",
+    "TableText",
     "Text",
     "Vector",
 ]

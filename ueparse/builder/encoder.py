@@ -140,7 +140,7 @@ class Encoder:
                 return "Float", struct.pack("<f", value)
             case v.Name():
                 return "Name", self.name(value)
-            case v.Text():
+            case v.Text() | v.KeyedText() | v.TableText():
                 return "Text", self.text(value)
             case v.SoftRef():
                 return self._soft_reference(value)
@@ -155,10 +155,14 @@ class Encoder:
     def object_index(self, target: int | str) -> int:
         return target if isinstance(target, int) else self._tables.add_import(target)
 
-    def text(self, source: str) -> bytes:
+    def text(self, text: str | v.AnyText) -> bytes:
+        if isinstance(text, v.TableText):
+            return int32(0) + b"\x0b" + self.name(text.table) + string(text.key)
+        keyed = v.KeyedText(text, "") if isinstance(text, str) else text
+        source, identity = string(keyed.source), string(keyed.namespace) + string(keyed.key)
         if self._versions.ue4 < UE4.FTEXT_HISTORY:
-            return string(source) + string("") + string("") + int32(0)
-        return int32(0) + b"\0" + string("") + string("") + string(source)
+            return source + identity + int32(0)
+        return int32(0) + b"\0" + identity + source
 
     def _soft_reference(self, path: str) -> tuple[str, bytes]:
         top, _, inner = path.partition(":")

@@ -7,8 +7,14 @@ from typing import Final
 
 from ueparse.builder.encoder import int32, string
 from ueparse.builder.objects import ObjectBuilder, full_class_path
-from ueparse.builder.values import Enum, Guid, Name, Properties, Ref, Struct
-from ueparse.graphs.model import FUNC_BLUEPRINT_PURE, PIN_HIDDEN
+from ueparse.builder.values import AnyText, Enum, Guid, Name, Properties, Ref, Struct
+from ueparse.graphs.model import (
+    FUNC_BLUEPRINT_PURE,
+    FUNC_NET,
+    FUNC_NET_RELIABLE,
+    PIN_HIDDEN,
+    RECEIVERS,
+)
 from ueparse.versions import UE4, Custom
 
 STANDARD_MACROS: Final = "/Engine/EditorBlueprintResources/StandardMacros.StandardMacros"
@@ -71,6 +77,7 @@ class PinBuilder:
     is_output: bool
     default_value: str = ""
     default_object: int | str = 0
+    default_text: AnyText | None = None
     type_index: int = 0
     hidden: bool = False
     links: list["PinBuilder"] = field(default_factory=list)
@@ -93,7 +100,8 @@ class PinBuilder:
             int32(-1) * package.has(Custom.PIN_SOURCE_INDEX) + string(""),
             bytes([self.is_output]) + pin_type(package, self.category, self.type_index),
             string(self.default_value) + string(""),
-            int32(package.encoder.object_index(self.default_object)) + no_text,
+            int32(package.encoder.object_index(self.default_object)),
+            package.encoder.text(self.default_text) if self.default_text else no_text,
             int32(len(self.links)) + b"".join(int32(0) + pin._identity() for pin in self.links),
             int32(0),  # sub-pins, which a reader can tell by their parent
             int32(0) + self.parent._identity() if self.parent else int32(1),
@@ -210,8 +218,12 @@ class GraphBuilder:
     def event(self, name: str = "ReceiveTick", owner: str = "Actor") -> NodeBuilder:
         return self.node("K2Node_Event", {"EventReference": _member(name, owner)}, None, _FLOW[1])
 
-    def custom_event(self, name: str) -> NodeBuilder:
-        return self.node("K2Node_CustomEvent", {"CustomFunctionName": Name(name)}, None, _FLOW[1])
+    def custom_event(self, name: str, runs_on: str = "", *, reliable: bool = False) -> NodeBuilder:
+        """An RPC `runs_on` the `server`, the `client` or, as a `multicast`, on all."""
+        flags = sum(flag | FUNC_NET for flag, each in RECEIVERS.items() if each == runs_on)
+        flags |= FUNC_NET_RELIABLE * reliable
+        stored = {"CustomFunctionName": Name(name), **({"FunctionFlags": flags} if flags else {})}
+        return self.node("K2Node_CustomEvent", stored, None, _FLOW[1])
 
     def call(
         self,

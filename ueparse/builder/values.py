@@ -19,6 +19,26 @@ class Text(str):
     """An FText, by its source string."""
 
 
+@dataclass(frozen=True)
+class KeyedText:
+    """An FText that is localised."""
+
+    source: str
+    key: str
+    namespace: str = ""
+
+
+@dataclass(frozen=True)
+class TableText:
+    """An FText that names an entry of a StringTable."""
+
+    table: str
+    key: str
+
+
+AnyText = Text | KeyedText | TableText
+
+
 class Enum(str):
     """`EFoo::Bar`, or `TC_Masks` for an old-style enum."""
 

@@ -64,17 +64,7 @@ class Definitions:
     def variables(self, index: int) -> list[Field]:
         """The members of the Blueprint at this export, or the locals of a function's entry."""
         with self._context() as context:
-            stored = context.reader.look_up(index, ("newvariables", "localvariables"))
-            return [
-                Field(
-                    plain(each, "varname", ""),
-                    plain(each, "varname", ""),
-                    context.tagged_pin_type(members(each, "vartype")),
-                    _value_type(context, members(each, "vartype")),
-                    plain(each, "defaultvalue", ""),
-                )
-                for each in items(stored, "newvariables") + items(stored, "localvariables")
-            ]
+            return variables_of(context, index)
 
     def properties(self, index: int) -> dict[str, Any]:
         """All that an export stores."""
@@ -122,6 +112,21 @@ class Definitions:
         else:
             labels = dict(zip(names, shown, strict=False))
         return {name: str(labels.get(name) or name) for name in names}
+
+
+def variables_of(context: Context, index: int) -> list[Field]:
+    """Like `Definitions.variables`. Raises one of `BAD_OBJECT`."""
+    stored = context.reader.look_up(index, ("newvariables", "localvariables"))
+    return [
+        Field(
+            plain(each, "varname", ""),
+            plain(each, "varname", ""),
+            context.tagged_pin_type(members(each, "vartype")),
+            _value_type(context, members(each, "vartype")),
+            plain(each, "defaultvalue", ""),
+        )
+        for each in items(stored, "newvariables") + items(stored, "localvariables")
+    ]
 
 
 def _enum_entries(r: Reader, at: int, end: int) -> list[str]:

@@ -5,7 +5,12 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Final, Literal, NamedTuple
 
+from ueparse.properties.text import TextIdentity
+
 FUNC_BLUEPRINT_PURE: Final = 0x1000_0000
+FUNC_NET: Final = 0x40
+FUNC_NET_RELIABLE: Final = 0x80
+RECEIVERS: Final = {0x20_0000: "server", 0x100_0000: "client", 0x4000: "multicast"}
 PIN_HIDDEN: Final = 0x01
 PIN_ADVANCED: Final = 0x10
 PIN_ORPHANED: Final = 0x20
@@ -73,6 +78,8 @@ class Pin:
     """The node can change the variable that is linked to it."""
     initial_value: str = ""
     """The value that it was made with. Old engines often leave it empty."""
+    text_identity: TextIdentity | None = None
+    """How `default_text` is localised."""
 
     @property
     def is_exec(self) -> bool:
@@ -111,7 +118,7 @@ class Node:
     is_async: bool = False
     """An async task; `member` is its factory function."""
     function_flags: int = 0
-    """Of a function entry."""
+    """Of a function entry or a custom event."""
     export: int = 0
     """Its index in the package, for `Definitions`."""
 
@@ -131,6 +138,17 @@ class Node:
     @property
     def defines_pure_function(self) -> bool:
         return bool(self.function_flags & FUNC_BLUEPRINT_PURE)
+
+    @property
+    def runs_on(self) -> str | None:
+        """For an event that is an RPC: `server`, `client` (the owning one) or `multicast`."""
+        flags = self.function_flags if self.function_flags & FUNC_NET else 0
+        return next((name for flag, name in RECEIVERS.items() if flags & flag), None)
+
+    @property
+    def is_reliable_rpc(self) -> bool:
+        """The editor keeps the tick of Reliable when an event is no longer replicated."""
+        return bool(self.runs_on and self.function_flags & FUNC_NET_RELIABLE)
 
 
 @dataclass(slots=True)

@@ -47,7 +47,7 @@ _WANTED: Final = frozenset(
         *("nodeguid", "nodeposx", "nodeposy", "nodewidth", "nodeheight", "nodecomment", "pins"),
         *("enabledstate", "bisnodeenabled", "bcanhaveinputs", "bcanhaveoutputs", "extraflags"),
         *("macrographreference", "boundgraph", "targettype", "componentpropertyname"),
-        *("inputaction", "path", *_KEYS.values()),
+        *("inputaction", "path", "functionflags", *_KEYS.values()),
         *_MEMBER_REFERENCES,
         *_NAMED_TARGETS,
         *_NAMED_TARGETS.values(),
@@ -60,7 +60,7 @@ def read_nodes(context: Context, node_indexes: list[int]) -> tuple[list[Node], l
     nodes, pins, bound_graphs = [], [], []
     for index in node_indexes:
         try:
-            node, stored_pins, stored = _node(context, index)
+            node, stored_pins, stored = read_node(context, index)
             bound_graphs += indexes(stored, "boundgraph")
         except BAD_OBJECT as error:
             name = context.package.outer_and_name(index)[1]
@@ -71,7 +71,7 @@ def read_nodes(context: Context, node_indexes: list[int]) -> tuple[list[Node], l
     return nodes, bound_graphs
 
 
-def _node(context: Context, index: int) -> tuple[Node, list[StoredPin], Members]:
+def read_node(context: Context, index: int) -> tuple[Node, list[StoredPin], Members]:
     r, export = context.reader, context.package.export(index)
     stored, at, end = r.properties_and_rest(export, _WANTED)
     if r.has[Custom.PINS_INSIDE_NODES]:
@@ -93,7 +93,7 @@ def _node(context: Context, index: int) -> tuple[Node, list[StoredPin], Members]
         cast_type=context.path_of(stored, "targettype"),
         is_call="functionreference" in stored and r.class_of(export) not in _FUNCTION_ENDS,
         is_async="proxyfactoryfunctionname" in stored,
-        function_flags=plain(stored, "extraflags", 0),
+        function_flags=plain(stored, "extraflags", 0) | plain(stored, "functionflags", 0),
         export=index,
     )
     _set_target(context, node, stored)

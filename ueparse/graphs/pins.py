@@ -10,7 +10,7 @@ from ueparse.properties.lookup import indexes, members, plain
 from ueparse.properties.pin_type import read_pin_type
 from ueparse.properties.reader import Reader
 from ueparse.properties.scalars import int32, read_flag, read_identifier, read_string, uint32
-from ueparse.properties.text import read_text
+from ueparse.properties.text import read_identified_text, read_text
 from ueparse.properties.values import Undecodable
 from ueparse.versions import Custom
 
@@ -54,7 +54,7 @@ def _inline_pin(context: Context, identity: bytes, at: int, end: int) -> tuple[S
     value, at = read_string(r, at, end)
     initial_value, at = read_string(r, at, end)
     default_object = context.path(int32(r.data, at)[0])
-    text, at = read_text(r, at + 4, end)
+    (text, text_identity), at = read_identified_text(r, at + 4, end)
     linked_to, at = _references(r, at, end)
     at = _references(r, at, end)[1]  # its sub-pins, which name it as their parent
     parent, at = _reference(r, at)
@@ -64,7 +64,7 @@ def _inline_pin(context: Context, identity: bytes, at: int, end: int) -> tuple[S
     type_ = context.pin_type(terminal, container)
     pin = Pin(name, bool(direction), type_, value, default_object, text, hidden, orphaned)
     pin.is_advanced = bool(bits & PIN_ADVANCED)
-    pin.initial_value = initial_value
+    pin.initial_value, pin.text_identity = initial_value, text_identity
     pin.value_type = value_type and context.pin_type(value_type, "")
     pin.by_reference = is_reference and not is_const
     return StoredPin(pin, identity, linked_to, parent), at + 4
@@ -103,5 +103,7 @@ def exported_pin(context: Context, node: int, index: int) -> StoredPin:
         by_reference=plain(stored_type, "bisreference", False)
         and not plain(stored_type, "bisconst", False),
     )
+    if pin.default_text:
+        pin.text_identity = stored["defaulttextvalue"][2]
     parent = plain(stored, "parentpin", 0) or None
     return StoredPin(pin, index, list(indexes(stored, "linkedto")), parent)

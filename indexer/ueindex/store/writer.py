@@ -14,6 +14,7 @@ from ueindex.store.manifest import Manifest
 from ueindex.store.stamps import MODULUS
 
 _BYTES_PER_INSERT: Final = 12 << 20  # each insert has a fixed cost
+_ARGUMENTS_KEPT: Final = 4
 
 
 class IndexedFile(NamedTuple):
@@ -56,6 +57,16 @@ class Writer:
             self.connection.execute(f"DELETE FROM {table} WHERE package_id IN (FROM outdated)")
         self.manifest = self.manifest._replace(wasted=self.manifest.wasted + len(package_ids))
         self._packages_changed = True
+
+    def forget_arguments(self, table: str, prefix: str, but: str) -> None:
+        """Of a detail that is filled for each argument anew, drop all but the latest few."""
+        for (key,) in self.connection.execute(
+            f"""SELECT detail FROM filled_rows WHERE starts_with(detail, ?) AND detail <> ?
+                GROUP BY 1 ORDER BY max(rowid) DESC OFFSET {_ARGUMENTS_KEPT}""",
+            [prefix, but],
+        ).fetchall():
+            self.connection.execute("DELETE FROM filled_rows WHERE detail = ?", [key])
+            self.connection.execute(f"DELETE FROM {table} WHERE argument = ?", [key[len(prefix) :]])
 
     def _hold(self, name: str, numbers: Sequence[int]) -> None:
         rows = pa.table({"number": pa.array(numbers, pa.int64())})

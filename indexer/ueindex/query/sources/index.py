@@ -87,7 +87,7 @@ class IndexSource(Source):
 
     def fill(self, detail: Detail, scope: str) -> None:
         lacking = f"""({scope}) EXCEPT
-            SELECT package_id FROM filled_rows WHERE detail = {literal(detail.name)}"""
+            SELECT package_id FROM filled_rows WHERE detail = {literal(detail.key)}"""
         if not self.connection.execute(f"FROM ({lacking}) LIMIT 1").fetchall():
             return  # the usual case, and much cheaper to tell than which files are wanted
         wanted = self.connection.execute(

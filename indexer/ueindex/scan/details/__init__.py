@@ -12,7 +12,18 @@ class Detail(NamedTuple):
 
     `COLUMNS` names each table's columns after `package_id`. Both functions return a list of
     rows for each table: `read` for a sound package, `unread` for one that turned out damaged.
+    It may also have `choose(batch, names)`, which says of each file whether it can have any rows.
     """
+    argument: str = ""
+    """Such as what to search for. The module's `reader_for(argument)` then gives the reader.
+
+    The table has it as a column, and keeps the rows of the latest few.
+    """
+
+    @property
+    def key(self) -> str:
+        """What `filled_rows` calls it."""
+        return f"{self.name}: {self.argument}" if self.argument else self.name
 
 
 PROPERTY_TYPES: Final = Detail(

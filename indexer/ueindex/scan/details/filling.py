@@ -4,10 +4,10 @@ import os
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from functools import partial
+from functools import lru_cache, partial
 from importlib import import_module
-from itertools import chain
-from typing import Final, NamedTuple
+from itertools import chain, islice
+from typing import Any, Final, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -56,6 +56,9 @@ def fill(
     with Pool(jobs) as pool:
         job = _start(detail, files, pool)
         with store.writing(manifest) as writer:
+            if detail.argument:
+                prefix = detail.key.removesuffix(detail.argument)
+                writer.forget_arguments(detail.table, prefix, but=detail.key)
             for rows, problems in job:
                 writer.append(rows)
                 stale += problems
@@ -95,16 +98,31 @@ def _read_task(
     detail: Detail, files: Sequence[Wanted]
 ) -> tuple[TableRows, list[tuple[Wanted, str]]]:
     results, stale = dict[int, DetailRows](), list[tuple[Wanted, str]]()
-    headers = ueparse.read_each([wanted.path for wanted in files])
-    for wanted, (batch, position) in zip(files, headers, strict=True):
+    for wanted, (batch, position, is_chosen) in zip(files, _headers(detail, files), strict=True):
         if not _is_indexed(wanted, batch.stats[position]):
             stale.append((wanted, _CHANGED))
             continue
         try:
-            results[wanted.package_id] = _read(detail, batch, position, wanted.package)
+            rows = _read(detail, batch, position, wanted.package) if is_chosen else {}
+            results[wanted.package_id] = rows
         except ueparse.AssetError as error:
             stale.append((wanted, error.explanation))
     return _tables(detail, results), stale
+
+
+def _headers(detail: Detail, files: Sequence[Wanted]) -> Iterator[tuple[ueparse.Batch, int, bool]]:
+    """For each file: its batch, its position there, and whether it is worth reading."""
+    choose, names = getattr(_reader_of(detail), "choose", None), (each.package for each in files)
+    for batch in ueparse.read_batches([wanted.path for wanted in files]):
+        own = list(islice(names, len(batch.paths)))
+        for position, is_chosen in enumerate(choose(batch, own) if choose else [True] * len(own)):
+            yield batch, position, is_chosen or position in batch.problems
+
+
+@lru_cache(maxsize=16)
+def _reader_of(detail: Detail) -> Any:
+    module = import_module(detail.reader)
+    return module.reader_for(detail.argument) if detail.argument else module
 
 
 def _index_anew(detail: Detail, wanted: Wanted, project: Project) -> TableRows:
@@ -123,7 +141,7 @@ def _index_anew(detail: Detail, wanted: Wanted, project: Project) -> TableRows:
 
 def _read(detail: Detail, batch: ueparse.Batch, position: int, name: str) -> DetailRows:
     """Raises only if the file cannot be read just now."""
-    reader = import_module(detail.reader)
+    reader = _reader_of(detail)
     try:
         rows: DetailRows = reader.read(batch.package(position), name)
     except ueparse.AssetError as error:
@@ -135,7 +153,7 @@ def _read(detail: Detail, batch: ueparse.Batch, position: int, name: str) -> Det
 
 def _tables(detail: Detail, results: dict[int, DetailRows]) -> TableRows:
     ids = np.array(list(results), np.int32)
-    tables = {"filled_rows": pa.table({"package_id": ids, "detail": [detail.name] * len(ids)})}
+    tables = {"filled_rows": pa.table({"package_id": ids, "detail": [detail.key] * len(ids)})}
     for table, names in import_module(detail.reader).COLUMNS.items():
         parts = [result.get(table, ()) for result in results.values()]
         if columns := list(zip(*chain.from_iterable(parts), strict=True)):

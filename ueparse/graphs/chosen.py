@@ -1,0 +1,89 @@
+"""A few nodes of a package's Blueprints, at a fraction of the cost of all their graphs."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from ueparse import limits
+from ueparse.graphs.context import Context
+from ueparse.graphs.model import Graph, GraphKind, Node, Pin
+from ueparse.graphs.nodes import read_node
+from ueparse.package import FileReader, Package
+from ueparse.properties.holders import class_names
+from ueparse.properties.lookup import indexes
+from ueparse.properties.values import BAD_OBJECT, reason
+
+
+class ChosenNode(NamedTuple):
+    export: int
+    graph: Graph
+    """It has only its names. Nested graphs that share a name are not numbered."""
+    node: Node | None
+    """Its pins have no links. None if it cannot be read."""
+    unlinked: list[Pin]
+    """The pins that hold their own value."""
+    problem: str | None = None
+
+
+def _is_graph(class_name: str) -> bool:
+    """Not a node that links one, nor the model that a Control Rig keeps beside its graphs."""
+    return class_name.endswith("graph") and "node" not in class_name and class_name != "rigvmgraph"
+
+
+class Nodes:
+    """Tells which exports are nodes, and reads them."""
+
+    def __init__(self, package: Package, read: FileReader, own_package: str) -> None:
+        self.context = Context(package, read, own_package)
+        self.classes = class_names(package)
+        """In lower case, by export index."""
+        self._outers = [0, *package.column("export", "outer")]
+        self._graphs: dict[int, Graph | None] = {}
+        self._listed: dict[int, set[int]] = {}
+
+    def outers(self, index: int) -> Iterator[int]:
+        """The exports that one lies in, nearest first."""
+        for _ in range(limits.OUTER_DEPTH):
+            if not 0 < (index := self._outers[index]) < len(self._outers):
+                return
+            yield index
+
+    def node_of(self, index: int) -> int:
+        """The node that an export is or lies in, as pins did before 4.13. 0 if there is none."""
+        if not _is_graph(self.classes[index]):
+            for outer in self.outers(index):
+                if _is_graph(self.classes[outer]):
+                    return index if self._graph(outer) else 0
+                index = outer
+        return 0
+
+    def _graph(self, index: int) -> Graph | None:
+        """None for one of a material, a sound cue or the like."""
+        if index not in self._graphs:
+            names, self._graphs[index] = list[str](), None
+            for each in (index, *self.outers(index)):
+                if _is_graph(self.classes[each]):
+                    names.insert(0, self.context.package.outer_and_name(each)[1])
+                elif self.classes[each].endswith("blueprint"):
+                    path, class_name = "/".join(names), self.classes[index]
+                    self._graphs[index] = Graph(
+                        names[-1], path, "", "", class_name, GraphKind.OTHER
+                    )
+                    break
+        return self._graphs[index]
+
+    def read(self, exports: Iterable[int]) -> Iterator[ChosenNode]:
+        """The nodes that these are or lie in, in order, but those that their graph has dropped."""
+        for index in sorted(set(map(self.node_of, exports)) - {0}):
+            outer = self._outers[index]
+            graph = self._graphs[outer]
+            assert graph is not None
+            try:
+                if outer not in self._listed:
+                    stored = self.context.reader.look_up(outer, ("nodes",))
+                    self._listed[outer] = set(indexes(stored, "nodes"))
+                if index in self._listed[outer]:
+                    node, pins, _ = read_node(self.context, index)
+                    unlinked = [each.pin for each in pins if not each.linked_to]
+                    yield ChosenNode(index, graph, node, unlinked)
+            except BAD_OBJECT as error:
+                yield ChosenNode(index, graph, None, [], reason(error))
