@@ -187,6 +187,15 @@ def test_a_soft_reference_that_only_the_editor_follows_is_a_note(project):
     assert project.open().check(fail_on="note").passed
 
 
+def test_an_old_materials_soft_references_are_the_editors(project):
+    for name, kind in (("MI_Old", "MaterialInstanceConstant"), ("DT_Old", "DataTable")):
+        project.asset(f"/Game/{name}", kind, soft=["/Game/Gone"], engine="4.27")
+
+    found = {each.package: each.severity for each in project.open().check().each()}
+
+    assert found == {"/Game/MI_Old": "note", "/Game/DT_Old": "warning"}
+
+
 def test_the_engines_own_cycles_are_let_off(project, found):
     for first, second, classes in [
         ("Master", "Music", ("SoundClass", "SoundClass")),

@@ -68,6 +68,6 @@ def test_external_actors_carry_their_label_and_map(corpus):
 
 
 def test_an_answer_says_how_many_packages_it_could_not_see(corpus, notices):
-    corpus("elementus").sql("SELECT 1")
+    corpus("elementus").sql("FROM assets")
 
     assert "109 packages (109 lfs_pointer)" in notices
