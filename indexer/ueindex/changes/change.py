@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, Final
 
 from ueindex.errors import ConfigError, ProjectError
 from ueindex.project import Project
+from ueindex.project.files import SOURCE_SUFFIXES
 from ueindex.project.plugins import Plugin
 from ueindex.project.state import Action, State, is_package
 
@@ -17,8 +18,7 @@ Rows = Callable[[str, Mapping[str, object]], list[tuple[Any, ...]]]
 """Runs SQL on an index of the disk that is up to date."""
 
 DESCRIPTORS: Final = (".uproject", ".uplugin")
-SOURCES: Final = (".h", ".hpp", ".inl", ".cpp", ".cc", ".cxx")
-_DESCRIPTIONS: Final = (*DESCRIPTORS, ".ini", *SOURCES)
+_DESCRIPTIONS: Final = (*DESCRIPTORS, ".ini", *SOURCE_SUFFIXES)
 
 
 class Change(ABC):

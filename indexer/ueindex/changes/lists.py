@@ -8,14 +8,14 @@ from pathlib import Path
 from typing import Final
 
 from ueindex.changes import perforce
-from ueindex.changes.change import SOURCES, Change, Rows, describes_project
+from ueindex.changes.change import Change, Rows, describes_project
 from ueindex.changes.names import MENTION, Names, plain
 from ueindex.changes.states import on_disk, project_folders
 from ueindex.errors import ConfigError, QueryError
 from ueindex.git import GitError, Repository, last_committers
 from ueindex.project import Project
 from ueindex.project.config import CONFIG_NAME
-from ueindex.project.files import Content
+from ueindex.project.files import SOURCE_SUFFIXES, Content
 from ueindex.project.state import Action, Lacking, State, is_package
 from ueindex.reporter import Reporter, count_of
 
@@ -167,7 +167,7 @@ def _would_be_read(disk: Project, file: str, path: str) -> bool:
     folder, _, name = file.lower().rpartition("/")
     if "/engine/" in f"/{path.lower()}":
         return False
-    if name.endswith(SOURCES):
+    if name.endswith(SOURCE_SUFFIXES):
         return "/" in folder and (disk.root / file).parent.is_dir()
     return name == CONFIG_NAME or (bool(folder) and describes_project(file))
 

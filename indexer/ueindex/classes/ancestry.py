@@ -1,50 +1,30 @@
 """Which class derives from which: true, false, or None where a link in the chain is unknown."""
 
-import re
-from collections.abc import Callable, Iterator, Mapping
-from functools import cached_property, lru_cache
-from typing import Any, Final, NamedTuple
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from typing import Final, NamedTuple
 
-from ueindex.classes import engine
+from ueindex.classes import engine, evidence
 from ueindex.classes.declarations import Declarations
+from ueindex.classes.evidence import ACTOR, Evidence, Witnesses
+from ueindex.classes.lineage import Lineage as Lineage
+from ueindex.classes.lineage import Lineages, Link, Nearest
+from ueindex.classes.names import CLASS_KEY as CLASS_KEY
+from ueindex.classes.names import IS_COMPANION as IS_COMPANION
+from ueindex.classes.names import ROOT as ROOT
+from ueindex.classes.names import TAG as TAG
+from ueindex.classes.names import bare_path as bare_path
+from ueindex.classes.names import is_generated, stated, tag
+from ueindex.classes.names import package_of as package_of
+from ueindex.classes.names import short_name as short_name
 from ueindex.errors import QueryError, suggestion
 from ueindex.sql.quoting import literal
 
-ROOT: Final = "Object"
-IS_COMPANION: Final = """(NOT is_main AND ends_with(name, '_C')
-    AND (ends_with(class, 'GeneratedClass') OR class = 'ObjectRedirector'))"""
-"""True of the record that a Blueprint's class has beside the Blueprint's own."""
-CLASS_KEY: Final = "coalesce(class_path, class)"
-TAG: Final = "tag_values[list_position(tag_keys, {})]"
-"""A tag of a row of `asset_rows`, given its key exactly as stored."""
-
-_PATH: Final = re.compile(r"""^[^']*'"?(.*?)"?'$""")
-_DEEPEST: Final = 256
 _BLUEPRINT_KINDS: Final = {"Blueprint": "Blueprint", "BlueprintGeneratedClass": "GeneratedClass"}
 """With how the name of a subclass ends, which decides where nothing tells its ancestry."""
-
-
-class Lineage(NamedTuple):
-    """A class and its ancestors, nearest first."""
-
-    blueprints: tuple[str, ...]
-    """The Blueprint classes, as paths."""
-    natives: tuple[str, ...]
-    """The C++ classes above them, as short names."""
-    lacks_blueprint: bool = False
-    """The last of `blueprints` could not be read, so there may be more."""
-    gap_below: str | None = None
-    """Unknown C++ classes may lie between this one of `natives` and the one before it."""
-    is_engines: bool = False
-    """All of `natives` are the engine's, so none of the project's C++ can change a default."""
-
-    @property
-    def names(self) -> list[str]:
-        return [*map(short_name, self.blueprints), *self.natives]
-
-    @property
-    def is_resolved(self) -> bool:
-        return not self.lacks_blueprint and self.gap_below is None
+_IN_ENGINE: Final = "/Script/Engine."
+_IN_PROJECT: Final = "/Script/."
+"""Before a parent's name, these say whose class is meant where both have one of that name."""
 
 
 class Blueprint(NamedTuple):
@@ -54,55 +34,116 @@ class Blueprint(NamedTuple):
     native_parent: str | None
 
 
-def bare_path(reference: str) -> str:
-    """`/Game/A.A` of `Texture2D'/Game/A.A'`."""
-    return _PATH.sub(r"\1", reference)
-
-
-@lru_cache(maxsize=4096)
-def short_name(reference: str) -> str:
-    return bare_path(reference).rpartition(".")[2].rpartition("/")[2]
-
-
-def package_of(path: str) -> str:
-    return path.partition(".")[0]
-
-
-def _is_generated(path: str) -> bool:
-    """Whether a class is made by a Blueprint, and not in C++."""
-    return path.startswith("/") and not path.lower().startswith("/script/")
-
-
 class Ancestry:
-    """Classes are given as paths or short names, in any letter case."""
+    """Classes are given as paths or short names, in any letter case.
 
-    def __init__(self, rows: Callable[[str], list[Any]], declarations: Declarations) -> None:
-        self._rows, self._declarations = rows, declarations
-        self._parents: dict[str, tuple[str, str]] = {}
-        """Of the project's own classes: each one's name and its parent's, by lower-case name."""
-        self._learn(declarations.parents)
-        self._has_headers = False
+    Blueprints, the config, the engine and the project's C++ state parents. Where they leave off,
+    the packages may still prove something.
+    """
+
+    def __init__(self, witnesses: Witnesses, declarations: Declarations) -> None:
+        self._witnesses, self._rows, self._declarations = witnesses, witnesses.rows, declarations
+        self._declared = {
+            short_name(child).lower(): (short_name(child), short_name(parent))
+            for child, parent in declarations.parents.items()
+        }
+        self._stated, self._proved = Lineages(self._stated_link), Lineages(self._proved_link)
         self._verdicts: dict[str, dict[str, bool | None]] = {}
-        self._lineages: dict[str, Lineage] = {}
+        self._searches: dict[str, Nearest[bool]] = {}
 
-    def _learn(self, parents: Mapping[str, str]) -> None:
-        for child, parent in parents.items():
-            name = short_name(child)
-            self._parents.setdefault(name.lower(), (name, short_name(parent)))
+    def _engine_class(self, path: str) -> engine.EngineClass | None:
+        """A project's class may have the name of the engine's, or be in its copy of a plugin."""
+        module = package_of(path).rpartition("/")[2] if "/" in path else None
+        if module is not None and not engine.has_module(module):
+            return None
+        is_copied = module and module.lower() in self._declarations.modules
+        if is_copied and short_name(path).lower() in self._declarations.code().parents:
+            return None
+        return engine.find_class(short_name(path))
 
-    def _link(self, path: str) -> tuple[str, str] | None:
-        """A C++ class's name as it is spelt, and its parent's."""
-        known = _engine_class(path)
-        return self._parents.get(short_name(path).lower()) or (known and known[:2])
+    def _stated_link(self, path: str) -> Link:
+        if is_generated(path):
+            known = self.blueprints.get(package_of(path).lower())
+            if known and known.parent:
+                return Link(known.path, "blueprint", known.parent)
+            native = known and known.native_parent
+            return Link(
+                known.path if known else path, "blueprint", native or ROOT, False, not native
+            )
+        name, shipped = short_name(path), self._engine_class(path)
+        if declared := self._declared.get(name.lower()):
+            return Link(
+                declared[0], "engine" if shipped else "project", self._own(declared[1], shipped)
+            )
+        if shipped:
+            return Link(shipped.name, "engine", _IN_ENGINE + shipped.parent)
+        if written := self._declarations.code().parents.get(name.lower()):
+            return Link(written[0], "project", self._own(written[1], None))
+        if shipped := engine.find_class(name):  # in a module that we do not know it from
+            return Link(shipped.name, "project", _IN_ENGINE + shipped.parent)
+        return Link(name, "project", ROOT, False, True)
 
-    def read_headers(self) -> bool:
-        """True the first time, when answers may change."""
-        if self._has_headers:
-            return False
-        self._has_headers = True
-        self._learn(self._declarations.header_parents())
-        self._lineages.clear()
-        return True
+    def _own(self, parent: str, child: engine.EngineClass | None) -> str:
+        is_own = not child and parent.lower() in self._declarations.code().parents
+        return _IN_PROJECT + parent if is_own else parent
+
+    def _proved_link(self, path: str) -> Link:
+        link = self._stated_link(path)
+        if not (proof := self.evidence.get(link.path.lower())):
+            return link
+        if proof.native:
+            return link._replace(above=proof.native, is_direct=False, skips_natives=False)
+        if proof.ancestor and (link.skips_natives or link.is_direct):
+            return Link(link.path, link.origin, _IN_ENGINE + proof.ancestor, False, True)
+        return link
+
+    @cached_property
+    def _of_instances(self) -> dict[str, Evidence]:
+        classes = (key for key in self.asset_classes if not self._engine_class(key))
+        found = evidence.from_instances(self._witnesses, classes)
+        return {proof.class_path.lower(): proof for proof in found}
+
+    @cached_property
+    def evidence(self) -> dict[str, Evidence]:
+        """What is proved of each class at which a lineage breaks off, by its lower-case path."""
+        if (recorded := self._declarations.evidence) is not None:
+            return {proof.class_path.lower(): proof for proof in recorded}
+        found: dict[str, Evidence] = {}
+        self._weigh(self._of_instances.values(), found)
+        self._weigh(evidence.from_blueprints(self._witnesses, self._is_in_doubt), found)
+        return found
+
+    def _is_in_doubt(self, path: str) -> bool:
+        lineage = self._stated.of(path)
+        is_read = lineage.link.origin == "blueprint" and lineage.link.is_direct
+        return bool(lineage.gap_below) and not is_read
+
+    def _weigh(self, proofs: Iterable[Evidence], found: dict[str, Evidence]) -> None:
+        """What holds of a class also holds of the last of its ancestors that we know."""
+        for proof in proofs:
+            lineage = self._stated.of(proof.class_path)
+            if lineage.lacks_blueprint and lineage.last_known and proof.native:
+                missing = lineage.last_known.path
+                found[missing.lower()] = Evidence(missing, native=proof.native)
+                lineage = self._stated.of(proof.native)
+            last = lineage.last_known
+            if not last and proof.ancestor == ACTOR and not self._derives(lineage, ACTOR):
+                # The source contradicts the files, which only the config may.
+                own = lineage.native.link
+                last = own if own.origin == "project" and not self._is_declared(lineage) else None
+            if last and (last.skips_natives or last.is_direct):
+                old = found.get(last.path.lower(), Evidence(last.path))
+                is_closer = proof.ancestor and old.ancestor in (
+                    None,
+                    *engine.lineage(proof.ancestor),
+                )
+                found[last.path.lower()] = old._replace(
+                    ancestor=proof.ancestor if is_closer else old.ancestor,
+                    excluded=sorted({*old.excluded, *proof.excluded}),
+                )
+
+    def _is_declared(self, lineage: Lineage) -> bool:
+        return any(name.lower() in self._declared for name in lineage.natives)
 
     @cached_property
     def asset_classes(self) -> list[str]:
@@ -112,13 +153,14 @@ class Ancestry:
 
     def is_blueprint(self, class_key: str) -> bool:
         """Whether an asset of this class is a Blueprint, or the class that one generates."""
-        if _is_generated(class_key):
+        if is_generated(class_key):
             return False
-        lineage = self._partial(class_key)
-        if not _BLUEPRINT_KINDS.keys().isdisjoint(lineage.natives):
-            return True
+        proof = None if self._engine_class(class_key) else self._of_instances.get(class_key.lower())
+        if proof and proof.ancestor:
+            return proof.ancestor == "Blueprint"
+        lineage = self._stated.of(class_key)
         return any(
-            lineage.natives[0].endswith(suffix) and self.is_a(class_key, kind) is not False
+            self._derives(lineage, kind) or (lineage.name.endswith(suffix) and lineage.gap_below)
             for kind, suffix in _BLUEPRINT_KINDS.items()
         )
 
@@ -134,8 +176,8 @@ class Ancestry:
         rows = self._rows(
             f"""SELECT any_value(package), arg_min(name, NOT is_main),
                        arg_min(parent, record), arg_min(native, record)
-                FROM (SELECT *, {_tag("NativeParentClass")} AS native,
-                             coalesce({_tag("ParentClass")}, {_tag("DestinationObject")}) AS parent
+                FROM (SELECT *, {tag("NativeParentClass")} AS native,
+                             coalesce({tag("ParentClass")}, {tag("DestinationObject")}) AS parent
                       FROM asset_rows
                       WHERE {self.is_blueprint_sql} OR class = 'ObjectRedirector'
                             AND ends_with(name, '_C') AND NOT starts_with(name, 'Default__'))
@@ -144,105 +186,65 @@ class Ancestry:
         )
         return {
             package.lower(): Blueprint(
-                f"{package}.{name.removesuffix('_C')}_C", _stated(parent), _stated(native)
+                f"{package}.{name.removesuffix('_C')}_C", stated(parent), stated(native)
             )
             for package, name, parent, native in rows
         }
 
-    @cached_property
-    def _evidence(self) -> dict[str, tuple[str | None, str]]:
-        """From an instance's own tags: its class's nearest C++ class, and a class above that."""
-        unknown = [key for key in self.asset_classes if not self._link(key)]
-        if not unknown:
-            return {}
-        rows = self._rows(
-            f"""SELECT {CLASS_KEY}, min({_tag("ActorMetaDataClass")}), min({_tag("NativeClass")}),
-                       bool_or(list_has_all(tag_keys, ['GeneratedClass', 'ParentClass']))
-                FROM asset_rows
-                WHERE class IN ({", ".join(literal(short_name(key)) for key in unknown)})
-                GROUP BY 1 ORDER BY 1"""
-        )
-        found: dict[str, tuple[str | None, str]] = {}
-        for path, of_actor, of_data, generates_class in rows:
-            if generates_class and not _is_generated(path):
-                found[short_name(path).lower()] = None, "Blueprint"
-            elif native := of_actor or of_data:
-                above = "Actor" if of_actor else "DataAsset"
-                found[path.lower()] = _stated(native), above
-                found[short_name(native).lower()] = None, above
-        return found
-
     def preload(self) -> None:
         """Read all that is needed now, since a running query cannot start another."""
-        _ = self.blueprints, self._evidence, self.read_headers()
+        _ = self.blueprints, self._of_instances, self.evidence
 
     def lineage(self, path: str) -> Lineage:
         """As far as anything tells it."""
-        if self._partial(path).gap_below:
-            self.read_headers()
-        return self._partial(path)
+        lineage = self._stated.of(path)
+        is_sure = lineage.native.link.origin == "engine" or self._derives(lineage, ACTOR)
+        return lineage if is_sure and not lineage.gap_below else self._proved.of(path)
 
     def engine_base(self, path: str) -> str | None:
-        """The engine class that this is or, through Blueprints that we can read, derives from."""
-        lineage = self._partial(path)
-        return lineage.natives[0] if lineage.is_engines and lineage.is_resolved else None
-
-    def _partial(self, path: str) -> Lineage:
-        if path.lower() not in self._lineages:
-            self._lineages[path.lower()] = self._trace(path)
-        return self._lineages[path.lower()]
-
-    def _trace(self, path: str) -> Lineage:
-        chain: dict[str, str] = {}
-        link: str | None = path
-        native = None
-        while link and _is_generated(link) and link.lower() not in chain and len(chain) < _DEEPEST:
-            known = self.blueprints.get(package_of(link).lower())
-            chain[link.lower()] = known.path if known else link
-            link, native = (
-                (known.parent, known.native_parent or native) if known else (None, native)
-            )
-        broken = link is None or _is_generated(link)
-        if broken:
-            link = native or self._evidence.get(path.lower(), (None, ROOT))[0]
-        natives, gap = self._natives(link) if link else ((ROOT,), ROOT)
-        return Lineage(tuple(chain.values()), natives, broken, gap, bool(_engine_class(link or "")))
-
-    def _natives(self, path: str) -> tuple[tuple[str, ...], str | None]:
-        names: dict[str, str] = {}
-        while (name := short_name(path)).lower() != ROOT.lower():
-            if name.lower() in names:
-                return (*names.values(), ROOT), ROOT
-            if not (link := self._link(path)):
-                names[name.lower()] = name
-                hints = (self._evidence[key][1] for key in names if key in self._evidence)
-                above = next(hints, ROOT)
-                rest = (ROOT,) if above.lower() in names else self._natives(above)[0]
-                return (*names.values(), *rest), rest[0]
-            names[name.lower()], path = link
-        return (*names.values(), ROOT), None
+        lineage = self.lineage(path)
+        is_engines = lineage.native.link.origin == "engine" and lineage.is_resolved
+        return lineage.native.name if is_engines else None
 
     def is_a(self, path: str, ancestor: str) -> bool | None:
         """Whether a class is `ancestor` or derives from it. `ancestor` comes from `spelling`."""
         if ancestor == ROOT:
             return True
-        if _is_generated(path) and not ancestor.endswith("_C"):
-            # Instances name their C++ class, which saves reading every Blueprint's parent.
-            path = self._evidence.get(path.lower(), (None, ROOT))[0] or path
-        verdict = self._judge(self._partial(path), ancestor)
-        if verdict is None and self.read_headers():
-            return self._judge(self._partial(path), ancestor)
-        return verdict
-
-    def _judge(self, lineage: Lineage, ancestor: str) -> bool | None:
-        if ancestor.lower() in map(str.lower, lineage.names):
+        if not self._engine_class(path) and (verdict := self._by_tags(path, ancestor)) is not None:
+            return verdict
+        lineage = self.lineage(path)
+        if self._derives(lineage, ancestor):
             return True
         if ancestor.endswith("_C"):
             return None if lineage.lacks_blueprint else False
         if lineage.gap_below is None:
             return False
-        above, gap = self._natives(ancestor)
-        return None if lineage.gap_below in above or (gap and gap in lineage.natives) else False
+        other = self.lineage(ancestor)
+        if self._excludes(lineage, other):
+            return False
+        may_lie_in_gap = self._derives(other, lineage.gap_below) or (
+            other.gap_below and self._derives(lineage, other.gap_below)
+        )
+        return None if may_lie_in_gap else False
+
+    def _by_tags(self, path: str, ancestor: str) -> bool | None:
+        """Instances may settle it, which saves reading the C++ and every Blueprint's parent."""
+        proof = self._of_instances.get(path.lower())
+        if not proof or not proof.ancestor or self._declared or not engine.find_class(ancestor):
+            return None
+        if ancestor in engine.lineage(proof.ancestor):
+            return True
+        return None if proof.ancestor in engine.lineage(ancestor) else False
+
+    def _excludes(self, lineage: Lineage, other: Lineage) -> bool:
+        gaps = (lineage.last_known, lineage.native.last_known)
+        proofs = filter(None, (gap and self.evidence.get(gap.path.lower()) for gap in gaps))
+        return any(self._derives(other, name) for proof in proofs for name in proof.excluded)
+
+    def _derives(self, lineage: Lineage, ancestor: str) -> bool:
+        if (wanted := ancestor.lower()) not in self._searches:
+            self._searches[wanted] = Nearest(lambda each: each.name.lower() == wanted or None)
+        return bool(self._searches[wanted](lineage))
 
     def classes_within(self, ancestor: str) -> tuple[list[str], list[str]]:
         """Of `asset_classes`: those that are `ancestor` or below it, and those that may be."""
@@ -270,19 +272,18 @@ class Ancestry:
 
     def _attested(self) -> Iterator[str]:
         yield ROOT
-        yield from [name for pair in self._parents.values() for name in pair]
+        yield from [name for pair in self._declared.values() for name in pair]
         yield from map(short_name, self.asset_classes)
         yield from engine.class_names()
         for blueprint in self.blueprints.values():
             yield from (short_name(path) for path in blueprint if path)
-        self.read_headers()
-        yield from [name for pair in self._parents.values() for name in pair]
+        yield from [name for pair in self._declarations.code().parents.values() for name in pair]
 
     def spelling(self, name: str) -> str | None:
         """A class's name as the engine spells it. A Blueprint's may lack its `_C`."""
         wanted = short_name(name).lower()
-        if link := self._link(wanted):
-            return link[0]
+        if known := self._declared.get(wanted) or engine.find_class(wanted):
+            return known[0]
         for target in (wanted, f"{wanted}_c"):
             if found := next((known for known in self.names() if known.lower() == target), None):
                 return found
@@ -293,17 +294,3 @@ class Ancestry:
             return found
         hint = suggestion(name, self.names()) or " Declare it under [classes] in ueindex.toml."
         raise QueryError(f"There is no class named {name}.{hint}")
-
-
-def _engine_class(path: str) -> engine.EngineClass | None:
-    """A project may give a class of its own the name of one in a plugin that it does not use."""
-    module = package_of(path).rpartition("/")[2] if "/" in path else None
-    return engine.find_class(short_name(path)) if not module or engine.has_module(module) else None
-
-
-def _tag(key: str) -> str:
-    return TAG.format(literal(key))
-
-
-def _stated(reference: str | None) -> str | None:
-    return None if reference in (None, "", "None") else bare_path(reference or "")

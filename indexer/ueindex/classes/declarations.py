@@ -1,23 +1,20 @@
-"""What a project says about its own classes, in its config and its C++ headers."""
+"""What a project says about its own classes, in its config and its C++."""
 
-import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache
-from typing import Any, Final, NamedTuple
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
 
+from ueindex.classes.evidence import Evidence
 from ueindex.classes.known import TypeName
-from ueindex.errors import ConfigError
 from ueindex.project import Config, Project
+
+if TYPE_CHECKING:
+    from ueindex.classes.cpp.model import Code
 
 TagTypes = dict[str, dict[str, TypeName]]
 Parents = dict[str, str]
 Defaults = dict[str, dict[str, Any]]
-
-_COMMENT: Final = re.compile(r'"(?:[^"\\\n]|\\.)*"|//[^\n]*|/\*.*?(?:\*/|\Z)', re.DOTALL)
-_CLASS: Final = re.compile(
-    r"\bU(?:CLASS|INTERFACE)\b[^{};]{0,4000}?\bclass\b[^{};:]{0,400}?"
-    r"\b[UA](?:DEPRECATED_)?(\w+)\s*(?:final\s*)?:\s*public\s+[UA](?:DEPRECATED_)?(\w+)"
-)
 
 
 class Declarations(NamedTuple):
@@ -26,19 +23,57 @@ class Declarations(NamedTuple):
     parents: Parents
     defaults: dict[str, dict[str, str]]
     """By class, then by property path; spelt as the engine would store them."""
-    header_parents: Callable[[], Parents]
-    """Reads the headers, so it is called only when nothing else knows a class."""
+    code: Callable[[], "Code"]
+    """Reads the C++, so it is called only when nothing else knows a class."""
+    modules: Sequence[str] = ()
+    """Those of the project and its plugins, in lower case."""
+    evidence: Sequence[Evidence] | None = None
+    """Given only where the packages that it came from are not at hand."""
 
     @classmethod
-    def of(cls, project: Project) -> "Declarations":
+    def of(cls, project: Project, code_cache: Path | None = None) -> "Declarations":
         config = project.config
         defaults = config.section("defaults", Defaults, {})
         return cls(
             config.section("tags", TagTypes, {}),
             config.section("classes", Parents, {}),
             {name: dict(_leaves(config, (name,), values)) for name, values in defaults.items()},
-            cache(lambda: parents_in_headers(project)),
+            cache(lambda: _code_of(project, code_cache)),
+            sorted({name.lower() for name in _modules(project)}),
         )
+
+    @classmethod
+    def recorded(cls, record: Mapping[str, Any]) -> "Declarations":
+        """From what an export holds. An older one has no C++ and no evidence."""
+        evidence = record.get("evidence")
+        return cls(
+            record.get("tags", {}),
+            record.get("classes", {}),
+            record.get("defaults", {}),
+            cache(lambda: _recorded_code(record.get("cpp", {}))),
+            record.get("modules", ()),
+            evidence and [Evidence(*each) for each in evidence],
+        )
+
+
+def _code_of(project: Project, cache_file: Path | None) -> "Code":
+    from ueindex.classes.cpp.cache import read_code
+
+    return read_code(project, cache_file)
+
+
+def _recorded_code(record: Mapping[str, Any]) -> "Code":
+    from ueindex.classes.cpp.model import Code
+
+    return Code.from_record(record)
+
+
+def _modules(project: Project) -> Iterator[str]:
+    for descriptor in (project.descriptor, *(plugin.descriptor for plugin in project.plugins)):
+        modules = descriptor.get("Modules")
+        for module in modules if isinstance(modules, list) else ():
+            if isinstance(module, dict):
+                yield str(module.get("Name", ""))
 
 
 def _leaves(
@@ -52,16 +87,3 @@ def _leaves(
         else:
             problem = f"The default of '{key}' must be a number, a boolean or a string."
             raise config.error(("defaults", *place, key), problem)
-
-
-def parents_in_headers(project: Project) -> Parents:
-    """Each UCLASS and its base, without their `U` or `A`."""
-    parents: Parents = {}
-    for header in project.files_under("Source", (".h",), strict=False):
-        try:
-            text = project.files.read_text(header, errors="replace")  # comments have any code page
-        except ConfigError:
-            continue  # its classes stay unknown, and are reported as such
-        if "UCLASS" in text or "UINTERFACE" in text:
-            parents.update(_CLASS.findall(_COMMENT.sub(" ", text)))
-    return parents

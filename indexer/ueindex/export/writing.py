@@ -25,6 +25,7 @@ from ueindex.references.mounts import MountTable
 from ueindex.references.redirects import declared_redirects
 from ueindex.sql.errors import is_corrupt
 from ueindex.sql.quoting import literal
+from ueindex.user_names import Mask
 from ueindex.version import __version__
 
 
@@ -60,12 +61,16 @@ def write_export(session: Session, target: Path, options: Options) -> Path:
             deep = tables.make_deep_tables(session) if options.properties else {}
             files = _write_files(session, options, folder, settings, mounts, deep)
             declared = session.declarations
+            code = declared.code().as_record()
             described = {
                 **metadata,
                 "files": files,
                 "tables": deep,
                 "tags": declared.tag_types,
-                "classes": declared.header_parents() | declared.parents,
+                "classes": declared.parents,
+                "cpp": code if options.keep_user_names else Mask(mounts).value(code),
+                "modules": declared.modules,
+                "evidence": list(session.ancestry.evidence.values()),
                 "defaults": _defaults(session, options, mounts),
                 **origin,
                 "lacking": sorted(session.lacking),

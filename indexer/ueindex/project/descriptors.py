@@ -16,7 +16,7 @@ _KEYS: Final = {
     for key in (
         *(PLUGIN_FOLDERS, "EngineAssociation", "EngineVersion", "Plugins", "Name", "Enabled"),
         *("Optional", "CanContainContent", "CanContainVerse", "EnabledByDefault"),
-        *("ExplicitlyLoaded", "BuiltInInitialFeatureState"),
+        *("ExplicitlyLoaded", "BuiltInInitialFeatureState", "Modules"),
     )
 }
 """Those that we read. The engine finds a key in any letter case."""

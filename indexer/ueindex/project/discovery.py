@@ -62,8 +62,10 @@ class Project(NamedTuple):
         self, folder: str, suffixes: tuple[str, ...], *, strict: bool = True
     ) -> Iterator[Path]:
         """The files in `Config` or `Source` of the project, its plugins and their platforms."""
-        tops = [top for home in self.homes for top in _extended(self.files, home, folder)]
-        return self.files.walk(tops, suffixes, strict=strict)
+        return self.files.walk(self.folders_named(folder), suffixes, strict=strict)
+
+    def folders_named(self, folder: str) -> list[Path]:
+        return [top for home in self.homes for top in _extended(self.files, home, folder)]
 
     def locate(self, file: str) -> tuple[Mount, str] | None:
         """The mount of a package file named as in the index, and its path within that mount."""

@@ -3,7 +3,8 @@
 import errno
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from contextlib import suppress
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Final
@@ -13,6 +14,7 @@ from ueindex.files import decode
 
 Content = bytes | Path | Callable[[], bytes]
 """The bytes themselves, a file on disk that holds them, or a function that fetches them."""
+SOURCE_SUFFIXES: Final = (".h", ".hpp", ".inl", ".cpp", ".cc", ".cxx")
 
 
 class FileTree(ABC):
@@ -28,6 +30,10 @@ class FileTree(ABC):
     @abstractmethod
     def real_path(self, path: Path) -> str:
         """The same for every link to one folder."""
+
+    @abstractmethod
+    def stats(self, folder: Path, names: Collection[str]) -> dict[str, os.stat_result]:
+        """Of those of a folder's files that are read from the disk, where they stand."""
 
     def read_text(self, file: Path, errors: str = "strict") -> str:
         try:
@@ -70,6 +76,13 @@ class FileTree(ABC):
         self, folders: Iterable[Path], suffixes: tuple[str, ...], *, strict: bool = True
     ) -> Iterator[Path]:
         """The files below some folders, through links too. Suffixes are in lower case."""
+        for folder, names in self.walk_folders(folders, suffixes, strict=strict):
+            yield from (folder / name for name in names)
+
+    def walk_folders(
+        self, folders: Iterable[Path], suffixes: tuple[str, ...], *, strict: bool = True
+    ) -> Iterator[tuple[Path, list[str]]]:
+        """The same, as each folder with the names of its files."""
         seen, pending = set[str](), sorted(folders, reverse=True)
         while pending:
             if (real := self.real_path(folder := pending.pop())) in seen:
@@ -82,9 +95,8 @@ class FileTree(ABC):
                     problem = f"{folder}: Cannot list it ({error.strerror}). Check the path."
                     raise ConfigError(problem) from None
                 continue
-            for name, is_folder in listed:
-                if not is_folder and name.lower().endswith(suffixes):
-                    yield folder / name
+            files = (name for name, is_folder in listed if not is_folder)
+            yield folder, [name for name in files if name.lower().endswith(suffixes)]
             pending += [folder / name for name, is_folder in reversed(listed) if is_folder]
 
 
@@ -103,6 +115,13 @@ class Disk(FileTree):
 
     def real_path(self, path: Path) -> str:
         return os.path.realpath(path)
+
+    def stats(self, folder: Path, names: Collection[str]) -> dict[str, os.stat_result]:
+        wanted = set(names)
+        # On Windows a listing has them already, and asking for each file is slow.
+        with suppress(OSError), os.scandir(folder) as entries:
+            return {entry.name: entry.stat() for entry in entries if entry.name in wanted}
+        return {}
 
 
 def _is_folder(entry: os.DirEntry[str]) -> bool:
@@ -171,6 +190,11 @@ class Overlay(FileTree):
 
     def real_path(self, path: Path) -> str:
         return self._below.real_path(path) if self._below else _key(path)
+
+    def stats(self, folder: Path, names: Collection[str]) -> dict[str, os.stat_result]:
+        key = os.path.join(_key(folder), "")
+        same = [name for name in names if key + os.path.normcase(name) not in self._contents]
+        return self._below.stats(folder, same) if self._below else {}
 
 
 def _key(path: Path) -> str:

@@ -10,6 +10,7 @@ import duckdb
 from duckdb.func import FunctionNullHandling
 
 from ueindex.classes.ancestry import Ancestry
+from ueindex.classes.evidence import Witnesses
 from ueindex.errors import QueryError
 from ueindex.query.sources.source import Source
 from ueindex.reporter import Reporter
@@ -43,7 +44,16 @@ class BaseSession:
 
     @cached_property
     def ancestry(self) -> Ancestry:
-        return Ancestry(self.facts, self.declarations)
+        return Ancestry(Witnesses(self.facts, self._having_components), self.declarations)
+
+    def _having_components(self, ids: Sequence[int]) -> set[int] | None:
+        if not self.has(PROPERTIES.table):
+            return None
+        scope = f"SELECT unnest({list(ids)}) AS package_id"
+        self._source.fill(PROPERTIES, scope)  # not `fill`, whose redirects need the ancestry
+        query = f"""SELECT package_id FROM property_rows WHERE package_id IN ({scope})
+                    AND path = 'SimpleConstructionScript' AND value <> 'None' """
+        return {package_id for (package_id,) in self.rows(query)}
 
     def has(self, table: str) -> bool:
         """Whether the source holds this table of `store.schema`, or can fill it."""

@@ -43,7 +43,7 @@ class Renaming:
 
     def _is_class(self, name: str) -> bool:
         declared = self._session.declarations
-        own = map(short_name, (*declared.parents, *declared.header_parents()))
+        own = map(short_name, (*declared.parents, *declared.code().parents))
         return bool(engine.find_class(name)) or name.lower() in map(str.lower, own)
 
     def rename_assets(self) -> None:

@@ -6,7 +6,8 @@ what those files held before may have kept it away.
 
 from collections.abc import Collection, Iterator
 
-from ueindex.changes.change import DESCRIPTORS, SOURCES, Change
+from ueindex.changes.change import DESCRIPTORS, Change
+from ueindex.project.files import SOURCE_SUFFIXES
 from ueindex.query.session import Session
 from ueindex.reporter import count_of
 from ueindex.rules.checking import Check
@@ -50,7 +51,7 @@ def _doubts(
             return
     is_unknown = f"outcome = 'unknown' AND rule <> '{UNREADABLE}'"
     yield "(package IS NULL OR NOT starts_with(package, '/'))", "they are of the whole project"
-    if any(file.lower().endswith(SOURCES) for file in edited):
+    if any(file.lower().endswith(SOURCE_SUFFIXES) for file in edited):
         yield f"({is_unknown})", "the listed C++ may have settled them"
     own = [rule for rule in check.rules if not rule.is_built_in]
     # A folder's total is not moved by the files of another folder.

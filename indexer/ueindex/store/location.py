@@ -29,6 +29,7 @@ class Location:
         self.file = _in_cache(project) if file is None else Path(file).resolve()
         if len(str(self.file)) > _SURELY_SHORT:
             self.file = Path(long_path(self.file))
+        self.code = Path(f"{self.file}.ueindex-cpp")
         self.manifest = Path(f"{self.file}.ueindex-manifest")
         self._lock: BaseFileLock | None = None
 

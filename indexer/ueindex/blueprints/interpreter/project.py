@@ -66,7 +66,6 @@ class Packages:
         if not declared:
             return None
         ancestry, wanted = self._session.ancestry, variable.lower()
-        ancestry.read_headers()
         members: dict[str, str] = {}
         for name in ancestry.lineage(class_path).names:
             for path, text in declared.get(name.lower(), {}).items():

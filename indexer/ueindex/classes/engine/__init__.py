@@ -135,6 +135,12 @@ def default_of(name: str, path: str) -> str | None:
     return made and default_of(made, rest)
 
 
+def states(name: str, path: str) -> bool:
+    """Whether this class or an ancestor has a word of its own on the default of a path."""
+    found = (properties(owner).get(path.lower()) for owner in lineage(name))
+    return any(each and each.default is not None for each in found)
+
+
 def _component_class(owners: Sequence[str], component: str) -> str | None:
     made = next(declarations(owners, component), None)
     return made.default if made and made.type == "subobject" else None

@@ -39,12 +39,7 @@ class ExportSource(Source):
             self.tables.add(COOKED_ROWS)
             if "dependencies.parquet" not in contents["files"]:  # of a runtime registry
                 self.tables -= {"dependency_rows", "searchable_name_rows"}
-        self.declarations = Declarations(
-            contents.get("tags", {}),
-            contents.get("classes", {}),
-            contents.get("defaults", {}),
-            dict,
-        )
+        self.declarations = Declarations.recorded(contents)
         scratch = Path(tempfile.gettempdir(), f"ueindex-{os.urandom(8).hex()}")
         self.connection = database.connect(scratch)
         keys = f"SELECT DISTINCT key FROM {self._parquet('tags')} ORDER BY 1"

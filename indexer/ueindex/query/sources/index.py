@@ -56,7 +56,7 @@ class IndexSource(Source):
     ) -> None:
         """The index is of `disk`. Without a `manifest`, there is only what `state` replaces."""
         self.connection, self.project, self.facts = connection, state.project, {}
-        self.declarations = Declarations.of(self.project)
+        self.declarations = Declarations.of(self.project, store.location.code)
         self._store, self._manifest, self._jobs = store, manifest, jobs
         self._rescanned = disk if may_rescan else None
         self._replaced = state.differences_from(disk)

@@ -1,0 +1,86 @@
+"""C++ literals, spelt as the engine would store them in a property of some type."""
+
+import json
+import math
+import re
+import struct
+from typing import Final
+
+_WHOLE: Final = re.compile(r"([-+]?)(0[xX][\da-fA-F]+|0[bB][01]+|[1-9]\d{0,19}|0)[uUlL]{0,3}")
+_DECIMAL: Final = re.compile(r"([-+]?(?:\d+\.\d*|\.\d+|\d+(?=[eE]))(?:[eE][-+]?\d+)?)([fF]?)")
+_INTEGER_TYPE: Final = re.compile(r"(u?)int(8|16|32|64|)|integer")
+_BOOLEANS: Final = {"true": "True", "1": "True", "false": "False", "0": "False"}
+NOTHING: Final = ("nullptr", "NULL", "NAME_None")
+
+TYPES: Final = {
+    "bool": "boolean",
+    "float": "float",
+    "double": "float",
+    "FName": "name",
+    "FString": "string",
+    "FText": "text",
+    "*": "reference",
+    "[]": "length",
+}
+"""Our name for each C++ type that is a single value, but for the integers and enums."""
+ZEROS: Final = {
+    "boolean": "False",
+    "integer": "0",
+    "float": "0.0",
+    "name": "None",
+    "string": "",
+    "text": "",
+    "reference": "None",
+    "length": "0",
+}
+STRUCTS: Final = {
+    "FVector": ("X", "Y", "Z"),
+    "FVector2D": ("X", "Y"),
+    "FRotator": ("Pitch", "Yaw", "Roll"),
+    "FLinearColor": ("R", "G", "B", "A"),
+}
+"""The engine's structs of plain numbers, with their members as a constructor takes them."""
+
+
+def type_name(declared: str) -> str:
+    return "integer" if _INTEGER_TYPE.fullmatch(declared) else TYPES.get(declared, declared)
+
+
+def whole_number(literal: str) -> int | None:
+    found = _WHOLE.fullmatch(literal.replace("'", ""))
+    return int(found[1] + found[2], 0) if found and len(literal) < 70 else None
+
+
+def stored_as(declared: str, literal: str) -> str | None:
+    """None unless the type takes the literal as it stands."""
+    kind, whole = type_name(declared), whole_number(literal)
+    if kind == "boolean":
+        return _BOOLEANS.get(literal)
+    if sized := _INTEGER_TYPE.fullmatch(declared):
+        count = 2 ** int(sized[2] or 32)
+        least = 0 if sized[1] else -count // 2
+        return str(whole) if whole is not None and least <= whole < least + count else None
+    if kind == "float":
+        return _float(literal if whole is None else f"{whole}.0", is_double=declared == "double")
+    if literal in NOTHING:
+        return "None" if kind in ("name", "reference") else None
+    if literal.startswith('"') and kind in ("name", "string", "text"):
+        try:
+            return str(json.loads(literal)) or ZEROS[kind]
+        except ValueError:
+            return None
+    return None
+
+
+def _float(literal: str, *, is_double: bool) -> str | None:
+    found = _DECIMAL.fullmatch(literal.replace("'", ""))
+    if not found or not math.isfinite(number := float(found[1])) or abs(number) > 3e38:
+        return None
+    if is_double:
+        return repr(_single(number) if found[2] else number)
+    shortened = (float(f"{_single(number):.{digits}g}") for digits in range(1, 10))
+    return repr(next(each for each in shortened if _single(each) == _single(number)))
+
+
+def _single(number: float) -> float:
+    return float(struct.unpack("f", struct.pack("f", number))[0])

@@ -1,0 +1,118 @@
+"""The properties that some of the project's classes declare, and the values that they get."""
+
+from collections.abc import Iterator, Sequence
+from typing import Final, NamedTuple
+
+from ueindex.classes import engine
+from ueindex.classes.cpp import literals
+from ueindex.classes.cpp.construction import Component, Construction, Outcome
+from ueindex.classes.cpp.model import Class, Code
+from ueindex.classes.engine import EngineProperty
+
+_DEEPEST_STRUCT: Final = 4
+
+
+class Value(NamedTuple):
+    value: str | None
+    place: str
+    reason: str = ""
+    """Why it is unknown."""
+
+
+class Members:
+    """`classes` are those of one lineage, nearest first. Paths are in lower case."""
+
+    def __init__(self, code: Code, classes: Sequence[Class], *, is_character: bool = False) -> None:
+        self._code = code
+        self._construction = Construction(code, classes, is_character=is_character)
+        self._structs: dict[str, Members | None] = {}
+
+    def component(self, name: str) -> Component | None:
+        return self._construction.components.get(name)
+
+    def _struct(self, name: str) -> "Members | None":
+        if name not in self._structs:
+            chain: list[Class] = []
+            found = self._code.find_class(name)
+            while found and found.is_struct and found not in chain:
+                chain.append(found)
+                found = self._code.find_class(found.parent)
+            self._structs[name] = Members(self._code, chain) if chain else None
+        return self._structs[name]
+
+    def _lookup(self, path: str) -> tuple[str, str] | None:
+        """A path as it is spelt, and its C++ type."""
+        head, _, rest = path.partition(".")
+        if not (found := self._construction.properties.get(head)):
+            return None
+        name, kind = found[0].name, found[0].type
+        if not rest:
+            return name, kind
+        if inner := (struct := self._struct(kind)) and struct._lookup(rest):
+            return f"{name}.{inner[0]}", inner[1]
+        member = next((m for m in literals.STRUCTS.get(kind, ()) if m.lower() == rest), None)
+        return (f"{name}.{member}", "float") if member else None
+
+    def declaration(self, path: str) -> EngineProperty | None:
+        if not (found := self._lookup(path)):
+            return None
+        name, kind = found[0], literals.type_name(found[1])
+        if kind.startswith("E") and not self._values(kind):
+            kind = "enum"
+        return EngineProperty(name, kind, None)
+
+    def paths(self, depth: int = 0) -> Iterator[str]:
+        for name, (declared, _) in self._construction.properties.items():
+            yield name
+            struct = self._struct(declared.type) if depth < _DEEPEST_STRUCT else None
+            inner = struct.paths(depth + 1) if struct else literals.STRUCTS.get(declared.type, ())
+            yield from (f"{name}.{member.lower()}" for member in inner)
+
+    def default(self, path: str, types: Sequence[str]) -> Value | None:
+        """None if these classes leave it alone. `types` are those that it is declared with."""
+        if not (outcome := self._construction.outcome(path)):
+            head = path.partition(".")[0]
+            if "." in path and (made := self.component(head)) and not made.class_name:
+                return Value(None, made.place, "leaves out that component")
+            return None
+        if outcome.literal is None:
+            return Value(None, outcome.place, outcome.reason)
+        own = self._lookup(path)
+        if outcome.path == path and (outcome.literal != "{}" or own):
+            value = self._stored(outcome.literal, own[1] if own else next(iter(types), ""))
+            return Value(value, outcome.place, "gives it a value that we cannot tell")
+        return self._in_struct(path, outcome)
+
+    def _in_struct(self, path: str, outcome: Outcome) -> Value:
+        """A member of a struct that nothing has touched has what the struct's constructor gives."""
+        head, _, rest = path.partition(".")
+        holder = self._construction.properties.get(head)
+        if holder and outcome.literal == "{}" and outcome.path == head:
+            struct = self._struct(holder[0].type)
+            if found := struct and struct.default(rest, ()):
+                return found
+            if holder[0].type in literals.STRUCTS and self._lookup(path):
+                return Value("0.0", outcome.place)
+        return Value(None, outcome.place, "gives it a value that we cannot tell")
+
+    def _stored(self, literal: str, kind: str) -> str | None:
+        """`{}` is zero, as is all of an object that nothing sets."""
+        if literal == "{}":
+            own = self._code.find_enum(kind)
+            return own.zero if own else literals.ZEROS.get(literals.type_name(kind))
+        scope, _, name = literal.rpartition("::")
+        if values := self._values(kind):
+            return name if name in values and scope.partition("::")[0] in ("", kind) else None
+        if kind == "enum" or kind.startswith("E"):  # whose values we lack
+            is_known = any(name in enum.values for enum in engine.enums().values())
+            return name if scope.startswith("E") or (not scope and is_known) else None
+        return literals.stored_as(kind or _type_of(literal), literal)
+
+    def _values(self, enum: str) -> Sequence[str]:
+        found = self._code.find_enum(enum) or engine.enums().get(enum)
+        return found.values if found else ()
+
+
+def _type_of(literal: str) -> str:
+    """For a property of the engine that we know nothing of. A number could be of several."""
+    return "bool" if literal in ("true", "false") else ""

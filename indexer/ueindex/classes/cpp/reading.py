@@ -1,0 +1,186 @@
+"""The classes, structs, enums and constructors of one file."""
+
+import re
+from collections.abc import Iterator
+from typing import Final
+
+from tree_sitter import Node
+
+from ueindex.classes.cpp.constructors import Follower, declared_name
+from ueindex.classes.cpp.literals import whole_number
+from ueindex.classes.cpp.model import (
+    EVERYTHING,
+    Class,
+    Effect,
+    Enum,
+    FileFacts,
+    Function,
+    Property,
+    class_name,
+)
+from ueindex.classes.cpp.text import Text, blank, child, field, parse, spelling
+
+_HOOKS: Final = "PostInitProperties|PostCDOContruct"  # so the engine spells it
+_TYPE: Final = re.compile(r"\bU(CLASS|INTERFACE|STRUCT|ENUM)\s*\(")
+_PROPERTY: Final = re.compile(r"\bUPROPERTY\s*\(")
+_DEFINITION: Final = re.compile(rf"\b([AUF]\w++)\s*::\s*(\1|{_HOOKS})\s*\(")
+_CALL: Final = re.compile(r"(?<![\w~])(\w++)\s*\(")
+_DECORATION: Final = re.compile(
+    r"\b(?:\w+_API\b|(?:UE_DEPRECATED\w*|DEPRECATED|UMETA|alignas|\w+_ALIGN)\s*\()"
+)
+_MACRO: Final = re.compile(r"\b[A-Z][A-Z\d]*_[A-Z\d_]+\b(?=\s+[A-Z]\w*\s*(?:final\b|[:{]))")
+_DIRECTIVE: Final = re.compile(r"^[ \t]*#.*", re.MULTILINE)
+_BIT_WIDTH: Final = re.compile(r"(?<=\w)\s*:\s*1\b")
+_CONFIG: Final = re.compile(r"[(,]\s*(?:Global)?Config\s*[,)]", re.IGNORECASE)
+_REFERENCE: Final = re.compile(r"T(?:\w*(?:Object|Class)Ptr|SubclassOf|ScriptInterface)<")
+_AS_BYTE: Final = re.compile(r"TEnumAsByte<(?:enum)?(\w+)(?:::\w+)?>")
+
+
+def read_file(source: str) -> FileFacts:
+    facts = FileFacts()
+    if not _TYPE.search(source) and not _DEFINITION.search(source):
+        return facts
+    text = Text(source)
+    for found, limit in _with_limits(_TYPE, text.bare, 0, len(source)):
+        start = text.after_arguments(found.start(), limit)
+        end = text.after_declaration(start, limit)
+        if found[1] == "ENUM":
+            facts.enums += _enum(_undecorated(text, start, end))
+        else:
+            facts.classes += _class(text, start, end, is_struct=found[1] == "STRUCT")
+    end = 0
+    for found in _DEFINITION.finditer(text.bare):
+        if found.start() >= end:
+            end = text.after_declaration(found.start(), len(source))
+            facts.functions += _function(text, found.start(2), end, found[1], found[2])
+    return facts
+
+
+def _with_limits(
+    pattern: re.Pattern[str], text: str, start: int, end: int
+) -> Iterator[tuple[re.Match[str], int]]:
+    """Each match, and where the next starts: a bracket that is never closed reaches no further."""
+    found = list(pattern.finditer(text, start, end))
+    return zip(found, [*(each.start() for each in found[1:]), end], strict=False)
+
+
+def _undecorated(text: Text, start: int, end: int) -> str:
+    parts = []
+    for found in _DECORATION.finditer(text.bare, start, end):
+        if found.start() >= start:
+            stop = text.after_arguments(found.start(), end) if "(" in found[0] else found.end()
+            parts += [text.code[start : found.start()], blank(text.code[found.start() : stop])]
+            start = stop
+    return "".join([*parts, text.code[start:end]])
+
+
+def _enum(code: str) -> Iterator[Enum]:
+    node = child(parse(f"{_DIRECTIVE.sub('', code)};"), "enum_specifier", "namespace_definition")
+    name = spelling(field(node, "name"))
+    if node and node.type == "namespace_definition":
+        node = child(field(node, "body"), "enum_specifier")
+    if not name or not (body := field(node, "body")) or body.has_error:
+        return
+    values, zeros, is_sure = list[str](), list[str](), "#" not in code
+    number: int | None = -1
+    for each in body.named_children:
+        values.append(spelling(field(each, "name")))
+        if given := field(each, "value"):
+            number = whole_number(spelling(given))
+        elif number is not None:
+            number += 1
+        is_sure &= number is not None or bool(zeros)
+        zeros += values[-1:] if number == 0 else []
+    yield Enum(name, values, zeros[0] if zeros and is_sure else None)
+
+
+def _class(text: Text, start: int, end: int, *, is_struct: bool) -> Iterator[Class]:
+    if (brace := text.bare.find("{", start, end)) < 0:
+        return
+    head = _undecorated(text, start, brace + 1)
+    head = _MACRO.sub("", _DIRECTIVE.sub("", head))
+    node = child(parse(head + "};"), "class_specifier", "struct_specifier")
+    if not (name := field(node, "name")):
+        return
+    spelt, line = (
+        spelling(name),
+        text.line(start + max(0, text.bare[start:brace].find(spelling(name)))),
+    )
+    base = child(child(node, "base_class_clause"), "type_identifier", "qualified_identifier")
+    is_sure = "#" not in text.bare[start:brace]
+    parent = class_name(spelling(base).rpartition("::")[2]) if is_sure else ""
+    found = Class(class_name(spelt), parent, line, is_struct, [], [], [], [])
+    members = text.outermost(brace + 1, end)
+    if members.count("}") != members.count("{") + 1:
+        found.initialisers.append(Effect("change", EVERYTHING, "cannot be parsed", "", line))
+    for macro, limit in _with_limits(_PROPERTY, text.bare, brace, end):
+        _add_properties(found, text, macro.start(), limit)
+    done = 0
+    for call in _CALL.finditer(members):
+        found.methods.append(call[1])
+        at = brace + 1 + call.start()
+        if call[1] in ("GENERATED_UCLASS_BODY", "GENERATED_UINTERFACE_BODY"):
+            found.functions.append(Function(found.name, "", text.line(at), None))
+        elif at >= done and re.fullmatch(f"{re.escape(spelt)}|{_HOOKS}", call[1]):
+            done = text.after_declaration(at, end)
+            found.functions += _function(text, at, done, spelt, call[1])
+    found.methods = sorted(set(found.methods))
+    yield found
+
+
+def _add_properties(owner: Class, text: Text, macro: int, limit: int) -> None:
+    start = text.after_arguments(macro, limit)
+    code = _undecorated(text, start, text.after_declaration(start, limit))
+    is_config = bool(_CONFIG.search(text.bare, macro, start))
+    # The parser knows no bit-field with an initialiser.
+    head, equals, value = code.partition("=")
+    head, bits = _BIT_WIDTH.subn(lambda found: blank(found[0]), head)
+    root = parse(f"struct S {{{head}{equals}{value};}};")
+    node = child(field(child(root, "struct_specifier"), "body"), "field_declaration")
+    follower = Follower(text.line(start))
+    if not node:
+        return
+    declared = _type("".join(spelling(field(node, "type")).split()))
+    name = ""
+    for n, part in enumerate(node.children):
+        role = node.field_name_for_child(n)
+        if role == "declarator" and (name := declared_name(part)):
+            kind = {"pointer_declarator": "*", "field_identifier": declared}.get(part.type, "")
+            kind = "bool" if bits else kind
+            owner.properties.append(Property(name, kind, follower.line(part), is_config))
+            if root.has_error:
+                follower.add("change", name, "cannot be parsed", part)
+        elif role == "default_value" and not root.has_error:
+            follower.initialise(name, part)
+    owner.initialisers += follower.finish()
+
+
+def _type(spelt: str) -> str:
+    if _REFERENCE.match(spelt) or spelt in ("FSoftObjectPath", "FSoftClassPath"):
+        return "*"
+    if spelt.startswith(("TArray<", "TSet<", "TMap<")):
+        return "[]"
+    return found[1] if (found := _AS_BYTE.fullmatch(spelt)) else re.sub("^(enum|struct)", "", spelt)
+
+
+def _function(text: Text, start: int, end: int, owner: str, name: str) -> Iterator[Function]:
+    """From its name on. Only a constructor that the engine would call counts."""
+    line, is_hook = text.line(start), name != owner
+    code = text.code[start:end]
+    after = text.after_arguments(start, end)
+    parameters = text.bare[start:after].partition("(")[2][:-1]
+    # One whose parameters all have defaults is the default constructor too.
+    is_default = re.fullmatch(r"\s*(void\s*)?|[^,]*=.*", parameters, re.DOTALL)
+    if not is_default and ("FObjectInitializer" not in parameters or "," in parameters):
+        return
+    function = Function(class_name(owner), name if is_hook else "", line, None)
+    if re.fullmatch(r"[\s\w]*;", text.bare[after:end]):
+        yield function
+        return
+    root = parse(f"struct {owner} {{{'void ' * is_hook}{code}}};")
+    node: Node | None = child(field(child(root, "struct_specifier"), "body"), "function_definition")
+    if root.has_error or not node:
+        function.effects = [Effect("change", EVERYTHING, "cannot be parsed", "", line)]
+    else:
+        function.effects = Follower(line).follow(node, owner, function.name)
+    yield function

@@ -1,0 +1,134 @@
+"""The properties of a class, and what its objects have unless they store something else.
+
+A default passes down only through constructors that we know: the engine's, and those of the
+project's C++ that we can follow.
+"""
+
+from collections.abc import Iterator, Sequence
+from functools import cache
+from typing import TYPE_CHECKING, Final, Literal, NamedTuple
+
+from ueindex.classes import engine
+from ueindex.classes.ancestry import Ancestry
+from ueindex.classes.declarations import Declarations
+from ueindex.classes.engine import EngineEnum, EngineProperty
+from ueindex.classes.lineage import Lineage
+from ueindex.classes.names import package_of
+
+if TYPE_CHECKING:
+    from ueindex.classes.cpp.members import Members
+
+ENGINE_DEFAULT: Final = "engine default"
+CPP_DEFAULT: Final = "C++ default, "
+UNKNOWN_DEFAULT: Final = "unknown default: "
+"""The sources of a value. The last two go on with a file and a line."""
+_DEEPEST_COMPONENT: Final = 8
+
+Cause = Literal["blueprint", "source", "code", "engine"]
+
+
+class Default(NamedTuple):
+    value: str | None
+    source: str | None = None
+    cause: Cause = "engine"
+    """If unknown, what we lack: a Blueprint, a class's source, the effect of some code, a fact."""
+    owner: str = ""
+    """That Blueprint's package, or else the class to declare the default of."""
+
+
+class Defaults:
+    def __init__(self, ancestry: Ancestry, declarations: Declarations) -> None:
+        self._ancestry, self._code = ancestry, declarations.code
+        self._members = cache(self._members_of)
+        self._default = cache(self._default_of)
+
+    def _members_of(self, native: Lineage) -> "tuple[Members | None, Lineage]":
+        """Of the project's classes whose source we have, and the lineage above those."""
+        classes = []
+        while native.link.origin == "project" and native.above:
+            if not (found := self._code().find_class(native.name)):
+                break
+            classes.append(found)
+            # The config may give it another parent than its source does.
+            if found.parent.lower() != native.above.name.lower():
+                break
+            native = native.above
+        if not classes:
+            return None, native
+        from ueindex.classes.cpp.members import Members
+
+        return Members(self._code(), classes, is_character="Character" in native.natives), native
+
+    def of(self, class_path: str, path: str) -> Default:
+        """For an object of a class. What its Blueprints store is not looked at."""
+        lineage = self._ancestry.lineage(class_path)
+        if lineage.lacks_blueprint and lineage.last_known:
+            return Default(None, None, "blueprint", package_of(lineage.last_known.path))
+        return self._default(lineage.native, path.lower())
+
+    def _default_of(self, native: Lineage, path: str) -> Default:
+        members, base = self._members(native)
+        if members and (found := members.default(path, self._declared(native, path))):
+            if found.value is not None:
+                return Default(found.value, CPP_DEFAULT + found.place)
+            source = f"{UNKNOWN_DEFAULT}{found.place} {found.reason}"
+            return Default(None, source, "code", native.name)
+        head, _, rest = path.partition(".")
+        made = members.component(head) if members and rest else None
+        if made and not made.is_replacement:
+            return self._in_component(made.class_name, rest, native)
+        if base.link.origin != "engine":
+            return Default(None, None, "source", native.name)
+        value = engine.default_of(base.name, path)
+        if made and not engine.states(base.name, path):
+            own = self._in_component(made.class_name, rest, native)
+            # The engine's constructor runs later, and may set again what the component's has set.
+            # A character's does not do that to its movement.
+            if own.value is None or own.value == value or head == "charmovecomp":
+                return own
+            source = f"{UNKNOWN_DEFAULT}{made.place} replaces a component that the engine sets up"
+            return Default(None, source, "code", native.name)
+        return Default(value, None if value is None else ENGINE_DEFAULT, "engine", native.name)
+
+    def _in_component(self, class_name: str, path: str, owner: Lineage) -> Default:
+        if path.count(".") > _DEEPEST_COMPONENT:
+            return Default(None, owner=owner.name)
+        return self.of(class_name, path)._replace(owner=owner.name)
+
+    def declarations(self, class_path: str, path: str) -> Iterator[EngineProperty]:
+        """What a class and its ancestors say of a property, nearest first."""
+        return self._declarations(self._ancestry.lineage(class_path).native, path)
+
+    def _declarations(self, native: Lineage, path: str) -> Iterator[EngineProperty]:
+        members, _ = self._members(native)
+        head, _, rest = path.partition(".")
+        if members and (found := members.declaration(path.lower())):
+            yield found
+        made = members.component(head.lower()) if members and rest else None
+        if made and made.class_name and path.count(".") <= _DEEPEST_COMPONENT:
+            yield from self.declarations(made.class_name, rest)
+        yield from engine.declarations(native.natives, path)
+
+    def _declared(self, native: Lineage, path: str) -> Sequence[str]:
+        return [found.type for found in self._declarations(native, path)]
+
+    def names(self, class_path: str) -> set[str]:
+        """The paths of all the properties that we know a class to have, in lower case."""
+        native = self._ancestry.lineage(class_path).native
+        members, _ = self._members(native)
+        found = {name for owner in native.natives for name in engine.properties(owner)}
+        return found | set(members.paths() if members else ())
+
+    def own_classes_with(self, path: str) -> list[str]:
+        """The project's classes that declare the first part of a path, or make that component."""
+        return self._code().classes_with.get(path.partition(".")[0].lower(), [])
+
+    def enum(self, name: str) -> EngineEnum | None:
+        if shipped := engine.enums().get(name):
+            return shipped
+        own = self._code().find_enum(name) if name[:1].isupper() else None
+        return EngineEnum(own.name, tuple(own.values)) if own else None
+
+    def enum_of(self, class_path: str, path: str) -> EngineEnum | None:
+        found = (self.enum(each.type) for each in self.declarations(class_path, path))
+        return next(filter(None, found), None)

@@ -1,0 +1,108 @@
+"""What the packages themselves prove of a class whose ancestry nothing states."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, Final, NamedTuple
+
+from ueindex.classes.names import CLASS_KEY, is_generated, short_name, stated, tag
+from ueindex.sql.quoting import literal
+
+ACTOR: Final = "Actor"
+_PARENT_BY_KIND: Final = {
+    "WidgetBlueprint": "UserWidget",
+    "EditorUtilityWidgetBlueprint": "UserWidget",
+    "AnimBlueprint": "AnimInstance",
+    "GameplayAbilityBlueprint": "GameplayAbility",
+    "BPTYPE_LevelScript": "LevelScriptActor",
+}
+_ALWAYS_TAGGED: Final = {
+    "Texture2D": "Dimensions",
+    "StaticMesh": "Triangles",
+    "SkeletalMesh": "Triangles",
+    "MaterialInstance": "Parent",
+    "AnimationAsset": "Skeleton",
+}
+"""Every asset of these classes has that tag."""
+_NO_ASSETS: Final = (ACTOR, "ActorComponent")
+"""These live only inside a level or a Blueprint."""
+_LOOKED_INTO: Final = 8
+
+
+class Evidence(NamedTuple):
+    class_path: str
+    ancestor: str | None = None
+    excluded: Sequence[str] = ()
+    """Classes that it does not derive from."""
+    native: str | None = None
+    """For a Blueprint's class, its nearest C++ class."""
+
+
+class Witnesses(NamedTuple):
+    """Where to ask."""
+
+    rows: Callable[[str], list[Any]]
+    """Runs SQL on the header tables."""
+    having_components: Callable[[Sequence[int]], set[int] | None]
+    """Those of some Blueprints' packages that have a component tree. None if it cannot tell."""
+
+
+def from_instances(witnesses: Witnesses, classes: Iterable[str]) -> Iterator[Evidence]:
+    """From the headers of the assets and the placed actors that are of these classes."""
+    names = ", ".join(sorted({literal(short_name(key)) for key in classes}))
+    telling = ", ".join(map(literal, sorted(set(_ALWAYS_TAGGED.values()))))
+    query = f"""
+        SELECT {CLASS_KEY}, min({tag("ActorMetaDataClass")}), min({tag("NativeClass")}),
+               bool_or(is_main AND contains(lower(package), '/__externalactors__/')),
+               bool_and(is_main AND NOT contains(lower(package), '/__external')),
+               bool_or(list_has_all(tag_keys, ['GeneratedClass', 'ParentClass'])),
+               bool_and(len(tag_keys) > 0),
+               list_distinct(flatten(list(DISTINCT list_intersect(tag_keys, [{telling}]))))
+        FROM asset_rows JOIN package_rows USING (package_id)
+        WHERE class IN ({names}) GROUP BY 1 ORDER BY 1"""
+    for row in witnesses.rows(query) if names else ():
+        path, of_actor, of_data, is_placed, is_asset, generates_class, has_tags, keys = row
+        native = stated(of_actor or of_data)
+        native = native if native and is_generated(path) and not is_generated(native) else None
+        if generates_class and not is_generated(path):
+            yield Evidence(path, "Blueprint")
+        elif of_actor or is_placed:
+            yield Evidence(path, ACTOR, native=native)
+        elif of_data:
+            yield Evidence(path, "DataAsset", native=native)
+        elif is_asset:
+            lacking = [name for name, key in _ALWAYS_TAGGED.items() if has_tags and key not in keys]
+            yield Evidence(path, excluded=(*_NO_ASSETS, *lacking))
+
+
+def from_blueprints(witnesses: Witnesses, is_in_doubt: Callable[[str], bool]) -> Iterator[Evidence]:
+    """Of each class that is a Blueprint's parent. Only for one in doubt are packages opened."""
+    kinds = ", ".join(map(literal, _PARENT_BY_KIND))
+    rows = witnesses.rows(
+        f"""SELECT parent, min(native), min(kind), bool_or(TRY_CAST(components AS INTEGER) > 0),
+                   bool_and(components IS NOT NULL AND type = 'BPTYPE_Normal'),
+                   list(package_id ORDER BY package)[:{_LOOKED_INTO}]
+            FROM (SELECT package_id, {tag("ParentClass")} AS parent,
+                         {tag("NativeParentClass")} AS native, {tag("BlueprintType")} AS type,
+                         {tag("BlueprintComponents")} AS components,
+                         CASE WHEN class IN ({kinds}) THEN class
+                              WHEN type IN ({kinds}) THEN type END AS kind
+                  FROM asset_rows
+                  WHERE is_main AND (contains(class, 'Blueprint') OR class = 'World'))
+            JOIN package_rows USING (package_id) WHERE parent IS NOT NULL GROUP BY 1 ORDER BY 1"""
+    )
+    undecided = []
+    for reference, native, kind, adds_components, are_ordinary, ids in rows:
+        if parent := stated(reference):
+            ancestor = _PARENT_BY_KIND.get(kind, ACTOR if adds_components else None)
+            yield Evidence(
+                parent, ancestor, native=stated(native) if is_generated(parent) else None
+            )
+            if not ancestor and is_in_doubt(parent):
+                undecided.append((parent, are_ordinary, ids))
+    every_id = [each for _, _, ids in undecided for each in ids]
+    if not undecided or (trees := witnesses.having_components(every_id)) is None:
+        return
+    for parent, are_ordinary, ids in undecided:
+        if not trees.isdisjoint(ids):
+            yield Evidence(parent, ACTOR)
+        elif are_ordinary:  # the editor gives one to each Blueprint of an actor, even an empty one
+            yield Evidence(parent, excluded=(ACTOR,))

@@ -1,0 +1,45 @@
+"""How classes are named, and found among the rows of the index."""
+
+import re
+from functools import lru_cache
+from typing import Final
+
+from ueindex.sql.quoting import literal
+
+ROOT: Final = "Object"
+IS_COMPANION: Final = """(NOT is_main AND ends_with(name, '_C')
+    AND (ends_with(class, 'GeneratedClass') OR class = 'ObjectRedirector'))"""
+"""True of the record that a Blueprint's class has beside the Blueprint's own."""
+CLASS_KEY: Final = "coalesce(class_path, class)"
+TAG: Final = "tag_values[list_position(tag_keys, {})]"
+"""A tag of a row of `asset_rows`, given its key exactly as stored."""
+
+_PATH: Final = re.compile(r"""^[^']*'"?(.*?)"?'$""")
+
+
+def bare_path(reference: str) -> str:
+    """`/Game/A.A` of `Texture2D'/Game/A.A'`."""
+    return _PATH.sub(r"\1", reference) if "'" in reference else reference
+
+
+@lru_cache(maxsize=4096)
+def short_name(reference: str) -> str:
+    return bare_path(reference).rpartition(".")[2].rpartition("/")[2]
+
+
+def package_of(path: str) -> str:
+    return path.partition(".")[0]
+
+
+def is_generated(path: str) -> bool:
+    """Whether a class is made by a Blueprint, and not in C++."""
+    return path.startswith("/") and not path.lower().startswith("/script/")
+
+
+def tag(key: str) -> str:
+    return TAG.format(literal(key))
+
+
+def stated(reference: str | None) -> str | None:
+    """The path that a tag names, if any."""
+    return None if reference in (None, "", "None") else bare_path(reference or "")
