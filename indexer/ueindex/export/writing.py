@@ -57,6 +57,7 @@ def write_export(session: Session, target: Path, options: Options) -> Path:
         with placing.staged(target) as folder:
             (folder / contents.CLASS_FOLDER).mkdir()
             session.uses_properties = options.properties
+            session.ancestry.preload()
             # These fill every detail, so that nothing after them reopens the index.
             deep = tables.make_deep_tables(session) if options.properties else {}
             files = _write_files(session, options, folder, settings, mounts, deep)

@@ -33,7 +33,7 @@ class RegistrySource(Source):
         held = _attach(self.connection, registry, database.INDEX)
         self.tables, self.tag_keys = set(held["tables"]), held["tag_keys"]
         self.statuses = {"ok": held["packages"]}
-        self.declarations = Declarations({}, {}, {}, dict)
+        self.declarations = Declarations.recorded({})
         self.recorded = {"project": _game_of(registry.file), "mount_table": _NO_MOUNTS}
         self.lacking = _lacking(registry.file, held)
         absent = {
