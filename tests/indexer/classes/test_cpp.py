@@ -1,0 +1,237 @@
+"""What the project's C++ says of defaults. A wrong one is a false pass."""
+
+import os
+
+import pytest
+
+from ueindex.classes.ancestry import Ancestry
+from ueindex.classes.cpp import cache, reading
+from ueindex.classes.cpp.model import merged
+from ueindex.classes.declarations import Declarations
+from ueindex.classes.defaults import Defaults
+from ueindex.classes.evidence import Witnesses
+from ueindex.project import find_project
+from ueindex.project.files import Overlay
+
+HEADER = """#pragma once
+#include "Hero.generated.h"
+DECLARE_DYNAMIC_MULTICAST_DELEGATE_OneParam(FOnHit, float, Damage);
+UENUM(BlueprintType)
+enum class EStance : uint8 { Low = 1 UMETA(DisplayName = "Low; }"), Idle = 0, High };
+UENUM() namespace ETeam { enum Type { Red, Blue }; }
+USTRUCT() struct GAME_API FAttack
+{
+    GENERATED_BODY()
+    FAttack() : Range(200) {}
+    FAttack(float InRange) : Range(InRange) {}
+    UPROPERTY() float Range;
+    UPROPERTY() int32 Shots = 3;
+};
+UCLASS() class UGait : public UCharacterMovementComponent
+{
+    GENERATED_BODY()
+    UGait() { MaxWalkSpeed = 250.f; }
+    void Prepare();
+};
+UCLASS(Config = Game)
+class GAME_API AHero : public ACharacter, public IInterface
+{
+    GENERATED_BODY()
+public:
+    AHero(const FObjectInitializer& Init = FObjectInitializer::Get());
+    ATTRIBUTE_ACCESSORS(AHero, Health)
+    UFUNCTION(BlueprintCallable) void SetUp();
+    float GetTuned() { Health = 1; return Health; }
+    UPROPERTY(EditAnywhere, meta = (ClampMin = "0")) float Health = 0.1f;
+    UPROPERTY() int32 Ammo{ 0x10 }, Spare;
+    UPROPERTY() uint8 bIsBoss : 1 = true;
+    UPROPERTY() uint8 bIsDead : 1;
+    UPROPERTY() uint8 Level;
+    UPROPERTY() EStance Stance;
+    UPROPERTY() TEnumAsByte<ETeam::Type> Team = ETeam::Blue;
+    UPROPERTY() FName Socket = TEXT("hand // r");
+    UPROPERTY() FVector Offset = FVector(1, 2.5f, -3);
+    UPROPERTY() FAttack Attack;
+    UPROPERTY() TArray<TSubclassOf<class UObject>> Items;
+    UPROPERTY(EditAnywhere, Config) float Volume = 1.f;
+#if WITH_EDITORONLY_DATA
+    UPROPERTY() TObjectPtr<class UPointLightComponent> Torch;
+#endif
+};
+"""
+TICKS = "PrimaryActorTick.bCanEverTick"
+SPEED = "CharMoveComp.MaxWalkSpeed"
+TORCH = 'Torch = CreateDefaultSubobject<UPointLightComponent>(TEXT("Lamp"));'
+
+
+def constructor(body, before=": Super(Init)"):
+    return f"AHero::AHero(const FObjectInitializer& Init) {before}\n{{\n{body}\n}}\n"
+
+
+def defaults_of(source, header=HEADER, **config):
+    files = {"Hero.h": header, "Hero.cpp": source}
+    code = merged((name, reading.read_file(text)) for name, text in files.items())
+    declarations = Declarations({}, config, {}, lambda: code)
+    return Defaults(Ancestry(Witnesses(lambda _: [], lambda _: None), declarations), declarations)
+
+
+def default(body, path, before=": Super(Init)"):
+    return defaults_of(constructor(body, before)).of("/Script/Game.Hero", path)
+
+
+def test_initialisers_and_zeros():
+    expected = {
+        **{"Health": "0.1", "Ammo": "16", "Spare": "0", "bIsBoss": "True", "bIsDead": "False"},
+        **{"Stance": "Idle", "Team": "Blue", "Socket": "hand // r", "Offset.Y": "2.5"},
+        **{"Attack.Range": "200.0", "Attack.Shots": "3", "Items": "0", "Torch": "None"},
+        **{"Volume": None, "bReplicates": "True", SPEED: "600.0"},
+    }
+    defaults = defaults_of(constructor(""))
+
+    assert {path: defaults.of("Hero", path).value for path in expected} == expected
+    assert defaults.of("Hero", "Health").source == "C++ default, Hero.h:30"
+    assert defaults.of("Hero", "bReplicates").source == "engine default"
+    assert "Hero.h:41 lets an .ini file set it" in defaults.of("Hero", "Volume").source
+    assert defaults.enum_of("Hero", "Stance").values == ("Low", "Idle", "High")
+
+
+@pytest.mark.parametrize(
+    ("body", "path", "value"),
+    [
+        (f"{TICKS} = false;", TICKS, "False"),
+        (f"// {TICKS} = false;\n/* SetUp(); */", TICKS, "True"),
+        ("this->Health = 5; Health = 7;", "Health", "7.0"),
+        ("SetUp(); Health = 7;", "Health", "7.0"),
+        ("float Health = 2; Health = 3;", "Health", "0.1"),
+        ("Stance = EStance::High;", "Stance", "High"),
+        ("NetDormancy = DORM_Initial;", "NetDormancy", "DORM_Initial"),
+        ("Attack.Shots = 9;", "Attack.Shots", "9"),
+        ("Attack.Shots = 9;", "Attack.Range", "200.0"),
+        ("SetReplicates(false);", TICKS, "True"),
+        ("if (Ammo) { Health = 1; }", "Ammo", "16"),
+        ("GetCharacterMovement()->JumpZVelocity = 1;", SPEED, "600.0"),
+        ("GetMesh()->SetCollisionResponseToChannel(ECC_Pawn, ECR_Ignore);", SPEED, "600.0"),
+        (f"{TORCH} Torch->SetupAttachment(RootComponent);", "Lamp.CastShadows", "True"),
+        (f"{TORCH} Torch->SetCastShadows(false);", SPEED, "600.0"),
+        (f"{TORCH} Torch->OnHit.AddDynamic(this, &AHero::SetUp);", TICKS, "True"),
+        ("FAttack Own; Own.Shots = 1; Items.Add(Own);", TICKS, "True"),
+        ('static ConstructorHelpers::FClassFinder<APawn> Found(TEXT("/Game/A"));', TICKS, "True"),
+        ('UE_LOG(LogTemp, Log, TEXT("%f"), Health);', "Health", "0.1"),
+    ],
+)
+def test_what_a_constructor_plainly_leaves(body, path, value):
+    assert default(body, path).value == value
+
+
+@pytest.mark.parametrize(
+    ("body", "path"),
+    [
+        ("SetReplicates(false);", "bReplicates"),
+        ("SetUp();", TICKS),
+        ("Ammo = GetTuned();", "Health"),
+        ("Super::SetActorScale3D(Offset);", "bHidden"),
+        ("UHelpers::Tune(this);", TICKS),
+        ("Tuning::Apply(*this);", TICKS),
+        ("Tuning::Apply(PrimaryActorTick);", TICKS),
+        ("Tuning::Apply(&Health); Health = 1;", "Health"),
+        ("Tuning::Apply(GetCharacterMovement());", SPEED),
+        ("FTuner Tuner(Health);", "Health"),
+        ("SET_UP_TICKING;", TICKS),
+        ("SET_UP_TICKING();", TICKS),
+        (f"if (Ammo) {TICKS} = false;", TICKS),
+        (f"if (Ammo) return; {TICKS} = false;", TICKS),
+        ("auto& Tick = PrimaryActorTick; PrimaryActorTick.bCanEverTick = false;", TICKS),
+        ("auto Later = [&] { Health = 2; }; Health = 1;", "Health"),
+        ("AActor* Me = this; Me->bHidden = true;", "bHidden"),
+        ("(*this).Health = 2;", "Health"),
+        ("Health += 1;", "Health"),
+        ("++Ammo;", "Ammo"),
+        ("Health = Ammo = 2;", "Ammo"),
+        ("Health = MAX_HEALTH;", "Health"),
+        ("Health = 2 * 3;", "Health"),
+        ("Ammo = 1.5;", "Ammo"),
+        ("Ammo = 010;", "Ammo"),
+        ("Level = 300;", "Level"),
+        ("NetDormancy = OurDormancy;", "NetDormancy"),
+        ("Attack = FAttack(1);", "Attack.Shots"),
+        ("Items.Add(nullptr);", "Items"),
+        ("GetCharacterMovement()->MaxWalkSpeed = 300;", SPEED),
+        ("auto* Move = GetCharacterMovement(); Move->MaxWalkSpeed = 300;", SPEED),
+        ("auto& Move = *GetCharacterMovement(); Move.MaxWalkSpeed = 300;", SPEED),
+        ("Cast<UGait>(GetMovementComponent())->MaxWalkSpeed = 300;", SPEED),
+        (f"{TORCH} Torch->CastShadows = false;", "Lamp.CastShadows"),
+        (f"{TORCH} Torch->SetCastShadows(false);", "Lamp.CastShadows"),
+        (f"{TORCH} RootComponent = Torch; RootComponent->SetMobility(M);", "Lamp.Mobility"),
+        ('auto* G = CreateDefaultSubobject<UGait>("G"); G->Prepare();', TICKS),
+    ],
+)
+def test_what_we_do_not_follow_is_unknown_with_its_line(body, path):
+    found = default(body, path)
+
+    assert found.value is None
+    assert found.source.startswith("unknown default: Hero.cpp:3 ")
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "",
+        constructor(f"#if WITH_EDITOR\n{TICKS} = false;\n#endif"),
+        constructor("this is no C++"),
+        f"#if A\n{constructor('')}#else\n{constructor('')}#endif\n",
+        constructor("", ": AHero(Init, 1)"),
+        constructor("", ": Super(Adjust(Init))"),
+        constructor("") + f"void AHero::PostInitProperties() {{ {TICKS} = false; }}",
+        constructor("(" * 2000 + "SetUp()" + ")" * 2000 + ";"),
+    ],
+    ids=range(8),
+)
+def test_a_constructor_that_is_absent_or_unclear_hides_the_engines_default(source):
+    found = defaults_of(source).of("Hero", TICKS)
+
+    assert (found.value, found.cause) == (None, "code")
+
+
+def test_a_replaced_component_has_the_defaults_of_its_new_class():
+    replace = ": Super(Init.SetDefaultSubobjectClass<UGait>({}))"
+    leave_out = ": Super(Init.DoNotCreateDefaultSubobject(ACharacter::MeshComponentName))"
+    movement = replace.format("ACharacter::CharacterMovementComponentName")
+
+    assert default("", SPEED, movement)[:2] == ("250.0", "C++ default, Hero.h:18")
+    assert default("", SPEED, movement.replace("UGait", "UVendors")).value is None
+    assert default("", SPEED, replace.format("SomeName")).value is None
+    assert default("", "CharacterMesh0.bVisible").value == "True"
+    assert default("", "CharacterMesh0.bVisible", leave_out).value is None
+
+
+def test_defaults_pass_down_only_through_classes_whose_source_is_there():
+    header = HEADER + "UCLASS() class ABoss : public AHero { ABoss() { Ammo = 1; } };"
+    header += "UCLASS() class AMinion : public AVendors {};"
+    defaults = defaults_of(constructor("Ammo = 2; Health = 3;"), header, Vendors="Character")
+    redeclared = defaults_of(constructor(""), header, Boss="Character")
+
+    assert [defaults.of("Boss", path).value for path in ("Ammo", "Health")] == ["1", "3.0"]
+    assert defaults.of("Minion", TICKS)[::2] == (None, "source")
+    assert redeclared.of("Boss", TICKS).value is None
+
+
+def test_only_changed_files_are_parsed_again(project, tmp_path, monkeypatch):
+    parsed, read_file = [], reading.read_file
+    monkeypatch.setattr(reading, "read_file", lambda text: parsed.append(text) or read_file(text))
+    monkeypatch.setattr(cache.stamps, "is_recent", lambda *_: False)
+    header = project.write("Source/Game/A.h", "UCLASS() class AA : public APawn {};")
+    project.write("Source/Game/B.h", "UCLASS() class AB : public AA {};")
+
+    def parent(files=None):
+        found = find_project(project.root)
+        code = cache.read_code(found._replace(files=files or found.files), tmp_path / "kept")
+        return code.parents["a"][1]
+
+    assert (parent(), parent(), len(parsed)) == ("Pawn", "Pawn", 2)
+    header.write_text("UCLASS() class AA : public AInfo {};")
+    os.utime(header, ns=(1, 1))
+    assert (parent(), len(parsed)) == ("Info", 3)
+    assert parent(Overlay({header: b"UCLASS() class AA : public AHUD {};"})) == "HUD"
+    assert (parent(), len(parsed)) == ("Info", 4)
+    (tmp_path / "kept").write_text("damaged")
+    assert parent() == "Info"
