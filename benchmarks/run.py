@@ -92,7 +92,7 @@ class Bench:
     def cli(self, job, *words, before=lambda: None, memory=False) -> None:
         def timed() -> float:
             before()
-            return run(self.command(*words), self.tree)
+            return run(self.command(*words), self.tree if self.tree.is_dir() else None)
 
         before()
         peak = peak_memory(self.command(*words))  # also warms whatever a repeat may use
@@ -221,6 +221,14 @@ def blueprints(options) -> None:
     bench.cli("The same again", *analysis)
 
 
+def builds(options) -> None:
+    bench = Bench(trees.registry(options.work), options, large(options))
+    asked = "sql", "SELECT class, sum(cooked_size) FROM cooked GROUP BY ALL"
+    bench.cli("A registry of 500,000 assets, first query", *asked, before=bench.forget, memory=True)
+    bench.cli("The same again", *asked)
+    bench.cli("`find` in it", "find", "Type=Texture2D Dimensions>2048", "--count-by", "LODGroup")
+
+
 def small(options) -> None:
     bench = Bench(options.projects[0], options, large(options))
     bench.report("`--help`", lambda: run([UEINDEX, "--help"]))
@@ -272,14 +280,14 @@ def million(options) -> None:
         bench.cli(f"1,000,000: `{words[0]}`", *words, "--no-refresh", memory=True)
 
 
-USUAL = [scan, queries, contents, references, rules, blueprints, small]
+USUAL = [scan, queries, contents, references, rules, blueprints, builds, small]
 SUITES = {suite.__name__: suite for suite in [*USUAL, shapes, cold, million]}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(usage=__doc__)
     parser.add_argument("projects", nargs="+", type=lambda text: Path(text).resolve())
-    parser.add_argument("--suite", action="append", choices=SUITES, help="default: the first seven")
+    parser.add_argument("--suite", action="append", choices=SUITES, help="default: the first eight")
     parser.add_argument("--work", type=Path, default=Path(tempfile.gettempdir(), "ueindex-bench"))
     parser.add_argument("--rounds", type=int, default=5)
     options = parser.parse_args()

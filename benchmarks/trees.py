@@ -72,6 +72,16 @@ def connected(work: Path, count: int) -> Path:
     return _kept(work / f"connected-{count}", lambda to: run([sys.executable, script, to, count]))
 
 
+def registry(work: Path) -> Path:
+    """Made in a process of its own, since that takes over 2 GiB."""
+    code = (
+        "import pathlib, sys; from ueparse.builder.registry import large_registry; "
+        "pathlib.Path(sys.argv[1]).write_bytes(large_registry())"
+    )
+    work.mkdir(parents=True, exist_ok=True)
+    return _kept(work / "Registry.bin", lambda to: run([sys.executable, "-c", code, to]))
+
+
 def _sound(
     projects: Sequence[Path], wanted: Callable[[Path, ueparse.PackageFile], bool]
 ) -> list[Path]:

@@ -8,6 +8,7 @@ import shutil
 from contextlib import contextmanager
 from pathlib import Path
 
+import cooks
 import thumbnails as art
 from ueparse.builder import Enum, PackageBuilder, Ref, SoftRef, Vector
 
@@ -269,9 +270,10 @@ def maps(w):
 
 
 def make(root):
-    for name, text in TEXT_FILES.items():
+    texts = {name: text.encode() for name, text in TEXT_FILES.items()}
+    for name, content in (texts | cooks.files()).items():
         (root / name).parent.mkdir(parents=True, exist_ok=True)
-        (root / name).write_bytes(text.encode())
+        (root / name).write_bytes(content)
     for part in (art_assets, gameplay, maps):
         part(Writer(root))
 

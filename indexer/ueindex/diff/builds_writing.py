@@ -69,8 +69,8 @@ def _chunks(row: Row) -> str:
 def _origin(row: Row) -> list[str] | str:
     """What leads to an added package, or why nothing does."""
     if row["chain"] is None:
-        return "not recorded"
-    return row["chain"][:-1] or "no other package refers to it"
+        return "something that the registry does not record"
+    return row["chain"][:-1] or "nothing: it is a root of the cook"
 
 
 def as_text(changes: pa.Table) -> Iterator[str]:
@@ -83,8 +83,8 @@ def as_text(changes: pa.Table) -> Iterator[str]:
             yield printable(f"{line}  ({notes})" if notes else line)
             if title == _CHANGES["added"]:
                 origin = _origin(row)
-                text = origin if isinstance(origin, str) else f"pulled in by {' > '.join(origin)}"
-                yield printable(f"{'':17}{text}")
+                text = origin if isinstance(origin, str) else " > ".join(origin)
+                yield printable(f"{'':17}pulled in by {text}")
 
 
 def as_markdown(changes: pa.Table) -> Iterator[str]:

@@ -8,6 +8,7 @@ from ueindex.classes.known import TypeName
 from ueindex.errors import QueryError, suggestion
 from ueindex.query import value_types, values
 from ueindex.query.base import BaseSession
+from ueindex.query.cooked_sizes import COOKED_SIZE, is_cooked_size
 from ueindex.query.keys import (
     COLLISION_PREFIX,
     EXTRA_COLUMNS,
@@ -57,7 +58,7 @@ class ClassView:
 
     def add_every_key(self) -> None:
         session, keys = self._session, list(self.known.tags.values())
-        if not session.has(PROPERTIES.table):
+        if not session.has(PROPERTIES.table) and PROPERTIES.name not in session.lacking:
             keys = self._settled_by_tags(keys)
         for key in keys:
             if key.is_tag or session.uses_properties:
@@ -118,6 +119,9 @@ class ClassView:
     def add_stored(self, word: str, statement: Statement) -> bool:
         """Add the stored properties that a query means by a word that it could not bind."""
         before = len(self.columns) + len(self._sources)
+        if is_cooked_size(self._session, word):
+            self.add(Key.stored(COOKED_SIZE)._replace(type="integer"))
+            return len(self.columns) + len(self._sources) > before
         stored = {name.lower(): name for name in self.stored}
 
         def find(name: str) -> Key | None:
@@ -227,6 +231,8 @@ def _structs(columns: dict[str, str]) -> dict[str, str]:
 
 
 def unknown_key(word: str, subject: str, known: list[str]) -> str:
+    if word.lower() == COOKED_SIZE:
+        return f"{COOKED_SIZE} needs a build. Give --build, as in --build Windows."
     hint = suggestion(word, known) or (
         " A property that equals its default is not stored: declare it under [defaults] in "
         "ueindex.toml. `ueindex tags` lists what can be asked."

@@ -158,6 +158,7 @@ class Session(BaseSession):
         classes = {ROOT, *map(short_name, self.ancestry.asset_classes)}
         views = sorted(view_name(name) for name in classes if not name.endswith("GeneratedClass"))
         ours = {name.lower() for name in (*schema.TABLES, *schema.VIEWS, *offered, *views)}
+        ours |= set(self._source.tables)
         made = [
             name
             for (name,) in self.rows("SHOW TABLES")

@@ -1,13 +1,14 @@
 """The one way in which a name gets a value: from its tag, or else by `value_steps.STEPS`."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Final, NamedTuple
 
 from ueindex.classes.ancestry import CLASS_KEY, TAG
 from ueindex.classes.known import TypeName
 from ueindex.query import value_steps, value_types
 from ueindex.query.base import BaseSession, Parameters
+from ueindex.query.cooked_sizes import cooked_size_sql, is_cooked_size
 from ueindex.query.keys import Key, is_one_of
 from ueindex.query.value_steps import PROPERTY_KEY as PROPERTY_KEY
 from ueindex.query.value_steps import Lookup
@@ -61,8 +62,12 @@ def from_tags(
     for n, key in enumerate(keys):
         names = [s for name in key.spellings for s in in_use[name.lower()]]
         tags = [TAG.format(literal(name)) for name in names]
+        source = "tag"
+        if is_cooked_size(session, key.name):
+            tags, source = [cooked_size_sql(session)], "build"
         texts += f", coalesce({', '.join(tags) or 'NULL::VARCHAR'}) AS value_{n}"
-        sources += f", if(value_{n} IS NULL, NULL, 'tag') AS source_{n}, NULL::VARCHAR AS type_{n}"
+        sources += f", if(value_{n} IS NULL, NULL, '{source}') AS source_{n}"
+        sources += f", NULL::VARCHAR AS type_{n}"
     columns = f"* EXCLUDE ({', '.join(unneeded)})" if unneeded else "*"
     query = f"SELECT {columns} FROM ({_ASSETS_WITH.format(texts)}) WHERE {condition}"
     tagged = session.temporary(query, parameters)
@@ -81,6 +86,9 @@ def complete(session: BaseSession, values: Values) -> Values:
     sought = {n: key for n, key in enumerate(keys) if wanted[n]}
     if not sought:
         return values
+    if PROPERTIES.name in session.lacking:
+        _require_tagged(session, table, sought)
+        return values
     lacking = f"FROM {table} WHERE {' OR '.join(f'({lacks[n]})' for n in sought)}"
     lookup = Lookup(session, value_steps.subjects(session, lacking), sought)
     if not (found := value_steps.first_found(lookup)):
@@ -97,6 +105,13 @@ def complete(session: BaseSession, values: Values) -> Values:
             ) USING (package_id, record)"""
     )
     return Values(completed, keys)
+
+
+def _require_tagged(session: BaseSession, table: str, keys: Mapping[int, Key]) -> None:
+    """A cook keeps only tags. One that some asset has is unknown on the others."""
+    counts = "".join(f", count(value_{n})" for n, key in keys.items() if key.is_named)
+    if not all(session.rows(f"SELECT count(*) {counts} FROM {table}")[0]):
+        session.require_held(PROPERTIES.name)
 
 
 def _is_computed(session: BaseSession, key: Key) -> str:

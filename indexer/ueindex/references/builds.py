@@ -1,9 +1,9 @@
-"""The tables about a build, and what its packages weigh."""
+"""The tables about a build."""
 
 from typing import Final
 
-from ueindex.errors import QueryError
 from ueindex.query.catalog import COOKED_ROWS
+from ueindex.query.cooked_sizes import require_shared_packages
 from ueindex.query.session import Session
 from ueindex.references.mounts import Mounts
 from ueindex.scan.details import SAVED_IDS
@@ -16,29 +16,6 @@ _COMPARED_BYTES: Final = 16
 
 def make_cooked(session: Session) -> None:
     session.publish("cooked", session.without_lacking(COOKED))
-
-
-def sized_packages(session: Session) -> str:
-    """SQL for `package_rows`. With a build, `size` is the cooked one, and NULL if not cooked.
-
-    A cell of a World Partition map, which is no package of the project, counts for its map.
-    """
-    if not session.has(COOKED_ROWS):
-        return "package_rows"
-    session.require_held("cooked_size")
-    require_shared_packages(session)
-    return session.cached(_with_cooked_sizes)
-
-
-def _with_cooked_sizes(session: Session) -> str:
-    sizes = session.temporary(
-        f"""SELECT lower(if(map IS NULL OR lower(package) IN
-                                (SELECT lower(package) FROM package_rows), package, map)) AS path,
-                   sum(cooked_size)::BIGINT AS bytes
-            FROM {COOKED_ROWS} WHERE is_cooked GROUP BY 1"""
-    )
-    return f"""(SELECT p.* REPLACE (bytes AS size)
-                FROM package_rows p LEFT JOIN {sizes} ON lower(package) = path)"""
 
 
 def make_changed_since_cook(session: Session) -> None:
@@ -65,12 +42,3 @@ def make_changed_since_cook(session: Session) -> None:
             WHERE change IS NOT NULL ORDER BY change, package"""
     )
     session.publish("changed_since_cook", f"FROM {changes}")
-
-
-def require_shared_packages(session: Session) -> None:
-    """Another game's build would make everything weigh nothing, and nothing be unused."""
-    if not session.rows(
-        f"""FROM {COOKED_ROWS} WHERE lower(package) IN (SELECT lower(package) FROM package_rows)
-            LIMIT 1"""
-    ):
-        raise QueryError("The build has none of this project's packages. Check --build.")

@@ -49,9 +49,9 @@ class Origins:
 
         One that starts outside `nodes` is preferred, and so are the references that the game uses.
         """
-        is_cooked = self._selected(f"SELECT package_id FROM {COOKED_ROWS} WHERE is_cooked")
-        maps = f"SELECT package_id FROM {COOKED_ROWS} WHERE class = 'World' AND map IS NULL"
-        is_root = self._selected(f"{_DIRECT} UNION ALL {maps} AND is_cooked")
+        cooked = f"SELECT package_id FROM {COOKED_ROWS} WHERE is_cooked AND map IS NULL"
+        is_cooked = self._selected(cooked)
+        is_root = self._selected(f"{_DIRECT} UNION ALL {cooked} AND class = 'World'")
         is_top, is_asked = is_cooked & ~self._is_referred_to, self._mask(nodes)
         parents = begin(self._any, [])
         for starts in (is_root & ~is_asked, is_top & ~is_asked, is_cooked & ~is_asked, is_root):

@@ -5,9 +5,9 @@ import pyarrow as pa
 
 from ueindex.errors import QueryError
 from ueindex.query.catalog import COOKED_ROWS
+from ueindex.query.cooked_sizes import sized_packages
 from ueindex.query.session import Session
 from ueindex.references.algorithms import UNREACHED, Ints, reached_sums, search, sole_owners
-from ueindex.references.builds import sized_packages
 from ueindex.references.graph import Filter, Graph
 from ueindex.references.naming import resolve_asset
 from ueindex.references.results import Size

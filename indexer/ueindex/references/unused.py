@@ -9,9 +9,9 @@ import pyarrow as pa
 from ueindex.errors import QueryError
 from ueindex.project import Project
 from ueindex.query.catalog import COOKED_ROWS
+from ueindex.query.cooked_sizes import sized_packages
 from ueindex.query.session import Session
 from ueindex.references.algorithms import START, UNREACHED, Ints, Mask, path_to, search, spread
-from ueindex.references.builds import sized_packages
 from ueindex.references.graph import LOCALISED, SOFT, Filter, Graph
 from ueindex.references.managed import of_classes
 from ueindex.references.mentions import Catalogue

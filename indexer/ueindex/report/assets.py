@@ -6,8 +6,8 @@ from typing import Final
 
 import numpy as np
 
+from ueindex.query.cooked_sizes import sized_packages
 from ueindex.query.session import Session
-from ueindex.references.builds import sized_packages
 from ueindex.references.graph import Graph
 from ueindex.report.packing import columns, pack
 

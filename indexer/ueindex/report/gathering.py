@@ -12,9 +12,9 @@ from msgspec.json import encode
 from ueindex.errors import QueryError
 from ueindex.formats import cell_text, rows
 from ueindex.query.catalog import COOKED_ROWS
+from ueindex.query.cooked_sizes import sized_packages
 from ueindex.query.keys import OWN_COLUMNS
 from ueindex.query.session import Session
-from ueindex.references.builds import sized_packages
 from ueindex.report import assets, drawings, privacy, thumbnails
 from ueindex.report.exclusions import excluded_rows
 from ueindex.report.findings import Findings

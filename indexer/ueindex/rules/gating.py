@@ -14,6 +14,7 @@ from ueindex.changes.states import project_folders
 from ueindex.errors import ConfigError, ProjectError, QueryError
 from ueindex.project import Project
 from ueindex.project.state import State, is_package
+from ueindex.query.cooked_sizes import COOKED_SIZE
 from ueindex.query.keys import is_one_of
 from ueindex.query.session import Session
 from ueindex.references.mounts import engine_plugins
@@ -118,7 +119,7 @@ def _check_after(
 def _reads_build(rule: LoadedRule) -> bool:
     texts = filter(None, (rule.spec.query, rule.spec.require, rule.spec.when))
     words = set(re.findall(r"\w+", " ".join(texts).lower()))
-    return not words.isdisjoint(("cooked_size", *(table.name for table in OF_A_BUILD)))
+    return not words.isdisjoint((COOKED_SIZE, *(table.name for table in OF_A_BUILD)))
 
 
 def _found_before(

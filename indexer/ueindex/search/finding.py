@@ -8,6 +8,7 @@ from ueindex.classes.ancestry import ROOT
 from ueindex.errors import QueryError
 from ueindex.query import value_types, values
 from ueindex.query.class_views import SOURCE_SUFFIX, unknown_key
+from ueindex.query.cooked_sizes import is_cooked_size
 from ueindex.query.keys import COLLISION_PREFIX, EXTRA_COLUMNS, OWN_COLUMNS, ClassKeys, Key
 from ueindex.query.session import Session
 from ueindex.search import remarks
@@ -67,6 +68,8 @@ def find(session: Session, tree: Tree, shape: Shape) -> "pa.Table":
         condition.parameters,
     )
     for n, key in enumerate(found.keys):
+        if is_cooked_size(session, key.name):
+            continue
         has_it = f"SELECT 1 FROM {found.table} WHERE source_{n} IS NOT NULL LIMIT 1"
         if not (known.find(key.name) or session.rows(has_it) or known.engine_property(key.name)):
             _refuse_if_unknown(session, known, key.name, found.table)

@@ -16,7 +16,7 @@ from ueindex.store import database
 _BUILD: Final = "ueindex_build"
 _ASK_THE_PROJECT: Final = "Ask the project, with the registry as --build."
 _USE_DEVELOPMENT: Final = f"Use the cook's {DEVELOPMENT}."
-_OF_THE_GRAPH: Final = ("dependencies", "references", "searchable_names", "hard_cycles")
+_OF_THE_GRAPH: Final = ("dependencies", "searchable_names", "hard_cycles", "redirectors")
 _NO_MOUNTS: Final[dict[str, object]] = {
     "indexed": [],
     "elsewhere": None,
@@ -37,6 +37,7 @@ class RegistrySource(Source):
         self.recorded = {"project": _game_of(registry.file), "mount_table": _NO_MOUNTS}
         self.lacking = _lacking(registry.file, held)
         absent = {
+            PROPERTIES.name: PROPERTIES.name,
             "file": "names of files",
             "engine": "names of engines",
             "missing_references": "references to what is missing",
@@ -56,13 +57,10 @@ class RegistrySource(Source):
 
     def refusal(self, what: str) -> QueryError:
         remedy = _ASK_THE_PROJECT
-        if what in _OF_THE_GRAPH or what == "redirectors":
+        if what in (*_OF_THE_GRAPH, "references"):
             what, remedy = "references", _USE_DEVELOPMENT
         elif what == PROPERTIES.name:
-            remedy = (
-                "What is not a tag of every asset asked about may be a property. Name one class, "
-                "as in Type=+StaticMesh, or ask the project, with the registry as --build."
-            )
+            remedy = f"It has only the tags that `ueindex tags` lists. {_ASK_THE_PROJECT}"
         return QueryError(_holds_no(self._file, what, remedy))
 
 
@@ -78,7 +76,7 @@ def add_build(source: Source, registry: CachedRegistry) -> None:
 
 def _attach(connection: database.Connection, registry: CachedRegistry, name: str) -> Any:
     registry.attach(connection, name)
-    return json.loads(connection.execute(f"FROM {name}.held").fetchall()[0][0])
+    return json.loads(connection.execute(f"FROM {name}.ueindex_held").fetchall()[0][0])
 
 
 def _lacking(file: Path, held: dict[str, Any]) -> dict[str, str]:

@@ -22,7 +22,7 @@ from ueindex.store import database, schema, stamps
 from ueindex.store.location import cache_folder
 from ueindex.version import __version__
 
-_FORMAT: Final = 1
+_FORMAT: Final = 2
 """Raise this when the reader's rows or `registry_rows.py` change."""
 _SUFFIX: Final = ".ueindex-build"
 _KEPT: Final = 12

@@ -50,7 +50,7 @@ def write_rows(file: Path, target: Path, scratch: Path, reporter: Reporter) -> N
         connection.execute("SET memory_limit = '400MB'; SET threads = 2")
         database.attach(connection, target, write=True)
         connection.execute(f"USE {database.INDEX}")
-        connection.execute("CREATE TABLE held AS SELECT ? AS json", [json.dumps(held)])
+        connection.execute("CREATE TABLE ueindex_held AS SELECT ? AS json", [json.dumps(held)])
         for name in list(tables):
             connection.execute(f"CREATE TABLE {name} (package_id INTEGER, {_COLUMNS[name]})")
             _insert(connection, name, tables.pop(name))
