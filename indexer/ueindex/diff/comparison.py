@@ -13,6 +13,8 @@ from typing import Final
 import pyarrow as pa
 
 from ueindex.blueprints.changes import UNREADABLE
+from ueindex.diff import noise
+from ueindex.diff.contents import add_object_lines
 from ueindex.diff.snapshot import Snapshot
 from ueindex.reporter import count_of
 from ueindex.store import database
@@ -22,15 +24,17 @@ from ueindex.user_names import Mask, mounts_of
 NOT_COMPARABLE: Final = "not comparable"
 _ASPECTS: Final = [
     *("package", "status", "size", "engine", "asset", "tag", "reference", "name"),
-    *("property", "unread", "graph", "node"),
+    *("property", "unread", "graph", "node", noise.ASPECT),
 ]
 
 # A package's own name shows in its objects and values, and is no change beyond the move itself.
 _RENAME: Final = """
-    CREATE MACRO renamed_object(text, name, new_name) AS
+    CREATE MACRO renamed_root(text, name, new_name) AS
         CASE text WHEN name THEN new_name WHEN name || '_C' THEN new_name || '_C'
                   WHEN 'Default__' || name || '_C' THEN 'Default__' || new_name || '_C'
                   ELSE text END;
+    CREATE MACRO renamed_object(text, name, new_name) AS
+        renamed_root(split_part(text, ':', 1), name, new_name) || regexp_extract(text, ':.*');
     CREATE MACRO renamed_value(text, package, name, new_package, new_name) AS
         CASE WHEN text = package THEN new_package
              WHEN text = name THEN new_name
@@ -43,8 +47,11 @@ _SUBSTANCE: Final = """(
     SELECT id, (any_value(class), sum(hash(aspect, renamed_object(object, name, ''), identity,
                                            renamed_value(value, package, name, '', ''))))::VARCHAR
                    AS likeness
-    FROM {side}_facts JOIN {side}_unpaired USING (id)
-    WHERE aspect IN ('tag', 'property', 'reference') AND map IS NULL
+    FROM (SELECT id, aspect, object, identity, value FROM {side}_facts
+          WHERE aspect IN ('tag', 'reference')
+          UNION ALL
+          SELECT id, 'property', object, path, value FROM {side}_properties WHERE role <> 'inner')
+    JOIN {side}_unpaired USING (id) WHERE map IS NULL
     GROUP BY id HAVING bool_or(aspect <> 'reference'))"""
 _EVIDENCE_OF_MOVES: Final = (
     "(SELECT id, checksum AS likeness FROM {side}_unpaired)",
@@ -53,8 +60,7 @@ _EVIDENCE_OF_MOVES: Final = (
 )
 
 _DIFFERENCES: Final = f"""
-    WITH comparable AS (FROM pairs WHERE o.status = 'ok' AND n.status = 'ok' AND NOT is_same),
-    before AS (
+    WITH before AS (
         SELECT n.id AS id, aspect, key, identity, value AS shown,
                if(is_renamed, renamed_object(object, o.name, n.name), object) AS object,
                if(is_renamed, renamed_value(value, o.package, o.name, n.package, n.name), value)
@@ -73,6 +79,24 @@ _DIFFERENCES: Final = f"""
            AND a.id IN (SELECT n.id FROM comparable WHERE o.checksum <> n.checksum))
 """
 
+_DETAILS: Final = f"""
+    WITH every AS (
+        SELECT *, aspect = '{noise.ASPECT}' OR aspect = 'tag' AND key IN {noise.TAGS} AS is_noise
+        FROM (FROM differences UNION ALL BY NAME FROM object_lines))
+    SELECT * EXCLUDE (is_noise) FROM every WHERE NOT is_noise
+    UNION ALL BY NAME
+    SELECT id, '{noise.ASPECT}' AS aspect, 'changed' AS edit,
+           string_agg(DISTINCT key, ', ' ORDER BY key) AS new
+    FROM every WHERE is_noise GROUP BY id"""
+_AS_FIRST_EXPORTED: Final = """
+    DELETE FROM {side}_objects WHERE role = 'inner' OR object_path NOTNULL
+        AND (id, object) NOT IN (SELECT (id, object) FROM {side}_properties);
+    UPDATE {side}_objects SET class_path = NULL, object_path = NULL, is_actor = false,
+        is_placed = false;
+    DELETE FROM {side}_properties WHERE type = 'bytes'
+        OR path IN ('StreamingLevels', 'PerInstanceSMData') AND value = '0'"""
+"""So that a newer export differs from one of the first release only where the content does."""
+
 _CHANGES: Final = f"""
     WITH changed AS (
         SELECT *, CASE WHEN NOT is_same AND (o.status <> 'ok' OR n.status <> 'ok')
@@ -81,39 +105,41 @@ _CHANGES: Final = f"""
         FROM pairs
         WHERE change <> 'changed' OR o.size <> n.size OR o.checksum <> n.checksum
            OR o.name <> n.name OR o.extension <> n.extension
-           OR n.id IN (SELECT id FROM differences)),
+           OR n.id IN (SELECT id FROM details)),
     subjects AS (
         SELECT o, n, change FROM changed
         UNION ALL SELECT o, NULL, 'removed' FROM old_unpaired o
         UNION ALL SELECT NULL, n, 'added' FROM new_unpaired n),
     lines AS (
         SELECT *, 'package' AS aspect, '' AS object, '' AS key, change AS edit,
-               o.package AS old, n.package AS new FROM subjects
+               o.package AS old, n.package AS new, NULL AS place FROM subjects
         UNION ALL
         SELECT *, 'size', '', '', if(change IN ('added', 'removed'), change, 'changed'),
-               o.size::VARCHAR, n.size::VARCHAR
+               o.size::VARCHAR, n.size::VARCHAR, NULL
         FROM subjects
         WHERE if(change IN ('added', 'removed'), coalesce(o.size, n.size) >= 0, o.size <> n.size)
         UNION ALL
-        SELECT *, 'asset', '', 'name', 'changed', o.name, n.name FROM subjects
+        SELECT *, 'asset', '', 'name', 'changed', o.name, n.name, NULL FROM subjects
         WHERE change = 'changed' AND o.name <> n.name
         UNION ALL
-        SELECT *, 'asset', '', 'extension', 'changed', o.extension, n.extension FROM subjects
+        SELECT *, 'asset', '', 'extension', 'changed', o.extension, n.extension, NULL FROM subjects
         WHERE o.extension <> n.extension
         UNION ALL
-        SELECT *, 'status', '', '', change, o.problem, n.problem FROM subjects
+        SELECT *, 'status', '', '', change, o.problem, n.problem, NULL FROM subjects
         WHERE change <> 'moved' AND (o.status <> 'ok' OR n.status <> 'ok')
         UNION ALL
         SELECT o, n, change, aspect, object, key, edit,
                if(aspect IN ('graph', 'node'), NULL, old),
-               if(aspect IN ('graph', 'node'), NULL, new)
-        FROM subjects JOIN differences ON id = n.id)
+               if(aspect IN ('graph', 'node'), NULL, new), place
+        FROM subjects JOIN details ON id = n.id)
     SELECT coalesce(n.package, o.package) AS package, coalesce(n.name, o.name) AS name,
            coalesce(n.class, o.class) AS class,
            coalesce(n.label, o.label) AS label, coalesce(n.map, o.map) AS map, change, aspect,
            nullif(object, '') AS object, nullif(key, '') AS key, edit, old, new
     FROM lines
-    ORDER BY lower(package), change, list_position({_ASPECTS}, aspect), object, key, edit, old, new
+    ORDER BY lower(package), change,
+             list_position({_ASPECTS}, if(place IS NULL, aspect, 'property')),
+             place, object, key, edit, old, new
 """
 _UNPROVEN: Final = """
     SELECT count(*) FROM pairs
@@ -141,19 +167,22 @@ def compare_snapshots(
         TemporaryDirectory(prefix="ueindex-") as scratch,
         closing(database.connect(Path(scratch))) as connection,
     ):
-        kept = (
-            "true"
-            if old.has_properties == new.has_properties
-            else "aspect NOT IN ('property', 'unread')"
-        )
-        for side, (packages, facts, _) in (("old", old), ("new", new)):
-            database.run_with(connection, packages, f"CREATE TABLE {side}_packages AS FROM given")
-            database.run_with(
-                connection, facts, f"CREATE TABLE {side}_facts AS FROM given WHERE {kept}"
-            )
+        for side, snapshot in (("old", old), ("new", new)):
+            for name in ("packages", "facts", "objects", "properties"):
+                table = getattr(snapshot, name)
+                database.run_with(connection, table, f"CREATE TABLE {side}_{name} AS FROM given")
+            if old.has_properties != new.has_properties:
+                connection.execute(
+                    f"""DELETE FROM {side}_facts WHERE aspect = 'unread';
+                        TRUNCATE {side}_objects; TRUNCATE {side}_properties"""
+                )
+            elif old.has_inner_objects != new.has_inner_objects:
+                connection.execute(_AS_FIRST_EXPORTED.format(side=side))
         connection.execute(_RENAME)
         _pair(connection, is_one_package)
         connection.execute(f"CREATE TABLE differences AS {_DIFFERENCES}")
+        add_object_lines(connection)
+        connection.execute(f"CREATE TABLE details AS {_DETAILS}")
         connection.execute(f"CREATE TABLE changes AS {_CHANGES}")
         _add_doubt(connection, old.has_properties and new.has_properties)
         changes = connection.sql("FROM changes ORDER BY rowid").to_arrow_table()
@@ -208,7 +237,9 @@ def _pair(connection: Connection, is_one_package: bool) -> None:
                   o.package <> n.package AND NOT {is_one_package} AS has_moved,
                   (o.package <> n.package OR o.name <> n.name) AND o.name <> '' AND n.name <> ''
                       AS is_renamed
-           FROM matches JOIN old_packages o ON o.id = old_id JOIN new_packages n ON n.id = new_id"""
+           FROM matches JOIN old_packages o ON o.id = old_id JOIN new_packages n ON n.id = new_id;
+           CREATE TABLE comparable AS
+           FROM pairs WHERE o.status = 'ok' AND n.status = 'ok' AND NOT is_same"""
     )
 
 

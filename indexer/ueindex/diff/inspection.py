@@ -3,13 +3,16 @@
 import hashlib
 import os
 from collections.abc import Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
 import ueparse
 from ueindex.errors import UeindexError
 from ueindex.user_names import Mask, mounts_of
+
+if TYPE_CHECKING:
+    from ueparse.properties import StoredObject
 
 
 def describe(
@@ -87,11 +90,34 @@ def _describe(
     if properties:
         from ueindex.blueprints.content import graph_trees
         from ueindex.blueprints.rows import blueprints_in
-        from ueparse.properties import property_trees
+        from ueparse.properties import object_trees
 
-        description["properties"] = property_trees(package, "")
+        objects = [each for each in object_trees(package, "") if not each[0].is_graph_node]
+        description["actors"] = sorted(_actors(objects), key=lambda actor: tuple(actor.values()))
+        description["properties"] = {
+            stored.object: tree
+            for stored, tree in sorted(objects, key=_place)
+            if tree or stored.role != "inner"
+        }
+        description["objects"] = [
+            {"object": stored.object, "class": stored.class_name}
+            for stored, _ in sorted(objects, key=_place)
+            if stored.role == "inner"
+        ]
         description["graphs"] = graph_trees(blueprints_in(package, ""))
     return description
+
+
+def _actors(objects: list[tuple["StoredObject", Any]]) -> Iterator[dict[str, str]]:
+    for stored, tree in objects:
+        if stored.actor == stored.object:
+            label = str(tree.get("ActorLabel") or stored.name)
+            yield {"label": label, "class": stored.class_name or "", "name": stored.name}
+
+
+def _place(each: tuple["StoredObject", Any]) -> str:
+    """Inner objects come last and by name, since saving may put exports in another order."""
+    return each[0].object if each[0].role == "inner" else ""
 
 
 def masked(description: dict[str, Any]) -> dict[str, Any]:

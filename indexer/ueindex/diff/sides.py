@@ -4,8 +4,8 @@ import hashlib
 import json
 import os
 import re
-from collections.abc import Iterator, Mapping
-from contextlib import suppress
+from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Final
@@ -16,17 +16,16 @@ import ueparse
 from ueindex.classes.ancestry import bare_path, package_of
 from ueindex.diff.builds import compare_builds
 from ueindex.diff.comparison import compare_snapshots
-from ueindex.diff.snapshot import Content, Snapshot, take
+from ueindex.diff.snapshot import Content, Snapshot, checksums, take
 from ueindex.errors import QueryError
 from ueindex.git.lfs import read_pointer
 from ueindex.project.discovery import PACKAGE_SUFFIXES, long_path
 from ueindex.project.state import Lacking, State
-from ueindex.query.session import Session
+from ueindex.query import tables as query_tables
 from ueindex.query.sources.export_folder import is_export
 from ueindex.query.sources.registry_file import names_registry
 from ueindex.reporter import Reporter
 from ueindex.workspace import Workspace
-from ueparse.properties import property_trees
 
 _CONTENT_PACKAGE: Final = re.compile(r"(?!/Script/)/\w+(/[\w()+-]+)+", re.IGNORECASE)
 
@@ -42,6 +41,10 @@ class _ProgressOnly(Reporter):
 
     def progress(self, task: str, done: int, total: int) -> None:
         self._reporter.progress(task, done, total)
+
+
+def _workspace(root: Path, index: Path | None, jobs: int | None, reporter: Reporter) -> Workspace:
+    return Workspace(root, index, bool(index), jobs, _ProgressOnly(reporter), query_tables.TABLES)
 
 
 def snapshot_of_files(
@@ -67,25 +70,12 @@ def snapshot_of_files(
             _, mount, inner = package.split("/", 2)
             replaced[f"{mounts[mount]}/{inner}.uasset"] = path
         contents = [_content(name, path, extensions.get(name)) for name, path in files.items()]
-        workspace = Workspace(root, root / "side.duckdb", True, jobs, _ProgressOnly(reporter))
+        workspace = _workspace(root, root / "side.duckdb", jobs, reporter)
         return workspace.ask(
-            lambda session: take(session, contents, list(_empty_rows(session, files))),
+            lambda session: take(session, contents),
             state=State(workspace.project, replaced),
             alone=True,
         )
-
-
-def _empty_rows(session: Session, files: Mapping[str, Path | Lacking]) -> Iterator[tuple[str, str]]:
-    """The index keeps only values, so it has nothing of a DataTable row that stores none."""
-    for (package,) in session.rows(
-        """SELECT DISTINCT package FROM tag_rows JOIN package_rows USING (package_id)
-           WHERE key = 'RowStructure' AND status = 'ok'"""
-    ):
-        if isinstance(file := files[package], Lacking):
-            continue
-        with suppress(ueparse.AssetError):  # its properties then say why
-            trees = property_trees(ueparse.read(long_path(file)).package, package)
-            yield from ((package, name) for name, tree in trees.items() if not tree)
 
 
 def _content(package: str, path: Path | Lacking, extension: str | None) -> Content:
@@ -133,8 +123,12 @@ def compare_paths(
                 "of a history, name one of its snapshot folders."
             )
     if all(map(is_export, paths)):
-        exports = (Workspace(path, None, False, None, _ProgressOnly(reporter)) for path in paths)
-        before, after = (export.ask(take) for export in exports)
+        exports = [_workspace(path, None, None, reporter) for path in paths]
+        others = [export.ask(checksums) for export in reversed(exports)]
+        before, after = (
+            export.ask(partial(take, other_side=other))
+            for export, other in zip(exports, others, strict=True)
+        )
         return compare_snapshots(before, after, keep_user_names)
     if any(map(is_export, paths)):
         raise QueryError(

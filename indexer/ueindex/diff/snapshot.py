@@ -1,6 +1,6 @@
-"""One side of a comparison: all that a session knows of its packages, as two tables."""
+"""One side of a comparison: all that a session knows of its packages, as tables."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Final, NamedTuple
 
 import pyarrow as pa
@@ -9,7 +9,7 @@ from ueindex.blueprints.changes import graph_facts
 from ueindex.classes.ancestry import IS_COMPANION
 from ueindex.query.session import Session
 from ueindex.references.redirects import redirector_destinations
-from ueindex.scan.details import CHECKSUMS, PROPERTIES
+from ueindex.scan.details import CHECKSUMS
 
 
 class Content(NamedTuple):
@@ -27,7 +27,12 @@ class Snapshot(NamedTuple):
     destination."""
     facts: pa.Table
     """id, aspect, object, key, value; `identity` tells apart the facts that share a key."""
+    objects: pa.Table
+    """id, object, role, name, class, class_path, outer, object_path, is_actor and is_placed."""
+    properties: pa.Table
+    """id, object, role, path, type and value."""
     has_properties: bool
+    has_inner_objects: bool
 
 
 _EVERY_PACKAGE: Final = "SELECT package_id FROM package_rows"
@@ -49,11 +54,15 @@ _HEADER: Final = f"""
     UNION ALL
     SELECT DISTINCT package_id, 'name', coalesce(owner, ''), name, 'used'
     FROM searchable_name_rows"""
-_PROPERTIES: Final = """
-    UNION ALL
-    SELECT package_id, if(type = 'unread', 'unread', 'property'), object, path, value
-    FROM property_rows WHERE NOT starts_with(path, 'LastEditedDocuments')  -- tabs and scrolling
-"""
+_NO_PROPERTIES: Final = """(
+    SELECT '' AS package, '' AS object, '' AS role, '' AS path, '' AS type, '' AS value,
+           '' AS problem LIMIT 0)"""
+_MAIN_OBJECTS: Final = """(
+    SELECT DISTINCT package, object, role, object AS name, NULL::VARCHAR AS class,
+           NULL::VARCHAR AS class_path, NULL::VARCHAR AS "outer", NULL::VARCHAR AS object_path,
+           NULL::VARCHAR AS actor
+    FROM {})"""
+"""All that an export of the first release knows."""
 
 
 def _files(session: Session, contents: Sequence[Content]) -> str:
@@ -66,20 +75,25 @@ def _files(session: Session, contents: Sequence[Content]) -> str:
                 FROM {session.load(columns, contents)} JOIN package_rows USING (package))"""
 
 
+def checksums(session: Session) -> pa.Table | None:
+    """An export's, with their packages."""
+    query = "SELECT package, checksum FROM checksum_rows JOIN package_rows USING (package_id)"
+    return session.table(query) if session.has(CHECKSUMS.table) else None
+
+
 def take(
-    session: Session, contents: Sequence[Content] = (), empty_rows: Iterable[tuple[str, str]] = ()
+    session: Session, contents: Sequence[Content] = (), other_side: pa.Table | None = None
 ) -> Snapshot:
-    """`empty_rows` has the package and name of each DataTable row that no property stands for."""
-    has_properties = session.has(PROPERTIES.table)
-    if has_properties:
-        session.fill(PROPERTIES, _EVERY_PACKAGE)
+    """Given the `checksums` of the `other_side`, it leaves out what is in unchanged packages."""
+    has_properties, has_objects = map(session.can_give, ("properties", "objects"))
+    for table in filter(session.can_give, ("properties", "objects")):
+        session.require(table)
     readable = [
         name for (name,) in session.rows("SELECT package FROM packages WHERE status = 'ok'")
     ]
     texts = dict.fromkeys(("package", "graph", "node", "title", "fingerprint"), "VARCHAR")
     graphs = session.load(texts, graph_facts(session, readable))
     files = _files(session, contents)
-    rows = session.load({"package": "VARCHAR", "object": "VARCHAR"}, empty_rows)
     redirectors = session.load(
         {"package_id": "INTEGER", "destination": "VARCHAR"}, redirector_destinations(session)
     )
@@ -91,14 +105,25 @@ def take(
         FROM package_rows LEFT JOIN (FROM asset_rows WHERE is_main) USING (package_id)
         LEFT JOIN {files} USING (package_id) LEFT JOIN {redirectors} USING (package_id)
         QUALIFY row_number() OVER (PARTITION BY lower(package) ORDER BY file, checksum) = 1"""
+    known = session.temporary(packages)
+    same = f"ANTI JOIN {session.store(other_side)} USING (package, checksum)" if other_side else ""
+    ids = f"""(SELECT id, package AS name_of_package FROM {known} {same})
+              ON name_of_package = package COLLATE "binary" """
+    stored = "properties" if has_properties else _NO_PROPERTIES
     facts = f"""
         SELECT *, key AS identity
-        FROM ({_HEADER} {_PROPERTIES if has_properties else ""})
+        FROM ({_HEADER} UNION ALL
+              SELECT id, 'unread', object, path, problem FROM {stored} JOIN {ids}
+              WHERE type = 'unread')
         UNION ALL
         SELECT package_id, if(node = '', 'graph', 'node'), graph,
                if(node = '' AND title = graph, '', title), fingerprint, node
-        FROM {graphs} JOIN package_rows USING (package)
-        UNION ALL
-        SELECT package_id, 'property', object, '', '(no stored values)', ''
-        FROM {rows} JOIN package_rows USING (package)"""
-    return Snapshot(session.table(packages), session.table(facts), has_properties)
+        FROM {graphs} JOIN package_rows USING (package)"""
+    objects = f"""
+        SELECT id, object, role, name, class, class_path, "outer", object_path,
+               coalesce(actor = object, false) AS is_actor, actor NOTNULL AS is_placed
+        FROM {"objects" if has_objects else _MAIN_OBJECTS.format(stored)} JOIN {ids}"""
+    properties = f"""SELECT id, object, role, path, type, value FROM {stored} JOIN {ids}
+                     WHERE type <> 'unread'"""
+    tables = map(session.table, (f"FROM {known}", facts, objects, properties))
+    return Snapshot._make((*tables, has_properties, has_objects))

@@ -9,6 +9,7 @@ from typing import Any, Final, NamedTuple
 import pyarrow as pa
 
 from ueindex.diff.markdown import COMMENT_CHARACTERS, code, fitting, table_lines
+from ueindex.diff.objects import SUBJECTS
 from ueindex.formats import printable
 from ueindex.reporter import count_of
 
@@ -90,10 +91,22 @@ def as_text(assets: list[Asset], doubt: str | None = None) -> Iterator[str]:
         yield printable(f"{asset.head['change']} {asset.name}" + (said and f"  ({said})"))
         if asset.is_unexplained:
             yield f"    {_UNEXPLAINED}"
-        for row in asset.details:
-            yield printable(f"  {_text_of(row)}")
+        yield from map(printable, _lines(asset.details))
     if doubt:
         yield f"not comparable: {doubt}"
+
+
+def _lines(details: list[Row]) -> Iterator[str]:
+    """What changed in an actor, a widget or a material node is listed under it."""
+    heading = ""
+    for row in details:
+        if heading and row["aspect"] in ("property", "component", "object"):
+            part = row["object"].removeprefix(heading).removeprefix(".")
+            aspect = "" if row["aspect"] == "property" else row["aspect"]
+            yield f"      {_text_of(row | {'aspect': aspect, 'object': part})}"
+        else:
+            heading = row["object"] if row["aspect"] in SUBJECTS else ""
+            yield f"  {_text_of(row)}"
 
 
 def _text_of(row: Row) -> str:
@@ -101,8 +114,11 @@ def _text_of(row: Row) -> str:
         return "! " + " ".join(
             f"The {side} file: {row[side]}" for side in ("old", "new") if row[side]
         )
+    if row["edit"] == "moved":
+        old, new = (row[side] or "default" for side in ("old", "new"))
+        return f"~ {row['aspect']} {row['object']} moved: {row['key']} {old} -> {new}"
     values = " -> ".join(value or '""' for value in (row["old"], row["new"]) if value is not None)
-    title = f"{_MARKS.get(row['edit'], '~')} {row['aspect']} {_subject(row)}".rstrip()
+    title = " ".join(filter(None, (_MARKS.get(row["edit"], "~"), row["aspect"], _subject(row))))
     return f"{title} = {values}" if values and row["aspect"] != "name" else title
 
 
