@@ -54,6 +54,7 @@ _HEADER: Final = f"""
     UNION ALL
     SELECT DISTINCT package_id, 'name', coalesce(owner, ''), name, 'used'
     FROM searchable_name_rows"""
+_DEEP: Final = ("properties", "objects")
 _NO_PROPERTIES: Final = """(
     SELECT '' AS package, '' AS object, '' AS role, '' AS path, '' AS type, '' AS value,
            '' AS problem LIMIT 0)"""
@@ -85,8 +86,9 @@ def take(
     session: Session, contents: Sequence[Content] = (), other_side: pa.Table | None = None
 ) -> Snapshot:
     """Given the `checksums` of the `other_side`, it leaves out what is in unchanged packages."""
-    has_properties, has_objects = map(session.can_give, ("properties", "objects"))
-    for table in filter(session.can_give, ("properties", "objects")):
+    held = [t.name for t in session.offered if t.name in _DEEP and session.can_give(t.name)]
+    has_properties, has_objects = (name in held for name in _DEEP)
+    for table in held:
         session.require(table)
     readable = [
         name for (name,) in session.rows("SELECT package FROM packages WHERE status = 'ok'")
