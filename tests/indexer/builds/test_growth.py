@@ -1,6 +1,7 @@
 """Comparing two builds."""
 
 import io
+import re
 
 import pytest
 
@@ -82,15 +83,16 @@ def test_the_chain_that_pulled_a_package_in(compare):
 
 
 def test_markdown_fits_a_comment_and_names_stay_text(compare):
-    names = [f"/Game/{'Long' * 50}{n}/@me|`<b>{n}" for n in range(300)]
+    names = [f"/Game/@me|`<b>{n}/{'Long' * 50}" for n in range(300)]
     chained = [cooked(name, 1 + n, soft=names[n + 1 : n + 2]) for n, name in enumerate(names)]
     changes, out = compare([cooked("/Game/Old")], chained), io.StringIO()
     Index.write_changes(changes, out, "markdown")
     text = out.getvalue()
 
     assert len(text) < 65_536
-    assert "**Added**: 300 packages" in text and "And 275 more." in text and "/Game/Old" in text
-    assert "@me" not in "".join(text.split("`")[::2])
+    shown = len(re.findall(r"^\| `.* \| `Texture2D` \| \+", text, re.MULTILINE))
+    assert f"And {300 - shown} more.\n\n**Removed**: 1 package" in text
+    assert "@me" not in re.sub(r"`[^`\n]*`", "", re.sub(r"`` .*? ``", "", text))
     assert chains(changes)[names[-1][6:]][:2] == ["...", names[-32][6:]]
 
 

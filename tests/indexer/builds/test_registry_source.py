@@ -36,7 +36,8 @@ def test_every_expected_line_matches(number):
         try:
             return rows(index.sql(query))
         except ueindex.QueryError as error:
-            assert "This registry holds no" in str(error)
+            if "This registry holds no" not in str(error):
+                raise
             return None
 
     def differs(query, *keys):
@@ -56,13 +57,15 @@ def test_every_expected_line_matches(number):
     chunks = ask("SELECT c::VARCHAR, count() FROM cooked, unnest(chunks) t(c) GROUP BY 1")
     assert dict(chunks) == line["chunks"]
     found = {row["package"]: row for row in index.sql("FROM cooked").to_pylist()}
-    uses = ask("SELECT package, kind, target FROM dependencies ORDER BY target COLLATE binary")
+    uses = ask("SELECT package, kind, target FROM dependencies")
     for spot in line["spot_checks"]:
         row = found[spot["package"]]
         assert (row.get("cooked_size") if row["is_cooked"] else -1) == spot["cooked_size"]
         assert (row["chunks"], row.get("managed_by")) == (spot["chunks"], spot["managed_by"])
         for kind in ("hard", "soft"):
-            assert (uses and [u[2] for u in uses if u[:2] == (row["package"], kind)]) == spot[kind]
+            assert (uses and sorted(u[2] for u in uses if u[:2] == (row["package"], kind))) == spot[
+                kind
+            ]
 
 
 @needs_corpus
