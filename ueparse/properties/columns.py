@@ -66,6 +66,7 @@ def read_objects(
     names: Collection[str] | None = None,
     with_graph_nodes: bool = False,
     with_properties: bool = True,
+    with_inner: bool = True,
 ) -> Contents:
     """Read the objects of `files`, whose package names are `packages`. A bad file fails alone.
 
@@ -80,7 +81,7 @@ def read_objects(
 
     Both ignore case, and a file that is not chosen costs no more than its header. Blueprint graph
     nodes are read only `with_graph_nodes`, or if `classes` names them. Without `with_properties`,
-    the objects are only listed.
+    the objects are only listed. Without `with_inner`, those of every other role are read.
     """
     classes, names = _lowered(classes), _lowered(names)
     wanted = classes if with_properties else ()
@@ -94,7 +95,13 @@ def read_objects(
             try:
                 outline = Outline(batch.package(position), packages[file])
                 with outline.package.reader() as read:
-                    objects = Objects(outline, read, wanted, with_graph_nodes=with_graph_nodes)
+                    objects = Objects(
+                        outline,
+                        read,
+                        wanted,
+                        with_graph_nodes=with_graph_nodes,
+                        with_inner=with_inner,
+                    )
                     found.add(file, objects, outline.paths)
                 chosen.append(file)
             except AssetError as error:

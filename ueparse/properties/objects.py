@@ -68,6 +68,7 @@ class Objects:
         *,
         with_graph_nodes: bool = False,
         with_samples: bool = False,
+        with_inner: bool = True,
     ) -> None:
         self._outline = outline
         self._reader = Reader(outline.package, read, with_samples=with_samples)
@@ -76,7 +77,9 @@ class Objects:
         self._keys = self._name_objects(read)
         """By number: each one's unique name."""
         self._actors, self._nodes = placed_actors(outline, self._reader), outline.graph_nodes()
-        if classes is None:
+        if not with_inner:
+            wanted = set(self._mains)
+        elif classes is None:
             wanted = set(outline.exports) - (set() if with_graph_nodes else self._nodes)
         else:
             chosen = {n for n, (name, _) in outline.classes.items() if name.lower() in classes}

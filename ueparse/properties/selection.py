@@ -40,6 +40,18 @@ def select(tables: Tables, classes: Collection[str] | None, names: Collection[st
     return chosen
 
 
+def class_names(tables: Tables) -> pa.Table:
+    """`file` and `class`, once for each short class name that a file's exports have."""
+    table = Table.of(tables.names, tables.files)
+    file, name = _class_names(tables, np.flatnonzero(~tables.kernel.failed))
+    is_known = (name >= 0) & (name < table.counts[file])
+    is_class = np.zeros(len(table.file), np.bool_)
+    is_class[table.first[file[is_known]] + name[is_known]] = True
+    file, at = table.file[is_class], table.at[is_class]
+    text = tables.kernel.text(file, at, "name table", limits.NAME_BYTES)
+    return pa.table({"file": file, "class": text})
+
+
 def _any_of(tables: Tables, files: Ints) -> Mask:
     found = np.zeros(len(tables.files), np.bool_)
     found[files] = True

@@ -73,6 +73,13 @@ class BaseSession:
         self.require_rows(detail.table, detail.name)
         self._source.fill(detail, scope)
 
+    def rename_objects(self, scope: str) -> None:
+        """Apply the project's redirects to what is in of these packages. `fill` does so too."""
+
+    def current_class(self, stored: str) -> str:
+        """What the project's redirects call a class."""
+        return stored
+
     def path_of(self, file: str) -> str:
         """Where to read the bytes of a package's file."""
         return self._source.path_of(file)

@@ -9,7 +9,7 @@ from ueindex.classes import engine
 from ueindex.classes.ancestry import CLASS_KEY, IS_COMPANION, ROOT, short_name
 from ueindex.classes.known import TypeName, known_tags
 from ueindex.query.base import BaseSession
-from ueindex.sql.quoting import literal
+from ueindex.sql.quoting import is_one_of as is_one_of
 
 OWN_COLUMNS: Final = ("package", "name", "class")
 EXTRA_COLUMNS: Final = ("class_path", "label", "file", "file_size")
@@ -48,11 +48,6 @@ class Key(NamedTuple):
     @classmethod
     def stored(cls, name: str) -> "Key":
         return cls(name, (name,), is_tag=False)
-
-
-def is_one_of(column: str, values: Iterable[str]) -> str:
-    listed = ", ".join(map(literal, values))
-    return f"{column} IN ({listed})" if listed else "false"
 
 
 def of_classes(keys: list[str]) -> str:

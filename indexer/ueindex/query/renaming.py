@@ -26,14 +26,18 @@ from ueindex.store.database import INDEX
 _TYPE_TAGS: Final = ("ParentClass", "NativeParentClass", "NativeClass", "ActorMetaDataClass")
 _ROW_STRUCT: Final = "RowStructure"
 _OWN_TAGS: Final = ("GeneratedClass", "DestinationObject")  # of the asset, or of the graph
-_KEYS: Final = {"asset_rows": "package_id, record", "property_rows": "package_id, object, path"}
+_KEYS: Final = {
+    "asset_rows": "package_id, record",
+    "object_rows": "package_id, number",
+    **dict.fromkeys(("value_rows", "inner_value_rows"), "package_id, number, path"),
+}
 _TEXT: Final = "VARCHAR"
 
 
 class Renaming:
     def __init__(self, session: BaseSession, redirects: Sequence[Redirect]) -> None:
         self._session = session
-        self._names = CurrentNames(redirects, self._is_class, lambda p: p.lower() in self._packages)
+        self.names = CurrentNames(redirects, self._is_class, lambda p: p.lower() in self._packages)
         self._copies: dict[str, str] = {}
         self._done = ""
 
@@ -53,32 +57,37 @@ class Renaming:
         self._rename_property_tags()
 
     def _rename_classes(self) -> None:
-        keys = self._session.facts(f"SELECT DISTINCT {CLASS_KEY} FROM asset_rows ORDER BY 1")
-        pairs = [(old, self._names.class_of_object(old)) for (old,) in keys]
-        rows = [
-            (old, short_name(new), new if "/" in new else None) for old, new in pairs if new != old
-        ]
-        if rows:
-            new = self._session.load({"old": _TEXT, "name": _TEXT, "path": _TEXT}, rows)
+        if new := self._new_classes(f"SELECT DISTINCT {CLASS_KEY} FROM asset_rows"):
             self._replace(
                 "asset_rows",
                 f"""SELECT a.* REPLACE (n.name AS class, n.path AS class_path)
                     FROM asset_rows a JOIN {new} n ON {CLASS_KEY} = old""",
             )
 
+    def _new_classes(self, stored: str) -> str | None:
+        """A table of those that are renamed, among the classes that `stored` selects."""
+        pairs = [
+            (old, self.names.class_of_object(old)) for (old,) in self._session.rows(stored) if old
+        ]
+        rows = [
+            (old, short_name(new), new if "/" in new else None) for old, new in pairs if new != old
+        ]
+        columns = {"old": _TEXT, "name": _TEXT, "path": _TEXT}
+        return self._session.load(columns, rows) if rows else None
+
     def _rename_referring_tags(self) -> None:
         keys = {*_TYPE_TAGS, _ROW_STRUCT}
-        if self._names.renames_content():
+        if self.names.renames_content():
             keys |= {tag.name for tag in known_tags() if tag.type == "reference"} - {*_OWN_TAGS}
         keys &= set(self._session.tag_keys)
-        if not keys or not (pattern := self._names.reference_pattern()):
+        if not keys or not (pattern := self.names.reference_pattern()):
             return
         texts = ", ".join(TAG.format(literal(key)) for key in sorted(keys))
         found = self._session.facts(
             f"""FROM (SELECT DISTINCT unnest([{texts}]) AS value FROM asset_rows)
                 WHERE {_matches("value", pattern)}"""
         )
-        if pairs := [(old, new) for (old,) in found if (new := self._names.reference(old)) != old]:
+        if pairs := [(old, new) for (old,) in found if (new := self.names.reference(old)) != old]:
             table = self._session.load({"value": _TEXT, "new_value": _TEXT}, pairs)
             self._replace_tags(
                 f"""SELECT package_id, record, key, key AS new_key, new_value
@@ -86,7 +95,7 @@ class Renaming:
             )
 
     def _rename_property_tags(self) -> None:
-        session, names = self._session, self._names
+        session, names = self._session, self.names
         keys = [key for key in session.tag_keys if names.property([""], key) != key]
         no_enums = [tag.name for tag in known_tags() if tag.type != "enum"]
         is_enum = _matches("value", names.enum_pattern())
@@ -94,6 +103,7 @@ class Renaming:
             return
         tags = session.temporary(
             f"""SELECT package_id, record, key, name AS object, 'tag' AS role, key AS path, value,
+                       NULL::VARCHAR AS class_path,
                        if({is_enum} AND NOT {is_one_of("key", no_enums)}, 'enum', 'tag') AS type
                 FROM (SELECT *, unnest(tag_keys) AS key, unnest(tag_values) AS value
                       FROM asset_rows)
@@ -121,31 +131,59 @@ class Renaming:
                     FROM ({changes}) GROUP BY ALL) USING (package_id, record)""",
         )
 
-    def rename_properties(self, scope: str) -> None:
-        """For the packages whose ids `scope` selects, once their properties are in the index."""
-        session, names = self._session, self._names
+    def rename_objects(self, scope: str) -> None:
+        """Those that the index has of the packages whose ids `scope` selects, and their values."""
+        session, keys = self._session, _KEYS["object_rows"]
+        self._done = self._done or session.load({"package_id": "INTEGER", "number": "INTEGER"}, [])
+        objects = session.temporary(
+            f"""FROM object_rows ANTI JOIN {self._done} USING ({keys})
+                WHERE package_id IN ({scope})"""
+        )
+        if session.rows(f"INSERT INTO {self._done} SELECT {keys} FROM {objects}") == [(0,)]:
+            return
+        if classes := self._new_classes(f"SELECT DISTINCT class_path FROM {objects}"):
+            objects = session.temporary(
+                f"""SELECT o.* REPLACE (coalesce(n.name, class) AS class,
+                        coalesce(n.path, n.name, class_path) AS class_path), old
+                    FROM {objects} o LEFT JOIN {classes} n ON class_path = old"""
+            )
+            self._replace("object_rows", f"SELECT * EXCLUDE (old) FROM {objects} WHERE old NOTNULL")
+        for table in ("value_rows", "inner_value_rows"):
+            self._rename_values(table, objects)
+        self._rename_components(objects)
+
+    def _rename_components(self, objects: str) -> None:
+        is_named = _matches("name", self.names.component_pattern())
+        rows = self._session.temporary(
+            f"""SELECT package_id, number, object, role, '' AS path, '' AS type, '' AS value,
+                       class_path FROM {objects} WHERE role = 'component' AND {is_named}"""
+        )
+        if changes := self._changes(rows, "false"):
+            self._replace(
+                "object_rows",
+                f"""SELECT o.* REPLACE (new_component AS object, new_component AS name)
+                    FROM object_rows o JOIN {changes} USING (package_id, number)""",
+            )
+
+    def _rename_values(self, table: str, objects: str) -> None:
+        names = self.names
         in_path = "|".join(filter(None, (names.property_pattern(), names.enum_pattern())))
         needs_types = f"""{_matches("path", in_path)}
             OR type = 'enum' AND {_matches("value", names.enum_pattern())}"""
-        self._done = self._done or session.load({"package_id": "INTEGER"}, [])
-        packages = session.temporary(f"({scope}) EXCEPT FROM {self._done}")
-        if session.rows(f"INSERT INTO {self._done} FROM {packages}") == [(0,)]:
-            return
-        rows = session.temporary(
-            f"""FROM property_rows WHERE package_id IN (FROM {packages}) AND ({needs_types}
-                OR type = 'reference' AND {_matches("value", names.reference_pattern())}
-                OR role = 'component' AND {_matches("object", names.component_pattern())})"""
+        rows = self._session.temporary(
+            f"""SELECT v.*, object, role, class_path
+                FROM {table} v JOIN {objects} USING (package_id, number) WHERE {needs_types}
+                OR type = 'reference' AND {_matches("value", names.reference_pattern())}"""
         )
-        if changes := self._changes(rows, needs_types):
+        if changes := self._changes(rows, f"role <> 'inner' AND ({needs_types})"):
             problem = f"""{literal(DOUBT)} || path || ' to this, but the class or struct that '
                 || 'holds it, or its ancestry, is not known'"""
             self._replace(
-                "property_rows",
-                f"""SELECT package_id, if(role = 'component', new_component, object) AS object,
-                           role, new_path AS path, type, coalesce(new_value, value) AS value
+                table,
+                f"""SELECT package_id, number, new_path AS path, type,
+                           coalesce(new_value, value) AS value
                     FROM {changes} UNION ALL
-                    SELECT package_id, if(role = 'component', new_component, object), role,
-                           possible_path, 'unread', {problem}
+                    SELECT package_id, number, possible_path, 'unread', {problem}
                     FROM {changes} WHERE possible_path IS NOT NULL""",
                 replaced=changes,
             )
@@ -158,8 +196,9 @@ class Renaming:
         session.fill(PROPERTY_TYPES, f"SELECT package_id FROM {rows} WHERE {needs_types}")
         # Rows that differ only in their package are worked out once.
         stored = session.temporary(
-            f"""SELECT *, dense_rank() OVER (ORDER BY stored) AS number FROM (SELECT r.*, {{
+            f"""SELECT *, dense_rank() OVER (ORDER BY stored) AS variant FROM (SELECT r.*, {{
                     'owner': coalesce(CASE WHEN role = 'row' THEN row_struct
+                        WHEN role = 'inner' THEN r.class_path
                         WHEN role <> 'asset' AND is_blueprint THEN package || '.' || name || '_C'
                         ELSE class_key END, ''),
                     'component': if(role = 'component', object, ''), 'path': path, 'type': type,
@@ -177,16 +216,16 @@ class Renaming:
                 ) USING (package_id))"""
         )
         changes = []
-        for number, fields in session.rows(f"SELECT DISTINCT number, stored FROM {stored}"):
+        for variant, fields in session.rows(f"SELECT DISTINCT variant, stored FROM {stored}"):
             old = StoredValue(**fields)
-            new = renamed(old, self._names, session.ancestry)
+            new = renamed(old, self.names, session.ancestry)
             if new != (old.component, old.path, old.value, None):
-                changes.append((number, *new[:2], new.value or None, new.possible_path))
+                changes.append((variant, *new[:2], new.value or None, new.possible_path))
         if not changes:
             return None
         columns = dict.fromkeys(("new_component", "new_path", "new_value", "possible_path"), _TEXT)
-        table = session.load({"number": "BIGINT", **columns}, changes)
-        return session.view(f"FROM {stored} JOIN {table} USING (number)")
+        table = session.load({"variant": "BIGINT", **columns}, changes)
+        return session.view(f"FROM {stored} JOIN {table} USING (variant)")
 
     def _replace(self, table: str, query: str, replaced: str | None = None) -> None:
         """Show the rows of `query` in place of those with the same keys, or the `replaced`."""

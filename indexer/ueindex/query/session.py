@@ -67,13 +67,20 @@ class Session(BaseSession):
         sibling = Session(source, self._tables.values(), self.reporter)
         sibling.uses_properties, sibling._said = self.uses_properties, self._said
         if sibling._renaming and self.uses_properties:
-            sibling._renaming.rename_properties("SELECT package_id FROM filled_rows")
+            sibling.rename_objects("SELECT package_id FROM filled_rows")
         return sibling
 
     def fill(self, detail: Detail, scope: str) -> None:
         super().fill(detail, scope)
-        if self._renaming and detail == PROPERTIES:
-            self._renaming.rename_properties(scope)
+        if detail.table == PROPERTIES.table:
+            self.rename_objects(scope)
+
+    def rename_objects(self, scope: str) -> None:
+        if self._renaming:
+            self._renaming.rename_objects(scope)
+
+    def current_class(self, stored: str) -> str:
+        return self._renaming.names.class_of_object(stored) if self._renaming else stored
 
     def close(self) -> None:
         self._connection.close()

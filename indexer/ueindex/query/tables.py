@@ -4,7 +4,7 @@ from types import ModuleType
 from typing import Final
 
 from ueindex.query.catalog import Table
-from ueindex.scan.details import PROPERTIES
+from ueindex.scan.details import OBJECT_CLASSES, PROPERTIES
 
 
 def _lineage() -> ModuleType:
@@ -21,6 +21,7 @@ def _properties() -> ModuleType:
 
 TABLES: Final = (
     Table("properties", _properties, needs=PROPERTIES.table, depends_on_query=True),
+    Table("objects", _properties, needs=OBJECT_CLASSES.table, depends_on_query=True),
     Table("classes", _lineage),
     *(Table(name, _lineage, is_function=True) for name in ("is_a", "is_child_of")),
 )

@@ -1,5 +1,6 @@
 """Text and names, made safe for the SQL that we generate."""
 
+from collections.abc import Iterable
 from typing import Final
 
 _NUL: Final = "' || chr(0) || '"
@@ -12,3 +13,8 @@ def literal(text: str) -> str:
 
 def identifier(name: str) -> str:
     return '"' + name.replace('"', '""').replace("\0", " ") + '"'
+
+
+def is_one_of(column: str, values: Iterable[str]) -> str:
+    listed = ", ".join(map(literal, values))
+    return f"{column} IN ({listed})" if listed else "false"

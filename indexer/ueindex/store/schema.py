@@ -17,7 +17,14 @@ TABLES: Final = {
     "searchable_name_rows": "owner_package VARCHAR, owner VARCHAR, name VARCHAR",
     # The rest are filled on first use. `filled_rows` says which detail is in for which package.
     "filled_rows": "detail VARCHAR",
-    "property_rows": "object VARCHAR, role VARCHAR, path VARCHAR, type VARCHAR, value VARCHAR",
+    "object_class_rows": "class VARCHAR",
+    # An object has its row once it has been read, and then all its values. Those of inner objects
+    # lie apart, so that questions about assets do not slow down as they are read.
+    "object_rows": """number INTEGER, object VARCHAR, role VARCHAR, name VARCHAR, class VARCHAR,
+        class_path VARCHAR, "outer" VARCHAR, object_path VARCHAR, archetype VARCHAR,
+        parent_class VARCHAR, actor VARCHAR, map VARCHAR, is_graph_node BOOLEAN""",
+    "value_rows": "number INTEGER, path VARCHAR, type VARCHAR, value VARCHAR",
+    "inner_value_rows": "number INTEGER, path VARCHAR, type VARCHAR, value VARCHAR",
     "property_type_rows": "object VARCHAR, member VARCHAR, type VARCHAR",
     "checksum_rows": "checksum VARCHAR",
     "saved_id_rows": "saved_id VARCHAR",
@@ -63,6 +70,9 @@ VIEWS: Final = {
     "tag_rows": """
         SELECT package_id, record, unnest(tag_keys) AS key, unnest(tag_values) AS value
         FROM asset_rows""",
+    "property_rows": """
+        SELECT package_id, number, object, role, path, type, value
+        FROM value_rows JOIN (FROM object_rows WHERE role <> 'inner') USING (package_id, number)""",
     "packages": """
         SELECT package COLLATE NOCASE AS package, file COLLATE NOCASE AS file, size,
                status COLLATE NOCASE AS status, problem, engine, ue4_version, ue5_version,
@@ -93,7 +103,7 @@ VIEWS: Final = {
         FROM searchable_name_rows JOIN package_rows USING (package_id)""",
 }
 STATUSES: Final = "SELECT status, count(*) FROM package_rows GROUP BY 1 ORDER BY 2 DESC, 1"
-INTERNAL_VIEWS: Final = {"tag_rows"}
+INTERNAL_VIEWS: Final = {"property_rows", "tag_rows"}
 
 
 def rows_behind(name: str) -> str:

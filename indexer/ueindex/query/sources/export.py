@@ -12,7 +12,7 @@ from ueindex.errors import ProjectError, QueryError
 from ueindex.query.catalog import COOKED_ROWS
 from ueindex.query.sources.export_folder import HEADER_ROWS, read_contents
 from ueindex.query.sources.source import Source
-from ueindex.scan.details import CHECKSUMS, PROPERTIES
+from ueindex.scan.details import CHECKSUMS, OBJECT_CLASSES, PROPERTIES
 from ueindex.sql.quoting import literal
 from ueindex.store import database, schema
 
@@ -27,6 +27,8 @@ class ExportSource(Source):
             d for d in (PROPERTIES, CHECKSUMS) if f"{d.name}.parquet" in contents["files"]
         ]
         self.tables = {*HEADER_ROWS, *(detail.table for detail in self._details)}
+        if "objects.parquet" in contents["files"]:
+            self.tables.add(OBJECT_CLASSES.table)
         self.ready = {
             name: (f"FROM {self._parquet(name)}", ignoring_case)
             for name, ignoring_case in contents.get("tables", {}).items()
@@ -65,10 +67,23 @@ class ExportSource(Source):
         def keyed(name: str) -> str:
             return f"{self._parquet(name)} JOIN {ids} USING (package)"
 
+        objects = "SELECT DISTINCT package_id, object, role, object AS name FROM ueindex_values"
+        if OBJECT_CLASSES.table in self.tables:
+            objects = f"SELECT * EXCLUDE (package) FROM {keyed('objects')}"
+        values = """SELECT package_id, number, path, type, value
+                    FROM ueindex_values JOIN object_rows o USING (package_id, object)"""
         details = {
-            PROPERTIES: f"""CREATE VIEW property_rows AS
+            PROPERTIES: f"""
+                CREATE VIEW ueindex_values AS
                 SELECT package_id, object, role, path, type, coalesce(value, problem) AS value
-                FROM {keyed("properties")}""",
+                FROM {keyed("properties")};
+                CREATE TABLE object_rows (package_id INTEGER, {schema.TABLES["object_rows"]});
+                INSERT INTO object_rows BY NAME
+                SELECT *, row_number() OVER () AS number, false AS is_graph_node FROM ({objects});
+                CREATE VIEW object_class_rows AS
+                SELECT DISTINCT package_id, class FROM object_rows WHERE class IS NOT NULL;
+                CREATE VIEW value_rows AS {values} WHERE o.role <> 'inner';
+                CREATE VIEW inner_value_rows AS {values} WHERE o.role = 'inner'""",
             CHECKSUMS: f"""CREATE VIEW checksum_rows AS SELECT package_id, checksum
                 FROM {self._parquet("checksums")} JOIN package_rows USING (package, file)""",
         }

@@ -10,7 +10,7 @@ from ueindex.project.discovery import long_path
 from ueindex.project.state import State
 from ueindex.query.sources.overlay import Overlay
 from ueindex.query.sources.source import Facts, Source
-from ueindex.scan.details import Detail
+from ueindex.scan.details import OBJECTS, Detail
 from ueindex.sql.quoting import literal
 from ueindex.store import database, schema
 from ueindex.store.generations import Store
@@ -86,16 +86,21 @@ class IndexSource(Source):
         return QueryError(f"{self.project.root}: A project has no {what}.")
 
     def fill(self, detail: Detail, scope: str) -> None:
-        lacking = f"""({scope}) EXCEPT
-            SELECT package_id FROM filled_rows WHERE detail = {literal(detail.key)}"""
+        names = ", ".join(map(literal, (detail.key, *detail.implied_by)))
+        lacking = f"""SELECT package_id FROM package_rows WHERE status = 'ok'
+            AND package_id IN ({scope})
+            AND package_id NOT IN (SELECT package_id FROM filled_rows WHERE detail IN ({names}))"""
         if not self.connection.execute(f"FROM ({lacking}) LIMIT 1").fetchall():
             return  # the usual case, and much cheaper to tell than which files are wanted
         wanted = self.connection.execute(
-            f"""SELECT package_id, package, file, folder, stamp FROM package_rows
-                WHERE status = 'ok' AND package_id IN ({lacking}) ORDER BY package_id"""
+            f"""WITH lacking AS ({lacking})
+                SELECT package_id, package, file, folder, stamp, size, held
+                FROM package_rows SEMI JOIN lacking USING (package_id) LEFT JOIN (
+                    SELECT package_id, list(number) AS held
+                    FROM object_rows SEMI JOIN lacking USING (package_id)
+                    WHERE {detail.table == OBJECTS.table} GROUP BY 1
+                ) USING (package_id) ORDER BY package_id"""
         ).fetchall()
-        if not wanted:
-            return
         from ueindex.scan.details.filling import Wanted, fill, read_all
 
         files = [Wanted._make((*row, self.path_of(row[2]))) for row in wanted]

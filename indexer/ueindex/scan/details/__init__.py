@@ -13,12 +13,17 @@ class Detail(NamedTuple):
     `COLUMNS` names each table's columns after `package_id`. Both functions return a list of
     rows for each table: `read` for a sound package, `unread` for one that turned out damaged.
     It may also have `choose(batch, names)`, which says of each file whether it can have any rows.
+
+    Or it has `read_batch(batch, wanted, choice)` alone, which returns `filling.BatchRows`.
     """
     argument: str = ""
     """Such as what to search for. The module's `reader_for(argument)` then gives the reader.
 
     The table has it as a column, and keeps the rows of the latest few.
     """
+    choice: "Choice | None" = None
+    implied_by: tuple[str, ...] = ()
+    """The keys of the details that include this one."""
 
     @property
     def key(self) -> str:
@@ -26,9 +31,27 @@ class Detail(NamedTuple):
         return f"{self.name}: {self.argument}" if self.argument else self.name
 
 
+class Choice(NamedTuple):
+    """Which objects to read. Names are in lower case."""
+
+    with_inner: bool = True
+    classes: frozenset[str] | None = None
+    names: frozenset[str] | None = None
+    """A package is read only if its name table has one of these."""
+
+
 PROPERTY_TYPES: Final = Detail(
     "property types", "property_type_rows", "ueindex.scan.details.property_types"
 )
-PROPERTIES: Final = Detail("properties", "property_rows", "ueindex.scan.details.properties")
+OBJECT_CLASSES: Final = Detail(
+    "classes of objects", "object_class_rows", "ueindex.scan.details.object_classes"
+)
+OBJECTS: Final = Detail("objects", "value_rows", "ueindex.scan.details.objects", choice=Choice())
+PROPERTIES: Final = OBJECTS._replace(
+    name="properties", choice=Choice(with_inner=False), implied_by=(OBJECTS.name,)
+)
+"""Every object but the inner ones: what the view `property_rows` shows."""
+OF_CLASS: Final = "objects of class "
+"""With a class in lower case, the name under which it is noted that its objects are in."""
 CHECKSUMS: Final = Detail("checksums", "checksum_rows", "ueindex.scan.details.checksums")
 SAVED_IDS: Final = Detail("saved ids", "saved_id_rows", "ueindex.scan.details.saved_ids")

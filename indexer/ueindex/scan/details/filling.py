@@ -2,11 +2,11 @@
 
 import os
 import time
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
 from functools import lru_cache, partial
 from importlib import import_module
-from itertools import chain, islice
+from itertools import chain
 from typing import Any, Final, NamedTuple
 
 import numpy as np
@@ -25,9 +25,15 @@ from ueindex.workers import Pool
 
 _MENDED_AT_MOST: Final = 200
 _FILES_PER_WORKER: Final = 600
+_MAP_BYTES_PER_TASK: Final = 24 << 20  # a map's rows take several times its size in memory
 _CHANGED: Final = "The file has changed since it was indexed. Try again, without --no-refresh."
 
 DetailRows = Mapping[str, Sequence[Sequence[object]]]
+BatchRows = tuple[TableRows, Mapping[int, ueparse.AssetError]]
+"""Tables whose first column is `file`, a position in the batch, and the files that failed.
+
+A reader that gives `filled_rows` itself notes what it has read in place of the detail's name.
+"""
 
 
 class Wanted(NamedTuple):
@@ -36,6 +42,9 @@ class Wanted(NamedTuple):
     file: str
     folder: int
     stamp: int
+    size: int
+    held: Sequence[int] | None
+    """The numbers of its objects that the index has already."""
     path: str
 
 
@@ -59,10 +68,10 @@ def fill(
             if detail.argument:
                 prefix = detail.key.removesuffix(detail.argument)
                 writer.forget_arguments(detail.table, prefix, but=detail.key)
-            for rows, problems in job:
+            for rows, problems, count in job:
                 writer.append(rows)
                 stale += problems
-                done += len(rows["filled_rows"]) + len(problems)
+                done += count
                 store.reporter.progress(f"Reading {detail.name}", done, len(files))
             is_mended = project is not None and len(stale) <= _MENDED_AT_MOST
             if project and is_mended:
@@ -78,45 +87,42 @@ def fill(
 def read_all(detail: Detail, files: Sequence[Wanted], jobs: int | None) -> Iterator[TableRows]:
     """For files that the index does not hold."""
     with Pool(jobs) as pool:
-        for rows, problems in _start(detail, files, pool):
+        for rows, problems, _ in _start(detail, files, pool):
             for wanted, problem in problems:
                 raise StaleError(f"{wanted.file}: {problem}")
             yield rows
 
 
-def _start(
-    detail: Detail, files: Sequence[Wanted], pool: Pool
-) -> Iterable[tuple[TableRows, list[tuple[Wanted, str]]]]:
+_Result = tuple[TableRows, list[tuple[Wanted, str]], int]
+"""Rows, the files that are not the ones indexed, and how many files there were."""
+
+
+def _start(detail: Detail, files: Sequence[Wanted], pool: Pool) -> Iterable[_Result]:
     # Large tasks spread a batch's fixed cost, and small ones keep every core busy to the end.
     size = min(max(len(files) // 64, 100), 800)
-    pool.grow(len(files) // _FILES_PER_WORKER)
-    tasks = [files[n : n + size] for n in range(0, len(files), size)]
+    tasks, map_bytes = [list[Wanted]()], 0
+    for wanted in files:
+        if len(tasks[-1]) >= size or map_bytes >= _MAP_BYTES_PER_TASK:
+            tasks.append([])
+            map_bytes = 0
+        tasks[-1].append(wanted)
+        map_bytes += wanted.size if wanted.file.endswith(".umap") else 0
+    pool.grow(max(len(files) // _FILES_PER_WORKER, len(tasks) // 6))
     return pool.run(partial(_read_task, detail), tasks)
 
 
-def _read_task(
-    detail: Detail, files: Sequence[Wanted]
-) -> tuple[TableRows, list[tuple[Wanted, str]]]:
-    results, stale = dict[int, DetailRows](), list[tuple[Wanted, str]]()
-    for wanted, (batch, position, is_chosen) in zip(files, _headers(detail, files), strict=True):
-        if not _is_indexed(wanted, batch.stats[position]):
-            stale.append((wanted, _CHANGED))
-            continue
-        try:
-            rows = _read(detail, batch, position, wanted.package) if is_chosen else {}
-            results[wanted.package_id] = rows
-        except ueparse.AssetError as error:
-            stale.append((wanted, error.explanation))
-    return _tables(detail, results), stale
-
-
-def _headers(detail: Detail, files: Sequence[Wanted]) -> Iterator[tuple[ueparse.Batch, int, bool]]:
-    """For each file: its batch, its position there, and whether it is worth reading."""
-    choose, names = getattr(_reader_of(detail), "choose", None), (each.package for each in files)
+def _read_task(detail: Detail, files: Sequence[Wanted]) -> _Result:
+    parts, stale, first = defaultdict[str, list[pa.Table]](list), list[tuple[Wanted, str]](), 0
     for batch in ueparse.read_batches([wanted.path for wanted in files]):
-        own = list(islice(names, len(batch.paths)))
-        for position, is_chosen in enumerate(choose(batch, own) if choose else [True] * len(own)):
-            yield batch, position, is_chosen or position in batch.problems
+        own = files[first : first + len(batch.stats)]
+        first += len(own)
+        changed = [n for n, stat in enumerate(batch.stats) if not _is_indexed(own[n], stat)]
+        tables, failed = _read(detail, batch, own, dict.fromkeys(changed, _CHANGED))
+        stale += [(own[position], problem) for position, problem in failed.items()]
+        for name, rows in tables.items():
+            parts[name].append(rows)
+    joined = {n: pa.concat_tables(each, promote_options="permissive") for n, each in parts.items()}
+    return joined, stale, len(files)
 
 
 @lru_cache(maxsize=16)
@@ -133,33 +139,46 @@ def _index_anew(detail: Detail, wanted: Wanted, project: Project) -> TableRows:
     task = ReadTask(mount, wanted.package_id, [inner.replace("/", os.sep)], [wanted.folder])
     started = time.time_ns()
     (batch,) = ueparse.read_batches([wanted.path])
-    results = {}
-    with suppress(ueparse.AssetError):  # it changed yet again, and stays to be filled
-        results[wanted.package_id] = _read(detail, batch, 0, wanted.package)
-    return rows_of_batch(task, batch, started) | _tables(detail, {} if batch.problems else results)
+    tables, _ = _read(detail, batch, [wanted._replace(held=None)], {})
+    return rows_of_batch(task, batch, started) | ({} if batch.problems else tables)
 
 
-def _read(detail: Detail, batch: ueparse.Batch, position: int, name: str) -> DetailRows:
-    """Raises only if the file cannot be read just now."""
-    reader = _reader_of(detail)
-    try:
-        rows: DetailRows = reader.read(batch.package(position), name)
-    except ueparse.AssetError as error:
-        if error.status == ueparse.Status.UNREADABLE:
-            raise
-        rows = reader.unread(error.explanation)
-    return rows
+def _read(
+    detail: Detail, batch: ueparse.Batch, files: Sequence[Wanted], failed: dict[int, str]
+) -> tuple[TableRows, dict[int, str]]:
+    """The rows of all but the `failed`, to which it adds those that cannot be read just now."""
+    if read_batch := getattr(_reader_of(detail), "read_batch", None):
+        tables, problems = read_batch(batch, files, detail.choice)
+    else:
+        tables, problems = _read_each(detail, batch, files)
+    unreadable = ueparse.Status.UNREADABLE
+    failed = {n: e.explanation for n, e in problems.items() if e.status == unreadable} | failed
+    every = {"file": np.arange(len(files)), "detail": pa.repeat(detail.key, len(files))}
+    ids, keyed = np.array([wanted.package_id for wanted in files], np.int32), {}
+    for name, rows in {"filled_rows": pa.table(every), **tables}.items():
+        if failed:
+            rows = rows.filter(~np.isin(rows["file"].to_numpy(), list(failed)))
+        keyed[name] = rows.set_column(0, "package_id", pa.array(ids[rows["file"].to_numpy()]))
+    return keyed, failed
 
 
-def _tables(detail: Detail, results: dict[int, DetailRows]) -> TableRows:
-    ids = np.array(list(results), np.int32)
-    tables = {"filled_rows": pa.table({"package_id": ids, "detail": [detail.key] * len(ids)})}
+def _read_each(detail: Detail, batch: ueparse.Batch, files: Sequence[Wanted]) -> BatchRows:
+    results, problems, tables = list[DetailRows](), dict[int, ueparse.AssetError](), {}
+    reader, packages = _reader_of(detail), [wanted.package for wanted in files]
+    chosen = reader.choose(batch, packages) if hasattr(reader, "choose") else [True] * len(files)
+    for position, package in enumerate(packages):
+        try:
+            is_chosen = chosen[position] or position in batch.problems
+            results.append(reader.read(batch.package(position), package) if is_chosen else {})
+        except ueparse.AssetError as error:
+            results.append(reader.unread(error.explanation))
+            problems[position] = error
     for table, names in import_module(detail.reader).COLUMNS.items():
-        parts = [result.get(table, ()) for result in results.values()]
+        parts = [result.get(table, ()) for result in results]
         if columns := list(zip(*chain.from_iterable(parts), strict=True)):
-            owners = np.repeat(ids, [len(part) for part in parts])
-            tables[table] = pa.table([owners, *map(pa.array, columns)], ["package_id", *names])
-    return tables
+            owners = np.repeat(np.arange(len(files)), [len(part) for part in parts])
+            tables[table] = pa.table([owners, *map(pa.array, columns)], ["file", *names])
+    return tables, problems
 
 
 def _is_indexed(wanted: Wanted, stat: os.stat_result | None) -> bool:

@@ -1,0 +1,106 @@
+"""Has objects read, and gives SQL for them. Only what a question can touch is read, and once.
+
+`read` selects rows of `object_rows`. Join `VALUES` to them `USING (package_id, number)`. Never
+take either table whole: what else they hold depends on the questions that came before.
+"""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from typing import Final
+
+from ueindex.classes.ancestry import short_name
+from ueindex.query.base import BaseSession
+from ueindex.scan.details import OBJECT_CLASSES, OBJECTS, OF_CLASS, PROPERTIES, Choice, Detail
+from ueindex.sql.quoting import is_one_of, literal
+
+VALUES: Final = "(FROM value_rows UNION ALL FROM inner_value_rows)"
+"""package_id, number, path, type, value. Of an `unread` one, the value is the problem."""
+EVERY_PACKAGE: Final = "SELECT package_id FROM package_rows"
+
+
+def read(
+    session: BaseSession,
+    *,
+    classes: Collection[str] | None = None,
+    names: Collection[str] | None = None,
+    packages: str = EVERY_PACKAGE,
+) -> str:
+    """A SELECT of the objects of these `classes` and their subclasses, or else of all objects.
+
+    `packages` selects the ids of the only packages to look in. With `names`, so are those whose
+    name table has one of them, such as a property's. Others may come too, so test for it.
+    """
+    if classes is not None:
+        found, keys = read_classes(session, classes, packages)
+        return f"FROM ({found}) WHERE {is_one_of('class_path', [k for k in keys if keys[k]])}"
+    session.fill(with_names(OBJECTS, names) if names else OBJECTS, packages)
+    return f"FROM object_rows WHERE NOT is_graph_node AND package_id IN ({packages})"
+
+
+def with_names(detail: Detail, names: Iterable[str]) -> Detail:
+    """`OBJECTS` or `PROPERTIES`, of only the packages whose name table has one of these."""
+    lowered = frozenset(map(str.lower, names))
+    return detail._replace(
+        name=f"{detail.name} with {', '.join(sorted(lowered))}",
+        choice=(detail.choice or Choice())._replace(names=lowered),
+        implied_by=(detail.name, *detail.implied_by),
+    )
+
+
+def read_classes(
+    session: BaseSession, ancestors: Collection[str], packages: str
+) -> tuple[str, dict[str, bool | None]]:
+    """A SELECT of objects, and for each `class_path` in it whether that is below `ancestors`.
+
+    It has the objects of which that is unknown too. The actor that one lies in is also read.
+    """
+    ancestry, verdicts = session.ancestry, dict[str, bool | None]()
+    session.fill(OBJECT_CLASSES, packages)
+
+    def is_within(path: str) -> bool | None:
+        if path not in verdicts:
+            each = [ancestry.is_a(path, ancestor) for ancestor in ancestors]
+            verdicts[path] = any(each) or (None if None in each else False)
+        return verdicts[path]
+
+    in_use = f"SELECT DISTINCT class FROM object_class_rows WHERE package_id IN ({packages})"
+    names = [
+        name
+        for (name,) in session.rows(in_use)
+        if any(is_within(path) is not False for path in _meanings(session, name))
+    ]
+    holders = f"FROM object_class_rows WHERE {is_one_of('class', names)}"
+    holders += f" AND package_id IN ({packages})"
+    choice = Choice(classes=frozenset(map(str.lower, names)))
+    if session.project:
+        done = f"FROM filled_rows WHERE starts_with(detail, {literal(OF_CLASS)})"
+        lacking = f"""FROM (SELECT package_id, {literal(OF_CLASS)} || lower(class) AS detail
+                            {holders}) ANTI JOIN ({done}) USING (package_id, detail)"""
+        chosen = OBJECTS._replace(name="chosen objects", choice=choice, implied_by=(OBJECTS.key,))
+        session.fill(chosen, f"SELECT package_id FROM ({lacking})")
+        session.rename_objects(f"SELECT package_id {holders}")
+    current = {short_name(session.current_class(name)) for name in names}
+    found = f"""FROM object_rows WHERE {is_one_of("class", sorted({*names, *current}))}
+                AND package_id IN ({packages})"""
+    paths = [path for (path,) in session.rows(f"SELECT DISTINCT class_path FROM ({found})")]
+    return found, {path: is_within(path) for path in sorted(paths)}
+
+
+def read_assets(session: BaseSession, packages: str, names: Iterable[str] | None = None) -> None:
+    """Have all but the inner objects read, for `property_rows`."""
+    session.fill(with_names(PROPERTIES, names) if names else PROPERTIES, packages)
+
+
+def _meanings(session: BaseSession, name: str) -> list[str]:
+    """The classes that a short name in a file may stand for."""
+    current = short_name(session.current_class(name))
+    if not current.endswith("_C"):
+        return [current]
+    return session.cached(_blueprint_classes).get(current.lower(), [f"/Missing.{current}"])
+
+
+def _blueprint_classes(session: BaseSession) -> dict[str, list[str]]:
+    paths = defaultdict(list)
+    for blueprint in session.ancestry.blueprints.values():
+        paths[short_name(blueprint.path).lower()].append(blueprint.path)
+    return paths
