@@ -4,7 +4,7 @@ import os
 import signal
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -23,6 +23,9 @@ from ueindex_cli.options import (
 from ueindex_cli.output import print_lines, print_result, stderr
 
 Keys = list[str] | None
+
+if TYPE_CHECKING:
+    import pyarrow as pa
 
 
 def find(
@@ -79,7 +82,25 @@ def find(
         paths = dict.fromkeys(found["file"].to_pylist())
         print_lines(os.path.normpath(os.path.join(prefix, path)) for path in paths)
     else:
+        if output_format == Format.TABLE and output is None and not count_by:
+            found = _by_map_and_label(found, listed(columns))
         print_result(found, output_format, output, opened, keep_user_names)
+
+
+def _by_map_and_label(found: "pa.Table", asked: list[str]) -> "pa.Table":
+    """A placed actor's own package and name are hashes, which tell a reader nothing."""
+    if found.column_names[3:5] != ["map", "label"] or {"map", "label"} <= set(
+        map(str.lower, asked)
+    ):
+        return found
+    import pyarrow.compute as pc
+
+    is_placed = found["map"].null_count < len(found)
+    place = pc.coalesce(found["map"], found["package"])
+    label = pc.coalesce(found["label"], found["name"])
+    rest = found.select([2, *range(5, found.num_columns)])
+    rest = rest.add_column(0, "label" if is_placed else "name", label)
+    return rest.add_column(0, "map" if is_placed else "package", place)
 
 
 def sql(

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Final, TypeVar
 from ueindex.errors import ProjectError, StaleError
 from ueindex.project import Project, find_project
 from ueindex.project.state import State
-from ueindex.query.catalog import Table
+from ueindex.query.catalog import Offer
 from ueindex.query.sources.export_folder import export_in
 from ueindex.query.sources.registry_file import find_build, names_registry
 from ueindex.reporter import Reporter, count_of
@@ -42,7 +42,7 @@ class Workspace:
         refresh: bool,
         jobs: int | None,
         reporter: Reporter,
-        tables: Sequence[Table] = (),
+        tables: Sequence[Offer] = (),
         build: str | os.PathLike[str] | None = None,
     ) -> None:
         """`tables` are those that its sessions offer beside the index's own."""

@@ -12,6 +12,7 @@ from duckdb.func import FunctionNullHandling
 from ueindex.classes.ancestry import Ancestry
 from ueindex.classes.evidence import Witnesses
 from ueindex.errors import QueryError
+from ueindex.query.catalog import Computed
 from ueindex.query.sources.source import Source
 from ueindex.reporter import Reporter
 from ueindex.scan.details import PROPERTIES, Detail
@@ -36,6 +37,7 @@ class BaseSession:
         self.parser = Parser(source.connection)
         self.uses_properties = self.has(PROPERTIES.table)
         """Whether a missing tag is looked for among the stored properties."""
+        self.computed: Sequence[Computed] = ()
         self.keeps_order = True
         """False where nobody sees the order of a table's rows, which then need no sorting."""
         self._said: set[str] = set()
@@ -79,6 +81,10 @@ class BaseSession:
     def current_class(self, stored: str) -> str:
         """What the project's redirects call a class."""
         return stored
+
+    def is_new_name(self, name: str) -> bool:
+        """Whether a redirect may give this name to what files store under another."""
+        return False
 
     def path_of(self, file: str) -> str:
         """Where to read the bytes of a package's file."""

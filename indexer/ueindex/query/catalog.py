@@ -2,7 +2,10 @@
 
 from collections.abc import Callable
 from types import ModuleType
-from typing import Final, NamedTuple
+from typing import TYPE_CHECKING, Final, NamedTuple
+
+if TYPE_CHECKING:
+    from ueindex.classes.known import TypeName
 
 COOKED_ROWS: Final = "cooked_rows"
 """The table of a source that is a build, or has one beside it: see `sources/registry_rows.py`."""
@@ -19,3 +22,27 @@ class Table(NamedTuple):
     depends_on_query: bool = False
     """If so, it is made anew for each query, by `make_<name>(session, statement)`."""
     is_function: bool = False
+
+
+class Computed(NamedTuple):
+    """A key that a feature works out. Class views, `find`, rules and `tags` then have it.
+
+    `compute(session, subjects, keys)` in its module gets a table of `package_id`, `record`, `name`
+    and `class_key`, and the names asked for, by slot. It returns a SELECT of `package_id`,
+    `record`, `slot`, `value` and `source`, the last two as text. What it leaves out is unknown.
+    """
+
+    name: str
+    """One that ends in a dot, such as `Parameter.`, stands for every key that starts with it."""
+    module: Callable[[], ModuleType]
+    classes: tuple[str, ...]
+    """Those that have it, with their subclasses."""
+    type: "TypeName | None" = None
+    """None if it is to be inferred."""
+
+    def is_named(self, name: str) -> bool:
+        own, name = self.name.lower(), name.lower()
+        return name.startswith(own) and name != own if own.endswith(".") else name == own
+
+
+Offer = Table | Computed

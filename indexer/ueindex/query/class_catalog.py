@@ -3,15 +3,18 @@
 from collections.abc import Collection
 from typing import Final
 
-from ueindex.classes.ancestry import short_name
+from ueindex.classes.ancestry import CLASS_KEY, ROOT, short_name
+from ueindex.classes.known import known_tags
 from ueindex.errors import QueryError
 from ueindex.query.base import BaseSession
 from ueindex.query.class_views import ClassView, unknown_key
 from ueindex.query.keys import (
     EXTRA_COLUMNS,
     OWN_COLUMNS,
+    of_classes,
 )
 from ueindex.reporter import count_of
+from ueindex.sql.quoting import literal
 from ueindex.sql.statement import Statement
 
 CLASS_PREFIX: Final = "class_"
@@ -54,13 +57,40 @@ class ClassViews:
             view.add_own(statement)
         view.build()
         class_name = view.known.class_name
-        if doubtful := self._session.ancestry.classes_within(class_name)[1]:
+        if doubtful := self._doubtful(view):
             names = ", ".join(sorted({short_name(path) for path in doubtful})[:3])
             self._session.notice(
                 f"Left out of {class_name}: {count_of(len(doubtful), 'class', 'classes')} of "
                 f"unknown ancestry ({names}). Declare parents under [classes] in ueindex.toml."
             )
         return True
+
+    def _doubtful(self, view: ClassView) -> list[str]:
+        """The classes of unknown ancestry whose objects look as if they could be in a view."""
+        session, known = self._session, view.known
+        if known.is_inner:
+            query = f"SELECT DISTINCT class_path FROM {known.rows().table} WHERE is_doubtful"
+            return [path for (path,) in session.rows(query)]
+        doubtful = session.ancestry.classes_within(known.class_name)[1]
+        # The editor gives the assets of a subclass the tags of the class.
+        tags = (
+            [
+                literal(spelling)
+                for tag in known_tags()
+                if any(
+                    owner != ROOT and session.ancestry.is_a(known.class_name, owner)
+                    for owner in tag.classes
+                )
+                for spelling in tag.spellings
+            ]
+            if doubtful
+            else []
+        )
+        if not tags:
+            return doubtful
+        query = f"""SELECT DISTINCT {CLASS_KEY} FROM asset_rows WHERE {of_classes(doubtful)}
+                    AND list_has_any(tag_keys, [{", ".join(tags)}])"""
+        return [path for (path,) in session.facts(query)]
 
     def add_stored(self, word: str, statement: Statement) -> bool:
         """After a failure to bind `word`. False if the query has no class view to blame."""

@@ -12,10 +12,11 @@ from ueindex.query.cooked_sizes import COOKED_SIZE, is_cooked_size
 from ueindex.query.keys import (
     COLLISION_PREFIX,
     EXTRA_COLUMNS,
+    INNER_COLUMNS,
     OWN_COLUMNS,
     ClassKeys,
     Key,
-    is_one_of,
+    with_any_element,
 )
 from ueindex.query.value_steps import UNREAD
 from ueindex.scan.details import PROPERTIES
@@ -33,8 +34,13 @@ def is_unread(source: str) -> str:
 
 
 class ClassView:
-    def __init__(self, session: BaseSession, name: str, class_name: str) -> None:
-        self._session, self.name, self.known = session, name, ClassKeys(session, class_name)
+    def __init__(
+        self, session: BaseSession, name: str, class_name: str, *, subclasses: bool = True
+    ) -> None:
+        self._session, self.name = session, name
+        self.known = ClassKeys(session, class_name, subclasses=subclasses)
+        self.packages: str | None = None
+        """Selects the ids of the only packages whose rows it is to have."""
         self.columns: dict[str, Key] = {}
         """By lower-case column name. A dotted one is a field of a struct column."""
         self.types: dict[str, TypeName] = {}
@@ -48,8 +54,13 @@ class ClassView:
     @property
     def stored(self) -> list[str]:
         if self._stored is None:
-            self._stored = values.stored_keys(self._session, self.known.members)
+            self._stored = values.stored_keys(self._session, self.known.rows())
         return self._stored
+
+    @property
+    def always(self) -> tuple[str, ...]:
+        """The columns that it has without being asked."""
+        return (*OWN_COLUMNS, *INNER_COLUMNS) if self.known.is_inner else OWN_COLUMNS
 
     def add(self, key: Key, column: str = "") -> None:
         column = (column or key.column).lower()
@@ -94,15 +105,15 @@ class ClassView:
             for parts in statement.readings(chain):
                 if parts[0].lower() in EXTRA_COLUMNS:
                     self._extras.add(parts[0].lower())
-                if parts[0].lower() not in (*OWN_COLUMNS, *EXTRA_COLUMNS):
+                if parts[0].lower() not in (*self.always, *EXTRA_COLUMNS):
                     for name in {parts[0], ".".join(parts)}:
                         self._add_if(name, self.known.find)
 
     def add_own(self, statement: Statement) -> None:
         """Where this view is all that a SELECT reads, an outer column must not take a name."""
-        known = {*OWN_COLUMNS, *EXTRA_COLUMNS, *(name.partition(".")[0] for name in self.columns)}
+        known = {*self.always, *EXTRA_COLUMNS, *(name.partition(".")[0] for name in self.columns)}
         known |= {name + SOURCE_SUFFIX for name in self._sources}
-        self._refuse_hiding(statement.used_aliases(self.name) - {*OWN_COLUMNS, *EXTRA_COLUMNS})
+        self._refuse_hiding(statement.used_aliases(self.name) - {*self.always, *EXTRA_COLUMNS})
         for word in sorted(statement.own_names(self.name) - known):
             self.add_stored(word, statement)
 
@@ -122,32 +133,39 @@ class ClassView:
         if is_cooked_size(self._session, word):
             self.add(Key.stored(COOKED_SIZE)._replace(type="integer"))
             return len(self.columns) + len(self._sources) > before
-        stored = {name.lower(): name for name in self.stored}
+        chains = [chain for chain in statement.chains if word.lower() in map(str.lower, chain)]
+        names = [".".join(parts) for chain in chains for parts in statement.readings(chain)]
+        names = [name for name in names if not self._add_if(name, self.known.engine_property)]
+        bare = {name.lower().removeprefix(COLLISION_PREFIX) for name in names}
+        like = {*names, *bare, *(name.removesuffix(SOURCE_SUFFIX) for name in bare)}
+        held = values.stored_keys(self._session, self.known.rows(), like) if names else []
+        stored = {with_any_element(name).lower(): with_any_element(name) for name in held}
+        stored |= {name.lower(): name for name in held}
 
         def find(name: str) -> Key | None:
-            bare = name.lower().removeprefix(COLLISION_PREFIX)
-            found = stored.get(name.lower(), stored.get(bare))
-            return self.known.engine_property(name) or (Key.stored(found) if found else None)
+            found = stored.get(
+                name.lower(), stored.get(name.lower().removeprefix(COLLISION_PREFIX))
+            )
+            return Key.stored(found) if found else None
 
-        for chain in statement.chains:
-            if word.lower() not in map(str.lower, chain):
-                continue
-            for name in map(".".join, statement.readings(chain)):
-                if not self._add_if(name, find):
-                    for path in stored:
-                        if path.startswith(f"{name.lower()}.") and "[" not in path:
-                            self.add(Key.stored(stored[path]))
-                    outers = [name[:end].lower() for end, at in enumerate(name) if at in ".["]
-                    if self._stores_unread(stored.keys() & outers):
-                        self.add(Key.stored(name))
+        for name in names:
+            if not self._add_if(name, find):
+                for path in stored:
+                    if path.startswith(f"{name.lower()}.") and "[" not in path:
+                        self.add(Key.stored(stored[path]))
+                outers = [name[:end].lower() for end, at in enumerate(name) if at in ".["]
+                if self._stores_unread(stored.keys() & outers):
+                    self.add(Key.stored(name))
         return len(self.columns) + len(self._sources) > before
 
     def _stores_unread(self, names: set[str]) -> bool:
         """What could not be read may have any member."""
-        is_named = is_one_of(f"lower({values.PROPERTY_KEY})", names)
-        query = f"""FROM property_rows WHERE type IN ('unread', 'bytes') AND {is_named} AND
-                    package_id IN (SELECT package_id FROM asset_rows WHERE {self.known.members})"""
-        return bool(names and self._session.rows(f"{query} LIMIT 1"))
+        keys = list(map(Key.stored, sorted(names)))
+        tests = (f"{is_unread(f'source_{n}')} OR type_{n} = 'bytes'" for n in range(len(keys)))
+        found = keys and values.resolve(self._session, self.known.rows(), keys).table
+        return bool(
+            found and self._session.rows(f"FROM {found} WHERE {' OR '.join(tests)} LIMIT 1")
+        )
 
     def _add_if(self, name: str, find: Callable[[str], Key | None]) -> bool:
         if key := find(name):
@@ -176,6 +194,8 @@ class ClassView:
     def is_unknown(self, column: str) -> str:
         """A condition on `with_sources`. A None is known, and a value of the wrong type is not."""
         text = f"ueindex_value_{list(self.columns).index(column)}"
+        if self.columns[column].is_list:
+            return f"({text} IS NULL)"
         return f"({text} IS NULL OR {value_types.misfits(self.types[column], text)})"
 
     def is_unread(self, column: str) -> str:
@@ -187,18 +207,18 @@ class ClassView:
         if state == self._built:
             return
         self._built, session = state, self._session
-        found = values.resolve(session, self.known.members, list(self.columns.values()))
+        found = values.resolve(session, self.known.rows(self.packages), list(self.columns.values()))
         self.types = dict(zip(self.columns, values.types_of(session, found), strict=True))
-        own = (*OWN_COLUMNS, *(name for name in EXTRA_COLUMNS if name in self._extras))
+        own = (*self.always, *(name for name in EXTRA_COLUMNS if name in self._extras))
         own = tuple(name for name in own if name not in session.lacking)
         select = {name: f"{name} COLLATE NOCASE" if name != "file_size" else name for name in own}
         for n, (column, key) in enumerate(self.columns.items()):
             name = next((s for s in (key.column, *key.spellings) if s.lower() == column), column)
             kind, text = self.types[column], f"value_{n}"
             is_text = kind in (*value_types.FIT_ANYTHING, "reference")
-            select[name] = value_types.as_column(
-                kind, text, partial(edit_text, key) if edit_text and is_text else str
-            )
+            edit = partial(edit_text, key) if edit_text and is_text else str
+            typed = partial(value_types.as_column, kind, edit=edit)
+            select[name] = value_types.each(text, typed) if key.is_list else typed(text)
             if kind == "name" and key.is_named and not key.type and self._is_void(found, n):
                 select[name], self.types[column] = "NULL", "text"  # a bare NULL fits any use
             if column in self._sources:
@@ -211,7 +231,7 @@ class ClassView:
         self.with_sources = f"(SELECT {columns} {more} FROM {found.table})"
         session.execute(
             f"CREATE OR REPLACE TEMP VIEW {identifier(self.name)} AS "
-            f"SELECT {columns} FROM {found.table} t ORDER BY t.package, t.file, t.record"
+            f"SELECT {columns} FROM {found.table} t ORDER BY t.package, t.file, abs(t.record)"
         )
 
 

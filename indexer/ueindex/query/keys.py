@@ -8,14 +8,22 @@ from typing import Final, NamedTuple, get_args
 from ueindex.classes import engine
 from ueindex.classes.ancestry import CLASS_KEY, IS_COMPANION, ROOT, short_name
 from ueindex.classes.known import TypeName, known_tags
+from ueindex.query import inner_classes
 from ueindex.query.base import BaseSession
+from ueindex.query.catalog import Computed
+from ueindex.query.objects import EVERY_PACKAGE
 from ueindex.sql.quoting import is_one_of as is_one_of
 
 OWN_COLUMNS: Final = ("package", "name", "class")
-EXTRA_COLUMNS: Final = ("class_path", "label", "file", "file_size")
+EXTRA_COLUMNS: Final = ("class_path", "label", "file", "file_size", "map")
 """Class views have these too, but only when a query names them."""
+INNER_COLUMNS: Final = ("map", "label", "object")
+"""The view of an inner class always has these."""
+ANY_ELEMENT: Final = "[*]"
 COLLISION_PREFIX: Final = "tag_"
 _OPAQUE: Final = ("FiBData", "FiB", "ActorMetaData")  # listed with no value
+ASSET_ROWS: Final = """(SELECT *, name AS object, NULL::VARCHAR AS actor_map, false AS is_actor,
+    false AS is_doubtful FROM asset_rows)"""
 _ENGINE_TYPES: Final[dict[str, TypeName | None]] = {
     **{name: name for name in get_args(TypeName)},
     "length": "integer",
@@ -41,6 +49,11 @@ class Key(NamedTuple):
     """False if a query asks for it only through `*`."""
 
     @property
+    def is_list(self) -> bool:
+        """If so, its text is a JSON list, and its `type` that of an element."""
+        return ANY_ELEMENT in self.name
+
+    @property
     def column(self) -> str:
         collides = self.name.partition(".")[0].lower() in (*OWN_COLUMNS, *EXTRA_COLUMNS)
         return COLLISION_PREFIX + self.name if collides else self.name
@@ -50,6 +63,13 @@ class Key(NamedTuple):
         return cls(name, (name,), is_tag=False)
 
 
+class Rows(NamedTuple):
+    """Some assets or objects. An object's `record` is its number, negated."""
+
+    condition: str
+    table: str = ASSET_ROWS
+
+
 def of_classes(keys: list[str]) -> str:
     """A condition on `asset_rows`. DuckDB can apply its first half before it reads any tags."""
     return (
@@ -57,9 +77,13 @@ def of_classes(keys: list[str]) -> str:
     )
 
 
+def with_any_element(path: str) -> str:
+    return re.sub(r"\[[^\]]*\]", ANY_ELEMENT, path)
+
+
 def folded(name: str) -> str:
     """As the editor's search box would have it: `Number of Frames` is `NumberOfFrames`."""
-    return re.sub(r"[^\w.\[\]]", "", name.lower())
+    return re.sub(r"[^\w.\[\]*]", "", name.lower())
 
 
 def _stored_spellings(session: BaseSession, condition: str) -> list[str]:
@@ -70,18 +94,41 @@ def _stored_spellings(session: BaseSession, condition: str) -> list[str]:
 
 
 class ClassKeys:
-    def __init__(self, session: BaseSession, class_name: str) -> None:
-        self._session, self.class_name = session, class_name
+    def __init__(self, session: BaseSession, class_name: str, *, subclasses: bool = True) -> None:
+        self._session, self.class_name, self._has_subclasses = session, class_name, subclasses
+        self._objects: dict[str, str] = {}
 
     @cached_property
     def members(self) -> str:
         """A condition on `asset_rows`: the assets of this class and its subclasses."""
         ancestry = self._session.ancestry
+        if not self._has_subclasses:
+            exact = [key for key in ancestry.asset_classes if short_name(key) == self.class_name]
+            return is_one_of(CLASS_KEY, exact)
         if self.class_name == ROOT:
             return f"NOT {IS_COMPANION}"
         within = of_classes(ancestry.classes_within(self.class_name)[0])
         is_class = ancestry.is_a(self.class_name, "Class")
         return within if is_class else f"{within} AND NOT {IS_COMPANION}"
+
+    @cached_property
+    def is_inner(self) -> bool:
+        return inner_classes.is_inner(self._session, self.class_name)
+
+    def rows(self, packages: str | None = None) -> Rows:
+        """What its view holds, or holds of the packages whose ids `packages` selects."""
+        if not self.is_inner:
+            within = f" AND package_id IN ({packages})" if packages else ""
+            return Rows(f"({self.members}){within}")
+        key = packages or EVERY_PACKAGE
+        if key not in self._objects:
+            self._objects[key] = inner_classes.rows_of(
+                self._session, [self.class_name], key, subclasses=self._has_subclasses
+            )
+        return Rows("NOT is_doubtful", self._objects[key])
+
+    def computed(self) -> list[Computed]:
+        return [c for c in self._session.computed if any(map(self._concerns, c.classes))]
 
     def _concerns(self, other: str) -> bool:
         if self.class_name == ROOT:
@@ -143,6 +190,9 @@ class ClassKeys:
 
     def find(self, name: str, *, loosely: bool = False) -> Key | None:
         """The tag or declared key that a column name means. `loosely` ignores spaces and such."""
+        for each in self._session.computed:
+            if each.is_named(name) and each in self.computed():
+                return Key.stored(each.name + name[len(each.name) :])._replace(type=each.type)
         for source in ("declared", "tags"):
             keys = _by_spelling(getattr(self, source).values())
             keys = {key.column.lower(): key for key in keys.values()} | keys

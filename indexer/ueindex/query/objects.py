@@ -16,6 +16,8 @@ from ueindex.sql.quoting import is_one_of, literal
 VALUES: Final = "(FROM value_rows UNION ALL FROM inner_value_rows)"
 """package_id, number, path, type, value. Of an `unread` one, the value is the problem."""
 EVERY_PACKAGE: Final = "SELECT package_id FROM package_rows"
+_READ_WHOLE_UP_TO: Final = 1000
+"""Packages. So few are soon read, and the next property then costs nothing."""
 
 
 def read(
@@ -33,13 +35,15 @@ def read(
     if classes is not None:
         found, keys = read_classes(session, classes, packages)
         return f"FROM ({found}) WHERE {is_one_of('class_path', [k for k in keys if keys[k]])}"
-    session.fill(with_names(OBJECTS, names) if names else OBJECTS, packages)
+    session.fill(with_names(session, OBJECTS, names) if names else OBJECTS, packages)
     return f"FROM object_rows WHERE NOT is_graph_node AND package_id IN ({packages})"
 
 
-def with_names(detail: Detail, names: Iterable[str]) -> Detail:
+def with_names(session: BaseSession, detail: Detail, names: Iterable[str]) -> Detail:
     """`OBJECTS` or `PROPERTIES`, of only the packages whose name table has one of these."""
     lowered = frozenset(map(str.lower, names))
+    if any(map(session.is_new_name, lowered)):
+        return detail
     return detail._replace(
         name=f"{detail.name} with {', '.join(sorted(lowered))}",
         choice=(detail.choice or Choice())._replace(names=lowered),
@@ -86,9 +90,14 @@ def read_classes(
     return found, {path: is_within(path) for path in sorted(paths)}
 
 
-def read_assets(session: BaseSession, packages: str, names: Iterable[str] | None = None) -> None:
-    """Have all but the inner objects read, for `property_rows`."""
-    session.fill(with_names(PROPERTIES, names) if names else PROPERTIES, packages)
+def read_assets(session: BaseSession, packages: str, names: Collection[str] = ()) -> None:
+    """Have all but the inner objects read, for `property_rows`.
+
+    With `names`, packages whose name table has none of them may be passed over.
+    """
+    many = f"FROM ({packages}) LIMIT 1 OFFSET {_READ_WHOLE_UP_TO}"
+    is_narrowed = names and session.rows(many)
+    session.fill(with_names(session, PROPERTIES, names) if is_narrowed else PROPERTIES, packages)
 
 
 def _meanings(session: BaseSession, name: str) -> list[str]:

@@ -6,6 +6,7 @@ from ueindex.classes import engine
 from ueindex.classes.known import TypeName
 from ueindex.query import value_types
 from ueindex.query.keys import ClassKeys, Key
+from ueindex.query.objects import VALUES
 from ueindex.query.session import Session
 from ueindex.query.values import PROPERTY_KEY
 from ueindex.scan.details import PROPERTIES
@@ -27,7 +28,8 @@ _COLUMNS: Final = {
 
 def overview(session: Session, class_name: str, properties: bool) -> "pa.Table":
     known = ClassKeys(session, session.ancestry.require(class_name))
-    members = session.temporary(f"SELECT package_id, record FROM asset_rows WHERE {known.members}")
+    own = known.rows()
+    members = session.temporary(f"FROM {own.table} WHERE {own.condition}")
     total = session.rows(f"SELECT count(*) FROM {members}")[0][0]
     keys = known.tags
     pairs = [(spelling.lower(), name) for name, key in keys.items() for spelling in key.spellings]
@@ -35,7 +37,7 @@ def overview(session: Session, class_name: str, properties: bool) -> "pa.Table":
     tags = _describe(
         session,
         f"""SELECT name, value, NULL::VARCHAR AS stored_as, count(*) AS uses
-            FROM tag_rows SEMI JOIN {members} USING (package_id, record)
+            FROM (SELECT unnest(tag_keys) AS key, unnest(tag_values) AS value FROM {members})
             JOIN {spellings} ON lower(key) = spelling WHERE value IS NOT NULL GROUP BY ALL""",
         keys,
     )
@@ -50,23 +52,29 @@ def overview(session: Session, class_name: str, properties: bool) -> "pa.Table":
         default = base and engine.default_of(base, name)
         source = "engine" if default is None else "engine default"
         rows.append((key.column, source, key.type or "name", None, default))
-    if properties:
-        session.fill(PROPERTIES, f"SELECT package_id FROM {members}")
-        stored = _describe(
-            session,
-            f"""SELECT {PROPERTY_KEY} AS name, value, type AS stored_as,
-                       count(DISTINCT package_id) AS uses
-                FROM property_rows SEMI JOIN {members} USING (package_id)
-                WHERE role <> 'row' AND type <> 'unread' AND NOT contains(path, '[')
-                GROUP BY ALL""",
-            keys,
-        )
+    rows += [(each.name, "computed", each.type, None, None) for each in known.computed()]
+    if properties or known.is_inner:  # an inner object has no tags
+        stored = _describe(session, _stored_counts(session, members, known.is_inner), keys)
         rows += [(Key.stored(name).column, "property", *rest) for name, rest in stored.items()]
     shares = [None if row[3] is None or not total else round(row[3] / total, 3) for row in rows]
     table = session.load(
         _COLUMNS, ((*row[:4], share, row[4]) for row, share in zip(rows, shares, strict=True))
     )
     return session.table(f"FROM {table} ORDER BY lower(key), source")
+
+
+def _stored_counts(session: Session, members: str, are_objects: bool) -> str:
+    if are_objects:
+        rows = f"""SELECT package_id, number AS owner, path AS key, type, value FROM {VALUES}
+                   SEMI JOIN (SELECT package_id, -record AS number FROM {members})
+                   USING (package_id, number)"""
+    else:
+        session.fill(PROPERTIES, f"SELECT package_id FROM {members}")
+        rows = f"""SELECT package_id, 0 AS owner, {PROPERTY_KEY} AS key, type, value
+                   FROM property_rows SEMI JOIN {members} USING (package_id) WHERE role <> 'row'"""
+    return f"""SELECT key AS name, value, type AS stored_as,
+                      count(DISTINCT (package_id, owner)) AS uses
+               FROM ({rows}) WHERE type <> 'unread' AND NOT contains(key, '[') GROUP BY ALL"""
 
 
 def _describe(

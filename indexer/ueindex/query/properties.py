@@ -6,7 +6,7 @@ from typing import Final
 from ueindex.query import objects
 from ueindex.query.renamed_values import DOUBT
 from ueindex.query.session import Session
-from ueindex.query.values import ASSETS
+from ueindex.query.values import selected
 from ueindex.sql.filters import proven_filters
 from ueindex.sql.statement import Statement
 from ueindex.sql.tree import as_sql
@@ -52,4 +52,4 @@ def _proven_limits(
     for conditions, joined in proven_filters(statement, table, "package", column):
         yield from (as_sql(session.parser, condition) for condition in conditions)
         if view := joined and session.class_views.get(joined):
-            yield f"package IN (SELECT package FROM ({ASSETS}) WHERE {view.known.members})"
+            yield f"package IN (SELECT package FROM ({selected(view.known.rows())}))"

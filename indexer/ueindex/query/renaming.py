@@ -39,7 +39,10 @@ class Renaming:
         self._session = session
         self.names = CurrentNames(redirects, self._is_class, lambda p: p.lower() in self._packages)
         self._copies: dict[str, str] = {}
-        self._done = ""
+        self._done, self._redirects = "", redirects
+
+    def is_new_name(self, name: str) -> bool:
+        return any(name.lower() in str(redirect).lower() for redirect in self._redirects)
 
     @cached_property
     def _packages(self) -> set[str]:

@@ -1,7 +1,7 @@
 """One in-memory DuckDB over a source, which makes tables as users' SQL names them."""
 
 import copy
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Final, TypeVar
 
@@ -12,7 +12,7 @@ from ueindex.errors import QueryError, suggestion
 from ueindex.project.redirects import redirects_in_ini
 from ueindex.query import unknowns
 from ueindex.query.base import BaseSession, Parameters
-from ueindex.query.catalog import COOKED_ROWS, Table
+from ueindex.query.catalog import COOKED_ROWS, Computed, Offer, Table
 from ueindex.query.class_catalog import ClassViews
 from ueindex.query.sources.source import Source
 from ueindex.reporter import Reporter, count_of
@@ -37,9 +37,10 @@ _NO_BUILD: Final = (
 
 
 class Session(BaseSession):
-    def __init__(self, source: Source, tables: Iterable[Table], reporter: Reporter) -> None:
+    def __init__(self, source: Source, tables: Sequence[Offer], reporter: Reporter) -> None:
         super().__init__(source, reporter)
-        self._tables = {table.name: table for table in tables}
+        self._tables = {table.name: table for table in tables if isinstance(table, Table)}
+        self.computed = tuple(each for each in tables if isinstance(each, Computed))
         self.offered = tuple(self._tables.values())
         self.is_reusable = False
         """Set by a question that leaves only temporary tables in its DuckDB instance."""
@@ -64,7 +65,7 @@ class Session(BaseSession):
         source.connection = cursor(self._connection)
         ((path,),) = self.rows("SELECT current_setting('search_path')")
         source.connection.execute(f"SET search_path = {literal(path)}")
-        sibling = Session(source, self._tables.values(), self.reporter)
+        sibling = Session(source, (*self.offered, *self.computed), self.reporter)
         sibling.uses_properties, sibling._said = self.uses_properties, self._said
         if sibling._renaming and self.uses_properties:
             sibling.rename_objects("SELECT package_id FROM filled_rows")
@@ -78,6 +79,9 @@ class Session(BaseSession):
     def rename_objects(self, scope: str) -> None:
         if self._renaming:
             self._renaming.rename_objects(scope)
+
+    def is_new_name(self, name: str) -> bool:
+        return bool(self._renaming and self._renaming.is_new_name(name))
 
     def current_class(self, stored: str) -> str:
         return self._renaming.names.class_of_object(stored) if self._renaming else stored
@@ -148,6 +152,11 @@ class Session(BaseSession):
                     raise QueryError(
                         f"{field[0]} is a value of its own, with no field {field[1]}. Put a stored "
                         'property\'s whole name in double quotes, as in "Mesh.RelativeLocation.X".'
+                    ) from None
+                if errors.compares_size(error):
+                    raise QueryError(
+                        "A size such as Dimensions has the fields x, y and z, so it cannot be "
+                        "compared with a number. Write greatest(Dimensions.x, Dimensions.y) > 2048."
                     ) from None
                 missing = errors.missing_column(error)
                 self.require_held(missing or "")

@@ -1,18 +1,21 @@
 """Where a value comes from when no tag gives it. To add a place, add a function to `STEPS`.
 
 A step gives SQL for its candidates, or None if it has none. The earliest step with a candidate
-wins, and within it the least `distance`. A candidate with no value stops the search at unknown.
+wins, and within it the least `distance`. A candidate with no value stops the search at unknown;
+if it has a source, the value is stored and we cannot tell it.
 """
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache, cached_property
 from typing import Final
 
 from ueindex.classes import engine
 from ueindex.classes.ancestry import package_of, short_name
+from ueindex.query import objects
+from ueindex.query.archetypes import Archetypes, DefaultOf
 from ueindex.query.base import BaseSession, Parameters
-from ueindex.query.keys import Key, is_one_of
-from ueindex.scan.details import PROPERTIES
+from ueindex.query.keys import ANY_ELEMENT, Key
+from ueindex.query.stored_values import held, names_in
 from ueindex.sql.quoting import literal
 
 PROPERTY_KEY: Final = "if(role = 'component', object || '.' || path, path)"
@@ -74,47 +77,22 @@ class Lookup:
         )
 
     @cached_property
+    def archetypes(self) -> Archetypes:
+        return Archetypes(self.session, self.subjects, self.keys)
+
+    @cached_property
     def packages(self) -> str:
-        """Selects the ids of the packages that any step looks into, and has those read."""
-        scope = f"SELECT package_id FROM {self.subjects}"
+        """Selects the ids of the assets and parents that a step looks into, and has those read."""
+        scope = f"SELECT package_id FROM {self.subjects} WHERE record >= 0"
         scope += f" UNION ALL SELECT parent_id FROM {self.parents}" if self.parents else ""
-        self.session.fill(PROPERTIES, scope)
+        objects.read_assets(self.session, scope, names_in(key.name for key in self.keys.values()))
         return scope
 
     @cached_property
     def stored(self) -> str | None:
-        """A table of what those packages store of the keys.
-
-        A row that is not `exact` only hides the key: an unread struct or object hides what is in
-        it, and an array replaces its parent's whole.
-        """
-        paths = [
-            (slot, path, path == key.name.lower())
-            for slot, key in self.keys.items()
-            for path in (*_outers(key.name), f"{key.name.lower()}.removed")
-        ]
-        asked = self.session.load({"slot": "INTEGER", "key": "VARCHAR", "exact": "BOOLEAN"}, paths)
-        # The same test on the path alone, which DuckDB applies while it scans.
-        own_paths = sorted({part for _, key, _ in paths for part in (key, key.partition(".")[2])})
-        table = self.session.temporary(
-            f"""SELECT package_id, object, role, slot, exact, type,
-                       (exact OR ends_with(key, '.removed')) AS is_part,
-                       if(exact AND type <> 'unread', value, NULL) AS value,
-                       if(type = 'unread', value, NULL) AS problem
-                FROM property_rows JOIN {asked} ON lower({PROPERTY_KEY}) = key
-                WHERE {is_one_of("lower(path)", own_paths)} AND role <> 'row'
-                  AND (exact OR type IN ('unread', 'bytes', 'length', 'entries'))
-                  AND package_id IN ({self.packages})"""
-        )
-        return table if self.session.rows(f"FROM {table} LIMIT 1") else None
-
-
-def _outers(path: str) -> Iterator[str]:
-    """`a.b[1]` gives itself, `a.b`, `a` and the keys of unread objects that it could be in."""
-    path = path.lower()
-    yield from {path, ""} | {path[:end] for end, letter in enumerate(path) if letter in ".["}
-    if "." in path:
-        yield from {f"{path.partition('.')[0]}.", "components."}
+        """A table of what those packages store of the keys."""
+        rows = f"FROM property_rows WHERE role <> 'row' AND package_id IN ({self.packages})"
+        return held(self.session, self.keys, rows, PROPERTY_KEY)
 
 
 def stored(lookup: Lookup) -> str | None:
@@ -123,8 +101,16 @@ def stored(lookup: Lookup) -> str | None:
         f"""SELECT package_id, record, slot, exact, is_part, type, value, problem,
                    'property' AS source, (role = 'asset')::INTEGER AS distance
             FROM {lookup.subjects} JOIN {lookup.stored} USING (package_id)
-            WHERE role <> 'asset' OR lower(object) IN (lower(name), '')"""
+            WHERE record >= 0 AND (role <> 'asset' OR lower(object) IN (lower(name), ''))"""
     )
+
+
+def stored_by_object(lookup: Lookup) -> str | None:
+    return lookup.archetypes.stored()
+
+
+def template(lookup: Lookup) -> str | None:
+    return lookup.archetypes.template()
 
 
 def inherited(lookup: Lookup) -> str | None:
@@ -165,15 +151,33 @@ def declared_defaults(session: BaseSession) -> dict[str, dict[str, str]]:
     return found
 
 
+def _default_of(session: BaseSession) -> DefaultOf:
+    @cache
+    def default_of(path: str, key: str) -> tuple[str | None, str | None]:
+        array, is_list, _ = key.partition(ANY_ELEMENT)
+        base = session.ancestry.engine_base(path)
+        value = base and engine.default_of(base, array)
+        if is_list:
+            value = "[]" if value == "0" else None
+        return value, None if value is None else "engine default"
+
+    return default_of
+
+
+def owners_default(lookup: Lookup) -> str | None:
+    return lookup.archetypes.owners_default(lookup.session.cached(_default_of))
+
+
+def added_components_default(lookup: Lookup) -> str | None:
+    default_of = lookup.session.cached(_default_of)
+    return lookup.archetypes.added_default(lookup.kinds, lookup.packages, default_of)
+
+
 def engine_default(lookup: Lookup) -> str | None:
     """What the engine's constructor sets, where nothing that we cannot see may change it."""
-    default_of = cache(engine.default_of)
-
-    def known(classes: Sequence[str], key: str) -> str | None:
-        base = lookup.session.ancestry.engine_base(classes[0])
-        return base and default_of(base, key)
-
-    return _defaults(lookup, list(lookup.keys), known, "engine default")
+    default_of = lookup.session.cached(_default_of)
+    slots = list(lookup.keys)
+    return _defaults(lookup, slots, lambda each, key: default_of(each[0], key)[0], "engine default")
 
 
 def _defaults(
@@ -195,7 +199,16 @@ def _defaults(
                FROM {lookup.subjects} JOIN {table} USING (class_key, blueprint)"""
 
 
-STEPS: Final = (stored, inherited, declared_default, engine_default)
+STEPS: Final = (
+    stored,
+    stored_by_object,
+    template,
+    inherited,
+    declared_default,
+    owners_default,
+    added_components_default,
+    engine_default,
+)
 
 
 def first_found(lookup: Lookup) -> str | None:
@@ -208,6 +221,7 @@ def first_found(lookup: Lookup) -> str | None:
     # A set or a map that builds on another does not tell its whole length.
     return candidates and (
         f"""SELECT package_id, record, slot, CASE
+                WHEN first.source IS NULL THEN NULL
                 WHEN first.value IS NULL
                   OR first.type = 'entries' AND parts > (first.value <> '0')::INTEGER
                 THEN {{'value': NULL, 'type': NULL,

@@ -82,6 +82,15 @@ def converted(type_name: TypeName, text: str) -> str:
     return TYPES[type_name].convert.replace("{v}", text)
 
 
+def elements(text: str) -> str:
+    """SQL for the texts in the text of a key with `[*]`."""
+    return f"""from_json({text}, '["VARCHAR"]')"""
+
+
+def each(text: str, of_element: Callable[[str], str]) -> str:
+    return f"list_transform({elements(text)}, lambda element: {of_element('element')})"
+
+
 def longest_side(text: str) -> str:
     """SQL for the longest side of a size, and NULL for other text."""
     return _when_matches(_SIZE, f"greatest({', '.join(_SIDES.values())})").replace("{v}", text)

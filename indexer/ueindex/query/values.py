@@ -9,18 +9,30 @@ from ueindex.classes.known import TypeName
 from ueindex.query import value_steps, value_types
 from ueindex.query.base import BaseSession, Parameters
 from ueindex.query.cooked_sizes import cooked_size_sql, is_cooked_size
-from ueindex.query.keys import Key, is_one_of
+from ueindex.query.keys import ASSET_ROWS, Key, Rows, is_one_of
 from ueindex.query.value_steps import PROPERTY_KEY as PROPERTY_KEY
 from ueindex.query.value_steps import Lookup
 from ueindex.scan.details import PROPERTIES
 from ueindex.sql.quoting import literal
 
-_ASSETS_WITH: Final = f"""
-    SELECT * FROM (SELECT package_id, record, name, class, class_path, label, is_main,
-                          {CLASS_KEY} AS class_key {{}} FROM asset_rows)
-    JOIN (SELECT package_id, package, file, size AS file_size FROM package_rows) USING (package_id)
-"""
-ASSETS: Final = _ASSETS_WITH.format("")
+_PARTS: Final = ("value", "source", "type")
+
+
+def _with_packages(table: str, more: str = "") -> str:
+    return f"""
+        SELECT * EXCLUDE (actor_map) REPLACE (coalesce(actor_map, map) AS map)
+        FROM (SELECT package_id, record, name, class, class_path, label, is_main, object, actor_map,
+                     is_actor, is_doubtful, {CLASS_KEY} AS class_key {more} FROM {table})
+        JOIN (SELECT package_id, package, file, size AS file_size, map FROM package_rows)
+        USING (package_id)"""
+
+
+ASSETS: Final = _with_packages(ASSET_ROWS)
+
+
+def selected(rows: Rows) -> str:
+    """A SELECT with the columns of `ASSETS`."""
+    return f"FROM ({_with_packages(rows.table)}) WHERE {rows.condition}"
 
 
 class Values(NamedTuple):
@@ -35,26 +47,38 @@ class Values(NamedTuple):
 
 def resolve(
     session: BaseSession,
-    condition: str,
+    rows: Rows | str,
     keys: Sequence[Key],
     parameters: Parameters = None,
     unneeded: Collection[str] = (),
 ) -> Values:
-    """The text of each key, for the rows of `ASSETS` that meet `condition`.
+    """The text of each key, for these rows, or for those of `ASSETS` that meet a condition.
 
     Leaving out the `unneeded` columns saves copying their text.
     """
-    return complete(session, from_tags(session, condition, keys, parameters, unneeded))
+    return complete(session, from_tags(session, rows, keys, parameters, unneeded))
+
+
+def of_objects(session: BaseSession, objects: str, names: Sequence[str]) -> Values:
+    """The same for a SELECT of `object_rows`, through archetypes. Rows have their `number`."""
+    blanks = "".join(f", NULL::VARCHAR AS {part}_{n}" for n in range(len(names)) for part in _PARTS)
+    table = session.temporary(
+        f"""SELECT package_id, number, -number AS record, package, name, class,
+                   class_path AS class_key {blanks}
+            FROM ({objects}) JOIN package_rows USING (package_id) WHERE class_path NOTNULL"""
+    )
+    return complete(session, Values(table, list(map(Key.stored, names))))
 
 
 def from_tags(
     session: BaseSession,
-    condition: str,
+    rows: Rows | str,
     keys: Sequence[Key],
     parameters: Parameters = None,
     unneeded: Collection[str] = (),
 ) -> Values:
     """The first step, which alone needs nothing but headers."""
+    condition, table = Rows(rows) if isinstance(rows, str) else rows
     in_use = defaultdict(list)
     for spelling in session.tag_keys:
         in_use[spelling.lower()].append(spelling)
@@ -69,7 +93,7 @@ def from_tags(
         sources += f", if(value_{n} IS NULL, NULL, '{source}') AS source_{n}"
         sources += f", NULL::VARCHAR AS type_{n}"
     columns = f"* EXCLUDE ({', '.join(unneeded)})" if unneeded else "*"
-    query = f"SELECT {columns} FROM ({_ASSETS_WITH.format(texts)}) WHERE {condition}"
+    query = f"SELECT {columns} FROM ({_with_packages(table, texts)}) WHERE {condition}"
     tagged = session.temporary(query, parameters)
     return Values(f"(SELECT * {sources} FROM {tagged})", keys)
 
@@ -90,14 +114,13 @@ def complete(session: BaseSession, values: Values) -> Values:
         _require_tagged(session, table, sought)
         return values
     lacking = f"FROM {table} WHERE {' OR '.join(f'({lacks[n]})' for n in sought)}"
-    lookup = Lookup(session, value_steps.subjects(session, lacking), sought)
-    if not (found := value_steps.first_found(lookup)):
+    if not (found := _found(session, value_steps.subjects(session, lacking), sought)):
         return values
     pivot = ", ".join(f"any_value(best) FILTER (slot = {n}) AS best_{n}" for n in sought)
     replaced = ", ".join(
         f"if({lacks[n]}, best_{n}.{part}, {part}_{n}) AS {part}_{n}"
         for n in sought
-        for part in ("value", "source", "type")
+        for part in _PARTS
     )
     completed = session.temporary(
         f"""SELECT t.* REPLACE ({replaced}) FROM {table} t LEFT JOIN (
@@ -105,6 +128,23 @@ def complete(session: BaseSession, values: Values) -> Values:
             ) USING (package_id, record)"""
     )
     return Values(completed, keys)
+
+
+def _found(session: BaseSession, subjects: str, keys: Mapping[int, Key]) -> str:
+    """SQL for the `best` of each subject and slot: from a feature that computes it, or `STEPS`."""
+    parts, rest = [], dict(keys)
+    for computed in session.computed:
+        names = {n: rest.pop(n).name for n in list(rest) if computed.is_named(rest[n].name)}
+        if names:
+            within = [c for of in computed.classes for c in session.ancestry.classes_within(of)[0]]
+            own = session.temporary(f"FROM {subjects} WHERE {is_one_of('class_key', within)}")
+            parts.append(
+                f"""SELECT package_id, record, slot, {{'value': value::VARCHAR,
+                           'type': NULL::VARCHAR, 'source': source::VARCHAR}} AS best
+                    FROM ({computed.module().compute(session, own, names)})"""
+            )
+    stepped = value_steps.first_found(Lookup(session, subjects, rest)) if rest else None
+    return " UNION ALL ".join(filter(None, [*parts, stepped]))
 
 
 def _require_tagged(session: BaseSession, table: str, keys: Mapping[int, Key]) -> None:
@@ -127,12 +167,19 @@ def types_of(session: BaseSession, values: Values) -> list[TypeName]:
     if not keys:
         return types
     # Keys share each pattern, since compiling one costs more than running it.
-    texts, stored = (", ".join(f"{part}_{n}" for n in keys) for part in ("value", "type"))
+    texts = ", ".join("NULL" if key.is_list else f"value_{n}" for n, key in keys.items())
+    stored = ", ".join(f"type_{n}" for n in keys)
     defaults = value_steps.declared_defaults(session)
     declared = "".join(
         f" UNION ALL SELECT {n}, {literal(text)}, NULL"
         for n, key in keys.items()
         for text in defaults.get(key.name.lower(), {}).values()
+    )
+    declared += "".join(
+        f" UNION ALL SELECT {n}, unnest({value_types.elements(f'value_{n}')}), type_{n} "
+        f"FROM {values.table}"
+        for n, key in keys.items()
+        if key.is_list
     )
     is_read_once = all(key.type for key in keys.values())
     pairs = (session.view if is_read_once else session.temporary)(
@@ -165,12 +212,14 @@ def types_of(session: BaseSession, values: Values) -> list[TypeName]:
     return types
 
 
-def stored_keys(session: BaseSession, condition: str, parameters: Parameters = None) -> list[str]:
-    """Every name under which these assets, or their parent Blueprints, store a property."""
-    subjects = value_steps.subjects(session, f"FROM ({ASSETS}) WHERE {condition}", parameters)
-    rows = session.rows(
-        f"""SELECT DISTINCT {PROPERTY_KEY} FROM property_rows
-            WHERE role <> 'row' AND package_id IN ({Lookup(session, subjects, {}).packages})
-            ORDER BY 1"""
-    )
-    return [name for (name,) in rows]
+def stored_keys(session: BaseSession, rows: Rows, like: Collection[str] = ()) -> list[str]:
+    """The names under which these, their templates or their parent Blueprints store a property.
+
+    Given some keys, it may leave out those that are not `like` them.
+    """
+    subjects = value_steps.subjects(session, selected(rows))
+    lookup = Lookup(session, subjects, dict(enumerate(map(Key.stored, like))))
+    names = f"""SELECT {PROPERTY_KEY} AS name FROM property_rows
+                WHERE role <> 'row' AND package_id IN ({lookup.packages})"""
+    names = " UNION ALL ".join([names, *lookup.archetypes.stored_keys()])
+    return [name for (name,) in session.rows(f"SELECT DISTINCT name FROM ({names}) ORDER BY 1")]

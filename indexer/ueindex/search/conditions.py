@@ -5,10 +5,12 @@ from collections.abc import Mapping
 from datetime import date, datetime
 from typing import Final
 
-from ueindex.classes.ancestry import bare_path
+from ueindex.classes.ancestry import bare_path, short_name
 from ueindex.errors import QueryError
+from ueindex.query.inner_classes import ACTOR, is_inner
+from ueindex.query.keys import ANY_ELEMENT
 from ueindex.query.session import Session
-from ueindex.query.value_types import converted, longest_side
+from ueindex.query.value_types import converted, each, longest_side
 from ueindex.search.grammar import Not, Term, Text, Tree
 
 SPECIAL_KEYS: Final = ("Name", "Path", "Class", "Type", "IsA", "ChildOf", "Collection", "Tag")
@@ -19,6 +21,27 @@ _MATCHERS: Final = {"contains": "contains", "starts": "starts_with", "ends": "en
 
 def is_special(term: Term) -> bool:
     return term.key is None or term.key.lower() in map(str.lower, SPECIAL_KEYS)
+
+
+def _named_class(session: Session, term: Term) -> str | None:
+    if (term.key or "").lower() not in ("isa", "type", "class"):
+        return None
+    return session.ancestry.spelling(term.value.text)
+
+
+def inner_class(session: Session, term: Term) -> str | None:
+    """The class that a term names, if it stands for objects inside packages."""
+    name = _named_class(session, term)
+    return name if name and is_inner(session, name) else None
+
+
+def _means_assets(session: Session, term: Term) -> bool:
+    """Whether a `Type` is an asset's, or part of one, and so leaves out placed actors."""
+    ancestry, text = session.ancestry, term.value.text.lower()
+    if name := _named_class(session, term):
+        return not (is_inner(session, name) or ancestry.is_a(name, ACTOR))
+    fitting = (key for key in ancestry.asset_classes if text in short_name(key).lower())
+    return any(ancestry.is_a(key, ACTOR) is False for key in fitting)
 
 
 def wants_text(term: Term) -> bool:
@@ -72,12 +95,15 @@ class Condition:
             )
         if key in ("class", "type"):
             by_path = value.text.startswith("/")
-            return self._matches(value, "class_key" if by_path else "class")
+            test = self._matches(value, "class_key" if by_path else "class")
+            if not _means_assets(self._session, term):
+                return test
+            return f"({test} AND record >= 0 AND map ISNULL)"  # StaticMesh is no StaticMeshActor
         if key in ("isa", "childof"):
             self._session.require(function := "is_a" if key == "isa" else "is_child_of")
-            ancestor = self._bind(self._session.ancestry.require(value.text))
+            ancestor = self._bind(name := self._session.ancestry.require(value.text))
             if key == "isa":
-                return f"{function}(class_key, {ancestor})"
+                return f"({function}(class_key, {ancestor}) OR is_actor AND {name == ACTOR})"
             return (
                 f"({self._session.ancestry.is_blueprint_sql} AND {function}(package, {ancestor}))"
             )
@@ -100,8 +126,15 @@ class Condition:
         text = self._columns.get(key := (term.key or "").lower())
         if text is None:
             return "NULL::BOOLEAN"
+        if ANY_ELEMENT in key:
+            tests = each(text, lambda element: self._compared(term, element, number, moment))
+            return f"(true IN {tests} OR if(list_count({tests}) < len({tests}), NULL, false))"
         if number is None and key in self._counted:
             text = f"if({self._counted[key]}, NULL, {text})"
+        return self._compared(term, text, number, moment)
+
+    def _compared(self, term: Term, text: str, number: float | None, moment: date | None) -> str:
+        value, ordered = term.value, term.operator not in ("=", "!=")
         if moment:
             stated = converted("date", text) + ("" if isinstance(moment, datetime) else "::DATE")
             test = f"({stated} {term.operator if ordered else '='} {self._bind(moment)})"

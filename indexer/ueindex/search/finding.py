@@ -1,7 +1,8 @@
 """Runs a search: narrow by name and class, resolve the tested values, filter, and shape."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from difflib import get_close_matches
+from functools import partial
 from typing import TYPE_CHECKING, Final, NamedTuple
 
 from ueindex.classes.ancestry import ROOT
@@ -9,7 +10,18 @@ from ueindex.errors import QueryError
 from ueindex.query import value_types, values
 from ueindex.query.class_views import SOURCE_SUFFIX, unknown_key
 from ueindex.query.cooked_sizes import is_cooked_size
-from ueindex.query.keys import COLLISION_PREFIX, EXTRA_COLUMNS, OWN_COLUMNS, ClassKeys, Key
+from ueindex.query.inner_classes import rows_of
+from ueindex.query.keys import (
+    ASSET_ROWS,
+    COLLISION_PREFIX,
+    EXTRA_COLUMNS,
+    OWN_COLUMNS,
+    ClassKeys,
+    Key,
+    Rows,
+    with_any_element,
+)
+from ueindex.query.objects import EVERY_PACKAGE
 from ueindex.query.session import Session
 from ueindex.search import remarks
 from ueindex.search.conditions import (
@@ -17,11 +29,12 @@ from ueindex.search.conditions import (
     SPECIAL_KEYS,
     Condition,
     Unopened,
+    inner_class,
     is_special,
     wants_text,
 )
-from ueindex.search.grammar import Term, Tree, terms
-from ueindex.sql.quoting import identifier, literal
+from ueindex.search.grammar import Term, Tree, terms, wanted_terms
+from ueindex.sql.quoting import identifier
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -41,6 +54,9 @@ class Shape(NamedTuple):
 
 def find(session: Session, tree: Tree, shape: Shape) -> "pa.Table":
     known = ClassKeys(session, ROOT)
+    inner = {name for term in wanted_terms(tree) if (name := inner_class(session, term))}
+    if inner and not shape.count_by:
+        shape = shape._replace(columns=["map", "label", *shape.columns])
     tested = [term.key for term in terms(tree) if term.key and not is_special(term)]
     sorted_by = [name.removeprefix("-") for name in shape.sort]
     asked = [*shape.columns, *(shape.count_by or sorted_by)]
@@ -52,14 +68,25 @@ def find(session: Session, tree: Tree, shape: Shape) -> "pa.Table":
 
     # With every value unknown, what is not already false is all that can match.
     narrowing = Condition(session, tree, {}, {})
-    candidates = f"{known.members} AND {narrowing.sql} IS NOT false"
-    unneeded = ["is_main", *(n for n in ("class_path", "file", "file_size") if n not in columns)]
+    searched = _searched(session, known, inner)
+    candidates = searched._replace(
+        condition=f"{searched.condition} AND {narrowing.sql} IS NOT false"
+    )
+    unneeded = [
+        "is_main",
+        "object",
+        *(n for n in ("class_path", "file", "file_size") if n not in columns),
+    ]
     found = values.resolve(session, candidates, list(keys.values()), narrowing.parameters, unneeded)
     texts = {name: f"value_{n}" for n, name in enumerate(keys)}
     own_texts = {name: f"coalesce({sql}::VARCHAR, '')" for name, sql in columns.items()}
     counted = {name: f"type_{n} IN {remarks.COUNTED}" for n, name in enumerate(keys)}
     for term in filter(wants_text, terms(tree)):
-        if (name := (term.key or "").lower()) in keys and not is_special(term):
+        if (
+            (name := (term.key or "").lower()) in keys
+            and not is_special(term)
+            and not keys[name].is_list
+        ):
             _refuse_if_counted(session, term, found.table, list(keys).index(name))
     condition = Condition(session, tree, own_texts | texts, counted)
     judged = session.temporary(
@@ -72,7 +99,7 @@ def find(session: Session, tree: Tree, shape: Shape) -> "pa.Table":
             continue
         has_it = f"SELECT 1 FROM {found.table} WHERE source_{n} IS NOT NULL LIMIT 1"
         if not (known.find(key.name) or session.rows(has_it) or known.engine_property(key.name)):
-            _refuse_if_unknown(session, known, key.name, found.table)
+            _refuse_if_unknown(session, known, key.name, searched, found.table)
     slots = [n for n, name in enumerate(keys) if name in map(str.lower, tested)]
     remarks.count_unknowns(session, tree, judged, found, slots)
 
@@ -85,7 +112,8 @@ def find(session: Session, tree: Tree, shape: Shape) -> "pa.Table":
     shown = {name: (name, name) for name in OWN_COLUMNS} | {n: (n, s) for n, s in columns.items()}
     ordering = {name: sql for name, (_, sql) in shown.items()}
     for n, (name, key) in enumerate(keys.items()):
-        sql = f"({value_types.converted(types[n], texts[name])})"
+        typed = partial(value_types.converted, types[n])
+        sql = f"({value_types.each(texts[name], typed) if key.is_list else typed(texts[name])})"
         shown[name] = key.column, sql
         ordering[name] = value_types.longest_side(texts[name]) if types[n] == "size" else sql
         if shape.sources:
@@ -94,6 +122,16 @@ def find(session: Session, tree: Tree, shape: Shape) -> "pa.Table":
     if not len(result):
         remarks.point_out_slips(session, tree)
     return result
+
+
+def _searched(session: Session, known: ClassKeys, inner: Collection[str]) -> Rows:
+    """Assets, and the objects of the `inner` classes that the search names."""
+    if not inner:
+        return known.rows()
+    found = rows_of(session, inner, EVERY_PACKAGE)
+    assets = f"""FROM {ASSET_ROWS} ANTI JOIN {found} USING (package_id, object)
+                 WHERE {known.members}"""
+    return Rows("true", f"(FROM {found} UNION ALL BY NAME {assets})")
 
 
 def _key(known: ClassKeys, name: str) -> Key:
@@ -111,7 +149,7 @@ def _shaped(
         ordering = {name: f"min({ordering[name]})" for name in groups} | {count: "count(*)"}
         last = ["count(*) DESC", *(ordering[name] for name in groups)]
     else:
-        last = ["lower(package)", "package", "class", "record"]
+        last = ["lower(package)", "package", "class", "abs(record)"]
     if unknown := [name for name in shape.sort if name.removeprefix("-").lower() not in ordering]:
         raise QueryError(f"Cannot sort by {unknown[0]}. Sort by one of: {', '.join(ordering)}.")
     order = [
@@ -133,17 +171,19 @@ def _refuse_if_counted(session: Session, term: Term, table: str, n: int) -> None
         key = term.key or ""
         raise QueryError(
             f"{key} is an array, set, map or block of bytes, so its value is only its length, "
-            f"which cannot match '{term.value.text}'. Test the length, as in {key}>0, or an "
-            f'element, or all elements: ueindex sql "FROM properties WHERE path LIKE '
-            f'{literal(key + "[%")} AND value ILIKE {literal(f"%{term.value.text}%")}"'
+            f"which cannot match '{term.value.text}'. Test the length, as in {key}>0, or any "
+            f"element, as in {key}[*]={term.value.text} or {key}[*].Name={term.value.text}."
         )
 
 
-def _refuse_if_unknown(session: Session, known: ClassKeys, name: str, candidates: str) -> None:
+def _refuse_if_unknown(
+    session: Session, known: ClassKeys, name: str, searched: Rows, candidates: str
+) -> None:
     tags = [*SPECIAL_KEYS, *(spelling for key in known.tags.values() for spelling in key.spellings)]
     # A plain typing error is not worth reading the properties of every package.
     is_typo = get_close_matches(name.lower(), [tag.lower() for tag in tags], cutoff=0.85)
     scope = f"package_id IN (SELECT package_id FROM {candidates})" if is_typo else "true"
-    stored = values.stored_keys(session, scope)
-    if name.lower() not in map(str.lower, stored):
+    rows = searched._replace(condition=scope)
+    stored = values.stored_keys(session, rows, [name])
+    if name.lower() not in {form.lower() for s in stored for form in (s, with_any_element(s))}:
         raise QueryError(unknown_key(name, "No asset", [*tags, *stored]))

@@ -143,6 +143,15 @@ def _depth(tree: Tree) -> int:
     return 0 if isinstance(tree, Term) else 1 + max(map(_depth, _parts(tree)))
 
 
+def wanted_terms(tree: Tree, is_negated: bool = False) -> Iterator[Term]:
+    """Those that a match can have because they are true of it."""
+    if not isinstance(tree, Term):
+        for part in _parts(tree):
+            yield from wanted_terms(part, is_negated != isinstance(tree, Not))
+    elif ((tree.operator == "!=") != tree.value.is_negated) == is_negated:
+        yield tree
+
+
 def terms(tree: Tree) -> Iterator[Term]:
     if isinstance(tree, Term):
         yield tree

@@ -10,7 +10,7 @@ from ueindex.query.keys import folded
 from ueindex.query.session import Session
 from ueindex.query.values import Values
 from ueindex.reporter import count_of
-from ueindex.search.conditions import wants_text
+from ueindex.search.conditions import inner_class, wants_text
 from ueindex.search.grammar import Tree, terms
 
 COUNTED: Final = ("length", "entries", "bytes")
@@ -49,7 +49,7 @@ def point_out_slips(session: Session, tree: Tree) -> None:
         key, text = (term.key or "").lower(), term.value.text
         if not key and text.lower() in ("and", "or", "not") and not term.value.is_quoted:
             session.notice(f"'{text}' was looked for in names. The operator is {text.upper()}.")
-        if key in ("type", "class"):
+        if key in ("type", "class") and not inner_class(session, term):
             classes = session.ancestry.asset_classes
             if not any(text.lower() in name.lower() for name in classes):
                 hint = suggestion(text, set(map(short_name, classes)))

@@ -66,3 +66,9 @@ def explanation(error: duckdb.Error) -> str:
 def _named(pattern: str, error: duckdb.Error) -> str | None:
     found = re.search(pattern, str(error))
     return found[1] if found else None
+
+
+def compares_size(error: duckdb.Error) -> bool:
+    """Whether a size was compared with a single value."""
+    text = str(error)
+    return "Cannot compare values" in text and text.count("STRUCT(x BIGINT, y BIGINT") == 1

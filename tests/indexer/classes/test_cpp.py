@@ -81,10 +81,22 @@ def default(body, path, before=": Super(Init)"):
 
 def test_initialisers_and_zeros():
     expected = {
-        "Health": "0.1", "Ammo": "16", "Spare": "0", "bIsBoss": "True", "bIsDead": "False",
-        "Stance": "Idle", "Team": "Blue", "Socket": "hand // r", "Offset.Y": "2.5",
-        "Attack.Range": "200.0", "Attack.Shots": "3", "Items": "0", "Torch": "None",
-        "Volume": None, "bReplicates": "True", SPEED: "600.0",
+        "Health": "0.1",
+        "Ammo": "16",
+        "Spare": "0",
+        "bIsBoss": "True",
+        "bIsDead": "False",
+        "Stance": "Idle",
+        "Team": "Blue",
+        "Socket": "hand // r",
+        "Offset.Y": "2.5",
+        "Attack.Range": "200.0",
+        "Attack.Shots": "3",
+        "Items": "0",
+        "Torch": "None",
+        "Volume": None,
+        "bReplicates": "True",
+        SPEED: "600.0",
     }
     defaults = defaults_of(constructor(""))
 

@@ -134,7 +134,9 @@ def test_real_packages_store_no_default_and_no_tag_contradicts_one(folder):
         }
 
     key = value_steps.PROPERTY_KEY
-    stored = with_defaults(f"SELECT package, {key}, value FROM properties WHERE role <> 'row'")
+    stored = with_defaults(
+        f"SELECT package, {key}, value FROM properties WHERE role NOT IN ('row', 'inner')"
+    )
     tags = with_defaults("SELECT package, key, value FROM tags WHERE true")
 
     assert stored

@@ -6,9 +6,9 @@ from typing import Final
 
 from ueindex.classes.ancestry import ROOT, Lineage, package_of
 from ueindex.errors import ConfigError, QueryError
-from ueindex.query.keys import OWN_COLUMNS
+from ueindex.query.keys import OWN_COLUMNS, Rows
 from ueindex.query.session import Session
-from ueindex.query.values import ASSETS
+from ueindex.query.values import selected
 from ueindex.rules.advice import ANCESTRY, AUTHOR, NO_VALUE
 from ueindex.rules.config.loading import LoadedRule
 from ueindex.rules.engine import letter_case, messages, names
@@ -32,6 +32,8 @@ _PATH: Final = f"{THIS}.{PATH}"
 _GAP: Final = "ueindex_gap"
 _KEY: Final = "if(ends_with(lower(package), '/' || lower(name)), NULL, name)"
 """Only an asset that is not named like its package needs telling apart."""
+_OBJECT_KEY: Final = "if(map NOTNULL AND object <> name OR object = label, label, object)"
+_TITLE: Final = "if(map ISNULL, label, label || ' in ' || map)"
 
 
 class UnknownNameInRule(ConfigError):
@@ -158,16 +160,19 @@ class Condition:
 
     def _doubtful(self) -> str:
         """A SELECT of the assets whose class may or may not be in scope."""
+        rows = self._subjects.doubtful() or selected(
+            Rows("false", self._subjects.view.known.rows(self._subjects.view.packages).table)
+        )
         descends = f"path IN (SELECT {PATH} FROM {self._descent})" if self.ancestor else "true"
         return f"""
             SELECT *, if({self.rule.excused("path")}, 'skipped', '{self._if_unknown}') AS verdict
-            FROM (SELECT *, lower(package) AS path FROM ({ASSETS}) WHERE {self._subjects.doubtful})
+            FROM (SELECT *, lower(package) AS path FROM ({rows}))
             WHERE {self.rule.covers("path")} AND {self._scope.allows("path")} AND {descends}"""
 
     def run(self, record: Callable[[str], int]) -> tuple[int, int]:
         """`record` stores the findings. Returns how many assets were checked, and skipped."""
         verdicts = f"SELECT verdict FROM ({self._judged()})"
-        if self._subjects.doubtful != "false":
+        if self._subjects.doubtful():
             verdicts += f" UNION ALL SELECT verdict FROM ({self._doubtful()})"
         found = dict(self._session.rows(f"SELECT verdict, count(*) FROM ({verdicts}) GROUP BY 1"))
         findings = found.get("failed", 0) + found.get("unknown", 0)
@@ -190,6 +195,9 @@ class Condition:
             details += f"{measure} AS subquery_{n}, "
             recorded[f"subquery {n}"] = messages.shown(f"subquery_{n}", None)
         details += f"{THIS}.package, {THIS}.name, {THIS}.file, {self._missing()} AS lacks, "
+        is_inner = self._subjects.view.known.is_inner
+        details += f"{THIS}.label, {THIS}.map, " + f"{THIS}.object, " * is_inner
+        key, title = (_OBJECT_KEY, _TITLE) if is_inner else (_KEY, "name")
         named = {".".join(chain).lower() for chain in self._shown.values()}
         by_name = {".".join(chain): texts[chain] for chain in tested}
         actual = messages.listed(
@@ -197,20 +205,22 @@ class Condition:
         )
         if (template := self.rule.spec.message) is None:
             wanted = literal(f" fails {' '.join((self.rule.spec.require or '').split())}")
-            message = f"concat(name, {wanted}, ' (' || {actual} || ')')"
+            message = f"concat({title}, {wanted}, ' (' || {actual} || ')')"
             actual = "NULL"
         else:
+            if is_inner:
+                texts |= {chain: title for chain in texts if ".".join(chain).lower() == "name"}
             message = messages.as_sql(template, lambda name: texts[self._shown[name]])
-        unknown = "name || ' cannot be judged without ' || missing"
+        unknown = f"{title} || ' cannot be judged without ' || missing"
         return f"""
-            SELECT verdict AS outcome, package, file, {_KEY} AS key,
+            SELECT verdict AS outcome, package, file, {key} AS key,
                    if(verdict = 'unknown', lacks, NULL) AS missing,
                    if(verdict = 'unknown', {unknown}, {message}) AS message,
                    if(verdict = 'unknown', NULL, {actual}) AS actual,
                    if(verdict = 'unknown', NULL, {messages.tested(recorded)}) AS tested
             FROM ({self._judged(details)}) WHERE verdict IN ('failed', 'unknown')
             UNION ALL BY NAME
-            SELECT verdict AS outcome, package, file, {_KEY} AS key,
+            SELECT verdict AS outcome, package, file, {key} AS key,
                    '{ANCESTRY}' || class AS missing, {unknown} AS message
             FROM ({self._doubtful()}) WHERE verdict = 'unknown'"""
 

@@ -97,7 +97,7 @@ def _choices(session: Session, view: ClassView, key: Key, ancestor: str | None) 
     def enum_in(path: str) -> engine.EngineEnum | None:
         return engine.enum_of(ancestry.lineage(path).natives, key.name)
 
-    found = values.resolve(session, ClassKeys(session, class_name).members, [key]).table
+    found = values.resolve(session, ClassKeys(session, class_name).rows(), [key]).table
     held = session.rows(
         f"""SELECT DISTINCT class_key, value_0 FROM {found}
             WHERE value_0 NOT IN ('', 'None') ORDER BY ALL"""

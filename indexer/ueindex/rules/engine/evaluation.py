@@ -98,11 +98,7 @@ class Evaluation:
                     condition.ask(subjects)
                 except UnknownNameInRule as error:
                     # With no asset of a class, nothing tells what its assets would store.
-                    if (
-                        error.has_near_name
-                        or subjects.doubtful != "false"
-                        or not subjects.is_empty()
-                    ):
+                    if error.has_near_name or subjects.doubtful() or not subjects.is_empty():
                         raise
                     self._not_run[condition.rule] = _NOTHING_TO_CHECK
             subjects.build(self._needed(sharing))

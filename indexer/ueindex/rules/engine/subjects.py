@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 
-from ueindex.classes.ancestry import CLASS_KEY, IS_COMPANION, short_name
+from ueindex.classes.ancestry import CLASS_KEY, IS_COMPANION
 from ueindex.errors import QueryError, suggestion
 from ueindex.query.class_views import SOURCE_SUFFIX, ClassView, is_unread, unknown_key
-from ueindex.query.keys import EXTRA_COLUMNS, OWN_COLUMNS, is_one_of
+from ueindex.query.keys import ANY_ELEMENT, EXTRA_COLUMNS, OWN_COLUMNS, Rows, is_one_of
 from ueindex.query.session import Session
+from ueindex.query.values import selected
 from ueindex.sql.quoting import identifier
 from ueindex.sql.statement import Statement
 from ueindex.sql.tree import Chain
@@ -26,21 +27,23 @@ class UnknownName(QueryError):
 class Subjects:
     def __init__(self, session: Session, name: str, class_name: str, *, subclasses: bool) -> None:
         self._session, self.class_name = session, class_name
-        self.view = ClassView(session, name, class_name)
-        self.table = f"{name}_rows"
-        self.doubtful = "false"
-        """A condition on `asset_rows`: the assets that may be of this class, or may not."""
-        ancestry = session.ancestry
-        if subclasses:
-            classes = is_one_of(CLASS_KEY, ancestry.classes_within(class_name)[1])
-            self.doubtful = classes if classes == "false" else f"{classes} AND NOT {IS_COMPANION}"
-        else:
-            exact = [key for key in ancestry.asset_classes if short_name(key) == class_name]
-            self.view.known.members = is_one_of(CLASS_KEY, exact)
-        self._add([("file",)])
+        self.view = ClassView(session, name, class_name, subclasses=subclasses)
+        self.table, self._has_subclasses = f"{name}_rows", subclasses
+        self._add([("file",), ("label",), ("map",)])
+
+    def doubtful(self) -> str | None:
+        """A SELECT of those that may be of this class, or may not. None if there are none."""
+        known = self.view.known
+        if known.is_inner:
+            rows = selected(known.rows(self.view.packages)._replace(condition="is_doubtful"))
+            return rows if self._session.rows(f"{rows} LIMIT 1") else None
+        classes = self._session.ancestry.classes_within(self.class_name)[1]
+        if not classes or not self._has_subclasses:
+            return None
+        return selected(Rows(f"{is_one_of(CLASS_KEY, classes)} AND NOT {IS_COMPANION}"))
 
     def is_empty(self) -> bool:
-        return not self._session.rows(f"FROM asset_rows WHERE {self.view.known.members} LIMIT 1")
+        return not self._session.rows(f"{selected(self.view.known.rows())} LIMIT 1")
 
     def want(self, chain: Chain) -> None:
         """Add the tag, declared key or stored property that a name must mean."""
@@ -63,7 +66,7 @@ class Subjects:
             self._add([chain[:1] if is_declared else chain])
 
     def has(self, chain: Chain) -> bool:
-        if chain[0].lower() in (*OWN_COLUMNS, *EXTRA_COLUMNS):
+        if chain[0].lower() in (*self.view.always, *EXTRA_COLUMNS):
             if chain[0].lower() in EXTRA_COLUMNS:
                 self._add([chain[:1]])
             return True
@@ -87,7 +90,7 @@ class Subjects:
         view = self.view
         # Any other type is inferred from the values, and must not depend on which are checked.
         if needed and all(key.type and key.is_firm for key in view.columns.values()):
-            view.known.members = f"({view.known.members}) AND package_id IN ({needed})"
+            view.packages = needed
         for name in view.columns:
             view.add_source(name)
         view.build()
@@ -99,7 +102,7 @@ class Subjects:
     def may_be_none(self, chain: Chain) -> str | None:
         """The column that is set where this one is NULL because it is known to be None."""
         name = ".".join(chain).lower()
-        is_nullable = self.view.types.get(name) in ("name", "reference")
+        is_nullable = self.view.types.get(name) in ("name", "reference") and ANY_ELEMENT not in name
         return name + SOURCE_SUFFIX if is_nullable else None
 
     def column_of(self, chain: Chain) -> str | None:
@@ -120,4 +123,4 @@ class Subjects:
         )
 
     def is_key(self, chain: Chain) -> bool:
-        return chain[0].lower() not in (*OWN_COLUMNS, *EXTRA_COLUMNS)
+        return chain[0].lower() not in (*self.view.always, *EXTRA_COLUMNS)

@@ -1,0 +1,82 @@
+"""Which classes are asked about as objects, wherever those live, and the rows of their views."""
+
+from collections.abc import Collection
+from typing import Final
+
+from ueindex.classes.ancestry import ROOT, short_name
+from ueindex.classes.known import known_tags
+from ueindex.query import objects
+from ueindex.query.base import BaseSession
+from ueindex.scan.details import OBJECT_CLASSES
+from ueindex.sql.quoting import is_one_of
+
+ACTOR: Final = "Actor"
+_COMPONENT: Final = "ActorComponent"
+_INNER: Final = (
+    *(ACTOR, _COMPONENT, "AnimNotify", "AnimNotifyState", "BTNode", "GameFeatureAction"),
+    *("InputModifier", "InputTrigger", "MaterialExpression", "NiagaraEmitter", "Visual"),
+)
+_ASSETS: Final = ("DataAsset", "ObjectRedirector", "Field", "BlueprintCore")
+_IS_ACTOR: Final = "coalesce(object = actor, false)"
+_MAY_BE_COMPONENT: Final = """(role = 'component' OR coalesce("outer" = actor, false))"""
+_IS_COMPILED_COPY: Final = """(role = 'inner' AND regexp_matches(object, '^[^:]*_C:')
+    AND NOT starts_with(object, 'Default__') AND contains(object, ':WidgetTree'))"""
+
+
+def is_inner(session: BaseSession, class_name: str) -> bool:
+    """Whether its objects mostly lie inside packages. A texture is an asset, and never that."""
+    if class_name == ROOT or not (session.uses_properties and session.has(OBJECT_CLASSES.table)):
+        return False
+    ancestry = session.ancestry
+    if any(ancestry.is_a(class_name, base) for base in _INNER):
+        return True
+    of_assets = {*_ASSETS, *(name for tag in known_tags() for name in tag.classes)} - {ROOT}
+    return not ancestry.classes_within(class_name)[0] and not any(
+        ancestry.is_a(class_name, name) or ancestry.is_a(name, class_name) for name in of_assets
+    )
+
+
+def rows_of(
+    session: BaseSession, classes: Collection[str], packages: str, *, subclasses: bool = True
+) -> str:
+    """A table like `values.ASSET_ROWS`, of the objects that are or `is_doubtful`ly may be of these.
+
+    Actors count only if they are live, and components if theirs is, or if a Blueprint has them.
+    """
+    found, verdicts = objects.read_classes(session, classes, packages)
+    if not subclasses:
+        verdicts = {path: short_name(path) in classes for path in verdicts}
+    places, ancestry = [], session.ancestry
+    for name in classes:
+        if ancestry.is_a(name, ACTOR):
+            places.append(_IS_ACTOR)
+        elif ancestry.is_a(name, _COMPONENT):
+            places.append(f"({_MAY_BE_COMPONENT} OR actor <> object AND is_certain)")
+        else:
+            places.append(f"NOT {_IS_ACTOR} AND role <> 'defaults' AND NOT {_IS_COMPILED_COPY}")
+    certain = is_one_of("class_path", [path for path in verdicts if verdicts[path]])
+    possible = is_one_of("class_path", [path for path in verdicts if verdicts[path] is None])
+    if ACTOR in classes and subclasses:
+        certain += f" OR {_IS_ACTOR}"
+    members = session.temporary(
+        f"""FROM (SELECT *, {certain} AS is_certain FROM ({found}))
+            WHERE (is_certain OR {possible}) AND ({" OR ".join(places)} OR role = 'asset')"""
+    )
+    return session.temporary(
+        f"""WITH labels AS (
+                SELECT package_id, object AS actor, value AS actor_label
+                FROM {objects.VALUES} JOIN (FROM object_rows WHERE object = actor)
+                USING (package_id, number)
+                WHERE path = 'ActorLabel' AND type <> 'unread' AND value <> ''
+                  AND package_id IN (SELECT package_id FROM {members}))
+            SELECT m.package_id, -number AS record, m.name, m.class, m.class_path,
+                   CASE WHEN m.actor ISNULL THEN m.name ELSE concat_ws('.',
+                       coalesce(actor_label, split_part(m.actor, '.', -1)),
+                       if({_IS_ACTOR}, NULL, m.name)) END AS label,
+                   coalesce(is_main, false) AS is_main, tag_keys, tag_values, object,
+                   m.map AS actor_map, {_IS_ACTOR} AS is_actor, NOT is_certain AS is_doubtful
+            FROM {members} m LEFT JOIN labels USING (package_id, actor)
+            LEFT JOIN (FROM asset_rows WHERE package_id IN (
+                SELECT package_id FROM {members} WHERE role = 'asset')) a
+            ON a.package_id = m.package_id AND a.name = m.object"""
+    )
