@@ -2,10 +2,9 @@
 
 import os
 import struct
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from functools import cache, cached_property
-from typing import Any, Final, NamedTuple
+from typing import Any, BinaryIO, Final, NamedTuple, Self
 
 from construct import ConstructError
 
@@ -69,7 +68,7 @@ _read_outer_and_name = struct.Struct("<3i").unpack_from  # neighbours in both ta
 
 
 @cache
-def _table_layout(
+def table_layout(
     table: str, v: Versions
 ) -> tuple[int, dict[str, int], Callable[[bytes], tuple[int, ...]]]:
     """The size of a row, where its fields start, and its parser."""
@@ -79,7 +78,7 @@ def _table_layout(
 
 
 def _outer_column(table: str, v: Versions, start: int, count: int) -> tuple[int, int, int]:
-    size, at, _ = _table_layout(table, v)
+    size, at, _ = table_layout(table, v)
     return start + at["outer"], count, size
 
 
@@ -142,13 +141,13 @@ class Package:
 
     def column(self, table: str, field: str) -> Sequence[int]:
         """One 32-bit field of every "import" or "export", without decoding the rows."""
-        size, at, _ = _table_layout(table, self.versions)
+        size, at, _ = table_layout(table, self.versions)
         start, count = self._extents[table]
         words = memoryview(self.header)[start : start + size * count].cast("i")
         return words[at[field] // 4 :: size // 4]
 
     def _row(self, table: str, position: int) -> tuple[int, ...]:
-        size, _, unpack = _table_layout(table, self.versions)
+        size, _, unpack = table_layout(table, self.versions)
         at = self._extents[table][0] + size * position
         return unpack(self.header[at : at + size])
 
@@ -238,17 +237,9 @@ class Package:
                     found.append(Thumbnail(entry.class_name, entry.object_path, *picture))
         return found
 
-    @contextmanager
-    def reader(self) -> Iterator["FileReader"]:
-        """Open the file again, to read beyond its header. Refuses one that has changed since."""
-        try:
-            with open(self.path, "rb", buffering=_READ_AHEAD) as file:
-                yield FileReader(self, file)
-                now = os.fstat(file.fileno())
-        except OSError as error:
-            raise AssetError.unreadable(self.path, error) from None
-        if _identity(now) != _identity(self.stat):
-            raise AssetError.changed(self.path)
+    def reader(self) -> "FileReader":
+        """For a `with` block that reads beyond the header."""
+        return FileReader(self.path, self.stat)
 
     def _parse(self, section: str, offset: int, layout: Any, data: bytes) -> Any:
         try:
@@ -262,17 +253,42 @@ def _identity(stat: os.stat_result) -> tuple[int, ...]:
 
 
 class FileReader:
-    """Reads extents of a package, checked against its size before anything is allocated."""
+    """Reads extents of a package, checked against its size before anything is allocated.
 
-    def __init__(self, package: Package, file: Any) -> None:
-        self._path, self._size, self._file = package.path, package.stat.st_size, file
+    The first read of a `with` block opens the file. The block's end refuses one that has changed.
+    """
+
+    def __init__(self, path: str, stat: os.stat_result) -> None:
+        self._path, self._stat = path, stat
+        self._file: BinaryIO | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, raised: type[BaseException] | None, *_: object) -> None:
+        file, self._file = self._file, None
+        if file is not None:
+            with file:
+                if not raised and _identity(self._state(file)) != _identity(self._stat):
+                    raise AssetError.changed(self._path)
+
+    def _state(self, file: BinaryIO) -> os.stat_result:
+        try:
+            return os.fstat(file.fileno())
+        except OSError as error:
+            raise AssetError.unreadable(self._path, error) from None
 
     def __call__(self, offset: int, size: int) -> bytes:
-        if not 0 <= offset <= offset + size <= self._size:
-            problem = f"{size} bytes at {offset} do not fit in a file of {self._size}"
+        if not 0 <= offset <= offset + size <= self._stat.st_size:
+            problem = f"{size} bytes at {offset} do not fit in a file of {self._stat.st_size}"
             raise AssetError(self._path, "", 0, problem)
-        self._file.seek(offset)
-        data: bytes = self._file.read(size)
+        try:
+            if self._file is None:
+                self._file = open(self._path, "rb", buffering=_READ_AHEAD)  # noqa: SIM115
+            self._file.seek(offset)
+            data = self._file.read(size)
+        except OSError as error:
+            raise AssetError.unreadable(self._path, error) from None
         if len(data) != size:
             raise AssetError.changed(self._path)
         return data

@@ -256,7 +256,7 @@ def test_only_packages_with_a_name_are_opened_again(read, monkeypatch, names, ch
     contents = read(level(), blueprint(), data, names=names)
 
     assert contents.chosen == sorted(set(contents.objects["file"].to_pylist())) == chosen
-    assert len(opened) == len(chosen)
+    assert len({package.path for package in opened}) == len(chosen)
 
 
 def test_a_bad_file_fails_alone(tmp_path, monkeypatch):
@@ -279,7 +279,8 @@ def test_a_bad_file_fails_alone(tmp_path, monkeypatch):
     assert {*contents.objects["file"].to_pylist(), *contents.properties["file"].to_pylist()} == {3}
 
 
-def test_rows_leave_python_as_they_are_read(read, tmp_path):
+def test_rows_leave_python_as_they_are_read(tmp_path, monkeypatch):
+    monkeypatch.setattr("ueparse.properties.vector.tree.NODES_AT_ONCE", 15_000)
     builder = PackageBuilder("/Game/A")
     class_ = builder.add_import("/Script/Engine.Actor")
     data = builder.encoder.export({"Points": [Vector(n, n, n) for n in range(100)]})

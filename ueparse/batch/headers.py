@@ -5,14 +5,16 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from ueparse import limits
 from ueparse.batch import references
-from ueparse.batch.kernel import Table
+from ueparse.batch.kernel import Table, distinct
 from ueparse.batch.loading import Loaded, load
 from ueparse.batch.registry import Registry
+from ueparse.batch.strings import Ints
 from ueparse.batch.tables import Tables
 from ueparse.errors import AssetError
 from ueparse.package import Package
@@ -79,29 +81,42 @@ class Batch:
             }
         )
 
+    def _names(self, files: Ints) -> tuple[Table, pa.StringArray]:
+        names = Table.of(self.tables.names.of(files), files)
+        return names, self.tables.kernel.text(names.file, names.at, "name table", limits.NAME_BYTES)
+
     @cached_property
-    def _names(self) -> tuple[Table, pa.StringArray]:
-        tables = self.tables
-        names = Table.of(tables.names, tables.files)
-        return names, tables.kernel.text(names.file, names.at, "name table", limits.NAME_BYTES)
+    def _all_names(self) -> tuple[Table, pa.StringArray]:
+        return self._names(self.tables.files)
 
     def package(self, position: int) -> Package:
         """One file's tables, which outlive the batch. Raises the file's problem, if it has one."""
-        loaded, (table, all_names) = self._loaded, self._names
+        table, names = self._all_names
+        return self._package(
+            position, names.slice(table.first[position], table.counts[position]).to_pylist()
+        )
+
+    def packages(self, positions: Ints) -> dict[int, Package]:
+        """The same for several, by position. Those that have a problem are left out."""
+        table, text = self._names(positions)
+        examples, which = distinct(text)
+        names = np.array(text.take(examples).to_pylist(), object)[which].tolist()
+        places = zip(positions.tolist(), table.first.tolist(), table.counts.tolist(), strict=True)
+        return {
+            position: self._package(position, names[first : first + count])
+            for position, first, count in places
+            if position not in self.problems
+        }
+
+    def _package(self, position: int, names: list[str]) -> Package:
+        loaded = self._loaded
         versions, stat = loaded.versions[position], loaded.stats[position]
         if position in self.problems or versions is None or stat is None:
             raise self.problems[position]
         width = len(loaded.numbers) // len(loaded.paths)
         *fields, base, tables_end = loaded.numbers[position * width : (position + 1) * width]
-        names = all_names.slice(table.first[position], table.counts[position])
-        return Package(
-            loaded.paths[position],
-            stat,
-            versions,
-            Summary._make(fields),
-            bytes(loaded.buffer[base : base + tables_end]),
-            names.to_pylist(),
-        )
+        header = bytes(loaded.buffer[base : base + tables_end])
+        return Package(loaded.paths[position], stat, versions, Summary._make(fields), header, names)
 
 
 def read_batches(paths: Sequence[str]) -> Iterator[Batch]:

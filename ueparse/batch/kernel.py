@@ -171,3 +171,12 @@ class Kernel:
 def mask_of(booleans: pa.BooleanArray) -> Mask:
     mask: Mask = booleans.to_numpy(zero_copy_only=False, writable=True)
     return mask
+
+
+def distinct(values: Any) -> tuple[Ints, Ints]:
+    """Where one of each different value is, and for each value which of those it equals."""
+    encoded = pc.dictionary_encode(values if isinstance(values, pa.Array) else pa.array(values))
+    which = encoded.indices.to_numpy().astype(np.int64)
+    examples = np.empty(len(encoded.dictionary), np.int64)
+    examples[which] = np.arange(len(which))
+    return examples, which

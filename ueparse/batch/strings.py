@@ -32,6 +32,9 @@ class Runs(NamedTuple):
         found: Ints = self.positions[self.start[index] + self.rank[run]]
         return found
 
+    def of(self, runs: Ints) -> "Runs":
+        return self._replace(counts=self.counts[runs], rank=self.rank[runs])
+
     @property
     def end(self) -> Ints:
         return self.at(slice(None), self.counts)

@@ -10,6 +10,7 @@ from ueparse.graphs.nodes import read_node
 from ueparse.package import FileReader, Package
 from ueparse.properties.holders import class_names
 from ueparse.properties.lookup import indexes
+from ueparse.properties.outline import is_graph_class
 from ueparse.properties.values import BAD_OBJECT, reason
 
 
@@ -22,11 +23,6 @@ class ChosenNode(NamedTuple):
     unlinked: list[Pin]
     """The pins that hold their own value."""
     problem: str | None = None
-
-
-def _is_graph(class_name: str) -> bool:
-    """Not a node that links one, nor the model that a Control Rig keeps beside its graphs."""
-    return class_name.endswith("graph") and "node" not in class_name and class_name != "rigvmgraph"
 
 
 class Nodes:
@@ -49,9 +45,9 @@ class Nodes:
 
     def node_of(self, index: int) -> int:
         """The node that an export is or lies in, as pins did before 4.13. 0 if there is none."""
-        if not _is_graph(self.classes[index]):
+        if not is_graph_class(self.classes[index]):
             for outer in self.outers(index):
-                if _is_graph(self.classes[outer]):
+                if is_graph_class(self.classes[outer]):
                     return index if self._graph(outer) else 0
                 index = outer
         return 0
@@ -61,7 +57,7 @@ class Nodes:
         if index not in self._graphs:
             names, self._graphs[index] = list[str](), None
             for each in (index, *self.outers(index)):
-                if _is_graph(self.classes[each]):
+                if is_graph_class(self.classes[each]):
                     names.insert(0, self.context.package.outer_and_name(each)[1])
                 elif self.classes[each].endswith("blueprint"):
                     path, class_name = "/".join(names), self.classes[index]

@@ -1,5 +1,6 @@
 """Which objects are live placed actors, however their map stores them."""
 
+from collections.abc import Iterable
 from typing import Final
 
 from ueparse.properties.native_data import live_actors
@@ -14,26 +15,21 @@ _NOT_ACTORS: Final = frozenset(
     )
 )
 """What else a level is the outer of, with the builders of brushes."""
+LEVEL: Final = "/Script/Engine.Level"
 
 
-def placed_actors(outline: Outline, r: Reader) -> dict[int, tuple[int, str]]:
-    """For each live actor and each object in one: that actor, and the package of its map."""
-    found: dict[int, tuple[int, str]] = {}
+def placed_actors(outline: Outline, r: Reader, levels: Iterable[int]) -> dict[int, str]:
+    """Each live actor, with the package of its map. `levels` are the exports of that class."""
+    found: dict[int, str] = {}
     if "__externalobjects__" not in outline.own_package.lower():
         for index in outline.roots:
             level = outline.outers[index]
-            path = outline.path(level)
+            path = level and outline.path(level)
             if path and r.package.class_name(level) == "Level" and _may_be_actor(outline, index):
-                found[index] = index, path.partition(".")[0]
-    levels = {
-        index for index, (_, path) in outline.classes.items() if path == "/Script/Engine.Level"
-    }
-    for level in outline.children if levels else ():
-        if level in outline.inner_paths and outline.class_indexes[level] in levels:
-            found |= {index: (index, outline.own_package) for index in _actors(outline, r, level)}
-    for index in outline.inner_paths if found else ():
-        if (outer := outline.outers[index]) in found:
-            found[index] = found[outer]
+                found[index] = path.partition(".")[0]
+    for level in levels:
+        if level in outline.children:
+            found |= dict.fromkeys(_actors(outline, r, level), outline.own_package)
     return found
 
 

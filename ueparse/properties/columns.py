@@ -1,36 +1,25 @@
 """The objects and properties of many files, as Arrow tables."""
 
 import os
-from collections.abc import Collection, Sequence
-from typing import Any, Final, NamedTuple
+from collections.abc import Callable, Collection, Sequence
+from typing import Final, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from ueparse.batch import Batch, read_batches
+from ueparse.batch.kernel import Mask
+from ueparse.batch.strings import Ints
 from ueparse.errors import AssetError
-from ueparse.properties.lookup import ObjectPaths
-from ueparse.properties.objects import Objects, StoredObject
+from ueparse.properties.objects import SCHEMA, Objects
 from ueparse.properties.outline import Outline
-from ueparse.properties.rows import Rows
 from ueparse.properties.selection import select
-from ueparse.properties.text import TextIdentity
+from ueparse.properties.trees import MEMBER_SUFFIX
+from ueparse.properties.vector.group import Group
+from ueparse.properties.vector.properties import PROPERTIES, TEXTS, read_properties
 
-_ROWS_AT_ONCE: Final = 20_000
-"""As Python strings, which take ten times the room."""
-_OBJECT_TYPES: Final = {
-    **dict.fromkeys(("file", "number"), pa.int32()),
-    **dict.fromkeys(("is_graph_node", "is_read"), pa.bool_()),
-}
-_OBJECTS: Final = pa.schema(
-    (name.removesuffix("_name"), _OBJECT_TYPES.get(name, pa.string()))
-    for name in ("file", *StoredObject._fields)
-)
-_OWNERS: Final = pa.schema(list(_OBJECTS)[:2])
-_TEXTS: Final = pa.schema(
-    (name, pa.bool_() if name == "is_localised" else pa.string()) for name in TextIdentity._fields
-)
+_HEADER_BYTES_AT_ONCE: Final = 16 << 20
 
 
 class Contents(NamedTuple):
@@ -64,6 +53,7 @@ def read_objects(
     *,
     classes: Collection[str] | None = None,
     names: Collection[str] | None = None,
+    only: Collection[str] | None = None,
     with_graph_nodes: bool = False,
     with_properties: bool = True,
     with_inner: bool = True,
@@ -79,86 +69,65 @@ def read_objects(
     `names` chooses the files whose name table has one of them, as it must to store a property of
     that name: give the first step of a path. `PersistentLevel` chooses those that may hold actors.
 
-    Both ignore case, and a file that is not chosen costs no more than its header. Blueprint graph
+    `only` keeps the rows of the top-level properties of these names, and those of unread objects.
+
+    All ignore case, and a file that is not chosen costs no more than its header. Blueprint graph
     nodes are read only `with_graph_nodes`, or if `classes` names them. Without `with_properties`,
     the objects are only listed. Without `with_inner`, those of every other role are read.
     """
     classes, names = _lowered(classes), _lowered(names)
-    wanted = classes if with_properties else ()
-    found, chosen, problems = _Tables(), list[int](), dict[int, AssetError]()
+    wanted = classes if with_properties and with_inner else ()
+    is_wanted = None if only is None else _is_one_of(only)
+    objects, properties, texts = ([schema.empty_table()] for schema in (SCHEMA, PROPERTIES, TEXTS))
+    chosen, problems = list[int](), dict[int, AssetError]()
     stats: list[os.stat_result | None] = []
     for batch in [files] if isinstance(files, Batch) else read_batches(files):
         first = len(stats)
         stats += batch.stats
-        for position in np.flatnonzero(select(batch.tables, classes, names)).tolist():
-            file = first + position
-            try:
-                outline = Outline(batch.package(position), packages[file])
-                with outline.package.reader() as read:
-                    objects = Objects(
-                        outline,
-                        read,
-                        wanted,
-                        with_graph_nodes=with_graph_nodes,
-                        with_inner=with_inner,
-                    )
-                    found.add(file, objects, outline.paths)
-                chosen.append(file)
-            except AssetError as error:
-                problems[file] = error.with_traceback(None)
+        for positions in _groups(batch, select(batch.tables, classes, names)):
+            found = batch.packages(positions)
+            if not found:
+                continue
+            numbers = np.array(list(found), np.int64) + first
+            group = Group([Outline(each, packages[first + at]) for at, each in found.items()])
+            listed = Objects(
+                group, wanted, with_graph_nodes=with_graph_nodes, with_inner=with_inner
+            )
+            objects.append(listed.table(numbers))
+            for rows, of_texts in read_properties(listed, numbers, is_wanted):
+                properties.append(rows)
+                texts.append(of_texts)
+            chosen += numbers.tolist()
+            problems |= {int(numbers[file]): error for file, error in group.problems.items()}
         problems |= {first + position: error for position, error in batch.problems.items()}
-    return Contents(*found.without(problems), chosen, problems, stats)
+    return Contents(
+        _without(problems, objects),
+        _without(problems, properties),
+        _without(problems, texts),
+        [file for file in chosen if file not in problems],
+        problems,
+        stats,
+    )
 
 
 def _lowered(names: Collection[str] | None) -> set[str] | None:
     return None if names is None else {name.lower() for name in names}
 
 
-class _Tables:
-    def __init__(self) -> None:
-        self._chunks: list[tuple[pa.Table, pa.Table, pa.Table]] = []
-        self._start_chunk()
-
-    def _start_chunk(self) -> None:
-        self._rows = Rows()
-        self._objects: list[list[Any]] = [[] for _ in _OBJECTS.names]
-        self._owners: list[tuple[int, int]] = []
-        self._bounds = [0]
-        """Where the rows of each owner start and end."""
-
-    def add(self, file: int, objects: Objects, paths: ObjectPaths) -> None:
-        self._objects[0] += [file] * len(objects)
-        for whole, column in zip(self._objects[1:], objects.columns(), strict=True):
-            whole += column
-        for number, content in objects.contents():
-            if len(self._rows.paths) + len(self._objects[0]) > _ROWS_AT_ONCE:
-                self._end_chunk()
-            self._rows.add(content, paths)
-            self._owners.append((file, number))
-            self._bounds.append(len(self._rows.paths))
-
-    def _end_chunk(self) -> None:
-        objects, bounds = pa.table(self._objects, schema=_OBJECTS), np.array(self._bounds, np.int64)
-        owner_of_row = np.arange(len(self._owners)).repeat(bounds[1:] - bounds[:-1])
-        properties = _table(self._owners, _OWNERS).take(owner_of_row)
-        for name, column in zip(("path", "type", "value"), self._rows.columns(), strict=True):
-            properties = properties.append_column(name, pa.array(column, pa.string()))
-        texts = properties.take(pa.array([row for row, _ in self._rows.texts], pa.int64()))
-        texts = texts.drop_columns("type").rename_columns({"value": "text"})
-        identities = _table([identity for _, identity in self._rows.texts], _TEXTS)
-        for name in _TEXTS.names:
-            texts = texts.append_column(name, identities[name])
-        self._chunks.append((objects, properties, texts))
-        self._start_chunk()
-
-    def without(self, files: Collection[int]) -> tuple[pa.Table, pa.Table, pa.Table]:
-        self._end_chunk()
-        tables = [pa.concat_tables(chunks) for chunks in zip(*self._chunks, strict=True)]
-        if files:
-            bad = pa.array(list(files), pa.int32())
-            tables = [table.filter(pc.invert(pc.is_in(table["file"], bad))) for table in tables]
-        return tables[0], tables[1], tables[2]
+def _is_one_of(names: Collection[str]) -> Callable[[str], bool]:
+    wanted = {name.lower() for name in names}
+    return lambda key: MEMBER_SUFFIX.sub("", key.partition("[")[0]).lower() in wanted
 
 
-def _table(rows: Sequence[Sequence[object]], schema: pa.Schema) -> pa.Table:
-    return pa.table(list(zip(*rows, strict=True)), schema=schema) if rows else schema.empty_table()
+def _groups(batch: Batch, chosen: Mask) -> list[Ints]:
+    positions = np.flatnonzero(chosen)
+    sizes = (batch.tables.end - batch.tables.base)[positions]
+    starts = np.flatnonzero(np.diff(np.cumsum(sizes) // _HEADER_BYTES_AT_ONCE)) + 1
+    return np.split(positions, starts) if len(positions) else []
+
+
+def _without(files: Collection[int], parts: list[pa.Table]) -> pa.Table:
+    table = pa.concat_tables(parts[1:] or parts)
+    if not files:
+        return table
+    return table.filter(pc.invert(pc.is_in(table["file"], pa.array(list(files), pa.int32()))))

@@ -78,9 +78,9 @@ def decoder(large_world: bool, *nodes: str | int) -> Decode:
     if not type_.name.lower().endswith("property"):
         raise Undecodable("It is not a list of tagged properties")
     if type_.kind == "byte":
-        return _byte_or_enum
+        return byte_or_enum
     if type_.kind == "array" and [inner.kind for inner in type_.parameters] == ["byte"]:
-        return _bytes_or_enums
+        return bytes_or_enums
     if type_.kind == "array" and len(type_.parameters) == 1:
         candidates = list(map(whole_array, _element_layouts(type_.parameters[0], large_world)))
     else:
@@ -127,11 +127,11 @@ def _element_layouts(type_: _Type, large_world: bool) -> list[Decode]:
     return structs.layouts_of(struct.name, large_world)
 
 
-def _byte_or_enum(r: Reader, at: int, end: int) -> tuple[Any, int]:
+def byte_or_enum(r: Reader, at: int, end: int) -> tuple[Any, int]:
     return s.uint8(r, at, end) if end - at == 1 else s.enum(r, at, end)
 
 
-def _bytes_or_enums(r: Reader, at: int, end: int) -> tuple[Any, int]:
+def bytes_or_enums(r: Reader, at: int, end: int) -> tuple[Any, int]:
     if s.uint32(r.data, at)[0] == end - at - 4:
         return s.byte_array(r, at, end) if end - at > 4 else ([], end)
     return s.read_items(r, at, end, s.enum)

@@ -30,39 +30,41 @@ class MainObject(NamedTuple):
 
 def main_objects(outline: Outline, rows_reader: Reader, *, all_parts: bool) -> Iterator[MainObject]:
     """Without `all_parts`, the only parts are the rows of DataTables."""
-    owners, defaults = dict[str, int](), []
+    package, owners, defaults = outline.package, dict[str, int](), []
+    all_flags = package.column("export", "flags")
     for index in outline.roots:
-        name, flags = outline.names[index], outline.flags[index]
-        class_name = outline.class_of(index)[0].lower()
+        flags = all_flags[index - 1]
         if flags & RF_CLASS_DEFAULT_OBJECT:
             defaults.append(index)
         elif outline.outers[index]:
-            yield MainObject(name, "asset", index, index)
+            yield MainObject(package.outer_and_name(index)[1], "asset", index, index)
             yield from _children(outline, index, index)
         elif flags & RF_PUBLIC:
+            export = package.export(index)
+            name, class_name = export.name, package.class_of(export).lower()
             if class_name == "metadata" or class_name.endswith("generatedclass"):
                 continue
             yield MainObject(name, "asset", index, index)
             parts = table_rows.BY_CLASS.get(class_name) if all_parts else None
-            if parts or class_name == "datatable" or "RowStruct" in outline.package.names:
+            if parts or class_name == "datatable" or "RowStruct" in package.names:
                 read = parts or table_rows.data_table_rows
-                for key, role, content in read(rows_reader, outline.package.export(index)):
+                for key, role, content in read(rows_reader, export):
                     yield MainObject(key, role, 0, index, content)
             if class_name != "world":
                 owners[f"default__{name.lower()}_c"] = index
     for index in defaults:
-        name, generated_class = outline.names[index], outline.class_indexes[index]
+        name, generated_class, *_ = package.export(index)
         if asset := owners.get(name.lower()):
             yield MainObject(name, "defaults", index, asset)
             yield from _children(outline, index, asset)
             if generated_class in outline.children:
-                r = Reader(outline.package, rows_reader.read, folds=True)
+                r = Reader(package, rows_reader.read, folds=True)
                 yield from _templates(r, generated_class, asset)
 
 
 def _children(outline: Outline, outer: int, asset: int) -> Iterator[MainObject]:
     for index in outline.children.get(outer, ()):
-        yield MainObject(outline.names[index], "component", index, asset)
+        yield MainObject(outline.package.outer_and_name(index)[1], "component", index, asset)
 
 
 def _templates(r: Reader, generated_class: int, asset: int) -> Iterator[MainObject]:

@@ -22,6 +22,7 @@ _MATRICES: Final = {
     False: re.compile(rb"[\x40\x50]\0\0\0"),  # old files add 16 bytes of light map offsets
 }
 """The size of one instance, with large world coordinates and without."""
+_HAS_SWITCHES: Final = "bHasStaticPermutationResource"
 _parameter: Final = record(Name=s.name)
 _OVERRIDE: Final = {"bOverride": s.bool32, "ExpressionGUID": s.guid}
 _static_parameters: Final = record(
@@ -50,10 +51,7 @@ def _streaming_levels(r: Reader, at: int, end: int, _: Members) -> Any:
 
 
 def _static_switches(r: Reader, at: int, end: int, tags: Members) -> Any:
-    if (
-        r.has[Custom.STATIC_PARAMETERS_IN_TAGS]
-        or tags.get("bHasStaticPermutationResource") != s.TRUE
-    ):
+    if r.has[Custom.STATIC_PARAMETERS_IN_TAGS] or tags.get(_HAS_SWITCHES) != s.TRUE:
         return None
     return _static_parameters(r, at, end)[0]
 
@@ -101,6 +99,10 @@ _BY_CLASS: Final[dict[str, tuple[str, Native]]] = {
     "userdefinedenum": ("Names", _enumerators),
     "stringtable": ("Namespace", _namespace),
 }
+CONSULTED_TAGS: Final = frozenset(
+    (_HAS_SWITCHES, INSTANCES, *(name for name, _ in _BY_CLASS.values()))
+)
+"""All that `add_native_data` looks for among an export's tags."""
 
 
 def classes_with(name: str) -> list[str]:
@@ -109,7 +111,7 @@ def classes_with(name: str) -> list[str]:
 
 
 @lru_cache(maxsize=4096)
-def _native_of(class_path: str) -> tuple[str, Native] | None:
+def native_of(class_path: str) -> tuple[str, Native] | None:
     module, _, name = class_path.lower().rpartition(".")
     if name in _BY_CLASS:
         return _BY_CLASS[name] if module.startswith("/script/") else None
@@ -122,7 +124,7 @@ def _native_of(class_path: str) -> tuple[str, Native] | None:
 
 def add_native_data(r: Reader, export: Export, class_path: str, tags: Members) -> None:
     """Add to the `tags` of the export that was just read."""
-    if native := _native_of(class_path):
+    if native := native_of(class_path):
         name, read = native
         try:
             at, end = r.rest(export)

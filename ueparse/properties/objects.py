@@ -1,17 +1,26 @@
-"""Every object of a package, with what it stores."""
+"""Every object of some packages: what it is called, what it is, and what it lies in."""
 
-from collections.abc import Container, Iterator, Sequence
-from itertools import count
-from typing import Any, NamedTuple
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from typing import Any, Final, NamedTuple
 
-from ueparse.package import FileReader
-from ueparse.properties.actors import placed_actors
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ueparse.batch.kernel import Mask, distinct, mask_of
+from ueparse.batch.strings import Ints
+from ueparse.errors import AssetError
+from ueparse.properties.actors import LEVEL, placed_actors
 from ueparse.properties.lookup import UniqueNames
 from ueparse.properties.main_objects import MainObject, main_objects
 from ueparse.properties.native_data import add_native_data
 from ueparse.properties.outline import Outline
 from ueparse.properties.reader import Reader
 from ueparse.properties.values import BAD_OBJECT, reason
+from ueparse.properties.vector.exports import Exports
+from ueparse.properties.vector.group import Group
+from ueparse.properties.vector.strings import NULL, ordinals, repeated
 
 
 class StoredObject(NamedTuple):
@@ -47,109 +56,175 @@ class StoredObject(NamedTuple):
     """Whether its properties were asked for. If so, having none means that it stores none."""
 
 
+_TYPES: Final = {
+    **dict.fromkeys(("file", "number"), pa.int32()),
+    **dict.fromkeys(("is_graph_node", "is_read"), pa.bool_()),
+}
+SCHEMA: Final = pa.schema(
+    (name.removesuffix("_name"), _TYPES.get(name, pa.string()))
+    for name in ("file", *StoredObject._fields)
+)
+
+
 def read_main_objects(
     outline: Outline, r: Reader, rows_reader: Reader
 ) -> Iterator[tuple[str, MainObject, Any]]:
     """Assets, their defaults, components and DataTable rows, each with its name and its tags."""
+    outline.check()
     names = UniqueNames()
     for main in main_objects(outline, rows_reader, all_parts=False):
-        content = _content(r, outline, main.export, with_native=False) if main.export else None
-        yield names.claim(main.name), main, main.content if content is None else content
+        content = _content(r, main.export) if main.export else main.content
+        yield names.claim(main.name), main, content
 
 
 class Objects:
-    """All of a package's. `classes`, in lower case, are those whose properties are wanted."""
+    """Arrays have a row for each export and part. `classes`, in lower case, are those to read."""
 
     def __init__(
         self,
-        outline: Outline,
-        read: FileReader,
-        classes: Container[str] | None = None,
+        group: Group,
+        classes: Collection[str] | None,
         *,
         with_graph_nodes: bool = False,
-        with_samples: bool = False,
         with_inner: bool = True,
     ) -> None:
-        self._outline = outline
-        self._reader = Reader(outline.package, read, with_samples=with_samples)
-        self._mains: dict[int, MainObject] = {}
-        """By number, exports and parts alike."""
-        self._keys = self._name_objects(read)
-        """By number: each one's unique name."""
-        self._actors, self._nodes = placed_actors(outline, self._reader), outline.graph_nodes()
-        if not with_inner:
-            wanted = set(self._mains)
-        elif classes is None:
-            wanted = set(outline.exports) - (set() if with_graph_nodes else self._nodes)
-        else:
-            chosen = {n for n, (name, _) in outline.classes.items() if name.lower() in classes}
-            wanted = {index for index in outline.exports if outline.class_indexes[index] in chosen}
-            wanted |= {self._actors[index][0] for index in wanted if index in self._actors}
-        wanted |= {number for number, main in self._mains.items() if main.asset in wanted}
-        self._wanted = wanted | (outline.exports - outline.inner_paths.keys())
+        self.group, self.exports = group, Exports(group)
+        self._mains: dict[tuple[int, int], MainObject] = {}
+        """By file and number, in the order in which they claim their names."""
+        self._actors: dict[tuple[int, int], str] = {}
+        counts = group.export_count + self._follow_files()
+        self.file, place = ordinals(counts)
+        self.number, self._first = place + 1, np.cumsum(counts) - counts
+        self.export: Ints = np.full(len(place), NULL)
+        """Its row in `exports`."""
+        self._export_rows = np.flatnonzero(place < group.export_count[self.file])
+        self.export[self._export_rows] = np.arange(len(self._export_rows))
+        self._main_rows = self._rows(self._mains)
+        self._assets = self._rows([(file, main.asset) for (file, _), main in self._mains.items()])
+        self._actor, self._map = self._place_in_actors()
+        self._is_node = self._of_exports(self.exports.graph_nodes(), False)
+        self.is_read = self._choose(classes, with_graph_nodes)
+        self.is_read[self._main_rows] |= not with_inner
 
-    def _name_objects(self, read: FileReader) -> dict[int, str]:
-        outline, mains, keys = self._outline, self._mains, dict[int, str]()
-        claim = UniqueNames().claim  # a row may share its table's name, a component its Blueprint's
-        part_numbers = count(outline.exports.stop)
-        # A table's rows are somebody's work, however long their arrays are.
-        rows_reader = Reader(outline.package, read, with_samples=True)
-        for main in main_objects(outline, rows_reader, all_parts=True):
-            number = main.export or next(part_numbers)
-            if number not in mains:
-                mains[number], keys[number] = main, claim(main.name)
-        for index in outline.exports:
-            if index not in keys:
-                keys[index] = claim(outline.inner_paths.get(index) or outline.names[index])
+    def _follow_files(self) -> Ints:
+        """Find what only a file's data tells. Returns how many parts each one has."""
+        group, exports, levels = self.group, self.exports, defaultdict[int, list[int]](list)
+        is_level = exports.of_class(lambda _, path: path == LEVEL) & exports.is_placed
+        for row in np.flatnonzero(is_level).tolist():
+            levels[int(exports.file[row])].append(int(exports.index[row]))
+        parts, doubtful = [0] * len(group.outlines), exports.doubtful_files()
+        for file, outline in enumerate(group.outlines):
+            # A table's rows are somebody's work, however long their arrays are.
+            r = Reader(outline.package, outline.package.reader(), with_samples=True)
+            try:
+                if file in doubtful:
+                    outline.check()
+                with r.read:
+                    for main in main_objects(outline, r, all_parts=True):
+                        parts[file] += not main.export
+                        number = main.export or len(outline.outers) - 1 + parts[file]
+                        self._mains.setdefault((file, number), main)
+                    for index, map_ in placed_actors(outline, r, levels.get(file, ())).items():
+                        self._actors[file, index] = map_
+            except AssetError as error:
+                group.fail(file, error)
+        return np.array(parts)
+
+    def _rows(self, files_and_numbers: Collection[tuple[int, int]]) -> Ints:
+        file, number = np.array(list(files_and_numbers), np.int64).reshape(-1, 2).T
+        rows: Ints = self._first[file] + number - 1
+        return rows
+
+    def _of_exports(self, values: Any, for_parts: object = NULL) -> Any:
+        found = np.full(len(self.file), for_parts, values.dtype)
+        found[self._export_rows] = values
+        return found
+
+    def _place_in_actors(self) -> tuple[Ints, Ints]:
+        actor, map_ = np.full((2, len(self.file)), NULL)
+        rows = self._rows(self._actors)
+        actor[rows], map_[rows] = rows, self.group.strings.add(list(self._actors.values()))
+        for level in self.exports.levels[1:] if len(rows) else ():
+            inner, outer = self._export_rows[level], self._export_rows[self.exports.outer[level]]
+            inner, outer = inner[actor[outer] != NULL], outer[actor[outer] != NULL]
+            actor[inner], map_[inner] = actor[outer], map_[outer]
+        return actor, map_
+
+    def _choose(self, classes: Collection[str] | None, with_graph_nodes: bool) -> Mask:
+        if classes is None:
+            chosen: Mask = (self.export != NULL) & (with_graph_nodes | ~self._is_node)
+        else:
+            of_class = self.exports.of_class(lambda name, _: name.lower() in classes)
+            chosen = self._of_exports(of_class, False)
+            chosen[self._actor[chosen & (self._actor != NULL)]] = True
+        chosen[self._main_rows[chosen[self._assets]]] = True
+        chosen |= self._of_exports(~self.exports.is_placed, False)
+        return chosen
+
+    def _unique_names(self, main_names: Ints) -> Ints:
+        """A row may share its table's name, and a component its Blueprint's."""
+        exports, strings = self.exports, self.group.strings
+        keys: Ints = self._of_exports(
+            np.where(exports.is_placed, exports.inner_paths(), exports.name)
+        )
+        keys[self._main_rows] = main_names
+        texts = strings[keys].fill_null("")
+        may_clash = repeated(distinct(pc.ascii_lower(texts))[1] * len(self._first) + self.file)
+        may_clash |= ~mask_of(pc.string_is_ascii(texts))
+        if may_clash.any():
+            order = np.arange(len(keys))
+            order[self._main_rows] = np.arange(len(self._main_rows)) - len(self._main_rows)
+            rows = np.flatnonzero(np.isin(self.file, self.file[may_clash]))
+            rows, names = rows[np.argsort(order[rows])], defaultdict[int, UniqueNames](UniqueNames)
+            claims = zip(self.file[rows].tolist(), texts.take(rows).to_pylist(), strict=True)
+            keys[rows] = strings.add([names[file].claim(text) for file, text in claims])
         return keys
 
-    def __len__(self) -> int:
-        return len(self._keys)
+    def table(self, files: Ints) -> pa.Table:
+        """In `SCHEMA`. `files` has the number by which to call each file."""
+        exports, strings, mains = self.exports, self.group.strings, self._mains.values()
+        name, role = (
+            self._of_exports(exports.name),
+            np.full(len(self.file), strings.constant("inner")),
+        )
+        name[self._main_rows] = strings.add([main.name for main in mains])
+        role[self._main_rows] = strings.add([main.role for main in mains])
+        keys = np.append(self._unique_names(name[self._main_rows]), NULL)
+        has_outer = exports.is_placed & (exports.outer != NULL)
+        outer = self._of_exports(
+            np.where(has_outer, self._export_rows[exports.outer * has_outer], NULL)
+        )
+        is_part = self.export[self._main_rows] == NULL
+        outer[self._main_rows[is_part]] = self._assets[is_part]
+        parent_classes = exports.parent_classes()
+        texts = (
+            *(keys[:-1], role, name),
+            *map(self._of_exports, (exports.class_name, exports.class_path)),
+            keys[outer],
+            *map(self._of_exports, (exports.paths(), exports.archetypes(parent_classes))),
+            *(self._of_exports(parent_classes), keys[self._actor], self._map),
+        )
+        columns = [files[self.file], self.number, *(strings[ids] for ids in texts)]
+        return pa.table([*columns, self._is_node, self.is_read], SCHEMA.names).cast(SCHEMA)
 
-    def columns(self) -> list[Sequence[Any]]:
-        """One for each field of `StoredObject`."""
-        outline, keys, mains, actors = self._outline, self._keys, self._mains, self._actors
-        numbers, exports = range(1, len(keys) + 1), outline.exports
-        parts = [mains[number] for number in numbers[len(exports) :]]
-        blanks = [None] * len(parts)
-        classes = [outline.classes[index] for index in outline.class_indexes[1:]]
-        outers = [outline.outers[n] if n in outline.inner_paths else 0 for n in exports]
-        parent_classes = outline.parent_classes()
-        return [
-            numbers,
-            [keys[n] for n in numbers],
-            [mains[n].role if n in mains else "inner" for n in numbers],
-            [mains[n].name if n in mains else outline.names[n] for n in numbers],
-            [name for name, _ in classes] + blanks,
-            [path for _, path in classes] + blanks,
-            [*map(keys.get, outers), *(keys[part.asset] for part in parts)],
-            outline.export_paths() + blanks,
-            list(map(outline.archetypes(parent_classes).get, numbers)),
-            list(map(parent_classes.get, numbers)),
-            [keys[actors[n][0]] if n in actors else None for n in numbers],
-            [actors[n][1] if n in actors else None for n in numbers],
-            [n in self._nodes for n in numbers],
-            [n in self._wanted for n in numbers],
-        ]
-
-    def contents(self) -> Iterator[tuple[int, Any]]:
-        """The number of each wanted object, and its members or an unread leaf."""
-        outline = self._outline
-        for number in sorted(self._wanted):
-            if number in outline.inner_paths:
-                yield number, _content(self._reader, outline, number, with_native=True)
-            elif number in outline.exports:
-                yield number, ("unread", outline.paths[number][1])  # what is wrong with its outers
-            else:
-                yield number, self._mains[number].content
+    def content(self, row: int) -> Any:
+        """An object's members, or an unread leaf, read value by value."""
+        file, number, export = int(self.file[row]), int(self.number[row]), self.export[row]
+        if export == NULL:
+            return self._mains[file, number].content
+        outline = self.group.outlines[file]
+        if not self.exports.is_placed[export]:
+            return "unread", outline.paths[number][1]  # what is wrong with its outers
+        return _content(self.group.reader(file), number, outline.class_of(number)[1])
 
 
-def _content(r: Reader, outline: Outline, index: int, *, with_native: bool) -> Any:
-    export = outline.package.export(index)
+def _content(r: Reader, index: int, class_path: str = "") -> Any:
+    """With `class_path`, also what that class saves after its tags."""
+    export = r.package.export(index)
     try:
         found = r.properties(export)
     except BAD_OBJECT as error:
         return "unread", reason(error)
-    if with_native:
-        add_native_data(r, export, outline.class_of(index)[1], found)
+    if class_path:
+        add_native_data(r, export, class_path, found)
     return found

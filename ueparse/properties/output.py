@@ -3,12 +3,15 @@
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
+
 from ueparse.package import Package
 from ueparse.properties.objects import Objects, StoredObject, read_main_objects
 from ueparse.properties.outline import Outline
 from ueparse.properties.reader import Reader
 from ueparse.properties.rows import Rows
 from ueparse.properties.trees import tree
+from ueparse.properties.vector.group import Group
 
 Row = tuple[str, str, str, str, str | None]
 
@@ -48,9 +51,14 @@ def object_trees(
 
     A long array of numbers is `{"$length": count, "$bytes": description}`, unless `with_samples`.
     """
-    outline = Outline(package, own_package)
-    with package.reader() as read:
-        objects = Objects(outline, read, with_samples=with_samples)
-        contents = objects.contents()
-        for stored in map(StoredObject, *objects.columns()):
-            yield stored, tree(next(contents)[1], outline.paths) if stored.is_read else {}
+    group = Group([Outline(package, own_package)], with_samples=with_samples)
+    objects = Objects(group, None)
+    if group.problems:
+        raise group.problems[0]
+    _, *columns = objects.table(np.zeros(1, np.int64)).to_pydict().values()
+    with group.reader(0).read:
+        for row, stored in enumerate(map(StoredObject, *columns)):
+            yield (
+                stored,
+                tree(objects.content(row), group.outlines[0].paths) if stored.is_read else {},
+            )

@@ -3,7 +3,7 @@
 import re
 import struct
 from collections.abc import Callable, Container
-from typing import Final
+from typing import Any, Final
 
 from ueparse import limits
 from ueparse.package import RF_CLASS_DEFAULT_OBJECT, Export, FileReader, Package
@@ -25,6 +25,8 @@ from ueparse.versions import UE4, UE5, Gate
 _WINDOW_BYTES: Final = 16 << 10
 _TAG_BYTES: Final = 12 * limits.PROPERTY_TYPE_NODES + 128
 """More than the longest tag."""
+STARTS_WITH_JSON: Final = "importdata"
+"""How the names of such classes end."""
 _OVERRIDABLE: Final = 0x02
 _UNTAGGED: Final = re.compile(r"rigvm(link|memorystorage.*)?|righierarchy|interchange.*node")
 """Classes that may not start with tags. Only the export tables of newer files say so."""
@@ -69,7 +71,7 @@ class Reader:
         self.objects = range(-package.summary.import_count, package.summary.export_count + 1)
         ue5 = package.versions.ue5
         self.large_world = ue5 >= UE5.LARGE_WORLD_COORDINATES
-        self._tag = complete_tag if ue5 >= UE5.PROPERTY_TAG_COMPLETE_TYPE_NAME else old_tag
+        self.tag = complete_tag if ue5 >= UE5.PROPERTY_TAG_COMPLETE_TYPE_NAME else old_tag
         self.recent_types: dict[bytes, tuple[bytes, Decode]] = {}
         self._classes: dict[int, str] = {}
         self._soft_paths: list[str] = []
@@ -115,13 +117,22 @@ class Reader:
             at += 20 if read_flag(self, at) else 4
         return at, end
 
+    def resume(self, export: Export, data: bytes, tags_end: int) -> None:
+        """Take over an export whose tags were found in `data`, which starts where it does."""
+        self._begin(export)
+        self.data, self._loaded, self._tags_end = data, len(data), tags_end
+
+    def _begin(self, export: Export) -> None:
+        start, size = export.serial_offset, export.serial_size
+        self.budget = min(limits.PROPERTY_VALUES, limits.PROPERTY_VALUES_PER_BYTE * size)
+        self._data_offset, self._end_offset, self.depth = start, start + size, 0
+        self._is_compiled = self.what_is_compiled(export)
+
     def _open(self, export: Export, wanted: Container[str] | None) -> tuple[Members, int]:
         v, start, size = self.package.versions, export.serial_offset, export.serial_size
         if not 0 <= start <= start + size <= self.package.stat.st_size:
             raise Undecodable("The object lies outside the file")
-        self.budget = min(limits.PROPERTY_VALUES, limits.PROPERTY_VALUES_PER_BYTE * size)
-        self._data_offset, self._end_offset, self.depth = start, start + size, 0
-        self._is_compiled = self._what_is_compiled(export)
+        self._begin(export)
         if v.ue5 >= UE5.SCRIPT_SERIALIZATION_OFFSET:
             if not 0 <= export.script_start <= export.script_end <= size:
                 raise Undecodable("The properties lie outside their object")
@@ -131,7 +142,7 @@ class Reader:
         else:
             end = self._slide(0, 0)
             has_json = v.ue4 >= UE4.ASSET_IMPORT_DATA_AS_JSON
-            if has_json and self.class_of(export).endswith("importdata"):
+            if has_json and self.class_of(export).endswith(STARTS_WITH_JSON):
                 end = self._slide(4 + string_size(int32(self.data, 0)[0]), 0)
         at = 0
         if v.ue5 >= UE5.PROPERTY_TAG_EXTENSION_AND_OVERRIDABLE_SERIALIZATION:
@@ -141,7 +152,7 @@ class Reader:
             raise Undecodable("The properties do not end where the export table says")
         return found, at
 
-    def _what_is_compiled(self, export: Export) -> Callable[[str, int], bool] | None:
+    def what_is_compiled(self, export: Export) -> Callable[[str, int], bool] | None:
         """A test of a property's name and size, if the compiler wrote any of this export."""
         if self.with_samples:
             return None
@@ -182,7 +193,7 @@ class Reader:
         Only an export's own list moves the window: a value is loaded whole before it is decoded.
         """
         found: Members = {}
-        keys, terminator, tag, count = self._keys, self._terminator, self._tag, 0
+        keys, terminator, tag, count = self._keys, self._terminator, self.tag, 0
         is_compiled = self._is_compiled
         try:
             self.descend()
@@ -207,18 +218,22 @@ class Reader:
                     at, stop, end = 0, size, self._slide(at, size)
                 if is_compiled and is_compiled(key, size):
                     decode = opaque
-                try:
-                    value, at = decode(self, at, stop)
-                    if at != stop:
-                        value = "unread", f"It does not fill its {size} bytes exactly"
-                except BAD_VALUE as error:
-                    value = "unread", reason(error)
-                found[f"{key}[{position}]" if position else key] = value
+                found[f"{key}[{position}]" if position else key] = self.value(decode, at, stop)
                 at = stop
             raise Undecodable("The properties run past the end of what holds them")
         finally:
             self.depth -= 1
             self.budget -= count
+
+    def value(self, decode: Decode, at: int, stop: int) -> Any:
+        """The value of one tag, or an unread leaf. Raises only `Refused`."""
+        try:
+            value, reached = decode(self, at, stop)
+        except BAD_VALUE as error:
+            return "unread", reason(error)
+        if reached != stop:
+            return "unread", f"It does not fill its {stop - at} bytes exactly"
+        return value
 
     def descend(self) -> None:
         """Enter a nested value. The caller lowers `depth` again, even if this raises."""

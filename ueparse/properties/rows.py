@@ -27,6 +27,10 @@ class Rows:
         """An object's members, or the leaf that says why it is unread."""
         self._add("", content.items() if type(content) is dict else [("", content)], paths)
 
+    def add_value(self, value: Any, paths: ObjectPaths) -> None:
+        """One value, with paths that go on from its own."""
+        self._add("", [("", value)], paths)
+
     def _add(self, prefix: str, children: Iterable[tuple[str, Any]], paths: ObjectPaths) -> None:
         row_paths, leaves = self.paths, self._leaves
         for step, value in children:

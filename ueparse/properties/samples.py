@@ -10,6 +10,7 @@ import struct
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, Final
 
+from ueparse.properties.forms import Array, form_of, with_form
 from ueparse.properties.scalars import repeat, uint32
 from ueparse.properties.values import Collection, Decode, Samples, Undecodable, digest
 
@@ -24,6 +25,8 @@ TRACKS: Final = 32
 TRACK_KEYS: Final = 16
 COMPILED_BYTES: Final = 1024
 """In one property of a generated class."""
+OF_CURVE_KEYS: Final = "TangentWeightMode"
+"""A member that marks a curve's key, whose enums only say how to join its numbers."""
 
 _size_and_count: Final = struct.Struct("<II").unpack_from
 
@@ -43,18 +46,19 @@ def whole_array(item: Decode, tag_bytes: int = 0) -> Decode:
         # Only an element with tags or counts in it can differ in size from the first.
         fits = r.budget != budget or count * (second_at - start) == end - start
         each = _numbers([first], nested=False) or 0
-        if not (fits and (_is_long(count, count * each) or count * (r.tracks - tracks) > TRACKS)):
+        if not (fits and (is_long(count, count * each) or count * (r.tracks - tracks) > TRACKS)):
             others, at = repeat(r, second_at, end, item, r.count(at, end) - 1)
             items = [first, *others]
-            if at != end or not _is_long(count, _numbers(items, nested=True) or 0):
+            if at != end or not is_long(count, _numbers(items, nested=True) or 0):
                 return items, at
         return Samples(count, digest(r.data[start:end])), end
 
-    return decode
+    return with_form(decode, Array(form_of(item), tag_bytes, may_be_samples=True))
 
 
-def _is_long(count: int, numbers: int) -> bool:
-    return numbers > NUMBERS or (count > ELEMENTS and numbers > 0)
+def is_long(count: Any, numbers: Any) -> Any:
+    """For numbers, or for arrays of them."""
+    return (numbers > NUMBERS) | ((count > ELEMENTS) & (numbers > 0))
 
 
 def _numbers(values: Iterable[Any], *, nested: bool) -> int | None:
@@ -65,10 +69,9 @@ def _numbers(values: Iterable[Any], *, nested: bool) -> int | None:
         if shape is tuple:
             found = 1 if value[0] in ("integer", "float") else None
         elif shape is dict:
-            is_curve_key = (
-                "TangentWeightMode" in value
-            )  # its enums only say how to join the numbers
-            found = len(value) if is_curve_key else _numbers(value.values(), nested=nested)
+            found = (
+                len(value) if OF_CURVE_KEYS in value else _numbers(value.values(), nested=nested)
+            )
         elif not nested:
             found = None
         elif shape is Samples:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Final
 from numpy import float32
 
 from ueparse.primitives import decode_string, string_size
+from ueparse.properties.forms import Array, Enumeration, Gated, Number, Record, form_of, with_form
 from ueparse.properties.values import (
     BAD_VALUE,
     Collection,
@@ -18,7 +19,7 @@ from ueparse.properties.values import (
     Undecodable,
     digest,
 )
-from ueparse.versions import UE4, UE5, Custom
+from ueparse.versions import UE4, UE5, Custom, Gate
 
 if TYPE_CHECKING:
     from ueparse.properties.reader import Reader
@@ -103,15 +104,20 @@ def read_soft_path(r: Reader, at: int, end: int) -> tuple[str, int]:
 def number(code: str, kind: str = "integer") -> Decode:
     packed = struct.Struct(f"<{code}")
     unpack, size = packed.unpack_from, packed.size
-    return lambda r, at, end: ((kind, unpack(r.data, at)[0]), at + size)
+    return with_form(
+        lambda r, at, end: ((kind, unpack(r.data, at)[0]), at + size), Number(code, kind)
+    )
 
 
 def single(r: Reader, at: int, end: int) -> tuple[Leaf, int]:
-    """Gives the double that prints as the shortest text that gives this 32-bit float back."""
-    (stored,) = _float(r.data, at)
-    if not (stored.is_integer() and -_EXACT_IN_FLOAT32 < stored < _EXACT_IN_FLOAT32):
-        stored = float(str(float32(stored)))
-    return ("float", stored), at + 4
+    return ("float", shortest(_float(r.data, at)[0])), at + 4
+
+
+def shortest(stored: float) -> float:
+    """The double that prints as the shortest text that gives this 32-bit float back."""
+    if stored.is_integer() and -_EXACT_IN_FLOAT32 < stored < _EXACT_IN_FLOAT32:
+        return stored
+    return float(str(float32(stored)))
 
 
 def bool32(r: Reader, at: int, end: int) -> tuple[Leaf, int]:
@@ -157,14 +163,6 @@ def utf8_string(r: Reader, at: int, end: int) -> tuple[Leaf, int]:
     return ("string", r.data[at + 4 : min(stop, end)].decode("utf-8", "replace").rstrip("\0")), stop
 
 
-def field_path(r: Reader, at: int, end: int) -> tuple[Members, int]:
-    path, at = read_items(r, at, end, name)
-    found: Members = {r.key("Path"): path}
-    if r.has[Custom.FIELD_PATH_OWNER] or r.has[Custom.FIELD_PATH_OWNER_IN_FORTNITE]:
-        found[r.key("Owner")], at = reference(r, at, end)
-    return found, at
-
-
 def byte_array(r: Reader, at: int, end: int) -> tuple[Leaf, int]:
     stop = at + 4 + uint32(r.data, at)[0]
     return digest(r.data[at + 4 : min(stop, end)]), stop
@@ -175,7 +173,18 @@ def opaque(r: Reader, at: int, end: int) -> tuple[Leaf, int]:
 
 
 def array(item: Decode) -> Decode:
-    return lambda r, at, end: repeat(r, at + 4, end, item, r.count(at, end))
+    return with_form(
+        lambda r, at, end: repeat(r, at + 4, end, item, r.count(at, end)), Array(form_of(item))
+    )
+
+
+def gated(*gates: Gate, since: Decode, before: Decode) -> Decode:
+    """A layout that changed at any of these custom versions."""
+
+    def decode(r: Reader, at: int, end: int) -> tuple[Any, int]:
+        return (since if any(r.has[gate] for gate in gates) else before)(r, at, end)
+
+    return with_form(decode, Gated(gates, form_of(since), form_of(before)))
 
 
 def tag_list(r: Reader, at: int, end: int) -> tuple[Members, int]:
@@ -210,7 +219,8 @@ def pairs(r: Reader, at: int, end: int, key: Decode, value: Decode) -> tuple[Col
 def enum_of(prefix: str, names: str) -> Decode:
     """One byte, which counts through `names`."""
     leaves = [("enum", prefix + name) for name in names.split()]
-    return lambda r, at, end: (leaves[r.data[at]], at + 1)
+    form = Enumeration(tuple(name for _, name in leaves))
+    return with_form(lambda r, at, end: (leaves[r.data[at]], at + 1), form)
 
 
 def alike(field: Decode, names: str) -> Decode:
@@ -229,10 +239,17 @@ def record(**fields: Decode) -> Decode:
             found[key], at = field(r, at, end)
         return found, at
 
-    return decode
+    return with_form(decode, Record(tuple((key, form_of(field)) for key, field in as_stored)))
 
 
 uint8: Final = number("B")
 integer: Final = number("i")
 double: Final = number("d", "float")
 string: Final = leaf("string", read_string)
+identifier: Final = gated(Custom.PINS_STORE_FNAME, since=name, before=leaf("name", read_string))
+field_path: Final = gated(
+    Custom.FIELD_PATH_OWNER,
+    Custom.FIELD_PATH_OWNER_IN_FORTNITE,
+    since=record(Path=array(name), Owner=reference),
+    before=record(Path=array(name)),
+)

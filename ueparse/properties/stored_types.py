@@ -15,7 +15,7 @@ class _NotingReader(Reader):
     def __init__(self, package: Package, read: FileReader) -> None:
         super().__init__(package, read, with_samples=True)
         self.noted: set[tuple[str, str]] = set()
-        self._plain_tag, self._tag = self._tag, self._noting_tag
+        self._plain_tag, self.tag = self.tag, self._noting_tag
 
     def _noting_tag(self, r: Reader, at: int) -> Tag:
         tag = self._plain_tag(r, at)

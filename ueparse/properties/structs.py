@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Final
 
 from ueparse.properties import animation, instanced
 from ueparse.properties import scalars as s
+from ueparse.properties.forms import FirstFit, form_of, with_form
 from ueparse.properties.pin_type import pin_type
 from ueparse.properties.samples import track
 from ueparse.properties.scalars import alike, array, pairs, record, tag_list
@@ -57,7 +58,7 @@ def first_fit(candidates: Sequence[Decode], problem: str) -> Decode:
                 return found
         raise Undecodable(problem)
 
-    return decode
+    return with_form(decode, FirstFit(tuple(map(form_of, candidates))))
 
 
 def layouts_of(struct: str, large_world: bool) -> list[Decode]:
@@ -141,7 +142,7 @@ def _material_input(**constant: Decode) -> Decode:
     return record(
         Expression=s.reference,
         OutputIndex=s.integer,
-        InputName=s.leaf("name", s.read_identifier),
+        InputName=s.identifier,
         **masks,
         **({"UseConstant": s.bool32, **constant} if constant else {}),
     )
@@ -149,10 +150,9 @@ def _material_input(**constant: Decode) -> Decode:
 
 _color: Final = alike(s.uint8, "B G R A")
 _linear_color: Final = alike(s.single, "R G B A")
-
-
-def _material_color(r: Reader, at: int, end: int) -> tuple[Any, int]:
-    return (_linear_color if r.has[Custom.MATERIAL_INPUT_LINEAR_COLOR] else _color)(r, at, end)
+_material_color: Final = s.gated(
+    Custom.MATERIAL_INPUT_LINEAR_COLOR, since=_linear_color, before=_color
+)
 
 
 def _geometry(real: Decode, suffix: str) -> dict[str, Decode]:

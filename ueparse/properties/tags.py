@@ -6,6 +6,7 @@ Each function returns the value's decoder, its size, its index in a fixed-size a
 from __future__ import annotations
 
 import struct
+from functools import cache
 from typing import TYPE_CHECKING, Any, Final
 
 from ueparse import limits
@@ -32,11 +33,11 @@ _skipped: Final = undecodable("The editor did not save this value")
 _NO_TYPE: Final = (b"", _skipped)
 
 
-def _true(r: Reader, at: int, end: int) -> tuple[Leaf, int]:
+def true(r: Reader, at: int, end: int) -> tuple[Leaf, int]:
     return TRUE, at
 
 
-def _false(r: Reader, at: int, end: int) -> tuple[Leaf, int]:
+def false(r: Reader, at: int, end: int) -> tuple[Leaf, int]:
     return FALSE, at
 
 
@@ -55,7 +56,7 @@ def complete_tag(r: Reader, at: int) -> Tag:
         at += len(stored) + 5
         size, flags = _size_and_flags(data, at - 5)
     if not size and decode is _BOOLEAN:
-        decode = _true if flags & IS_TRUE else _false
+        decode = true if flags & IS_TRUE else false
     if not flags & _UNUSUAL:
         return decode, size, 0, at
     position = 0
@@ -80,23 +81,34 @@ def _type_tree(r: Reader, start: int) -> tuple[bytes, Decode]:
     raise Undecodable(f"A type has more than {limits.PROPERTY_TYPE_NODES} parts")
 
 
+@cache
+def old_details(ue4: int) -> dict[str, int]:
+    """By type in lower case, the bytes with which an old tag says more of it."""
+    return {
+        "structproperty": 24 if ue4 >= UE4.STRUCT_GUID_IN_PROPERTY_TAG else 8,
+        "boolproperty": 1,
+        "byteproperty": 8,
+        "enumproperty": 8,
+        **{kind: 8 * count * (ue4 >= since) for kind, (count, since) in _OLD_CONTAINERS.items()},
+    }
+
+
 def old_tag(r: Reader, at: int) -> Tag:
     data, v = r.data, r.package.versions
     index, size, position = _old_head(data, at)
     type_name = r.names[index]
     kind = type_name.lower()
     at += 16
-    if kind not in _HAVE_DETAILS:
-        decode = decoder(r.large_world, type_name, 0)
-    elif kind == "structproperty":
+    details = old_details(v.ue4).get(kind, 0)
+    if kind == "structproperty":
         decode = decoder(r.large_world, kind, 1, read_name(r, at), 0)
-        at += 24 if v.ue4 >= UE4.STRUCT_GUID_IN_PROPERTY_TAG else 8
     elif kind == "boolproperty":
-        decode, at = _true if data[at] else _false, at + 1
-    elif kind in ("byteproperty", "enumproperty"):
-        decode, at = decoder(r.large_world, kind, 0), at + 8
+        decode = true if data[at] else false
+    elif kind in _OLD_CONTAINERS:
+        decode = _old_container(r, at, type_name, details // 8)
     else:
-        decode, at = _old_container(r, at, type_name)
+        decode = decoder(r.large_world, type_name, 0)
+    at += details
     if v.ue4 >= UE4.PROPERTY_GUID_IN_PROPERTY_TAG:
         at += 17 if data[at] else 1
     if v.ue5 >= UE5.PROPERTY_TAG_EXTENSION_AND_OVERRIDABLE_SERIALIZATION:
@@ -104,18 +116,16 @@ def old_tag(r: Reader, at: int) -> Tag:
     return decode, size, position, at
 
 
-def _old_container(r: Reader, at: int, type_name: str) -> tuple[Decode, int]:
-    kind, ue4 = type_name.lower(), r.package.versions.ue4
-    count, since = _OLD_CONTAINERS[kind]
-    if ue4 < since:
-        return _without_types, at
+def _old_container(r: Reader, at: int, type_name: str, inner_types: int) -> Decode:
+    if not inner_types:
+        return _without_types
     inner = read_name(r, at)
-    if count == 2:
-        return decoder(r.large_world, type_name, 2, inner, 0, read_name(r, at + 8), 0), at + 16
-    of_structs = kind == "arrayproperty" and inner.lower() == "structproperty"
-    if of_structs and ue4 >= UE4.INNER_ARRAY_TAG_INFO:
-        return _array_with_inner_tag, at + 8
-    return decoder(r.large_world, type_name, 1, inner, 0), at + 8
+    if inner_types == 2:
+        return decoder(r.large_world, type_name, 2, inner, 0, read_name(r, at + 8), 0)
+    of_structs = type_name.lower() == "arrayproperty" and inner.lower() == "structproperty"
+    if of_structs and r.package.versions.ue4 >= UE4.INNER_ARRAY_TAG_INFO:
+        return array_with_inner_tag
+    return decoder(r.large_world, type_name, 1, inner, 0)
 
 
 def _without_types(r: Reader, at: int, end: int) -> tuple[Any, int]:
@@ -125,10 +135,14 @@ def _without_types(r: Reader, at: int, end: int) -> tuple[Any, int]:
     return opaque(r, at, end)
 
 
-def _array_with_inner_tag(r: Reader, at: int, end: int) -> tuple[Any, int]:
-    tag_at = at + 4
+def array_with_inner_tag(r: Reader, at: int, end: int) -> tuple[Any, int]:
+    return by_inner_tag(r, at + 4)(r, at, end)
+
+
+def by_inner_tag(r: Reader, tag_at: int) -> Decode:
+    """The decoder of the whole array whose count this tag follows."""
     elements_at = old_tag(r, tag_at + 8)[3]
-    return struct_array(r.large_world, read_name(r, tag_at + 24), elements_at - tag_at)(r, at, end)
+    return struct_array(r.large_world, read_name(r, tag_at + 24), elements_at - tag_at)
 
 
 def declared_types(r: Reader, at: int, value_at: int) -> list[str]:
@@ -143,7 +157,7 @@ def declared_types(r: Reader, at: int, value_at: int) -> list[str]:
         ]
     if read_name(r, at).lower() in _DECLARED:
         return [name for name in [read_name(r, at + 16)] if name != "None"]
-    has_inner_tag = old_tag(r, at)[0] is _array_with_inner_tag
+    has_inner_tag = old_tag(r, at)[0] is array_with_inner_tag
     return [read_name(r, value_at + 28)] if has_inner_tag else []
 
 
@@ -162,4 +176,3 @@ _OLD_CONTAINERS: Final = {
     "mapproperty": (2, UE4.PROPERTY_TAG_SET_MAP_SUPPORT),
 }
 """How many inner types the tag names, and since when."""
-_HAVE_DETAILS: Final = frozenset(("boolproperty", *_DECLARED, *_OLD_CONTAINERS))

@@ -1,0 +1,120 @@
+"""The walk over many exports gives the rows that the decoders give value by value."""
+
+import random
+import struct
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import ueparse
+from corpus import SHARED, needs_corpus
+from export_mutants import mutants
+from ueparse.builder import PackageBuilder, Vector
+from ueparse.properties import read_objects
+from ueparse.properties.objects import Objects
+from ueparse.properties.outline import Outline
+from ueparse.properties.reader import Reader
+from ueparse.properties.rows import Rows
+from ueparse.properties.vector.group import Group
+
+both_tag_forms = pytest.mark.parametrize("engine", ["4.10", "4.27", "5.4"])
+
+
+def walked(files, **options):
+    contents = read_objects(files, ["/Game/A"] * len(files), **options)
+    return list(zip(*contents.properties.to_pydict().values(), strict=True)), contents
+
+
+def decoded(files):
+    group = Group([Outline(ueparse.read(file).package, "/Game/A") for file in files])
+    objects, found = Objects(group, None), []
+    for row in np.flatnonzero(objects.is_read):
+        file, rows = objects.file[row], Rows()
+        with group.reader(file).read:
+            rows.add(objects.content(row), group.outlines[file].paths)
+        found += [(file, objects.number[row], *each) for each in zip(*rows.columns(), strict=True)]
+    return found
+
+
+def saved(tmp_path, engine, properties):
+    builder = PackageBuilder("/Game/A", engine)
+    builder.add_object("A", "DataAsset", properties, flags=1)
+    (tmp_path / "A.uasset").write_bytes(builder.build())
+    return [str(tmp_path / "A.uasset")]
+
+
+def test_floats_read_as_python_prints_them(tmp_path):
+    chance = random.Random(1)
+    numbers = [0.0, -0.0, 1e-4, 1e-3, 1e9, 1e16, 2.0**24 + 2, 1048576.25, float("inf")]
+    numbers += struct.unpack("500f", chance.randbytes(2000))
+    numbers += [chance.uniform(-1, 1) * 10 ** chance.randrange(-5, 12) for _ in range(1500)]
+    members = [{"Single": n, "Doubles": Vector(n, n / 3, round(n, 0))} for n in numbers]
+    files = saved(tmp_path, "5.4", {f"P{n}": members[n::40] for n in range(40)})
+
+    rows = walked(files)[0]
+
+    assert len(rows) > 4 * len(numbers)
+    assert rows == decoded(files)
+
+
+@both_tag_forms
+@pytest.mark.parametrize(
+    "elements",
+    [
+        [{"A": 1}, {"B": 2}, {}],
+        [{}, {}],
+        [{"A": {"X": 1}, "B": {"In": {"X": 2}, "A": {"X": 3}}}] * 2,
+        [{"A": "x", "Inner": [{"A": "y"}, {"A": "z"}]}] * 40,
+        [{"A": 1, "B": 2.0, "C": 3, "D": 4, "E": 5}] * 110,
+    ],
+    ids=["unlike", "empty", "start recurs inside", "nested alike", "samples"],
+)
+def test_elements_are_told_apart(tmp_path, engine, elements):
+    files = saved(tmp_path, engine, {"List": elements, "Last": 1})
+
+    rows = walked(files)[0]
+
+    assert rows[0][2:] == ("List", "length", str(len(elements)))
+    assert rows == decoded(files)
+
+
+@both_tag_forms
+def test_ordinary_values_need_no_decoder(tmp_path, engine, monkeypatch):
+    element = {"On": True, "Label": "é✓", "At": Vector(1, 2.5, 3), "Counts": [1, 2]}
+    files = saved(tmp_path, engine, {"One": element, "Many": [element] * 20})
+    expected = decoded(files)
+    monkeypatch.delattr(Reader, "value")
+
+    assert walked(files)[0] == expected
+
+
+@both_tag_forms
+@pytest.mark.parametrize("count", [3, 1000], ids=["walked", "too many to walk"])
+def test_only_some_properties_may_be_asked_for(tmp_path, engine, count):
+    others = {f"P{n}": n for n in range(count)}
+    files = saved(tmp_path, engine, {"Size": {"X": 1}, "In": {"Size": 2}, "Actors": 3, **others})
+
+    assert walked(files, only=["SIZE", "P1"])[0] == [
+        (0, 1, "Size.X", "integer", "1"),
+        (0, 1, "P1", "integer", "1"),
+    ]
+
+
+@needs_corpus
+def test_real_packages_and_damaged_copies(tmp_path):
+    files = sorted(
+        str(file)
+        for folder in ("samples/dungeon", "samples/foliage", "samples/ux-tools", "cases/files")
+        for file in (SHARED / folder).rglob("*.uasset")
+    )
+    small = [Path(file) for file in files if Path(file).stat().st_size < 50_000]
+    for seed, original in enumerate(small):
+        for package in mutants(original, tmp_path, 1, seed=seed, in_tables=0):
+            files.append(str(Path(package.path).rename(tmp_path / f"{seed}.uasset")))
+
+    rows, contents = walked(files)
+
+    assert not contents.problems
+    assert sum(row[3] == "unread" for row in rows) > 50
+    assert rows == decoded(files)

@@ -1,0 +1,85 @@
+"""Finds the elements of arrays of tagged structs, which have no sizes.
+
+Walking them one after another would keep a round open for its longest array. But elements start
+alike, so they are found by a search, and the next round shows whether each ends at the next.
+"""
+
+import struct
+from typing import Final
+
+import numpy as np
+
+from ueparse.batch.strings import Ints
+from ueparse.properties import animation, samples
+from ueparse.properties.forms import Array, FirstFit, Form
+from ueparse.properties.vector.data import Values
+from ueparse.properties.vector.leaves import Source, leaf_of
+from ueparse.properties.vector.strings import ordinals
+from ueparse.properties.vector.tags import Found, TagFinder
+from ueparse.properties.vector.tree import Tree
+
+_NAME: Final = 8
+_NAME_AND_TYPE: Final = 12
+_stored_name: Final = struct.Struct("<q").pack
+
+
+def _is_setting(form: Form) -> bool:
+    """Whether a value is surely more than numbers."""
+    leaf = leaf_of(form.candidates[0] if isinstance(form, FirstFit) else form)
+    return leaf is not None and leaf.kind not in ("integer", "float")
+
+
+class StructArrays:
+    def __init__(self, source: Source, tree: Tree, finder: TagFinder) -> None:
+        self._data, self._tree, self._finder = source.data, tree, finder
+        self._long: list[Ints] = []
+        """The first elements of this round's arrays that are long enough to be samples."""
+        group, self._tracks = source.group, dict[int, list[bytes]]()
+        rows = np.flatnonzero(group.are_named(*map(str.lower, animation.TRACKS)))
+        files = np.searchsorted(group.first_name, rows, "right") - 1
+        for file, index in zip(files.tolist(), rows - group.first_name[files], strict=True):
+            self._tracks.setdefault(file, []).append(_stored_name(index))
+
+    def split(self, form: Array, arrays: Values) -> tuple[Ints, Values]:
+        """How many elements each has, and those."""
+        data, start = self._data, np.minimum(arrays.at + 4 + form.tag_bytes, arrays.end)
+        count, size, file = data.uint32(arrays.at), arrays.end - start, data.file[arrays.owner]
+        is_long = form.may_be_samples & (count > 1) & (size > samples.NUMBERS)
+        is_left = (arrays.at + 4 + form.tag_bytes > arrays.end) | ((count == 0) & (size > 0))
+        is_left |= is_long & (count > samples.ELEMENTS)
+        sizes: list[int] = []
+        rows = np.flatnonzero((count > 1) & ~is_left)
+        columns = (rows, start[rows], arrays.end[rows], count[rows], file[rows])
+        for row, at, end, expected, number in zip(*(c.tolist() for c in columns), strict=True):
+            terminator = _stored_name(self._finder.terminator[number])
+            pieces = data.bytes[at:end].split(terminator + data.bytes[at : at + _NAME_AND_TYPE])
+            tracks = self._tracks.get(number)
+            if len(pieces) != expected or (tracks and any(name in pieces[0] for name in tracks)):
+                is_left[row] = True
+            else:
+                sizes += map(len, pieces)
+        self._tree.give_up(arrays.tag[is_left])
+        count[is_left] = 0
+        array, place = ordinals(count)
+        length, is_split = size[array], count[array] > 1
+        length[is_split] = sizes
+        length += _NAME_AND_TYPE * (place > 0) + _NAME * (place < count[array] - 1)
+        before = np.cumsum(length) - length
+        at = start[array] + before - before[np.arange(len(place)) - place]
+        items = arrays.part(array)
+        node = self._tree.add_elements(items.node, place)
+        self._long.append(node[is_long[array] & (place == 0)])
+        return count, items._replace(node=node, at=at, end=at + length)
+
+    def leave_samples(self, lists: Values, found: Found) -> None:
+        """Give up each long array unless a tag of its first element shows that it is no samples."""
+        if not self._long:
+            return
+        finder, may_be_samples = self._finder, np.isin(lists.node, np.concatenate(self._long))
+        self._long = []
+        rows = np.flatnonzero(may_be_samples[found.list])
+        is_setting = np.array([*map(_is_setting, finder.forms), False])
+        is_of_curve = np.array([*(key == samples.OF_CURVE_KEYS for key in finder.keys), False])
+        may_be_samples[found.list[rows[is_setting[finder.form_of(found.decoder[rows])]]]] = False
+        may_be_samples[found.list[rows[is_of_curve[found.key[rows]]]]] = True
+        self._tree.give_up(lists.tag[may_be_samples])
