@@ -17,6 +17,7 @@ from ueindex_cli.output import stderr
 COMMANDS: Final = {
     "scanning": ("scan", "watch", "inspect"),
     "querying": ("find", "sql", "tags", "export"),
+    "grepping": ("grep",),
     "checking": ("init", "check", "rules"),
     "references": ("refs", "why", "size", "unused"),
     "comparing": ("diff",),

@@ -120,6 +120,21 @@ class Index:
 
         return self._ask_lightly(lambda session: overview(session, class_name, properties))
 
+    def grep(
+        self,
+        text: str,
+        *,
+        regex: bool = False,
+        case_sensitive: bool = False,
+        limit: int | None = None,
+    ) -> "pa.Table":
+        """Find text in names, tags, property values, texts, node titles, comments and pins."""
+        from ueindex.grep.pattern import Search
+        from ueindex.grep.searching import grep
+
+        search = Search(text, regex, case_sensitive)
+        return self._workspace.ask(lambda session: grep(session, search, limit))
+
     # References
 
     def refs(

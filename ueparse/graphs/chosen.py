@@ -1,6 +1,7 @@
 """A few nodes of a package's Blueprints, at a fraction of the cost of all their graphs."""
 
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from ueparse import limits
@@ -51,6 +52,11 @@ class Nodes:
                     return index if self._graph(outer) else 0
                 index = outer
         return 0
+
+    def is_compiled_widget(self, index: int) -> bool:
+        """Whether it lies in a copy that the compiler made of a Blueprint's tree of widgets."""
+        outers = [self.classes[outer] for outer in self.outers(index)]
+        return any(a == "widgettree" and not b.endswith("blueprint") for a, b in pairwise(outers))
 
     def _graph(self, index: int) -> Graph | None:
         """None for one of a material, a sound cue or the like."""

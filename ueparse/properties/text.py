@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, Final, NamedTuple
 
 from ueparse.properties import scalars
@@ -20,6 +21,9 @@ _DATE, _TIME, _DATE_TIME, _TRANSFORM, _STRING_TABLE = range(7, 12)
 # ETextFlag: transient, or the same in every culture
 _NOT_GATHERED: Final = 0x3
 _PACKAGE_NAMESPACE: Final = re.compile(r" ?\[[^[]*\]$")
+_QUOTED: Final = r'\s*"((?:[^"\\]|\\.)*+)"'
+_LITERAL: Final = re.compile(rf"(NSLOCTEXT|INVTEXT|LOCTABLE)\({_QUOTED}" + f"(?:,{_QUOTED})?" * 2)
+_ESCAPE: Final = re.compile(r"\\(.)")
 # EFormatArgumentType
 _TEXT_ARGUMENT: Final = 4
 _int64: Final = scalars.number("q")
@@ -87,6 +91,26 @@ def read_identified_text(r: Reader, at: int, end: int) -> tuple[_Text, int]:
         r.depth -= 1
 
 
+def texts_in_literal(literal: str) -> Iterator[_Text]:
+    """Those in a value that is stored as a string, such as `(Title=INVTEXT("Hi"))`."""
+    for macro, *quoted in _LITERAL.findall(literal):
+        first, second, third = (_ESCAPE.sub(_unescaped, each) for each in quoted)
+        if macro == "LOCTABLE":
+            yield _table_entry(first, second)
+        elif macro == "NSLOCTEXT" and third:
+            yield third, _identity(first, second, 0)
+        elif macro == "INVTEXT" and first:
+            yield first, _NOT_LOCALISED
+
+
+def _unescaped(escape: re.Match[str]) -> str:
+    return {"n": "\n", "r": "\r", "t": "\t"}.get(escape[1], escape[1])
+
+
+def _table_entry(table: str, key: str) -> _Text:
+    return f'LOCTABLE("{table}", "{key}")', TextIdentity(None, key, True, table)
+
+
 def _identity(namespace: str, key: str, flags: int) -> TextIdentity:
     if not key:
         return _NOT_LOCALISED
@@ -120,8 +144,7 @@ def _derived(r: Reader, at: int, end: int, history: int) -> tuple[_Text, int]:
         return source, at + 1
     if history == _STRING_TABLE:
         key, stop = read_string(r, at + 8, end)
-        table = read_name(r, at)
-        return (f'LOCTABLE("{table}", "{key}")', TextIdentity(None, key, True, table)), stop
+        return _table_entry(read_name(r, at), key), stop
     raise Undecodable(f"Text history {history} is not known")
 
 

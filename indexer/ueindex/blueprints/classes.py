@@ -37,6 +37,7 @@ class Class:
     functions: dict[str, Block] = field(default_factory=dict)
     macros: dict[tuple[str, str], Block] = field(default_factory=dict)
     """By name and input. Keys are in lower case throughout."""
+    reliable_rpcs: set[str] = field(default_factory=set)
     unreadable: dict[str, str] = field(default_factory=dict)
     """The problem of each graph that has one."""
     has_bare_base: bool = False
@@ -58,6 +59,10 @@ class Class:
             if function in each.functions or function in each.unreadable or each.problem:
                 return each
         return None
+
+    def is_reliable_rpc(self, function: str) -> bool:
+        """An override is sent as the event that it overrides."""
+        return any(function in each.reliable_rpcs for each in self.lineage())
 
     def may_inherit_from_code(self) -> bool:
         *_, eldest = self.lineage()

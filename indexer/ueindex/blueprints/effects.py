@@ -10,12 +10,20 @@ from typing import Final, NamedTuple
 from ueindex.blueprints.settings import Effects, Functions
 from ueindex.classes.ancestry import short_name
 from ueindex.errors import Place
-from ueindex.project import Config
+from ueindex.project import Config, Project
+from ueindex.references.source import source_code
 
 LATENT: Final = "latent"
 LOOP: Final = "loop"
 UNKNOWN: Final = "unknown"
 IGNORE: Final = "ignore"
+RELIABLE_RPC: Final = "reliable_rpc"
+_CLASS_OR_RPC: Final = re.compile(
+    r"""\bclass \s+ (?:\w+_API\s+)? [AUI](?P<owner>\w+) \s* (?:final\s*)? [:{]
+      | \bUFUNCTION \s* \( [^;{}]{0,500}? \b(?i:reliable)\b [^;{}]{0,500}?
+        \bvoid \s+ (?P<function>\w+) \s* \(""",
+    re.VERBOSE,
+)
 
 
 class Known(NamedTuple):
@@ -29,15 +37,15 @@ class Known(NamedTuple):
 
 
 class EffectTable:
-    def __init__(self, config: Config | None) -> None:
+    def __init__(self, project: Project | None) -> None:
         shipped = Path(__file__).with_name("known_effects.toml").read_text(encoding="utf-8")
         self.entries = [
             _known(effect, name, None)
             for effect, names in tomllib.loads(shipped).items()
             for name in names
         ]
-        if config:
-            self.entries += _configured(config)
+        if project:
+            self.entries += [*_configured(project.config), *_native_rpcs(project)]
         self._named: defaultdict[str, list[Known]] = defaultdict(list)
         for known in self.entries:
             self._named[known.function].append(known)
@@ -58,6 +66,15 @@ class EffectTable:
 
 def class_key(name: str) -> str:
     return short_name(name).lower().removesuffix("_c")
+
+
+def _native_rpcs(project: Project) -> Iterator[Known]:
+    for _, code in source_code(project, ("Reliable", "reliable"), (".h",)):
+        owner = ""
+        for found in _CLASS_OR_RPC.finditer(re.sub(r'"[^"\n]*"', "", code)):
+            owner = found["owner"] or owner
+            if found["function"]:
+                yield _known(RELIABLE_RPC, f"{owner}.{found['function']}", None)
 
 
 def _configured(config: Config) -> Iterator[Known]:

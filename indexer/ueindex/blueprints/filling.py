@@ -17,8 +17,13 @@ _HOLDERS: Final = """
 """Old saves may list no asset."""
 
 
+def holders(session: Session) -> str:
+    """A query for the ids of the packages that may hold a Blueprint."""
+    return _HOLDERS.format(is_blueprint=session.ancestry.is_blueprint_sql)
+
+
 def fill(session: Session, packages: Collection[str] | None = None) -> None:
-    scope = _HOLDERS.format(is_blueprint=session.ancestry.is_blueprint_sql)
+    scope = holders(session)
     if packages is not None:
         scope = f"SELECT * FROM ({scope}) WHERE package_id IN ({ids_of(packages)})"
     session.fill(GRAPHS, scope)

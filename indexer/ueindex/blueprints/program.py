@@ -8,7 +8,16 @@ from typing import Final, NamedTuple
 from ueindex.blueprints.classes import IN_ORDER, Block, Class, Classes, block_sql
 from ueindex.blueprints.components import cycles
 from ueindex.blueprints.edges import Edge, with_wired_loops
-from ueindex.blueprints.effects import IGNORE, LATENT, LOOP, UNKNOWN, EffectTable, Known, class_key
+from ueindex.blueprints.effects import (
+    IGNORE,
+    LATENT,
+    LOOP,
+    RELIABLE_RPC,
+    UNKNOWN,
+    EffectTable,
+    Known,
+    class_key,
+)
 from ueindex.blueprints.macros import Edges, Instance, Macros
 from ueindex.query.session import Session
 from ueindex.sql.quoting import literal
@@ -76,8 +85,8 @@ class Program:
         return self.classes.by_id[block >> 32]
 
     def _read_entries(self, session: Session) -> None:
-        for block, role, name, pin, number, per_frame in session.rows(
-            f"""SELECT {block_sql("block")}, role, name, pin, number, per_frame
+        for block, role, name, pin, number, per_frame, is_reliable_rpc in session.rows(
+            f"""SELECT {block_sql("block")}, role, name, pin, number, per_frame, is_reliable_rpc
                 FROM blueprint_entry_rows {IN_ORDER}, block, pin"""
         ):
             home = self.home_of(block)
@@ -89,6 +98,8 @@ class Program:
                 continue
             call = Call(f"{home.name}.{name}", home.package)
             self.entries[block] = Entry(home, number, call, per_frame)
+            if is_reliable_rpc:
+                home.reliable_rpcs.add(name.lower())
             if role == "function":
                 home.functions.setdefault(name.lower(), block)
             elif role == "macro":
@@ -96,7 +107,7 @@ class Program:
 
     def _read_sites(self, session: Session) -> None:
         project = session.project
-        table = EffectTable(project.config if project else None)
+        table = EffectTable(project)
         interfaces = ", ".join(map(literal, self.classes.implementers)) or "''"
         used: set[Known] = set()
         for number, *stored, is_latent in session.rows(
@@ -113,8 +124,11 @@ class Program:
             listed = table.named(site.member)
             if listed := listed and [known for known in listed if _is_of(session, site, known)]:
                 used.update(listed)
-            if listed or is_latent or site.problem or site.how == "loop":
-                _set_effects(site, {known.effect for known in listed}, is_latent)
+            effects = {known.effect for known in listed}
+            if _sends_reliably(site):
+                effects.add(RELIABLE_RPC)
+            if effects or is_latent or site.problem or site.how == "loop":
+                _set_effects(site, effects, is_latent)
             self._add_site(site)
         for known in table.entries:
             if project and known.place and known not in used:
@@ -227,6 +241,12 @@ def _read_edges(session: Session) -> Edges:
 def _cannot_read(definer: Class, name: str, otherwise: str = "") -> str:
     problem = definer.unreadable.get(name) or definer.problem or otherwise
     return f"{definer.package} cannot be read ({problem})"
+
+
+def _sends_reliably(site: Site) -> bool:
+    """A call of the parent's event runs where it is."""
+    definer = site.definer if site.how in ("self", "call") else None
+    return definer is not None and definer.is_reliable_rpc(site.member.lower())
 
 
 def _set_effects(site: Site, effects: set[str], is_latent: bool) -> None:

@@ -161,13 +161,21 @@ class _Facts:
         for vertex, role, name, per_frame in self._blocks.roots:
             number, at = vertex
             pin = flow.nodes[number].pins[at].name if role == "macro" and at != WHOLE else ""
-            yield block_of[vertex], role, name, pin, number, per_frame
+            yield (
+                block_of[vertex],
+                role,
+                name,
+                pin,
+                number,
+                per_frame,
+                flow.nodes[number].is_reliable_rpc,
+            )
         for (number, at), block in block_of.items():
             node, graph = flow.nodes[number], flow.graph_of[number]
             if at >= 0 and node.tunnel == "exit" and graph.kind is GraphKind.MACRO:
-                yield block, "exit", graph.name, node.pins[at].name, number, False
+                yield block, "exit", graph.name, node.pins[at].name, number, False, False
         for vertex in self._blocks.undecided:
-            yield block_of[vertex], "undecided", flow.titles[vertex[0]], "", vertex[0], False
+            yield block_of[vertex], "undecided", flow.titles[vertex[0]], "", vertex[0], False, False
 
     def edges(self) -> Iterator[Row]:
         found = (

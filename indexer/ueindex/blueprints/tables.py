@@ -17,7 +17,17 @@ def _views() -> ModuleType:
     return views
 
 
-TABLES: Final = tuple(
-    Table(name, _views, needs="blueprint_rows")
-    for name in ("blueprints", *(f"blueprint_{part}" for part in _PARTS))
+def _single_nodes() -> ModuleType:
+    from ueindex.blueprints import single_nodes
+
+    return single_nodes
+
+
+TABLES: Final = (
+    *(
+        Table(name, _views, needs="blueprint_rows")
+        for name in ("blueprints", *(f"blueprint_{part}" for part in _PARTS))
+    ),
+    Table("blueprint_rpcs", _single_nodes, needs="rpc_rows"),
+    Table("blueprint_references", _single_nodes, needs="class_use_rows"),
 )

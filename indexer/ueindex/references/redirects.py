@@ -1,6 +1,6 @@
 """Packages that have a new name: by a redirector asset, or by a line of config."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Final
 
 from ueindex.project import Project
@@ -38,6 +38,23 @@ def redirects_of(session: "Session") -> Renames:
     project = session.project
     pairs = declared_redirects(project) if project else session.recorded.get("redirects", ())
     return Renames(Redirect(old, new) for old, new in pairs)
+
+
+def current_packages(session: "Session", packages: Iterable[str]) -> dict[str, str]:
+    """For each name: where redirectors and the config's redirects lead, or else the name itself."""
+    redirects, destinations = redirects_of(session), dict(redirector_destinations(session))
+    query = f"SELECT package_id, lower(package) FROM package_rows SEMI JOIN ({REDIRECTORS})"
+    query += " USING (package_id)"
+    moved = {name: destinations[n] for n, name in (session.rows(query) if destinations else ())}
+
+    def current(package: str) -> str:
+        for _ in range(LONGEST_REDIRECTION):
+            if not (new := moved.get(package.lower()) or redirects.apply(package)):
+                break
+            package = new
+        return package
+
+    return {package: current(package) for package in packages}
 
 
 def redirector_destinations(session: "Session") -> list[tuple[int, str | None]]:

@@ -7,7 +7,7 @@ from ueindex.project.ini import read_settings
 from ueindex.references.graph import Graph
 from ueindex.references.naming import resolve_asset
 
-_TAGS: Final = "owner_package = '/Script/GameplayTags' AND owner = 'GameplayTag'"
+TAGS: Final = "owner_package = '/Script/GameplayTags' AND owner = 'GameplayTag'"
 
 
 def add_tag(graph: Graph, tag: str) -> tuple[str, int]:
@@ -18,7 +18,7 @@ def add_tag(graph: Graph, tag: str) -> tuple[str, int]:
         for setting in (read_settings(project) if project else ())
         if setting.key == "gameplaytagredirects"
     }
-    rows = session.rows(f"SELECT package_id, name FROM searchable_name_rows WHERE {_TAGS}")
+    rows = session.rows(f"SELECT package_id, name FROM searchable_name_rows WHERE {TAGS}")
     wanted = f"{tag.lower()}."
     uses = [
         (user, name)

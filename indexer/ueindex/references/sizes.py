@@ -62,6 +62,15 @@ def size_of(session: Session, asset: str, in_game: bool) -> Size:
     return Size(package, size, packages, unknown, *tables)
 
 
+def closure_sizes(graph: Graph, nodes: list[int], in_game: bool = False) -> str:
+    """A table of what each node pulls in: bytes, packages, and how many of those are unknown."""
+    adjacency = graph.adjacency(graph.passing(Filter(soft=False, in_game=in_game)))
+    size, packages, unknown = reached_sums(adjacency, nodes, _weights(graph))
+    return graph.store(
+        node=np.array(nodes, np.int32), bytes=size, packages=packages, unknown=unknown
+    )
+
+
 def heaviest(session: Session, in_game: bool) -> pa.Table:
     graph = Graph(session)
     ranked = graph.select(
@@ -69,11 +78,7 @@ def heaviest(session: Session, in_game: bool) -> pa.Table:
             WHERE is_main AND map IS NULL
               AND (class = 'World' OR {session.ancestry.is_blueprint_sql})"""
     )
-    adjacency = graph.adjacency(graph.passing(Filter(soft=False, in_game=in_game)))
-    size, packages, unknown = reached_sums(adjacency, ranked, _weights(graph))
-    sums = graph.store(
-        node=np.array(ranked, np.int32), bytes=size, packages=packages, unknown=unknown
-    )
+    sums = closure_sizes(graph, ranked, in_game)
     described = graph.described(f"SELECT node FROM {sums}", sized_packages(session))
     return session.table(
         f"""SELECT package, class, bytes, packages, coalesce(size, 0) AS own_bytes, unknown

@@ -23,16 +23,25 @@ _OPERAND: Final = re.compile(r"([+/,]|\.Append)(?:([^;={}]*)([+/,]))?")
 _LONGEST_GAP: Final = 200
 
 
+def source_code(
+    project: Project, words: tuple[str, ...] = ("",), suffixes: tuple[str, ...] = SOURCE_SUFFIXES
+) -> Iterator[tuple[str, str]]:
+    """The name of each file that has one of `words`, and its lines without their comments."""
+    for file in project.files_under("Source", suffixes):
+        text = project.files.read_text(file, errors="replace")
+        if any(word in text for word in words):
+            yield project.file_of(file), _TOKEN.sub(_without_comment, text)
+
+
 def mentions_in_source(catalogue: Catalogue, project: Project) -> Iterator[tuple[str, list[int]]]:
     """Each place outside a comment, such as `Source/Game/Hero.cpp:12`, and its nodes."""
-    for file in project.files_under("Source", SOURCE_SUFFIXES):
-        code = _TOKEN.sub(_without_comment, project.files.read_text(file, errors="replace"))
+    for file, code in source_code(project):
         found = [*catalogue.mentioned(code, may_go_on=True)]
         found += ((position, catalogue.implied(text)) for position, text in _strings(code))
         line, counted = 1, 0
         for position, nodes in sorted(mention for mention in found if mention[1]):
             line, counted = line + code.count("\n", counted, position), position
-            yield f"{project.file_of(file)}:{line}", nodes
+            yield f"{file}:{line}", nodes
 
 
 def _without_comment(token: re.Match[str]) -> str:

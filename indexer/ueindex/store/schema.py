@@ -54,7 +54,7 @@ TABLES: Final = {
     "blueprint_variable_rows": """variable VARCHAR, category VARCHAR, type VARCHAR,
         container VARCHAR, heading VARCHAR, flags UBIGINT, rep_notify VARCHAR""",
     "blueprint_entry_rows": """block INTEGER, role VARCHAR, name VARCHAR, pin VARCHAR,
-        number INTEGER, per_frame BOOLEAN""",
+        number INTEGER, per_frame BOOLEAN, is_reliable_rpc BOOLEAN""",
     "blueprint_edge_rows": """source INTEGER, target INTEGER, loop VARCHAR, macro INTEGER,
         input VARCHAR, output VARCHAR, waits BOOLEAN, is_choice BOOLEAN""",
     "blueprint_site_rows": """block INTEGER, number INTEGER, how VARCHAR, owner VARCHAR,

@@ -137,7 +137,7 @@ def test_every_rule_has_a_reason_and_a_fixture(everything):
     rules = RuleBook(everything[0].open().project).rules
 
     assert [rule.id for rule in rules if not rule.spec.reason] == []
-    assert {rule.id for rule in rules if rule.group != "blueprints"} == set(FIRES)
+    assert {rule.id for rule in rules if rule.group not in ("blueprints", "gameplay")} == set(FIRES)
 
 
 def test_only_a_few_rules_run_with_no_config(everything):

@@ -1,0 +1,1 @@
+"""Finds text anywhere in the content, and decodes only what can hold it."""

@@ -1,0 +1,113 @@
+"""The matches in one package. This runs in the workers."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Final
+
+from ueindex.blueprints.kinds import Kind, kind_of, title_of, value_of
+from ueindex.grep.pattern import Pattern, Search
+from ueindex.grep.sieve import Sieve
+from ueparse import Package
+from ueparse.graphs.chosen import ChosenNode, Nodes
+from ueparse.properties.chosen import Value, read_chosen_objects, values_of
+from ueparse.properties.lookup import ObjectPaths
+from ueparse.properties.reader import Reader
+
+Match = tuple[str, str | None, str]
+"""Its kind, a property's path or a pin's name, and the text."""
+Row = tuple[str | None, ...]
+
+COLUMNS: Final = {
+    "match_rows": ("argument", "number", "object", "graph", "node_id", "kind", "path", "value")
+}
+CANDIDATE: Final = "candidate"
+"""The kind of a row which says only that the package's bytes have the words."""
+UNREAD: Final = "unread"
+_SPELT_OUT: Final = ("string", "name", "enum", "text", "reference")
+_COUNTS: Final = ("length", "entries", "bytes")
+_STORED_AS_NUMBER: Final = re.compile(r"[\dA-F]{32}|None|(RC(IM|TM|TWM|CE)_|ERangeBoundTypes::)\w+")
+_MAP_KEY: Final = re.compile(r"\[(?!\d+\]|\*\])([^]]+)\]")
+_DECLARING: Final = (Kind.ENTRY, Kind.RETURN, Kind.TUNNEL, Kind.EVENT)
+_NOT_THE_AUTHORS: Final = ("ShowPinForProperties", "NodeComment", "ErrorMsg")
+
+
+class Matcher:
+    def __init__(self, argument: str) -> None:
+        self._argument, self._pattern = argument, Pattern(Search.of(argument))
+        self._sieve = Sieve(self._pattern)
+        self.choose = self._sieve.files
+
+    def read(self, package: Package, name: str) -> Mapping[str, Sequence[Sequence[object]]]:
+        with package.reader() as read:
+            chosen, rows = self._sieve.exports(package, read), list[Row]()
+            nodes, paths = Nodes(package, read, name), ObjectPaths(package, name)
+            in_nodes = {index for index in chosen if nodes.node_of(index)}
+            others = {index for index in chosen - in_nodes if not nodes.is_compiled_widget(index)}
+            for each in read_chosen_objects(package, read, name, others):
+                found = list(self._in_values(each.values, name))
+                is_generated = each.role == "defaults" or nodes.classes[each.export].endswith(
+                    ("generatedclass", "function")
+                )
+                if each.role != "asset" and not is_generated:
+                    found = [*self._in("name", None, each.name), *found]
+                rows += ((each.object, None, None, *match) for match in found)
+            r = Reader(package, read)
+            for node in nodes.read(in_nodes):
+                stored = values_of(r, paths, node.export) if node.node else []
+                rows += self._in_node(node, stored, name)
+        return self._table(rows)
+
+    def unread(self, problem: str) -> Mapping[str, Sequence[Sequence[object]]]:
+        return self._table([(None, None, None, UNREAD, None, problem)])
+
+    def _table(self, rows: list[Row]) -> Mapping[str, Sequence[Sequence[object]]]:
+        rows = [(None, None, None, CANDIDATE, None, None), *dict.fromkeys(rows)]
+        return {"match_rows": [(self._argument, n, *row) for n, row in enumerate(rows)]}
+
+    def _in(self, kind: str, path: str | None, text: str) -> Iterator[Match]:
+        if text and (excerpt := self._pattern.excerpt(text)) is not None:
+            yield kind, path, excerpt
+
+    def _in_values(self, values: Iterable[Value], own_package: str) -> Iterator[Match]:
+        """A reference to an object of the same package is left out: that is found by its name."""
+        search, own, keys = self._pattern.regex.search, f"{own_package}.", set[str]()
+        for path, type_, value, identity in values:
+            if type_ == "unread":
+                yield UNREAD, path, value
+            elif search(value) and not (type_ == "reference" and value.startswith(own)):
+                is_spelt_out = type_ in _SPELT_OUT and not _STORED_AS_NUMBER.fullmatch(value)
+                if identity and identity.string_table and not self._pattern.takes_numbers:
+                    value = f"{identity.string_table} {identity.key}"
+                if is_spelt_out or (self._pattern.takes_numbers and type_ not in _COUNTS):
+                    yield from self._in("text" if type_ == "text" else "value", path, value)
+            for key in _MAP_KEY.finditer(path) if "[" in path else ():
+                if (entry := path[: key.end()]) not in keys:
+                    keys.add(entry)
+                    yield from self._in("value", entry, key[1])
+
+    def _in_node(self, chosen: ChosenNode, stored: list[Value], own_package: str) -> Iterator[Row]:
+        _, graph, node, unlinked, problem = chosen
+        if node is None:
+            yield None, graph.unique_name, None, UNREAD, None, problem
+            return
+        kind = kind_of(node)
+        title = title_of(node, kind, graph)
+        found = list(self._in("comment", None, node.comment))
+        if self._pattern.in_titles.search(title) and not (found and kind is Kind.COMMENT):
+            found.insert(0, ("node", None, title))
+        for pin in unlinked:
+            found += self._in("pin", pin.name, value_of(pin))
+        for pin in node.pins if kind in _DECLARING else ():
+            if not (pin.is_exec or pin.hidden):
+                found += self._in("name", pin.name, pin.name)
+        others = (value for value in stored if not value.path.startswith(_NOT_THE_AUTHORS))
+        is_titled = bool(found) and found[0][0] == "node"
+        found += (
+            match
+            for match in self._in_values(others, own_package)
+            if not (is_titled and (match[2] in (node.member, node.scope, node.cast_type)))
+        )
+        yield from ((title, graph.unique_name, node.guid, *match) for match in found)
+
+
+reader_for: Final = Matcher

@@ -1,0 +1,116 @@
+import json
+
+import pytest
+
+import ueindex
+from corpus import SHARED, needs_corpus
+from projects import rows
+from ueindex.grep.pattern import Pattern, Search
+from ueparse.builder import Map, Name, Ref, SoftRef, Text
+
+
+def matches(index, text, **options):
+    return rows(index.grep(text, **options).select(["kind", "path", "match"]))
+
+
+@pytest.fixture(params=["4.16", "5.4"])
+def index(project, request):
+    stored = {
+        "Greeting": Text("Привет, Éclair"),
+        "Socket": Name("Rock_27"),
+        "Mesh": Ref("/Game/Art/SM_Wall.SM_Wall:Part"),
+        "Later": SoftRef("/Game/Art/T_Moss.T_Moss"),
+        "Prices": Map({Name("Apple"): 1337}),
+    }
+    engine = request.param
+    project.asset(
+        "/Game/DA", "DataAsset", {"Owner": "Sound team"}, properties=stored, engine=engine
+    )
+    with project.package("/Game/BP", engine) as package:
+        blueprint = package.add_blueprint()
+        graph = blueprint.event_graph()
+        graph.call("PrintString").takes("InString", "string", "Hello there").then(graph.branch())
+        graph.cast("/Script/Engine.Pawn")
+        graph.get("Health")
+        graph.comment("TODO: tidy")
+        blueprint.function("Reload")
+    return project.open()
+
+
+def test_each_kind_of_match(index):
+    for text, expected in {
+        "пРИВЕТ, é": [("text", "Greeting", "Привет, Éclair")],
+        "ck_27": [("value", "Socket", "Rock_27")],
+        "wall.sm_wall:p": [("value", "Mesh", "/Game/Art/SM_Wall.SM_Wall:Part")],
+        "t_moss.t_": [("value", "Later", "/Game/Art/T_Moss.T_Moss")],
+        "apple": [("value", "Prices[Apple]", "Apple")],
+        "133": [("value", "Prices[Apple]", "1337")],
+        "sound t": [("tag", "Owner", "Sound team")],
+        "game/da": [("name", None, "/Game/DA")],
+        "print string": [("node", None, "PrintString")],
+        "HELLO": [("pin", "InString", "Hello there")],
+        "ranch": [("node", None, "Branch")],
+        "cast to pawn": [("node", None, "Cast to Pawn")],
+        "get health": [("node", None, "Get Health")],
+        "todo": [("comment", None, "TODO: tidy")],
+        "reload": [("name", None, "Reload"), ("node", None, "Reload")],
+        "absent": [],
+    }.items():
+        assert matches(index, text) == expected, text
+
+
+def test_options(index):
+    assert [m[2] for m in matches(index, r"^(rock_\d+|hello.*)$", regex=True)] == [
+        "Hello there",
+        "Rock_27",
+    ]
+    assert matches(index, "hello", case_sensitive=True) == []
+    assert len(index.grep("e", limit=2)) == 2
+    for text in ("(", " "):
+        with pytest.raises(ueindex.QueryError):
+            index.grep(text, regex=True)
+
+
+def test_a_repeat_sees_changes_and_old_searches_are_dropped(project):
+    project.asset("/Game/DA", "DataAsset", properties={"Note": "old word"})
+    for text in ("word", *(f"other{n}" for n in range(6)), "word"):
+        assert len(project.open().grep(text)) == (text == "word")
+    assert project.rows("SELECT count(DISTINCT detail) FROM filled_rows") == [(5,)]
+
+    project.asset("/Game/DA", "DataAsset", properties={"Note": "a newer word"})
+    assert matches(project.open(), "word") == [("value", "Note", "a newer word")]
+
+
+@pytest.mark.parametrize(
+    ("regex", "required"),
+    [
+        ("Door(Open)?", [{"door"}]),
+        (r"(Sword|Shield)_\d", [{"word", "hield"}, {"s"}]),
+        ("Door|.*", []),
+        ("(?!Door)x*", []),
+    ],
+)
+def test_only_words_that_every_match_has_are_required(regex, required):
+    assert [
+        words - {"dynamiccast", "k2node_tunnel"}
+        for words in Pattern(Search(regex, is_regex=True)).required
+    ] == required
+
+
+@needs_corpus
+@pytest.mark.parametrize("text", ["Cast to BP_My", "TextBlock_1", "turn", "end key!", "Doors/BP_"])
+def test_skipping_loses_no_match_in_real_packages(text):
+    index = ueindex.open(SHARED / "samples/dungeon")
+    found = set(rows(index.grep(text)))
+    # A look-ahead has no words that a package must hold, so everything is decoded.
+    unskipped = index.grep(f"(?={text})", regex=True)
+    places = {row[:5] for row in found}
+
+    assert len(unskipped)
+    assert [row for row in rows(unskipped) if row[:5] not in places] == []
+
+
+def test_the_command(cli, sample):
+    done = cli("grep", "findtargets", "--format", "json", cwd=sample)
+
+    assert "/Game/Blueprints/BP_Turret" in {row["package"] for row in json.loads(done.stdout)}
