@@ -1,0 +1,173 @@
+"""Objects inside packages: their tables, their class views, and what they inherit."""
+
+import pytest
+from projects import rows
+
+import ueindex
+from ueparse.builder import Enum, Ref, Struct
+
+LAMP = "/Game/BP_Lamp.BP_Lamp_C"
+BULB = "/Script/Engine.PointLightComponent"
+
+
+def made_by(method, **more):
+    return BULB, {"CreationMethod": Enum(f"EComponentCreationMethod::{method}"), **more}
+
+
+def write_level(project, own=7.0):
+    with project.package("/Game/Town", suffix=".umap") as builder:
+        level = builder.add_map()
+        tree = made_by("SimpleConstructionScript")
+        level.add_actor(LAMP, "L_1", label="Plain", components={"Bulb": tree})
+        level.add_actor("/Game/BP_Dim.BP_Dim_C", "L_2", label="Dim", components={"Bulb": tree})
+        changed = made_by("SimpleConstructionScript", Intensity=own)
+        level.add_actor(LAMP, "L_3", label="Own", components={"Bulb": changed})
+        scripted = made_by("UserConstructionScript")
+        level.add_actor(LAMP, "L_4", label="Scripted", components={"Bulb": scripted})
+        level.add_actor(LAMP, "L_5", label="Stale", components={"Bulb": tree}, is_live=False)
+        level.add_actor("PointLight", "P_1", label="Native", components={"LightComponent0": (BULB, {})})
+
+
+@pytest.fixture
+def town(project):
+    with project.package("/Game/BP_Lamp") as builder:
+        builder.add_blueprint("Actor", components={"Bulb": (BULB, {"Intensity": 5.0})})
+    with project.package("/Game/BP_Dim") as builder:
+        builder.add_blueprint(LAMP)
+    write_level(project)
+    with project.package("/Game/__ExternalActors__/Open/0/AB/HASH") as builder:
+        parts = {"Bulb": made_by("SimpleConstructionScript")}
+        builder.add_external_actor("/Game/Open", LAMP, "L_UAID_1", label="Far", components=parts)
+    return project
+
+
+def test_a_component_has_its_templates_values_wherever_it_lives(town):
+    query = "SELECT map, label, Intensity, Intensity_source FROM LightComponent ORDER BY label"
+    inherited = 5.0, "inherited from /Game/BP_Lamp"
+    found = [row for row in town.rows(query) if not row[1].startswith("Native")]
+    assert found == [
+        (None, "Bulb", 5.0, "property"),
+        ("/Game/Town", "Dim.Bulb", *inherited),
+        ("/Game/Open", "Far.Bulb", *inherited),
+        ("/Game/Town", "Own.Bulb", 7.0, "property"),
+        ("/Game/Town", "Plain.Bulb", *inherited),
+        ("/Game/Town", "Scripted.Bulb", None, None),
+    ]
+
+
+def test_a_components_default_depends_on_who_made_it(town):
+    found = dict(town.rows("SELECT label, Mobility FROM LightComponent"))
+    assert (found["Plain.Bulb"], found["Native.LightComponent0"]) == ("Movable", "Stationary")
+    assert found["Scripted.Bulb"] is None
+    assert town.rows('SELECT DISTINCT "Bulb.Mobility" FROM Blueprint') == [("Movable",)]
+
+
+def test_a_missing_blueprint_leaves_its_components_unknown(town):
+    (town.root / "Content/BP_Lamp.uasset").unlink()
+    assert town.rows("SELECT label FROM LightComponent WHERE Mobility NOTNULL") == [
+        ("Native.LightComponent0",)
+    ]
+
+
+def test_a_search_covers_objects_only_if_it_names_their_class(town):
+    def labels(query):
+        return sorted(town.open().find(query, columns=["label"])["label"].to_pylist(), key=str)
+
+    assert labels("IsA=Actor") == ["Dim", "Far", "Native", "Own", "Plain", "Scripted"]
+    assert labels("IsA=BP_Lamp map=Town Bulb.Intensity>6") == ["Own"]
+    assert labels("IsA=Light OR Type=World") == ["Native", None]
+    assert labels("Plain") == []
+
+
+def test_an_asset_type_brings_no_placed_actors(project):
+    project.asset("/Game/Rock", "StaticMesh")
+    with project.package("/Game/__ExternalActors__/Open/0/AB/HASH") as builder:
+        builder.add_external_actor("/Game/Open", "StaticMeshActor", "A_1")
+    assert project.open().find("Type=StaticMesh")["name"].to_pylist() == ["Rock"]
+    assert project.open().find("Type=StaticMeshActor")["map"].to_pylist() == ["/Game/Open"]
+
+
+def test_a_finding_names_the_map_and_the_label(town):
+    town.configure('[[rule]]\nid = "dim"\nclass = "LightComponent"\nrequire = "Intensity < 6"')
+    found = [(f.key, f.message) for f in town.open().check(select=["dim"]).findings]
+    assert ("Own.Bulb", "Own.Bulb in /Game/Town fails Intensity < 6 (Intensity = 7.0)") in found
+
+
+def test_a_question_reads_only_its_class_and_no_object_twice(town):
+    index = town.open()
+    index.sql("FROM LightComponent")
+    assert not len(index.sql("FROM object_rows WHERE class = 'World'"))
+    index.sql("FROM Actor")
+    counts = "SELECT count(*) = count(DISTINCT (package, object, path)) FROM properties"
+    assert rows(index.sql(counts)) == [(True,)]
+
+
+def test_any_element_of_an_array(project):
+    slots = [{"Name": "Head", "Size": 1}, {"Name": "Hand", "Size": 30}]
+    project.asset("/Game/A", properties={"Slots": [Struct("Slot", each) for each in slots]})
+    project.asset("/Game/B", properties={"Slots": [Struct("Slot", slots[0])]})
+    project.asset("/Game/C", properties={"Slots": []})
+
+    def names(query):
+        return project.open().find(query)["name"].to_pylist()
+
+    assert names("Slots[*].Name=hand") == names("Slots[*].Size>20") == ["A"]
+    assert names("Slots[*].Name!=Hand") == ["B", "C"]
+    assert project.rows('SELECT "Slots[*].Size" FROM Texture2D') == [([1, 30],), ([1],), ([],)]
+    assert project.rows("""SELECT name FROM Texture2D WHERE 'hand' IN "Slots[*].Name" """) == [("A",)]
+    for require in ("Slots[*].Name = 'hand'", '"Slots[*].Size" > 20', "Slots[*].Name LIKE 'Ha%'"):
+        project.configure(f"[[rule]]\nid = 'x'\nclass = 'Texture2D'\nrequire = '''{require} '''")
+        found = project.open().check(select=["x"]).findings
+        assert [f.package for f in found] == ["/Game/B", "/Game/C"]
+
+
+def test_what_was_read_bit_by_bit_equals_a_fresh_index_despite_loops(town, tmp_path):
+    def write_loops(weight):
+        with town.package("/Game/BP_A") as builder:
+            builder.add_blueprint("/Game/BP_B.BP_B_C", components={"Bulb": (BULB, {"W": weight})})
+        with town.package("/Game/BP_B") as builder:
+            builder.add_blueprint("/Game/BP_A.BP_A_C")
+        with town.package("/Game/Loops", suffix=".umap") as builder:
+            parts = {"Bulb": made_by("SimpleConstructionScript")}
+            actor = builder.add_map().add_actor("/Game/BP_B.BP_B_C", "B_1", components=parts)
+            builder.properties(actor + 1)["AttachParent"] = Ref(actor + 1)
+            builder.add_object("Egg", BULB, {}, outer=actor + 3)
+            builder.add_object("Hen", BULB, {}, outer=actor + 2)
+
+    queries = ("SELECT label, Intensity, W FROM LightComponent", "FROM objects", "FROM properties")
+    write_loops(1)
+    for query in queries[:2]:
+        town.rows(query)
+    write_loops(2)
+    write_level(town, own=8.0)
+    fresh = town.open(index=tmp_path / "fresh.duckdb")
+    expected = {query: sorted(rows(fresh.sql(query)), key=str) for query in reversed(queries)}
+    assert {query: sorted(town.rows(query), key=str) for query in queries} == expected
+    assert ("B_1.Bulb", None, 2) in expected[queries[0]]
+
+
+def test_one_short_query_finds_the_animations_that_fire_a_notify(corpus):
+    found = corpus("als-refactored").find("IsA=AlsAnimNotify_FootstepEffects", count_by=["package"])
+    assert len(found) == 65
+
+
+def test_a_reference_joins_to_its_object(town):
+    assert town.rows(
+        """SELECT DISTINCT o.class FROM properties p JOIN objects o ON p.value = o.object_path
+           WHERE path = 'RootComponent'"""
+    ) == [("PointLightComponent",)]
+
+
+def test_a_size_compared_with_a_number_gets_a_hint(project):
+    project.asset("/Game/A", tags={"Dimensions": "4x4"})
+    with pytest.raises(ueindex.QueryError, match=r"greatest\(Dimensions\.x"):
+        project.rows("FROM Texture2D WHERE Dimensions > 2048")
+
+
+def test_a_class_of_unknown_ancestry_is_pointed_out_only_if_it_could_belong(project):
+    project.asset("/Game/A", "/Script/Game.Quest", {"Giver": "Ann"})
+    project.rows("SELECT name FROM Texture2D")
+    assert not any("Quest" in notice for notice in project.notices.messages)
+    project.asset("/Game/B", "/Script/Game.Decal2", {"Dimensions": "4x4"})
+    project.rows("SELECT name FROM Texture2D")
+    assert any("(Decal2)" in notice for notice in project.notices.messages)
