@@ -1,6 +1,6 @@
 """Which class derives from which: true, false, or None where a link in the chain is unknown."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from typing import Final, NamedTuple
 
@@ -48,6 +48,8 @@ class Ancestry:
             for child, parent in declarations.parents.items()
         }
         self._stated, self._proved = Lineages(self._stated_link), Lineages(self._proved_link)
+        self.list_inner_names: Callable[[], list[str]] = list
+        self._inner_names: list[str] = []
         self._verdicts: dict[str, dict[str, bool | None]] = {}
         self._searches: dict[str, Nearest[bool]] = {}
 
@@ -262,6 +264,7 @@ class Ancestry:
     def names(self) -> Iterator[str]:
         """Every class name that means something here, those quickest to find first."""
         yield from self._attested()
+        yield from self._inner_names
         yield from (*self._declarations.tag_types, *self._declarations.defaults)
 
     def likely_typo(self, name: str) -> str:
@@ -289,8 +292,13 @@ class Ancestry:
                 return found
         return None
 
+    def look_inside(self) -> bool:
+        """Learn the names of classes that only objects inside packages have. True if any is new."""
+        known, self._inner_names = self._inner_names, self.list_inner_names()
+        return known != self._inner_names
+
     def require(self, name: str) -> str:
-        if found := self.spelling(name):
+        if found := self.spelling(name) or (self.look_inside() and self.spelling(name)):
             return found
         hint = suggestion(name, self.names()) or " Declare it under [classes] in ueindex.toml."
         raise QueryError(f"There is no class named {name}.{hint}")

@@ -15,7 +15,7 @@ from ueindex.errors import QueryError
 from ueindex.query.catalog import Computed
 from ueindex.query.sources.source import Source
 from ueindex.reporter import Reporter
-from ueindex.scan.details import PROPERTIES, Detail
+from ueindex.scan.details import OBJECT_CLASSES, PROPERTIES, Detail
 from ueindex.sql.parser import Parser
 from ueindex.sql.quoting import identifier
 from ueindex.store.database import run_with
@@ -46,7 +46,16 @@ class BaseSession:
 
     @cached_property
     def ancestry(self) -> Ancestry:
-        return Ancestry(Witnesses(self.facts, self._having_components), self.declarations)
+        ancestry = Ancestry(Witnesses(self.facts, self._having_components), self.declarations)
+        ancestry.list_inner_names = self._object_classes
+        return ancestry
+
+    def _object_classes(self) -> list[str]:
+        if not (self.uses_properties and self.has(OBJECT_CLASSES.table)):
+            return []
+        self.fill(OBJECT_CLASSES, "SELECT package_id FROM package_rows")
+        stored = self.rows("SELECT DISTINCT class FROM object_class_rows ORDER BY 1")
+        return [self.current_class(name).rpartition(".")[2] for (name,) in stored]
 
     def _having_components(self, ids: Sequence[int]) -> set[int] | None:
         if not self.has(PROPERTIES.table):

@@ -154,9 +154,16 @@ class ClassView:
                     if path.startswith(f"{name.lower()}.") and "[" not in path:
                         self.add(Key.stored(stored[path]))
                 outers = [name[:end].lower() for end, at in enumerate(name) if at in ".["]
-                if self._stores_unread(stored.keys() & outers):
+                if self._stores_unread(stored.keys() & outers) or self._has_default(name):
                     self.add(Key.stored(name))
         return len(self.columns) + len(self._sources) > before
+
+    def _has_default(self, name: str) -> bool:
+        """A component that a Blueprint adds has its class's properties, stored or not."""
+        if "." not in name or any(name.lower() == held.lower() for held in self.columns):
+            return False
+        found = values.resolve(self._session, self.known.rows(), [Key.stored(name)]).table
+        return bool(self._session.rows(f"FROM {found} WHERE value_0 NOTNULL LIMIT 1"))
 
     def _stores_unread(self, names: set[str]) -> bool:
         """What could not be read may have any member."""

@@ -23,16 +23,21 @@ _IS_COMPILED_COPY: Final = """(role = 'inner' AND regexp_matches(object, '^[^:]*
     AND NOT starts_with(object, 'Default__') AND contains(object, ':WidgetTree'))"""
 
 
+def derives(session: BaseSession, class_name: str, ancestor: str) -> bool | None:
+    """Like `Ancestry.is_a`, for the short name of a Blueprint's class too."""
+    return session.ancestry.is_a(objects.meanings(session, class_name)[0], ancestor)
+
+
 def is_inner(session: BaseSession, class_name: str) -> bool:
     """Whether its objects mostly lie inside packages. A texture is an asset, and never that."""
     if class_name == ROOT or not (session.uses_properties and session.has(OBJECT_CLASSES.table)):
         return False
     ancestry = session.ancestry
-    if any(ancestry.is_a(class_name, base) for base in _INNER):
+    if any(derives(session, class_name, base) for base in _INNER):
         return True
     of_assets = {*_ASSETS, *(name for tag in known_tags() for name in tag.classes)} - {ROOT}
     return not ancestry.classes_within(class_name)[0] and not any(
-        ancestry.is_a(class_name, name) or ancestry.is_a(name, class_name) for name in of_assets
+        derives(session, class_name, name) or ancestry.is_a(name, class_name) for name in of_assets
     )
 
 
@@ -46,14 +51,18 @@ def rows_of(
     found, verdicts = objects.read_classes(session, classes, packages)
     if not subclasses:
         verdicts = {path: short_name(path) in classes for path in verdicts}
-    places, ancestry = [], session.ancestry
+    places = []
     for name in classes:
-        if ancestry.is_a(name, ACTOR):
+        if derives(session, name, ACTOR):
             places.append(_IS_ACTOR)
-        elif ancestry.is_a(name, _COMPONENT):
+        elif derives(session, name, _COMPONENT):
             places.append(f"({_MAY_BE_COMPONENT} OR actor <> object AND is_certain)")
         else:
-            places.append(f"NOT {_IS_ACTOR} AND role <> 'defaults' AND NOT {_IS_COMPILED_COPY}")
+            may_be_actor = derives(session, name, ACTOR) is None
+            places.append(
+                f"""({may_be_actor} OR NOT {_IS_ACTOR}) AND role <> 'defaults'
+                    AND NOT {_IS_COMPILED_COPY}"""
+            )
     certain = is_one_of("class_path", [path for path in verdicts if verdicts[path]])
     possible = is_one_of("class_path", [path for path in verdicts if verdicts[path] is None])
     if ACTOR in classes and subclasses:

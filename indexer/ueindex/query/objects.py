@@ -71,7 +71,7 @@ def read_classes(
     names = [
         name
         for (name,) in session.rows(in_use)
-        if any(is_within(path) is not False for path in _meanings(session, name))
+        if any(is_within(path) is not False for path in meanings(session, name))
     ]
     holders = f"FROM object_class_rows WHERE {is_one_of('class', names)}"
     holders += f" AND package_id IN ({packages})"
@@ -100,7 +100,7 @@ def read_assets(session: BaseSession, packages: str, names: Collection[str] = ()
     session.fill(with_names(session, PROPERTIES, names) if is_narrowed else PROPERTIES, packages)
 
 
-def _meanings(session: BaseSession, name: str) -> list[str]:
+def meanings(session: BaseSession, name: str) -> list[str]:
     """The classes that a short name in a file may stand for."""
     current = short_name(session.current_class(name))
     if not current.endswith("_C"):

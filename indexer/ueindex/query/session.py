@@ -145,7 +145,9 @@ class Session(BaseSession):
                 missing = table or errors.missing_function(error)
                 if not missing or missing.lower() in statement.required:
                     raise
-                if not self.require(missing, statement):
+                if not self.require(missing, statement) and not (
+                    table and self.ancestry.look_inside()
+                ):
                     raise self._no_such_table(table) if table else error from None
             except duckdb.BinderException as error:
                 if field := errors.missing_field(error):

@@ -6,6 +6,7 @@ Findings that share all four take a line each. A line with no values accepts any
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
+from itertools import product
 from pathlib import Path
 from typing import Final, NamedTuple
 
@@ -34,6 +35,19 @@ ENTRY: Final = rf"""rule,
     if(starts_with(package, '/'), trim(regexp_replace(package, '\pC', '?', 'g')), '{_NO_PACKAGE}'),
     {_SPACED.format(_KEY)}, {_SPACED.format(_SHOWN)}"""
 """SQL for the fields of a finding's `Entry`."""
+IN_MAP: Final = ":"
+
+
+def by_map_and_label(findings: str) -> str:
+    """These findings, with an actor's own package, which is a hash, as `/Game/Map:Label`."""
+    return f"""(
+        SELECT f.* REPLACE (coalesce(place, f.package) AS package,
+                            if(place NOTNULL AND key = actor, NULL, key) AS key)
+        FROM ({findings}) f LEFT JOIN (
+            SELECT package, any_value(map || '{IN_MAP}' || label) AS place, any_value(name) AS actor
+            FROM package_rows JOIN asset_rows USING (package_id)
+            WHERE is_main AND map NOTNULL GROUP BY package
+        ) actors ON actors.package = f.package)"""
 
 
 class Entry(NamedTuple):
@@ -75,20 +89,23 @@ class Baseline:
         key_text, values = (" ".join(" ".join(p).split()) for p in ([*key, found[3] or ""], tested))
         return Entry(found[1], package.strip().replace("\\", "/"), key_text, values)
 
-    def match(self, findings: Sequence[Entry]) -> dict[int, int]:
-        """For each line that accepts one of these findings, that finding's position."""
+    def match(self, findings: Sequence[Entry], by_package: Sequence[Entry] = ()) -> dict[int, int]:
+        """For each line that accepts one of these findings, that finding's position.
+
+        `by_package` has the same findings, as lines have them that name an actor's own package.
+        """
         free: dict[tuple[str, str], list[int]] = defaultdict(list)
         for number, entry in reversed(self.entries.items()):
             free[entry.subject, entry.tested.lower()].append(number)
-        taken, others = dict[int, int](), list[int]()
-        for position, finding in enumerate(findings):
-            if lines := free.get((finding.subject, finding.tested.lower())):
-                taken[lines.pop()] = position
-            else:
-                others.append(position)
-        for position in others:
-            if lines := free.get((findings[position].subject, "")):
-                taken[lines.pop()] = position
+        taken, others = dict[int, int](), list(range(len(findings)))
+        for is_exact, spelt in product((True, False), filter(None, (findings, by_package))):
+            waiting, others = others, []
+            for position in waiting:
+                finding = spelt[position]
+                if lines := free.get((finding.subject, finding.tested.lower() if is_exact else "")):
+                    taken[lines.pop()] = position
+                else:
+                    others.append(position)
         return taken
 
     def write(self, renewed: dict[int, Entry], stale: Collection[int], new: Iterable[Entry]) -> int:

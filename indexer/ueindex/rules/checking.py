@@ -11,7 +11,7 @@ from ueindex.errors import ConfigError, QueryError
 from ueindex.project import DISK, Project
 from ueindex.query.session import Session
 from ueindex.reporter import count_of
-from ueindex.rules.baseline import DEFAULT_NAME, ENTRY, Baseline, Entry
+from ueindex.rules.baseline import DEFAULT_NAME, ENTRY, IN_MAP, Baseline, Entry, by_map_and_label
 from ueindex.rules.config.loading import RuleBook
 from ueindex.rules.engine import committers
 from ueindex.rules.engine.evaluation import FINDINGS, Evaluation
@@ -114,12 +114,14 @@ class Check:
 
     def _accept(self, session: Session, baseline: Baseline, changed: Collection[str]) -> None:
         owned = {rule.id for rule in self.rules if not (rule.spec.require or rule.spec.query)}
+        own = f"""SELECT rowid AS number, *, [{ENTRY}] AS by_package FROM {FINDINGS}
+                  WHERE rule <> '{UNREADABLE}'"""
         rows = session.rows(
-            f"SELECT rowid, {ENTRY} FROM {FINDINGS} WHERE rule <> '{UNREADABLE}' ORDER BY message"
+            f"SELECT number, by_package, {ENTRY} FROM {by_map_and_label(own)} ORDER BY message"
         )
-        rows = [row for row in rows if not (row[1] in owned and row[2].lower() in changed)]
-        found = [Entry._make(row[1:]) for row in rows]
-        matches = baseline.match(found)
+        rows = [row for row in rows if not (row[2] in owned and row[1][1].lower() in changed)]
+        found = [Entry._make(row[2:]) for row in rows]
+        matches = baseline.match(found, [Entry._make(row[1]) for row in rows])
         self.accepted = {line: found[position] for line, position in matches.items()}
         numbers = session.load({"number": "BIGINT"}, (rows[at][:1] for at in matches.values()))
         taken = f"FROM {FINDINGS} WHERE rowid IN (FROM {numbers})"
@@ -128,14 +130,15 @@ class Check:
     def _find_stale(self, session: Session, baseline: Baseline, ran: list[str]) -> None:
         """The lines of a rule that is gone are stale, but not those of one that is off."""
         idle = {rule.id.lower() for rule in self.book.rules} - set(map(str.lower, ran))
-        query = "SELECT lower(package) FROM package_rows WHERE status <> 'ok'"
+        query = f"""SELECT unnest([lower(package), lower(map) || '{IN_MAP}'])
+                    FROM package_rows WHERE status <> 'ok'"""
         unseen = {package for (package,) in session.rows(query)}
         chosen = {rule.id.lower() for rule in self.rules}
         self.stale = [
             line
             for line, entry in baseline.entries.items()
             if line not in self.accepted
-            and entry.package.lower() not in unseen
+            and "".join(entry.package.lower().partition(IN_MAP)[:2]) not in unseen
             and entry.rule.lower() not in idle
             and (entry.rule.lower() in chosen or not self.options.select)
         ]
@@ -154,7 +157,12 @@ class Check:
                 SELECT lower(package) AS path, min(file) AS file FROM package_rows
                 WHERE lower(package) IN (SELECT lower(package) FROM {FINDINGS} WHERE file IS NULL)
                 GROUP BY 1) p ON p.path = lower(if(f.file IS NULL, f.package, NULL))"""
-        more = [f"[{ENTRY}] AS entry"] if self.options.rewrite_baseline == "update" else []
+        more = []
+        if self.options.rewrite_baseline == "update":
+            rows = f"SELECT *, package AS own_package, key AS own_key FROM ({rows})"
+            rows = f"""SELECT * REPLACE (own_package AS package, own_key AS key)
+                       FROM (SELECT *, [{ENTRY}] AS entry FROM {by_map_and_label(rows)})"""
+            more = ["entry"]
         return session.table(
             f"""SELECT {", ".join([*COLUMNS, *more])} FROM ({rows})
                 ORDER BY rule <> '{UNREADABLE}', list_position({list(SEVERITIES)}, severity), rule,

@@ -7,7 +7,7 @@ from typing import Final
 
 from ueindex.classes.ancestry import bare_path, short_name
 from ueindex.errors import QueryError
-from ueindex.query.inner_classes import ACTOR, is_inner
+from ueindex.query.inner_classes import ACTOR, derives, is_inner
 from ueindex.query.keys import ANY_ELEMENT
 from ueindex.query.session import Session
 from ueindex.query.value_types import converted, each, longest_side
@@ -26,7 +26,11 @@ def is_special(term: Term) -> bool:
 def _named_class(session: Session, term: Term) -> str | None:
     if (term.key or "").lower() not in ("isa", "type", "class"):
         return None
-    return session.ancestry.spelling(term.value.text)
+    ancestry, text = session.ancestry, term.value.text
+    is_partial = any(text.lower() in key.lower() for key in ancestry.asset_classes)
+    if not ancestry.spelling(text) and (not is_partial or (term.key or "").lower() == "isa"):
+        ancestry.look_inside()
+    return ancestry.spelling(text)
 
 
 def inner_class(session: Session, term: Term) -> str | None:
@@ -39,7 +43,7 @@ def _means_assets(session: Session, term: Term) -> bool:
     """Whether a `Type` is an asset's, or part of one, and so leaves out placed actors."""
     ancestry, text = session.ancestry, term.value.text.lower()
     if name := _named_class(session, term):
-        return not (is_inner(session, name) or ancestry.is_a(name, ACTOR))
+        return not (is_inner(session, name) or derives(session, name, ACTOR))
     fitting = (key for key in ancestry.asset_classes if text in short_name(key).lower())
     return any(ancestry.is_a(key, ACTOR) is False for key in fitting)
 

@@ -44,7 +44,11 @@ def test_each_step_gives_its_own_candidates(project):
     def candidates(session):
         child = value_steps.subjects(session, f"FROM ({ASSETS}) WHERE name = 'BP_Child'")
         lookup = value_steps.Lookup(session, child, {0: Key.stored("NetPriority")})
-        found = (session.rows(f"SELECT value, source FROM ({sql})") for step in value_steps.STEPS if (sql := step(lookup)))
+        found = (
+            session.rows(f"SELECT value, source FROM ({sql})")
+            for step in value_steps.STEPS
+            if (sql := step(lookup))
+        )
         return list(found)
 
     assert project.open()._workspace.ask(candidates) == [

@@ -1,9 +1,9 @@
 """Objects inside packages: their tables, their class views, and what they inherit."""
 
 import pytest
-from projects import rows
 
 import ueindex
+from projects import rows
 from ueparse.builder import Enum, Ref, Struct
 
 LAMP = "/Game/BP_Lamp.BP_Lamp_C"
@@ -25,7 +25,9 @@ def write_level(project, own=7.0):
         scripted = made_by("UserConstructionScript")
         level.add_actor(LAMP, "L_4", label="Scripted", components={"Bulb": scripted})
         level.add_actor(LAMP, "L_5", label="Stale", components={"Bulb": tree}, is_live=False)
-        level.add_actor("PointLight", "P_1", label="Native", components={"LightComponent0": (BULB, {})})
+        level.add_actor(
+            "PointLight", "P_1", label="Native", components={"LightComponent0": (BULB, {})}
+        )
 
 
 @pytest.fixture
@@ -89,8 +91,19 @@ def test_an_asset_type_brings_no_placed_actors(project):
 
 def test_a_finding_names_the_map_and_the_label(town):
     town.configure('[[rule]]\nid = "dim"\nclass = "LightComponent"\nrequire = "Intensity < 6"')
-    found = [(f.key, f.message) for f in town.open().check(select=["dim"]).findings]
+    found = rows(town.open().check(select=["dim"]).findings.select(["key", "message"]))
     assert ("Own.Bulb", "Own.Bulb in /Game/Town fails Intensity < 6 (Intensity = 7.0)") in found
+
+
+def test_a_baseline_names_map_and_label_and_still_accepts_a_hash(town):
+    town.configure('[[rule]]\nid = "x"\nclass = "BP_Lamp"\nrequire = "label <> \'Far\'"')
+    town.open().check(select=["x"], rewrite_baseline="update")
+    baseline = town.root / "ueindex-baseline.txt"
+    assert baseline.read_text().splitlines()[1].startswith("x\t/Game/Open:Far\t")
+    assert not len(town.open().check(select=["x"]).findings)
+
+    baseline.write_text("x\t/Game/__ExternalActors__/Open/0/AB/HASH\tL_UAID_1\n")
+    assert not len(town.open().check(select=["x"]).findings)
 
 
 def test_a_question_reads_only_its_class_and_no_object_twice(town):
@@ -114,11 +127,13 @@ def test_any_element_of_an_array(project):
     assert names("Slots[*].Name=hand") == names("Slots[*].Size>20") == ["A"]
     assert names("Slots[*].Name!=Hand") == ["B", "C"]
     assert project.rows('SELECT "Slots[*].Size" FROM Texture2D') == [([1, 30],), ([1],), ([],)]
-    assert project.rows("""SELECT name FROM Texture2D WHERE 'hand' IN "Slots[*].Name" """) == [("A",)]
+    assert project.rows("""SELECT name FROM Texture2D WHERE 'hand' IN "Slots[*].Name" """) == [
+        ("A",)
+    ]
     for require in ("Slots[*].Name = 'hand'", '"Slots[*].Size" > 20', "Slots[*].Name LIKE 'Ha%'"):
         project.configure(f"[[rule]]\nid = 'x'\nclass = 'Texture2D'\nrequire = '''{require} '''")
         found = project.open().check(select=["x"]).findings
-        assert [f.package for f in found] == ["/Game/B", "/Game/C"]
+        assert found["package"].to_pylist() == ["/Game/B", "/Game/C"]
 
 
 def test_what_was_read_bit_by_bit_equals_a_fresh_index_despite_loops(town, tmp_path):

@@ -16,7 +16,7 @@ from ueindex.rules.engine.names import THIS
 from ueindex.rules.engine.operands import Operands
 from ueindex.rules.engine.scope import Scope
 from ueindex.rules.engine.subjects import PATH, Subjects, UnknownName
-from ueindex.sql import read_only
+from ueindex.sql import elements, read_only
 from ueindex.sql.comparisons import comparisons
 from ueindex.sql.quoting import literal
 from ueindex.sql.tidying import tidied
@@ -65,6 +65,7 @@ class Condition:
             if (text := getattr(spec, option)) is not None:
                 with rule.blamed(option):
                     tree = read_only.parse_condition(session.parser, text)
+                    tree = elements.spell_out(session.parser, tree)
                     self._trees[option] = tidied(tree, THIS, self.class_name, OWN_COLUMNS)
         with rule.blamed("message"):
             self._shown = {n: tuple(n.split(".")) for n in messages.names_in(spec.message or "")}
