@@ -77,11 +77,6 @@ def table_layout(
     return fixed_bytes(layout), offsets(layout), unpacker(layout, wanted)
 
 
-def _outer_column(table: str, v: Versions, start: int, count: int) -> tuple[int, int, int]:
-    size, at, _ = table_layout(table, v)
-    return start + at["outer"], count, size
-
-
 class Package:
     """An object index is 0 for none, i for export i-1, and -i for import i-1."""
 
@@ -100,15 +95,17 @@ class Package:
         self.names = names
         self._paths: dict[str, dict[int, tuple[str, int]]] = {}
         """By own package and index: the path of an outer, and how many names it has."""
-        self._imports_at = _outer_column(
-            "import", versions, summary.import_offset, summary.import_count
-        )
-        self._exports_at = _outer_column(
-            "export", versions, summary.export_offset, summary.export_count
-        )
-        self._extents = {
-            "import": (summary.import_offset, summary.import_count),
-            "export": (summary.export_offset, summary.export_count),
+        self._tables = {
+            "import": (
+                summary.import_offset,
+                summary.import_count,
+                *table_layout("import", versions),
+            ),
+            "export": (
+                summary.export_offset,
+                summary.export_count,
+                *table_layout("export", versions),
+            ),
         }
 
     def name(self, index: int, number: int) -> str:
@@ -141,21 +138,20 @@ class Package:
 
     def column(self, table: str, field: str) -> Sequence[int]:
         """One 32-bit field of every "import" or "export", without decoding the rows."""
-        size, at, _ = table_layout(table, self.versions)
-        start, count = self._extents[table]
+        start, count, size, at, _ = self._tables[table]
         words = memoryview(self.header)[start : start + size * count].cast("i")
         return words[at[field] // 4 :: size // 4]
 
     def _row(self, table: str, position: int) -> tuple[int, ...]:
-        size, _, unpack = table_layout(table, self.versions)
-        at = self._extents[table][0] + size * position
+        start, _, size, _, unpack = self._tables[table]
+        at = start + size * position
         return unpack(self.header[at : at + size])
 
     def export(self, index: int) -> Export:
         if not 0 < index <= self.summary.export_count:
             raise self._no_such_object(index)
-        name_index, name_number, *rest = self._row("export", index - 1)
-        return Export(self.name(name_index, name_number), *rest)
+        row = self._row("export", index - 1)
+        return Export._make((self.name(row[0], row[1]), *row[2:]))
 
     def _import(self, index: int) -> Import:
         row, name = self._row("import", -index - 1), self.name
@@ -178,10 +174,11 @@ class Package:
 
     def outer_and_name(self, index: int) -> tuple[int, str]:
         """The cheap part of `object`."""
-        start, count, size = self._imports_at if index < 0 else self._exports_at
+        start, count, size, fields, _ = self._tables["import" if index < 0 else "export"]
         if not 0 < abs(index) <= count:
             raise self._no_such_object(index)
-        outer, name, number = _read_outer_and_name(self.header, start + size * (abs(index) - 1))
+        at = start + size * (abs(index) - 1) + fields["outer"]
+        outer, name, number = _read_outer_and_name(self.header, at)
         return outer, self.name(name, number)
 
     def _no_such_object(self, index: int) -> AssetError:

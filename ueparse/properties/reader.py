@@ -73,6 +73,7 @@ class Reader:
         self.large_world = ue5 >= UE5.LARGE_WORLD_COORDINATES
         self.tag = complete_tag if ue5 >= UE5.PROPERTY_TAG_COMPLETE_TYPE_NAME else old_tag
         self.recent_types: dict[bytes, tuple[bytes, Decode]] = {}
+        self.old_types: dict[int, tuple[Decode | None, int]] = {}
         self._classes: dict[int, str] = {}
         self._soft_paths: list[str] = []
         self._next_soft_path = package.summary.soft_object_path_offset

@@ -96,18 +96,16 @@ def old_details(ue4: int) -> dict[str, int]:
 def old_tag(r: Reader, at: int) -> Tag:
     data, v = r.data, r.package.versions
     index, size, position = _old_head(data, at)
-    type_name = r.names[index]
-    kind = type_name.lower()
     at += 16
-    details = old_details(v.ue4).get(kind, 0)
-    if kind == "structproperty":
-        decode = decoder(r.large_world, kind, 1, read_name(r, at), 0)
-    elif kind == "boolproperty":
+    decode, details = r.old_types.get(index) or r.old_types.setdefault(index, _old_type(r, index))
+    if decode is _BOOLEAN:
         decode = true if data[at] else false
-    elif kind in _OLD_CONTAINERS:
-        decode = _old_container(r, at, type_name, details // 8)
-    else:
-        decode = decoder(r.large_world, type_name, 0)
+    elif decode is None:
+        stored = data[at - 16 : at - 12] + data[at : at + (16 if details == 16 else 8)]
+        known = r.recent_types.get(stored)
+        if known is None:
+            known = r.recent_types[stored] = stored, _old_holder(r, at, r.names[index], details)
+        decode = known[1]
     at += details
     if v.ue4 >= UE4.PROPERTY_GUID_IN_PROPERTY_TAG:
         at += 17 if data[at] else 1
@@ -116,11 +114,21 @@ def old_tag(r: Reader, at: int) -> Tag:
     return decode, size, position, at
 
 
-def _old_container(r: Reader, at: int, type_name: str, inner_types: int) -> Decode:
-    if not inner_types:
-        return _without_types
+def _old_type(r: Reader, index: int) -> tuple[Decode | None, int]:
+    """Its decoder, unless the details decide that, and the size of those."""
+    kind = r.names[index].lower()
+    details = old_details(r.package.versions.ue4).get(kind, 0)
+    if kind == "boolproperty":
+        return _BOOLEAN, details
+    if kind in _OLD_CONTAINERS:
+        return None if details else _without_types, details
+    return None if kind == "structproperty" else decoder(r.large_world, r.names[index], 0), details
+
+
+def _old_holder(r: Reader, at: int, type_name: str, details: int) -> Decode:
+    """For a struct or a container."""
     inner = read_name(r, at)
-    if inner_types == 2:
+    if details == 16:
         return decoder(r.large_world, type_name, 2, inner, 0, read_name(r, at + 8), 0)
     of_structs = type_name.lower() == "arrayproperty" and inner.lower() == "structproperty"
     if of_structs and r.package.versions.ue4 >= UE4.INNER_ARRAY_TAG_INFO:

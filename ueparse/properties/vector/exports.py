@@ -74,7 +74,7 @@ class Exports:
             self._outer_index[self.outer], strings.constant("."), strings.constant(":")
         )
         joint[self.outer == NULL] = strings.constant("")
-        steps = strings.add(joined(strings[joint], strings[self.name]))
+        steps = joined(strings[joint], strings[self.name])
         return add_paths(strings, self.outer, self.levels, steps)
 
     def _paths_at(self, index: Ints) -> Ints:

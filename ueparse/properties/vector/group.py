@@ -72,7 +72,7 @@ class Group:
 
         headers = [package.header for package in self.packages]
         sizes = np.array(list(map(len, headers)))
-        self._tables = data = b"".join([*headers, bytes(256)])
+        data = b"".join([*headers, bytes(256)])
         self._int32 = np.ndarray(len(data) - 3, "<i4", data, strides=(1,))
         self._at = np.zeros(len(place), np.int64)
         self.outer_index, self.name = np.zeros_like(self._at), np.full(len(place), NULL)
@@ -142,14 +142,13 @@ class Group:
             strings.constant(":"),
             np.zeros(len(rows), bool),
         )
-        is_empty = mask_of(pc.equal(pc.binary_length(strings.whole()), 0))[name]
+        texts = strings[name].fill_null("")
+        is_empty = mask_of(pc.equal(texts, ""))
         is_blank[levels[0]] = is_empty[levels[0]]
         for depth, level in enumerate(levels[1:], 1):
             is_blank[level] = is_blank[parent[level]] & is_empty[level]
             joint[level[~is_blank[parent[level]]]] = colon if depth == 2 else dot
-        paths = add_paths(
-            strings, parent, levels, strings.add(joined(strings[joint], strings[name]))
-        )
+        paths = add_paths(strings, parent, levels, joined(strings[joint], texts))
         paths[self.origin] = NULL
         return np.append(paths, NULL)
 

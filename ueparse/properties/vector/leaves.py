@@ -1,6 +1,7 @@
 """Many single values of one type, as the text that `Rows` would give each."""
 
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any, Final, NamedTuple
 
 import numpy as np
@@ -126,6 +127,7 @@ _LEAVES: Final[dict[Form, Leaf]] = {
 }
 
 
+@lru_cache(maxsize=4096)
 def leaf_of(form: Form) -> Leaf | None:
     if isinstance(form, Enumeration):
         return Leaf("enum", 1, _choice(form.names, lambda data, at: data.uint8[at]))

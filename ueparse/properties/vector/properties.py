@@ -17,7 +17,7 @@ from ueparse.properties.text import TextIdentity
 from ueparse.properties.values import BAD_OBJECT, Members, Refused
 from ueparse.properties.vector.data import Data, Extents, Values
 from ueparse.properties.vector.leaves import Source
-from ueparse.properties.vector.strings import NULL, Strings
+from ueparse.properties.vector.strings import NULL
 from ueparse.properties.vector.tree import TooManyNodes
 from ueparse.properties.vector.walk import IsCompiled, Walk
 
@@ -75,7 +75,7 @@ class _Portion:
         self._objects, self._group, self._is_wanted = objects, objects.group, is_wanted
         self._object_rows, self._numbers = rows, objects.number[rows]
         self._data = Data(self._group, objects.file[rows], extents)
-        self._strings = Strings(self._group.strings.whole())
+        self._strings = self._group.strings.copy()
         source = Source(self._group, self._data, self._strings)
         self._walk = Walk(source, is_wanted, self._compiled())
         self._rows = Rows()
@@ -182,7 +182,7 @@ class _Portion:
     def tables(self, files: Ints) -> tuple[pa.Table, pa.Table]:
         node, owner, *texts = self._walk.tree.rows()
         columns = [files[self._data.file][owner], self._numbers[owner]]
-        properties = pa.table([*columns, *(self._strings[ids] for ids in texts)], PROPERTIES.names)
+        properties = pa.table([*columns, *texts], PROPERTIES.names)
         rows = np.flatnonzero(np.isin(node, list(self._texts)))
         identities = [self._texts[each] for each in node[rows].tolist()]
         of_texts = properties.take(rows).drop_columns("type").columns

@@ -1,6 +1,7 @@
 """Text that stays in Arrow while NumPy works on the numbers that stand for it."""
 
-from collections.abc import Sequence
+from bisect import bisect_right
+from collections.abc import Callable, Sequence
 from typing import Any, Final
 
 import numpy as np
@@ -18,28 +19,41 @@ _NOTHING: Final = pa.scalar("", TEXT)
 class Strings:
     """A list that only grows. A string's id is its place."""
 
-    def __init__(self, start: pa.Array) -> None:
-        self._parts, self._count = [start], len(start)
+    def __init__(self, *parts: pa.Array) -> None:
+        self._parts: list[pa.Array] = []
+        self._starts = [0]
         self._constants: dict[str, int] = {}
+        for part in parts:
+            self.add(part)
+
+    def copy(self) -> "Strings":
+        return Strings(*self._parts)
 
     def add(self, texts: pa.Array | Sequence[str]) -> Ints:
-        self._parts.append(texts.cast(TEXT) if isinstance(texts, pa.Array) else text_array(texts))
-        self._count += len(texts)
-        return np.arange(self._count - len(texts), self._count)
+        if not isinstance(texts, pa.Array):
+            texts = text_array(texts)
+        self._parts.append(texts if texts.type == TEXT else texts.cast(TEXT))
+        self._starts.append(self._starts[-1] + len(texts))
+        return np.arange(*self._starts[-2:])
 
     def constant(self, text: str) -> int:
         if text not in self._constants:
             self._constants[text] = int(self.add([text])[0])
         return self._constants[text]
 
-    def whole(self) -> pa.Array:
-        if len(self._parts) > 1:
-            self._parts = [pa.concat_arrays(self._parts)]
-        return self._parts[0]
-
     def __getitem__(self, ids: Ints) -> pa.Array:
+        """Arrow takes from one array, so the parts that hold these are joined first."""
         is_null = ids == NULL
-        return self.whole().take(pa.array(ids, mask=is_null if is_null.any() else None))
+        if is_null.all():
+            return pa.nulls(len(ids), TEXT)
+        has_null = is_null.any()
+        first = bisect_right(self._starts, (ids[~is_null] if has_null else ids).min()) - 1
+        stop = bisect_right(self._starts, ids.max())
+        if stop - first > 1:
+            self._parts[first:stop] = [pa.concat_arrays(self._parts[first:stop])]
+            del self._starts[first + 1 : stop]
+        places = pa.array(ids - self._starts[first], mask=is_null if has_null else None)
+        return self._parts[first].take(places)
 
 
 def text_array(texts: Sequence[str]) -> pa.Array:
@@ -70,15 +84,22 @@ def generations(parent: Ints, most: int) -> list[Ints]:
     return found
 
 
-def add_paths(strings: Strings, parent: Ints, levels: list[Ints], step: Ints) -> Ints:
-    """The id of each one's path, which is its parent's and then its own step."""
-    ids, place = np.full(len(parent), NULL), np.empty(len(parent), np.int64)
-    steps, paths = strings.whole(), None
-    for level in levels:
-        own = steps.take(step[level])
-        paths = own if paths is None else joined(paths.take(place[parent[level]]), own)
-        ids[level], place[level] = strings.add(paths), np.arange(len(level))
-    return ids
+def paths(
+    parent: Ints, levels: list[Ints], steps: Callable[[Ints], pa.Array]
+) -> tuple[pa.Array, Ints]:
+    """Each one's path is its parent's and then its own step. Also its place, or `NULL`."""
+    place, found, start = np.full(len(parent), NULL), [steps(levels[0])], 0
+    place[levels[0]] = np.arange(len(levels[0]))
+    for level in levels[1:]:
+        found.append(joined(found[-1].take(place[parent[level]] - start), steps(level)))
+        start += len(found[-2])
+        place[level] = np.arange(start, start + len(level))
+    return pa.concat_arrays(found), place
+
+
+def add_paths(strings: Strings, parent: Ints, levels: list[Ints], steps: pa.Array) -> Ints:
+    texts, place = paths(parent, levels, steps.take)
+    return np.append(strings.add(texts), NULL)[place]
 
 
 def ordinals(counts: Ints) -> tuple[Ints, Ints]:

@@ -5,12 +5,15 @@ alike, so they are found by a search, and the next round shows whether each ends
 """
 
 import struct
+from collections.abc import Callable
 from typing import Final
 
 import numpy as np
 
+from ueparse.batch.kernel import Mask
 from ueparse.batch.strings import Ints
 from ueparse.properties import animation, samples
+from ueparse.properties.decoders import byte_or_enum, bytes_or_enums
 from ueparse.properties.forms import Array, FirstFit, Form
 from ueparse.properties.vector.data import Values
 from ueparse.properties.vector.leaves import Source, leaf_of
@@ -72,14 +75,25 @@ class StructArrays:
         return count, items._replace(node=node, at=at, end=at + length)
 
     def leave_samples(self, lists: Values, found: Found) -> None:
-        """Give up each long array unless a tag of its first element shows that it is no samples."""
+        """Give up each long array, unless its tags show that `samples` would leave it whole."""
         if not self._long:
             return
-        finder, may_be_samples = self._finder, np.isin(lists.node, np.concatenate(self._long))
-        self._long = []
-        rows = np.flatnonzero(may_be_samples[found.list])
-        is_setting = np.array([*map(_is_setting, finder.forms), False])
-        is_of_curve = np.array([*(key == samples.OF_CURVE_KEYS for key in finder.keys), False])
-        may_be_samples[found.list[rows[is_setting[finder.form_of(found.decoder[rows])]]]] = False
-        may_be_samples[found.list[rows[is_of_curve[found.key[rows]]]]] = True
-        self._tree.give_up(lists.tag[may_be_samples])
+        is_first, self._long = np.isin(lists.node, np.concatenate(self._long)), []
+        is_long = np.isin(lists.tag, lists.tag[is_first])
+        of_list, key, decoder, at, end = (column[is_long[found.list]] for column in found)
+        finder, form = self._finder, self._finder.form_of(decoder)
+
+        def where(test: Callable[[Form], object]) -> Mask:
+            return np.array([*(bool(test(each)) for each in finder.forms), False])[form]
+
+        is_setting = where(_is_setting) | (where(lambda f: f is byte_or_enum) & (end - at != 1))
+        is_setting |= where(lambda f: f is bytes_or_enums) & (end - at > 4)
+        is_of_curve = np.array([*(each == samples.OF_CURVE_KEYS for each in finder.keys), False])
+        is_first[of_list[is_setting]] = False
+        is_doubtful = np.isin(
+            lists.tag, [*lists.tag[is_first], *lists.tag[of_list[is_of_curve[key]]]]
+        )
+        most_numbers = np.bincount(of_list, np.where(where(leaf_of), 1, np.inf), len(is_long))
+        _, array, count = np.unique(lists.tag[is_doubtful], return_inverse=True, return_counts=True)
+        are_many = count[array] * most_numbers[is_doubtful] > samples.NUMBERS
+        self._tree.give_up(lists.tag[is_doubtful][are_many])

@@ -3,12 +3,13 @@
 from typing import Final
 
 import numpy as np
+import pyarrow as pa
 
 from ueparse import limits
 from ueparse.batch.kernel import Mask
 from ueparse.batch.strings import Ints
 from ueparse.properties.vector.data import Values
-from ueparse.properties.vector.strings import NULL, Strings, add_paths, decimal, generations, joined
+from ueparse.properties.vector.strings import NULL, Strings, decimal, generations, joined, paths
 
 NODES_AT_ONCE: Final = 600_000
 """Each takes some 200 bytes until its row is made."""
@@ -62,13 +63,13 @@ class Tree:
     def is_given_up(self, tags: Ints) -> Mask:
         return self._is_given_up[tags]
 
-    def rows(self) -> tuple[Ints, Ints, Ints, Ints, Ints]:
+    def rows(self) -> tuple[Ints, Ints, pa.Array, pa.Array, pa.Array]:
         """The node, owner, path, type and value of each, in the order in which they are stored."""
         empty = (np.zeros(0, np.int64),) * 6
         node, tag, owner, at, kind, text = map(np.concatenate, zip(empty, *self._rows, strict=True))
         rows = np.flatnonzero((tag == NULL) | ~(self._is_given_up[tag] | self._is_given_up[owner]))
         rows = rows[np.argsort((owner << 32 | at)[rows], kind="stable")]
-        parent = np.concatenate(self._parents)
-        levels = generations(parent, _DEEPEST)
-        paths = add_paths(self.strings, parent, levels, np.concatenate(self._steps))
-        return node[rows], owner[rows], paths[node[rows]], kind[rows], text[rows]
+        node, parent, step = node[rows], np.concatenate(self._parents), np.concatenate(self._steps)
+        texts = self.strings[text[rows]]
+        whole, place = paths(parent, generations(parent, _DEEPEST), lambda n: self.strings[step[n]])
+        return node, owner[rows], whole.take(place[node]), self.strings[kind[rows]], texts
