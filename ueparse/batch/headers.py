@@ -89,6 +89,10 @@ class Batch:
     def _all_names(self) -> tuple[Table, pa.StringArray]:
         return self._names(self.tables.files)
 
+    def header(self, position: int) -> memoryview:
+        """A file from its start to the end of its tables. Empty if that could not be read."""
+        return self._loaded.buffer[self.tables.base[position] : self.tables.end[position]]
+
     def package(self, position: int) -> Package:
         """One file's tables, which outlive the batch. Raises the file's problem, if it has one."""
         table, names = self._all_names

@@ -68,6 +68,12 @@ class Pattern:
         """Whether it is compared with values that the file does not spell out, such as numbers."""
         if not self.takes_numbers:
             self.required = sorted(_required(literals), key=lambda words: -min(map(len, words)))
+        pairs = [] if self.takes_numbers or search.is_regex else _neighbours(text)
+        self.phrases = [frozenset((f"{a} {b}", a + b)) for a, b in pairs]
+        """Like `required`, and far rarer, unless the package has a `class_in_phrase`."""
+        last_words = "|".join(re.escape(a) for a, _ in pairs[:1]).encode()
+        self.class_in_phrase = re.compile(rb"ode_(?i:\w*%b(event)?)\0" % last_words)
+        """A title such as `InputAction Jump` joins a node's class and another name."""
 
     def excerpt(self, value: str, reach: int = 60) -> str | None:
         """The first match and what is around it. None if there is none."""
@@ -116,6 +122,17 @@ def _stored_words(text: str) -> list[str]:
     plain = "".join(c if len(c.lower()) == len(c.upper()) == 1 else " " for c in text)
     words = (_NAME_NUMBER.sub("", word) for word in re.findall(r"\w+", plain))
     return [word.lower() for word in words if word and not word.isdigit()]
+
+
+def _neighbours(text: str) -> list[tuple[str, str]]:
+    """The words around each space that is not one of ours in a title. The longest come first."""
+    pairs = re.findall(r"(?<![^\W_])(?=([^\W_]+) ([^\W_]+))", text.lower())
+    kept = [
+        (a, b)
+        for a, b in pairs
+        if _stored_words(f"{a} {b}") == [a, b] and f"{a} " not in "get set cast to a missing "
+    ]
+    return sorted(kept, key=lambda pair: -len("".join(pair)))
 
 
 def _with_classes(word: str) -> Words:

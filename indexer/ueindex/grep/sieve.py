@@ -2,36 +2,46 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from typing import Final
 
 from ueindex.grep.pattern import Pattern, Words, as_bytes
 from ueparse import AssetError, Batch, Package
 from ueparse.package import FileReader
-from ueparse.properties.holders import CHUNK_BYTES, exports_holding, folded, index_bytes
+from ueparse.properties.holders import CHUNK_BYTES, exports_holding, index_bytes, places
 from ueparse.properties.reader import Reader
 from ueparse.properties.values import BAD_OBJECT
 
-_MOST_PATTERNS = 40  # past this, looking for each takes longer than decoding everything
+_MOST_PATTERNS: Final = 100  # past this, looking for each takes longer than decoding everything
 
 
 class Sieve:
     def __init__(self, pattern: Pattern) -> None:
-        self._required = [(words, *as_bytes(words)) for words in pattern.required]
+        self._pattern = pattern
+        self._plain = [(words, *as_bytes(words)) for words in pattern.required[:2]]
+        self._phrased = [(words, *as_bytes(words)) for words in pattern.phrases[:1]]
+
+    def _required(self, header: bytes | memoryview) -> list[tuple[Words, list[bytes], int]]:
+        if self._phrased and not self._pattern.class_in_phrase.search(header):
+            return [*self._phrased, *self._plain[:1]]
+        return self._plain
 
     def files(self, batch: Batch, names: Sequence[str]) -> list[bool]:
         """Names, tags and exports all lie before the bulk data, which is never read."""
-        ends = batch.tables.summary["bulk_data_offset"].tolist()
+        tables, lowered = batch.tables, map(str.lower, names)
+        ends = tables.summary["bulk_data_offset"].tolist()
+        headers = map(batch.header, range(len(ends)))
         return [
             all(
                 _has(name, words) or _file_holds(path, end, patterns, bits)
-                for words, patterns, bits in self._required[:2]
+                for words, patterns, bits in self._required(header)
             )
-            for path, name, end in zip(batch.paths, map(str.lower, names), ends, strict=True)
+            for path, name, end, header in zip(batch.paths, lowered, ends, headers, strict=True)
         ]
 
     def exports(self, package: Package, read: FileReader) -> set[int]:
         """Those that may match in a value or, for a node, in its title."""
         chosen = set(range(1, package.summary.export_count + 1))
-        for words, patterns, bits in self._required[:2]:
+        for words, patterns, bits in self._required(package.header):
             with suppress(AssetError, *BAD_OBJECT):  # what cannot be told is decoded
                 named, numbers = _mentions(package, read, words)
                 if len(numbers) <= _MOST_PATTERNS:
@@ -51,8 +61,7 @@ def _file_holds(path: str, end: int, patterns: list[bytes], bits: int) -> bool:
             for at in range(0, end, CHUNK_BYTES):
                 if at:
                     file.seek(at)
-                data = folded(file.read(min(CHUNK_BYTES + overlap, end - at)), bits)
-                if any(pattern in data for pattern in patterns):
+                for _ in places(file.read(min(CHUNK_BYTES + overlap, end - at)), patterns, bits):
                     return True
     except OSError:
         return True  # whoever reads it says why it cannot be

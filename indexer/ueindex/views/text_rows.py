@@ -46,7 +46,7 @@ def read(package: Package, name: str) -> Mapping[str, Sequence[Row]]:
         nodes = Nodes(package, extent, name)
         holders = exports_holding(package, extent, name_bytes(package, "textproperty"))
         holders |= {index for index, kind in enumerate(nodes.classes) if kind == "stringtable"}
-        shown = {index for index in holders if _is_shown(nodes, index)}
+        shown = _shown(nodes, holders)
         rows = [
             row
             for each in read_chosen_objects(package, extent, name, shown)
@@ -62,14 +62,17 @@ def unread(problem: str) -> Mapping[str, Sequence[Row]]:
     return {"text_rows": [(None, None, None, *_NOTHING, None, None, problem)]}
 
 
-def _is_shown(nodes: Nodes, index: int) -> bool:
-    """False for what only the editor has: categories, tooltips, the names of tracks."""
+def _shown(nodes: Nodes, exports: set[int]) -> set[int]:
+    """Without what only the editor has: categories, tooltips, the names of tracks."""
     package = nodes.context.package
-    class_index = package.column("export", "class_index")[index - 1]
-    class_path = package.object_path(class_index).lower() if class_index < 0 else ""
-    if not class_index or _EDITOR_CLASS.fullmatch(class_path):
-        return False
-    return not (nodes.node_of(index) or nodes.is_compiled_widget(index))
+    classes = package.column("export", "class_index")
+    of_the_game = {
+        index
+        for index in {classes[export - 1] for export in exports}
+        if index > 0 or (index and not _EDITOR_CLASS.fullmatch(package.object_path(index).lower()))
+    }
+    kept = (index for index in exports if classes[index - 1] in of_the_game)
+    return {n for n in kept if not (nodes.node_of(n) or nodes.is_compiled_widget(n))}
 
 
 def _in_object(package: Package, chosen: ChosenObject) -> Iterator[Row]:

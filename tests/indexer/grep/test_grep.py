@@ -32,6 +32,7 @@ def index(project, request):
         graph.call("PrintString").takes("InString", "string", "Hello there").then(graph.branch())
         graph.cast("/Script/Engine.Pawn")
         graph.get("Health")
+        graph.node("K2Node_InputAction", {"InputActionName": Name("Jump")}, None, {"On": "exec"})
         graph.comment("TODO: tidy")
         blueprint.function("Reload")
     return project.open()
@@ -52,6 +53,7 @@ def test_each_kind_of_match(index):
         "ranch": [("node", None, "Branch")],
         "cast to pawn": [("node", None, "Cast to Pawn")],
         "get health": [("node", None, "Get Health")],
+        "action jump": [("node", None, "InputAction Jump")],
         "todo": [("comment", None, "TODO: tidy")],
         "reload": [("name", None, "Reload"), ("node", None, "Reload")],
         "absent": [],
