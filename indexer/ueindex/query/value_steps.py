@@ -11,7 +11,7 @@ from typing import Final
 
 from ueindex.classes import engine
 from ueindex.classes.ancestry import package_of, short_name
-from ueindex.query import objects
+from ueindex.query import body_setup, objects
 from ueindex.query.archetypes import Archetypes, DefaultOf
 from ueindex.query.base import BaseSession, Parameters
 from ueindex.query.keys import ANY_ELEMENT, Key
@@ -199,9 +199,14 @@ def _defaults(
                FROM {lookup.subjects} JOIN {table} USING (class_key, blueprint)"""
 
 
+def from_body_setup(lookup: Lookup) -> str | None:
+    return body_setup.candidates(lookup.session, lookup.subjects, lookup.keys)
+
+
 STEPS: Final = (
     stored,
     stored_by_object,
+    from_body_setup,
     template,
     inherited,
     declared_default,

@@ -6,7 +6,7 @@ from typing import Final, NamedTuple
 
 from ueindex.classes.ancestry import CLASS_KEY, TAG
 from ueindex.classes.known import TypeName
-from ueindex.query import value_steps, value_types
+from ueindex.query import body_setup, value_steps, value_types
 from ueindex.query.base import BaseSession, Parameters
 from ueindex.query.cooked_sizes import cooked_size_sql, is_cooked_size
 from ueindex.query.keys import ASSET_ROWS, Key, Rows, is_one_of
@@ -155,7 +155,7 @@ def _require_tagged(session: BaseSession, table: str, keys: Mapping[int, Key]) -
 
 
 def _is_computed(session: BaseSession, key: Key) -> str:
-    owners = key.classes if key.is_computed else ()
+    owners = key.classes if key.is_computed and key.name.lower() not in body_setup.TAGS else ()
     classes = [path for owner in owners for path in session.ancestry.classes_within(owner)[0]]
     return f"({is_one_of('class_key', classes)})"
 

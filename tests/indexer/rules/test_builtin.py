@@ -196,6 +196,18 @@ def test_an_old_materials_soft_references_are_the_editors(project):
     assert found == {"/Game/MI_Old": "note", "/Game/DT_Old": "warning"}
 
 
+def test_an_old_meshs_collision_is_read_from_its_body_setup(project, found):
+    for name, stored in {
+        "SM_Floor": {"CollisionTraceFlag": Enum("CTF_UseComplexAsSimple")},
+        "SM_Ghost": {},
+    }.items():
+        with project.package(f"/Game/{name}", "4.12") as builder:
+            mesh = builder.add_asset("StaticMesh", {"CollisionPrims": 0})
+            builder.add_object("BodySetup_0", "BodySetup", stored, outer=mesh)
+
+    assert found(project.open().check(select="mesh-collision")) == {"SM_Ghost": "failed"}
+
+
 def test_the_engines_own_cycles_are_let_off(project, found):
     for first, second, classes in [
         ("Master", "Music", ("SoundClass", "SoundClass")),
