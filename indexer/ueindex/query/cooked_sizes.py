@@ -28,7 +28,9 @@ def sized_packages(session: BaseSession) -> str:
     if not session.has(COOKED_ROWS):
         return "package_rows"
     session.require_held(COOKED_SIZE)
-    return session.cached(_with_cooked_sizes)
+    return (
+        "package_rows" if session.recorded.get("is_build") else session.cached(_with_cooked_sizes)
+    )
 
 
 def _with_cooked_sizes(session: BaseSession) -> str:

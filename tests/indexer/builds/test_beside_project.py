@@ -161,7 +161,7 @@ def test_a_budget_fails_every_check_and_never_passes_without_its_build(game):
     index = game.open(build="Windows")
 
     for result in (index.check(), index.check(since=start)):
-        assert {(f.rule, f.package) for f in result.findings if f.severity == "error"} == {
+        assert {(f.rule, f.package) for f in result.each() if f.severity == "error"} == {
             ("chunk", None),
             ("texture", "/Game/T_Spare"),
         }

@@ -34,7 +34,11 @@ class RegistrySource(Source):
         self.tables, self.tag_keys = set(held["tables"]), held["tag_keys"]
         self.statuses = {"ok": held["packages"]}
         self.declarations = Declarations.recorded({})
-        self.recorded = {"project": _game_of(registry.file), "mount_table": _NO_MOUNTS}
+        self.recorded = {
+            "project": _game_of(self._file),
+            "mount_table": _NO_MOUNTS,
+            "is_build": True,
+        }
         self.lacking = _lacking(registry.file, held)
         absent = {
             PROPERTIES.name: PROPERTIES.name,
