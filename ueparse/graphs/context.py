@@ -3,9 +3,12 @@
 from ueparse.graphs.model import PinType
 from ueparse.package import FileReader, Package
 from ueparse.properties.lookup import ObjectPaths, plain
-from ueparse.properties.pin_type import Terminal
+from ueparse.properties.pin_type import Terminal, read_pin_type
 from ueparse.properties.reader import Reader
 from ueparse.properties.values import Members, Undecodable
+
+_StoredType = tuple[PinType, PinType | None, bool]
+"""A pin's type, a map's value type, and whether the node can change what is linked."""
 
 
 def name_or_nothing(name: str) -> str:
@@ -17,6 +20,8 @@ class Context:
         self.package, self.reader = package, Reader(package, read, folds=True)
         self._paths = ObjectPaths(package, own_package)
         self._types: dict[tuple[Terminal, str], PinType] = {}
+        self._stored_types: dict[bytes, _StoredType] = {}
+        self._type_bytes = 0
 
     def path(self, index: int) -> str:
         if not index:
@@ -40,6 +45,18 @@ class Context:
                 name_or_nothing(container).lower(),
             )
         return found
+
+    def stored_pin_type(self, at: int, end: int) -> tuple[_StoredType, int]:
+        """A package's pins have few types, which mostly are of one size."""
+        data, stop = self.reader.data, at + self._type_bytes
+        found = self._stored_types.get(data[at:stop])
+        if found is None:
+            parts, stop = read_pin_type(self.reader, at, end)
+            terminal, container, value, is_reference, is_const = parts
+            types = self.pin_type(terminal, container), value and self.pin_type(value, "")
+            found = self._stored_types[data[at:stop]] = *types, is_reference and not is_const
+            self._type_bytes = stop - at
+        return found, stop
 
     def tagged_pin_type(self, stored: Members) -> PinType:
         terminal = (

@@ -78,6 +78,7 @@ def read_node(context: Context, index: int) -> tuple[Node, list[StoredPin], Memb
         pins = inline_pins(context, index, at, end)
     else:
         pins = [exported_pin(context, index, pin) for pin in dict.fromkeys(indexes(stored, "pins"))]
+    class_name = r.class_of(export)
     node = Node(
         export.name,
         context.package.class_of(export),
@@ -91,14 +92,14 @@ def read_node(context: Context, index: int) -> tuple[Node, list[StoredPin], Memb
         [found.pin for found in pins],
         bound_graph=context.path_of(stored, "boundgraph"),
         cast_type=context.path_of(stored, "targettype"),
-        is_call="functionreference" in stored and r.class_of(export) not in _FUNCTION_ENDS,
+        is_call="functionreference" in stored and class_name not in _FUNCTION_ENDS,
         is_async="proxyfactoryfunctionname" in stored,
         function_flags=plain(stored, "extraflags", 0) | plain(stored, "functionflags", 0),
         export=index,
     )
     _set_target(context, node, stored)
-    _set_target_by_class(context, node, stored, r.class_of(export))
-    if r.class_of(export) == "k2node_tunnel":
+    _set_target_by_class(context, node, stored, class_name)
+    if class_name == "k2node_tunnel":
         if plain(stored, "bcanhaveoutputs", False):
             node.tunnel = "entry"
         elif plain(stored, "bcanhaveinputs", False):

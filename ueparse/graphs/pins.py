@@ -7,15 +7,16 @@ from typing import Final, NamedTuple
 from ueparse.graphs.context import Context
 from ueparse.graphs.model import PIN_ADVANCED, PIN_HIDDEN, PIN_ORPHANED, Pin
 from ueparse.properties.lookup import indexes, members, plain
-from ueparse.properties.pin_type import read_pin_type
 from ueparse.properties.reader import Reader
 from ueparse.properties.scalars import int32, read_flag, read_identifier, read_string, uint32
-from ueparse.properties.text import read_identified_text, read_text
+from ueparse.properties.text import read_identified_text
 from ueparse.properties.values import Undecodable
 from ueparse.versions import Custom
 
 _identity: Final = struct.Struct("20s").unpack_from
 """The owning node's index and the pin's GUID: the same GUID recurs on other nodes."""
+_NEVER_SPLIT: Final = struct.pack("<3I", 0, True, True)
+"""What nearly every pin has: no sub-pins, and null for its parent and its pass-through pin."""
 
 
 class StoredPin(NamedTuple):
@@ -35,7 +36,7 @@ def inline_pins(context: Context, node: int, at: int, end: int) -> list[StoredPi
         if identity is None:
             continue
         # Pins have no size, so this repeat is what shows that the last one was read rightly.
-        if _identity(r.data, at)[0] != identity or int32(r.data, at)[0] != node:
+        if not r.data.startswith(identity, at) or int32(identity)[0] != node:
             raise Undecodable("A pin does not belong to its node")
         pin, at = _inline_pin(context, identity, at + 20, end)
         pins.append(pin)
@@ -43,31 +44,32 @@ def inline_pins(context: Context, node: int, at: int, end: int) -> list[StoredPi
 
 
 def _inline_pin(context: Context, identity: bytes, at: int, end: int) -> tuple[StoredPin, int]:
-    r = context.reader
+    r, data = context.reader, context.reader.data
     name, at = read_identifier(r, at, end)
-    at = read_text(r, at, end)[1] + 4 * r.has[Custom.PIN_SOURCE_INDEX]  # its display name
+    at = read_identified_text(r, at, end)[1] + 4 * r.has[Custom.PIN_SOURCE_INDEX]  # display name
     at = read_string(r, at, end)[1]  # its tooltip
-    direction = r.data[at]
+    direction = data[at]
     if direction > 1:
         raise Undecodable("A pin is neither an input nor an output")
-    (terminal, container, value_type, is_reference, is_const), at = read_pin_type(r, at + 1, end)
+    (type_, value_type, by_reference), at = context.stored_pin_type(at + 1, end)
     value, at = read_string(r, at, end)
     initial_value, at = read_string(r, at, end)
-    default_object = context.path(int32(r.data, at)[0])
+    default_object = context.path(int32(data, at)[0])
     (text, text_identity), at = read_identified_text(r, at + 4, end)
     linked_to, at = _references(r, at, end)
-    at = _references(r, at, end)[1]  # its sub-pins, which name it as their parent
-    parent, at = _reference(r, at)
-    at = _reference(r, at)[1] + 16  # its pass-through pin and lasting GUID
-    (bits,) = uint32(r.data, at)
+    if data.startswith(_NEVER_SPLIT, at):
+        parent, at = None, at + len(_NEVER_SPLIT)
+    else:
+        at = _references(r, at, end)[1]  # its sub-pins, which name it as their parent
+        parent, at = _reference(r, at)
+        at = _reference(r, at)[1]  # its pass-through pin
+    (bits,) = uint32(data, at + 16)  # after its lasting GUID
     hidden, orphaned = bool(bits & PIN_HIDDEN), bool(bits & PIN_ORPHANED)
-    type_ = context.pin_type(terminal, container)
     pin = Pin(name, bool(direction), type_, value, default_object, text, hidden, orphaned)
     pin.is_advanced = bool(bits & PIN_ADVANCED)
     pin.initial_value, pin.text_identity = initial_value, text_identity
-    pin.value_type = value_type and context.pin_type(value_type, "")
-    pin.by_reference = is_reference and not is_const
-    return StoredPin(pin, identity, linked_to, parent), at + 4
+    pin.value_type, pin.by_reference = value_type, by_reference
+    return StoredPin(pin, identity, linked_to, parent), at + 20
 
 
 def _reference(r: Reader, at: int) -> tuple[bytes | None, int]:

@@ -65,7 +65,7 @@ class Reader:
         self.with_samples = with_samples or folds
         self.package, self.read, self.folds = package, read, folds
         self.names = package.names
-        self._keys = [name.lower() for name in self.names] if folds else self.names
+        self._keys = list(map(str.lower, self.names)) if folds else self.names
         self._terminator = self.key("None")
         self.has = _Gates(package)
         self.objects = range(-package.summary.import_count, package.summary.export_count + 1)
