@@ -9,7 +9,7 @@ import pytest
 from corpus import CORPUS, needs_corpus
 from snapshots import HEADER_TABLES, snapshot
 from ueindex import workers
-from ueindex.scan import listing, tasks, update
+from ueindex.scan import listing, tasks
 from ueindex.scan.details import filling
 
 
@@ -21,7 +21,7 @@ def test_spawned_workers_give_the_same_rows_as_one_process(tmp_path, monkeypatch
     alone = snapshot(ueindex.open(folder, index=tmp_path / "alone.db", jobs=1), tables)
     for module, name, size in [
         (tasks, "_MOST_FILES", 50),
-        (update, "_FILES_PER_WORKER", 50),
+        (tasks, "FILES_PER_WORKER", 50),
         (filling, "_FILES_PER_WORKER", 50),
         (listing, "_ENTRIES_PER_TASK", 20),
     ]:

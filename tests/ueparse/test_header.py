@@ -186,3 +186,16 @@ def test_headers_that_overflow_the_buffer_go_into_further_batches(tmp_path, monk
 
     assert len(batches) > 2
     assert [v for values in batches for v in values] == [str(n) * s for n, s in enumerate(sizes)]
+
+
+@pytest.mark.parametrize("engine", ["4.27", "5.4"])
+@pytest.mark.parametrize("letter", ["x", "日"])
+def test_a_long_search_cache_is_not_loaded(tmp_path, engine, letter):
+    tags = {"Before": "FiBData", "After": "1", "FiBData": letter * 50_000, "Last": "y" * 9000}
+    builder = PackageBuilder("/Game/A", engine)
+    builder.add_asset("DataAsset", tags=tags)
+    file = builder.write(tmp_path / "A.uasset")
+    (batch,) = ueparse.read_batches([str(file)])
+
+    assert ueparse.read(file).assets[0].tags == {**tags, "FiBData": None}
+    assert batch.tables.registry_end[0] < 15_000

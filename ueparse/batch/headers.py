@@ -118,7 +118,7 @@ class Batch:
         if position in self.problems or versions is None or stat is None:
             raise self.problems[position]
         width = len(loaded.numbers) // len(loaded.paths)
-        *fields, base, tables_end = loaded.numbers[position * width : (position + 1) * width]
+        *fields, base, tables_end, _ = loaded.numbers[position * width : (position + 1) * width]
         header = bytes(loaded.buffer[base : base + tables_end])
         return Package(loaded.paths[position], stat, versions, Summary._make(fields), header, names)
 

@@ -16,6 +16,7 @@ from ueparse.batch.file_size import ENDING_BYTES, check_size, stated_size
 from ueparse.batch.kernel import MARGIN
 from ueparse.errors import AssetError, Status
 from ueparse.layouts import MAGIC
+from ueparse.primitives import string_size
 from ueparse.summary import GARBLED, Summary, parse_summary
 from ueparse.versions import Versions
 
@@ -36,15 +37,18 @@ _HEADER_SIZE, _REGISTRY, _BULK_DATA, _TRAILER, _DEPENDS, _SOFT_COUNT, _SEARCHABL
     )
 )
 _ATTEMPTS: Final = 4
+_SEARCH_CACHE: Final = b"\x08\0\0\0FiBData\0"
+"""The key of a Blueprint's tag that is most of its header, and whose value nobody needs."""
+_REGISTRY_START: Final = 4 << 10
 _Header = tuple[Versions, tuple[int, ...], bytes, bytes]
 """The versions, the summary, the header up to the end of its tables, and the registry data."""
-_pack = struct.Struct(f"{len(Summary._fields) + 2}q").pack
-_read_uint32 = struct.Struct("<I").unpack_from
+_pack = struct.Struct(f"{len(Summary._fields) + 3}q").pack
+_read_int32 = struct.Struct("<i").unpack_from
 
 
 @dataclass
 class Loaded:
-    """Headers in one buffer, without the thumbnails in their middle.
+    """Headers in one buffer, without their thumbnails and search caches.
 
     Each is two pieces: the file from its start to the end of its tables, then its registry data.
     """
@@ -53,7 +57,7 @@ class Loaded:
     paths: list[str] = field(default_factory=list)
     versions: list[Versions | None] = field(default_factory=list)
     numbers: "array[int]" = field(default_factory=lambda: array("q"))
-    """For each file in turn: the fields of `Summary`, its position, its first piece's size."""
+    """For each file in turn: the fields of `Summary`, its position, its pieces' sizes."""
     stats: list[os.stat_result | None] = field(default_factory=list)
     """The state in which each file was read; None if it could not be opened."""
     problems: dict[int, AssetError] = field(default_factory=dict)
@@ -67,7 +71,7 @@ def load(paths: Sequence[str]) -> Iterator[Loaded]:
         versions = None
         if isinstance(header, AssetError):
             loaded.problems[len(loaded.paths)] = header
-            loaded.numbers.frombytes(_pack(*_NO_SUMMARY, base, 0))
+            loaded.numbers.frombytes(_pack(*_NO_SUMMARY, base, 0, 0))
         else:
             versions, fields, tables, registry = header
             size = len(tables) + len(registry)
@@ -80,7 +84,7 @@ def load(paths: Sequence[str]) -> Iterator[Loaded]:
             middle = base + len(tables)
             loaded.buffer[base:middle] = tables
             loaded.buffer[middle : base + size] = registry
-            loaded.numbers.frombytes(_pack(*fields, base, len(tables)))
+            loaded.numbers.frombytes(_pack(*fields, base, len(tables), len(registry)))
             base += size
         loaded.paths.append(path)
         loaded.versions.append(versions)
@@ -164,16 +168,25 @@ def _read_header(path: str, file: int, size: int) -> _Header:
     searchable = fields[_SEARCHABLE]
     if 0 < searchable <= registry_offset - 4:
         data = _extend(path, file, data, searchable + 4)
-        end = registry_offset if _read_uint32(data, searchable)[0] else searchable + 4
+        end = registry_offset if _read_int32(data, searchable)[0] else searchable + 4
     else:
         end = registry_offset if fields[_SOFT_COUNT] else min(fields[_DEPENDS], registry_offset)
     tables = _extend(path, file, data, end)[:end]
-    return (
-        versions,
-        fields,
-        tables,
-        _read_at(path, file, registry_offset, header_size - registry_offset),
-    )
+    return versions, fields, tables, _read_registry(path, file, registry_offset, header_size)
+
+
+def _read_registry(path: str, file: int, start: int, end: int) -> bytes:
+    """A long search cache is stepped over, and becomes an empty string."""
+    if end - start <= 2 * _REGISTRY_START:
+        return _read_at(path, file, start, end - start)
+    data = _read_at(path, file, start, _REGISTRY_START)
+    rest = start + _REGISTRY_START
+    if (at := data.find(_SEARCH_CACHE, 0, -4)) >= 0:
+        at += len(_SEARCH_CACHE)
+        after = start + at + 4 + string_size(_read_int32(data, at)[0])
+        if rest + limits.NAME_BYTES < after <= end:  # so long that it is no key
+            data, rest = data[:at] + bytes(4), after
+    return data + _read_at(path, file, rest, end - rest)
 
 
 def _extend(path: str, file: int, data: bytes, end: int) -> bytes:

@@ -20,10 +20,9 @@ _SECTION: Final = "asset registry data"
 class Registry:
     def __init__(self, tables: Tables) -> None:
         self._tables = tables
-        start = tables.end
-        origin = start - tables.summary["registry_offset"]
-        self._limit = origin + tables.summary["header_size"]
-        self._kernel = tables.kernel.with_origin(origin)
+        start, self._limit = tables.end, tables.registry_end
+        self._kernel = tables.kernel.with_origin(start - tables.summary["registry_offset"])
+        origin = self._limit - tables.summary["header_size"]  # of what follows a search cache
         self._has_bits = tables.offset_of(layouts.registry, "dependency_data_offset") != ABSENT
         end = self._walk_records(start + tables.offset_of(layouts.registry, "records"))
 

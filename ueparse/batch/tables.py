@@ -26,8 +26,9 @@ class Tables:
     def __init__(self, loaded: Loaded) -> None:
         columns = np.frombuffer(loaded.numbers, np.int64).reshape(len(loaded.paths), -1).T.copy()
         self.summary: dict[str, Ints] = dict(zip(Summary._fields, columns, strict=False))
-        self.base: Ints = columns[-2]
-        self.end: Ints = self.base + columns[-1]
+        self.base: Ints = columns[-3]
+        self.end: Ints = self.base + columns[-2]
+        self.registry_end: Ints = self.end + columns[-1]
         self.files: Ints = np.arange(len(loaded.paths))
         self.kernel = Kernel(loaded.buffer, loaded.paths, self.base, loaded.problems)
 

@@ -1,10 +1,11 @@
 """What a worker is asked to read, and what it returns."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Final, NamedTuple, TypeAlias
+from importlib import import_module
+from typing import TYPE_CHECKING, Any, Final, NamedTuple, TypeAlias, cast
 
 from ueindex.project.discovery import Mount
-from ueindex.workers import core_count
+from ueindex.workers import Pool, core_count
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -12,6 +13,7 @@ if TYPE_CHECKING:
 TableRows: TypeAlias = "dict[str, pa.Table]"
 """Rows to append, by the name of a table in `store.schema`."""
 
+FILES_PER_WORKER: Final = 6000  # what this process reads in the time that a worker takes to start
 _FEWEST_FILES: Final = 1200
 _MOST_FILES: Final = 9000
 
@@ -35,3 +37,16 @@ def split(mount: Mount, first_id: int, files: list[str], keys: list[int]) -> Ite
         part = slice(start, start + min(max(share, _FEWEST_FILES), _MOST_FILES))
         yield ReadTask(mount, first_id + start, files[part], keys[part])
         start = part.stop
+
+
+def prepare_readers(pool: Pool, files: int) -> None:
+    """Have workers import the reader while this process does."""
+    pool.grow(files // FILES_PER_WORKER)
+    pool.prepare(cast(Any, _ImportsReader()))
+
+
+class _ImportsReader:
+    """Does so where it is unpickled. To pickle the reader itself, we would have to import it."""
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return import_module, ("ueindex.scan.reading",)

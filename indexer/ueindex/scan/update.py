@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Collection, Iterable
-from typing import Final
 
 import pyarrow as pa
 
@@ -17,15 +16,11 @@ from ueindex.store.stamps import UNSETTLED
 from ueindex.store.writer import Writer
 from ueindex.workers import Pool
 
-_FILES_PER_WORKER: Final = 6000  # what this process reads in the time that a worker takes to start
-
 
 def apply(
     found: Survey, store: Store, base: Manifest | None, pool: Pool, reporter: Reporter
 ) -> tuple[Manifest, int, int]:
     """Return the new manifest, and how many packages were read and removed."""
-    if base is None:
-        pool.prepare(read_packages)
     with store.writing(base) as writer:
         unchanged = set(found.unchanged)
         pairs = zip(base.folders, base.digests, strict=True) if base else ()
@@ -50,7 +45,7 @@ def apply(
 
 
 def read_tasks(work: list[tasks.ReadTask], pool: Pool) -> Iterable[tasks.TableRows]:
-    pool.grow(sum(len(task.files) for task in work) // _FILES_PER_WORKER)
+    pool.grow(sum(len(task.files) for task in work) // tasks.FILES_PER_WORKER)
     # For one task, workers would import the reader for nothing, and crowd out DuckDB's threads.
     return pool.run(read_packages, work) if len(work) > 1 else map(read_packages, work)
 
@@ -60,7 +55,7 @@ def _read_into(writer: Writer, work: list[tasks.ReadTask], pool: Pool, reporter:
     for rows in read_tasks(work, pool):
         writer.append(rows)
         done += len(rows["package_rows"])
-        if total - done < _FILES_PER_WORKER * len(pool.workers):
+        if total - done < tasks.FILES_PER_WORKER * len(pool.workers):
             writer.flush()  # while the workers still have something to do
         reporter.progress("Reading packages", done, total)
     writer.flush()
