@@ -1,5 +1,6 @@
 """The tables `objects` and `properties`, filled for no more than a query provably needs."""
 
+import re
 from collections.abc import Iterator
 from typing import Final
 
@@ -7,7 +8,7 @@ from ueindex.query import objects
 from ueindex.query.renamed_values import DOUBT
 from ueindex.query.session import Session
 from ueindex.query.values import selected
-from ueindex.sql.filters import proven_filters
+from ueindex.sql.filters import proven_filters, proven_texts
 from ueindex.sql.statement import Statement
 from ueindex.sql.tree import as_sql
 
@@ -30,19 +31,26 @@ _OBJECTS: Final = """
 
 
 def make_properties(session: Session, statement: Statement | None) -> None:
-    _read(session, statement, "properties", "class")
+    paths = statement and proven_texts(statement, "properties", "path")
+    names = [re.split(r"[.\[]", path)[0] for path in paths or ()]
+    are_whole = all(name and "%" not in name for name in names)
+    packages = _packages(session, statement, "properties", "class")
+    objects.read(session, names=names if are_whole else None, packages=packages)
     session.publish("properties", _PROPERTIES, ("package", "class", "object", "path"))
 
 
 def make_objects(session: Session, statement: Statement | None) -> None:
-    _read(session, statement, "objects", "package")
+    classes = (statement and proven_texts(statement, "objects", "class")) or []
+    are_whole = classes and not any("%" in name or name.lower() == "class" for name in classes)
+    packages = _packages(session, statement, "objects", "package")
+    objects.read(session, classes=classes if are_whole else None, packages=packages)
     session.publish("objects", _OBJECTS)
 
 
-def _read(session: Session, statement: Statement | None, table: str, column: str) -> None:
+def _packages(session: Session, statement: Statement | None, table: str, column: str) -> str:
     conditions = _proven_limits(session, statement, table, column) if statement else ()
     where = " AND ".join(conditions) or "true"
-    objects.read(session, packages=f"SELECT package_id FROM ({_PACKAGES}) WHERE {where}")
+    return f"SELECT package_id FROM ({_PACKAGES}) WHERE {where}"
 
 
 def _proven_limits(

@@ -1,11 +1,22 @@
 """What a statement proves about the rows of a table that can affect its result."""
 
+import re
 from collections.abc import Iterator
 from copy import deepcopy
 from typing import Final, NamedTuple
 
 from ueindex.sql.statement import Statement
-from ueindex.sql.tree import Node, chain_of, columns, conjuncts, nodes, row_name
+from ueindex.sql.tree import (
+    Node,
+    chain_of,
+    children,
+    columns,
+    conjuncts,
+    function_name,
+    nodes,
+    row_name,
+    text_of,
+)
 
 _PLAIN: Final = {"COLUMN_REF", "CONSTANT", "COMPARISON", "CONJUNCTION", "OPERATOR"}
 _PLAIN_FUNCTIONS: Final = {"~~", "~~*", "~~~", "starts_with", "ends_with", "contains", "lower"}
@@ -35,6 +46,21 @@ def proven_filters(statement: Statement, table: str, key: str, other: str) -> It
             for node in columns(plain):
                 del node["column_names"][:-1]
             yield Filter(plain, (joined or {}).get("table_name", ""))
+
+
+def proven_texts(statement: Statement, table: str, name: str) -> list[str] | None:
+    """What every row must have in a column, in any case. One that ends in % is only its start."""
+    for conditions, _ in proven_filters(statement, table, "package", name):
+        for condition in conditions:
+            subject, *others = [*children(condition)] or [condition]
+            texts = [text for text in map(text_of, others) if text is not None]
+            if ".".join(chain_of(subject)).lower() != name or not 0 < len(texts) == len(others):
+                continue
+            if condition["type"] in ("COMPARE_EQUAL", "COMPARE_IN"):
+                return texts
+            if function_name(condition) in ("~~", "~~*"):
+                return [re.sub(r"[%_].*", "%", texts[0])]
+    return None
 
 
 def _joined_on(key: str, source: Node, use: Node) -> Node | None:
