@@ -297,8 +297,10 @@ class Ancestry:
         known, self._inner_names = self._inner_names, self.list_inner_names()
         return known != self._inner_names
 
-    def require(self, name: str) -> str:
-        if found := self.spelling(name) or (self.look_inside() and self.spelling(name)):
+    def require(self, name: str, *, may_read: bool = True) -> str:
+        if found := self.spelling(name) or (
+            may_read and self.look_inside() and self.spelling(name)
+        ):
             return found
         hint = suggestion(name, self.names()) or " Declare it under [classes] in ueindex.toml."
         raise QueryError(f"There is no class named {name}.{hint}")

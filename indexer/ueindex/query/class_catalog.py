@@ -8,6 +8,7 @@ from ueindex.classes.known import known_tags
 from ueindex.errors import QueryError
 from ueindex.query.base import BaseSession
 from ueindex.query.class_views import ClassView, unknown_key
+from ueindex.query.inner_classes import doubtful_classes
 from ueindex.query.keys import (
     EXTRA_COLUMNS,
     OWN_COLUMNS,
@@ -56,21 +57,14 @@ class ClassViews:
             view.add_named(statement)
             view.add_own(statement)
         view.build()
-        class_name = view.known.class_name
-        if doubtful := self._doubtful(view):
-            names = ", ".join(sorted({short_name(path) for path in doubtful})[:3])
-            self._session.notice(
-                f"Left out of {class_name}: {count_of(len(doubtful), 'class', 'classes')} of "
-                f"unknown ancestry ({names}). Declare parents under [classes] in ueindex.toml."
-            )
+        point_out_doubtful(self._session, view.known.class_name, self._doubtful(view))
         return True
 
     def _doubtful(self, view: ClassView) -> list[str]:
         """The classes of unknown ancestry whose objects look as if they could be in a view."""
         session, known = self._session, view.known
         if known.is_inner:
-            query = f"SELECT DISTINCT class_path FROM {known.rows().table} WHERE is_doubtful"
-            return [path for (path,) in session.rows(query)]
+            return doubtful_classes(session, known.class_name)
         doubtful = session.ancestry.classes_within(known.class_name)[1]
         # The editor gives the assets of a subclass the tags of the class.
         tags = (
@@ -109,3 +103,12 @@ class ClassViews:
             return False
         owners = " or ".join(view.known.class_name for view in views)
         raise QueryError(unknown_key(word, f"No {owners}", known))
+
+
+def point_out_doubtful(session: BaseSession, class_name: str, doubtful: Collection[str]) -> None:
+    if doubtful:
+        names = ", ".join(sorted({short_name(path) for path in doubtful})[:3])
+        session.notice(
+            f"Left out of {class_name}: {count_of(len(doubtful), 'class', 'classes')} of "
+            f"unknown ancestry ({names}). Declare parents under [classes] in ueindex.toml."
+        )

@@ -41,14 +41,50 @@ def is_inner(session: BaseSession, class_name: str) -> bool:
     )
 
 
+def _holders(session: BaseSession, classes: Collection[str], packages: str) -> str:
+    """Those of the packages that can hold such objects."""
+    places = ["map NOTNULL", "ends_with(lower(file), '.umap')"]
+    others = [name for name in classes if not derives(session, name, ACTOR)]
+    if not all(derives(session, name, _COMPONENT) for name in others):
+        return packages
+    if others:
+        is_blueprint = session.ancestry.is_blueprint_sql
+        places.append(f"package_id IN (SELECT package_id FROM asset_rows WHERE {is_blueprint})")
+    else:
+        places.append("contains(lower(package), '/__externalactors__/')")
+    return f"""SELECT package_id FROM package_rows
+               WHERE package_id IN ({packages}) AND ({" OR ".join(places)})"""
+
+
+def doubtful_classes(session: BaseSession, class_name: str) -> list[str]:
+    """For a notice: the classes of unknown ancestry that, by place and name, could be below it."""
+    if class_name == ACTOR:
+        return []
+    packages = _holders(session, [class_name], objects.EVERY_PACKAGE)
+    is_component = bool(derives(session, class_name, _COMPONENT))
+    return [
+        name
+        for name, verdict in objects.classes_in(session, [class_name], packages).items()
+        if verdict is None and (is_component == ("Component" in name))
+    ]
+
+
 def rows_of(
-    session: BaseSession, classes: Collection[str], packages: str, *, subclasses: bool = True
+    session: BaseSession,
+    classes: Collection[str],
+    packages: str,
+    *,
+    subclasses: bool = True,
+    with_doubtful: bool = False,
 ) -> str:
     """A table like `values.ASSET_ROWS`, of the objects that are or `is_doubtful`ly may be of these.
 
     Actors count only if they are live, and components if theirs is, or if a Blueprint has them.
     """
-    found, verdicts = objects.read_classes(session, classes, packages)
+    if with_doubtful or ACTOR in classes:  # whatever is placed in a map is an actor
+        packages = _holders(session, classes, packages)
+        with_doubtful = True
+    found, verdicts = objects.read_classes(session, classes, packages, with_doubtful=with_doubtful)
     if not subclasses:
         verdicts = {path: short_name(path) in classes for path in verdicts}
     places = []

@@ -1,7 +1,7 @@
 """Class ancestry in SQL: the `classes` table, `is_a` and `is_child_of`."""
 
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 
 from ueindex.classes.ancestry import package_of, short_name
 from ueindex.query.session import Session
@@ -42,7 +42,7 @@ def make_is_child_of(session: Session) -> None:
 
 def _define(session: Session, name: str, test: Callable[[str, str], bool | None]) -> None:
     session.ancestry.preload()
-    spelling = cache(session.ancestry.require)
+    spelling = cache(partial(session.ancestry.require, may_read=False))  # a query is running
 
     @cache
     def judge(subject: str | None, ancestor: str | None) -> bool | None:

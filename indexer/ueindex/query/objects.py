@@ -51,28 +51,33 @@ def with_names(session: BaseSession, detail: Detail, names: Iterable[str]) -> De
     )
 
 
-def read_classes(
+def classes_in(
     session: BaseSession, ancestors: Collection[str], packages: str
+) -> dict[str, bool | None]:
+    """The class names that these packages store, and that are (or may be) below `ancestors`."""
+    session.fill(OBJECT_CLASSES, packages)
+    in_use = f"SELECT DISTINCT class FROM object_class_rows WHERE package_id IN ({packages})"
+    verdicts = {
+        name: _is_within(session, meanings(session, name), ancestors)
+        for (name,) in session.rows(in_use)
+    }
+    return {name: verdict for name, verdict in verdicts.items() if verdict is not False}
+
+
+def _is_within(session: BaseSession, paths: list[str], ancestors: Collection[str]) -> bool | None:
+    each = [session.ancestry.is_a(path, ancestor) for path in paths for ancestor in ancestors]
+    return any(each) or (None if None in each else False)
+
+
+def read_classes(
+    session: BaseSession, ancestors: Collection[str], packages: str, *, with_doubtful: bool = False
 ) -> tuple[str, dict[str, bool | None]]:
     """A SELECT of objects, and for each `class_path` in it whether that is below `ancestors`.
 
-    It has the objects of which that is unknown too. The actor that one lies in is also read.
+    The actor that one lies in is also read. `with_doubtful` adds those of unknown ancestry.
     """
-    ancestry, verdicts = session.ancestry, dict[str, bool | None]()
-    session.fill(OBJECT_CLASSES, packages)
-
-    def is_within(path: str) -> bool | None:
-        if path not in verdicts:
-            each = [ancestry.is_a(path, ancestor) for ancestor in ancestors]
-            verdicts[path] = any(each) or (None if None in each else False)
-        return verdicts[path]
-
-    in_use = f"SELECT DISTINCT class FROM object_class_rows WHERE package_id IN ({packages})"
-    names = [
-        name
-        for (name,) in session.rows(in_use)
-        if any(is_within(path) is not False for path in meanings(session, name))
-    ]
+    verdicts = classes_in(session, ancestors, packages)
+    names = sorted(name for name, is_certain in verdicts.items() if is_certain or with_doubtful)
     holders = f"FROM object_class_rows WHERE {is_one_of('class', names)}"
     holders += f" AND package_id IN ({packages})"
     choice = Choice(classes=frozenset(map(str.lower, names)))
@@ -87,7 +92,7 @@ def read_classes(
     found = f"""FROM object_rows WHERE {is_one_of("class", sorted({*names, *current}))}
                 AND package_id IN ({packages})"""
     paths = [path for (path,) in session.rows(f"SELECT DISTINCT class_path FROM ({found})")]
-    return found, {path: is_within(path) for path in sorted(paths)}
+    return found, {path: _is_within(session, [path], ancestors) for path in sorted(paths)}
 
 
 def read_assets(session: BaseSession, packages: str, names: Collection[str] = ()) -> None:

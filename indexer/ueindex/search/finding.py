@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Final, NamedTuple
 from ueindex.classes.ancestry import ROOT
 from ueindex.errors import QueryError
 from ueindex.query import value_types, values
+from ueindex.query.class_catalog import point_out_doubtful
 from ueindex.query.class_views import SOURCE_SUFFIX, unknown_key
 from ueindex.query.cooked_sizes import is_cooked_size
-from ueindex.query.inner_classes import rows_of
+from ueindex.query.inner_classes import doubtful_classes, rows_of
 from ueindex.query.keys import (
     ASSET_ROWS,
     COLLISION_PREFIX,
@@ -129,9 +130,11 @@ def _searched(session: Session, known: ClassKeys, inner: Collection[str]) -> Row
     if not inner:
         return known.rows()
     found = rows_of(session, inner, EVERY_PACKAGE)
+    for name in sorted(inner):
+        point_out_doubtful(session, name, doubtful_classes(session, name))
     assets = f"""FROM {ASSET_ROWS} ANTI JOIN {found} USING (package_id, object)
                  WHERE {known.members}"""
-    return Rows("true", f"(FROM {found} UNION ALL BY NAME {assets})")
+    return Rows("true", f"(FROM {found} WHERE NOT is_doubtful UNION ALL BY NAME {assets})")
 
 
 def _key(known: ClassKeys, name: str) -> Key:

@@ -161,9 +161,7 @@ class Condition:
 
     def _doubtful(self) -> str:
         """A SELECT of the assets whose class may or may not be in scope."""
-        rows = self._subjects.doubtful() or selected(
-            Rows("false", self._subjects.view.known.rows(self._subjects.view.packages).table)
-        )
+        rows = self._subjects.in_doubt or selected(Rows("false"))
         descends = f"path IN (SELECT {PATH} FROM {self._descent})" if self.ancestor else "true"
         return f"""
             SELECT *, if({self.rule.excused("path")}, 'skipped', '{self._if_unknown}') AS verdict
@@ -173,7 +171,7 @@ class Condition:
     def run(self, record: Callable[[str], int]) -> tuple[int, int]:
         """`record` stores the findings. Returns how many assets were checked, and skipped."""
         verdicts = f"SELECT verdict FROM ({self._judged()})"
-        if self._subjects.doubtful():
+        if self._subjects.in_doubt:
             verdicts += f" UNION ALL SELECT verdict FROM ({self._doubtful()})"
         found = dict(self._session.rows(f"SELECT verdict, count(*) FROM ({verdicts}) GROUP BY 1"))
         findings = found.get("failed", 0) + found.get("unknown", 0)

@@ -5,7 +5,9 @@ from collections.abc import Iterable, Sequence
 from ueindex.classes.ancestry import CLASS_KEY, IS_COMPANION
 from ueindex.errors import QueryError, suggestion
 from ueindex.query.class_views import SOURCE_SUFFIX, ClassView, is_unread, unknown_key
+from ueindex.query.inner_classes import rows_of
 from ueindex.query.keys import ANY_ELEMENT, EXTRA_COLUMNS, OWN_COLUMNS, Rows, is_one_of
+from ueindex.query.objects import EVERY_PACKAGE
 from ueindex.query.session import Session
 from ueindex.query.values import selected
 from ueindex.sql.quoting import identifier
@@ -30,12 +32,22 @@ class Subjects:
         self.view = ClassView(session, name, class_name, subclasses=subclasses)
         self.table, self._has_subclasses = f"{name}_rows", subclasses
         self._add([("file",), ("label",), ("map",)])
+        self.in_doubt: str | None = None
+        """What `doubtful` gives, once it is built."""
 
     def doubtful(self) -> str | None:
         """A SELECT of those that may be of this class, or may not. None if there are none."""
         known = self.view.known
         if known.is_inner:
-            rows = selected(known.rows(self.view.packages)._replace(condition="is_doubtful"))
+            packages = self.view.packages or EVERY_PACKAGE
+            table = rows_of(
+                self._session,
+                [self.class_name],
+                packages,
+                subclasses=self._has_subclasses,
+                with_doubtful=True,
+            )
+            rows = selected(Rows("is_doubtful", table))
             return rows if self._session.rows(f"{rows} LIMIT 1") else None
         classes = self._session.ancestry.classes_within(self.class_name)[1]
         if not classes or not self._has_subclasses:
@@ -94,6 +106,7 @@ class Subjects:
         for name in view.columns:
             view.add_source(name)
         view.build()
+        self.in_doubt = self.doubtful()
         self._session.execute(
             f"""CREATE TEMP TABLE {self.table} AS
                 SELECT *, lower(package COLLATE "binary") AS {PATH} FROM {view.name}"""
