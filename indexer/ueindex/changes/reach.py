@@ -17,11 +17,9 @@ def changed_packages(change: Change, after: Project, notice: Callable[[str], Non
     for file in filter(is_package, change.files):
         if name := after.package_of(file):
             names.append(name)
-        elif not is_within(after, file):
-            continue
         elif change.files[file] == "deleted":  # it may have taken its mount along
             names += filter(None, [change.former_name(file)])
-        elif not (change.repository and any(map(after.locate, change.repository.aliases(file)))):
+        elif is_within(after, file) and not _is_behind_link(change, after, file):
             strays.append(file)
     if strays:
         notice(
@@ -31,12 +29,18 @@ def changed_packages(change: Change, after: Project, notice: Callable[[str], Non
     return [name.lower() for name in names]
 
 
+def _is_behind_link(change: Change, after: Project, file: str) -> bool:
+    return any(map(after.locate, change.repository.aliases(file) if change.repository else ()))
+
+
 def may_take_away(change: Change, after: State) -> bool:
     """Whether a package, a plugin or a redirect may be gone."""
-    for file, action in change.files.items():
-        if file.lower().endswith(DESCRIPTORS) or (action == "deleted" and is_package(file)):
+    ours = [f for f in change.files if is_within(after.project, f) or after.project.locate(f)]
+    for file in ours:
+        is_deleted = change.files[file] == "deleted"
+        if file.lower().endswith(DESCRIPTORS) or (is_deleted and is_package(file)):
             return True
-    if not any(file.lower().endswith(".ini") for file in change.files):
+    if not any(file.lower().endswith(".ini") for file in ours):
         return bool(change.submodules)
     if not change.is_exact:
         return True

@@ -9,6 +9,7 @@ from collections.abc import Collection, Iterable, Sequence
 from itertools import product
 from pathlib import Path
 from typing import Final, NamedTuple
+from unicodedata import normalize
 
 from ueindex.errors import ConfigError
 from ueindex.files import write_bytes
@@ -19,7 +20,7 @@ _HEADER: Final = f"{_HEADING}: rule, package, key and the values tested, between
 _NO_PACKAGE: Final = "-"
 _TESTED: Final = "tested:"
 _LINE: Final = re.compile(r"(\w[\w.\-]*)\s+(-(?!\S)|[/\\].*)(?:\s+(.*))?")
-_VALUES: Final = re.compile(rf"\s+{_TESTED} ", re.IGNORECASE)
+_VALUES: Final = re.compile(rf"\s+{_TESTED}\s", re.IGNORECASE)
 _SPACED: Final = r"trim(regexp_replace({}, '[\s\pZ\pC]+', ' ', 'g'))"
 
 # A message's numbers are among the tested values. To accept that an asset cannot be judged is not
@@ -62,7 +63,7 @@ class Entry(NamedTuple):
 
     @property
     def subject(self) -> str:
-        return "\t".join(self[:3]).lower()
+        return normalize("NFC", "\t".join(self[:3])).lower()  # macOS may spell é as two
 
 
 class Baseline:

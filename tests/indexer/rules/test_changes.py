@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from projects import LFS_POINTER
+from projects import LFS_POINTER, Project
 from repositories import Repo, needs_git, plain_git  # noqa: F401
 from ueindex import UeindexError
 
@@ -367,3 +367,19 @@ def test_rules_in_a_submodule_are_watched(project, git, rule):
 
     for change in ({"staged": True}, {"since": "HEAD"}, {"listed": ["Studio/Rules"]}):
         assert told(project.open().check(**change)) == [("r", "M_User")]
+
+
+def test_a_baseline_line_matches_however_its_accents_are_composed(project, git):
+    project.asset("/Game/T_\u00c9", tags=BIG)
+    project.write("ueindex-baseline.txt", "size\t/Game/T_E\u0301\nsize\t/Game/T_Old\n")
+
+    assert project.open().check(select="size").passed
+
+
+def test_a_deletion_in_another_project_needs_no_package_of_this_one(tmp_path):
+    ours, other = Project(tmp_path / "Two/Ours"), Project(tmp_path / "Two/Other")
+    ours.write("Content/T_Absent.uasset", LFS_POINTER)
+    git, file = Repo(tmp_path / "Two"), other.asset("/Game/T")
+    git.commit(), git("rm", file)
+
+    assert ours.open().check(staged=True).passed

@@ -106,6 +106,19 @@ CHANGES = {
     "harmless rewording": edit("ueindex.toml", 'id = "advice"', 'id = "advice"\nmessage = "Hm"'),
     "harmless setting": edit("Config/DefaultEngine.ini", "[Core", "[A]\nB=1\n[Core"),
 }
+BREAKS = {
+    "size": ["rule", "exclude", "exception", "baseline", "baselined worse", "damage"],
+    "advice": ["fail_on"],
+    "newer-engine": ["engine"],
+    "missing-reference": [
+        name for name in CHANGES if name.startswith(("plugin", "redirect", "del"))
+    ],
+    "damage": ["parent"],
+    "weapons": ["header"],
+    "used-size": ["subquery's target"],
+    "hard-cycle": ["cycle"],
+}
+"""The rule that each change breaks on its own. One rule runs in a fraction of the time of all."""
 
 
 @pytest.fixture(scope="module")
@@ -153,11 +166,11 @@ def test_the_gates_agree_with_the_whole_check(passing, names):
         CHANGES[name](passing)
     git("add", "-A")
 
-    whole = passing.open().check()
+    select = [rule for rule, causes in BREAKS.items() if len(names) == 1 and names[0] in causes]
+    whole = passing.open().check(select=select)
     verdict = whole.passed
-    # The rules that fail are enough to fail a change, and are quicker than all.
-    failing = {each.rule for each in whole.each() if whole.fails(each.severity)}
-    select = [] if "unreadable" in failing else sorted(failing)
+    if failing := {each.rule for each in whole.each() if whole.fails(each.severity)}:
+        select = select or sorted(failing - {"unreadable"})
 
     assert len(names) > 1 or verdict == names[0].startswith("harmless")
     for gate in ({"staged": True}, {"since": "HEAD"}):

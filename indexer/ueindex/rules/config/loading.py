@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
+from functools import cache
 from pathlib import Path, PurePath
 from typing import Any, Final, NamedTuple
 
@@ -104,10 +105,10 @@ class RuleBook:
         self.exclude = self._patterns(config, ("check", "exclude"), settings.exclude)
         self.files = [config, *self._included()]
         self._rules: dict[str, LoadedRule] = {}
-        for file in sorted(BUILT_IN.glob("*.toml")):
-            self._read_rules(Config.load(file), is_built_in=True)
+        for each, specs in _built_in():
+            self._add_rules(each, specs, is_built_in=True)
         for each in self.files:
-            self._read_rules(each, is_built_in=False)
+            self._add_rules(each, each.section("rule", list[Rule], []), is_built_in=False)
         self._apply_settings()
         for each in self.files:
             self._read_exceptions(each)
@@ -144,8 +145,8 @@ class RuleBook:
                     seen.add(files.real_path(file))
                     yield _only_rules(Config(file, files.read_text(file)))
 
-    def _read_rules(self, config: Config, *, is_built_in: bool) -> None:
-        for position, spec in enumerate(config.section("rule", list[Rule], [])):
+    def _add_rules(self, config: Config, specs: list[Rule], *, is_built_in: bool) -> None:
+        for position, spec in enumerate(specs):
             group = spec.group or (config.file.stem if is_built_in else None)
             is_on = not is_built_in if spec.enabled is None else spec.enabled
             rule = LoadedRule(spec, config, position, is_built_in, group, is_on, spec.severity)
@@ -197,6 +198,12 @@ class RuleBook:
             return [paths.normalised(pattern, self.project) for pattern in as_tuple(patterns)]
         except ConfigError as error:
             raise config.error(place, str(error)) from None
+
+
+@cache
+def _built_in() -> list[tuple[Config, list[Rule]]]:
+    configs = map(Config.load, sorted(BUILT_IN.glob("*.toml")))
+    return [(config, config.section("rule", list[Rule], [])) for config in configs]
 
 
 def _matching(files: FileTree, place: Path, parts: Sequence[str]) -> Iterator[Path]:
