@@ -173,3 +173,20 @@ def test_a_tested_path_is_not_written_out(project, rule):
 
     assert "someone" not in lines(project)[0]
     assert project.open().check().passed
+
+
+@pytest.mark.parametrize(
+    "ending",
+    [
+        "HAVING sum(Dimensions.x) > 2 * 1024",
+        "GROUP BY ALL HAVING count(*) > 0 AND max(Dimensions.x) NOT BETWEEN 1 AND 9 ORDER BY 1;",
+    ],
+)
+def test_a_total_that_grows_is_new_though_its_row_does_not_show_it(old, rule, ending):
+    old.configure(rule(query=f"SELECT '/Game/Props' AS package FROM Texture2D {ending}"))
+    old.open().check(rewrite_baseline="update")
+    assert old.open().check().passed
+
+    old.asset("/Game/Props/T_More", tags={"Dimensions": "64x64"})
+
+    assert [each.message for each in old.open().check().each()] == ["Fails r"]

@@ -17,10 +17,12 @@ from ueindex.sql import read_only
 from ueindex.sql.comparisons import comparisons
 from ueindex.sql.quoting import identifier, literal
 from ueindex.sql.statement import Statement
+from ueindex.sql.totals import with_tested_totals
 from ueindex.sql.tree import as_sql, combines_rows
 
 _CARRIED: Final = ("package", "file", "key", "graph", "node", "missing")
 _MEANINGFUL: Final = (*_CARRIED, "chain", "outcome", "related", "message", "_cause", "_is_note")
+_OURS: Final = "ueindex_"
 _PACKAGE_OR_FOLDER: Final = r"/([^\\:]*/)?[^/.\\:]*"
 
 
@@ -29,6 +31,7 @@ class WholeQuery:
         self._session, self.rule, self._scope, self._query = session, rule, scope, query
         self._types: dict[str, object] = {}
         self._rows = ""
+        self._totals: list[str] = []
         self._read: list[unknowns.Candidates] = []
 
     @cached_property
@@ -63,6 +66,9 @@ class WholeQuery:
         )
         enums.refuse_in_query(session, statement)
         self._read = list(unknowns.candidates(session, session.class_views, statement))
+        extended, self._totals = with_tested_totals(tree, _OURS + "total ")
+        if self._totals:
+            self._query = as_sql(parser, extended)
 
     def _text(self) -> str:
         if self.rule.spec.message is not None:
@@ -78,6 +84,8 @@ class WholeQuery:
     def _tested(self, path: str) -> str:
         """What a row shows, and what the query's conditions tested of its package."""
         texts = {name: text for name, text in self._others().items() if name[0] != "_"}
+        for name in self._totals:
+            texts[name.removeprefix(_OURS)] = messages.shown(f"found.{identifier(name)}", None)
         if "key" in self._types:
             texts = {name: f"nullif({text}, found.key::VARCHAR)" for name, text in texts.items()}
         if "message" in self._types:
