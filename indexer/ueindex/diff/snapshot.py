@@ -86,9 +86,8 @@ def take(
     session: Session, contents: Sequence[Content] = (), other_side: pa.Table | None = None
 ) -> Snapshot:
     """Given the `checksums` of the `other_side`, it leaves out what is in unchanged packages."""
-    held = [t.name for t in session.offered if t.name in _DEEP and session.can_give(t.name)]
-    has_properties, has_objects = (name in held for name in _DEEP)
-    for table in held:
+    has_properties, has_objects = map(session.can_give, _DEEP)
+    for table in filter(session.can_give, _DEEP):
         session.require(table)
     readable = [
         name for (name,) in session.rows("SELECT package FROM packages WHERE status = 'ok'")

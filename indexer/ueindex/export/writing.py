@@ -58,7 +58,6 @@ def write_export(session: Session, target: Path, options: Options) -> Path:
             (folder / contents.CLASS_FOLDER).mkdir()
             session.uses_properties = options.properties
             session.ancestry.preload()
-            # These fill every detail, so that nothing after them reopens the index.
             deep = tables.make_deep_tables(session) if options.properties else {}
             files = _write_files(session, options, folder, settings, mounts, deep)
             declared = session.declarations
@@ -127,12 +126,12 @@ def _write_files(
     spared = None if options.keep_user_names else mounts
     headers = tables.header_queries(session, options.properties, risky, spared)
     queries = {f"{name}.parquet": query for name, query in headers}
-    own_queries = {f"{name}.parquet": tables.deep_query(session, name, spared) for name in deep}
+    deep_queries = {f"{name}.parquet": tables.deep_query(session, name, spared) for name in deep}
     classes = {
         f"{contents.CLASS_FOLDER}/{quote(name, '')}.parquet": name for name in _classes(session)
     }
     pending = deque([*queries, *classes])
-    files = [*own_queries, *pending]
+    files = [*deep_queries, *pending]
 
     def copy(own: Session, query: str, file: str) -> None:
         own.execute(f"COPY ({query}) TO {literal(str(folder / file))} ({settings})")
@@ -152,12 +151,15 @@ def _write_files(
         finally:
             pending.clear()
 
-    # An ordered write keeps little more than one core busy, so two run side by side.
     session.limit_memory()
+    for file, query in deep_queries.items():
+        copy(session, query, file)
+    if options.properties:  # a class view may then fill a detail, which needs the index to itself
+        write(session)
+        return files
+    # An ordered write keeps little more than one core busy, so two run side by side.
     with closing(session.sibling()) as sibling, ThreadPoolExecutor(1) as thread:
         other = thread.submit(write, sibling)
-        for file, query in own_queries.items():  # of views that only this session has
-            copy(session, query, file)
         write(session)
         other.result()
     return files

@@ -28,7 +28,7 @@ def test_its_class_views_and_searches_answer_as_they_did():
     assert export.find("Type=Material TwoSided=true")["name"].to_pylist() == ["M_Wall"]
 
 
-@pytest.mark.parametrize("table", ["blueprint_nodes"])
+@pytest.mark.parametrize("table", ["objects", "actors", "components", "blueprint_nodes"])
 def test_it_refuses_the_tables_that_it_lacks(table):
     with pytest.raises(ueindex.QueryError, match="Export with --properties and this version"):
         ueindex.open(FOLDER).sql(f"FROM {table}")

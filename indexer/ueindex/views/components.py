@@ -1,0 +1,77 @@
+"""The table `components`: those of placed actors, and those that Blueprints add or change."""
+
+from typing import Final
+
+from ueindex.query import objects
+from ueindex.query.session import Session
+from ueindex.sql.quoting import is_one_of
+from ueindex.sql.statement import Statement
+from ueindex.views.actors import LABEL
+from ueindex.views.placed import Demand, level_objects
+from ueindex.views.stored import effective_values, own_values
+
+_COLUMNS: Final = "package_id, number, package, object, object_path, name, class, class_path"
+_CONTENT: Final = {
+    "mesh": ["StaticMesh", "SkeletalMeshAsset", "SkinnedAsset", "SkeletalMesh"],
+    "instances": ["PerInstanceSMData"],
+}
+_SIGNS: Final = ("CreationMethod", "AttachParent", "RelativeLocation.X", "StaticMesh")
+"""Only a component stores these."""
+
+
+def make_components(session: Session, statement: Statement | None) -> None:
+    demand = Demand.of(session, "components", statement)
+    level = level_objects(session, demand)
+    actors = (
+        f"SELECT package_id, number, object, name, class_path FROM {level} WHERE actor = object"
+    )
+    if has_label := demand.has(["label"]):
+        actors = own_values(actors, {"label": ["ActorLabel"]})
+    parts = session.temporary(
+        f"""SELECT {_COLUMNS}, map, actor, actor_name, label, owner_class
+            FROM {level} JOIN (
+                SELECT package_id, object AS "outer", name AS actor_name, class_path AS owner_class,
+                       {LABEL if has_label else "NULL::VARCHAR"} AS label FROM ({actors})
+            ) USING (package_id, "outer")
+            UNION ALL BY NAME {_of_blueprints(session, demand)}"""
+    )
+    paths = [path for (path,) in session.rows(f"SELECT DISTINCT class_path FROM {parts}") if path]
+    rows = f"FROM {parts} WHERE {_is_component(session, paths)}"
+    columns = ["map", "package", "actor_name AS actor", "name", "class"]
+    if demand.has(_CONTENT):
+        rows = effective_values(session, rows, _CONTENT)
+        instanced = [p for p in paths if session.ancestry.is_a(p, "InstancedStaticMeshComponent")]
+        columns += [
+            "nullif(nullif(split_part(mesh, '.', 1), 'None'), '') AS mesh",
+            f"""coalesce(TRY_CAST(instances AS BIGINT),
+                         if({is_one_of("class_path", instanced)} AND NOT is_unread, 0, NULL))
+                AS instances""",
+        ]
+    columns += ["label"] * has_label + ["class_path", "object"]
+    session.publish("components", f"SELECT {', '.join(columns)} FROM ({rows})")
+
+
+def _of_blueprints(session: Session, demand: Demand) -> str:
+    blueprints = session.temporary(
+        f"""SELECT package_id, package COLLATE "binary" AS package, owner_class FROM (
+                SELECT package_id, package COLLATE NOCASE AS package, NULL::VARCHAR AS map,
+                       package || '.' || name || '_C' AS owner_class
+                FROM asset_rows JOIN package_rows USING (package_id)
+                WHERE is_main AND {session.ancestry.is_blueprint_sql})
+            WHERE {demand.limit}"""
+    )
+    objects.read_assets(session, f"SELECT package_id FROM {blueprints}")
+    return f"""SELECT {_COLUMNS}, owner_class FROM object_rows JOIN {blueprints} USING (package_id)
+               WHERE role = 'component'"""
+
+
+def _is_component(session: Session, paths: list[str]) -> str:
+    """Actors hold other objects too. Of a class that we do not know, the object has to tell."""
+    verdicts = {path: session.ancestry.is_a(path, "ActorComponent") for path in paths}
+    known = is_one_of("class_path", [path for path in paths if verdicts[path]])
+    if not (doubtful := [path for path in paths if verdicts[path] is None]):
+        return known
+    return f"""{known} OR {is_one_of("class_path", doubtful)} AND (
+        contains(class, 'Comp') OR ends_with(object_path, '_GEN_VARIABLE')
+        OR (package_id, number) IN (
+            SELECT (package_id, number) FROM {objects.VALUES} WHERE path IN {_SIGNS}))"""

@@ -1,0 +1,115 @@
+"""Where actors are in their map, through what they are attached to."""
+
+from typing import Final
+
+from ueindex.query import objects
+from ueindex.query.session import Session
+from ueindex.views.placed import LOCAL_PATH
+from ueindex.views.stored import effective_values
+
+_NUMBERS: Final = {
+    **{axis: (f"RelativeLocation.{axis.upper()}", 0) for axis in "xyz"},
+    **{name: (f"RelativeRotation.{name.title()}", 0) for name in ("pitch", "yaw", "roll")},
+    **{f"s{axis}": (f"RelativeScale3D.{axis.upper()}", 1) for axis in "xyz"},
+}
+"""The path and the default of each."""
+_LOCATION: Final = {axis: _NUMBERS[axis] for axis in "xyz"}
+_ABSOLUTE: Final = {
+    "own_location": ["bAbsoluteLocation", "bAbsoluteTranslation"],
+    "own_rotation": ["bAbsoluteRotation"],
+    "own_scale": ["bAbsoluteScale"],
+}
+# The engine's rotators roll about X, then pitch about Y, then yaw about Z.
+_QUATERNION: Final = """
+    cr * sp * sy_ - sr * cp * cy AS qx, -cr * sp * cy - sr * cp * sy_ AS qy,
+    cr * cp * sy_ - sr * sp * cy AS qz, cr * cp * cy + sr * sp * sy_ AS qw"""
+_HALF_ANGLES: Final = """
+    sin(radians(pitch) / 2) AS sp, cos(radians(pitch) / 2) AS cp, sin(radians(yaw) / 2) AS sy_,
+    cos(radians(yaw) / 2) AS cy, sin(radians(roll) / 2) AS sr, cos(radians(roll) / 2) AS cr"""
+_TURNS: Final = ("xyz", "yzx", "zxy")
+
+
+def locations(session: Session, level: str, roots: str) -> str:
+    """A SELECT of map_id, root, x, y, z and is_approximate, for the map_id and root of `roots`."""
+    links = session.temporary(
+        f"""SELECT map_id, local_path, min({LOCAL_PATH.format("value")}) AS parent
+            FROM {objects.VALUES} JOIN {level} USING (package_id, number)
+            WHERE path = 'AttachParent' AND value <> 'None' AND actor IS NOT NULL GROUP BY ALL"""
+    )
+    own = f"SELECT map_id, root AS local_path FROM {roots}"
+    attached = session.temporary(
+        f"""WITH RECURSIVE chain AS (
+                SELECT map_id, local_path FROM {links} SEMI JOIN ({own}) USING (map_id, local_path)
+                UNION SELECT map_id, parent FROM chain JOIN {links} USING (map_id, local_path))
+            FROM chain"""
+    )
+    free = _relative(session, level, f"({own}) EXCEPT FROM {attached}", _LOCATION, {})
+    more = {**_ABSOLUTE, "socket": ["AttachSocketName"]}
+    parts = session.temporary(
+        f"""SELECT *, {_QUATERNION} FROM (
+                SELECT *, {_HALF_ANGLES}
+                FROM ({_relative(session, level, f"FROM {attached}", _NUMBERS, more)})
+                LEFT JOIN {links} USING (map_id, local_path))"""
+    )
+    # Rounding hides that the cosine of a right angle is not quite 0.
+    rounded = ", ".join(f"round({axis}, 6) + 0" for axis in "xyz")
+    return f"""SELECT map_id, local_path AS root, x, y, z, false AS is_approximate FROM ({free})
+               UNION ALL
+               SELECT map_id, local_path, {rounded}, is_approximate FROM ({_composed(parts)})"""
+
+
+def _relative(
+    session: Session,
+    level: str,
+    wanted: str,
+    numbers: dict[str, tuple[str, int]],
+    more: dict[str, list[str]],
+) -> str:
+    # A stray copy of an external actor's file has the same paths; one stands for both.
+    rows = f"""
+        SELECT package_id, number, map_id, local_path, object, actor, name, class_path, owner_class
+        FROM {level} SEMI JOIN ({wanted}) USING (map_id, local_path)
+        JOIN (SELECT package_id, actor, class_path AS owner_class FROM {level} WHERE actor = object)
+        USING (package_id, actor)
+        QUALIFY row_number() OVER (PARTITION BY map_id, local_path ORDER BY package, number) = 1"""
+    columns = {name: [path] for name, (path, _) in numbers.items()}
+    typed = (
+        f"""CASE WHEN {name} IS NULL THEN if(is_unread, NULL, {default})
+                 WHEN isfinite(TRY_CAST({name} AS DOUBLE)) THEN TRY_CAST({name} AS DOUBLE)
+            END AS {name}"""
+        for name, (_, default) in numbers.items()
+    )
+    return f"""SELECT {", ".join(("map_id", "local_path", *typed, *more))}
+               FROM ({effective_values(session, rows, columns | more)})"""
+
+
+def _composed(parts: str) -> str:
+    """From the top down, which never reaches a loop, or what hangs from a missing part."""
+    turned = ", ".join(f"2 * (pq{b} * v{c} - pq{c} * v{b}) AS t{a}" for a, b, c in _TURNS)
+    location = ", ".join(
+        f"if(own_location = 'True', {a}, p{a} + v{a} + pqw * t{a} + pq{b} * t{c} - pq{c} * t{b})"
+        for a, b, c in _TURNS
+    )
+    products = {
+        **{f"q{a}": f"pqw * q{a} + pq{a} * qw + pq{b} * q{c} - pq{c} * q{b}" for a, b, c in _TURNS},
+        "qw": "pqw * qw - pqx * qx - pqy * qy - pqz * qz",
+    }
+    rotation = ", ".join(f"if(own_rotation = 'True', {q}, {sql})" for q, sql in products.items())
+    scale = ", ".join(f"if(own_scale = 'True', s{a}, s{a} * ps{a})" for a in "xyz")
+    state = (*"xyz", *products, "sx", "sy", "sz")
+    of_parent = ", ".join(f"p.{name} AS p{name}" for name in state)
+    scaled = ", ".join(f"c.{a} * p.s{a} AS v{a}" for a in "xyz")
+    return f"""
+        WITH RECURSIVE world AS (
+            SELECT map_id, local_path, {", ".join(state)}, false AS is_approximate
+            FROM {parts} WHERE parent IS NULL
+            UNION ALL
+            SELECT map_id, local_path, {location}, {rotation}, {scale}, was_approximate
+                   OR coalesce(socket <> 'None', false)
+            FROM (SELECT *, {turned} FROM (
+                SELECT c.*, {of_parent}, {scaled}, p.is_approximate AS was_approximate
+                FROM world p JOIN {parts} c ON c.map_id = p.map_id AND c.parent = p.local_path)))
+        SELECT map_id, local_path, x, y, z, is_approximate FROM world
+        UNION ALL
+        SELECT map_id, local_path, x, y, z, false
+        FROM {parts} ANTI JOIN world USING (map_id, local_path) WHERE own_location = 'True'"""
