@@ -10,7 +10,7 @@ from pathlib import Path
 
 import cooks
 import thumbnails as art
-from ueparse.builder import Enum, PackageBuilder, Ref, SoftRef, Vector
+from ueparse.builder import Enum, PackageBuilder, Ref, SoftRef, TableText, Text, Vector
 
 WOOD, STEEL, CLAY, MOSS, BUMP = (
     (214, 160, 96),
@@ -27,6 +27,11 @@ TEXT_FILES = {
         "[/Script/EngineSettings.GameMapsSettings]\n"
         "GameDefaultMap=/Game/Maps/L_Main.L_Main\n"
         "GlobalDefaultGameMode=/Game/Blueprints/BP_GameMode.BP_GameMode_C\n"
+    ),
+    "Config/DefaultGameplayTags.ini": (
+        "[/Script/GameplayTags.GameplayTagsSettings]\n"
+        '+GameplayTagList=(Tag="Door.Locked",DevComment="")\n'
+        '+GameplayTagList=(Tag="Door.Trapped",DevComment="")\n'
     ),
     "Source/Sample/SampleCharacter.h": (
         "#pragma once\n\nUCLASS()\n"
@@ -193,6 +198,19 @@ def turret_functions(turret):
     spend.then(hit.takes("BaseDamage", "float", damage.gives("Damage", "real")))
 
 
+def locked_door_graph(door):
+    """FAULT: a mistyped tag, and a text that is not localised."""
+    graph = door.event_graph()
+    cast = graph.custom_event("Server_Unlock", "server", reliable=True).then(
+        graph.cast("/Game/Blueprints/BP_Hero.BP_Hero_C")
+    )
+    tag = "struct /Script/GameplayTags.GameplayTag", '(TagName="Door.Unlockd")'
+    hint = cast.then(graph.call("AddTag").takes("Tag", *tag)).then(graph.call("ShowHint"))
+    hint.pin("Hint", False, "text").default_text = Text("The key turns")
+    graph.custom_event("Multicast_Rattle", "multicast")
+    graph.comment("TODO: check that the hero has the key")
+
+
 def gameplay(w):
     folder = "/Game/Blueprints"
     with w.package(f"{folder}/BP_Door", ["/Game/Audio/A_Door_Open"]) as package:
@@ -205,11 +223,17 @@ def gameplay(w):
         graph.custom_event("Open").then(graph.branch()).then(sound, "else")
     with w.package(f"{folder}/BP_LockedDoor") as package:
         icon = SoftRef(path_of("/Game/UI/T_Icon_Key"))
-        package.add_blueprint(
-            f"{folder}/BP_Door.BP_Door_C", defaults={"bLocked": True, "Key": icon}
+        prompts = path_of("/Game/UI/ST_Prompts")  # FAULT: it has no key Jammed
+        texts = {"Prompt": TableText(prompts, "Unlock"), "Failure": TableText(prompts, "Jammed")}
+        door = package.add_blueprint(
+            f"{folder}/BP_Door.BP_Door_C", defaults={"bLocked": True, "Key": icon, **texts}
         )
+        locked_door_graph(door)
+        package.add_soft_reference("/Game/UI/ST_Prompts")
         package.add_soft_reference("/Game/UI/T_Icon_Key")
         package.add_searchable_name("/Script/GameplayTags.GameplayTag", "Door.Locked")
+    with w.package("/Game/UI/ST_Prompts") as package:
+        package.add_string_table("Prompts", {"Unlock": "Unlock the door", "Knock": "Knock"})
     with w.package(f"{folder}/BPFL_Targeting") as package:
         library = package.add_blueprint(
             "BlueprintFunctionLibrary", blueprint_type="FunctionLibrary"
