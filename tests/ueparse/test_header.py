@@ -191,7 +191,7 @@ def test_headers_that_overflow_the_buffer_go_into_further_batches(tmp_path, monk
 @pytest.mark.parametrize("engine", ["4.27", "5.4"])
 @pytest.mark.parametrize("letter", ["x", "日"])
 def test_a_long_search_cache_is_not_loaded(tmp_path, engine, letter):
-    tags = {"Before": "FiBData", "After": "1", "FiBData": letter * 50_000, "Last": "y" * 9000}
+    tags = {"First": "1", "FiBData": letter * 50_000, "Last": "y" * 9000}
     builder = PackageBuilder("/Game/A", engine)
     builder.add_asset("DataAsset", tags=tags)
     file = builder.write(tmp_path / "A.uasset")
@@ -199,3 +199,11 @@ def test_a_long_search_cache_is_not_loaded(tmp_path, engine, letter):
 
     assert ueparse.read(file).assets[0].tags == {**tags, "FiBData": None}
     assert batch.tables.registry_end[0] < 15_000
+
+
+def test_a_value_that_reads_like_the_search_cache_is_kept(tmp_path):
+    tags = {"First": "FiBData", "K" * 4090: "y" * 9000}
+    builder = PackageBuilder("/Game/A")
+    builder.add_asset("DataAsset", tags)
+
+    assert ueparse.read(builder.write(tmp_path / "A.uasset")).assets[0].tags == tags
