@@ -15,9 +15,9 @@ def is_cooked_size(session: BaseSession, name: str) -> bool:
 
 
 def cooked_size_sql(session: BaseSession) -> str:
-    """The text of that key, for a row of `asset_rows`."""
-    own = f"SELECT size FROM {sized_packages(session)} s WHERE s.package_id = asset_rows.package_id"
-    return f"coalesce(({own}), 0)::VARCHAR"
+    """The text of that key, for a row with a `package_id`."""
+    sizes = f"SELECT package_id AS sized_id, size FROM {sized_packages(session)}"
+    return f"coalesce((SELECT size FROM ({sizes}) WHERE sized_id = package_id), 0)::VARCHAR"
 
 
 def sized_packages(session: BaseSession) -> str:
