@@ -39,6 +39,8 @@ class Computed(NamedTuple):
     """Those that have it, with their subclasses."""
     type: "TypeName | None" = None
     """None if it is to be inferred."""
+    is_shared: bool = False
+    """Whether other classes have a tag or a property of this name, as materials do."""
 
     def is_named(self, name: str) -> bool:
         own, name = self.name.lower(), name.lower()

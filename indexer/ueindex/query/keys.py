@@ -192,6 +192,10 @@ class ClassKeys:
         """The tag or declared key that a column name means. `loosely` ignores spaces and such."""
         for each in self._session.computed:
             if each.is_named(name) and each in self.computed():
+                if each.is_shared:  # it has the type and the tags of those other classes
+                    tags = (tag for tag in known_tags() if tag.name == each.name)
+                    spellings, kind = next(((t.spellings, t.type) for t in tags), ((), each.type))
+                    return Key(each.name, spellings or (each.name,), kind, is_firm=False)
                 return Key.stored(each.name + name[len(each.name) :])._replace(type=each.type)
         for source in ("declared", "tags"):
             keys = _by_spelling(getattr(self, source).values())

@@ -132,19 +132,27 @@ def complete(session: BaseSession, values: Values) -> Values:
 
 def _found(session: BaseSession, subjects: str, keys: Mapping[int, Key]) -> str:
     """SQL for the `best` of each subject and slot: from a feature that computes it, or `STEPS`."""
-    parts, rest = [], dict(keys)
+    parts, rest, taken = [], dict(keys), ["false"]
     for computed in session.computed:
-        names = {n: rest.pop(n).name for n in list(rest) if computed.is_named(rest[n].name)}
-        if names:
-            within = [c for of in computed.classes for c in session.ancestry.classes_within(of)[0]]
-            own = session.temporary(f"FROM {subjects} WHERE {is_one_of('class_key', within)}")
+        names = {n: key.name for n, key in keys.items() if computed.is_named(key.name)}
+        if not names:
+            continue
+        within = [c for of in computed.classes for c in session.ancestry.classes_within(of)[0]]
+        own = session.temporary(f"FROM {subjects} WHERE {is_one_of('class_key', within)}")
+        if session.rows(f"FROM {own} LIMIT 1"):
             parts.append(
                 f"""SELECT package_id, record, slot, {{'value': value::VARCHAR,
                            'type': NULL::VARCHAR, 'source': source::VARCHAR}} AS best
                     FROM ({computed.module().compute(session, own, names)})"""
             )
-    stepped = value_steps.first_found(Lookup(session, subjects, rest)) if rest else None
-    return " UNION ALL ".join(filter(None, [*parts, stepped]))
+        if computed.is_shared:
+            is_own = f"(package_id, record) IN (SELECT (package_id, record) FROM {own})"
+            taken.append(f"slot IN {list(names)} AND {is_own}")
+        else:
+            rest = {n: key for n, key in rest.items() if n not in names}
+    if rest and (stepped := value_steps.first_found(Lookup(session, subjects, rest))):
+        parts.append(f"FROM ({stepped}) WHERE NOT ({' OR '.join(taken)})")
+    return " UNION ALL ".join(parts)
 
 
 def _require_tagged(session: BaseSession, table: str, keys: Mapping[int, Key]) -> None:

@@ -1,11 +1,9 @@
 """The tables on levels and other content."""
 
-from functools import partial
-from importlib import import_module
 from types import ModuleType
 from typing import Final
 
-from ueindex.query.catalog import Table
+from ueindex.query.catalog import Computed, Offer, Table
 from ueindex.scan.details import OBJECT_CLASSES
 
 
@@ -21,13 +19,57 @@ def _gameplay_tags() -> ModuleType:
     return gameplay_tags
 
 
-def _of_levels(name: str) -> Table:
-    module = partial(import_module, f"ueindex.views.{name}")
-    return Table(name, module, needs=OBJECT_CLASSES.table, depends_on_query=True)
+def _actors() -> ModuleType:
+    from ueindex.views import actors
+
+    return actors
 
 
-TABLES: Final[tuple[Table, ...]] = (
-    *map(_of_levels, ("actors", "components", "sublevels")),
+def _components() -> ModuleType:
+    from ueindex.views import components
+
+    return components
+
+
+def _sublevels() -> ModuleType:
+    from ueindex.views import sublevels
+
+    return sublevels
+
+
+def _materials() -> ModuleType:
+    from ueindex.views import materials
+
+    return materials
+
+
+def _material_settings() -> ModuleType:
+    from ueindex.views import material_settings
+
+    return material_settings
+
+
+def _textures() -> ModuleType:
+    from ueindex.views import textures
+
+    return textures
+
+
+_OBJECTS: Final = OBJECT_CLASSES.table
+
+TABLES: Final[tuple[Offer, ...]] = (
+    Table("actors", _actors, needs=_OBJECTS, depends_on_query=True),
+    Table("components", _components, needs=_OBJECTS, depends_on_query=True),
+    Table("sublevels", _sublevels, needs=_OBJECTS, depends_on_query=True),
+    Table("material_parameters", _materials, needs=_OBJECTS),
+    Table("material_switch_sets", _materials, needs=_OBJECTS),
+    Computed("Parameter.", _materials, ("MaterialInterface", "MaterialFunctionInterface")),
+    *(
+        Computed(name, _material_settings, ("MaterialInstance",), is_shared=True)
+        for name in ("BlendMode", "TwoSided", "ShadingModel", "OpacityMaskClipValue")
+    ),
+    Computed("GameDimensions", _textures, ("Texture2D",), "size"),
+    Computed("EstimatedBytes", _textures, ("Texture2D",), "integer"),
     Table("texts", _texts, needs="text_rows"),
     Table("string_table_keys", _texts, needs="text_rows"),
     Table("gameplay_tags", _gameplay_tags, needs="tag_pin_rows"),
