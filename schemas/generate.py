@@ -17,6 +17,7 @@ from ueindex.classes.declarations import Defaults, Parents, TagTypes
 from ueindex.index import TABLES
 from ueindex.project.config import SECTIONS
 from ueindex.project.discovery import MountSettings
+from ueindex.query.catalog import Table
 from ueindex.query.sources import export_folder as contents
 from ueindex.references import settings as references
 from ueindex.rules.config import settings as rules
@@ -60,7 +61,10 @@ def bare_index(folder, **options):
 
 
 def tables():
-    names = [*contents.TABLES, *(table.name for table in TABLES if not table.is_function)]
+    names = [
+        *contents.TABLES,
+        *(table.name for table in TABLES if isinstance(table, Table) and not table.is_function),
+    ]
 
     def describe(session):
         relations = {name: session.arrow(f"DESCRIBE FROM {name}") for name in names}
