@@ -107,6 +107,7 @@ class Matcher:
             for match in self._in_values(others, own_package)
             if not (is_titled and (match[2] in (node.member, node.scope, node.cast_type)))
         )
+        title = "Comment" if kind is Kind.COMMENT else title
         yield from ((title, graph.unique_name, node.guid, *match) for match in found)
 
 

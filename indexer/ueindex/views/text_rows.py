@@ -78,8 +78,8 @@ def _shown(nodes: Nodes, exports: set[int]) -> set[int]:
 def _in_object(package: Package, chosen: ChosenObject) -> Iterator[Row]:
     place = chosen.object, package.class_name(chosen.export)
     for path, type_, value, identity in chosen.values:
-        if type_ == "unread" and not path:
-            yield *place, None, *_NOTHING, None, None, value
+        if type_ == "unread":
+            yield *place, path or None, *_NOTHING, None, None, value
         elif identity and not _EDITOR_PROPERTY.fullmatch(path):
             yield *place, path, value, *identity, None, None, None
 
