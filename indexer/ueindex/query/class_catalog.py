@@ -8,7 +8,7 @@ from ueindex.classes.known import known_tags
 from ueindex.errors import QueryError
 from ueindex.query.base import BaseSession
 from ueindex.query.class_views import ClassView, unknown_key
-from ueindex.query.inner_classes import doubtful_classes
+from ueindex.query.inner_classes import doubtful_classes, require_objects
 from ueindex.query.keys import (
     EXTRA_COLUMNS,
     OWN_COLUMNS,
@@ -53,6 +53,7 @@ class ClassViews:
     def make(self, name: str, statement: Statement | None) -> bool:
         if not (view := self.get(name)):
             return False
+        require_objects(self._session, view.known.class_name)
         if statement:
             view.add_named(statement)
             view.add_own(statement)

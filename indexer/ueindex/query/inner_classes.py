@@ -41,6 +41,12 @@ def is_inner(session: BaseSession, class_name: str) -> bool:
     )
 
 
+def require_objects(session: BaseSession, class_name: str) -> None:
+    """A cook's registry lists assets only, so its view of a component would just look empty."""
+    if "objects" in session.lacking and any(derives(session, class_name, b) for b in _INNER):
+        session.require_held("objects")
+
+
 def _holders(session: BaseSession, classes: Collection[str], packages: str) -> str:
     """Those of the packages that can hold such objects."""
     places = ["map NOTNULL", "ends_with(lower(file), '.umap')"]

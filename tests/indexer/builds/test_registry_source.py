@@ -99,6 +99,7 @@ def test_it_answers_like_a_project(file, notices):
         ({}, lambda index: index.sql("SELECT file FROM Texture2D"), "names of files"),
         ({}, lambda index: index.sql("FROM missing_references"), "what is missing"),
         ({}, lambda index: index.sql("FROM changed_since_cook"), "editor packages"),
+        ({}, lambda index: index.sql("FROM StaticMeshComponent"), "objects inside"),
         ({}, lambda index: index.unused(), "needs a project"),
         ({"version": 6}, lambda index: index.refs("L", in_game=True), "only the editor"),
         ({"runtime": True}, lambda index: index.sql("SELECT sum(size) FROM packages"), "sizes"),

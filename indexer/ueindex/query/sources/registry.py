@@ -42,6 +42,7 @@ class RegistrySource(Source):
         self.lacking = _lacking(registry.file, held)
         absent = {
             PROPERTIES.name: PROPERTIES.name,
+            "objects": "objects inside packages",
             "file": "names of files",
             "engine": "names of engines",
             "missing_references": "references to what is missing",
