@@ -48,10 +48,10 @@ class Found(NamedTuple):
 
 
 def _mixed(first: Ints, *more: Ints | Mask) -> Ints:
-    """A 64-bit hash."""
+    """A 64-bit hash. Each step scrambles what came before, 0 included, and loses none of it."""
     for numbers in more:
-        first = first * _MIXER
-        first = (first ^ (first >> 29)) + numbers
+        first = (first + _MIXER) * _MIXER
+        first = (first ^ (first >> 32 & 0xFFFF_FFFF)) * _MIXER + numbers
     return first
 
 
@@ -154,8 +154,8 @@ class TagFinder:
 
     def _old_type(self, file: Ints, at: Ints) -> Ints:
         details = self._details[self._name_rows(file, at + 8)]
-        found = _mixed(self._group.version_of[file], self._words(file, at + 8))
-        found += (details == 1) * (self._data.uint8[at + 24] != 0) * _MIXER
+        is_true = (details == 1) & (self._data.uint8[at + 24] != 0)
+        found = _mixed(2 * self._group.version_of[file] + is_true, self._words(file, at + 8))
         for offset, rows in (24, details >= 8), (32, details == 16):
             found[rows] = _mixed(found[rows], self._words(file[rows], at[rows] + offset))
         return found
