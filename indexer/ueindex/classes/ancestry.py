@@ -23,7 +23,7 @@ from ueindex.sql.quoting import literal
 _BLUEPRINT_KINDS: Final = {"Blueprint": "Blueprint", "BlueprintGeneratedClass": "GeneratedClass"}
 """With how the name of a subclass ends, which decides where nothing tells its ancestry."""
 _IN_ENGINE: Final = "/Script/Engine."
-_IN_PROJECT: Final = "/Script/."
+IN_PROJECT: Final = "/Script/."
 """Before a parent's name, these say whose class is meant where both have one of that name."""
 
 
@@ -74,20 +74,18 @@ class Ancestry:
             )
         name, shipped = short_name(path), self._engine_class(path)
         if declared := self._declared.get(name.lower()):
-            return Link(
-                declared[0], "engine" if shipped else "project", self._own(declared[1], shipped)
-            )
+            return Link(declared[0], "engine" if shipped else "project", declared[1])
         if shipped:
             return Link(shipped.name, "engine", _IN_ENGINE + shipped.parent)
         if written := self._declarations.code().parents.get(name.lower()):
-            return Link(written[0], "project", self._own(written[1], None))
+            return Link(written[0], "project", self.named(written[1]))
         if shipped := engine.find_class(name):  # in a module that we do not know it from
             return Link(shipped.name, "project", _IN_ENGINE + shipped.parent)
         return Link(name, "project", ROOT, False, True)
 
-    def _own(self, parent: str, child: engine.EngineClass | None) -> str:
-        is_own = not child and parent.lower() in self._declarations.code().parents
-        return _IN_PROJECT + parent if is_own else parent
+    def named(self, name: str) -> str:
+        """The class that the project's C++ means by a name."""
+        return IN_PROJECT + name if name.lower() in self._declarations.code().parents else name
 
     def _proved_link(self, path: str) -> Link:
         link = self._stated_link(path)
@@ -202,11 +200,6 @@ class Ancestry:
         lineage = self._stated.of(path)
         is_sure = lineage.native.link.origin == "engine" or self._derives(lineage, ACTOR)
         return lineage if is_sure and not lineage.gap_below else self._proved.of(path)
-
-    def engine_base(self, path: str) -> str | None:
-        lineage = self.lineage(path)
-        is_engines = lineage.native.link.origin == "engine" and lineage.is_resolved
-        return lineage.native.name if is_engines else None
 
     def is_a(self, path: str, ancestor: str) -> bool | None:
         """Whether a class is `ancestor` or derives from it. `ancestor` comes from `spelling`."""

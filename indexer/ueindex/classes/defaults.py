@@ -9,7 +9,7 @@ from functools import cache
 from typing import TYPE_CHECKING, Final, Literal, NamedTuple
 
 from ueindex.classes import engine
-from ueindex.classes.ancestry import Ancestry
+from ueindex.classes.ancestry import IN_PROJECT, Ancestry
 from ueindex.classes.declarations import Declarations
 from ueindex.classes.engine import EngineEnum, EngineProperty
 from ueindex.classes.lineage import Lineage
@@ -93,7 +93,7 @@ class Defaults:
     def _in_component(self, class_name: str, path: str, owner: Lineage) -> Default:
         if path.count(".") > _DEEPEST_COMPONENT:
             return Default(None, owner=owner.name)
-        return self.of(class_name, path)._replace(owner=owner.name)
+        return self.of(self._ancestry.named(class_name), path)._replace(owner=owner.name)
 
     def declarations(self, class_path: str, path: str) -> Iterator[EngineProperty]:
         """What a class and its ancestors say of a property, nearest first."""
@@ -106,7 +106,7 @@ class Defaults:
             yield found
         made = members.component(head.lower()) if members and rest else None
         if made and made.class_name and path.count(".") <= _DEEPEST_COMPONENT:
-            yield from self.declarations(made.class_name, rest)
+            yield from self.declarations(self._ancestry.named(made.class_name), rest)
         yield from engine.declarations(native.natives, path)
 
     def _declared(self, native: Lineage, path: str) -> Sequence[str]:
@@ -119,9 +119,20 @@ class Defaults:
         found = {name for owner in native.natives for name in engine.properties(owner)}
         return found | set(members.paths() if members else ())
 
-    def own_classes_with(self, path: str) -> list[str]:
-        """The project's classes that declare the first part of a path, or make that component."""
-        return self._code().classes_with.get(path.partition(".")[0].lower(), [])
+    def declarers(self, path: str) -> Iterator[tuple[str, EngineProperty]]:
+        """The classes that have a property, with what each says of it. The engine's come first."""
+        head = path.partition(".")[0].lower()
+        for owner in engine.classes_with_properties():
+            if engine.mentions(owner, head) and (
+                found := next(engine.declarations(engine.lineage(owner), path), None)
+            ):
+                yield owner, found
+        yield from self.own_declarers(path)
+
+    def own_declarers(self, path: str) -> Iterator[tuple[str, EngineProperty]]:
+        for owner in self._code().classes_with.get(path.partition(".")[0].lower(), ()):
+            if found := next(self.declarations(IN_PROJECT + owner, path), None):
+                yield owner, found
 
     def enum(self, name: str) -> EngineEnum | None:
         if shipped := engine.enums().get(name):

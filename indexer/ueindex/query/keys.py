@@ -5,12 +5,14 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import Final, NamedTuple, get_args
 
-from ueindex.classes import engine
 from ueindex.classes.ancestry import CLASS_KEY, IS_COMPANION, ROOT, short_name
+from ueindex.classes.defaults import Defaults
+from ueindex.classes.engine import EngineProperty
 from ueindex.classes.known import TypeName, known_tags
 from ueindex.query import inner_classes
 from ueindex.query.base import BaseSession
 from ueindex.query.catalog import Computed
+from ueindex.query.inheritance import known_defaults
 from ueindex.query.objects import EVERY_PACKAGE
 from ueindex.sql.quoting import is_one_of as is_one_of
 
@@ -205,30 +207,26 @@ class ClassKeys:
         return {folded(s): key for s, key in keys.items()}.get(folded(name)) if loosely else None
 
     @cached_property
-    def _ancestors(self) -> tuple[str, ...]:
-        return self._session.ancestry.lineage(self.class_name).natives
-
-    @cached_property
     def engine_properties(self) -> dict[str, Key]:
-        """What the engine declares of this class and its ancestors, by lower-case name."""
-        names = {name for owner in self._ancestors for name in engine.properties(owner)}
+        """What the engine and the C++ declare of this class and its ancestors, by lower case."""
+        names = known_defaults(self._session).names(self.class_name)
         return {name: key for name in sorted(names) if (key := self.engine_property(name))}
 
     def engine_property(self, name: str) -> Key | None:
         """A property that this class or one below it has, whether or not any asset stores it."""
-        if found := next(engine.declarations(self._ancestors, name), None):
-            return _engine_key(found, name, is_firm=True)
+        known = known_defaults(self._session)
+        if found := next(known.declarations(self.class_name, name), None):
+            return _known_key(known, found, name, is_firm=True)
         # A Blueprint has the properties of the class that it makes, which may be any.
         is_any = self._concerns("Blueprint") or self.class_name.endswith("_C")
-        for owner in engine.classes_with_properties():
-            found = next(engine.declarations(engine.lineage(owner), name), None)
-            if found and (is_any or self._concerns(owner)):
-                return _engine_key(found, name, is_firm=False)
+        for owner, found in known.declarers(name):
+            if is_any or self._concerns(owner):
+                return _known_key(known, found, name, is_firm=False)
         return None
 
 
-def _engine_key(found: engine.EngineProperty, asked: str, *, is_firm: bool) -> Key | None:
-    kind = "enum" if found.type in engine.enums() else found.type
+def _known_key(known: Defaults, found: EngineProperty, asked: str, *, is_firm: bool) -> Key | None:
+    kind = "enum" if known.enum(found.type) else found.type
     if kind not in _ENGINE_TYPES:
         return None
     name = asked[: -len(found.name)] + found.name  # a component's name may come first

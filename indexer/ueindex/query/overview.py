@@ -2,9 +2,9 @@
 
 from typing import TYPE_CHECKING, Any, Final
 
-from ueindex.classes import engine
 from ueindex.classes.known import TypeName
 from ueindex.query import value_types
+from ueindex.query.inheritance import known_defaults
 from ueindex.query.keys import ClassKeys, Key
 from ueindex.query.objects import VALUES
 from ueindex.query.session import Session
@@ -47,11 +47,10 @@ def overview(session: Session, class_name: str, properties: bool) -> "pa.Table":
         for name, key in keys.items()
         if name not in untagged
     ]
-    base = session.ancestry.engine_base(known.class_name)
     for name, key in untagged.items():
-        default = base and engine.default_of(base, name)
-        source = "engine" if default is None else "engine default"
-        rows.append((key.column, source, key.type or "name", None, default))
+        default = known_defaults(session).of(known.class_name, name)
+        source = default.source or "engine"
+        rows.append((key.column, source, key.type or "name", None, default.value))
     rows += [(each.name, "computed", each.type, None, None) for each in known.computed()]
     if properties or known.is_inner:  # an inner object has no tags
         stored = _describe(session, _stored_counts(session, members, known.is_inner), keys)

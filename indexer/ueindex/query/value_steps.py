@@ -9,11 +9,13 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import cache, cached_property
 from typing import Final
 
-from ueindex.classes import engine
-from ueindex.classes.ancestry import package_of, short_name
-from ueindex.query import body_setup, objects
+from ueindex.classes.defaults import UNKNOWN_DEFAULT
+from ueindex.classes.lineage import Lineage
+from ueindex.classes.names import is_generated
+from ueindex.query import body_setup, inheritance, objects
 from ueindex.query.archetypes import Archetypes, DefaultOf
 from ueindex.query.base import BaseSession, Parameters
+from ueindex.query.inheritance import declared_defaults as declared_defaults
 from ueindex.query.keys import ANY_ELEMENT, Key
 from ueindex.query.stored_values import held, names_in
 from ueindex.sql.quoting import literal
@@ -58,22 +60,24 @@ class Lookup:
         return kinds
 
     @cached_property
-    def parents(self) -> str | None:
-        """A table of each kind's parent Blueprints, with their `distance`."""
-        rows = [
-            (*kind, package_of(path), distance)
+    def above(self) -> dict[tuple[str, str], Lineage | None]:
+        """For each kind that has parent Blueprints, the lineage that starts with the nearest."""
+        lineage = self.session.ancestry.lineage
+        return {
+            kind: lineage(classes[0]).above if len(classes) > 1 else lineage(classes[0])
             for kind, classes in self.kinds.items()
-            if not classes[0].startswith("/Script/")
-            for distance, path in enumerate(
-                self.session.ancestry.lineage(classes[0]).blueprints[len(classes) - 1 :]
-            )
-        ]
-        if not rows:
+            if is_generated(classes[0])
+        }
+
+    @cached_property
+    def parents(self) -> str | None:
+        """A table of the parent Blueprints of all the kinds."""
+        if not (packages := inheritance.blueprints_in(self.above.values())):
             return None
-        named = self.session.load({**_KIND, "parent": "VARCHAR", "distance": "INTEGER"}, rows)
+        named = self.session.load({"parent": "VARCHAR"}, ((package,) for package in packages))
         return self.session.temporary(
-            f"""SELECT n.*, package_id AS parent_id
-                FROM {named} n JOIN package_rows ON lower(parent) = lower(package)"""
+            f"""SELECT parent, package_id AS parent_id
+                FROM {named} JOIN package_rows ON lower(parent) = lower(package)"""
         )
 
     @cached_property
@@ -117,49 +121,45 @@ def inherited(lookup: Lookup) -> str | None:
     """What its parent Blueprints store."""
     if not lookup.parents or not lookup.stored:
         return None
-    return f"""SELECT s.package_id, record, slot, exact, is_part, type, value, problem,
+    held = f"""(SELECT * EXCLUDE (package_id) FROM {lookup.stored}
+                JOIN {lookup.parents} ON package_id = parent_id
+                WHERE role <> 'asset' OR object = '')"""
+    rows = []
+    for slot, holding, adding in lookup.session.rows(
+        f"""SELECT slot, list(DISTINCT lower(parent)), list(DISTINCT lower(parent)) FILTER (
+                is_part AND value IS DISTINCT FROM '0') FROM {held} GROUP BY slot"""
+    ):
+        holders = inheritance.Holders(set(holding), set(adding or ()))
+        for kind, lineage in lookup.above.items():
+            rows += [(*kind, slot, *holder) for holder in holders.of(lineage)]
+    columns = {**_KIND, "slot": "INTEGER", "parent": "VARCHAR", "distance": "INTEGER"}
+    return f"""SELECT package_id, record, slot, exact, is_part, type, value, problem,
                       'inherited from ' || parent AS source, distance
-               FROM {lookup.subjects} s JOIN {lookup.parents} USING (class_key, blueprint)
-                    JOIN {lookup.stored} held ON held.package_id = parent_id
-               WHERE role <> 'asset' OR object = ''"""
+               FROM {lookup.subjects} JOIN {lookup.session.load(columns, rows)}
+               USING (class_key, blueprint) JOIN {held} USING (slot, parent)"""
 
 
 def declared_default(lookup: Lookup) -> str | None:
     """What the config declares of the nearest class."""
     declared = declared_defaults(lookup.session)
+    nearest = {key: inheritance.nearest_declared(values) for key, values in declared.items()}
 
-    def nearest(classes: Sequence[str], key: str) -> str | None:
-        for lineage in map(lookup.session.ancestry.lineage, classes):
-            # A parent Blueprint that we cannot read may override what is declared above it.
-            names = lineage.names[: len(lineage.blueprints) if lineage.lacks_blueprint else None]
-            for name in map(str.lower, names):
-                value = declared[key].get(name, declared[key].get(name.removesuffix("_c")))
-                if value is not None:
-                    return value
-        return None
+    def find(classes: Sequence[str], key: str) -> tuple[str | None, str | None]:
+        values = map(nearest[key], map(lookup.session.ancestry.lineage, classes))
+        return next(((value, "default") for value in values if value is not None), (None, None))
 
     slots = [slot for slot, key in lookup.keys.items() if key.name.lower() in declared]
-    return _defaults(lookup, slots, nearest, "default")
-
-
-def declared_defaults(session: BaseSession) -> dict[str, dict[str, str]]:
-    """By lower-case key, then by lower-case class."""
-    found: dict[str, dict[str, str]] = {}
-    for owner, values in session.declarations.defaults.items():
-        for name, value in values.items():
-            found.setdefault(name.lower(), {})[short_name(owner).lower()] = value
-    return found
+    return _defaults(lookup, slots, find)
 
 
 def _default_of(session: BaseSession) -> DefaultOf:
     @cache
     def default_of(path: str, key: str) -> tuple[str | None, str | None]:
         array, is_list, _ = key.partition(ANY_ELEMENT)
-        base = session.ancestry.engine_base(path)
-        value = base and engine.default_of(base, array)
-        if is_list:
-            value = "[]" if value == "0" else None
-        return value, None if value is None else "engine default"
+        value, source = inheritance.known_defaults(session).of(path, array)[:2]
+        if is_list and value is not None:
+            return ("[]", source) if value == "0" else (None, None)
+        return value, source
 
     return default_of
 
@@ -173,29 +173,29 @@ def added_components_default(lookup: Lookup) -> str | None:
     return lookup.archetypes.added_default(lookup.kinds, lookup.packages, default_of)
 
 
-def engine_default(lookup: Lookup) -> str | None:
-    """What the engine's constructor sets, where nothing that we cannot see may change it."""
+def known_default(lookup: Lookup) -> str | None:
+    """What the constructors set, the project's and the engine's, if we can tell."""
     default_of = lookup.session.cached(_default_of)
-    slots = list(lookup.keys)
-    return _defaults(lookup, slots, lambda each, key: default_of(each[0], key)[0], "engine default")
+    return _defaults(lookup, list(lookup.keys), lambda each, key: default_of(each[0], key))
 
 
 def _defaults(
     lookup: Lookup,
     slots: Sequence[int],
-    find: Callable[[Sequence[str], str], str | None],
-    source: str,
+    find: Callable[[Sequence[str], str], tuple[str | None, str | None]],
 ) -> str | None:
+    """`find` gives a value and its source. With no source, the search goes on."""
     rows = []
     for kind, classes in lookup.kinds.items() if slots else ():
         values = ((slot, find(classes, lookup.keys[slot].name.lower())) for slot in slots)
-        rows += [(*kind, slot, value) for slot, value in values if value is not None]
+        rows += [(*kind, slot, *found) for slot, found in values if found[1]]
     if not rows:
         return None
-    table = lookup.session.load({**_KIND, "slot": "INTEGER", "value": "VARCHAR"}, rows)
+    columns = {**_KIND, "slot": "INTEGER", "value": "VARCHAR", "source": "VARCHAR"}
+    table = lookup.session.load(columns, rows)
     return f"""SELECT package_id, record, slot, true AS exact, true AS is_part,
                       NULL::VARCHAR AS type, value, NULL::VARCHAR AS problem,
-                      {literal(source)} AS source, 0 AS distance
+                      source, 0 AS distance
                FROM {lookup.subjects} JOIN {table} USING (class_key, blueprint)"""
 
 
@@ -212,8 +212,13 @@ STEPS: Final = (
     declared_default,
     owners_default,
     added_components_default,
-    engine_default,
+    known_default,
 )
+
+
+def is_unknown_default(source: str) -> str:
+    """A condition on SQL for a source: nothing is stored, and it says why no default is known."""
+    return f"starts_with({source}, {literal(UNKNOWN_DEFAULT)})"
 
 
 def first_found(lookup: Lookup) -> str | None:
@@ -227,7 +232,7 @@ def first_found(lookup: Lookup) -> str | None:
     return candidates and (
         f"""SELECT package_id, record, slot, CASE
                 WHEN first.source IS NULL THEN NULL
-                WHEN first.value IS NULL
+                WHEN first.value IS NULL AND NOT {is_unknown_default("first.source")}
                   OR first.type = 'entries' AND parts > (first.value <> '0')::INTEGER
                 THEN {{'value': NULL, 'type': NULL,
                        'source': coalesce({literal(UNREAD)} || first.problem, 'unknown')}}

@@ -1,12 +1,15 @@
 """What a check gives."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from types import MappingProxyType
 from typing import TYPE_CHECKING, Annotated, Final, Literal, NamedTuple
 
 from msgspec import Meta, Struct
+
+from ueindex.rules.advice import Advice
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -62,8 +65,8 @@ class RuleResult(NamedTuple):
     counts: Counts
     not_run: str | None = None
     """Why the rule could not apply."""
-    class_name: str | None = None
-    """Under which its defaults would be declared. None for a whole-query rule."""
+    advice: Mapping[str, Advice] = MappingProxyType({})
+    """What would settle its unknowns, by their `cause`."""
 
 
 UNREADABLE_RULE: Final = RuleResult(

@@ -24,6 +24,7 @@ from ueindex.query.keys import (
 )
 from ueindex.query.objects import EVERY_PACKAGE
 from ueindex.query.session import Session
+from ueindex.query.value_steps import is_unknown_default
 from ueindex.search import remarks
 from ueindex.search.conditions import (
     FOLDER,
@@ -98,7 +99,7 @@ def find(session: Session, tree: Tree, shape: Shape) -> "pa.Table":
     for n, key in enumerate(found.keys):
         if is_cooked_size(session, key.name):
             continue
-        has_it = f"SELECT 1 FROM {found.table} WHERE source_{n} IS NOT NULL LIMIT 1"
+        has_it = f"FROM {found.table} WHERE NOT {is_unknown_default(f'source_{n}')} LIMIT 1"
         if not (known.find(key.name) or session.rows(has_it) or known.engine_property(key.name)):
             _refuse_if_unknown(session, known, key.name, searched, found.table)
     slots = [n for n, name in enumerate(keys) if name in map(str.lower, tested)]

@@ -3,6 +3,11 @@ import pytest
 from ueindex.classes import engine
 
 
+def enum_of(owner, path):
+    found = engine.declarations(engine.lineage(owner), path)
+    return next(filter(None, (engine.enums().get(each.type) for each in found)), None)
+
+
 def test_every_class_leads_to_object():
     assert {engine.lineage(name)[-1] for name in engine.class_names()} == {"Object"}
     assert engine.lineage("pointlight")[1:] == ["Light", "Actor", "Object"]
@@ -13,14 +18,14 @@ def test_every_property_belongs_to_a_known_class():
 
 
 def test_an_enum_is_found_through_ancestors_and_components():
-    compression = engine.enum_of(engine.lineage("Texture2D"), "compressionsettings")
-    mobility = engine.enum_of(engine.lineage("PointLight"), "LightComponent0.Mobility")
+    compression = enum_of("Texture2D", "compressionsettings")
+    mobility = enum_of("PointLight", "LightComponent0.Mobility")
 
     assert compression.name == "TextureCompressionSettings"
     assert "TC_Normalmap" in compression.values
     assert {"Static", "Stationary", "Movable"} <= set(mobility.values)
-    assert engine.enum_of(engine.lineage("Texture2D"), "SRGB") is None
-    assert engine.enum_of(engine.lineage("StaticMesh"), "LODGroup") is None
+    assert enum_of("Texture2D", "SRGB") is None
+    assert enum_of("StaticMesh", "LODGroup") is None
 
 
 @pytest.mark.parametrize(

@@ -55,29 +55,38 @@ def has_module(name: str) -> bool:
 
 
 @cache
-def _class_lines() -> dict[str, str]:
-    lines = "".join(_sections("classes.txt").values()).splitlines()
-    return {name: line for line in lines for name in line.lower().replace("*", "").split()[1:]}
+def _class_text() -> tuple[str, str]:
+    """The lines of classes, and the same in lower case with a space for each mark.
+
+    Searching these for the few classes that a command needs is quicker than a table of all.
+    """
+    text = "".join(_sections("classes.txt").values()) + "\n"
+    return text, text.lower().replace("*", " ").replace("\n", " ")
 
 
 def class_names() -> list[str]:
-    lines = dict.fromkeys(_class_lines().values())
+    lines = _class_text()[0].splitlines()
     return [word.rstrip("*") for line in lines for word in line.split()[1:]]
 
 
 @cache
 def find_class(name: str) -> EngineClass | None:
     """In any letter case. `Object` is none of them, having no parent."""
-    parent, _, children = _class_lines().get(name.lower(), "").partition(": ")
-    for child in children.split():
-        if child.rstrip("*").lower() == name.lower():
-            return EngineClass(child.rstrip("*"), parent, child.endswith("*"))
-    return None
+    text, words = _class_text()
+    if not name.isidentifier() or not (start := words.rfind(f" {name.lower()} ") + 1):
+        return None
+    end, line = start + len(name), text.rfind("\n", 0, start) + 1
+    return EngineClass(text[start:end], text[line : text.index(":", line)], text[end] == "*")
 
 
 def classes_with_properties() -> list[str]:
     """In lower case."""
     return list(_sections("properties.txt"))
+
+
+def mentions(owner: str, word: str) -> bool:
+    """False, and quickly, if a class has no property whose path starts with this lower-case one."""
+    return f"\n{word}" in _sections("properties.txt").get(owner.lower(), "").lower()
 
 
 @cache
@@ -113,11 +122,6 @@ def declarations(owners: Sequence[str], path: str) -> Iterator[EngineProperty]:
     component, _, rest = path.partition(".")
     if rest and (made := _component_class(owners, component)):
         yield from declarations(lineage(made), rest)
-
-
-def enum_of(owners: Sequence[str], path: str) -> EngineEnum | None:
-    """The enum of a property, given the names of a class and its ancestors, nearest first."""
-    return next((enums()[p.type] for p in declarations(owners, path) if p.type in enums()), None)
 
 
 def default_of(name: str, path: str) -> str | None:

@@ -7,9 +7,11 @@ from typing import Final, NamedTuple
 import duckdb
 
 from ueindex.classes import engine
+from ueindex.classes.defaults import Defaults
 from ueindex.errors import QueryError, suggestion
 from ueindex.query import values
 from ueindex.query.class_views import ClassView
+from ueindex.query.inheritance import known_defaults
 from ueindex.query.keys import ClassKeys, Key
 from ueindex.query.session import Session
 from ueindex.sql import comparisons, tree
@@ -92,10 +94,10 @@ def _may_be_enum(view: ClassView, name: str) -> bool:
 
 def _choices(session: Session, view: ClassView, key: Key, ancestor: str | None) -> Choices:
     """The enum's values as we know them, and those that the whole project holds."""
-    ancestry, class_name = session.ancestry, view.known.class_name
+    defaults, class_name = known_defaults(session), view.known.class_name
 
     def enum_in(path: str) -> engine.EngineEnum | None:
-        return engine.enum_of(ancestry.lineage(path).natives, key.name)
+        return defaults.enum_of(path, key.name)
 
     found = values.resolve(session, ClassKeys(session, class_name).rows(), [key]).table
     held = session.rows(
@@ -103,21 +105,24 @@ def _choices(session: Session, view: ClassView, key: Key, ancestor: str | None) 
             WHERE value_0 NOT IN ('', 'None') ORDER BY ALL"""
     )
     own = list(filter(None, map(enum_in, filter(None, (class_name, ancestor)))))
+    if not own and not key.classes:
+        declared = [defaults.enum(found.type) for _, found in defaults.own_declarers(key.name)]
+        own = list(filter(None, declared)) if all(declared) else []
     usual = list(map(enum_in, key.classes))
-    holders = [enum_in(path) or _enum_with(key, text) for path, text in held]
+    holders = [enum_in(path) or _enum_with(defaults, key, text) for path, text in held]
     enums = dict.fromkeys(filter(None, [*own, *(usual if all(usual) else ()), *holders]))
     known = [value for enum in enums for value in enum.values]
     is_complete = bool(own or (enums and all(holders)))
     return Choices([*known, *(text.rpartition("::")[2] for _, text in held)], is_complete)
 
 
-def _enum_with(key: Key, stored: str) -> engine.EngineEnum | None:
+def _enum_with(defaults: Defaults, key: Key, stored: str) -> engine.EngineEnum | None:
     """The enum that a stored value gives away, as `EMobility::Static` and `TC_Masks` do."""
     name, _, value = stored.rpartition("::")
     if _BLUEPRINT_VALUE.fullmatch(value):
         return _BLUEPRINT_ENUM
     if name:
-        return engine.enums().get(name)
+        return defaults.enum(name)
     having = [enum for enum in engine.enums().values() if value in enum.values]
     if not re.match(r"[A-Z]+_", value):  # a plain word could be anybody's
         having = [enum for enum in having if key.type and enum.name.endswith(key.name)]

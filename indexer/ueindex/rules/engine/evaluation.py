@@ -6,9 +6,10 @@ from functools import partial
 from typing import Final
 
 from ueindex.query.session import Session
-from ueindex.rules.advice import remedy
+from ueindex.rules.advice import Advice
 from ueindex.rules.config import paths
 from ueindex.rules.config.loading import LoadedRule, RuleBook
+from ueindex.rules.engine.advising import add_advice
 from ueindex.rules.engine.committers import as_query
 from ueindex.rules.engine.conditions import Condition, UnknownNameInRule
 from ueindex.rules.engine.queries import WholeQuery, bind_query
@@ -33,6 +34,7 @@ class Evaluation:
         self.has_words = True
         """False spares making the messages of findings that nobody will read."""
         self._judges: dict[LoadedRule, Condition | WholeQuery] = {}
+        self._advice: dict[LoadedRule, dict[str, Advice]] = {}
         self._not_run: dict[LoadedRule, str] = {}
         columns = ", ".join(f"{name} {kind}" for name, kind in COLUMNS.items())
         session.execute(
@@ -121,7 +123,8 @@ class Evaluation:
                 checked, skipped = judge.run(partial(self._record, rule, class_name))
         counts = Counts(checked=checked, skipped=skipped)
         not_run = self._not_run.get(rule)
-        return RuleResult(rule.id, rule.severity, rule.spec.reason, counts, not_run, class_name)
+        advice = self._advice.get(rule, {})
+        return RuleResult(rule.id, rule.severity, rule.spec.reason, counts, not_run, advice)
 
     def _record(self, rule: LoadedRule, class_name: str | None, findings: str) -> int:
         optional = "SELECT NULL::VARCHAR AS cause, false AS is_note WHERE false"
@@ -134,19 +137,8 @@ class Evaluation:
                 FROM (FROM ({findings}) UNION ALL BY NAME {optional})"""
         )
         if count and self.has_words:
-            self._advise(rule, class_name)
+            self._advice[rule] = add_advice(self._session, FINDINGS, rule.id, class_name)
         return int(count)
-
-    def _advise(self, rule: LoadedRule, class_name: str | None) -> None:
-        """End the message of each unknown with its remedy."""
-        unknown = f"rule = {literal(rule.id)} AND outcome = 'unknown' AND missing IS NOT NULL"
-        query = f"SELECT DISTINCT missing FROM {FINDINGS} WHERE {unknown}"
-        for (missing,) in self._session.rows(query):
-            if advice := remedy(missing, class_name):
-                self._session.execute(
-                    f"""UPDATE {FINDINGS} SET message = message || {literal(f". {advice}")}
-                        WHERE {unknown} AND missing = {literal(missing)}"""
-                )
 
     def _point_out(self, results: dict[LoadedRule, RuleResult]) -> None:
         """Say which rules did nothing. Among a few changed files, most do nothing."""

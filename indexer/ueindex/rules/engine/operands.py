@@ -8,6 +8,7 @@ from ueindex.errors import QueryError
 from ueindex.query.class_views import is_unread
 from ueindex.query.session import Session
 from ueindex.query.unknowns import ANCESTRY_FUNCTIONS
+from ueindex.query.value_steps import is_unknown_default
 from ueindex.rules.advice import ANCESTRY, UNREAD
 from ueindex.rules.engine import enums, names
 from ueindex.rules.engine.names import THIS
@@ -80,7 +81,8 @@ class Operands:
         if not (source := self._subjects.may_be_none(chain)):
             return node
         value, source = self.as_sql(node), f"{THIS}.{identifier(source)}"
-        none = f"if({source} IS NULL OR {is_unread(source)}, NULL, 'None')"
+        is_known = f"NOT {is_unread(source)} AND NOT {is_unknown_default(source)}"
+        none = f"if({is_known}, 'None', NULL)"
         text = f"coalesce({value}, {none}) COLLATE NOCASE"
         return read_only.parse_condition(self._session.parser, text)
 

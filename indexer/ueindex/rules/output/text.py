@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Final, NamedTuple
 
 from ueindex.formats import printable, rows
 from ueindex.reporter import count_of
-from ueindex.rules.advice import ANCESTRY, remedy
+from ueindex.rules.advice import ANCESTRY, Advice, config_lines
 from ueindex.rules.findings import UNREADABLE, CheckResult, Finding, RuleResult
 
 if TYPE_CHECKING:
@@ -22,6 +22,7 @@ _SCREEN_WIDTH: Final = 120
 _WIDTH: Final = 100
 _EXAMPLES: Final = 3
 _NAMES_SHOWN: Final = 5
+_SETTINGS_SHOWN: Final = 12
 _NOTES_BESIDE_FAULTS: Final = 3
 
 
@@ -120,11 +121,14 @@ def _listings(result: CheckResult, table: "pa.Table", whole: bool) -> Iterator[_
     """Only the findings that may be shown are converted."""
     rules = {rule.id: rule for rule in result.rules}
     parts: dict[tuple[str, str, str], dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
+    advice: dict[tuple[str, str], set[Advice]] = defaultdict(set)
     columns = table.select(["severity", "rule", "outcome", "missing", "cause"])
     for at, (severity, name, outcome, missing, cause) in enumerate(rows(columns)):
-        # All that is unknown of ancestry is one cause, however many classes it concerns.
-        is_ancestry = outcome == "unknown" and (missing or "").startswith(ANCESTRY)
-        parts[severity, name, outcome][ANCESTRY if is_ancestry else cause].append(at)
+        # Unknowns with one remedy are one cause, however many classes they concern.
+        if outcome == "unknown" and name in rules and (given := rules[name].advice.get(cause)):
+            cause = f"{ANCESTRY if missing.startswith(ANCESTRY) else missing} {given.remedy}"
+            advice[name, cause].add(given)
+        parts[severity, name, outcome][cause].append(at)
     counts = Counter({part: sum(map(len, causes.values())) for part, causes in parts.items()})
     has_faults = any(severity != "note" for severity, _, _ in parts)
     for (severity, name, outcome), causes in parts.items():
@@ -132,13 +136,16 @@ def _listings(result: CheckResult, table: "pa.Table", whole: bool) -> Iterator[_
         is_first = outcome == "failed" or not failed
         heading = _heading(severity, rules.get(name), failed, unknown) if is_first else []
         most = _NOTES_BESIDE_FAULTS if has_faults and severity == "note" else _TWO_SCREENS
-        groups = sorted(causes.values(), key=len, reverse=True)[: None if whole else most]
+        groups = sorted(causes.items(), key=lambda pair: -len(pair[1]))[: None if whole else most]
         # A few more than are shown, since one package may have several.
-        samples = [group[: None if whole else _TWO_SCREENS] for group in groups]
+        samples = [group[: None if whole else _TWO_SCREENS] for _, group in groups]
         found = (Finding(*row) for row in rows(table.take([n for s in samples for n in s])))
         blocks = [
-            _block(list(islice(found, len(sample))), len(group), rules.get(name), whole)
-            for group, sample in zip(groups, samples, strict=True)
+            _unknowns(shown, len(group), advice[name, cause], whole)
+            if (name, cause) in advice
+            else _block(shown, len(group), rules.get(name), whole)
+            for (cause, group), sample in zip(groups, samples, strict=True)
+            if (shown := list(islice(found, len(sample))))
         ]
         yield _Listing(heading, blocks, counts[severity, name, outcome], len(causes))
 
@@ -156,8 +163,7 @@ def _block(sample: Sequence[Finding], count: int, rule: RuleResult | None, whole
     """`sample` has the first of a cause's `count` findings."""
     first = sample[0]
     if rule and first.outcome == "unknown" and first.missing is not None:
-        paragraph = _unknowns(sample, count, whole, rule.class_name)
-        return _Block(count, paragraph, paragraph)
+        return _unknowns(sample, count, set(), whole)
     mark = "unknown: " if rule and first.outcome == "unknown" else ""
     if count == 1:
         line = printable(f"  {': '.join(filter(None, (_place(first), mark + in_full(first))))}")
@@ -192,20 +198,29 @@ def _example(finding: Finding) -> str:
     return f"{place}: {text}"
 
 
-def _unknowns(
-    sample: Sequence[Finding], count: int, whole: bool, class_name: str | None
-) -> list[str]:
+def _unknowns(sample: Sequence[Finding], count: int, advice: set[Advice], whole: bool) -> _Block:
     most = None if whole else _NAMES_SHOWN
     packages = [each.package or "the project" for each in sample[:most]]
     rest = f" and {count - len(packages):,} more" if count > len(packages) else ""
     lacks = list(dict.fromkeys(each.missing or "" for each in sample))
     missing = ", ".join(lacks[:most]).replace(f", {ANCESTRY}", ", ")
-    return _paragraph(
+    settings = sorted({setting for each in advice for setting in each.settings})
+    remedy = next((each.remedy for each in advice), "")
+    skip = 'give the rule unknown = "skip"'
+    lines = _paragraph(
         f"{count_of(count, 'asset')} cannot be judged without {missing}"
-        f"{' and others' if lacks[:most] != lacks else ''}: "
-        f"{', '.join(packages)}{rest}. {remedy(lacks[0], class_name)} "
-        'To let such assets pass, give the rule unknown = "skip".'
+        f"{' and others' if lacks[:most] != lacks else ''}: {', '.join(packages)}{rest}. "
+        + (
+            f"{remedy} in ueindex.toml (or, to let such assets pass, {skip}):"
+            if settings
+            else f"{remedy} To let such assets pass, {skip}."
+        )
     )
+    shown = settings[: None if whole else _SETTINGS_SHOWN]
+    lines += (printable(f"    {line}") for line in config_lines(shown))
+    if len(shown) < len(settings):
+        lines.append(f"    # and {len(settings) - len(shown):,} more (--all shows them)")
+    return _Block(count, lines, lines)
 
 
 def _paragraph(text: str) -> list[str]:

@@ -1,0 +1,74 @@
+"""What a class takes from those above it: stored values, declared defaults, and known defaults.
+
+Each class is visited once for a key, so the work grows with the classes and not with their depth.
+"""
+
+from collections.abc import Callable, Collection, Iterable, Iterator
+
+from ueindex.classes.defaults import Defaults
+from ueindex.classes.lineage import Lineage, Nearest
+from ueindex.classes.names import package_of, short_name
+from ueindex.query.base import BaseSession
+
+
+def known_defaults(session: BaseSession) -> Defaults:
+    """Those of the engine and of the project's C++."""
+    return session.cached(_known_defaults)
+
+
+def _known_defaults(session: BaseSession) -> Defaults:
+    return Defaults(session.ancestry, session.declarations)
+
+
+def declared_defaults(session: BaseSession) -> dict[str, dict[str, str]]:
+    """By lower-case key, then by lower-case class."""
+    found: dict[str, dict[str, str]] = {}
+    for owner, values in session.declarations.defaults.items():
+        for name, value in values.items():
+            found.setdefault(name.lower(), {})[short_name(owner).lower()] = value
+    return found
+
+
+def nearest_declared(by_class: dict[str, str]) -> Callable[[Lineage], str | None]:
+    """Given one key's entry of `declared_defaults`."""
+
+    def declared(each: Lineage) -> tuple[str | None] | None:
+        name = each.name.lower()
+        value = by_class.get(name, by_class.get(name.removesuffix("_c")))
+        # A parent Blueprint that we cannot read may override what is declared above it.
+        is_unread = each.link.origin == "blueprint" and not each.link.is_direct
+        return (value,) if value is not None or is_unread else None
+
+    nearest = Nearest(declared)
+    return lambda lineage: (nearest(lineage) or (None,))[0]
+
+
+def blueprints_in(lineages: Iterable[Lineage | None]) -> set[str]:
+    """The packages of all their Blueprints."""
+    seen: set[Lineage] = set()
+    for lineage in lineages:
+        for each in lineage or ():
+            if each in seen or each.link.origin != "blueprint":
+                break
+            seen.add(each)
+    return {package_of(each.link.path) for each in seen}
+
+
+class Holders:
+    """Finds the parent Blueprints whose stored rows decide one key."""
+
+    def __init__(self, holding: Collection[str], adding: Collection[str]) -> None:
+        """Lower-case packages: all that store the key, and those that add to a set or a map."""
+        self._holding, self._adding = _nearest_of(holding), _nearest_of(adding)
+
+    def of(self, lineage: Lineage | None) -> Iterator[tuple[str, int]]:
+        """Each with its distance. Two that add are enough to tell that a length is not whole."""
+        first = self._adding(lineage)
+        found = {self._holding(lineage), first, self._adding(first.above) if first else None}
+        for each in found:
+            if each and lineage:
+                yield package_of(each.link.path), lineage.depth - each.depth
+
+
+def _nearest_of(packages: Collection[str]) -> Nearest[Lineage]:
+    return Nearest(lambda each: each if package_of(each.link.path).lower() in packages else None)
