@@ -79,8 +79,6 @@ class Ancestry:
             return Link(shipped.name, "engine", _IN_ENGINE + shipped.parent)
         if written := self._declarations.code().parents.get(name.lower()):
             return Link(written[0], "project", self.named(written[1]))
-        if shipped := engine.find_class(name):  # in a module that we do not know it from
-            return Link(shipped.name, "project", _IN_ENGINE + shipped.parent)
         return Link(name, "project", ROOT, False, True)
 
     def named(self, name: str) -> str:

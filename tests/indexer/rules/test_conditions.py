@@ -113,7 +113,7 @@ def test_a_default_or_an_opt_out_settles_an_unknown(textures, rule, found):
 
     assert lines.count("cannot be judged") == 1
     assert "4 assets cannot be judged without NumCinematicMipLevels" in lines
-    assert "[defaults.Texture]" in lines
+    assert lines.endswith("    [defaults.Texture2D]\n    NumCinematicMipLevels = ...")
     assert skipped.counts == Counts(skipped=4)
     assert textures.open().check(select=["r"]).counts == Counts(checked=4)
 
@@ -132,7 +132,7 @@ def test_a_class_covers_subclasses_and_doubts_the_unknown(project, rule, found):
 
     assert found(result, "wide") == {"Flat": "failed", "Profile": "failed", "Odd": "unknown"}
     assert found(result, "exact") == {"Flat": "failed"}
-    assert "under [classes]" in " ".join(" ".join(text.lines(result)).split())
+    assert text.lines(result)[-2:] == ["    [classes]", '    Oddity = "..."']
     assert "Odd" not in found(project.open().check())
 
 
