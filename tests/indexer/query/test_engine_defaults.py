@@ -125,7 +125,8 @@ def test_real_packages_store_no_default_and_no_tag_contradicts_one(folder):
             made = ancestry.blueprints.get(package.lower())
             path = made.path if made else class_key
             if len(ancestry.lineage(path).blueprints) == bool(made):  # it has no parent Blueprint
-                bases[package] = ancestry.engine_base(path)
+                lineage = ancestry.lineage(path)
+                bases[package] = lineage.native.name if lineage.is_resolved else None
         return bases
 
     index = ueindex.open(folder)
