@@ -418,9 +418,10 @@ class Index:
 
         `old` may also be `A..B`, or `A...B` for what B changed since it left A.
         """
+        from ueindex.diff.enums import with_display_names
         from ueindex.diff.revisions import compare_revisions
 
-        return compare_revisions(
+        changes = compare_revisions(
             self._workspace.reload(),
             old,
             new,
@@ -429,6 +430,7 @@ class Index:
             self._workspace.jobs,
             self._workspace.reporter,
         )
+        return with_display_names(changes, self._workspace)
 
     @staticmethod
     def verdict(changes: "pa.Table") -> "Verdict":

@@ -220,6 +220,12 @@ class Ancestry:
         )
         return None if may_lie_in_gap else False
 
+    def is_a_by_place(self, path: str, ancestor: str, *, is_actor: bool) -> bool | None:
+        """The same, knowing from where an instance lies whether it is an actor."""
+        if (verdict := self.is_a(path, ancestor)) is not None or ancestor == ACTOR:
+            return is_actor if verdict is None else verdict
+        return False if self.is_a(ancestor, ACTOR) is (not is_actor) else None
+
     def _by_tags(self, path: str, ancestor: str) -> bool | None:
         """Instances may settle it, which saves reading the C++ and every Blueprint's parent."""
         proof = self._of_instances.get(path.lower())

@@ -40,6 +40,8 @@ class BaseSession:
         self.computed: Sequence[Computed] = ()
         self.keeps_order = True
         """False where nobody sees the order of a table's rows, which then need no sorting."""
+        self.shows_stored_names = False
+        """Whether the values of the editor's enums stay as stored: see `display_names`."""
         self._said: set[str] = set()
         self._kept: dict[object, object] = {}
         self._numbers = itertools.count()
@@ -58,12 +60,12 @@ class BaseSession:
         return [self.current_class(name).rpartition(".")[2] for (name,) in stored]
 
     def _having_components(self, ids: Sequence[int]) -> set[int] | None:
-        if not self.has(PROPERTIES.table):
+        if not self.has(OBJECT_CLASSES.table):
             return None
         scope = f"SELECT unnest({list(ids)}) AS package_id"
-        self._source.fill(PROPERTIES, scope)  # not `fill`, whose redirects need the ancestry
-        query = f"""SELECT package_id FROM property_rows WHERE package_id IN ({scope})
-                    AND path = 'SimpleConstructionScript' AND value <> 'None' """
+        self._source.fill(OBJECT_CLASSES, scope)
+        query = f"""SELECT package_id FROM object_class_rows
+                    WHERE class = 'SimpleConstructionScript' AND package_id IN ({scope})"""
         return {package_id for (package_id,) in self.rows(query)}
 
     def has(self, table: str) -> bool:

@@ -91,8 +91,15 @@ def read_classes(
     current = {short_name(session.current_class(name)) for name in names}
     found = f"""FROM object_rows WHERE {is_one_of("class", sorted({*names, *current}))}
                 AND package_id IN ({packages})"""
-    paths = [path for (path,) in session.rows(f"SELECT DISTINCT class_path FROM ({found})")]
-    return found, {path: _is_within(session, [path], ancestors) for path in sorted(paths)}
+    places = session.rows(
+        f"""SELECT class_path, bool_or(actor = object), bool_or("outer" = actor) FROM ({found})
+            GROUP BY 1 ORDER BY 1"""
+    )
+    for path, is_placed, is_in_actor in places:
+        if is_within(path) is None and (is_placed or is_in_actor):
+            each = [ancestry.is_a_by_place(path, of, is_actor=bool(is_placed)) for of in ancestors]
+            verdicts[path] = any(each) or (None if None in each else False)
+    return found, {path: verdicts[path] for path, *_ in places}
 
 
 def read_assets(session: BaseSession, packages: str, names: Collection[str] = ()) -> None:

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Any, Final
 
 from ueindex.classes.known import TypeName
-from ueindex.query import value_types
+from ueindex.query import display_names, value_types
 from ueindex.query.inheritance import known_defaults
 from ueindex.query.keys import ClassKeys, Key
 from ueindex.query.objects import VALUES
@@ -71,7 +71,8 @@ def _stored_counts(session: Session, members: str, are_objects: bool) -> str:
         session.fill(PROPERTIES, f"SELECT package_id FROM {members}")
         rows = f"""SELECT package_id, 0 AS owner, {PROPERTY_KEY} AS key, type, value
                    FROM property_rows SEMI JOIN {members} USING (package_id) WHERE role <> 'row'"""
-    return f"""SELECT key AS name, value, type AS stored_as,
+    shown = display_names.shown(session, "value")
+    return f"""SELECT key AS name, {shown} AS value, type AS stored_as,
                       count(DISTINCT (package_id, owner)) AS uses
                FROM ({rows}) WHERE type <> 'unread' AND NOT contains(key, '[') GROUP BY ALL"""
 

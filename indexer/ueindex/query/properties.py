@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Final
 
-from ueindex.query import objects
+from ueindex.query import display_names, objects
 from ueindex.query.renamed_values import DOUBT
 from ueindex.query.session import Session
 from ueindex.query.values import selected
@@ -36,7 +36,10 @@ def make_properties(session: Session, statement: Statement | None) -> None:
     are_whole = all(name and "%" not in name for name in names)
     packages = _packages(session, statement, "properties", "class")
     objects.read(session, names=names if are_whole else None, packages=packages)
-    session.publish("properties", _PROPERTIES, ("package", "class", "object", "path"))
+    # An export, which has no statement, must hold what is stored.
+    value = display_names.shown(session, "value") if statement else "value"
+    query = f"SELECT * REPLACE ({value} AS value) FROM ({_PROPERTIES})"
+    session.publish("properties", query, ("package", "class", "object", "path"))
 
 
 def make_objects(session: Session, statement: Statement | None) -> None:

@@ -14,6 +14,7 @@ from ueindex.query import unknowns
 from ueindex.query.base import BaseSession, Parameters
 from ueindex.query.catalog import COOKED_ROWS, Computed, Offer, Table
 from ueindex.query.class_catalog import ClassViews
+from ueindex.query.display_names import names_stored_value
 from ueindex.query.sources.source import Source
 from ueindex.reporter import Reporter, count_of
 from ueindex.scan.details import PROPERTIES, Detail
@@ -109,6 +110,8 @@ class Session(BaseSession):
 
     def arrow(self, query: str, parameters: Parameters = None) -> "pa.Table":
         """Run a user's SQL."""
+        given = parameters.values() if isinstance(parameters, Mapping) else parameters or ()
+        self.shows_stored_names = names_stored_value(query, *map(str, given))
         *earlier, last = split(query)
         for text in earlier:
             self._run(text)  # each alone, since a failure to bind is tried again

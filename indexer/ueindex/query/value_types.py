@@ -20,6 +20,7 @@ _PACKAGE: Final = r"""/[^'".:\s,()]+/[^'".:,()]+"""
 _OBJECT: Final = r"""\.[^'",()]+"""
 _REFERENCE: Final = rf"""(?:[\w./]+'"?)?({_PACKAGE})({_OBJECT})?"?'?"""
 _WORD: Final = r"[A-Za-z_][\w:.]*"
+_ENUM_VALUE: Final = rf"(?:{_WORD}|[\w-]+::.+)"  # the editor's enums may show any text
 _QUOTED: Final = r'"(?:[^"\\]|\\.)*"'
 _LOCALISED: Final = rf"(?:NSLOCTEXT|LOCTEXT|INVTEXT)\((?:{_QUOTED},\s*)*({_QUOTED})\)"
 
@@ -67,7 +68,7 @@ TYPES: Final[dict[TypeName, ValueType]] = {
         rf"""(?:[\w./]+'"?)?{_PACKAGE}{_OBJECT}"?'?""",
         ignores_case=True,
     ),
-    "enum": ValueType("if(contains({v}, '::'), split_part({v}, '::', -1), {v})", _WORD, True),
+    "enum": ValueType("if(contains({v}, '::'), split_part({v}, '::', -1), {v})", _ENUM_VALUE, True),
     "name": ValueType("nullif({v}, 'None')", _WORD, ignores_case=True),
     "text": ValueType(
         f"coalesce(if(contains({{v}}, 'TEXT('), TRY({_SOURCE_TEXT}::JSON ->> '$'), NULL), {{v}})"

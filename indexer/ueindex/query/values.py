@@ -6,7 +6,7 @@ from typing import Final, NamedTuple
 
 from ueindex.classes.ancestry import CLASS_KEY, TAG
 from ueindex.classes.known import TypeName
-from ueindex.query import body_setup, value_steps, value_types
+from ueindex.query import body_setup, display_names, value_steps, value_types
 from ueindex.query.base import BaseSession, Parameters
 from ueindex.query.cooked_sizes import cooked_size_sql, is_cooked_size
 from ueindex.query.keys import ASSET_ROWS, Key, Rows, is_one_of
@@ -127,7 +127,8 @@ def complete(session: BaseSession, values: Values) -> Values:
                 SELECT package_id, record, {pivot} FROM ({found}) GROUP BY package_id, record
             ) USING (package_id, record)"""
     )
-    return Values(completed, keys)
+    texts = (f"{display_names.shown(session, f'value_{n}')} AS value_{n}" for n in sought)
+    return Values(f"(SELECT * REPLACE ({', '.join(texts)}) FROM {completed})", keys)
 
 
 def _found(session: BaseSession, subjects: str, keys: Mapping[int, Key]) -> str:

@@ -7,6 +7,7 @@ from typing import Final
 
 from ueindex.classes.ancestry import bare_path, short_name
 from ueindex.errors import QueryError
+from ueindex.query import display_names
 from ueindex.query.inner_classes import ACTOR, derives, is_inner
 from ueindex.query.keys import ANY_ELEMENT
 from ueindex.query.session import Session
@@ -147,6 +148,8 @@ class Condition:
         if ordered:
             longest = longest_side(text)
             return f"(coalesce({stored}, {longest}) {term.operator} {self._bind(number)})"
+        if display_names.names_stored_value(value.text):
+            text = display_names.stored(self._session, text)
         spellings = [converted("text", text)]
         if value.mode != "contains":
             reference = f"coalesce({converted('reference', text)}, {text})"

@@ -7,10 +7,10 @@ from typing import Final, NamedTuple
 import duckdb
 
 from ueindex.classes import engine
-from ueindex.classes.defaults import Defaults
 from ueindex.errors import QueryError, suggestion
 from ueindex.query import values
 from ueindex.query.class_views import ClassView
+from ueindex.query.display_names import editor_enum
 from ueindex.query.inheritance import known_defaults
 from ueindex.query.keys import ClassKeys, Key
 from ueindex.query.session import Session
@@ -109,20 +109,20 @@ def _choices(session: Session, view: ClassView, key: Key, ancestor: str | None) 
         declared = [defaults.enum(found.type) for _, found in defaults.own_declarers(key.name)]
         own = list(filter(None, declared)) if all(declared) else []
     usual = list(map(enum_in, key.classes))
-    holders = [enum_in(path) or _enum_with(defaults, key, text) for path, text in held]
+    holders = [enum_in(path) or _enum_with(session, key, text) for path, text in held]
     enums = dict.fromkeys(filter(None, [*own, *(usual if all(usual) else ()), *holders]))
     known = [value for enum in enums for value in enum.values]
     is_complete = bool(own or (enums and all(holders)))
     return Choices([*known, *(text.rpartition("::")[2] for _, text in held)], is_complete)
 
 
-def _enum_with(defaults: Defaults, key: Key, stored: str) -> engine.EngineEnum | None:
+def _enum_with(session: Session, key: Key, stored: str) -> engine.EngineEnum | None:
     """The enum that a stored value gives away, as `EMobility::Static` and `TC_Masks` do."""
     name, _, value = stored.rpartition("::")
     if _BLUEPRINT_VALUE.fullmatch(value):
         return _BLUEPRINT_ENUM
     if name:
-        return defaults.enum(name)
+        return editor_enum(session, name) or known_defaults(session).enum(name)
     having = [enum for enum in engine.enums().values() if value in enum.values]
     if not re.match(r"[A-Z]+_", value):  # a plain word could be anybody's
         having = [enum for enum in having if key.type and enum.name.endswith(key.name)]

@@ -1,0 +1,69 @@
+"""The names that the editor shows for the values of its own enums, in place of `NewEnumerator1`.
+
+The index keeps what the files store. SQL that names a stored value gets the stored names.
+"""
+
+import re
+from collections import defaultdict
+from typing import Final
+
+from ueindex.classes.engine import EngineEnum
+from ueindex.classes.names import short_name
+from ueindex.query.base import BaseSession
+from ueindex.scan.details import PROPERTIES
+from ueindex.sql.quoting import literal
+
+STORED: Final = "NewEnumerator"
+STORED_VALUE: Final = re.compile(rf"[\w-]+::{STORED}\d+")
+_ENUM: Final = "UserDefinedEnum"
+
+
+def names_stored_value(*texts: str | None) -> bool:
+    return any(STORED.lower() in text.lower() for text in texts if text)
+
+
+def display_names(session: BaseSession) -> dict[str, str]:
+    """`E_Kind::Fire` by `E_Kind::NewEnumerator1`."""
+    return session.cached(_read)
+
+
+def _read(session: BaseSession) -> dict[str, str]:
+    classes = map(short_name, session.ancestry.asset_classes)
+    if _ENUM not in classes or not session.has(PROPERTIES.table):
+        return {}
+    enums = f"FROM asset_rows WHERE class = '{_ENUM}'"
+    session.fill(PROPERTIES, f"SELECT package_id {enums}")
+    shown = defaultdict(set)
+    for enum, path, text in session.rows(
+        f"""SELECT name, path, value FROM property_rows
+            JOIN (SELECT package_id, name {enums}) USING (package_id)
+            WHERE starts_with(path, 'DisplayNameMap[{STORED}') AND type = 'text' AND value <> ''"""
+    ):
+        shown[f"{enum}::{path.partition('[')[2].rstrip(']')}"].add(f"{enum}::{text}")
+    # A value names its enum without the folder, so two enums of one name must agree.
+    return {stored: texts.pop() for stored, texts in sorted(shown.items()) if len(texts) == 1}
+
+
+def editor_enum(session: BaseSession, name: str) -> EngineEnum | None:
+    parts = (shown.partition("::") for shown in display_names(session).values())
+    values = tuple(value for enum, _, value in parts if enum == name)
+    return EngineEnum(name, values) if values else None
+
+
+def shown(session: BaseSession, text: str) -> str:
+    """SQL for the SQL expression `text` as it is to be shown."""
+    if session.shows_stored_names or not (names := display_names(session)):
+        return text
+    found = _looked_up(text, names)
+    return f"if(contains({text}, '::{STORED}'), coalesce({found}, {text}), {text})"
+
+
+def stored(session: BaseSession, text: str) -> str:
+    """The reverse."""
+    names = {new: old for old, new in display_names(session).items()}
+    return f"coalesce({_looked_up(text, names)}, {text})" if names else text
+
+
+def _looked_up(text: str, names: dict[str, str]) -> str:
+    keys, values = (", ".join(map(literal, each)) for each in (names, names.values()))
+    return f"[{values}][list_position([{keys}], {text})]"

@@ -1,0 +1,63 @@
+"""Enums made in the editor."""
+
+import subprocess
+
+import pytest
+
+import ueindex
+from projects import rows
+from ueparse.builder import Enum, Map, Name, Text
+
+
+def item(project, name, number):
+    kind = {"Kind": Enum(f"E_Kind::NewEnumerator{number}")}
+    project.asset(f"/Game/{name}", "DataAsset", properties=kind)
+
+
+@pytest.fixture
+def items(project):
+    shown = {Name(f"NewEnumerator{n}"): Text(t) for n, t in enumerate(("Ice", "Hot Fire", "Mud"))}
+    project.asset("/Game/E_Kind", "UserDefinedEnum", properties={"DisplayNameMap": Map(shown)})
+    item(project, "A", 0)
+    item(project, "B", 1)
+    return project
+
+
+def test_display_names_show_and_stored_names_match(items):
+    index = items.open()
+    in_sql = "SELECT name FROM DataAsset WHERE Kind = '{}'"
+
+    assert rows(index.sql("SELECT Kind FROM DataAsset")) == [("Ice",), ("Hot Fire",)]
+    for value in ("Hot Fire", "NewEnumerator1"):
+        assert rows(index.sql(in_sql.format(value))) == [("B",)]
+        assert index.find(f'Type=DataAsset Kind="{value}"')["Kind"].to_pylist() == ["Hot Fire"]
+    assert items.rows("SELECT min(value) FROM properties WHERE path = 'Kind'") == [
+        ("E_Kind::Hot Fire",)
+    ]
+    assert "Hot Fire (1), Ice (1)" in index.tags("DataAsset", properties=True)["values"].to_pylist()
+
+
+def test_rules_take_either_name_and_refuse_any_other(items):
+    rule = '[[rule]]\nid = "{}"\nclass = "DataAsset"\nrequire = "Kind <> \'{}\'"\n'
+    values = {"shown": "Hot Fire", "stored": "NewEnumerator1", "unused": "Mud"}
+    items.configure("".join(rule.format(*pair) for pair in values.items()))
+
+    found = {each.rule: each for each in items.open().check(select=list(values)).each()}
+
+    assert {name: each.package for name, each in found.items()} == dict.fromkeys(
+        ("shown", "stored"), "/Game/B"
+    )
+    items.configure(rule.format("typo", "Mudd"))
+    with pytest.raises(ueindex.ConfigError, match="Did you mean Mud"):
+        items.open().check()
+
+
+def test_a_diff_shows_display_names(items):
+    git = ["git", "-C", items.root, "-c", "user.name=A", "-c", "user.email=a@example.com"]
+    for command in (["init", "-q"], ["add", "."], ["commit", "-qm", "Start"]):
+        subprocess.run([*git, *command], check=True)
+    item(items, "A", 2)
+
+    changes = rows(items.open().diff().select(["old", "new"]))
+
+    assert ("E_Kind::Ice", "E_Kind::Mud") in changes
