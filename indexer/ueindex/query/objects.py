@@ -77,6 +77,7 @@ def read_classes(
     The actor that one lies in is also read. `with_doubtful` adds those of unknown ancestry.
     """
     verdicts = classes_in(session, ancestors, packages)
+    with_doubtful |= "Actor" in ancestors  # where they lie will tell
     names = sorted(name for name, is_certain in verdicts.items() if is_certain or with_doubtful)
     holders = f"FROM object_class_rows WHERE {is_one_of('class', names)}"
     holders += f" AND package_id IN ({packages})"
@@ -95,11 +96,13 @@ def read_classes(
         f"""SELECT class_path, bool_or(actor = object), bool_or("outer" = actor) FROM ({found})
             GROUP BY 1 ORDER BY 1"""
     )
+    settled = {path: _is_within(session, [path], ancestors) for path, *_ in places}
     for path, is_placed, is_in_actor in places:
-        if is_within(path) is None and (is_placed or is_in_actor):
-            each = [ancestry.is_a_by_place(path, of, is_actor=bool(is_placed)) for of in ancestors]
-            verdicts[path] = any(each) or (None if None in each else False)
-    return found, {path: verdicts[path] for path, *_ in places}
+        if settled[path] is None and (is_placed or is_in_actor):
+            judge = session.ancestry.is_a_by_place
+            each = [judge(path, ancestor, is_actor=bool(is_placed)) for ancestor in ancestors]
+            settled[path] = any(each) or (None if None in each else False)
+    return found, settled
 
 
 def read_assets(session: BaseSession, packages: str, names: Collection[str] = ()) -> None:

@@ -1,7 +1,7 @@
 """One in-memory DuckDB over a source, which makes tables as users' SQL names them."""
 
 import copy
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Final, TypeVar
 

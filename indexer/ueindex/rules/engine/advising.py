@@ -3,10 +3,11 @@
 from functools import partial
 
 from ueindex.classes.defaults import Default
-from ueindex.classes.names import CLASS_KEY
+from ueindex.classes.names import package_of
 from ueindex.query.inheritance import known_defaults
+from ueindex.query.objects import meanings
 from ueindex.query.session import Session
-from ueindex.rules.advice import Advice, advise
+from ueindex.rules.advice import ANCESTRY, Advice, advise
 from ueindex.sql.quoting import literal
 
 
@@ -20,39 +21,43 @@ def add_advice(
     unknown = f"rule = {literal(rule)} AND outcome = 'unknown' AND missing IS NOT NULL"
     if not session.rows(f"FROM {findings} WHERE {unknown} LIMIT 1"):
         return {}
-    subjects = session.rows(
-        f"""SELECT DISTINCT package, missing, cause, {CLASS_KEY}
-            FROM (SELECT package, missing, cause FROM {findings} WHERE {unknown})
-            LEFT JOIN (SELECT package, class, class_path FROM asset_rows
-                       JOIN package_rows USING (package_id) WHERE is_main) USING (package)"""
-    )
+    subjects = f"SELECT DISTINCT package, subject, missing, cause FROM {findings} WHERE {unknown}"
     found, rows = dict[str, Advice](), []
     known: dict[tuple[str, str | None], Advice | None] = {}
-    for package, missing, cause, class_key in subjects:
-        subject = class_name and _subject(session, package, class_key, class_name)
-        if (missing, subject) not in known:
-            default_of = partial(_default, session, subject) if subject else None
-            known[missing, subject] = advise(missing, default_of)
-        if advice := known[missing, subject]:
+    for package, subject, missing, cause in session.rows(subjects):
+        path = class_name and _class_path(session, package, subject or class_name)
+        if (missing, path) not in known:
+            default_of = partial(_default, session, path) if path else None
+            known[missing, path] = advise(_at_its_root(session, missing), default_of)
+        if advice := known[missing, path]:
             ending = f". {advice.in_one_line()}"
             found[cause + ending] = advice
-            rows.append((package, missing, ending))
-    columns = dict.fromkeys(("of_package", "lack", "ending"), "VARCHAR")
+            rows.append((package, subject, missing, ending))
+    columns = dict.fromkeys(("of_package", "of_subject", "lack", "ending"), "VARCHAR")
     session.execute(
         f"""UPDATE {findings} SET message = message || ending, cause = cause || ending
             FROM {session.load(columns, rows)}
-            WHERE {unknown} AND package IS NOT DISTINCT FROM of_package AND missing = lack"""
+            WHERE {unknown} AND package IS NOT DISTINCT FROM of_package
+              AND subject IS NOT DISTINCT FROM of_subject AND missing = lack"""
     )
     return found
 
 
-def _subject(session: Session, package: str | None, class_key: str | None, class_name: str) -> str:
-    """The class whose defaults the subject has."""
-    ancestry = session.ancestry
-    if package and class_key and ancestry.is_blueprint(class_key):
-        blueprint = ancestry.blueprints.get(package.lower())
-        return blueprint.path if blueprint else class_name
-    return class_key if class_key and ancestry.is_a(class_key, class_name) else class_name
+def _class_path(session: Session, package: str | None, name: str) -> str:
+    """The class whose defaults a subject of this class has."""
+    made = session.ancestry.blueprints.get((package or "").lower())
+    return made.path if made and session.ancestry.is_blueprint(name) else meanings(session, name)[0]
+
+
+def _at_its_root(session: Session, missing: str) -> str:
+    """A class's ancestry is settled where it breaks off, which may be further up."""
+    name = missing.removeprefix(ANCESTRY)
+    if name == missing or not name.isidentifier():
+        return missing
+    last = session.ancestry.lineage(meanings(session, name)[0]).last_known
+    if not last or last.path.startswith("/Missing."):
+        return missing
+    return ANCESTRY + package_of(last.path)
 
 
 def _default(session: Session, class_path: str, path: str) -> Default:

@@ -195,7 +195,9 @@ class Condition:
             recorded[f"subquery {n}"] = messages.shown(f"subquery_{n}", None)
         details += f"{THIS}.package, {THIS}.name, {THIS}.file, {self._missing()} AS lacks, "
         is_inner = self._subjects.view.known.is_inner
-        details += f"{THIS}.label, {THIS}.map, " + f"{THIS}.object, " * is_inner
+        details += (
+            f"{THIS}.class AS subject, {THIS}.label, {THIS}.map, " + f"{THIS}.object, " * is_inner
+        )
         key, title = (_OBJECT_KEY, _TITLE) if is_inner else (_KEY, "name")
         named = {".".join(chain).lower() for chain in self._shown.values()}
         by_name = {".".join(chain): texts[chain] for chain in tested}
@@ -216,7 +218,8 @@ class Condition:
                    if(verdict = 'unknown', lacks, NULL) AS missing,
                    if(verdict = 'unknown', {unknown}, {message}) AS message,
                    if(verdict = 'unknown', NULL, {actual}) AS actual,
-                   if(verdict = 'unknown', NULL, {messages.tested(recorded)}) AS tested
+                   if(verdict = 'unknown', NULL, {messages.tested(recorded)}) AS tested,
+                   subject
             FROM ({self._judged(details)}) WHERE verdict IN ('failed', 'unknown')
             UNION ALL BY NAME
             SELECT verdict AS outcome, package, file, {key} AS key,

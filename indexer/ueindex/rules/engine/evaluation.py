@@ -41,7 +41,7 @@ class Evaluation:
         session.execute(
             f"""SET autoload_known_extensions = false;
                 SET VARIABLE engine = {_engine(book) or "NULL"}::INTEGER[];
-                CREATE TEMP TABLE {FINDINGS} ({columns}, tested VARCHAR)"""
+                CREATE TEMP TABLE {FINDINGS} ({columns}, tested VARCHAR, subject VARCHAR)"""
         )
 
     def run(self, rules: Sequence[LoadedRule], authors: str | None) -> list[RuleResult]:
