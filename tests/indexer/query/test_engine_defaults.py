@@ -112,8 +112,9 @@ def is_same(text, default):
 @needs_corpus
 @pytest.mark.parametrize(
     "folder",
-    [CORPUS / "gas-documentation", CORPUS / "als-refactored"]
-    + [SHARED / "samples" / name for name in ("vfx-book", "dungeon")],
+    [CORPUS / name for name in ("gas-documentation", "als-refactored", "elementus")]
+    + sorted(folder for folder in (CORPUS / "samples").glob("*/") if folder.name != "cooked")
+    + sorted((SHARED / "samples").glob("*/")),
     ids=lambda folder: folder.name,
 )
 def test_real_packages_store_no_default_and_no_tag_contradicts_one(folder):
