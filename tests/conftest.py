@@ -28,6 +28,12 @@ def private_cache(tmp_path_factory):
 
 
 @pytest.fixture
+def always_walk(monkeypatch):
+    """Has `read_objects` treat a few small packages as it does a large batch."""
+    monkeypatch.setattr("ueparse.properties.vector.properties._WORTH_A_WALK", 0)
+
+
+@pytest.fixture
 def notices():
     return Notices()
 

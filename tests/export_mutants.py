@@ -36,6 +36,23 @@ def property_rows(contents):
     return [{**p, "object": names[p["file"], p["number"]]} for p in contents.properties.to_pylist()]
 
 
+def stored_values(package, name):
+    """(object, role, path, type, value) for all but the inner objects."""
+    return stored_values_of([package.path], [name])[0]
+
+
+def stored_values_of(files, names):
+    """The same for each file, and much sooner than one by one."""
+    contents, found = read_objects(files, names, with_inner=False), [[] for _ in files]
+    assert not contents.problems
+    roles = {
+        (o["file"], o["number"]): (o["object"], o["role"]) for o in contents.objects.to_pylist()
+    }
+    for file, number, *row in zip(*contents.properties.to_pydict().values(), strict=True):
+        found[file].append((*roles[file, number], *row))
+    return found
+
+
 def check_objects(contents):
     """What holds of one file's objects, however damaged it is."""
     objects = {row["object"]: row for row in contents.objects.to_pylist()}

@@ -22,7 +22,7 @@ from registries import PACKAGES, VERSIONS
 from ueparse.builder.registry import build_registry
 from ueparse.graphs import read_blueprints
 from ueparse.layouts import MAGIC
-from ueparse.properties import property_trees, read_objects, stored_values
+from ueparse.properties import property_trees, read_objects
 from ueparse.registry import read_registry
 
 BATCH = 100
@@ -62,7 +62,7 @@ def read_deeply(batch, position):
     """Only AssetError may come of anything that a command would ask of a package."""
     with suppress(ueparse.AssetError):
         package = batch.package(position)
-        for read in (stored_values, property_trees, read_blueprints):
+        for read in (property_trees, read_blueprints):
             with suppress(ueparse.AssetError):
                 read(package, "/Game/Mutant")
         check_objects(read_objects([package.path], ["/Game/Mutant"]))

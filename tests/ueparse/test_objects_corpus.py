@@ -9,7 +9,7 @@ import pytest
 import ueparse
 from corpus import SHARED, expected, needs_corpus
 from export_mutants import check_mutants
-from ueparse.properties import read_objects, stored_values
+from ueparse.properties import property_trees, read_objects
 
 pytestmark = needs_corpus
 
@@ -190,9 +190,9 @@ def test_main_objects_keep_their_names_among_the_rest():
     files, _ = everything()
     for file in files[::25]:
         if objects := package(file):
-            rows = {(o["object"], o["role"], path) for o in objects for path in o["values"]}
+            names = {o["object"] for o in objects if o["role"] != "inner"}
 
-            assert {row[:3] for row in stored_values(ueparse.read(file).package, "")} <= rows
+            assert set(property_trees(ueparse.read(file).package, "")) <= names
 
 
 @pytest.mark.parametrize(

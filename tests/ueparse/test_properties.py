@@ -1,11 +1,12 @@
 """The property reader on built packages: what the corpus lacks, and bad input."""
 
 import struct
+from pathlib import Path
 
 import pytest
 
 import ueparse
-from export_mutants import mutants
+from export_mutants import mutants, stored_values
 from ueparse import limits
 from ueparse.builder import (
     Array,
@@ -25,7 +26,7 @@ from ueparse.builder import (
 )
 from ueparse.builder.encoder import int32, string
 from ueparse.package import FileReader
-from ueparse.properties import property_trees, stored_values
+from ueparse.properties import property_trees, read_objects
 from ueparse.properties.stored_types import stored_types
 
 GUID = "0123456789ABCDEF0011223344556677"
@@ -393,17 +394,14 @@ def test_a_file_that_changed_since_its_header_was_read_is_refused(opened):
     asset({"Count": 1, "More": 2}).write(package.path)
 
     with pytest.raises(ueparse.AssetError, match="changed"):
-        stored_values(package, "/Game/A")
+        property_trees(package, "/Game/A")
 
 
 @both_tag_forms
-def test_mutated_values_give_rows_or_an_asset_error(tmp_path, engine):
+def test_mutated_values_give_rows_or_an_asset_error(tmp_path, engine, always_walk):
     original = asset(EVERYTHING | COLLECTIONS, engine).write(tmp_path / "original/A.uasset")
-    kinds = set()
-    for package in mutants(original, tmp_path, 400):
-        try:
-            kinds.update(row[3] for row in stored_values(package, "/Game/A"))
-        except ueparse.AssetError:
-            continue
+    copies = enumerate(mutants(original, tmp_path, 400))
+    files = [str(Path(package.path).rename(tmp_path / f"{n}.uasset")) for n, package in copies]
+    kinds = set(read_objects(files, ["/Game/A"] * len(files)).properties["type"].to_pylist())
 
     assert kinds == {"unread", "entries", *(kind for kind, _ in ROWS.values())}

@@ -8,8 +8,8 @@ import pytest
 
 import ueparse
 from corpus import CORPUS, ENGINE_PROJECTS, expected, needs_corpus, sound_files
-from export_mutants import mutants
-from ueparse.properties import property_trees, stored_values
+from export_mutants import mutants, stored_values_of
+from ueparse.properties import property_trees
 
 pytestmark = needs_corpus
 
@@ -20,10 +20,8 @@ def packages():
     found = []
     for batch in ueparse.read_batches([str(file) for file in sound_files()]):
         found += [batch.package(position) for position in range(len(batch.paths))]
-    return [
-        (line, package, stored_values(package, line["package"]))
-        for line, package in zip(lines, found, strict=True)
-    ]
+    rows = stored_values_of([each.path for each in found], [line["package"] for line in lines])
+    return list(zip(lines, found, rows, strict=True))
 
 
 def values_of(project, name):
@@ -140,10 +138,9 @@ def test_mutated_packages_give_rows_or_an_asset_error(file, tmp_path):
     unread = 0
     for package in mutants(CORPUS / file, tmp_path, 120):
         try:
-            rows = stored_values(package, "/Game/A")
-            json.dumps(property_trees(package, "/Game/A"), allow_nan=False)
+            text = json.dumps(property_trees(package, "/Game/A"), allow_nan=False)
         except ueparse.AssetError:
             continue
-        unread += any(row[3] == "unread" for row in rows)
+        unread += "$unread" in text
 
     assert unread

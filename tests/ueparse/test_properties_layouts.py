@@ -5,11 +5,13 @@ import struct
 import pytest
 
 import ueparse
+from export_mutants import stored_values
 from ueparse.builder import Map, Name, PackageBuilder, Raw, Set
 from ueparse.builder.encoder import int32, string
 from ueparse.package import RF_PUBLIC
-from ueparse.properties import stored_values
 from ueparse.versions import Custom
+
+pytestmark = pytest.mark.usefixtures("always_walk")
 
 TICKS = 638_000_000_000_000_000
 NO_OPTIONS = int32(0)

@@ -18,6 +18,7 @@ from ueparse.properties.reader import Reader
 from ueparse.properties.rows import Rows
 from ueparse.properties.vector.group import Group
 
+pytestmark = pytest.mark.usefixtures("always_walk")
 both_tag_forms = pytest.mark.parametrize("engine", ["4.10", "4.27", "5.4"])
 
 
@@ -118,3 +119,11 @@ def test_real_packages_and_damaged_copies(tmp_path):
     assert not contents.problems
     assert sum(row[3] == "unread" for row in rows) > 50
     assert rows == decoded(files)
+
+
+@needs_corpus
+def test_a_group_whose_first_name_is_a_type():
+    files = [str(SHARED / "corpus/als-refactored/Content/ALS/Character/SKM_Als.uasset")]
+
+    assert ueparse.read(files[0]).package.names[0] == "ArrayProperty"
+    assert walked(files)[0] == decoded(files)

@@ -2,7 +2,7 @@
 
 from ueparse.properties.columns import Contents, read_objects
 from ueparse.properties.objects import StoredObject
-from ueparse.properties.output import object_trees, property_trees, stored_values
+from ueparse.properties.output import object_trees, property_trees
 
 __all__ = [
     "Contents",
@@ -10,5 +10,4 @@ __all__ = [
     "object_trees",
     "property_trees",
     "read_objects",
-    "stored_values",
 ]

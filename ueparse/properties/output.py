@@ -9,26 +9,8 @@ from ueparse.package import Package
 from ueparse.properties.objects import Objects, StoredObject, read_main_objects
 from ueparse.properties.outline import Outline
 from ueparse.properties.reader import Reader
-from ueparse.properties.rows import Rows
 from ueparse.properties.trees import tree
 from ueparse.properties.vector.group import Group
-
-Row = tuple[str, str, str, str, str | None]
-
-
-def stored_values(package: Package, own_package: str) -> list[Row]:
-    """(object, role, path, type, value), as `read_objects` has them, for the main objects' tags.
-
-    Raises `AssetError` only if the file as a whole cannot be read.
-    """
-    outline, found = Outline(package, own_package), list[Row]()
-    with package.reader() as read:
-        readers = Reader(package, read), Reader(package, read, with_samples=True)
-        for name, main, content in read_main_objects(outline, *readers):
-            rows = Rows()
-            rows.add(content, outline.paths)
-            found += [(name, main.role, *row) for row in zip(*rows.columns(), strict=True)]
-    return found
 
 
 def property_trees(package: Package, own_package: str) -> dict[str, Any]:

@@ -26,7 +26,7 @@ class _NotingReader(Reader):
 
 
 def stored_types(package: Package, own_package: str) -> set[tuple[str, str, str]]:
-    """(object, member, type) for the objects of `stored_values`.
+    """(object, member, type) for the objects of `property_trees`.
 
     A member is the name of a tag at any depth, with the short name of each struct or enum that it
     is or holds. The member "" has the path of the object's class.

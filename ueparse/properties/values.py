@@ -1,7 +1,7 @@
 """What decoding gives, and how it fails.
 
 A value is a dict (a struct), a list (an array), a `Collection`, `Samples` or a leaf. A leaf is a
-bare tuple, for speed: its type as `stored_values` names it, then a Python value. A reference holds
+bare tuple, for speed: its type as `read_objects` names it, then a Python value. A reference holds
 an object index if it is hard, and a path if it is soft. A text has its `TextIdentity` third.
 """
 

@@ -22,6 +22,8 @@ from ueparse.properties.vector.tree import TooManyNodes
 from ueparse.properties.vector.walk import IsCompiled, Walk
 
 _BYTES_AT_ONCE: Final = 32 << 20
+_WORTH_A_WALK: Final = 256 << 10
+"""The decoders read fewer bytes in less time than a walk takes to get going."""
 _LEAST_BYTES: Final = 256
 """What an object counts as, besides its data."""
 _ROWS_AT_ONCE: Final = 20_000
@@ -51,6 +53,8 @@ def read_properties(
         return
     extents = Extents.of(objects.group, objects.exports).part(objects.export[rows])
     extents.size[objects.export[rows] == NULL] = 0
+    if extents.size.sum() < _WORTH_A_WALK:
+        extents.size[:] = 0
     pending, most_bytes = np.arange(len(rows)), _BYTES_AT_ONCE
     while len(pending):
         sizes = np.cumsum(extents.size[pending[: most_bytes // _LEAST_BYTES + 1]] + _LEAST_BYTES)
