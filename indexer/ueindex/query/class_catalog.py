@@ -66,25 +66,20 @@ class ClassViews:
         session, known = self._session, view.known
         if known.is_inner:
             return doubtful_classes(session, known.class_name)
-        doubtful = session.ancestry.classes_within(known.class_name)[1]
+        ancestry, name = session.ancestry, known.class_name
+        if not (doubtful := ancestry.classes_within(name)[1]):
+            return []
         # The editor gives the assets of a subclass the tags of the class.
-        tags = (
-            [
-                literal(spelling)
-                for tag in known_tags()
-                if any(
-                    owner != ROOT and session.ancestry.is_a(known.class_name, owner)
-                    for owner in tag.classes
-                )
-                for spelling in tag.spellings
-            ]
-            if doubtful
-            else []
-        )
+        tags = [
+            literal(spelling)
+            for tag in known_tags()
+            if any(owner != ROOT and ancestry.is_a(name, owner) for owner in tag.classes)
+            for spelling in tag.spellings
+        ]
         if not tags:
             return doubtful
-        query = f"""SELECT DISTINCT {CLASS_KEY} FROM asset_rows WHERE {of_classes(doubtful)}
-                    AND list_has_any(tag_keys, [{", ".join(tags)}])"""
+        query = f"""SELECT DISTINCT {CLASS_KEY} FROM asset_rows WHERE {of_classes(doubtful)} AND (
+            list_has_any(tag_keys, [{", ".join(tags)}]) OR contains(class, {literal(name)}))"""
         return [path for (path,) in session.facts(query)]
 
     def add_stored(self, word: str, statement: Statement) -> bool:

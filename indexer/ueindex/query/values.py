@@ -22,7 +22,8 @@ def _with_packages(table: str, more: str = "") -> str:
     return f"""
         SELECT * EXCLUDE (actor_map) REPLACE (coalesce(actor_map, map) AS map)
         FROM (SELECT package_id, record, name, class, class_path, label, is_main, object, actor_map,
-                     is_actor, is_doubtful, {CLASS_KEY} AS class_key {more} FROM {table})
+                     is_actor, is_doubtful, {CLASS_KEY} AS class_key {more}
+              FROM {table} AS asset_rows)
         JOIN (SELECT package_id, package, file, size AS file_size, map FROM package_rows)
         USING (package_id)"""
 
