@@ -7,6 +7,9 @@ FORMAT: Final = 6
 
 MARKER_TABLE: Final = "ueindex_meta"
 
+# Most of the bytes are object paths, which share long stretches. No scan filters by them.
+_VALUES: Final = "number INTEGER, path VARCHAR, type VARCHAR, value VARCHAR USING COMPRESSION zstd"
+
 TABLES: Final = {
     "package_rows": """package VARCHAR, file VARCHAR, size BIGINT, status VARCHAR, problem VARCHAR,
         engine VARCHAR, ue4_version INTEGER, ue5_version INTEGER, map VARCHAR,
@@ -21,10 +24,11 @@ TABLES: Final = {
     # An object has its row once it has been read, and then all its values. Those of inner objects
     # lie apart, so that questions about assets do not slow down as they are read.
     "object_rows": """number INTEGER, object VARCHAR, role VARCHAR, name VARCHAR, class VARCHAR,
-        class_path VARCHAR, "outer" VARCHAR, object_path VARCHAR, archetype VARCHAR,
-        parent_class VARCHAR, actor VARCHAR, map VARCHAR, is_graph_node BOOLEAN""",
-    "value_rows": "number INTEGER, path VARCHAR, type VARCHAR, value VARCHAR",
-    "inner_value_rows": "number INTEGER, path VARCHAR, type VARCHAR, value VARCHAR",
+        class_path VARCHAR, "outer" VARCHAR, object_path VARCHAR USING COMPRESSION zstd,
+        archetype VARCHAR, parent_class VARCHAR, actor VARCHAR, map VARCHAR,
+        is_graph_node BOOLEAN""",
+    "value_rows": _VALUES,
+    "inner_value_rows": _VALUES,
     "property_type_rows": "object VARCHAR, member VARCHAR, type VARCHAR",
     "checksum_rows": "checksum VARCHAR",
     "saved_id_rows": "saved_id VARCHAR",
