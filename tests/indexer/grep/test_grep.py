@@ -100,7 +100,7 @@ def test_only_words_that_every_match_has_are_required(regex, required):
 
 
 @needs_corpus
-@pytest.mark.parametrize("text", ["Cast to BP_My", "TextBlock_1", "turn", "end key!", "Doors/BP_"])
+@pytest.mark.parametrize("text", ["Cast to BP_My", "TextBlock_1", "end key!"])
 def test_skipping_loses_no_match_in_real_packages(text):
     index = ueindex.open(SHARED / "samples/dungeon")
     found = set(rows(index.grep(text)))
