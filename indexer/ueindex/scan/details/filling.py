@@ -100,6 +100,8 @@ _Result = tuple[TableRows, list[tuple[Wanted, str]], int]
 def _start(detail: Detail, files: Sequence[Wanted], pool: Pool) -> Iterable[_Result]:
     # Large tasks spread a batch's fixed cost, and small ones keep every core busy to the end.
     size = min(max(len(files) // 64, 100), 800)
+    if detail.choice:  # the objects of a batch are read in step, at a higher fixed cost
+        size = min(max(len(files) // 24, 600), 2400)
     tasks, map_bytes = [list[Wanted]()], 0
     for wanted in files:
         if len(tasks[-1]) >= size or map_bytes >= _MAP_BYTES_PER_TASK:
