@@ -67,12 +67,13 @@ def doubtful_classes(session: BaseSession, class_name: str) -> list[str]:
     if class_name == ACTOR:
         return []
     packages = _holders(session, [class_name], objects.EVERY_PACKAGE)
-    is_component = bool(derives(session, class_name, _COMPONENT))
-    return [
-        name
-        for name, verdict in objects.classes_in(session, [class_name], packages).items()
-        if verdict is None and (is_component == ("Component" in name))
-    ]
+    verdicts = objects.classes_in(session, [class_name], packages)
+    names = [name for name, verdict in verdicts.items() if verdict is None]
+    if derives(session, class_name, ACTOR):
+        return [name for name in names if "Component" not in name]
+    # A subclass is named after its kind: AlsAnimNotify_Footstep, DoorComponent.
+    word = "Component" if derives(session, class_name, _COMPONENT) else class_name
+    return [name for name in names if word in name]
 
 
 def rows_of(
