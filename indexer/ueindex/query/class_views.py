@@ -17,6 +17,7 @@ from ueindex.query.keys import (
     ClassKeys,
     Key,
     with_any_element,
+    without_member_suffix,
 )
 from ueindex.query.value_steps import UNREAD
 from ueindex.scan.details import PROPERTIES
@@ -143,6 +144,7 @@ class ClassView:
         stored |= {name.lower(): name for name in held}
 
         def find(name: str) -> Key | None:
+            name = without_member_suffix(name)
             found = stored.get(
                 name.lower(), stored.get(name.lower().removeprefix(COLLISION_PREFIX))
             )

@@ -62,6 +62,7 @@ class Key(NamedTuple):
 
     @classmethod
     def stored(cls, name: str) -> "Key":
+        name = without_member_suffix(name)
         return cls(name, (name,), is_tag=False)
 
 
@@ -81,6 +82,11 @@ def of_classes(keys: list[str]) -> str:
 
 def with_any_element(path: str) -> str:
     return re.sub(r"\[[^\]]*\]", ANY_ELEMENT, path)
+
+
+def without_member_suffix(path: str) -> str:
+    """The editor stores a member of one of its structs with a number and a GUID after its name."""
+    return re.sub(r"_\d+_[0-9A-Fa-f]{32}\b", "", path)
 
 
 def folded(name: str) -> str:

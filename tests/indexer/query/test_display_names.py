@@ -6,7 +6,7 @@ import pytest
 
 import ueindex
 from projects import rows
-from ueparse.builder import Enum, Map, Name, Text
+from ueparse.builder import Enum, Map, Name, Struct, Text
 
 
 def item(project, name, number):
@@ -50,6 +50,15 @@ def test_rules_take_either_name_and_refuse_any_other(items):
     items.configure(rule.format("typo", "Mudd"))
     with pytest.raises(ueindex.ConfigError, match="Did you mean Mud"):
         items.open().check()
+
+
+def test_a_member_of_an_editors_struct_has_both_its_names(project):
+    stored = f"Damage_2_{'AB' * 16}"
+    project.asset("/Game/A", "DataAsset", properties={"Stats": Struct("S_Stats", {stored: 5})})
+
+    for name in ("Damage", stored):
+        assert project.rows(f"SELECT Stats.{name} FROM DataAsset") == [(5,)]
+        assert len(project.open().find(f"Type=DataAsset Stats.{name}=5")) == 1
 
 
 def test_a_diff_shows_display_names(items):

@@ -160,7 +160,8 @@ class Construction:
                 yield reach, f"hands {path.removeprefix(LOCAL)} to a function"
         elif through:
             made = self.components.get(self._component(through).lower())
-            if made and self._declares(made.class_name, path):
+            may_be_owner = through == ANY_POINTER and not _GETTER.fullmatch(path)
+            if may_be_owner or (made and self._declares(made.class_name, path)):
                 yield EVERYTHING, f"calls {path}"
             elif not _GETTER.fullmatch(path):
                 yield from ((inside + name, f"calls {path}") for name in _SETTERS.get(path, [""]))

@@ -9,7 +9,14 @@ from typing import Final
 
 from tree_sitter import Node
 
-from ueindex.classes.cpp import literals
+from ueindex.classes.cpp.expressions import (
+    arguments_of,
+    callee,
+    component_named,
+    declared_name,
+    literal_text,
+    struct_literal,
+)
 from ueindex.classes.cpp.model import ANY_POINTER, EVERYTHING, LOCAL, Action, Effect, class_name
 from ueindex.classes.cpp.text import child, field, spelling
 
@@ -21,19 +28,6 @@ _READS_ONLY: Final = re.compile(
         |float|double|u?int\d*""",
     re.VERBOSE,
 )
-_STRING_WRAPPERS: Final = ("TEXT", "FName", "FString", "INVTEXT", "FText::FromString")
-_NAMED_COMPONENTS: Final = {
-    "CharacterMovementComponentName": "CharMoveComp",
-    "MeshComponentName": "CharacterMesh0",
-    "CapsuleComponentName": "CollisionCylinder",
-}
-"""The constants of `ACharacter`."""
-_CONSTANT_STRUCTS: Final = {
-    "FVector::ZeroVector": "0",
-    "FVector::OneVector": "1",
-    "FVector2D::ZeroVector": "0",
-    "FRotator::ZeroRotator": "0",
-}
 _CONDITION: Final = "sets it under a condition"
 _DEEPEST: Final = 100
 _SKIPPED: Final = ("template_argument_list", "type_descriptor", "string_literal")
@@ -92,8 +86,8 @@ class Follower:
         """`Super(ObjectInitializer.SetDefaultSubobjectClass<UMine>(Name))` and the like."""
         node: Node | None = given.named_children[0] if given.named_child_count == 1 else None
         while node and node.type == "call_expression" and field(node, "function", "argument"):
-            method, made = _callee(field(node, "function", "field"))
-            component = _component(_arguments(node), of_character=True)
+            method, made = callee(field(node, "function", "field"))
+            component = component_named(arguments_of(node), of_character=True)
             if method not in ("SetDefaultSubobjectClass", "DoNotCreateDefaultSubobject"):
                 self.initialise(name, given)
                 return
@@ -119,7 +113,7 @@ class Follower:
     def _assign(self, path: str, value: Node) -> None:
         if self._make(value, path):
             return
-        members = _struct_literal(value) or {"": _literal(value)}
+        members = struct_literal(value) or {"": literal_text(value)}
         if self._locals.keys() & members.values() or not all(members.values()):
             self._scan(value)
             self.add("change", path, "sets it to something that is no literal", value)
@@ -134,10 +128,10 @@ class Follower:
     def _make(self, value: Node, pointer: str) -> bool:
         function = field(value, "function")
         on_initializer = spelling(field(function, "argument")) in (self._initializer or "?", "this")
-        name, made = _callee(field(function, "field") if on_initializer else function)
+        name, made = callee(field(function, "field") if on_initializer else function)
         if value.type != "call_expression" or not _MAKERS.fullmatch(name):
             return False
-        component = _component([a for a in _arguments(value) if a.type != "this"][:1])
+        component = component_named([a for a in arguments_of(value) if a.type != "this"][:1])
         if component and made and self._is_certain:
             self.add("make", component, class_name(made), value, pointer)
         elif pointer:
@@ -231,15 +225,19 @@ class Follower:
         if node.type == "qualified_identifier":
             return "", spelling(node).rpartition("::")[2], False
         if depth < _DEEPEST and node.type == "field_expression" and inner:
-            name = _callee(field(node, "field"))[0]
+            name = callee(field(node, "field"))[0]
             if inner.type == "this":
                 return "", name, True
             if spelling(field(node, "operator")) == "->":
                 return self._pointer(inner), name, True
             through, path, is_whole = self._place(inner, depth + 1)
             return through, f"{path}.{name}" if is_whole else path, is_whole
+        # What a component's method returns is part of that component. Else it may be anything.
+        if spelling(field(node, "function", "operator")) == "->":
+            self._scan(node)
+            return self._pointer(field(node, "function", "argument") or node), EVERYTHING, False
         self._scan(node)
-        return ANY_POINTER, EVERYTHING, False
+        return "", EVERYTHING, False
 
     def _pointer(self, node: Node) -> str:
         """A member or a local, a getter with its `()`, or `ANY_POINTER`."""
@@ -265,8 +263,8 @@ class Follower:
         self._lasting += self._effects[count:]
 
     def _call(self, node: Node) -> None:
-        function, arguments = field(node, "function") or node, _arguments(node)
-        name = _callee(function)[0]
+        function, arguments = field(node, "function") or node, arguments_of(node)
+        name = callee(function)[0]
         if self._make(node, "") or (self._hook and name == f"Super::{self._hook}"):
             return
         if _READS_ONLY.fullmatch(name):
@@ -275,11 +273,11 @@ class Follower:
             return
         target = field(function, "argument") if function.type == "field_expression" else None
         if not target or target.type == "this":
-            scope, _, method = _callee(field(function, "field") or function)[0].rpartition("::")
+            scope, _, method = callee(field(function, "field") or function)[0].rpartition("::")
             self.add("call", method, scope, node)
             self._pass(arguments, "reader" if method == "SetRootComponent" else "helper")
             return
-        method = _callee(field(function, "field"))[0]
+        method = callee(field(function, "field"))[0]
         if spelling(field(function, "operator")) == "->":
             self.add("call", method, "", node, self._pointer(target))
         elif spelling(target) == self._initializer:
@@ -315,53 +313,3 @@ class Follower:
                 self.add("pass", re.sub(r"^[&*\s]+", "", text), to, argument)
             else:
                 self._scan(argument)
-
-
-def declared_name(node: Node | None) -> str:
-    while node and node.type not in ("identifier", "field_identifier"):
-        node = field(node, "declarator") or next(iter(node.named_children), None)
-    return spelling(node)
-
-
-def _arguments(call: Node) -> list[Node]:
-    found = field(call, "arguments")
-    return found.named_children if found else []
-
-
-def _callee(function: Node | None) -> tuple[str, str]:
-    """A function's name, and its last template argument."""
-    name, _, rest = "".join(spelling(function).split()).partition("<")
-    made = rest.removesuffix(">").rpartition(",")[2].removeprefix("class")
-    return (name, made) if "::" not in rest else (f"{name}::{rest.rpartition('::')[2]}", "")
-
-
-def _component(arguments: list[Node], *, of_character: bool = False) -> str | None:
-    if len(arguments) != 1:
-        return None
-    scope, _, constant = spelling(arguments[0]).rpartition("::")
-    if of_character and constant in _NAMED_COMPONENTS and scope in ("ACharacter", "Super", ""):
-        return (
-            _NAMED_COMPONENTS[constant] if scope == "ACharacter" or "Mesh" not in constant else None
-        )
-    return literals.stored_as("FString", _literal(arguments[0]) or "")
-
-
-def _literal(node: Node) -> str | None:
-    """Its text. A name may be an enum's value, which only the property's type can tell."""
-    while node.type == "call_expression" and len(_arguments(node)) == 1:
-        if spelling(field(node, "function")) not in _STRING_WRAPPERS:
-            return None
-        node = _arguments(node)[0]
-    kinds = ("number_literal", "string_literal", "true", "false", "null")
-    is_plain = node.type in (*kinds, "identifier", "qualified_identifier")
-    return spelling(node) if is_plain else None
-
-
-def _struct_literal(node: Node) -> dict[str, str | None] | None:
-    """The members of `FVector(0, 0, 1)` and the like."""
-    if number := _CONSTANT_STRUCTS.get(spelling(node)):
-        return dict.fromkeys(literals.STRUCTS[spelling(node).partition("::")[0]], number)
-    members = literals.STRUCTS.get(spelling(field(node, "function")), ())
-    if not members or len(members) != len(arguments := _arguments(node)):
-        return None
-    return dict(zip(members, map(_literal, arguments), strict=True))

@@ -6,7 +6,8 @@ from typing import Final
 
 from tree_sitter import Node
 
-from ueindex.classes.cpp.constructors import Follower, declared_name
+from ueindex.classes.cpp.constructors import Follower
+from ueindex.classes.cpp.expressions import declared_name
 from ueindex.classes.cpp.literals import whole_number
 from ueindex.classes.cpp.model import (
     EVERYTHING,
