@@ -61,15 +61,13 @@ class Session(BaseSession):
         return ClassViews(self, {*schema.VIEWS, *schema.TABLES, *self._tables})
 
     def sibling(self) -> "Session":
-        """A session over the same data for another thread. Neither may fill a detail meanwhile."""
+        """A session over the same headers for another thread. Neither may fill a detail."""
         source = copy.copy(self._source)
         source.connection = cursor(self._connection)
         ((path,),) = self.rows("SELECT current_setting('search_path')")
         source.connection.execute(f"SET search_path = {literal(path)}")
         sibling = Session(source, (*self.offered, *self.computed), self.reporter)
-        sibling.uses_properties, sibling._said = self.uses_properties, self._said
-        if sibling._renaming and self.uses_properties:
-            sibling.rename_objects("SELECT package_id FROM filled_rows")
+        sibling.uses_properties, sibling._said = False, self._said
         return sibling
 
     def fill(self, detail: Detail, scope: str) -> None:

@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 
-from ueindex.classes.ancestry import package_of
-from ueindex.query import objects
+from ueindex.query import objects, values
+from ueindex.query.class_views import is_unread
 from ueindex.query.session import Session
 from ueindex.sql.quoting import is_one_of
 
@@ -29,60 +29,22 @@ def own_values(rows: str, columns: Columns) -> str:
 
 
 def effective_values(session: Session, rows: str, columns: Columns) -> str:
-    """Likewise, with what an object does not store taken from its archetypes.
+    """Likewise through archetypes. `rows` have the `owner_class` of their actor or Blueprint.
 
-    Where `is_unread`, a NULL is unknown. Elsewhere it is the default of a C++ class. `rows` have
-    `owner_class`: that of their actor or, in a Blueprint, its own.
+    Where `is_unread`, a NULL is unknown. Elsewhere it is a default that only C++ could have set.
     """
-    own = session.temporary(own_values(rows, {**columns, "made_by": ["CreationMethod"]}))
-    lineages = _lineages(session, own)
-    objects.read_assets(session, f"SELECT package_id FROM {lineages}")
-    templates = own_values(
-        f"""SELECT package_id, number, if(role = 'defaults', '', lower(name)) AS part
-            FROM object_rows WHERE role IN ('defaults', 'component')
-            AND package_id IN (SELECT package_id FROM {lineages})""",
-        columns,
-    )
-    nearest = "".join(f", arg_min({name}, depth) AS {name}" for name in columns)
-    inherited = session.temporary(
-        f"""SELECT class_path, part, bool_or(is_unread) AS is_unread {nearest}
-            FROM {lineages} JOIN ({templates}) USING (package_id) GROUP BY ALL"""
-    )
-    broken = f"(SELECT class_path FROM {lineages} WHERE package_id IS NULL)"
-    is_from_template = (
-        "o.object IS DISTINCT FROM o.actor AND NOT coalesce(made_by, '') LIKE '%Instance'"
-    )
-    filled = ", ".join(
-        f"coalesce(o.{name}, if(o.is_unread, NULL, coalesce(t.{name}, c.{name}))) AS {name}"
-        for name in columns
-    )
+    own = session.temporary(rows)
+    paths = [path for each in columns.values() for path in each]
+    chosen = f"SELECT package_id, number, name, class, class_path FROM {own}"
+    found = values.of_objects(session, chosen, paths).table
+    selected = []
+    for name, each in columns.items():
+        texts = (f"nullif(value_{paths.index(path)}, 'None')" for path in each)
+        selected.append(f"coalesce({', '.join(texts)}) AS {name}")
+    unread = " OR ".join(is_unread(f"source_{n}") for n in range(len(paths)))
+    classes = session.rows(f"SELECT DISTINCT unnest([class_path, owner_class]) FROM {own}")
+    lost = [path for (path,) in classes if path and session.ancestry.lineage(path).lacks_blueprint]
     return f"""
-        SELECT o.* REPLACE ({filled}, coalesce(
-            o.is_unread OR t.is_unread OR c.is_unread OR o.class_path IN {broken}
-            OR made_by LIKE '%UserConstructionScript'
-            OR {is_from_template} AND owner_class IN {broken}, false) AS is_unread)
-        FROM {own} o
-        LEFT JOIN {inherited} t
-             ON t.class_path = owner_class AND t.part = if({is_from_template}, lower(o.name), NULL)
-        LEFT JOIN (FROM {inherited} WHERE part = '') c ON c.class_path = o.class_path"""
-
-
-def _lineages(session: Session, rows: str) -> str:
-    """class_path, depth and package_id of each Blueprint above. That is NULL for a missing one."""
-    classes = session.rows(
-        f"""SELECT DISTINCT unnest([class_path, owner_class]) AS path FROM {rows}
-            WHERE class_path NOT LIKE '/Script/%' OR owner_class NOT LIKE '/Script/%'"""
-    )
-    links = session.load(
-        {"class_path": "VARCHAR", "depth": "INTEGER", "lower_package": "VARCHAR"},
-        (
-            (path, depth, package_of(above).lower())
-            for (path,) in classes
-            if path and not path.startswith("/Script/")
-            for depth, above in enumerate(session.ancestry.lineage(path).blueprints)
-        ),
-    )
-    return session.temporary(
-        f"""SELECT class_path, depth, package_id FROM {links}
-            LEFT JOIN (FROM package_rows WHERE status = 'ok') ON lower_package = lower(package)"""
-    )
+        SELECT o.*, {", ".join(selected)}, {unread} OR {is_one_of("o.class_path", lost)}
+               OR {is_one_of("owner_class", lost)} AS is_unread
+        FROM {own} o JOIN {found} USING (package_id, number)"""

@@ -93,33 +93,34 @@ def test_a_missing_tag_is_not_passed_off_as_unstored(sample, out, notices):
     assert {"Dimensions", "CompressionSettings"} <= set(export.sql("FROM Texture2D").column_names)
 
 
-@pytest.mark.parametrize(
-    ("stored", "exported"),
-    [
-        ("C:/Users/Ann Lee/a.png", "C:/Users/USER/a.png"),
-        ("d:\\users\\ann\\a.png", "d:\\users\\USER\\a.png"),
-        ('[{"File": "C:\\\\Users\\\\ann\\\\a"}]', '[{"File": "C:\\\\Users\\\\USER\\\\a"}]'),
-        ("../../../Users/ann/a.png", "../../../Users/USER/a.png"),
-        ("//nas/home/ann/a.png", "//nas/home/USER/a.png"),
-        ('["/home/ann/a", "/Users/bo/b"]', '["/home/USER/a", "/Users/USER/b"]'),
-        ("D:/Backup/Users/ann/a", "D:/Backup/Users/USER/a"),
-        ("file:///Users/ann/a;/var/home/bo,x", "file:///Users/USER/a;/var/home/USER,x"),
-        ("(/Game/Home/A, /c/Users/ann)", "(/Game/Home/A, /c/Users/USER)"),
-        ("C:/Users/Smith, Jo (Work) PC/a.png", "C:/Users/USER/a.png"),
-        ("/home/users/ann/a.png", "/home/users/USER/a.png"),
-        ("From Users/ann/a.png", "From Users/USER/a.png"),
-        ("(From=/home/ann,To=/Game/A)", "(From=/home/USER,To=/Game/A)"),
-        ("/Game/Users/Avatar/Home/Kitchen", "/Game/Users/Avatar/Home/Kitchen"),
-    ],
-)
-def test_user_names_are_masked_everywhere_unless_kept(project, out, stored, exported):
-    project.asset("/Game/A", tags={"SourceFile": stored}, properties={"Source": stored})
+MASKED = [
+    ("C:/Users/Ann Lee/a.png", "C:/Users/USER/a.png"),
+    ("d:\\users\\ann\\a.png", "d:\\users\\USER\\a.png"),
+    ('[{"File": "C:\\\\Users\\\\ann\\\\a"}]', '[{"File": "C:\\\\Users\\\\USER\\\\a"}]'),
+    ("../../../Users/ann/a.png", "../../../Users/USER/a.png"),
+    ("//nas/home/ann/a.png", "//nas/home/USER/a.png"),
+    ('["/home/ann/a", "/Users/bo/b"]', '["/home/USER/a", "/Users/USER/b"]'),
+    ("D:/Backup/Users/ann/a", "D:/Backup/Users/USER/a"),
+    ("file:///Users/ann/a;/var/home/bo,x", "file:///Users/USER/a;/var/home/USER,x"),
+    ("(/Game/Home/A, /c/Users/ann)", "(/Game/Home/A, /c/Users/USER)"),
+    ("C:/Users/Smith, Jo (Work) PC/a.png", "C:/Users/USER/a.png"),
+    ("/home/users/ann/a.png", "/home/users/USER/a.png"),
+    ("From Users/ann/a.png", "From Users/USER/a.png"),
+    ("(From=/home/ann,To=/Game/A)", "(From=/home/USER,To=/Game/A)"),
+    ("/Game/Users/Avatar/Home/Kitchen", "/Game/Users/Avatar/Home/Kitchen"),
+]
+
+
+def test_user_names_are_masked_everywhere_unless_kept(project, out):
+    stored, exported = map(list, zip(*MASKED, strict=True))
+    for n, text in enumerate(stored):
+        project.asset(f"/Game/A{n:02}", tags={"SourceFile": text}, properties={"Source": text})
 
     for keep, wanted in ((False, exported), (True, stored)):
         project.open().export(out, properties=True, keep_user_names=keep)
         columns = {"tags": "value", "properties": "value", "classes/Texture2D": "SourceFile"}
         for file, column in columns.items():
-            assert pq.ParquetFile(out / f"{file}.parquet").read()[column].to_pylist() == [wanted]
+            assert pq.ParquetFile(out / f"{file}.parquet").read()[column].to_pylist() == wanted
 
 
 @needs_corpus
