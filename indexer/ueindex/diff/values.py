@@ -13,7 +13,7 @@ from ueparse.properties.trees import MEMBER_SUFFIX
 
 OBJECT: Final = "object"
 """The type of a reference to another object of the package, whose text is that one's title."""
-_BEST_NAMES: Final = ("VarName", "ParameterInfo.Name", "ParameterName", "Name")
+_BEST_NAMES: Final[tuple[str, ...]] = ("VarName", "ParameterInfo.Name", "ParameterName", "Name")
 _NAME: Final = re.compile(r"(\w+\.)?\w*Name")
 _ALIGNED_AT_MOST: Final = 1000
 """Elements between the first difference and the last. Aligning takes quadratic time at worst."""

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Final, NamedTuple
 from urllib.parse import quote
 
 import duckdb
@@ -27,6 +27,12 @@ from ueindex.sql.errors import is_corrupt
 from ueindex.sql.quoting import literal
 from ueindex.user_names import Mask
 from ueindex.version import __version__
+
+_MANY_COLUMNS: Final = 500
+_SLOW_WHEN_WIDE: Final = (
+    "common_subexpressions,compressed_materialization,statistics_propagation,expression_rewriter"
+)
+"""With that many columns, planning with these takes longer than writing the file."""
 
 
 class Options(NamedTuple):
@@ -146,6 +152,8 @@ def _write_files(
                 if file in classes:
                     view = ClassView(own, "exported", classes[file])
                     view.add_every_key()
+                    if len(view.columns) > _MANY_COLUMNS:
+                        own.execute(f"SET disabled_optimizers = '{_SLOW_WHEN_WIDE}'")
                     view.build(mask)
                 copy(own, queries.get(file, "FROM exported"), file)
         finally:

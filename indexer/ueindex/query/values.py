@@ -202,9 +202,9 @@ def types_of(session: BaseSession, values: Values) -> list[TypeName]:
         f"AND {value_types.misfits(kind, 'text')}"
         for kind in {key.type for key in keys.values() if key.type}
     )
-    misfits = f"SELECT slot, min(text) FROM {pairs} WHERE {tests or 'false'} GROUP BY 1 ORDER BY 1"
+    misfits = f"SELECT slot, min(text) FROM {pairs} WHERE {tests} GROUP BY 1 ORDER BY 1"
     undecided = [n for n, key in keys.items() if not key.type]
-    for n, example in session.rows(misfits):
+    for n, example in session.rows(misfits) if tests else ():
         if keys[n].is_firm:
             session.notice(
                 f"{keys[n].name} is of type {keys[n].type}. Values that are not, such as "

@@ -33,7 +33,9 @@ def test_an_export_opens_in_pandas_polars_and_duckdb(sample, tmp_path):
 
     assert pd.read_parquet(textures)["Dimensions"].map(lambda size: size["x"]).max() == 4096
     assert pl.read_parquet(textures).filter(~pl.col("SRGB"))["name"].to_list() == ["T_Crate_N"]
-    assert duckdb.sql(f"SELECT count(*) FROM '{out}/packages.parquet'").fetchall() == [(35,)]
+    assert len(duckdb.sql(f"FROM '{out}/packages.parquet'")) == len(
+        ueindex.open(sample).sql("FROM packages")
+    )
     file = pq.read_metadata(textures)
     assert file.row_group(0).column(0).compression == "ZSTD"
     assert {
