@@ -15,7 +15,7 @@ from ueparse.errors import AssetError
 from ueparse.properties.objects import SCHEMA, Objects
 from ueparse.properties.outline import Outline
 from ueparse.properties.selection import select
-from ueparse.properties.trees import MEMBER_SUFFIX
+from ueparse.properties.trees import member_name
 from ueparse.properties.vector.group import Group
 from ueparse.properties.vector.properties import PROPERTIES, TEXTS, read_properties
 
@@ -116,7 +116,7 @@ def _lowered(names: Collection[str] | None) -> set[str] | None:
 
 def _is_one_of(names: Collection[str]) -> Callable[[str], bool]:
     wanted = {name.lower() for name in names}
-    return lambda key: MEMBER_SUFFIX.sub("", key.partition("[")[0]).lower() in wanted
+    return lambda key: member_name(key.partition("[")[0]).lower() in wanted
 
 
 def _groups(batch: Batch, chosen: Mask) -> list[Ints]:

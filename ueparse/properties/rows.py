@@ -5,7 +5,7 @@ from typing import Any
 
 from ueparse.properties.lookup import ObjectPaths
 from ueparse.properties.text import TextIdentity
-from ueparse.properties.trees import MEMBER_SUFFIX, SHORTEST_SUFFIX, entries
+from ueparse.properties.trees import SHORTEST_SUFFIX, entries, member_name
 from ueparse.properties.values import Collection, Leaf, Samples
 
 
@@ -34,8 +34,8 @@ class Rows:
     def _add(self, prefix: str, children: Iterable[tuple[str, Any]], paths: ObjectPaths) -> None:
         row_paths, leaves = self.paths, self._leaves
         for step, value in children:
-            if len(step) > SHORTEST_SUFFIX:
-                step = MEMBER_SUFFIX.sub("", step)
+            if len(step) > SHORTEST_SUFFIX:  # which saves most of the calls
+                step = member_name(step)
             shape = type(value)
             if shape is tuple:
                 kind = value[0]

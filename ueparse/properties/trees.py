@@ -13,9 +13,13 @@ MEMBER_SUFFIX: Final = re.compile(r"_\d+_[0-9A-Fa-f]{32}$")
 SHORTEST_SUFFIX: Final = 35
 
 
+def member_name(key: str) -> str:
+    return MEMBER_SUFFIX.sub("", key) if len(key) > SHORTEST_SUFFIX else key
+
+
 def tree(value: Any, paths: ObjectPaths) -> Any:
     if isinstance(value, dict):
-        return {MEMBER_SUFFIX.sub("", key): tree(item, paths) for key, item in value.items()}
+        return {member_name(key): tree(item, paths) for key, item in value.items()}
     if isinstance(value, list):
         return [tree(item, paths) for item in value]
     if isinstance(value, Samples):

@@ -10,7 +10,7 @@ from ueparse.batch.strings import Ints
 from ueparse.properties import scalars as s
 from ueparse.properties.forms import Array, FirstFit, Form
 from ueparse.properties.native_data import CONSULTED_TAGS
-from ueparse.properties.trees import MEMBER_SUFFIX, SHORTEST_SUFFIX
+from ueparse.properties.trees import member_name
 from ueparse.properties.vector.data import Values
 from ueparse.properties.vector.layouts import Layouts
 from ueparse.properties.vector.leaves import Source
@@ -106,8 +106,9 @@ class Walk:
 
     def _step(self, key: Ints, *, is_member: bool) -> Ints:
         keys = self.finder.keys[len(self._steps) :]
-        plain = [MEMBER_SUFFIX.sub("", key) if len(key) > SHORTEST_SUFFIX else key for key in keys]
-        ids = self.tree.strings.add([dot + key for key in plain for dot in ("", ".")])
+        ids = self.tree.strings.add(
+            [dot + key for key in map(member_name, keys) for dot in ("", ".")]
+        )
         self._steps = np.concatenate([self._steps, ids.reshape(-1, 2)])
         steps: Ints = self._steps[key, int(is_member)]
         return steps
