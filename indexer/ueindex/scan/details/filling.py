@@ -99,9 +99,9 @@ _Result = tuple[TableRows, list[tuple[Wanted, str]], int]
 
 def _start(detail: Detail, files: Sequence[Wanted], pool: Pool) -> Iterable[_Result]:
     # Large tasks spread a batch's fixed cost, and small ones keep every core busy to the end.
-    size = min(max(len(files) // 64, 100), 800)
+    size, ahead = min(max(len(files) // 64, 100), 800), 8
     if detail.choice:  # the objects of a batch are read in step, at a higher fixed cost
-        size = min(max(len(files) // 24, 600), 2400)
+        size, ahead = min(max(len(files) // 24, 600), 2400), 2
     tasks, map_bytes = [list[Wanted]()], 0
     for wanted in files:
         if len(tasks[-1]) >= size or map_bytes >= _MAP_BYTES_PER_TASK:
@@ -110,7 +110,7 @@ def _start(detail: Detail, files: Sequence[Wanted], pool: Pool) -> Iterable[_Res
         tasks[-1].append(wanted)
         map_bytes += wanted.size if wanted.file.endswith(".umap") else 0
     pool.grow(max(len(files) // _FILES_PER_WORKER, len(tasks) // 6))
-    return pool.run(partial(_read_task, detail), tasks)
+    return pool.run(partial(_read_task, detail), tasks, ahead=ahead)
 
 
 def _read_task(detail: Detail, files: Sequence[Wanted]) -> _Result:
