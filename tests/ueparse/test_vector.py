@@ -127,3 +127,9 @@ def test_a_group_whose_first_name_is_a_type():
 
     assert ueparse.read(files[0]).package.names[0] == "ArrayProperty"
     assert walked(files)[0] == decoded(files)
+
+
+def test_a_package_without_objects_is_read(tmp_path):
+    rows, contents = walked([str(PackageBuilder("/Game/A").write(tmp_path / "A.uasset"))])
+
+    assert (rows, len(contents.objects), contents.chosen) == ([], 0, [0])

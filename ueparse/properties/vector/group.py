@@ -80,17 +80,14 @@ class Group:
             ("import", np.flatnonzero(self.index < 0), import_at),
             ("export", self.exports, export_at),
         ):
-            file, size = (
-                self.file[rows],
-                np.array([table_layout(table, v)[0] for v in self.versions]),
-            )
+            sizes_of_rows = np.array([table_layout(table, v)[0] for v in self.versions])
+            file = self.file[rows]
             self._at[rows] = (np.cumsum(sizes) - sizes + at)[file]
-            self._at[rows] += (abs(self.index[rows]) - 1) * size[self.version_of][file]
+            self._at[rows] += (abs(self.index[rows]) - 1) * sizes_of_rows[self.version_of][file]
             self.outer_index[rows] = self.field("outer", rows, table)
-            index, number = (
-                self.field(f"name_{part}", rows, table) for part in ("index", "number")
-            )
-            self.name[rows] = self.names(self.strings, file, index & 0xFFFF_FFFF, number)
+            index = self.field("name_index", rows, table) & 0xFFFF_FFFF
+            number = self.field("name_number", rows, table)
+            self.name[rows] = self.names(self.strings, file, index, number)
 
     def per_file(self, number: Callable[[Versions], int]) -> Ints:
         """A number that depends on the version, for each file."""
@@ -98,9 +95,8 @@ class Group:
 
     def field(self, field: str, rows: Ints, table: str = "export", *, word: int = 0) -> Ints:
         """The 32 bits that are `word` words into a field. 0 where the version lacks the field."""
-        offset = self.per_file(lambda v: table_layout(table, v)[1].get(field, NULL))[
-            self.file[rows]
-        ]
+        offsets = self.per_file(lambda v: table_layout(table, v)[1].get(field, NULL))
+        offset = offsets[self.file[rows]]
         found: Ints = self._int32[self._at[rows] + offset + 4 * word] * (offset != NULL)
         return found.astype(np.int64)
 

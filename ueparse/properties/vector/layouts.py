@@ -60,6 +60,7 @@ class Layouts:
     def _read(self, form: Form, values: Values) -> Ints:
         """Returns where each ended. One that would pass its `end` is given up."""
         if isinstance(form, Record):
+            self._tree.expect(len(values.at) * len(form.fields))
             at = values.at
             for key, field in form.fields:
                 node = self._tree.add_nodes(values.node, self._tree.strings.constant(f".{key}"))

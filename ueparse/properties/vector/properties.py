@@ -128,9 +128,8 @@ class _Portion:
                     for owner, whole, *place in of_file:
                         if whole or not self._decode_tags(owner, left.get(owner, ()), *place):
                             tree.give_up(np.array([owner]))
-                            self._add_members(
-                                owner, self._objects.content(self._object_rows[owner])
-                            )
+                            content = self._objects.content(self._object_rows[owner])
+                            self._add_members(owner, content)
             except AssetError as error:
                 self._group.fail(file, error)
             r.data = b""

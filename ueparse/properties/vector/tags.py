@@ -47,7 +47,7 @@ class Found(NamedTuple):
     end: Ints
 
 
-def _mixed(first: Ints, *more: Ints | Mask) -> Ints:
+def _mixed(first: Ints, *more: Ints) -> Ints:
     """A 64-bit hash. Each step scrambles what came before, 0 included, and loses none of it."""
     for numbers in more:
         first = (first + _MIXER) * _MIXER

@@ -34,11 +34,11 @@ class Tree:
         self.add_nodes(np.full(owners, NULL), strings.constant(""))  # an owner is its own node
 
     def expect(self, nodes: int) -> None:
+        """For the walk, whose work is cheap to redo. What a decoder has read is always kept."""
         if self._may_refuse and self._count + nodes > NODES_AT_ONCE:
             raise TooManyNodes
 
     def add_nodes(self, parent: Ints, step: Ints | int) -> Ints:
-        self.expect(len(parent))
         self._parents.append(parent)
         self._steps.append(np.full(len(parent), step) if isinstance(step, int) else step)
         self._count += len(parent)

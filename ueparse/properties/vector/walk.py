@@ -89,6 +89,7 @@ class Walk:
             keys = [self._is_wanted(key) or key in CONSULTED_TAGS for key in finder.keys]
             is_kept &= np.array([*keys, False])[found.key]
         kept = np.flatnonzero(is_kept)
+        tree.expect(len(kept))
         of_list, key, decoder, at, end = (column[kept] for column in found)
         node = tree.add_nodes(lists.node[of_list], self._step(key, is_member=depth > 1))
         values = Values(node, node, lists.owner[of_list], at, end)
