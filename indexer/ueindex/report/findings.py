@@ -38,11 +38,11 @@ class Findings:
 
     def __init__(self, session: Session, result: CheckResult | None) -> None:
         self._session, self._result = session, result
-        source = (
-            f"SELECT *, false AS baselined FROM {FINDINGS if result else session.load(COLUMNS, [])}"
-        )
+        names = ", ".join(f'"{name}"' for name in COLUMNS)
+        found = FINDINGS if result else session.load(COLUMNS, [])
+        source = f"SELECT {names}, false AS baselined FROM {found}"
         if result and result.counts.baselined:
-            source += f" UNION ALL BY NAME SELECT *, true AS baselined FROM {ACCEPTED}"
+            source += f" UNION ALL SELECT {names}, true FROM {ACCEPTED}"
         self._table = session.temporary(
             f"""SELECT f.*, coalesce(by_file.package_id, by_name.package_id) AS package_id,
                        list_position({list(SEVERITIES)}, severity) - 1 AS gravity
