@@ -37,6 +37,9 @@ BuildOption = Annotated[
         help="A cook's DevelopmentAssetRegistry.bin, or a platform under Saved/Cooked.",
     ),
 ]
+EstimateOption = Annotated[
+    bool, typer.Option("--estimate", help="Weigh textures as if cooked, by EstimatedBytes.")
+]
 IndexOption = Annotated[
     Path | None,
     typer.Option("--index", metavar="FILE", help="The index file. Default: in your cache folder."),

@@ -9,6 +9,7 @@ import typer
 from ueindex.reporter import count_of
 from ueindex_cli.options import (
     BuildOption,
+    EstimateOption,
     Format,
     FormatOption,
     IndexOption,
@@ -172,6 +173,7 @@ def size(
         int, typer.Option("--limit", "-n", min=0, metavar="N", help="Rows to rank; 0 for all.")
     ] = 20,
     in_game: InGameOption = False,
+    estimate: EstimateOption = False,
     output_format: FormatOption = Format.TABLE,
     project: ProjectOption = None,
     build: BuildOption = None,
@@ -185,7 +187,7 @@ def size(
     \b
     Examples:
       ueindex size
-      ueindex size BP_Door
+      ueindex size BP_Door --estimate
       ueindex size L_Main --by class --format csv
     """
     from ueindex.formats import printable, to_json
@@ -194,12 +196,12 @@ def size(
         raise typer.BadParameter("--by needs an ASSET")
     opened = open_index(project, index, no_refresh, build=build)
     if asset is None:
-        ranked = opened.heaviest(in_game=in_game)
+        ranked = opened.heaviest(in_game=in_game, estimate=estimate)
         print_result(ranked.slice(0, limit or None), output_format)
         if 0 < limit < len(ranked):
             stderr(f"These are the first {limit:,} of {len(ranked):,}. For all, use --limit 0.")
         return
-    found = opened.size(asset, in_game=in_game)
+    found = opened.size(asset, in_game=in_game, estimate=estimate)
     if by or output_format in (Format.CSV, Format.JSONL):
         print_result(found.classes if by == Breakdown.CLASS else found.references, output_format)
     elif output_format == Format.JSON:

@@ -8,6 +8,7 @@ import typer
 from ueindex.reporter import count_of
 from ueindex_cli.options import (
     BuildOption,
+    EstimateOption,
     IndexOption,
     JobsOption,
     KeepUserNamesOption,
@@ -42,6 +43,7 @@ def report(
         bool, typer.Option("--no-baseline", help="Show every finding as new.")
     ] = False,
     no_check: Annotated[bool, typer.Option("--no-check", help="Run no rules.")] = False,
+    estimate: EstimateOption = False,
     keep_user_names: KeepUserNamesOption = False,
     project: ProjectOption = None,
     build: BuildOption = None,
@@ -71,6 +73,7 @@ def report(
         select=selected(select),
         baseline=False if no_baseline else baseline,
         keep_user_names=keep_user_names,
+        estimate=estimate,
     )
     for sentence in written.left_out:
         stderr(sentence)

@@ -186,17 +186,20 @@ class Index:
 
         return self._workspace.ask_build(lambda session: why_cooked(session, asset))
 
-    def size(self, asset: str, *, in_game: bool = False) -> "Size":
-        """What loading an asset pulls in, by class and direct reference. With a build: cooked."""
+    def size(self, asset: str, *, in_game: bool = False, estimate: bool = False) -> "Size":
+        """What loading an asset pulls in, by class and direct reference. With a build: cooked.
+
+        With `estimate`, a texture weighs its `EstimatedBytes`.
+        """
         from ueindex.references.sizes import size_of
 
-        return self._workspace.ask(lambda session: size_of(session, asset, in_game))
+        return self._workspace.ask(lambda session: size_of(session, asset, in_game, estimate))
 
-    def heaviest(self, *, in_game: bool = False) -> "pa.Table":
+    def heaviest(self, *, in_game: bool = False, estimate: bool = False) -> "pa.Table":
         """Blueprints and maps, by the bytes that loading each pulls in."""
         from ueindex.references.sizes import heaviest
 
-        return self._workspace.ask(lambda session: heaviest(session, in_game))
+        return self._workspace.ask(lambda session: heaviest(session, in_game, estimate))
 
     def unused(self) -> "Unused":
         """What no root reaches. Raises `QueryError` while a file that matters cannot be read.
@@ -532,11 +535,13 @@ class Index:
         select: Sequence[str] = (),
         baseline: str | os.PathLike[str] | Literal[False] | None = None,
         keep_user_names: bool = False,
+        estimate: bool = False,
     ) -> Report:
         """Write one HTML file that needs no server and no network.
 
         A `query`, as for `find`, limits it to the packages that match. `thumbnails` is how many
-        megabytes of the file the pictures may take. `select` and `baseline` are as for `check`.
+        megabytes of the file the pictures may take. `select` and `baseline` are as for `check`,
+        and `estimate` as for `size`.
         """
         from ueindex.report.gathering import Options, gather
         from ueindex.report.writing import checked_target, write_page
@@ -545,7 +550,9 @@ class Index:
         thumbnails = THUMBNAIL_MEGABYTES if thumbnails is None else thumbnails
         self.check_output(target, Path(baseline) if baseline else None)
         select = [select] if isinstance(select, str) else select
-        options = Options(query.strip(), thumbnails, check, select, baseline, keep_user_names)
+        options = Options(
+            query.strip(), thumbnails, check, select, baseline, keep_user_names, estimate
+        )
         contents = gather(self._workspace, options)
         size = write_page(target, self.project.name, contents.blocks)
         return Report(target, size, *contents.counts, contents.left_out)

@@ -1,4 +1,4 @@
-"""What loading an asset pulls in through hard references, in bytes on disk or as cooked."""
+"""What loading an asset pulls in through hard references, in bytes on disk, cooked or estimated."""
 
 import numpy as np
 import pyarrow as pa
@@ -7,6 +7,7 @@ from ueindex.errors import QueryError
 from ueindex.query.catalog import COOKED_ROWS
 from ueindex.query.cooked_sizes import sized_packages
 from ueindex.query.session import Session
+from ueindex.query.weights import weighed_packages
 from ueindex.references.algorithms import UNREACHED, Ints, reached_sums, search, sole_owners
 from ueindex.references.graph import Filter, Graph
 from ueindex.references.naming import resolve_asset
@@ -14,10 +15,10 @@ from ueindex.references.results import Size
 from ueindex.reporter import count_of
 
 
-def _weights(graph: Graph) -> list[Ints]:
+def _weights(graph: Graph, sized: str) -> list[Ints]:
     """For each node: its bytes, whether it is a file, and whether its weight is unknown."""
     ids, sizes, unread = graph.columns(
-        f"SELECT package_id, coalesce(size, 0), status <> 'ok' FROM {sized_packages(graph.session)}"
+        f"SELECT package_id, coalesce(size, 0), status <> 'ok' FROM {sized}"
     )
     weights = np.zeros((3, graph.nodes), np.int64)
     weights[0, ids], weights[1, ids], weights[2, ids] = sizes, 1, unread
@@ -25,13 +26,14 @@ def _weights(graph: Graph) -> list[Ints]:
     return list(weights)
 
 
-def size_of(session: Session, asset: str, in_game: bool) -> Size:
+def size_of(session: Session, asset: str, in_game: bool, estimate: bool) -> Size:
     package, graph = resolve_asset(session, asset), Graph(session)
     roots = graph.nodes_named(package)
     if problems := graph.problems(roots):
         raise QueryError(f"What {package} pulls in is unknown:{problems}")
     hard = graph.passing(Filter(soft=False, in_game=in_game)) & ~np.isin(graph.target, roots)
-    adjacency, weights = graph.adjacency(hard), _weights(graph)
+    sized = weighed_packages(session, estimate)
+    adjacency, weights = graph.adjacency(hard), _weights(graph, sized)
     reached = np.flatnonzero(search(adjacency, roots) != UNREACHED)
     size, packages, unknown = (int(weight[reached].sum()) for weight in weights)
     if unknown:
@@ -46,7 +48,7 @@ def size_of(session: Session, asset: str, in_game: bool) -> Size:
     members = f"SELECT node FROM {graph.store(node=reached)}"
     session.relevant = f"status = 'ok' AND package_id IN ({members})"  # the others are told above
     by_class = f"""SELECT class, count(*) AS packages, coalesce(sum(size), 0)::BIGINT AS bytes
-                   FROM {graph.described(members, sized_packages(session))}
+                   FROM {graph.described(members, sized)}
                    WHERE node < {graph.packages}
                    GROUP BY class ORDER BY bytes DESC, class"""
 
@@ -62,24 +64,25 @@ def size_of(session: Session, asset: str, in_game: bool) -> Size:
     return Size(package, size, packages, unknown, *tables)
 
 
-def closure_sizes(graph: Graph, nodes: list[int], in_game: bool = False) -> str:
+def closure_sizes(graph: Graph, nodes: list[int], in_game: bool = False, sized: str = "") -> str:
     """A table of what each node pulls in: bytes, packages, and how many of those are unknown."""
     adjacency = graph.adjacency(graph.passing(Filter(soft=False, in_game=in_game)))
-    size, packages, unknown = reached_sums(adjacency, nodes, _weights(graph))
+    weights = _weights(graph, sized or sized_packages(graph.session))
+    size, packages, unknown = reached_sums(adjacency, nodes, weights)
     return graph.store(
         node=np.array(nodes, np.int32), bytes=size, packages=packages, unknown=unknown
     )
 
 
-def heaviest(session: Session, in_game: bool) -> pa.Table:
-    graph = Graph(session)
+def heaviest(session: Session, in_game: bool, estimate: bool) -> pa.Table:
+    graph, sized = Graph(session), weighed_packages(session, estimate)
     ranked = graph.select(
         f"""SELECT package_id FROM asset_rows JOIN package_rows USING (package_id)
             WHERE is_main AND map IS NULL
               AND (class = 'World' OR {session.ancestry.is_blueprint_sql})"""
     )
-    sums = closure_sizes(graph, ranked, in_game)
-    described = graph.described(f"SELECT node FROM {sums}", sized_packages(session))
+    sums = closure_sizes(graph, ranked, in_game, sized)
+    described = graph.described(f"SELECT node FROM {sums}", sized)
     return session.table(
         f"""SELECT package, class, bytes, packages, coalesce(size, 0) AS own_bytes, unknown
             FROM {sums} JOIN {described} USING (node)

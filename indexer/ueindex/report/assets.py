@@ -6,7 +6,6 @@ from typing import Final
 
 import numpy as np
 
-from ueindex.query.cooked_sizes import sized_packages
 from ueindex.query.session import Session
 from ueindex.references.graph import Graph
 from ueindex.report.packing import columns, pack
@@ -29,10 +28,11 @@ _HEADLINES: Final = {
 """The tag that says most about an asset at a glance, and how it is written."""
 
 
-def make_rows(session: Session, matches: str | None, marks: str) -> None:
+def make_rows(session: Session, sized: str, matches: str | None, marks: str) -> None:
     """Fill `ROWS`. What comes first is the last to lose its tags when the file is full.
 
-    `matches` has each chosen `file` with its `tested` values; `marks` has each package's findings.
+    `sized` has the packages with their weights, `matches` each chosen `file` with its `tested`
+    values, and `marks` each package's findings.
     """
     cases = " ".join(f"WHEN '{key}' THEN {sql}" for key, sql in _HEADLINES.items())
     session.execute(
@@ -49,7 +49,7 @@ def make_rows(session: Session, matches: str | None, marks: str) -> None:
                    shown(headline) AS headline,
                    {"[shown(text) FOR text IN tested]" if matches else "NULL"} AS tested,
                    coalesce(found, 0) AS found, coalesce(accepted, 0) AS accepted, gravest
-            FROM {sized_packages(session)}
+            FROM {sized}
             {f"JOIN {matches} m USING (file)" if matches else ""}
             LEFT JOIN (SELECT package_id, record, name, label, class, class_path
                        FROM asset_rows WHERE is_main) USING (package_id)

@@ -15,6 +15,7 @@ from ueindex.query.catalog import COOKED_ROWS
 from ueindex.query.cooked_sizes import sized_packages
 from ueindex.query.keys import OWN_COLUMNS
 from ueindex.query.session import Session
+from ueindex.query.weights import weighed_packages
 from ueindex.report import assets, drawings, privacy, thumbnails
 from ueindex.report.exclusions import excluded_rows
 from ueindex.report.findings import Findings
@@ -44,6 +45,7 @@ class Options(NamedTuple):
     select: Sequence[str]
     baseline: str | os.PathLike[str] | Literal[False] | None
     keep_user_names: bool
+    estimate: bool
 
 
 class Contents(NamedTuple):
@@ -92,9 +94,10 @@ class _Gathering:
         privacy.define_shown(session, self._workspace.project, options.keep_user_names)
         matches = self._matches() if options.query else None  # the rules lock the session
         self._query_notices = len(self._recorder.notices)
+        sized = weighed_packages(session, options.estimate)
         result = self._check() if options.check else None
         findings = Findings(session, result)
-        assets.make_rows(session, matches, findings.marks)
+        assets.make_rows(session, sized, matches, findings.marks)
         if matches:
             findings.keep_those_of_rows()
         ((count,),) = session.rows(f"SELECT count(*) FROM {assets.ROWS}")
@@ -229,6 +232,7 @@ class _Gathering:
             "isMasked": not self._options.keep_user_names,
             "projectPackages": total,
             "cookedElsewhere": self._cooked_elsewhere(),
+            "isEstimated": self._options.estimate,
             "classPaths": (newest or 0) >= _FIRST_WITH_CLASS_PATHS,
             "rules": findings.rules(),
             "newBySeverity": findings.new_by_severity(),

@@ -55,6 +55,12 @@ def _textures() -> ModuleType:
     return textures
 
 
+def _source_hashes() -> ModuleType:
+    from ueindex.views import source_hashes
+
+    return source_hashes
+
+
 _OBJECTS: Final = OBJECT_CLASSES.table
 
 TABLES: Final[tuple[Offer, ...]] = (
@@ -70,6 +76,7 @@ TABLES: Final[tuple[Offer, ...]] = (
     ),
     Computed("GameDimensions", _textures, ("Texture2D",), "size"),
     Computed("EstimatedBytes", _textures, ("Texture2D",), "integer"),
+    Computed("SourceHash", _source_hashes, ("Texture2D",), "text"),
     Table("texts", _texts, needs="text_rows"),
     Table("string_table_keys", _texts, needs="text_rows"),
     Table("gameplay_tags", _gameplay_tags, needs="tag_pin_rows"),

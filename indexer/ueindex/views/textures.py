@@ -1,11 +1,12 @@
 """A texture's `GameDimensions`, and its `EstimatedBytes` once cooked for Windows."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Final
 
 from ueindex.query import values
 from ueindex.query.keys import ClassKeys, Key
 from ueindex.query.session import Session
+from ueindex.sql.quoting import identifier
 
 _FOR_SIZE: Final = ("Dimensions", "MaxTextureSize", "LODBias", "PowerOfTwoMode")
 _FOR_BYTES: Final = (
@@ -46,12 +47,12 @@ _FORMAT_WITHOUT_TAG: Final = """CASE
     WHEN CompressionSettings = 'TC_HDR_Compressed' THEN 'BC6H'
     WHEN CompressionSettings = 'TC_HDR' THEN 'FloatRGBA'
     WHEN CompressionSettings IN ('TC_EditorIcon', 'TC_VectorDisplacementmap') THEN 'B8G8R8A8' END"""
+_RESIZED: Final = "ResizeToSpecificResolution"
 _HEADER_BYTES: Final = 1200
 
 
-def compute(session: Session, subjects: str, keys: Mapping[int, str]) -> str:
-    wants_bytes = any(name.lower() == "estimatedbytes" for name in keys.values())
-    names = (*_FOR_SIZE, *(_FOR_BYTES if wants_bytes else ()))
+def texture_values(session: Session, subjects: str, names: Sequence[str]) -> str:
+    """A SELECT of each subject's `package_id` and `record`, and a column of text for each name."""
     known = ClassKeys(session, "Texture2D")
     asked = [known.find(name) or Key.stored(name) for name in names]
     found = values.resolve(
@@ -59,9 +60,20 @@ def compute(session: Session, subjects: str, keys: Mapping[int, str]) -> str:
     )
     # Older engines write an enum's name before its value.
     columns = ", ".join(
-        f"regexp_replace(value_{n}, '.*::', '') AS {name}" for n, name in enumerate(names)
+        rf"regexp_replace(value_{n}, '^\w+::', '') AS {identifier(name)}"
+        for n, name in enumerate(names)
     )
-    sized = _in_game(f"SELECT package_id, record, {columns} FROM {found.table}")
+    return f"SELECT package_id, record, {columns} FROM {found.table}"
+
+
+def compute(session: Session, subjects: str, keys: Mapping[int, str]) -> str:
+    wants_bytes = any(name.lower() == "estimatedbytes" for name in keys.values())
+    names = (*_FOR_SIZE, *(_FOR_BYTES if wants_bytes else ()))
+    textures = texture_values(session, subjects, names)
+    # Few textures are resized, so the others' files stay shut.
+    resized = f"(FROM ({textures}) WHERE PowerOfTwoMode = '{_RESIZED}')"
+    targets = texture_values(session, resized, ("ResizeDuringBuildX", "ResizeDuringBuildY"))
+    sized = _in_game(f"FROM ({textures}) LEFT JOIN ({targets}) USING (package_id, record)")
     return " UNION ALL ".join(
         f"""SELECT package_id, record, {slot} AS slot, value::VARCHAR AS value, 'computed' AS source
             FROM (SELECT *, {_bytes() if name.lower() == "estimatedbytes" else "x || 'x' || y"}
@@ -71,12 +83,14 @@ def compute(session: Session, subjects: str, keys: Mapping[int, str]) -> str:
 
 
 def _in_game(textures: str) -> str:
-    """Padded if it asks to be, halved until it fits its limit, and then once for each `LODBias`."""
+    """Padded or resized, halved until it fits its limit, and then once for each `LODBias`."""
 
     def side(n: int) -> str:
         imported = f"nullif(TRY_CAST(split_part(Dimensions, 'x', {n}) AS BIGINT), 0)"
         padded = f"pow(2, ceil(log2(abs({imported}))))::BIGINT"
-        return f"""CASE WHEN PowerOfTwoMode = 'None' THEN {imported}
+        target = f"TRY_CAST(ResizeDuringBuild{'XY'[n - 1]} AS BIGINT)"
+        return f"""CASE WHEN PowerOfTwoMode = 'None' OR {target} = 0 THEN {imported}
+                        WHEN PowerOfTwoMode = '{_RESIZED}' THEN {target}
                         WHEN ends_with(PowerOfTwoMode, 'PowerOfTwo') THEN {padded} END"""
 
     padded = f"""SELECT *, {side(1)} AS a, {side(2)} AS b,

@@ -121,6 +121,11 @@ def test_switch_sets_are_counted_under_their_master(family):
             {},
             (4, 4, 16),
         ),
+        (
+            {"Dimensions": "6x3", "Format": "G8"},
+            {"PowerOfTwoMode": Enum("ResizeToSpecificResolution"), "ResizeDuringBuildX": 10},
+            (10, 3, 30),
+        ),
         ({"Dimensions": "4x4", "Format": "Novel"}, {}, (4, 4, None)),
         ({"Format": "DXT1"}, {}, (None, None, None)),
     ],

@@ -49,6 +49,7 @@ const titleOf = (row) => rows.label[row] ?? leaf(rows.package[row]);
 const folderOf = (row) => folders[rows.folder[row]];
 const classOf = (row) => classes[rows.class[row]];
 const isCooked = () => about.cookedElsewhere !== null;
+const sizeTitle = () => (isCooked() ? "Cooked size" : about.isEstimated ? "Estimated size" : "Size on disk");
 const sizeOf = (row) => rows.size[row];
 const gravityOf = ({ severity }) => SEVERITIES.indexOf(severity);
 const ruleNamed = remembered((id) => about.rules.find((rule) => rule.id === id));

@@ -138,7 +138,7 @@ async function detailsOf(row) {
       h("a", { href: address({ view: "assets", folder: folderOf(row) }) }, folderOf(row)),
     ],
     ["File", stored?.file],
-    [isCooked() ? "Cooked size" : "Size", isCooked() && !sizeOf(row) ? "Not cooked" : bytes(sizeOf(row))],
+    [sizeTitle(), isCooked() && !sizeOf(row) ? "Not cooked" : bytes(sizeOf(row))],
     ["Saved by", !problem && engines[rows.engine[row]]],
     ["Tested", rows.tested[row]?.join("\n")],
     ["Thumbnail", !problem && pictureNote(row)],

@@ -34,6 +34,11 @@ function findingsFigure() {
   return figure("New findings", number(total), notes.join(" · ") || quiet, href, tone);
 }
 
+function sizeNote() {
+  if (isCooked()) return `Before compression. Outside the project: ${bytes(about.cookedElsewhere)}`;
+  return about.isEstimated ? "Textures as if cooked for Windows, the rest as on disk" : "Editor files, before cooking";
+}
+
 function figures() {
   const actors = allRows.filter(isActor).length;
   const scope = about.query
@@ -47,9 +52,7 @@ function figures() {
     ".figures",
     null,
     figure("Packages", number(allRows.length), scope, address({ view: "assets" })),
-    isCooked()
-      ? figure("Cooked size", size, `Before compression. Outside the project: ${bytes(about.cookedElsewhere)}`)
-      : figure("Size on disk", size, "Editor files, before cooking"),
+    figure(sizeTitle(), size, sizeNote()),
     findingsFigure(),
     figure(
       "Could not be read",

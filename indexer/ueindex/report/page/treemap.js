@@ -1,4 +1,4 @@
-// Disk size as nested rectangles.
+// Sizes as nested rectangles.
 
 const MOST_TILES = 150;
 const SMALLEST_PART = 60; // square pixels
@@ -102,7 +102,7 @@ function drawTile([tile, box]) {
  */
 function treemap(tiles, restLink) {
   const sorted = lumped(tiles, MOST_TILES, { family: "other", href: restLink });
-  const element = h(".treemap", { role: "group", "aria-label": isCooked() ? "Cooked size" : "Disk size" });
+  const element = h(".treemap", { role: "group", "aria-label": sizeTitle() });
   const observer = new ResizeObserver(() => {
     if (!element.isConnected) return observer.disconnect();
     const focused = [...element.children].indexOf(document.activeElement);

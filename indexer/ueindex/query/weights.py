@@ -1,0 +1,29 @@
+"""What `size` and the report weigh a package by: its file, its cooked size, or an estimate."""
+
+from ueindex.errors import QueryError
+from ueindex.query import values
+from ueindex.query.catalog import COOKED_ROWS
+from ueindex.query.cooked_sizes import sized_packages
+from ueindex.query.keys import Key, of_classes
+from ueindex.query.session import Session
+from ueindex.reporter import count_of
+
+
+def weighed_packages(session: Session, estimate: bool) -> str:
+    """SQL for `package_rows`. With `estimate`, a texture's `size` is its `EstimatedBytes`."""
+    if not estimate:
+        return sized_packages(session)
+    if session.has(COOKED_ROWS):
+        raise QueryError("A build has the real sizes, so it needs no estimate. Remove --estimate.")
+    classes, _ = session.ancestry.classes_within("Texture2D")
+    textures = f"is_main AND {of_classes(sorted(classes))}"
+    found = values.resolve(session, textures, [Key.stored("EstimatedBytes")]).table
+    ((unknown,),) = session.rows(f"SELECT count(*) FROM {found} WHERE value_0 IS NULL")
+    if unknown:
+        session.notice(
+            f"No estimate for {count_of(unknown, 'texture')} of the project; the size on disk "
+            "stands in. To list them: "
+            'ueindex sql "SELECT package FROM Texture2D WHERE EstimatedBytes IS NULL"'
+        )
+    return f"""(SELECT p.* REPLACE (coalesce(value_0::BIGINT, p.size) AS size)
+                FROM package_rows p LEFT JOIN {found} USING (package_id))"""
