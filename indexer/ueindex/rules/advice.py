@@ -21,6 +21,7 @@ _WHY: Final = {
     "code": "A constructor may set it in a way that ueindex does not follow. Declare the default",
     "engine": "The engine does not save a value that equals its default. Declare that",
 }
+_FROM_COMPUTED_TAGS: Final = {"GameDimensions", "EstimatedBytes", "SourceHash"}
 
 
 class Setting(NamedTuple):
@@ -74,7 +75,7 @@ def _restore(package: str) -> Advice:
 
 
 def _of_values(names: list[str], default_of: "Callable[[str], Default]") -> Advice:
-    computed = {tag.name for tag in known_tags() if tag.is_computed}
+    computed = {tag.name for tag in known_tags() if tag.is_computed} | _FROM_COMPUTED_TAGS
     if names[0].partition(".")[0] in computed:
         return Advice(
             "The engine works it out as it saves, so save the asset again, "

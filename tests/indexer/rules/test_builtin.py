@@ -5,10 +5,15 @@ import pytest
 from corpus import ENGINE_PROJECTS, needs_corpus
 from projects import Project
 from ueindex.rules.config.loading import RuleBook
-from ueparse.builder import Enum
+from ueparse.builder import Enum, Name, Ref, Struct
 from ueparse.versions import ENGINES
 
-TEXTURE = {"Dimensions": "512x512", "SRGB": "True", "CompressionSettings": "TC_Default"}
+TEXTURE = {
+    "Dimensions": "512x512",
+    "SRGB": "True",
+    "CompressionSettings": "TC_Default",
+    "Format": "DXT1",
+}
 NORMAL = {"SRGB": "False", "CompressionSettings": "TC_Normalmap"}
 HUGE, ODD = {"Dimensions": "16384x512"}, {"Dimensions": "500x512"}
 MESH = {"Triangles": 100, "LODs": 1, "UVChannels": 1, "CollisionPrims": 1}
@@ -27,6 +32,11 @@ FIRES = {
     "texture-power-of-two": {"T_Odd"},
     "texture-normal-map": {"T_Wrong_N"},
     "texture-mask-srgb": {"T_Wrong_ORM"},
+    "texture-memory": {"T_Raw"},
+    "duplicate-texture": {"T_Rock", "T_RockCopy"},
+    "orphaned-override": {"MI_Orphan"},
+    "material-switch-sets": {"M_Uber"},
+    "movable-light-shadows": {"L_Torch", "BP_Lamp"},
     "mesh-triangles": {"SM_Dense"},
     "mesh-lods": {"SM_Flat"},
     "mesh-collision": {"SM_Ghost"},
@@ -41,6 +51,7 @@ FIRES = {
 
 
 def add_media(project):
+    rock = {"AssetImportData": f'[{{"RelativeFilename": "a.png", "FileMD5": "{"a" * 32}"}}]'}
     for name, tags in {
         "T_Huge": HUGE,
         "T_Capped": HUGE | {"MaxTextureSize": 4096},
@@ -48,6 +59,10 @@ def add_media(project):
         "T_Virtual": HUGE | {"VirtualTextureStreaming": "True"},
         "T_Odd": ODD,
         "T_Icon": ODD | {"LODGroup": "TEXTUREGROUP_UI"},
+        "T_Raw": {"Dimensions": "4096x4096", "Format": "B8G8R8A8"},
+        "T_Rock": rock,
+        "T_RockCopy": rock,
+        "T_RockSmall": rock | {"MaxTextureSize": 64},
         "T_Wrong_N": {},
         "T_Right_N": NORMAL,
         "T_Wrong_ORM": {},
@@ -55,7 +70,7 @@ def add_media(project):
     }.items():
         project.asset(f"/Game/{name}", tags=TEXTURE | tags)
     padded = {"PowerOfTwoMode": Enum("PadToPowerOfTwo")}
-    project.asset("/Game/T_Padded", tags=ODD, properties=padded, engine="4.27")
+    project.asset("/Game/T_Padded", tags=TEXTURE | ODD, properties=padded, engine="4.27")
     for name, tags in {
         "SM_Fine": {},
         "SM_Dense": {"Triangles": 200_000, "LODs": 4},
@@ -73,6 +88,47 @@ def add_media(project):
     }.items():
         project.asset(f"/Game/A_{name}", "SoundWave", SOUND | tags)
     project.asset("/Game/MS_Wind", "/Script/MetasoundEngine.MetaSoundSource")
+
+
+def add_materials(project):
+    def switches(package, parent, names, bits):
+        elements = [
+            Struct(
+                "StaticSwitchParameter",
+                {"ParameterName": Name(name), "Value": bool(bits >> n & 1), "bOverride": True},
+            )
+            for n, name in enumerate(names)
+        ]
+        stored = {
+            "Parent": Ref(f"/Game/{parent}.{parent}"),
+            "StaticParameters": Struct("Set", {"StaticSwitchParameters": elements}),
+        }
+        project.asset(f"/Game/{package}", "MaterialInstanceConstant", properties=stored)
+
+    for master, count in (("Uber", 17), ("Lean", 16)):
+        with project.package(f"/Game/M_{master}") as builder:
+            material = builder.add_asset("Material")
+            for name in "ABCDE":
+                node = "MaterialExpressionStaticSwitchParameter"
+                builder.add_object(name, node, {"ParameterName": Name(name)}, outer=material)
+        for bits in range(count):
+            switches(f"MI_{master}{bits}", f"M_{master}", "ABCDE", bits)
+    switches("MI_Orphan", "M_Lean", ["Gone"], 1)
+
+
+def add_lights(project):
+    movable = {"Mobility": Enum("EComponentMobility::Movable")}
+    for name, stored in {
+        "L_Torch": movable,
+        "L_Glow": movable | {"CastShadows": False},
+        "L_Off": movable | {"bAffectsWorld": False},
+        "L_Stationary": {},
+    }.items():
+        with project.package(f"/Game/{name}", suffix=".umap") as builder:
+            light = {"LightComponent0": ("PointLightComponent", stored)}
+            builder.add_map().add_actor("PointLight", "Light", components=light)
+    with project.package("/Game/BP_Lamp") as builder:  # a component is movable by default
+        builder.add_blueprint(components={"Bulb": ("SpotLightComponent", {})})
 
 
 def add_references(project):
@@ -123,7 +179,7 @@ def add_names(project):
 @pytest.fixture(scope="module")
 def everything(tmp_path_factory):
     project = Project(tmp_path_factory.mktemp("builtin") / "Game")
-    for add in (add_media, add_references, add_names):
+    for add in (add_media, add_materials, add_lights, add_references, add_names):
         add(project)
     return project, project.open().check(select=list(FIRES))
 
@@ -138,6 +194,23 @@ def test_every_rule_has_a_reason_and_a_fixture(everything):
 
     assert [rule.id for rule in rules if not rule.spec.reason] == []
     assert {rule.id for rule in rules if rule.group not in ("blueprints", "gameplay")} == set(FIRES)
+
+
+def test_a_light_of_unknown_ancestry_does_not_pass(project, found):
+    for name in ("FlickerLight", "Health"):
+        with project.package(f"/Game/BP_{name}") as builder:
+            builder.add_blueprint(components={"Part": (f"/Script/Game.{name}Component", {})})
+
+    assert found(project.open().check(select="lights")) == {"BP_FlickerLight": "unknown"}
+
+
+def test_a_released_baseline_accepts_a_large_texture(project):
+    project.asset("/Game/T_Huge", tags=TEXTURE | HUGE)
+    project.write("ueindex-baseline.txt", "texture-size\t/Game/T_Huge\n")
+
+    result = project.open().check(select="texture-size")
+
+    assert (result.passed, result.counts.baselined) == (True, 1)
 
 
 def test_only_a_few_rules_run_with_no_config(everything):

@@ -200,8 +200,9 @@ def _example(finding: Finding) -> str:
 
 def _unknowns(sample: Sequence[Finding], count: int, advice: set[Advice], whole: bool) -> _Block:
     most = None if whole else _NAMES_SHOWN
-    packages = [each.package or "the project" for each in sample[:most]]
-    rest = f" and {count - len(packages):,} more" if count > len(packages) else ""
+    named = [each.package or "the project" for each in sample[:most]]
+    packages = [f"{name} ({n} times)" if n > 1 else name for name, n in Counter(named).items()]
+    rest = f" and {count - len(named):,} more" if count > len(named) else ""
     lacks = list(dict.fromkeys(each.missing or "" for each in sample))
     missing = ", ".join(lacks[:most]).replace(f", {ANCESTRY}", ", ")
     settings = sorted({setting for each in advice for setting in each.settings})
