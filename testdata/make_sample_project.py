@@ -3,6 +3,7 @@
 usage: python testdata/make_sample_project.py
 """
 
+import hashlib
 import json
 import shutil
 from contextlib import contextmanager
@@ -10,7 +11,17 @@ from pathlib import Path
 
 import cooks
 import thumbnails as art
-from ueparse.builder import Enum, PackageBuilder, Ref, SoftRef, TableText, Text, Vector
+from ueparse.builder import (
+    Enum,
+    Name,
+    PackageBuilder,
+    Ref,
+    SoftRef,
+    Struct,
+    TableText,
+    Text,
+    Vector,
+)
 
 WOOD, STEEL, CLAY, MOSS, BUMP = (
     (214, 160, 96),
@@ -65,6 +76,7 @@ class Writer:
 
     def texture(self, name, size, picture, engine="5.4", properties=None, **tags):
         source = f"C:/Users/artist/Art/{name.rpartition('/')[2]}.png"
+        digest = hashlib.md5(size.encode() + art.png(*picture)).hexdigest()
         usual = {
             "Dimensions": size,
             "Format": "DXT1",
@@ -74,7 +86,7 @@ class Writer:
             "LODGroup": "TEXTUREGROUP_World",
             "LODBias": 0,
             "NeverStream": False,
-            "AssetImportData": json.dumps([{"RelativeFilename": source}]),
+            "AssetImportData": json.dumps([{"RelativeFilename": source, "FileMD5": digest}]),
         }
         if engine == "5.4":
             usual |= {"MaxTextureSize": 0, "MipGenSettings": "TMGS_FromTextureGroup"}
@@ -97,20 +109,48 @@ class Writer:
             stored = {"LightMapResolution": lightmap}
             package.add_asset("StaticMesh", usual | tags, properties=stored)
 
-    def material(self, name, textures, colour, **properties):
+    def material(self, name, textures, colour, parameters=(), **properties):
         tags = {"BlendMode": "BLEND_Opaque", "MaterialDomain": "MD_Surface"}
         with self.package(name, textures, picture=(art.sphere, colour)) as package:
-            package.add_asset("Material", tags, properties=properties)
+            material = package.add_asset("Material", tags, properties=properties)
+            for parameter, default in dict(parameters).items():
+                kind = "StaticSwitch" if isinstance(default, bool) else "Scalar"
+                stored = {"ParameterName": Name(parameter), "DefaultValue": default}
+                node = f"MaterialExpression{kind}Parameter"
+                package.add_object(f"{node}_0", node, stored, outer=material)
 
-    def instance(self, name, parent, textures, colour):
+    def instance(self, name, parent, textures, colour, **properties):
         tags = {"Parent": f"/Script/Engine.Material'{path_of(parent)}'"}
         with self.package(name, [parent, *textures], picture=(art.sphere, colour)) as package:
-            package.add_asset("MaterialInstanceConstant", tags)
+            package.add_asset("MaterialInstanceConstant", tags, properties=properties)
 
     def sound(self, name, seconds, rate):
         with self.package(name, kilobytes=1 + round(seconds / 4)) as package:
             tags = {"Duration": f"{seconds:f}", "SampleRate": rate, "NumChannels": 2}
             package.add_asset("SoundWave", tags)
+
+
+def override(struct, name, **members):
+    return Struct(
+        struct, {"ParameterInfo": Struct("MaterialParameterInfo", {"Name": Name(name)}), **members}
+    )
+
+
+def barrel_overrides():
+    """FAULT: its parent has no parameter Shine."""
+    scalars = {"Roughness": 0.25, "Shine": 1.0}
+    rusty = override("StaticSwitchParameter", "Rusty", Value=True, bOverride=True)
+    masked = {"bOverride_BlendMode": True, "BlendMode": Enum("EBlendMode::BLEND_Masked")}
+    return {
+        "ScalarParameterValues": [
+            override("ScalarParameterValue", name, ParameterValue=value)
+            for name, value in scalars.items()
+        ],
+        "StaticParametersRuntime": Struct(
+            "StaticParameterSetRuntimeData", {"StaticSwitchParameters": [rusty]}
+        ),
+        "BasePropertyOverrides": Struct("MaterialInstanceBasePropertyOverrides", masked),
+    }
 
 
 def art_assets(w):
@@ -119,7 +159,7 @@ def art_assets(w):
     w.texture("/Game/Props/T_Crate_N", "2048x2048", (art.planks, BUMP), **normal)
     w.texture("/Game/Props/T_Barrel_D", "4096x4096", (art.ripples, STEEL))  # FAULT: too large
     w.texture("/Game/Props/T_Barrel_N", "1024x1024", (art.ripples, BUMP))  # FAULT: sRGB normals
-    w.texture("/Game/Props/T_Unused_D", "1024x1024", (art.bricks, MOSS))  # FAULT: unused
+    w.texture("/Game/Props/T_Unused_D", "1024x1024", (art.ripples, BUMP))  # FAULT: an unused copy
     capped = {"MaxTextureSize": 2048}
     w.texture("/Game/Environment/T_Wall_D", "4096x2048", (art.bricks, CLAY), "4.27", capped)
     w.texture(
@@ -129,11 +169,13 @@ def art_assets(w):
     w.texture("/Game/Developers/Scratch/T_Test_D", "512x512", (art.bricks, STEEL))
     w.texture("/Weapons/T_Rifle_D", "2048x1024", (art.planks, STEEL))
 
-    w.material("/Game/Props/M_Prop", [], STEEL, bUsedWithNanite=True)
+    w.material(
+        "/Game/Props/M_Prop", [], STEEL, {"Roughness": 0.75, "Rusty": False}, bUsedWithNanite=True
+    )
     crate = ["/Game/Props/T_Crate_D", "/Game/Props/T_Crate_N"]
     w.instance("/Game/Props/MI_Crate", "/Game/Props/M_Prop", crate, WOOD)
     barrel = ["/Game/Props/T_Barrel_D", "/Game/Props/T_Barrel_N"]
-    w.instance("/Game/Props/MI_Barrel", "/Game/Props/M_Prop", barrel, STEEL)
+    w.instance("/Game/Props/MI_Barrel", "/Game/Props/M_Prop", barrel, STEEL, **barrel_overrides())
     # FAULT: shipped content uses Developers, and one texture is missing.
     wall = ["/Game/Environment/T_Wall_D", "/Game/Environment/T_Wall_N", "/Game/Environment/moss"]
     wall.append("/Game/Developers/Scratch/T_Test_D")
@@ -270,13 +312,34 @@ def gameplay(w):
         package.add_data_table("/Script/Sample.WeaponRow", rows)
 
 
+def main_actors(level):
+    def place(class_path, name, label, part, kind, x, **stored):
+        stored["RelativeLocation"] = Vector(x, 0, 0)
+        level.add_actor(class_path, name, label=label, components={part: (kind, stored)})
+
+    wall = Ref(path_of("/Game/Environment/SM_Wall"))
+    for n in (0, 1):  # FAULT: one is inside the other
+        mesh = "StaticMeshComponent0", "StaticMeshComponent"
+        place(
+            "StaticMeshActor", f"StaticMeshActor_{n}", f"Wall{n + 1}", *mesh, 400, StaticMesh=wall
+        )
+    light = "LightComponent0", "PointLightComponent"
+    place("PointLight", "PointLight_0", "Lamp", *light, 100, AttenuationRadius=3000.0)
+    movable = Enum("EComponentMobility::Movable")  # FAULT: it casts shadows
+    place("PointLight", "PointLight_1", "Torch", *light, 200, Mobility=movable)
+    turret = "/Game/Blueprints/BP_Turret.BP_Turret_C"
+    for n, stored in enumerate([{}, {"Damage": 80.0}]):
+        gun = {"Gun": ("StaticMeshComponent", {"RelativeLocation": Vector(900, 500 * n, 0)})}
+        label = f"Turret{n + 1}"
+        level.add_actor(turret, f"BP_Turret_C_{n}", label=label, properties=stored, components=gun)
+
+
 def maps(w):
     placed = ["/Game/Props/SM_Box", "/Game/Environment/SM_Wall", "/Game/Audio/A_Wind"]
     placed += ["/Game/Blueprints/BP_LockedDoor", "/Game/Blueprints/BP_Turret"]
     with w.package("/Game/Maps/L_Main", placed, kilobytes=20, suffix=".umap") as package:
-        package.add_asset(
-            "World", {"DateModified": "2025.03.14-09.26.53", "PrimaryAssetType": "Map"}
-        )
+        tags = {"DateModified": "2025.03.14-09.26.53", "PrimaryAssetType": "Map"}
+        main_actors(package.add_map(tags))
     with w.package("/Game/Maps/L_Arena", suffix=".umap") as package:
         tags = {"DateModified": "2025.11.02-17.40.00", "LevelIsUsingExternalActors": 1}
         package.add_asset("World", tags)
@@ -284,13 +347,14 @@ def maps(w):
         with w.package(f"/Game/__ExternalActors__/Maps/L_Arena/{n}/K{n}/7QW3ZP{n}M2XD9") as package:
             kind, stored = mesh_component(f"/Game/Props/{mesh}")
             stored |= {"RelativeLocation": Vector(300 * n, 0, 0), "Mobility": Enum("Static")}
-            package.add_external_actor(
+            actor = package.add_external_actor(
                 "/Game/Maps/L_Arena",
                 "StaticMeshActor",
                 f"StaticMeshActor_UAID_0{n}",
                 label=f"{mesh[3:]}{n}",
-                components={"Mesh": (kind, stored)},
             )
+            (root,) = package.add_components(actor, {"Mesh": (kind, stored)})
+            package.properties(actor)["RootComponent"] = Ref(root)
 
 
 def make(root):

@@ -9,13 +9,16 @@ import textwrap
 import pytest
 import typer.main
 
+import cooks
 import ueindex
-from corpus import REPOSITORY, needs
-from ueindex_cli.app import build_app
+from cooking import cook, cooked
+from corpus import BUILDS, REPOSITORY, SHARED, needs, needs_corpus
+from ueindex_cli.app import build_app, run
 from ueindex_cli.output import print_table
 from ueparse import limits
 
 PAGES = [REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").glob("*.md"))]
+COOKBOOK = REPOSITORY / "docs/cookbook.md"
 BLOCK = re.compile(
     r"^ *```(sh|console|sql|python|toml)\n(.*?)^ *```$(?:\s*^ *```text\n(?!ueindex )(.*?)^ *```$)?",
     re.MULTILINE | re.DOTALL,
@@ -77,7 +80,9 @@ def sessions(code):
 
 @needs(shutil.which("git"), "git")
 @pytest.mark.parametrize(
-    "page", [page for page in PAGES if BLOCK.search(text_of(page))], ids=lambda page: page.name
+    "page",
+    [page for page in PAGES if page != COOKBOOK and BLOCK.search(text_of(page))],
+    ids=lambda page: page.name,
 )
 def test_the_examples_run_and_print_what_is_shown(page, repository, cli, capsys):
     for language, code, shown in BLOCK.findall(text_of(page)):
@@ -107,6 +112,68 @@ def test_the_examples_run_and_print_what_is_shown(page, repository, cli, capsys)
     if page.name == "README.md":
         for line in re.findall(r"^\| `(ueindex [^`]+)`", text_of(page), re.MULTILINE):
             run_command(cli, line)
+
+
+def recipes():
+    """Each command of the cookbook, with its section and its output."""
+    for section in text_of(COOKBOOK).split("\n## ")[1:]:
+        for _, code, _ in BLOCK.findall(section):
+            ((line, shown),) = sessions(code)
+            yield pytest.param(section.partition("\n")[0], line, shown, id=line[8:70])
+
+
+@pytest.mark.parametrize(("section", "line", "shown"), list(recipes()))
+def test_a_recipe_prints_what_is_shown(section, line, shown, monkeypatch, capsys):
+    monkeypatch.chdir(REPOSITORY / SAMPLE_IN_A_CLONE)
+
+    assert run(shlex.split(line)[1:]) == 0
+    assert shown.strip()
+    assert capsys.readouterr().out.split() == shown.split()
+
+
+GAS = "corpus/gas-documentation"
+REAL_PROJECTS = {
+    "Materials": "samples/ux-tools",
+    "Levels and lighting": "samples/rts",
+    "Text and localisation": "samples/string-table",
+    "Audio": "corpus/als-refactored",
+}
+REGISTRY = (
+    BUILDS.as_posix()
+    + "/grappling-hook/Saved/Cooked/{}/Pavlov/Metadata/DevelopmentAssetRegistry.bin"
+)
+REAL_NAMES = {
+    "Parameter.Roughness": "Parameter.Blob_Far_Size",
+    "MI_Barrel": "MI_BoundsControl",
+    "BP_Turret_C": "BP_Starbase_C",
+    "Find Targets": "Apply Gameplay Effect",
+    "BP_GameMode": "BP_HeroCharacter",
+    **dict.fromkeys(["T_Crate_D", "T_Rifle_D", "T_Barrel_D"], "UE4Man_Logo_N"),
+    cooks.EARLIER: shlex.quote(REGISTRY.format("LinuxServer")),
+    cooks.LATEST: shlex.quote(REGISTRY.format("WindowsNoEditor")),
+}
+# No default of the engine settles a format that was not saved, or what only some assets declare.
+MAY_BE_UNKNOWN = {"EstimatedBytes", "Parameter.Blob_Far_Size", "Damage"}
+
+
+@needs_corpus
+@pytest.mark.parametrize(("section", "line", "shown"), list(recipes()))
+def test_a_recipe_works_on_a_real_project(section, line, shown, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(SHARED / REAL_PROJECTS.get(section, GAS))
+    for ours, real in REAL_NAMES.items():
+        line = line.replace(ours, real)
+    words = shlex.split(line)[1:]
+    if "--build" in words:  # no real cook comes with its editor packages
+        texture = cooked("/Game/AnimStarterPack/UE4_Mannequin/Textures/UE4Man_Logo_N")
+        words[-1] = str(cook(tmp_path / "Build.bin", texture))
+
+    code = run(words)
+
+    notices = capsys.readouterr().err
+    assert code == 0, notices
+    assert (
+        set(re.findall(r"(?:\d lacks? |[:,] (?=\S+ on \d))([\w.]*\w)", notices)) <= MAY_BE_UNKNOWN
+    )
 
 
 def unportable(text):
