@@ -26,8 +26,14 @@ def pattern(folders: Iterable[str]) -> str:
     Group 2 is what precedes the name, and group 3 the slash that follows it.
     """
     names = "|".join(map(re.escape, sorted({*_ENGINE_MOUNTS, *folders})))
-    content = rf"""(?:^|[\s"'(=,;>\[])(?i:{names})/[^\s"',;()<=|]*"""
+    content = rf"""(?:^|[\s"'(=,;>\[])(?i:{names})/[^\s"',;()<=|:\\]*"""
     return rf"({content})|({HOME})(?:{_NAME})"
+
+
+def safe_start(text: str, at: int) -> int:
+    """Where to cut off the start of a text, at `at` or before, so that a name can still be told."""
+    homes = re.finditer(rf"{HOME}(?:{_NAME})", text)
+    return next((home.start() for home in homes if home.start() < at < home.end()), at)
 
 
 def mounts_of(packages: Iterable[str]) -> set[str]:

@@ -41,6 +41,11 @@ def test_rare_types_are_masked_too(value):
     assert "/home/USER/a" in str(Mask().table(table)["v"].to_pylist())
 
 
+@pytest.mark.parametrize("gap", [":", r"\n"])
+def test_a_home_right_after_a_path_of_content_is_masked(gap):
+    assert Mask().text(f"/Game/T{gap}C:/Users/ann/a.png") == f"/Game/T{gap}C:/Users/USER/a.png"
+
+
 @pytest.mark.parametrize("from_export", [False, True])
 def test_a_saved_result_is_masked_but_for_the_folders_of_content(project, tmp_path, from_export):
     project.write("Plugins/Guns/Guns.uplugin", "{}")

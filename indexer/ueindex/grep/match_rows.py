@@ -8,6 +8,7 @@ from ueindex.blueprints.kinds import Kind, kind_of, title_of, value_of
 from ueindex.grep.pattern import Pattern, Search
 from ueindex.grep.sieve import Sieve
 from ueparse import Package
+from ueparse.graphs import Node
 from ueparse.graphs.chosen import ChosenNode, Nodes
 from ueparse.properties.chosen import Value, read_chosen_objects, values_of
 from ueparse.properties.lookup import ObjectPaths
@@ -28,6 +29,7 @@ _COUNTS: Final = ("length", "entries", "bytes")
 _STORED_AS_NUMBER: Final = re.compile(r"[\dA-F]{32}|None|(RC(IM|TM|TWM|CE)_|ERangeBoundTypes::)\w+")
 _MAP_KEY: Final = re.compile(r"\[(?!\d+\]|\*\])([^]]+)\]")
 _DECLARING: Final = (Kind.ENTRY, Kind.RETURN, Kind.TUNNEL, Kind.EVENT)
+_EVENT_PREFIX: Final = re.compile(r"^(Receive|K2_|BP_)")
 _NOT_THE_AUTHORS: Final = ("ShowPinForProperties", "NodeComment", "ErrorMsg")
 
 
@@ -93,7 +95,8 @@ class Matcher:
         kind = kind_of(node)
         title = title_of(node, kind, graph)
         found = list(self._in("comment", None, node.comment))
-        if self._pattern.in_titles.search(title) and not (found and kind is Kind.COMMENT):
+        is_found = any(map(self._pattern.in_titles.search, (title, *_in_editor(node, kind))))
+        if is_found and not (found and kind is Kind.COMMENT):
             found.insert(0, ("node", None, title))
         for pin in unlinked:
             found += self._in("pin", pin.name, value_of(pin))
@@ -109,6 +112,13 @@ class Matcher:
         )
         title = "Comment" if kind is Kind.COMMENT else title
         yield from ((title, graph.unique_name, node.guid, *match) for match in found)
+
+
+def _in_editor(node: Node, kind: Kind) -> list[str]:
+    """The editor's title, where it has words that ours lacks."""
+    if node.class_name.lower() == "k2node_event":
+        return [f"Event {_EVENT_PREFIX.sub('', node.member)}"]
+    return ["Return Node"] if kind is Kind.RETURN else []
 
 
 reader_for: Final = Matcher

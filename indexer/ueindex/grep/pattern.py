@@ -9,6 +9,7 @@ from re import _parser  # type: ignore[attr-defined]  # nothing public tells a p
 from typing import Any, Final, NamedTuple, Self
 
 from ueindex.errors import QueryError
+from ueindex.user_names import safe_start
 
 Words = frozenset[str]
 """In lower case. A match has one of them."""
@@ -23,7 +24,7 @@ _LIKE_A_NUMBER: Final = re.compile(
 )
 _TITLE_WORDS: Final = {
     "cast to a missing class": "dynamiccast",
-    "return": "functionresult",
+    "return node": "functionresult",
     "branch": "ifthenelse",
     "reroute": "k2node_knot",
     "inputs outputs": "k2node_tunnel",
@@ -31,6 +32,7 @@ _TITLE_WORDS: Final = {
     "comment": "edgraphnode_documentation",
 }
 """Those that we put in a node's title, and its class, which is what the package stores."""
+_BEFORE_OUR_SPACE: Final = "get set event return cast to a missing "
 
 
 class Search(NamedTuple):
@@ -81,7 +83,8 @@ class Pattern:
             return None
         if len(value) <= 3 * reach:
             return value
-        start, end = max(found.start() - reach, 0), min(found.end(), found.start() + 200) + reach
+        start = safe_start(value, max(found.start() - reach, 0))
+        end = min(found.end(), found.start() + 200) + reach
         return "..." * (start > 0) + value[start:end] + "..." * (end < len(value))
 
 
@@ -130,7 +133,7 @@ def _neighbours(text: str) -> list[tuple[str, str]]:
     kept = [
         (a, b)
         for a, b in pairs
-        if _stored_words(f"{a} {b}") == [a, b] and f"{a} " not in "get set cast to a missing "
+        if _stored_words(f"{a} {b}") == [a, b] and f"{a} " not in _BEFORE_OUR_SPACE
     ]
     return sorted(kept, key=lambda pair: -len("".join(pair)))
 

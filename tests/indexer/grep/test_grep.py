@@ -6,6 +6,7 @@ import ueindex
 from corpus import SHARED, needs_corpus
 from projects import rows
 from ueindex.grep.pattern import Pattern, Search
+from ueindex.user_names import Mask
 from ueparse.builder import Map, Name, Ref, SoftRef, Text
 
 
@@ -116,3 +117,25 @@ def test_the_command(cli, sample):
     done = cli("grep", "findtargets", "--format", "json", cwd=sample)
 
     assert "/Game/Blueprints/BP_Turret" in {row["package"] for row in json.loads(done.stdout)}
+
+
+def test_a_node_is_found_by_the_title_that_the_editor_shows(project):
+    with project.package("/Game/BP") as package:
+        graph = package.add_blueprint().event_graph()
+        for name in ("ReceiveBeginPlay", "K2_ActivateAbility", "Construct"):
+            graph.event(name)
+    index = project.open()
+
+    for text, title in {
+        "Event BeginPlay": "ReceiveBeginPlay",
+        "event activate ability": "K2_ActivateAbility",
+        "Event Construct": "Construct",
+    }.items():
+        assert matches(index, text) == [("node", None, title)]
+
+
+def test_an_excerpt_never_parts_a_user_name_from_its_home_folder():
+    for gap in range(30, 70):
+        value = f"{'x' * 150} C:/Users/annsmith/{'y' * gap}/Rock.png"
+        shown = Mask().text(Pattern(Search("rock")).excerpt(value))
+        assert "h/" not in shown, shown
