@@ -43,9 +43,9 @@ def renamed(stored: StoredValue, names: "CurrentNames", ancestry: Ancestry) -> R
 
     component, owner = stored.component, stored.owner
     if component:
-        component = names.component(_owners(owner, ancestry)[0], component)
+        component = names.component(owners_of(owner, ancestry)[0], component)
         owner = next(map(names.class_of_object, types_of("")), "")
-    owners, is_complete = _owners(owner, ancestry)
+    owners, is_complete = owners_of(owner, ancestry)
     member, steps, possible = "", [], []
     for member, indexes in _STEP.findall(stored.path):
         indexes = _ENUM_KEY.sub(lambda key: names.enum_value(key[0], ()), indexes)
@@ -63,7 +63,7 @@ def renamed(stored: StoredValue, names: "CurrentNames", ancestry: Ancestry) -> R
     return Renamed(component, path, value, None if possible == steps else ".".join(possible))
 
 
-def _owners(path: str, ancestry: Ancestry) -> tuple[list[str], bool]:
+def owners_of(path: str, ancestry: Ancestry) -> tuple[list[str], bool]:
     """A class and its ancestors, and whether those are all."""
     if not path:
         return [], False

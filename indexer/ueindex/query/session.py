@@ -27,6 +27,8 @@ from ueindex.store.database import cursor, is_sound
 if TYPE_CHECKING:
     import pyarrow as pa
 
+    from ueindex.project.current_names import CurrentNames
+
 T = TypeVar("T")
 
 _UNSEEN: Final = "SELECT file, problem FROM packages WHERE status <> 'ok'"
@@ -81,6 +83,11 @@ class Session(BaseSession):
 
     def is_new_name(self, name: str) -> bool:
         return bool(self._renaming and self._renaming.is_new_name(name))
+
+    @property
+    def current_names(self) -> "CurrentNames | None":
+        """None if the project has no redirects."""
+        return self._renaming.names if self._renaming else None
 
     def current_class(self, stored: str) -> str:
         return self._renaming.names.class_of_object(stored) if self._renaming else stored

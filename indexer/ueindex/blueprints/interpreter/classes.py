@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cached_property
+from dataclasses import replace
+from functools import cache, cached_property
 from typing import Any, Final, NamedTuple
 
 from ueindex.blueprints.flow import Flow
@@ -10,10 +11,10 @@ from ueindex.blueprints.interpreter.project import Found, Packages
 from ueindex.blueprints.interpreter.schema import Schema
 from ueindex.blueprints.interpreter.types import Type, type_of
 from ueindex.blueprints.interpreter.values import Object, Stop, Unknown, Value
-from ueindex.blueprints.kinds import Kind, holds_code
+from ueindex.blueprints.kinds import Kind, holds_code, kind_of
 from ueindex.blueprints.rows import blueprints_in
 from ueindex.classes.ancestry import short_name
-from ueparse.graphs import Blueprint, Definitions, Field, Graph, GraphKind
+from ueparse.graphs import Blueprint, Definitions, Field, Graph, GraphKind, Node
 
 _DEEPEST_ANCESTRY: Final = 256
 
@@ -62,6 +63,16 @@ class Class:
         }
 
     @cached_property
+    def names_by_guid(self) -> dict[object, str]:
+        """Of its variables, functions and events."""
+        names = {
+            entry.graph.nodes[entry.node].guid: entry.name for entry in self.functions.values()
+        }
+        names |= {graph.guid: graph.name for graph in self.graphs.values()}
+        names |= {variable.guid: variable.name for variable in self.blueprint.variables}
+        return {guid: name for guid, name in names.items() if guid.strip("0")}
+
+    @cached_property
     def defaults(self) -> dict[str, Any]:
         return _folded(self.definitions.class_defaults(self.path))
 
@@ -84,6 +95,7 @@ class Classes:
     def __init__(self, packages: Packages, schema: Schema) -> None:
         self._packages, self._schema = packages, schema
         self._loaded: dict[str, Class | str] = {}
+        self._defaults = cache(self._current_defaults)
 
     def load(self, found: Found) -> Class | str:
         """The package's Blueprint, or why there is none."""
@@ -126,6 +138,41 @@ class Classes:
             (c for c in self.known_lineage(youngest) if variable.lower() in c.variables), None
         )
 
+    def current(self, holder: Class, node: Node) -> Node:
+        """The node as the editor loads it, if what it names was renamed since it was saved."""
+        is_variable = kind_of(node) in (Kind.GET, Kind.SET)
+        if node.scope or not (is_variable or node.is_call):
+            return node
+        owner = holder.path if node.self_context or not node.owner else node.owner
+        name = self._packages.current_property(owner, node.member) if is_variable else node.member
+        lineage = self.known_lineage(holder if owner == holder.path else self.find(owner))
+        if lineage and not any(
+            name.lower() in (each.variables if is_variable else each.functions) for each in lineage
+        ):
+            stored = _folded(holder.definitions.properties(node.export))
+            target = stored.get("variablereference") or stored.get("functionreference")
+            guid = _folded(target).get("memberguid") if isinstance(target, dict) else None
+            name = next((c.names_by_guid[guid] for c in lineage if guid in c.names_by_guid), name)
+        return node if name == node.member else replace(node, member=name)
+
+    def _current_defaults(self, owner: Class) -> dict[str, Any]:
+        """Its own nodes tell what has become of an ancestor's variable that it stores."""
+        users = {
+            node.member.lower(): node
+            for graph in owner.blueprint.graphs
+            for node in graph.nodes
+            if node.self_context and kind_of(node) in (Kind.GET, Kind.SET)
+        }
+        stored = {
+            self.current(owner, users[key]).member if key in users else key: value
+            for key, value in owner.defaults.items()
+        }
+        return self._with_current_names(owner.path, stored)
+
+    def _with_current_names(self, class_path: str, stored: dict[str, Any]) -> dict[str, Any]:
+        current = self._packages.current_property
+        return {current(class_path, name).lower(): value for name, value in stored.items()}
+
     def loaded(self) -> list[Class]:
         return [each for each in self._loaded.values() if isinstance(each, Class)]
 
@@ -150,16 +197,18 @@ class Classes:
             if not isinstance(found, str) and not target.is_exact:
                 asset = Definitions(found.package, found.name).asset(name)
                 if asset:
-                    target.class_path, target.stored = asset[0], _folded(asset[1])
+                    target.class_path, target.stored = asset[0], self._with_current_names(*asset)
                     target.is_exact = True
         return self.find(target.class_path) if target.is_exact else None
 
     def is_a(self, class_path: str, ancestor: str, is_interface: bool = False) -> bool | None:
-        wanted, native = self.find(ancestor), class_path
+        current = self._packages.current
+        wanted, native, ancestor = self.find(ancestor), class_path, current(ancestor)
         try:
             for each in self.lineage(self.find(class_path)):
                 for path in (each.path, *each.blueprint.interfaces):
-                    if path.lower() == ancestor.lower() or (wanted and self.find(path) is wanted):
+                    is_named = current(path).lower() == ancestor.lower()
+                    if is_named or (wanted and self.find(path) is wanted):
                         return True
                 native = each.blueprint.parent_class
         except MissingParent:
@@ -181,7 +230,7 @@ class Classes:
         declared: Field | None = None
         try:
             for each in self.lineage(blueprint):
-                layers.append(each.defaults)
+                layers.append(self._defaults(each))
                 if declared := each.variables.get(key):
                     break
         except MissingParent as missing:

@@ -48,16 +48,17 @@ def sequence(site: Site, _: str) -> Step:
 
 def case_of(site: Site, selector: Pin, value: Value, cases: list[str]) -> str | None:
     """The case that stands for an enum's entry."""
+    entry, type_ = site.machine.schema.entry, type_of(selector)
     if isinstance(value, Enumerator):
-        entry, type_ = site.machine.schema.entry, type_of(selector)
         return next((name for name in cases if entry(type_, name) is value), None)
     if not isinstance(value, str):
-        if site.machine.schema.enumerators(type_of(selector)):
+        if site.machine.schema.enumerators(type_):
             return None
         raise NotKnown(f"{UNNUMBERED} It has: {', '.join(cases)}.")
-    if (found := spelt(value, cases)) is None:
-        raise Stop(f"It has no case named {value}. Give one of: {', '.join(cases)}.")
-    return found
+    current = {str(entry(type_, name)): name for name in cases}
+    if (found := spelt(value, current)) is None:
+        raise Stop(f"It has no case named {value}. Give one of: {', '.join(current)}.")
+    return current[found]
 
 
 def switch(site: Site, _: str) -> Step:

@@ -55,7 +55,9 @@ def spelt(name: str, known: Iterable[str]) -> str | None:
 
 def no_such(owner: str, noun: str, name: str, known: Iterable[str]) -> QueryError:
     names = list(dict.fromkeys(known))
-    hint = suggestion(name, names) or f" It has: {', '.join(names[:40]) or 'none'}."
+    hint = suggestion(name, names) or (
+        f" It has: {', '.join(names[:40])}." if names else " It has none."
+    )
     return QueryError(f"{owner} has no {noun} named {name}.{hint}")
 
 

@@ -8,6 +8,7 @@ import ueparse
 from ueindex.classes.ancestry import package_of, short_name
 from ueindex.errors import QueryError
 from ueindex.project.discovery import long_path
+from ueindex.query.renamed_values import owners_of
 from ueindex.query.session import Session
 from ueindex.references.naming import resolve_asset
 from ueindex.references.redirects import LONGEST_REDIRECTION, redirector_destinations
@@ -22,9 +23,29 @@ class Packages:
     def __init__(self, session: Session, root: Path) -> None:
         self._session, self._root = session, root
         self._found: dict[str, Found | str] = {}
+        self._names = session.current_names
+
+    def current(self, path: str) -> str:
+        """Of a class or an asset, once the project's redirects apply."""
+        return self._names.reference(path) if self._names and path.startswith("/") else path
+
+    def current_property(self, class_path: str, name: str) -> str:
+        if not self._names or self._names.property([""], name) == name:
+            return name
+        owners, _ = owners_of(self.current(class_path), self._session.ancestry)
+        return self._names.property(owners, name)
+
+    def current_member(self, struct: str, name: str) -> str:
+        return (
+            self._names.property([self.current(struct)], name) if self._names and struct else name
+        )
+
+    def current_entry(self, enum: str, name: str) -> str:
+        return self._names.enum_value(name, [enum]) if self._names else name
 
     def find(self, name: str) -> Found | str:
         """The package that a path or a short name means, or why it cannot be had."""
+        name = self.current(name)
         key = package_of(name).lower() if name.startswith("/") else name.lower()
         if key.startswith("/script/"):
             return f"{short_name(name)} is written in C++."
@@ -58,7 +79,9 @@ class Packages:
 
     def is_a(self, class_path: str, ancestor: str) -> bool | None:
         """For an ancestor in C++."""
-        return self._session.ancestry.is_a(class_path, short_name(ancestor))
+        return self._session.ancestry.is_a(
+            self.current(class_path), short_name(self.current(ancestor))
+        )
 
     def declared_default(self, class_path: str, variable: str) -> str | dict[str, str] | None:
         """From the config's [defaults]: a value, or a struct's members."""
@@ -67,7 +90,7 @@ class Packages:
             return None
         ancestry, wanted = self._session.ancestry, variable.lower()
         members: dict[str, str] = {}
-        for name in ancestry.lineage(class_path).names:
+        for name in ancestry.lineage(self.current(class_path)).names:
             for path, text in declared.get(name.lower(), {}).items():
                 head, _, member = path.partition(".")
                 if head.lower() == wanted:

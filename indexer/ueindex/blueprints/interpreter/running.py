@@ -107,7 +107,7 @@ class Run:
             for node in (node for graph in each.blueprint.graphs for node in graph.nodes):
                 if kind_of(node) in (Kind.GET, Kind.SET) and node.self_context:
                     types |= {
-                        p.name: type_of(p)
+                        self._machine.classes.current(each, node).member: type_of(p)
                         for p in node.pins
                         if p.name.lower() == node.member.lower()
                     }

@@ -63,6 +63,7 @@ class Schema:
 
     def member(self, struct: Type, name: str) -> Member:
         """By its stored or shown name. Its GUID finds one that was renamed since."""
+        name = self._packages.current_member(struct.path, name)
         guid = _MEMBER_SUFFIX.search(name)
         for each in self.members(struct) or ():
             is_named = name.lower() in (each.name.lower(), each.stored_name.lower())
@@ -86,12 +87,13 @@ class Schema:
         """An enum's entry, by number or by name."""
         entries = self.enumerators(enum)
         if isinstance(value, str):
-            name = value.rpartition("::")[2]
+            name = self._packages.current_entry(enum.path, value.rpartition("::")[2])
             return entries.get(name.lower(), name)
         return entries.get(value, value if entries else UnnamedEntry(value))
 
     def object(self, path: str, type_: Type) -> Object:
         """The same path is the same object."""
+        path = self._packages.current(path)
         class_path = "/Script/CoreUObject.Class" if type_.kind == "class" else type_.path
         key = short_name(path) if path.lower().startswith("/script/") else path
         return self._objects.setdefault(key.lower(), Object(path, class_path))

@@ -94,7 +94,7 @@ class Site:
     def __init__(self, scope: Scope, position: int) -> None:
         self.scope, self.position = scope, position
         self.program, self.machine = scope.program, scope.program.machine
-        self.node = node = scope.graph.nodes[position]
+        self.node = node = self.machine.classes.current(scope.owner, scope.graph.nodes[position])
         self.kind = kind_of(node)
         self.place = Place(
             scope.owner.name, scope.graph, position, title_of(node, self.kind, scope.graph)

@@ -4,7 +4,7 @@ import pytest
 
 import ueindex
 from ueindex.blueprints.interpreter.values import Unknown
-from ueparse.builder import Enum, Map, Name, Raw, Ref, Struct, Text, Vector
+from ueparse.builder import Enum, Guid, Map, Name, Raw, Ref, Struct, Text, Vector
 from ueparse.builder.encoder import int32
 from ueparse.builder.graphs import STANDARD_MACROS, pin_type
 
@@ -483,3 +483,48 @@ def test_a_missing_parent_stops_only_what_needs_it(blueprint, run):
     assert "BP_Gone" in outputs["Inherited"].why
     with pytest.raises(ueindex.RunError, match=r"node Theirs .* parent of BP_A is needed"):
         run("Calls")
+
+
+def test_redirects_apply_to_variables_enums_and_classes(project, blueprint, run):
+    project.write(
+        "Config/DefaultEngine.ini",
+        """[CoreRedirects]
+        +PropertyRedirects=(OldName="Actor.Hp",NewName="Health")
+        +EnumRedirects=(OldName="ETier",ValueChanges=(("Gold","Epic")))
+        +ClassRedirects=(OldName="/Script/Game.Walker",NewName="/Script/Engine.Pawn")
+        +PackageRedirects=(OldName="/Game/BP_Old",NewName="/Game/BP_Base")""",
+    )
+    tier = "byte /Script/Game.ETier"
+    with blueprint("BP_Base", defaults={"Health": 10, "Tier": Enum("ETier::Epic")}) as built:
+        g = built.function("F")
+        g.entry.then(log(g, get(g, "Health")))
+    with blueprint("BP_A", "BP_Old", defaults={"Hp": 50}) as built:
+        g = built.function("Old")
+        switch = g.node("K2Node_SwitchEnum", None, EXEC, {"Tin": "exec", "Gold": "exec"})
+        switch.takes("Selection", tier, get(g, "Tier", tier))
+        cast = g.cast("/Script/Game.Walker").takes(
+            "Object", "object", g.entry.gives("It", "object")
+        )
+        cast.gives("AsWalker", "object")
+        g.entry.then(switch).then(cast, "Gold").then(assign(g, "Hp", "7")).then(g.call("F"))
+
+    assert logged(run("F")) == [50]
+    result = run("Old", {"It": {"class": "Character"}})
+    assert (logged(result), result.changed) == ([7], {"Health": 7})
+
+
+def test_a_renamed_variable_of_a_parent_is_found_by_its_guid(project, blueprint, run):
+    with blueprint("BP_Base", defaults={"Health": 10}) as built:
+        built.variable("Health", "int")
+        (declared,) = built.package.properties(built.index)["NewVariables"]
+        declared.members["VarGuid"] = guid = Guid("AB" * 16)
+        g = built.function("F")
+        g.entry.then(log(g, get(g, "Health")))
+    with blueprint("BP_A", "BP_Base", defaults={"Hp": 50}) as built:
+        g = built.function("Old")
+        stale = assign(g, "Hp", "7")
+        target = {"MemberName": Name("Hp"), "MemberGuid": guid, "bSelfContext": True}
+        stale.properties["VariableReference"] = Struct("MemberReference", target)
+        g.entry.then(g.call("F")).then(stale).then(g.call("F"))
+
+    assert logged(run("Old")) == [50, 7]
