@@ -6,7 +6,7 @@ from pathlib import Path
 from ueindex.git.process import GitError, discover
 from ueindex.git.staging import Staging
 from ueindex.project import Overlay, Project, load_project
-from ueindex.references.source import SOURCE_SUFFIXES
+from ueindex.references.source import SOURCE_SUFFIXES, script_files
 
 
 def not_checked_out(project: Project) -> dict[str, str]:
@@ -34,7 +34,7 @@ def not_checked_out(project: Project) -> dict[str, str]:
     stand_ins |= {module / "Any.uplugin": b"{}" for module in empty}
     whole = load_project(project.root, Overlay(stand_ins, project.files))
     read = {*whole.files_under("Config", (".ini",)), *whole.files_under("Source", SOURCE_SUFFIXES)}
-    read |= {whole.config.file, *whole.files.find(whole.root, "*.uproject")}
+    read |= {*script_files(whole), whole.config.file, *whole.files.find(whole.root, "*.uproject")}
     read |= {file for home in whole.homes for file in whole.files.find(home, "*.uplugin")}
     found = {whole.file_of(file): "" for file in absent & read}
     for file in map(whole.file_of, absent):

@@ -1,13 +1,22 @@
-"""The asset paths in C++ and C# source, however the code spells them."""
+"""The asset paths in C++, C# and scripts, however the code spells them."""
 
 import re
 from collections.abc import Iterator
+from itertools import chain
+from pathlib import Path
 from typing import Final
 
 from ueindex.project import Project
 from ueindex.references.mentions import Catalogue
 
 SOURCE_SUFFIXES: Final = (".cpp", ".h", ".cs", ".hpp", ".inl", ".c", ".cc", ".cxx", ".mm")
+_SCRIPT_SUFFIXES: Final = (".py", ".as", ".lua", ".js", ".mjs", ".ts", ".cs")
+_SCRIPT_FOLDERS: Final = (
+    *("Script", "Scripts", "TypeScript"),
+    *("Content/Python", "Content/Script", "Content/Scripts", "Content/Lua", "Content/JavaScript"),
+)
+"""Where the editor's Python and the scripting plugins keep their code."""
+_LIBRARIES: Final = frozenset(("site-packages", "node_modules"))
 _TOKEN: Final = re.compile(
     r"""(?=[R"'/\#PGC])(?:
           R"(?P<mark>\w{0,16})\((?P<raw>.*?)(?:\)(?P=mark)"|\Z)
@@ -33,9 +42,33 @@ def source_code(
             yield project.file_of(file), _TOKEN.sub(_without_comment, text)
 
 
+def absent_source(project: Project) -> str | None:
+    """Says so if the project or a plugin has modules and no source, as on an artist's machine."""
+    homes = [(project.name, project.root, project.descriptor)]
+    homes += ((p.name, p.folder, p.descriptor) for p in project.plugins if p.is_enabled)
+    for name, folder, descriptor in homes:
+        if descriptor.get("Modules") and not project.files.find(folder, "Source"):
+            return f"the C++ source of {name} is not here"
+    return None
+
+
+def script_files(project: Project) -> Iterator[Path]:
+    for folder in _SCRIPT_FOLDERS:
+        for file in project.files_under(folder, _SCRIPT_SUFFIXES):
+            if _LIBRARIES.isdisjoint(project.file_of(file).split("/")):
+                yield file
+
+
+def _script_code(project: Project) -> Iterator[tuple[str, str]]:
+    """With C++'s quotes. Comments stay, since each language marks them in its own way."""
+    for file in script_files(project):
+        code = project.files.read_text(file, errors="replace")
+        yield project.file_of(file), re.sub("['`]", '"', code.replace("${", "{"))
+
+
 def mentions_in_source(catalogue: Catalogue, project: Project) -> Iterator[tuple[str, list[int]]]:
-    """Each place outside a comment, such as `Source/Game/Hero.cpp:12`, and its nodes."""
-    for file, code in source_code(project):
+    """Each place, such as `Source/Game/Hero.cpp:12`, and its nodes."""
+    for file, code in chain(source_code(project), _script_code(project)):
         found = [*catalogue.mentioned(code, may_go_on=True)]
         found += ((position, catalogue.implied(text)) for position, text in _strings(code))
         line, counted = 1, 0

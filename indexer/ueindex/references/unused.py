@@ -19,6 +19,7 @@ from ueindex.references.naming import resolve_asset
 from ueindex.references.reading import look_inside
 from ueindex.references.results import Unused, Usage
 from ueindex.references.roots import Roots
+from ueindex.references.source import absent_source
 from ueindex.references.strings import MEDIA, paths_held
 from ueindex.references.walking import chain_rows, walk
 from ueindex.reporter import count_of
@@ -29,6 +30,7 @@ _ABSENT_NAMED: Final = 20
 class Reach:
     def __init__(self, session: Session, project: Project, jobs: int | None) -> None:
         self._session, self._graph, self._jobs = session, (graph := Graph(session)), jobs
+        self._project = project
         self._add_implied_references()
         self._catalogue = Catalogue(graph, project)
         self._roots = roots = Roots(graph, project, self._catalogue)
@@ -139,6 +141,11 @@ class Reach:
     def unused(self) -> Unused:
         self._require_all_read()
         self._mention_missing()
+        if reason := absent_source(self._project):
+            self._session.notice(
+                f"Since {reason}, an asset that only its code loads is listed as unused. "
+                "Fetch the source before you delete any."
+            )
         unreached = self._unreached()
         unused = [node for node in unreached if self._doubted[node] == UNREACHED]
         undecided = [node for node in unreached if self._doubted[node] != UNREACHED]

@@ -8,6 +8,8 @@ from ueindex.project import Project
 from ueindex.query.session import Session
 from ueindex.references.redirects import current_packages
 from ueindex.references.searchable import TAGS
+from ueindex.references.source import absent_source
+from ueindex.reporter import count_of
 from ueindex.scan.details import Detail
 from ueindex.sql.quoting import literal
 from ueindex.views.tag_declarations import TagDeclarations
@@ -17,8 +19,10 @@ TAG_PINS: Final = Detail("gameplay tags", "tag_pin_rows", "ueindex.views.tag_pin
 
 _OF_THE_ENGINE: Final = (
     *("mover.", "enhancedinput.", "inputusersettings.", "platform.trait.", "ui.action."),
+    *("inputmode.game.", "inputmode.menu."),
+    *("input.gamepad.", "input.mouseandkeyboard.", "input.touch."),
 )
-"""The engine's plugins declare tags under these, in source that no project holds."""
+"""The engine's plugins declare these, or tags under them, in source that no project holds."""
 _COLUMNS: Final = {
     **dict.fromkeys(("tag", "declared_in"), "VARCHAR"),
     "users": "BIGINT",
@@ -65,13 +69,29 @@ def _with_parents(tag: str) -> Iterator[str]:
         tag = tag.rpartition(".")[0]
 
 
+def _may_be_the_engines(tag: str) -> bool:
+    """A tag declares its parents too."""
+    return tag.startswith(_OF_THE_ENGINE) or any(e.startswith(f"{tag}.") for e in _OF_THE_ENGINE)
+
+
+def _unread_users(session: Session) -> str | None:
+    ((count,),) = session.rows(
+        """SELECT count(DISTINCT package) FROM (
+               SELECT package FROM gameplay_tag_uses WHERE tag IS NULL
+               UNION ALL SELECT package FROM package_rows WHERE status <> 'ok')"""
+    )
+    return f"the tags of {count_of(count, 'package')} cannot be read" if count else None
+
+
 class _Tags:
     """Keys are in lower case."""
 
     def __init__(self, session: Session, project: Project) -> None:
         stated = TagDeclarations(project)
-        self._doubt = _absent_source(project)
+        self._doubt = absent_source(project)
         """Why a tag may be declared though we do not see it."""
+        self._unseen_use = self._doubt or _unread_users(session)
+        """The same for its use."""
         self._spellings: dict[str, str] = {}
         self._places: dict[str, str] = {}
         declared = [*stated.in_config, *self._in_tables(session, stated), *stated.in_code]
@@ -88,6 +108,9 @@ class _Tags:
             self._users[self._key(tag)] += count
         for tag, _ in stated.uses:
             self._users[self._key(tag)] += tag.lower() != "none"
+        for text in stated.possible_uses:
+            if text in self._places or text in self._redirects:
+                self._users[text] += 1
         used = {name for tag, n in self._users.items() if n for name in (tag, self._current(tag))}
         self._used = {parent for tag in used for parent in _with_parents(tag)}
         self._native = {name for tag, _ in stated.in_code for name in _with_parents(tag.lower())}
@@ -125,19 +148,13 @@ class _Tags:
             current, doubt = self._current(key), None
             place = self._places.get(current)
             if place is None:
-                is_engines = current.startswith(_OF_THE_ENGINE)
+                is_engines = _may_be_the_engines(current)
                 doubt = "a plugin of the engine may declare it" if is_engines else self._doubt
             # C++ uses its own tags through variables, which are not followed.
-            is_used = key in self._used or (None if key in self._native else False)
+            is_used = key in self._used or (
+                None if self._unseen_use or key in self._native else False
+            )
             new = self._spellings.get(current, self._redirects.get(key)) if current != key else None
             is_declared = None if doubt else place is not None
+            doubt = doubt or (None if is_used else self._unseen_use)
             yield self._spellings[key], place, self._users[key], is_declared, is_used, new, doubt
-
-
-def _absent_source(project: Project) -> str | None:
-    homes = [(project.name, project.root, project.descriptor)]
-    homes += ((p.name, p.folder, p.descriptor) for p in project.plugins if p.is_enabled)
-    for name, folder, descriptor in homes:
-        if descriptor.get("Modules") and not project.files.find(folder, "Source"):
-            return f"the C++ source of {name} is not here"
-    return None

@@ -21,6 +21,7 @@ _DEFINITION: Final = re.compile(
               | (?P<helper> Add\w*Tag \s* \( \s* {_VARIABLE}) ) {_WRAPPED}""",
     re.VERBOSE,
 )
+_DOTTED: Final = re.compile(r'"(\w+(?:\.\w+)+)"')
 _REQUEST: Final = re.compile(rf"\b RequestGameplayTag \s* \( \s* {_WRAPPED}", re.VERBOSE)
 
 
@@ -32,6 +33,8 @@ class TagDeclarations:
         self.in_code: list[tuple[str, str]] = []
         self.tables: list[tuple[str, str]] = []
         self.uses: list[tuple[str, str]] = []
+        self.possible_uses: list[str] = []
+        """Dotted names in config and C++, in lower case. One that is a declared tag is its use."""
         self.redirects: dict[str, str] = {}
         project = project.without_disabled_plugins()
         settings = list(read_settings(project))
@@ -41,6 +44,8 @@ class TagDeclarations:
         if imports and set(imports) == {"false"}:
             self.in_config = []
         for file, code in source_code(project, ("GameplayTag", "GAMEPLAY_TAG")):
+            rest = _REQUEST.sub("", _DEFINITION.sub("", code))
+            self.possible_uses += _DOTTED.findall(rest.lower())
             # Many projects wrap the engine's call in an AddTag of their own.
             has_helper = "AddNativeGameplayTag" in code
             for found, place in _located(_DEFINITION, file, code):
@@ -60,6 +65,7 @@ class TagDeclarations:
             self.redirects[setting.member("OldTagName")] = setting.member("NewTagName")
         else:
             self.uses += ((tag, setting.place) for tag in TAG_LITERAL.findall(setting.value))
+            self.possible_uses += _DOTTED.findall(f'"{bare.lower()}"') if "(" not in bare else ()
 
 
 def _located(pattern: re.Pattern[str], file: str, code: str) -> Iterator[tuple[re.Match[str], str]]:

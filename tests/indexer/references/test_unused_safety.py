@@ -181,3 +181,25 @@ def test_a_submodule_that_is_not_checked_out_stops_it(project):
 def test_a_reference_to_a_numbered_asset_keeps_none_of_its_siblings(corpus):
     index = corpus("gas-documentation")
     assert [index.usage(name).verdict for name in ("Death_1", "Death_2")] == ["used", "unused"]
+
+
+@pytest.mark.parametrize(
+    ("file", "code", "used"),
+    [
+        ("Content/Python/init_unreal.py", "unreal.load_asset('/Game/Anims/Idle')", "Anims/Idle"),
+        ("Content/Python/tool.py", "half = n // 2; load(f'/Game/Anims/{name}')", ANIMS),
+        ("Script/Hero.as", 'default Anim = Asset("/Game/Anims/Idle.Idle");', "Anims/Idle"),
+        ("Content/Script/Hero.lua", "Load('/Game/Anims/' .. name)", ANIMS),
+        ("TypeScript/Hero.ts", "Load(`/Game/Anims/Id${rest}`)", "Anims/Idle Anims/Idle2"),
+        ("Content/Python/Lib/site-packages/a.py", "'Anims/Idle'", ""),
+    ],
+)
+def test_a_path_in_a_script(project, file, code, used):
+    project.write(file, code)
+    assert kept(project) == used
+
+
+def test_absent_source_is_mentioned(project):
+    project.write("Game.uproject", '{"Modules": [{"Name": "Game"}]}')
+    kept(project)
+    assert "C++ source of Game is not here" in project.notices

@@ -28,7 +28,8 @@ def test_real_config_with_tags_that_only_pins_hold(corpus):
     query = "SELECT declared_in, users, is_used FROM gameplay_tags WHERE tag = ?"
 
     assert rows(index.sql(query, ["ability.sprint"])) == [(f"{INI}:20", 2, True)]
-    assert rows(index.sql(query, ["Ability.Jump"])) == [(f"{INI}:13", 0, False)]
+    assert rows(index.sql(query, ["Ability.Jump"])) == [(f"{INI}:13", 0, None)]  # C++ is absent
+    assert rows(index.sql(query, ["Activation.Fail.IsDead"])) == [(f"{INI}:23", 1, True)]
     uses = "SELECT package FROM gameplay_tag_uses WHERE tag = 'Cooldown.Skill.Ability5'"
     assert ("/Game/GASDocumentation/UI/UI_HUD",) in rows(index.sql(uses))
 
@@ -109,3 +110,23 @@ def test_a_table_declares_tags_once_it_is_listed_and_while_it_can_be_read(projec
 
     project.file("/Game/DT").write_text(LFS_POINTER)
     assert findings(project) == [("A", "unknown")]
+
+
+def test_tags_of_the_engines_plugins_and_their_parents_are_not_called_undeclared(project):
+    use(project, "Input.Gamepad", "Input.Jump", "InputMode.Menu", "Mover", "Movers")
+
+    assert dict(findings(project)) == {
+        **dict.fromkeys(("Input.Gamepad", "InputMode.Menu", "Mover"), "unknown"),
+        **dict.fromkeys(("Input.Jump", "Movers"), "failed"),
+    }
+
+
+def test_a_tag_is_unused_only_if_nothing_can_be_using_it(project):
+    use(project)
+    project.write(INI, SETTINGS + "".join(f'+GameplayTagList=(Tag="A.{n}")\n' for n in "BC"))
+    project.write("Source/G/G.cpp", 'const FName B("A.B"); FGameplayTag::RequestGameplayTag(B);')
+    query = "SELECT is_used, problem FROM gameplay_tags WHERE tag LIKE 'A.%'"
+    assert project.rows(query) == [(True, None), (False, None)]
+
+    project.write("Content/BP_Far.uasset", LFS_POINTER)
+    assert project.rows(query) == [(True, None), (None, "the tags of 1 package cannot be read")]
