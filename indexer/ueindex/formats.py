@@ -144,7 +144,7 @@ def writer(kind: str) -> Callable[["pa.Table", TextIO], None]:
 
 def opened(to: Destination, kind: str) -> AbstractContextManager[TextIO]:
     if isinstance(to, str | os.PathLike):
-        return saving_text(Path(to), kind, make_folder=True)
+        return saving_text(Path(to), kind, make_folder=kind != "svg")
     return nullcontext(to)
 
 

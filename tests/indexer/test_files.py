@@ -7,7 +7,6 @@ import pytest
 
 import ueindex
 from ueindex import files
-from ueindex.export.publishing import save
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs modes and links")
 ROWS = pa.table({"n": [1]})
@@ -61,7 +60,7 @@ def test_no_result_replaces_what_ueindex_reads(project, tmp_path, name):
     (link := tmp_path / "out.csv").symlink_to(file)
 
     with pytest.raises(ueindex.StoreError, match="nothing was written"):
-        save(project.open(), ROWS, link)
+        project.open().save(ROWS, link)
     assert file.read_bytes() == before
 
 

@@ -144,7 +144,7 @@ def test_colliding_files_are_reported(project):
     lower = project.asset("/Game/rock")
     if not project.file("/Game/Rock").exists():  # the file system tells case apart
         shutil.copy(lower, project.file("/Game/Rock"))
-        project.open().sql("SELECT 1")
+        project.open().sql("FROM packages")
         assert "Content/Rock.uasset and Content/rock.uasset" in project.notices
 
 
