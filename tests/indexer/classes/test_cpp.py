@@ -61,6 +61,7 @@ public:
 """
 TICKS = "PrimaryActorTick.bCanEverTick"
 SPEED = "CharMoveComp.MaxWalkSpeed"
+GRAVITY = "CharacterMesh0.BodyInstance.bEnableGravity"
 TORCH = 'Torch = CreateDefaultSubobject<UPointLightComponent>(TEXT("Lamp"));'
 
 
@@ -170,6 +171,22 @@ def test_what_a_constructor_plainly_leaves(body, path, value):
         ("NetDormancy = OurDormancy;", "NetDormancy"),
         ("Attack = FAttack(1);", "Attack.Shots"),
         ("Items.Add(nullptr);", "Items"),
+        ('#include "Tuning.inl"\n', TICKS),
+        ("health = 2;", "Health"),
+        ("using Base = ACharacter; Base::SetReplicates(false);", "bReplicates"),
+        (f"{TORCH} Tuning::Apply(Cast<ULightComponent>(Torch));", "Lamp.CastShadows"),
+        (f"{TORCH} Tuning::Apply((ULightComponent*)Torch);", "Lamp.CastShadows"),
+        (f"{TORCH} Tuning::Apply(Torch.Get());", "Lamp.CastShadows"),
+        (f"{TORCH} Tuning::Apply({{Torch, Torch}});", "Lamp.CastShadows"),
+        (f"{TORCH} Tuning::Apply(Torch->GetOwner());", TICKS),
+        (f"{TORCH} Parts.Light = Torch; Tuning::Apply(Parts.Light);", "Lamp.CastShadows"),
+        (f"{TORCH} new FTuner(Torch);", "Lamp.CastShadows"),
+        (f"{TORCH} FTuner{{Torch}};", "Lamp.CastShadows"),
+        (f"{TORCH} AActor* Me = Torch->GetOwner(); Me->SetReplicates(false);", "bReplicates"),
+        ("Tuning::Apply(static_cast<float&>(Health));", "Health"),
+        ("FVector& Same(Offset); Offset.X = 2; Same.X = 3;", "Offset.X"),
+        ("GetMesh()->GetBodyInstance()->bEnableGravity = false;", GRAVITY),
+        ("auto* Body = GetMesh()->GetBodyInstance(); Body->bEnableGravity = false;", GRAVITY),
         ("GetCharacterMovement()->MaxWalkSpeed = 300;", SPEED),
         ("auto* Move = GetCharacterMovement(); Move->MaxWalkSpeed = 300;", SPEED),
         ("auto& Move = *GetCharacterMovement(); Move.MaxWalkSpeed = 300;", SPEED),
@@ -198,13 +215,32 @@ def test_what_we_do_not_follow_is_unknown_with_its_line(body, path):
         constructor("", ": Super(Adjust(Init))"),
         constructor("") + f"void AHero::PostInitProperties() {{ {TICKS} = false; }}",
         constructor("(" * 2000 + "SetUp()" + ")" * 2000 + ";"),
+        f"#if UE_BUILD_SHIPPING\n{constructor(f'{TICKS} = false;')}#endif\n",
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_a_constructor_that_is_absent_or_unclear_hides_the_engines_default(source):
     found = defaults_of(source).of("Hero", TICKS)
 
     assert (found.value, found.cause) == (None, "code")
+
+
+@pytest.mark.parametrize(
+    "members",
+    [
+        "UBox() { GetBodyInstance()->bEnableGravity = false; }",
+        "UBox() { auto* Body = GetBodyInstance(); Body->SetEnableGravity(false); }",
+        "UBox() {} UBox(const FObjectInitializer& Init);",
+        "FTuner Tuner{this};",
+        "WEIGHTLESS_CONSTRUCTOR(UBox)",
+    ],
+)
+def test_what_else_a_class_may_do_to_itself(members):
+    def gravity(body):
+        header = f"UCLASS() class UBox : public UBoxComponent {{ GENERATED_BODY() {body} }};"
+        return defaults_of("", header).of("Box", "BodyInstance.bEnableGravity").value
+
+    assert (gravity("void Fall() { Drop(this); }"), gravity(members)) == ("True", None)
 
 
 def test_a_replaced_component_has_the_defaults_of_its_new_class():

@@ -52,7 +52,7 @@ class Outcome(NamedTuple):
     """A property, or all below a path, gets a literal or else becomes unknown."""
 
     path: str
-    """In lower case. It starts with `ANY_POINTER` where it may be on any component."""
+    """In lower case. It starts with `ANY_POINTER` where it may be in any component or struct."""
     literal: str | None
     place: str
     reason: str = ""
@@ -104,7 +104,8 @@ class Construction:
         functions = [function for function in owner.functions if function.name == name]
         defined = [function for function in functions if function.effects is not None]
         what = name or "a constructor"
-        if len(defined) == 1 and len(functions) <= 2:
+        # Two in one file may be two constructors, of which one is defined in the class.
+        if len(defined) == 1 and len(functions) == len({f.file for f in functions}) <= 2:
             for effect in defined[0].effects or ():
                 self._apply(effect, defined[0].file)
         elif functions:
@@ -120,7 +121,11 @@ class Construction:
 
     def _apply(self, effect: Effect, file: str) -> None:
         place, path, through = f"{file}:{effect.line}", effect.path, effect.through
-        if effect.action == "set":
+        head = path.partition(".")[0]
+        declared = self.properties.get(head.lower())
+        if effect.action == "set" and declared and declared[0].name != head:
+            self._doubt(path, place, "sets another variable of that name")
+        elif effect.action == "set":
             self._pointers.pop(path, None)
             self.outcomes.append(Outcome(path.lower(), effect.text, place))
         elif effect.action == "make":
@@ -148,8 +153,6 @@ class Construction:
         inside = f"{self._component(through)}." if through else ""
         if effect.action == "change":
             yield inside + path, effect.text
-            if inside == f"{ANY_POINTER}." and path:  # the pointer may be to this very object
-                yield path, effect.text
         elif effect.action == "pass":
             declared = self.properties.get(path.lower())
             is_value = declared and type_name(declared[0].type) not in ("reference", "length", "")
@@ -174,7 +177,7 @@ class Construction:
 
     def _is_static(self, scope: str, function: str) -> bool:
         """Whether `scope::function` is no method of ours, so that it has only its arguments."""
-        if scope in ("Super", "ThisClass") or scope.startswith("A"):
+        if scope in ("Super", "ThisClass") or scope.startswith("A") or function in _SETTERS:
             return False
         if not scope.startswith("U"):
             return scope not in {name for c in self._classes for name in (c.name, c.parent)}
@@ -193,13 +196,17 @@ class Construction:
     def outcome(self, path: str) -> Outcome | None:
         """The last thing that happens to a property, given in lower case."""
         head, _, rest = path.partition(".")
-        is_in_component = (bool(rest) and head not in self.properties) or head in self.components
+        is_inside = (bool(rest) and head not in self.properties) or head in self.components
+        steps = path.split(".")
+        tails = [".".join(steps[n:]) for n in range(len(steps))]
         for each in reversed(self.outcomes):
             if each.path.endswith("."):  # a new component, which nothing before can have changed
                 if rest and each.path == f"{head}.":
                     return None
             elif each.path.startswith(ANY_POINTER):
-                if rest and is_in_component and _overlap(each.path[2:], rest):
+                # The pointer may be to a component, to a struct, or to this very object.
+                inner = each.path[2:]
+                if any(_overlap(inner, tail) for tail in tails) if inner else is_inside:
                     return each._replace(path=ANY_POINTER)
             elif _overlap(each.path, path):
                 return each

@@ -23,10 +23,15 @@ from ueindex.classes.cpp.text import child, field, spelling
 _MAKERS: Final = re.compile(r"Create(?:Optional|EditorOnly)?DefaultSubobject")
 _READS_ONLY: Final = re.compile(
     r"""TEXT|INVTEXT|(?:NS)?LOCTEXT|UE_LOG|(?:check|ensure|verify)(?:f|Msgf|Always|Slow)?
-        |Cast(?:Checked)?|\w+_cast|IsValid|\w+::StaticClass|(?:FMath|FText|FGameplayTag)::\w+
+        |IsValid|\w+::StaticClass|(?:FMath|FText|FGameplayTag)::\w+
         |F(?:Name|String|Vector\w*|Rotator|Quat|Transform|(?:Linear)?Color|Int\w+|Soft\w+Path)
         |float|double|u?int\d*""",
     re.VERBOSE,
+)
+_CAST: Final = re.compile(r"Cast(?:Checked)?|\w+_cast")
+_PASSES_ON: Final = (
+    *("conditional_expression", "parenthesized_expression", "cast_expression"),
+    *("initializer_list", "assignment_expression"),
 )
 _CONDITION: Final = "sets it under a condition"
 _DEEPEST: Final = 100
@@ -165,13 +170,16 @@ class Follower:
             self._declaration(node)
         elif kind == "this":
             self._lasting.append(Effect("change", EVERYTHING, "hands on this", "", self.line(node)))
-        elif kind in ("lambda_expression", "goto_statement", "preproc_call") or (
+        elif kind in ("lambda_expression", "goto_statement", "preproc_call", "preproc_include") or (
             kind == "expression_statement" and child(node, "identifier")
         ):
             how = "has a lambda, a jump or a macro"
             self._lasting.append(Effect("change", EVERYTHING, how, "", self.line(node)))
         elif kind == "pointer_expression" and spelling(field(node, "operator")) == "&":
             self._alias(node.named_children[0])
+        elif kind in ("new_expression", "compound_literal_expression"):
+            given = child(node, "argument_list", "initializer_list")
+            self._pass(given.named_children if given else [], "helper")
         elif kind == "field_expression" and spelling(field(node, "argument")) == "this":
             pass
         elif kind not in _SKIPPED:
@@ -202,7 +210,10 @@ class Follower:
             head = spelling(node)[: (value or declarator).start_byte - node.start_byte]
             head += "" if value else spelling(declarator)
             self._locals[name] = bool(re.search(r"\*|\bauto\b|Ptr<", head))
-            if value is None:
+            if "&" in head and (value is None or value.type.endswith("_list")):
+                how = "takes a reference"
+                self._lasting.append(Effect("change", EVERYTHING, how, "", self.line(node)))
+            elif value is None:
                 # `FHelper Helper(Member);` reads like the declaration of a function.
                 for word in re.findall(r"\w+", spelling(field(declarator, "parameters"))):
                     self.add("pass", word, "helper", node)
@@ -267,7 +278,7 @@ class Follower:
         name = callee(function)[0]
         if self._make(node, "") or (self._hook and name == f"Super::{self._hook}"):
             return
-        if _READS_ONLY.fullmatch(name):
+        if _READS_ONLY.fullmatch(name) or _CAST.fullmatch(name):
             for argument in arguments:
                 self._scan(argument)
             return
@@ -301,9 +312,11 @@ class Follower:
                 self.add("pass", re.split(r"\W", text.removeprefix("this->"))[0], to, argument)
             elif argument.type in ("field_expression", "subscript_expression"):
                 self._change(argument, "hands it to a function")
+                if to == "helper" and self._locals.get(re.split(r"\W", text)[0]) is not False:
+                    self.add("pass", ANY_POINTER, to, argument)
             elif argument.type == "call_expression" and re.fullmatch(r"Get\w+\(\)", text):
                 self.add("pass", self._pointer(argument), to, argument)
-            elif argument.type in ("conditional_expression", "parenthesized_expression"):
+            elif _may_be_ours(argument):
                 self._scan(argument)
                 self.add("pass", ANY_POINTER, to, argument)
                 for word in re.findall(r"\b[A-Za-z]\w*", text):
@@ -313,3 +326,10 @@ class Follower:
                 self.add("pass", re.sub(r"^[&*\s]+", "", text), to, argument)
             else:
                 self._scan(argument)
+
+
+def _may_be_ours(argument: Node) -> bool:
+    """Whether an expression could give a member or a component, and not just a new value."""
+    if argument.type == "call_expression":
+        return not _READS_ONLY.fullmatch(callee(field(argument, "function"))[0])
+    return argument.type in _PASSES_ON

@@ -25,6 +25,8 @@ _HOOKS: Final = "PostInitProperties|PostCDOContruct"  # so the engine spells it
 _TYPE: Final = re.compile(r"\bU(CLASS|INTERFACE|STRUCT|ENUM)\s*\(")
 _PROPERTY: Final = re.compile(r"\bUPROPERTY\s*\(")
 _DEFINITION: Final = re.compile(rf"\b([AUF]\w++)\s*::\s*(\1|{_HOOKS})\s*\(")
+_HIDDEN_CODE: Final = r"\b[A-Z][A-Z\d_]{{3,}}+\(\s*{}\s*\)|\{{\s*\*?this\s*[,}}]"
+"""In a class: a macro that may write its constructor, or a member that is made from `this`."""
 _CALL: Final = re.compile(r"(?<![\w~])(\w++)\s*\(")
 _DECORATION: Final = re.compile(
     r"\b(?:\w+_API\b|(?:UE_DEPRECATED\w*|DEPRECATED|UMETA|alignas|\w+_ALIGN)\s*\()"
@@ -114,6 +116,10 @@ def _class(text: Text, start: int, end: int, *, is_struct: bool) -> Iterator[Cla
     members = text.outermost(brace + 1, end)
     if members.count("}") != members.count("{") + 1:
         found.initialisers.append(Effect("change", EVERYTHING, "cannot be parsed", "", line))
+    for hidden in re.finditer(_HIDDEN_CODE.format(re.escape(spelt)), text.bare[brace:end]):
+        if members[hidden.start() - 1].strip():
+            why, at = "has a macro, or hands on this", text.line(brace + hidden.start())
+            found.initialisers.append(Effect("change", EVERYTHING, why, "", at))
     for macro, limit in _with_limits(_PROPERTY, text.bare, brace, end):
         _add_properties(found, text, macro.start(), limit)
     done = 0
@@ -180,7 +186,9 @@ def _function(text: Text, start: int, end: int, owner: str, name: str) -> Iterat
         return
     root = parse(f"struct {owner} {{{'void ' * is_hook}{code}}};")
     node: Node | None = child(field(child(root, "struct_specifier"), "body"), "function_definition")
-    if root.has_error or not node:
+    if text.is_conditional(start):
+        function.effects = [Effect("change", EVERYTHING, "is under an #if", "", line)]
+    elif root.has_error or not node:
         function.effects = [Effect("change", EVERYTHING, "cannot be parsed", "", line)]
     else:
         function.effects = Follower(line).follow(node, owner, function.name)

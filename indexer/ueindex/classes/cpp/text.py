@@ -24,6 +24,8 @@ _COMMENT_OR_STRING: Final = re.compile(
 _PUNCTUATION: Final = re.compile(r"[(){};]")
 _BRACE: Final = re.compile(r"[{}]")
 _GOES_ON: Final = re.compile(r"\s*[,{]")
+_BRANCH: Final = re.compile(r"^[ \t]*#[ \t]*(if|el|endif)(.*)", re.MULTILINE)
+_HOLDS_IN_EDITOR: Final = re.compile(r"\s+WITH_EDITOR(?:ONLY_DATA)?\s*|ndef\s+\w+_H_*\s*")
 _NOT_NEWLINE: Final = re.compile(r"[^\n]")
 
 
@@ -48,6 +50,21 @@ class Text:
 
     def line(self, position: int) -> int:
         return bisect_right(self._line_starts, position)
+
+    @cached_property
+    def _branches(self) -> list[tuple[int, bool]]:
+        """Where each directive is, and whether what follows it may be left out."""
+        found, doubts = [(0, False)], [False]
+        for directive in _BRANCH.finditer(self.bare):
+            if directive[1] == "if":
+                doubts.append(doubts[-1] or not _HOLDS_IN_EDITOR.fullmatch(directive[2]))
+            elif len(doubts) > 1:
+                doubts[-1:] = [True] if directive[1] == "el" else []
+            found.append((directive.start(), doubts[-1]))
+        return found
+
+    def is_conditional(self, position: int) -> bool:
+        return self._branches[bisect_right(self._branches, (position, True)) - 1][1]
 
     def after_arguments(self, start: int, limit: int) -> int:
         """Where the first parentheses from `start` on end."""
