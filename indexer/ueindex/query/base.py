@@ -40,8 +40,6 @@ class BaseSession:
         self.computed: Sequence[Computed] = ()
         self.keeps_order = True
         """False where nobody sees the order of a table's rows, which then need no sorting."""
-        self.shows_stored_names = False
-        """Whether the values of the editor's enums stay as stored: see `display_names`."""
         self._said: set[str] = set()
         self._kept: dict[object, object] = {}
         self._numbers = itertools.count()

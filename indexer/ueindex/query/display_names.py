@@ -1,10 +1,11 @@
 """The names that the editor shows for the values of its own enums, in place of `NewEnumerator1`.
 
-The index keeps what the files store. SQL that names a stored value gets the stored names.
+The index keeps what the files store. `stored_names` makes SQL match those too.
 """
 
 import re
 from collections import defaultdict
+from collections.abc import Sequence
 from typing import Final
 
 from ueindex.classes.engine import EngineEnum
@@ -15,6 +16,7 @@ from ueindex.sql.quoting import literal
 
 STORED: Final = "NewEnumerator"
 STORED_VALUE: Final = re.compile(rf"[\w-]+::{STORED}\d+")
+STORED_NAME: Final = re.compile(rf"{STORED}\d+", re.IGNORECASE)
 _ENUM: Final = "UserDefinedEnum"
 
 
@@ -52,10 +54,29 @@ def editor_enum(session: BaseSession, name: str) -> EngineEnum | None:
 
 def shown(session: BaseSession, text: str) -> str:
     """SQL for the SQL expression `text` as it is to be shown."""
-    if session.shows_stored_names or not (names := display_names(session)):
+    if not (names := display_names(session)):
         return text
     found = _looked_up(text, names)
     return f"if(contains({text}, '::{STORED}'), coalesce({found}, {text}), {text})"
+
+
+def note_column(session: BaseSession, name: str, stored_values: str) -> None:
+    """`stored_values` selects what a column of this name holds before it is `shown`."""
+    session.cached(_columns)[name.lower()].append(stored_values)
+
+
+def held_values(session: BaseSession, chain: Sequence[str]) -> set[str]:
+    """The stored values of a dotted name's column, if any is of an enum of the editor's."""
+    names = (".".join(chain[n:]).lower() for n in range(len(chain)))
+    if not (selects := [each for name in names for each in session.cached(_columns)[name]]):
+        return set()
+    query = f"""SELECT list(DISTINCT text) FROM ({" UNION ALL ".join(selects)}) t(text)
+                WHERE text NOTNULL HAVING bool_or(contains(text, '::{STORED}'))"""
+    return {text for (texts,) in session.rows(query) for text in texts}
+
+
+def _columns(session: BaseSession) -> defaultdict[str, list[str]]:
+    return defaultdict(list)
 
 
 def stored(session: BaseSession, text: str) -> str:

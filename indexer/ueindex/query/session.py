@@ -14,7 +14,7 @@ from ueindex.query import unknowns
 from ueindex.query.base import BaseSession, Parameters
 from ueindex.query.catalog import COOKED_ROWS, Computed, Offer, Table
 from ueindex.query.class_catalog import ClassViews
-from ueindex.query.display_names import names_stored_value
+from ueindex.query.display_names import names_stored_value, shown
 from ueindex.query.sources.source import Source
 from ueindex.reporter import Reporter, count_of
 from ueindex.scan.details import PROPERTIES, Detail
@@ -115,8 +115,6 @@ class Session(BaseSession):
 
     def arrow(self, query: str, parameters: Parameters = None) -> "pa.Table":
         """Run a user's SQL."""
-        given = parameters.values() if isinstance(parameters, Mapping) else parameters or ()
-        self.shows_stored_names = names_stored_value(query, *map(str, given))
         *earlier, last = split(query)
         for text in earlier:
             self._run(text)  # each alone, since a failure to bind is tried again
@@ -133,6 +131,14 @@ class Session(BaseSession):
             self.relevant = "false"
         relation = self.bind(statement, parameters)
         unknowns.report(self, self.class_views, statement)
+        named = parameters if isinstance(parameters, Mapping) else None
+        pairs = named.items() if named else enumerate(parameters or (), 1)
+        given: dict[str, object] = {str(name).lower(): value for name, value in pairs}
+        if names_stored_value(query, *map(str, given.values())):
+            from ueindex.query.stored_names import in_statement
+
+            if (rewritten := in_statement(self, statement, given)) != query:
+                return self._connection.sql(rewritten, params=parameters)
         return relation
 
     def bind(
@@ -202,7 +208,10 @@ class Session(BaseSession):
                 raise QueryError(_NO_BUILD.format(key))
             raise self._source.refusal(key)
         if ready := self._source.ready.get(key):
-            self.publish(key, *ready)
+            query, caseless = ready
+            if key == "properties" and statement:
+                query = f"SELECT * REPLACE ({shown(self, 'value')} AS value) FROM ({query})"
+            self.publish(key, query, caseless)
         elif table := self._tables.get(key):
             self.is_reusable = False
             if key not in self._made or table.depends_on_query:

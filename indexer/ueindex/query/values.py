@@ -128,6 +128,8 @@ def complete(session: BaseSession, values: Values) -> Values:
                 SELECT package_id, record, {pivot} FROM ({found}) GROUP BY package_id, record
             ) USING (package_id, record)"""
     )
+    for n, key in sought.items():
+        display_names.note_column(session, key.column, f"SELECT value_{n} FROM {completed}")
     texts = (f"{display_names.shown(session, f'value_{n}')} AS value_{n}" for n in sought)
     return Values(f"(SELECT * REPLACE ({', '.join(texts)}) FROM {completed})", keys)
 

@@ -4,7 +4,7 @@ Outside this package a node is opaque.
 """
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any, Final
 
 from ueindex.sql.parser import Parser
@@ -109,6 +109,14 @@ def text_of(node: Node) -> str | None:
     """None for anything but a constant string."""
     constant = node.get("literal", {})
     return str(constant.get("text", "")) if constant.get("kind") == "STRING" else None
+
+
+def text_or_parameter(node: Node, given: Mapping[str, object]) -> str | None:
+    """`given` has the parameters by lower-case name, or by number from 1."""
+    if node.get("class") != "PARAMETER":
+        return text_of(node)
+    value = given.get(str(node["identifier"]).lower())
+    return value if isinstance(value, str) else None
 
 
 def conjuncts(condition: Node | None) -> list[Node]:

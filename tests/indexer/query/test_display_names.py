@@ -37,6 +37,33 @@ def test_display_names_show_and_stored_names_match(items):
     assert "Hot Fire (1), Ice (1)" in index.tags("DataAsset", properties=True)["values"].to_pylist()
 
 
+def test_both_names_match_at_once(items):
+    shown = Map({Name("NewEnumerator0"): Text("Hot Fire"), Name("NewEnumerator1"): Text("Ice")})
+    items.asset("/Game/E_Other", "UserDefinedEnum", properties={"DisplayNameMap": shown})
+    index = items.open()
+    both = [("A", "Ice"), ("B", "Hot Fire")]
+
+    def found(test, *given):
+        return rows(index.sql(f"SELECT name, Kind FROM DataAsset WHERE {test} ORDER BY 1", given))
+
+    assert found("Kind IN ('Ice', 'NewEnumerator1')") == both
+    assert found("Kind = 'newenumerator0' OR Kind = 'Hot Fire'") == both
+    assert found("Kind = ? OR Kind = ?", "Ice", "NewEnumerator1") == both
+    assert found("Kind LIKE 'NewEnumerator%' AND Kind <> 'Ice'") == both[1:]
+    stored = "SELECT package FROM properties WHERE value = 'E_Kind::NewEnumerator1'"
+    assert rows(index.sql(stored)) == [("/Game/B",)]
+    with pytest.raises(ueindex.QueryError, match="Write 'Hot Fire'"):
+        found("Kind IN (SELECT 'NewEnumerator1' FROM assets)")
+
+    rule = '[[rule]]\nid = "{}"\nquery = "SELECT package FROM DataAsset WHERE Kind = \'{}\'"\n'
+    items.configure(rule.format("shown", "Ice") + rule.format("stored", "NewEnumerator1"))
+    findings = items.open().check(select=["shown", "stored"]).each()
+    assert {each.rule: each.package for each in findings} == {
+        "shown": "/Game/A",
+        "stored": "/Game/B",
+    }
+
+
 def test_rules_take_either_name_and_refuse_any_other(items):
     rule = '[[rule]]\nid = "{}"\nclass = "DataAsset"\nrequire = "Kind <> \'{}\'"\n'
     values = {"shown": "Hot Fire", "stored": "NewEnumerator1", "unused": "Mud"}

@@ -32,6 +32,8 @@ class Choices(NamedTuple):
     values: list[str]
     is_complete: bool
     """False if the enum is not known, so that these are only the values in use."""
+    is_editors: bool
+    """Whether the values also have stored names."""
 
 
 def refuse_unknown_values(
@@ -50,7 +52,8 @@ def refuse_unknown_values(
             continue
         each = [_choices(session, view, view.columns[name], ancestor) for view, name in columns]
         known = list(dict.fromkeys(value for choices in each for value in choices.values))
-        if not known or _matches_any(session, test, known):
+        stored = _BLUEPRINT_ENUM.values if any(c.is_editors for c in each) else ()
+        if not known or _matches_any(session, test, [*known, *stored]):
             continue
         name = columns[0][0].columns[columns[0][1]].name
         problem = f"No value of {name} matches {literal(text)}."
@@ -113,7 +116,9 @@ def _choices(session: Session, view: ClassView, key: Key, ancestor: str | None) 
     enums = dict.fromkeys(filter(None, [*own, *(usual if all(usual) else ()), *holders]))
     known = [value for enum in enums for value in enum.values]
     is_complete = bool(own or (enums and all(holders)))
-    return Choices([*known, *(text.rpartition("::")[2] for _, text in held)], is_complete)
+    is_editors = any(editor_enum(session, enum.name) for enum in enums)
+    in_use = (text.rpartition("::")[2] for _, text in held)
+    return Choices([*known, *in_use], is_complete, is_editors)
 
 
 def _enum_with(session: Session, key: Key, stored: str) -> engine.EngineEnum | None:

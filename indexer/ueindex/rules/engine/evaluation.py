@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Final
 
-from ueindex.query.display_names import names_stored_value
 from ueindex.query.session import Session
 from ueindex.rules.advice import Advice
 from ueindex.rules.config import paths
@@ -13,7 +12,7 @@ from ueindex.rules.config.loading import LoadedRule, RuleBook
 from ueindex.rules.engine.advising import add_advice
 from ueindex.rules.engine.committers import as_query
 from ueindex.rules.engine.conditions import Condition, UnknownNameInRule
-from ueindex.rules.engine.queries import WholeQuery, bind_query
+from ueindex.rules.engine.queries import WholeQuery, bind_query, matching_stored_names
 from ueindex.rules.engine.scope import Scope
 from ueindex.rules.engine.subjects import Subjects
 from ueindex.rules.findings import COLUMNS, UNREADABLE, Counts, RuleResult
@@ -71,11 +70,7 @@ class Evaluation:
                 judges.append(WholeQuery(session, rule, scope, rule.spec.query))
             elif rule.spec.require is None:
                 judges.append(WholeQuery(session, rule, scope, as_query(rule.spec, authors)))
-        # Whole queries and subqueries share their views.
-        shared = any(map(_names_stored_value, (r for r in rules if _reads_views(r))))
         for judge in judges:
-            is_own = not _reads_views(judge.rule)
-            session.shows_stored_names = _names_stored_value(judge.rule) if is_own else shared
             if judge.rule not in self._not_run:
                 judge.bind()
             if judge.rule.spec.unless is not None:
@@ -93,12 +88,11 @@ class Evaluation:
 
     def _supply(self, conditions: list[Condition]) -> None:
         """Give the rules on each class one table to share."""
-        by_class: dict[tuple[str, bool, bool], list[Condition]] = {}
+        by_class: dict[tuple[str, bool], list[Condition]] = {}
         for each in conditions:
-            kind = each.class_name, each.rule.spec.subclasses, _names_stored_value(each.rule)
+            kind = each.class_name, each.rule.spec.subclasses
             by_class.setdefault(kind, []).append(each)
-        for number, ((name, subclasses, as_stored), sharing) in enumerate(by_class.items()):
-            self._session.shows_stored_names = as_stored
+        for number, ((name, subclasses), sharing) in enumerate(by_class.items()):
             subjects = Subjects(
                 self._session, f"ueindex_class_{number}", name, subclasses=subclasses
             )
@@ -121,7 +115,8 @@ class Evaluation:
     def _run(self, rule: LoadedRule, judge: Condition | WholeQuery | None) -> RuleResult:
         if rule.spec.unless is not None:
             with rule.blamed("unless"):
-                for reason, *_ in self._session.rows(rule.spec.unless)[:1]:
+                unless = matching_stored_names(self._session, rule.spec.unless)
+                for reason, *_ in self._session.rows(unless)[:1]:
                     self._not_run[rule] = str(reason)
         checked = skipped = 0
         class_name = (judge.ancestor or judge.class_name) if isinstance(judge, Condition) else None
@@ -205,16 +200,3 @@ def _engine(book: RuleBook) -> list[int] | None:
     text = stated or descriptor.get("EngineAssociation") or descriptor.get("EngineVersion")
     found = _VERSION.fullmatch(str(text).strip())
     return [int(found[1]), int(found[2])] if found else None
-
-
-def _sql_of(rule: LoadedRule) -> str:
-    spec = rule.spec
-    return " ".join(filter(None, (spec.require, spec.when, spec.query, spec.unless)))
-
-
-def _names_stored_value(rule: LoadedRule) -> bool:
-    return names_stored_value(_sql_of(rule))
-
-
-def _reads_views(rule: LoadedRule) -> bool:
-    return "from" in _sql_of(rule).lower().split()

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import duckdb
 
 from ueindex.errors import QueryError
+from ueindex.query import stored_names
 from ueindex.query.class_views import is_unread
 from ueindex.query.session import Session
 from ueindex.query.unknowns import ANCESTRY_FUNCTIONS
@@ -39,9 +40,8 @@ class Operands:
 
     def strict(self, tree: Node) -> str:
         """SQL for a condition, which is NULL whenever it rests on a value that is unknown."""
-        return self.as_sql(
-            strict.Rewriter(self.value, self._outer_names, self._unread).strict(tree)
-        )
+        rewritten = strict.Rewriter(self.value, self._outer_names, self._unread).strict(tree)
+        return self.as_sql(stored_names.in_tree(self._session, rewritten, {}))
 
     def refuse_unknown_enum_values(self, tree: Node, ancestor: str | None) -> None:
         session = self._session

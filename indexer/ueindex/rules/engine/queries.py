@@ -7,7 +7,8 @@ from typing import Final
 import duckdb
 
 from ueindex.errors import QueryError, suggestion
-from ueindex.query import unknowns
+from ueindex.query import stored_names, unknowns
+from ueindex.query.display_names import names_stored_value
 from ueindex.query.session import Session
 from ueindex.rules.advice import UNREAD
 from ueindex.rules.config.loading import LoadedRule
@@ -52,6 +53,7 @@ class WholeQuery:
                 )
             if not self.rule.is_built_in:
                 self._examine(Statement(self._session.parser, self._query))
+                self._query = matching_stored_names(self._session, self._query)
         with self.rule.blamed("message"):
             self._message = self._text()
 
@@ -184,6 +186,12 @@ class WholeQuery:
     def _as_list(self, name: str) -> str:
         is_list = str(self._types[name]).endswith("]")
         return f"found.{name}::VARCHAR[]" if is_list else f"[found.{name}::VARCHAR]"
+
+
+def matching_stored_names(session: Session, query: str) -> str:
+    if not names_stored_value(query):
+        return query
+    return stored_names.in_statement(session, Statement(session.parser, query), {})
 
 
 def bind_query(session: Session, query: str) -> duckdb.DuckDBPyRelation:
