@@ -15,6 +15,7 @@ from ueindex.query.catalog import Computed
 from ueindex.query.inheritance import known_defaults
 from ueindex.query.objects import EVERY_PACKAGE
 from ueindex.sql.quoting import is_one_of as is_one_of
+from ueparse.limits import OPAQUE_TAGS
 
 OWN_COLUMNS: Final = ("package", "name", "class")
 EXTRA_COLUMNS: Final = ("class_path", "label", "file", "file_size", "map")
@@ -23,7 +24,6 @@ INNER_COLUMNS: Final = ("map", "label", "object")
 """The view of an inner class always has these."""
 ANY_ELEMENT: Final = "[*]"
 COLLISION_PREFIX: Final = "tag_"
-_OPAQUE: Final = ("FiBData", "FiB", "ActorMetaData")  # listed with no value
 ASSET_ROWS: Final = """(SELECT *, name AS object, NULL::VARCHAR AS actor_map, false AS is_actor,
     false AS is_doubtful FROM asset_rows)"""
 _ENGINE_TYPES: Final[dict[str, TypeName | None]] = {
@@ -98,7 +98,7 @@ def _stored_spellings(session: BaseSession, condition: str) -> list[str]:
     """The keys of the tags that these rows of `asset_rows` have."""
     query = f"""SELECT DISTINCT unnest(tag_keys) AS key FROM asset_rows WHERE {condition}
                 ORDER BY lower(key), key"""
-    return [key for (key,) in session.facts(query) if key and key not in _OPAQUE]
+    return [key for (key,) in session.facts(query) if key and key not in OPAQUE_TAGS]
 
 
 class ClassKeys:
