@@ -57,6 +57,7 @@ def read_objects(
     with_graph_nodes: bool = False,
     with_properties: bool = True,
     with_inner: bool = True,
+    with_actors: bool = False,
 ) -> Contents:
     """Read the objects of `files`, whose package names are `packages`. A bad file fails alone.
 
@@ -74,6 +75,7 @@ def read_objects(
     All ignore case, and a file that is not chosen costs no more than its header. Blueprint graph
     nodes are read only `with_graph_nodes`, or if `classes` names them. Without `with_properties`,
     the objects are only listed. Without `with_inner`, those of every other role are read.
+    `with_actors` adds the placed actors themselves, without their components.
     """
     classes, names = _lowered(classes), _lowered(names)
     wanted = classes if with_properties and with_inner else ()
@@ -91,7 +93,11 @@ def read_objects(
             numbers = np.array(list(found), np.int64) + first
             group = Group([Outline(each, packages[first + at]) for at, each in found.items()])
             listed = Objects(
-                group, wanted, with_graph_nodes=with_graph_nodes, with_inner=with_inner
+                group,
+                wanted,
+                with_graph_nodes=with_graph_nodes,
+                with_inner=with_inner,
+                with_actors=with_actors,
             )
             objects.append(listed.table(numbers))
             for rows, of_texts in read_properties(listed, numbers, is_wanted):

@@ -87,6 +87,7 @@ class Objects:
         *,
         with_graph_nodes: bool = False,
         with_inner: bool = True,
+        with_actors: bool = False,
     ) -> None:
         self.group, self.exports = group, Exports(group)
         self._mains: dict[tuple[int, int], MainObject] = {}
@@ -105,6 +106,7 @@ class Objects:
         self._is_node = self._of_exports(self.exports.graph_nodes(), False)
         self.is_read = self._choose(classes, with_graph_nodes)
         self.is_read[self._main_rows] |= not with_inner
+        self.is_read[self._rows(self._actors)] |= with_actors
 
     def _follow_files(self) -> Ints:
         """Find what only a file's data tells. Returns how many parts each one has."""

@@ -10,7 +10,15 @@ from typing import Final
 
 from ueindex.classes.ancestry import short_name
 from ueindex.query.base import BaseSession
-from ueindex.scan.details import OBJECT_CLASSES, OBJECTS, OF_CLASS, PROPERTIES, Choice, Detail
+from ueindex.scan.details import (
+    ACTORS,
+    OBJECT_CLASSES,
+    OBJECTS,
+    OF_CLASS,
+    PROPERTIES,
+    Choice,
+    Detail,
+)
 from ueindex.sql.quoting import is_one_of, literal
 
 VALUES: Final = "(FROM value_rows UNION ALL FROM inner_value_rows)"
@@ -37,6 +45,12 @@ def read(
         return f"FROM ({found}) WHERE {is_one_of('class_path', [k for k in keys if keys[k]])}"
     session.fill(with_names(session, OBJECTS, names) if names else OBJECTS, packages)
     return f"FROM object_rows WHERE NOT is_graph_node AND package_id IN ({packages})"
+
+
+def read_actors(session: BaseSession, packages: str) -> str:
+    """A SELECT of the live placed actors in these packages, without what lies in them."""
+    session.fill(ACTORS, packages)
+    return f"FROM object_rows WHERE actor = object AND package_id IN ({packages})"
 
 
 def with_names(session: BaseSession, detail: Detail, names: Iterable[str]) -> Detail:

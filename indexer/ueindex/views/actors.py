@@ -21,7 +21,8 @@ _FOLDER: Final = {
 
 def make_actors(session: Session, statement: Statement | None) -> None:
     demand = Demand.of(session, "actors", statement)
-    level = level_objects(session, demand)
+    looks_around = demand.has(["folder", "data_layers", *_PLACE])
+    level = level_objects(session, demand, only_actors=not looks_around)
     wanted = {"label": ["ActorLabel"]}
     if demand.has(["folder"]):
         wanted |= {"folder_path": ["FolderPath"], "guid": ["FolderGuid"]}

@@ -52,7 +52,7 @@ def _demands(session: Session) -> dict[str, Demand]:
     return {}
 
 
-def level_objects(session: Session, demand: Demand) -> str:
+def level_objects(session: Session, demand: Demand, *, only_actors: bool = False) -> str:
     """A table of `object_rows` with `package`, `map`, `map_id` and `local_path`.
 
     Maps are read whole, since an actor's folder and what it is attached to lie in other files.
@@ -62,7 +62,8 @@ def level_objects(session: Session, demand: Demand) -> str:
                    min(package_id) OVER (PARTITION BY lower(map)) AS map_id
             FROM ({_HOLDERS}) WHERE map IN (SELECT map FROM ({_HOLDERS}) WHERE {demand.limit})"""
     )
-    found = objects.read(session, packages=f"SELECT package_id FROM {holders}")
+    read = objects.read_actors if only_actors else objects.read
+    found = read(session, packages=f"SELECT package_id FROM {holders}")
     return session.view(
         f"""SELECT *, {LOCAL_PATH.format("object_path")} AS local_path
             FROM (SELECT * EXCLUDE (map) FROM ({found})) JOIN {holders} USING (package_id)"""

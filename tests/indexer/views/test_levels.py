@@ -261,3 +261,12 @@ def test_real_maps_and_tables_match_an_independent_reader(name):
     for line in (line for line in LINES if line["project"] == name):
         found = described(line, *(answers[line["package"]][part] for part in REAL))
         assert line == {key: line[key] for key in ("project", "file", "package", "kind")} | found
+
+
+def test_listing_actors_first_changes_no_later_answer(project, level):
+    with level() as add:
+        add("Door", place((1, 2, 3)), ActorLabel="Front door")
+
+    assert project.rows("SELECT label FROM actors") == [("Front door",)]
+    assert project.rows("SELECT label, x FROM actors") == [("Front door", 1.0)]
+    assert project.rows("SELECT count(*) FROM properties WHERE path = 'ActorLabel'") == [(1,)]

@@ -35,6 +35,7 @@ class Choice(NamedTuple):
     """Which objects to read. Names are in lower case."""
 
     with_inner: bool = True
+    with_actors: bool = False
     classes: frozenset[str] | None = None
     names: frozenset[str] | None = None
     """A package is read only if its name table has one of these."""
@@ -47,8 +48,12 @@ OBJECT_CLASSES: Final = Detail(
     "classes of objects", "object_class_rows", "ueindex.scan.details.object_classes"
 )
 OBJECTS: Final = Detail("objects", "value_rows", "ueindex.scan.details.objects", choice=Choice())
+ACTORS: Final = OBJECTS._replace(
+    name="actors", choice=Choice(with_inner=False, with_actors=True), implied_by=(OBJECTS.name,)
+)
+"""`PROPERTIES` and the placed actors. Most of a map's values lie in its other objects."""
 PROPERTIES: Final = OBJECTS._replace(
-    name="properties", choice=Choice(with_inner=False), implied_by=(OBJECTS.name,)
+    name="properties", choice=Choice(with_inner=False), implied_by=(OBJECTS.name, ACTORS.name)
 )
 """Every object but the inner ones: what the view `property_rows` shows."""
 OF_CLASS: Final = "objects of class "

@@ -21,6 +21,7 @@ def read_batch(batch: Batch, wanted: Sequence[Wanted], choice: Choice) -> BatchR
         classes=choice.classes,
         names=choice.names,
         with_inner=choice.with_inner,
+        with_actors=choice.with_actors,
     )
     objects, values = found.objects.filter(found.objects["is_read"]), found.properties
     if found.problems:
