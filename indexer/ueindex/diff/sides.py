@@ -16,6 +16,7 @@ import ueparse
 from ueindex.classes.ancestry import bare_path, package_of
 from ueindex.diff.builds import compare_builds
 from ueindex.diff.comparison import compare_snapshots
+from ueindex.diff.enums import with_display_names
 from ueindex.diff.snapshot import Content, Snapshot, checksums, take
 from ueindex.errors import QueryError
 from ueindex.git.lfs import read_pointer
@@ -129,7 +130,7 @@ def compare_paths(
             export.ask(partial(take, other_side=other))
             for export, other in zip(exports, others, strict=True)
         )
-        return compare_snapshots(before, after, keep_user_names)
+        return with_display_names(compare_snapshots(before, after, keep_user_names), exports[1])
     if any(map(is_export, paths)):
         raise QueryError(
             f"Cannot compare {old} with {new}. Give two exports, or two package files."

@@ -5,10 +5,11 @@ nearest of its owner's Blueprints, or else the one that the owner's C++ makes.
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Final
 
 from ueindex.classes.ancestry import package_of
+from ueindex.classes.lineage import Lineage, Nearest
 from ueindex.query import objects
 from ueindex.query.base import BaseSession
 from ueindex.query.keys import Key
@@ -190,12 +191,16 @@ class Archetypes:
                       AND NOT starts_with("outer", 'Default__') AND class_path NOTNULL
                       AND {is_one_of("lower(name)", names)}"""
         added = {row[:2]: row[2] for row in session.rows(query)} if names else {}
+
+        def class_of(name: str, each: Lineage) -> str | None:
+            return added.get((package_of(each.link.path).lower(), name))
+
+        nearest = {name: Nearest[str](partial(class_of, name)) for name in names}
         rows = []
         for kind, (path, *_) in kinds.items() if added else ():
-            above = session.ancestry.lineage(path).blueprints if self._is_whole(path) else ()
+            lineage = session.ancestry.lineage(path) if self._is_whole(path) else None
             for slot, (name, _, rest) in steps.items():
-                classes = (added.get((package_of(each).lower(), name)) for each in above)
-                if rest and (made := next(filter(None, classes), None)):
+                if rest and (made := nearest[name](lineage)):
                     # A component of a Blueprint class may have other defaults than its C++.
                     found = default_of(made, rest) if made.startswith("/Script/") else (None, None)
                     rows.append((*kind, slot, *found))

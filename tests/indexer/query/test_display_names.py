@@ -97,3 +97,14 @@ def test_a_diff_shows_display_names(items):
     changes = rows(items.open().diff().select(["old", "new"]))
 
     assert ("E_Kind::Ice", "E_Kind::Mud") in changes
+
+
+def test_exports_and_their_diff_show_display_names(items, tmp_path):
+    old, new = tmp_path / "old", tmp_path / "new"
+    items.open().export(old, properties=True)
+    item(items, "A", 2)
+    items.open().export(new, properties=True)
+
+    changes = rows(ueindex.Index.compare(old, new).select(["old", "new"]))
+
+    assert ("E_Kind::Ice", "E_Kind::Mud") in changes
