@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
+from functools import partial
 from typing import Final, NamedTuple
 
 from ueindex.classes.ancestry import CLASS_KEY, TAG
@@ -129,9 +130,17 @@ def complete(session: BaseSession, values: Values) -> Values:
             ) USING (package_id, record)"""
     )
     for n, key in sought.items():
-        display_names.note_column(session, key.column, f"SELECT value_{n} FROM {completed}")
-    texts = (f"{display_names.shown(session, f'value_{n}')} AS value_{n}" for n in sought)
+        held = f"unnest({value_types.elements(f'value_{n}')})" if key.is_list else f"value_{n}"
+        display_names.note_column(session, key.column, f"SELECT {held} FROM {completed}")
+    texts = (f"{_shown(session, key, f'value_{n}')} AS value_{n}" for n, key in sought.items())
     return Values(f"(SELECT * REPLACE ({', '.join(texts)}) FROM {completed})", keys)
+
+
+def _shown(session: BaseSession, key: Key, text: str) -> str:
+    shown = partial(display_names.shown, session)
+    if key.is_list and display_names.display_names(session):
+        return f"to_json({value_types.each(text, shown)})::VARCHAR"
+    return shown(text)
 
 
 def _found(session: BaseSession, subjects: str, keys: Mapping[int, Key]) -> str:

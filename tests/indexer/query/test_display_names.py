@@ -108,3 +108,18 @@ def test_exports_and_their_diff_show_display_names(items, tmp_path):
     changes = rows(ueindex.Index.compare(old, new).select(["old", "new"]))
 
     assert ("E_Kind::Ice", "E_Kind::Mud") in changes
+
+
+@pytest.mark.parametrize("value", ["Mud", "NewEnumerator2"])
+def test_both_names_match_an_element(items, value):
+    kinds = [Enum(f"E_Kind::NewEnumerator{n}") for n in (0, 2)]
+    items.asset("/Game/C", "DataAsset", properties={"Kinds": kinds})
+    items.configure(
+        f"""[[rule]]\nid = "r"\npaths = "/Game/C"\nrequire = "\\"Kinds[*]\\" <> '{value}'" """
+    )
+    index = items.open()
+
+    assert index.find(f"Type=DataAsset Kinds[*]={value}")["Kinds[*]"].to_pylist() == [
+        ["Ice", "Mud"]
+    ]
+    assert [each.outcome for each in index.check(select=["r"]).each()] == ["failed"]
