@@ -30,7 +30,9 @@ def make_actors(session: Session, statement: Statement | None) -> None:
         wanted |= {"root_path": ["RootComponent"]}
     rows = f"""SELECT package_id, number, map_id, map, package, name, class, class_path, object
                FROM {level} WHERE actor = object"""
-    actors = session.temporary(own_values(rows, wanted))
+    # From a view, DuckDB reads no values unless a column needs them.
+    keep = session.temporary if looks_around or demand.has(["label"]) else session.view
+    actors = keep(own_values(rows, wanted))
     columns, joins = ["map", "package", "name", f"{LABEL} AS label", "class"], []
     if demand.has(["folder"]):
         columns.append("nullif(coalesce(path, nullif(folder_path, 'None')), '') AS folder")
