@@ -226,7 +226,7 @@ def builds(options) -> None:
     asked = "sql", "SELECT class, sum(cooked_size) FROM cooked GROUP BY ALL"
     bench.cli("A registry of 500,000 assets, first query", *asked, before=bench.forget, memory=True)
     bench.cli("The same again", *asked)
-    bench.cli("`find` in it", "find", "Type=Texture2D Dimensions>2048", "--count-by", "LODGroup")
+    bench.cli("`find` in it", "find", "Type=Texture2D", "--count-by", "class")
 
 
 def small(options) -> None:
@@ -245,7 +245,7 @@ def small(options) -> None:
 
 
 def shapes(options) -> None:
-    for shape in ("external actors", "Blueprints", "one flat folder"):
+    for shape in ("Blueprints", "one flat folder", "external actors"):
         reading(
             Bench(trees.shaped(options.work, shape, COUNT, options.projects), options),
             f"100,000, {shape}: ",

@@ -79,7 +79,7 @@ class Mask:
             return column
         values = self.value(column.to_pylist())
         try:
-            return pa.chunked_array([values], column.type)
+            return pa.chunked_array([pa.array(values, column.type)])
         except pa.ArrowNotImplementedError:  # Arrow cannot build a UNION from Python's values
             return pa.chunked_array([[None if each is None else str(each) for each in values]])
 
