@@ -27,12 +27,14 @@ def held(session: BaseSession, keys: Mapping[int, Key], rows: str, asked_as: str
     asked = session.load({"slot": "INTEGER", "key": "VARCHAR", "exact": "BOOLEAN"}, paths)
     # The same test on the path alone, which DuckDB applies while it scans.
     own_paths = sorted({part for _, key, _ in paths for part in (key, key.partition(".")[2])})
+    lengths = ", ".join({str(len(path)) for path in ["", *own_paths]})  # cheaper than `lower`
     single = f"""
         SELECT {_OWNER}, slot, exact, type, (exact OR ends_with(key, '.removed')) AS is_part,
                if(exact AND type <> 'unread', value, NULL) AS value,
                if(type = 'unread', value, NULL) AS problem
         FROM ({rows}) JOIN {asked} ON lower({asked_as}) = key
-        WHERE {is_one_of("lower(path)", own_paths)} AND (exact OR {_HIDES})"""
+        WHERE length(path) IN ({lengths}) AND {is_one_of("lower(path)", own_paths)}
+          AND (exact OR {_HIDES})"""
     lists = (_elements(slot, key.name, rows, asked_as) for slot, key in keys.items() if key.is_list)
     table = session.temporary(" UNION ALL ".join([single, *lists]))
     return table if session.rows(f"FROM {table} LIMIT 1") else None

@@ -1,6 +1,7 @@
 """DuckDB's parser and binder, for code that examines SQL and must not run it."""
 
 from collections.abc import Iterable
+from functools import cached_property
 
 import duckdb
 
@@ -31,6 +32,9 @@ class Parser:
         return True
 
     def has_aggregate(self, functions: Iterable[str]) -> bool:
-        query = f"""FROM duckdb_functions() WHERE function_type = 'aggregate'
-                    AND function_name IN ({", ".join(map(literal, functions))}) LIMIT 1"""
-        return bool(self._connection.execute(query).fetchall())
+        return not self._aggregates.isdisjoint(functions)
+
+    @cached_property
+    def _aggregates(self) -> set[str]:
+        query = "SELECT function_name FROM duckdb_functions() WHERE function_type = 'aggregate'"
+        return {name for (name,) in self._connection.execute(query).fetchall()}

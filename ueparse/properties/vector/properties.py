@@ -21,7 +21,7 @@ from ueparse.properties.vector.strings import NULL
 from ueparse.properties.vector.tree import TooManyNodes
 from ueparse.properties.vector.walk import IsCompiled, Walk
 
-_BYTES_AT_ONCE: Final = 32 << 20
+_BYTES_AT_ONCE: Final = 16 << 20
 _WORTH_A_WALK: Final = 256 << 10
 """The decoders read fewer bytes in less time than a walk takes to get going."""
 _LEAST_BYTES: Final = 256

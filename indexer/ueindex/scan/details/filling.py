@@ -101,7 +101,8 @@ def _start(detail: Detail, files: Sequence[Wanted], pool: Pool) -> Iterable[_Res
     # Large tasks spread a batch's fixed cost, and small ones keep every core busy to the end.
     size, ahead = min(max(len(files) // 64, 100), 800), 8
     if detail.choice:  # the objects of a batch are read in step, at a higher fixed cost
-        size, ahead = min(max(len(files) // 24, 600), 2400), 2
+        is_narrow = detail.choice.classes is not None or detail.choice.names is not None
+        size, ahead = min(max(len(files) // 24, 600), 2400 if is_narrow else 800), 2
     tasks, map_bytes = [list[Wanted]()], 0
     for wanted in files:
         if len(tasks[-1]) >= size or map_bytes >= _MAP_BYTES_PER_TASK:
