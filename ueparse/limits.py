@@ -19,6 +19,3 @@ PROPERTY_VALUES_PER_BYTE: Final = 4
 PROPERTY_TYPE_NODES: Final = 32
 MAP_KEY_CHARACTERS: Final = 1024
 COOKED_REGISTRY_BYTES: Final = 2000 << 20
-
-OPAQUE_TAGS: Final = ("FiBData", "FiB", "ActorMetaData")
-"""Editor caches, and most of all tag bytes. Their values are left out."""

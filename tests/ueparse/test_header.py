@@ -8,7 +8,7 @@ import ueparse
 from corpus import CORPUS, ENGINE_PROJECTS, needs_corpus, sound_files
 from ueparse import layouts
 from ueparse.builder import PackageBuilder
-from ueparse.limits import OPAQUE_TAGS
+from ueparse.opaque import OPAQUE_TAGS
 from ueparse.summary import Summary
 from ueparse.versions import ENGINES
 

@@ -10,6 +10,7 @@ from ueparse import layouts, limits
 from ueparse.batch.kernel import Mask, Table, mask_of
 from ueparse.batch.strings import Ints
 from ueparse.batch.tables import ABSENT, Tables
+from ueparse.opaque import OPAQUE_TAGS
 
 _SECTION: Final = "asset registry data"
 
@@ -92,7 +93,7 @@ class Registry:
         }
         file, record, key_at, value_at = self._pairs([tags for _, tags in self._rounds])
         key = kernel.text(file, key_at, _SECTION, limits.NAME_BYTES)
-        opaque = mask_of(pc.is_in(key, pa.array(limits.OPAQUE_TAGS)))
+        opaque = mask_of(pc.is_in(key, pa.array(OPAQUE_TAGS)))
         value = kernel.text(file, value_at * ~opaque, _SECTION)
         validity = pa.array(~opaque).buffers()[1]
         value = pa.Array.from_buffers(pa.string(), len(value), [validity, *value.buffers()[1:]])

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from ueparse.batch.kernel import mask_of
-from ueparse.limits import OPAQUE_TAGS
+from ueparse.opaque import OPAQUE_TAGS
 from ueparse.registry import layouts
 from ueparse.registry.file import RegistryFile, spread
 from ueparse.registry.names import Names, decode, is_none, qualified

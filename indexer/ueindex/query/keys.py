@@ -15,7 +15,7 @@ from ueindex.query.catalog import Computed
 from ueindex.query.inheritance import known_defaults
 from ueindex.query.objects import EVERY_PACKAGE
 from ueindex.sql.quoting import is_one_of as is_one_of
-from ueparse.limits import OPAQUE_TAGS
+from ueparse.opaque import OPAQUE_TAGS
 
 OWN_COLUMNS: Final = ("package", "name", "class")
 EXTRA_COLUMNS: Final = ("class_path", "label", "file", "file_size", "map")
