@@ -152,11 +152,16 @@ class Check:
         """In order, each with its file. None if there are none."""
         if not session.rows(f"FROM {FINDINGS} LIMIT 1"):
             return None
-        rows = f"""
-            SELECT f.* REPLACE (coalesce(f.file, p.file) AS file) FROM {FINDINGS} f LEFT JOIN (
-                SELECT lower(package) AS path, min(file) AS file FROM package_rows
+        files = session.temporary(
+            f"""SELECT lower(package) AS path, min(file) AS file FROM package_rows
                 WHERE lower(package) IN (SELECT lower(package) FROM {FINDINGS} WHERE file IS NULL)
-                GROUP BY 1) p ON p.path = lower(if(f.file IS NULL, f.package, NULL))"""
+                GROUP BY 1"""
+        )
+        # Stored first: with millions of findings, the join and the sort do not fit together.
+        rows = "FROM " + session.temporary(
+            f"""SELECT f.* REPLACE (coalesce(f.file, p.file) AS file) FROM {FINDINGS} f
+                LEFT JOIN {files} p ON p.path = lower(if(f.file IS NULL, f.package, NULL))"""
+        )
         more = []
         if self.options.rewrite_baseline == "update":
             rows = f"SELECT *, package AS own_package, key AS own_key FROM ({rows})"
