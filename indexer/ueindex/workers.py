@@ -9,6 +9,7 @@ import os
 import pickle
 import sys
 import threading
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
@@ -94,6 +95,7 @@ class Job(Generic[Task, Result]):
         self._results: SimpleQueue[tuple[Result] | None] = SimpleQueue()
         self._room = threading.Semaphore(0)
         self._feeders = self._unfinished = 0
+        self._is_over = False
         self._share()
 
     def add(self, task: Task) -> None:
@@ -112,6 +114,7 @@ class Job(Generic[Task, Result]):
                     self._unfinished -= 1
                     yield result[0]
         finally:
+            self._is_over = True
             for _ in range(self._feeders):
                 self._tasks.put(None)
                 self._room.release()
@@ -138,16 +141,34 @@ class Job(Generic[Task, Result]):
         return result
 
     def _feed(self, worker: "_Worker") -> None:
-        task = None
+        given = deque[Task]()
+
+        def give(*, wait: bool) -> bool:
+            if self._is_over or not self._room.acquire(wait):
+                return False
+            try:
+                task = self._tasks.get(wait)
+            except Empty:
+                self._room.release()
+                return False
+            if task is not None:
+                given.append(task)
+                worker.send((False, task))
+            return task is not None
+
         with worker.lock:
             try:
-                worker.ask((True, self._function))  # take no task until its imports are done
-                while self._room.acquire() and (task := self._tasks.get()) is not None:
-                    self._results.put((worker.ask((False, task)),))
+                worker.send((True, self._function))
+                worker.receive(worker.wait())  # take no task until its imports are done
+                while given or give(wait=True):
+                    size = worker.wait()
+                    give(wait=False)  # a large result takes a while to cross the pipe
+                    self._results.put((worker.receive(size),))
+                    given.popleft()
             except Exception:
-                # The worker is gone. Whoever takes its task over meets any real fault again.
+                # The worker is gone. Whoever takes its tasks over meets any real fault again.
                 worker.has_failed = True
-                if task is not None:
+                for task in given:
                     self._tasks.put(task)
                     self._results.put(None)
 
@@ -167,18 +188,26 @@ class _Worker:
             stderr=self._errors,
             env=environment,
         )
+        assert self._process.stdin is not None
+        assert self._process.stdout is not None
+        self._requests, self._replies = self._process.stdin, self._process.stdout
         if sys.platform == "linux":
             import fcntl
 
             with suppress(OSError):  # a reply then waits in the pipe, and the worker moves on
-                fcntl.fcntl(self._process.stdout or -1, fcntl.F_SETPIPE_SZ, 1 << 20)
+                fcntl.fcntl(self._replies, fcntl.F_SETPIPE_SZ, 1 << 20)
 
-    def ask(self, message: object) -> Any:
-        requests, replies = self._process.stdin, self._process.stdout
-        assert requests is not None
-        assert replies is not None
-        _send(requests, message)
-        return pickle.loads(replies.read(int.from_bytes(replies.read(8))))
+    def send(self, message: object) -> None:
+        _write(self._requests, pickle.dumps(message, pickle.HIGHEST_PROTOCOL))
+
+    def wait(self) -> int:
+        """For a reply. Returns its size."""
+        if size := int.from_bytes(self._replies.read(8)):
+            return size
+        raise EOFError
+
+    def receive(self, size: int) -> Any:
+        return pickle.loads(self._replies.read(size))
 
     def last_words(self) -> str:
         self._process.kill()
@@ -193,8 +222,7 @@ class _Worker:
             pass
 
 
-def _send(pipe: IO[bytes], message: object) -> None:
-    data = pickle.dumps(message, pickle.HIGHEST_PROTOCOL)
+def _write(pipe: IO[bytes], data: bytes) -> None:
     pipe.write(len(data).to_bytes(8))
     pipe.write(data)
     pipe.flush()
@@ -205,11 +233,16 @@ def serve() -> None:
     trim_start_up()
     requests, replies = sys.stdin.buffer, sys.stdout.buffer
     sys.stdout = sys.stderr
+    writing = None
     while size := int.from_bytes(requests.read(8)):
         is_function, value = pickle.loads(requests.read(size))
         if is_function:
             function = value
-        _send(replies, None if is_function else function(value))
+        reply = pickle.dumps(None if is_function else function(value), pickle.HIGHEST_PROTOCOL)
+        if writing:
+            writing.join()
+        writing = threading.Thread(target=_write, args=(replies, reply))
+        writing.start()
 
 
 class _NoPandas:
