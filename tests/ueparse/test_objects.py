@@ -11,6 +11,7 @@ from ueparse.builder import PackageBuilder, Ref, Text, Vector
 from ueparse.builder.encoder import int32, string
 from ueparse.package import Package
 from ueparse.properties import object_trees, read_objects
+from ueparse.properties.chosen import read_chosen_objects
 
 LAMP = {"Bulb": ("PointLightComponent", {"RelativeLocation": Vector(1, 2, 3)})}
 BULB = "L:PersistentLevel.Lamp_1.Bulb"
@@ -127,7 +128,6 @@ def blueprint():
     ("options", "is_read"),
     [
         ({}, False),
-        ({"with_graph_nodes": True}, True),
         ({"classes": ["K2Node_FunctionEntry"]}, True),
     ],
 )
@@ -162,31 +162,23 @@ def test_names_are_unique_whatever_their_case(read):
         ("QUIT#2", "QUIT", "A"),
         ("a#2", "a", "A"),
     ]
-    assert contents.texts.to_pylist()[1] == {
-        "file": 0,
-        "number": 3,
-        "path": "SourceString",
-        "text": "LEAVE",
-        "namespace": "Menu",
-        "key": "QUIT",
-        "is_localised": True,
-        "string_table": None,
-    }
+    assert values_of(contents)["QUIT#2", "SourceString"] == "LEAVE"
 
 
 @pytest.mark.parametrize(
     ("flags", "key", "expected"),
     [(0, "K", ("UI", "K", True)), (2, "K", ("UI", "K", False)), (0, "", (None, None, False))],
 )
-def test_whether_a_text_is_localised(read, monkeypatch, flags, key, expected):
+def test_whether_a_text_is_localised(tmp_path, monkeypatch, flags, key, expected):
     builder = PackageBuilder("/Game/A")
     stored = int32(flags) + b"\0" + string("UI [0123ABCD]") + string(key) + string("Play")
     monkeypatch.setattr(builder.encoder, "text", lambda source: stored)
     builder.add_asset("DataAsset", properties={"Titles": [Text("Play")]})
-    (text,) = read(builder).texts.to_pylist()
+    package = ueparse.read(builder.write(tmp_path / "A.uasset")).package
+    with package.reader() as read:
+        (asset,) = read_chosen_objects(package, read, "/Game/A", [1])
 
-    assert (text["path"], text["text"]) == ("Titles[0]", "Play")
-    assert (text["namespace"], text["key"], text["is_localised"]) == expected
+    assert asset.values[-1] == ("Titles[0]", "text", "Play", (*expected, None))
 
 
 def test_loops_among_outers_and_archetypes_are_harmless(read):
@@ -275,7 +267,6 @@ def test_a_bad_file_fails_alone(tmp_path, monkeypatch):
     contents = read_objects(files, ["/Game/L"] * 4)
 
     assert (sorted(contents.problems), contents.chosen) == ([0, 1, 2], [3])
-    assert [stat is None for stat in contents.stats] == [False, True, False, False]
     assert {*contents.objects["file"].to_pylist(), *contents.properties["file"].to_pylist()} == {3}
 
 
@@ -311,11 +302,4 @@ def test_a_mutated_map_gives_sound_tables_or_a_problem(tmp_path, engine):
 
 
 def test_no_files_give_empty_tables(read):
-    assert [t.schema for t in read()[:3]] == [t.schema for t in read(level())[:3]]
-
-
-def test_objects_can_be_listed_without_their_properties(read):
-    listed, whole = read(level(), with_properties=False), read(level())
-
-    assert listed.objects.drop_columns("is_read") == whole.objects.drop_columns("is_read")
-    assert (len(listed.properties), set(listed.objects["is_read"].to_pylist())) == (0, {False})
+    assert [t.schema for t in read()[:2]] == [t.schema for t in read(level())[:2]]

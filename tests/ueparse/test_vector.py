@@ -22,8 +22,8 @@ pytestmark = pytest.mark.usefixtures("always_walk")
 both_tag_forms = pytest.mark.parametrize("engine", ["4.10", "4.27", "5.4"])
 
 
-def walked(files, **options):
-    contents = read_objects(files, ["/Game/A"] * len(files), **options)
+def walked(files):
+    contents = read_objects(files, ["/Game/A"] * len(files))
     return list(zip(*contents.properties.to_pydict().values(), strict=True)), contents
 
 
@@ -88,18 +88,6 @@ def test_ordinary_values_need_no_decoder(tmp_path, engine, monkeypatch):
     monkeypatch.delattr(Reader, "value")
 
     assert walked(files)[0] == expected
-
-
-@both_tag_forms
-@pytest.mark.parametrize("count", [3, 1000], ids=["walked", "too many to walk"])
-def test_only_some_properties_may_be_asked_for(tmp_path, engine, count):
-    others = {f"P{n}": n for n in range(count)}
-    files = saved(tmp_path, engine, {"Size": {"X": 1}, "In": {"Size": 2}, "Actors": 3, **others})
-
-    assert walked(files, only=["SIZE", "P1"])[0] == [
-        (0, 1, "Size.X", "integer", "1"),
-        (0, 1, "P1", "integer", "1"),
-    ]
 
 
 @needs_corpus

@@ -1,7 +1,6 @@
 """The objects and properties of many files, as Arrow tables."""
 
-import os
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from typing import Final, NamedTuple
 
 import numpy as np
@@ -15,9 +14,8 @@ from ueparse.errors import AssetError
 from ueparse.properties.objects import SCHEMA, Objects
 from ueparse.properties.outline import Outline
 from ueparse.properties.selection import select
-from ueparse.properties.trees import member_name
 from ueparse.properties.vector.group import Group
-from ueparse.properties.vector.properties import PROPERTIES, TEXTS, read_properties
+from ueparse.properties.vector.properties import PROPERTIES, read_properties
 
 _HEADER_BYTES_AT_ONCE: Final = 16 << 20
 
@@ -36,15 +34,10 @@ class Contents(NamedTuple):
     array of numbers is its length and one bytes row at `Path[*]`. The value of an unread row is
     the reason, and its path is empty if the whole object is unread.
     """
-    texts: pa.Table
-    """file, number, path, text, then the fields of `TextIdentity`, for each text
-    among `properties` that is not empty."""
     chosen: list[int]
     """The files that were read. The others have a problem, or nothing that was asked for."""
     problems: dict[int, AssetError]
     """The files that could not be read. They have no rows."""
-    stats: list[os.stat_result | None]
-    """The state in which each file was read; None if it could not be opened."""
 
 
 def read_objects(
@@ -53,9 +46,6 @@ def read_objects(
     *,
     classes: Collection[str] | None = None,
     names: Collection[str] | None = None,
-    only: Collection[str] | None = None,
-    with_graph_nodes: bool = False,
-    with_properties: bool = True,
     with_inner: bool = True,
     with_actors: bool = False,
 ) -> Contents:
@@ -70,59 +60,37 @@ def read_objects(
     `names` chooses the files whose name table has one of them, as it must to store a property of
     that name: give the first step of a path. `PersistentLevel` chooses those that may hold actors.
 
-    `only` keeps the rows of the top-level properties of these names, and those of unread objects.
-
-    All ignore case, and a file that is not chosen costs no more than its header. Blueprint graph
-    nodes are read only `with_graph_nodes`, or if `classes` names them. Without `with_properties`,
-    the objects are only listed. Without `with_inner`, those of every other role are read.
-    `with_actors` adds the placed actors themselves, without their components.
+    Both ignore case, and a file that is not chosen costs no more than its header. Blueprint graph
+    nodes are read only if `classes` names them. Without `with_inner`, the objects of every other
+    role are read. `with_actors` adds the placed actors themselves, without their components.
     """
     classes, names = _lowered(classes), _lowered(names)
-    wanted = classes if with_properties and with_inner else ()
-    is_wanted = None if only is None else _is_one_of(only)
-    objects, properties, texts = ([schema.empty_table()] for schema in (SCHEMA, PROPERTIES, TEXTS))
-    chosen, problems = list[int](), dict[int, AssetError]()
-    stats: list[os.stat_result | None] = []
+    objects, properties = [SCHEMA.empty_table()], [PROPERTIES.empty_table()]
+    chosen, problems, first = list[int](), dict[int, AssetError](), 0
     for batch in [files] if isinstance(files, Batch) else read_batches(files):
-        first = len(stats)
-        stats += batch.stats
         for positions in _groups(batch, select(batch.tables, classes, names)):
             found = batch.packages(positions)
             if not found:
                 continue
             numbers = np.array(list(found), np.int64) + first
             group = Group([Outline(each, packages[first + at]) for at, each in found.items()])
-            listed = Objects(
-                group,
-                wanted,
-                with_graph_nodes=with_graph_nodes,
-                with_inner=with_inner,
-                with_actors=with_actors,
-            )
+            listed = Objects(group, classes, with_inner=with_inner, with_actors=with_actors)
             objects.append(listed.table(numbers))
-            for rows, of_texts in read_properties(listed, numbers, is_wanted):
-                properties.append(rows)
-                texts.append(of_texts)
+            properties += read_properties(listed, numbers)
             chosen += numbers.tolist()
             problems |= {int(numbers[file]): error for file, error in group.problems.items()}
         problems |= {first + position: error for position, error in batch.problems.items()}
+        first += len(batch.paths)
     return Contents(
         _without(problems, objects),
         _without(problems, properties),
-        _without(problems, texts),
         [file for file in chosen if file not in problems],
         problems,
-        stats,
     )
 
 
 def _lowered(names: Collection[str] | None) -> set[str] | None:
     return None if names is None else {name.lower() for name in names}
-
-
-def _is_one_of(names: Collection[str]) -> Callable[[str], bool]:
-    wanted = {name.lower() for name in names}
-    return lambda key: member_name(key.partition("[")[0]).lower() in wanted
 
 
 def _groups(batch: Batch, chosen: Mask) -> list[Ints]:

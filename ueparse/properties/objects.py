@@ -85,7 +85,6 @@ class Objects:
         group: Group,
         classes: Collection[str] | None,
         *,
-        with_graph_nodes: bool = False,
         with_inner: bool = True,
         with_actors: bool = False,
     ) -> None:
@@ -104,7 +103,7 @@ class Objects:
         self._assets = self._rows([(file, main.asset) for (file, _), main in self._mains.items()])
         self._actor, self._map = self._place_in_actors()
         self._is_node = self._of_exports(self.exports.graph_nodes(), False)
-        self.is_read = self._choose(classes, with_graph_nodes)
+        self.is_read = self._choose(classes if with_inner else ())
         self.is_read[self._main_rows] |= not with_inner
         self.is_read[self._rows(self._actors)] |= with_actors
 
@@ -152,9 +151,9 @@ class Objects:
             actor[inner], map_[inner] = actor[outer], map_[outer]
         return actor, map_
 
-    def _choose(self, classes: Collection[str] | None, with_graph_nodes: bool) -> Mask:
+    def _choose(self, classes: Collection[str] | None) -> Mask:
         if classes is None:
-            chosen: Mask = (self.export != NULL) & (with_graph_nodes | ~self._is_node)
+            chosen: Mask = (self.export != NULL) & ~self._is_node
         else:
             of_class = self.exports.of_class(lambda name, _: name.lower() in classes)
             chosen = self._of_exports(of_class, False)

@@ -1,6 +1,6 @@
 """The rows of a group's objects: what the walk found, and what it left to the decoders."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from itertools import groupby
 from operator import itemgetter
 from typing import Any, Final
@@ -13,7 +13,6 @@ from ueparse.errors import AssetError
 from ueparse.properties.native_data import add_native_data
 from ueparse.properties.objects import SCHEMA, Objects
 from ueparse.properties.rows import Rows
-from ueparse.properties.text import TextIdentity
 from ueparse.properties.values import BAD_OBJECT, Members, Refused
 from ueparse.properties.vector.data import Data, Extents, Values
 from ueparse.properties.vector.leaves import Source
@@ -31,23 +30,12 @@ _ROWS_AT_ONCE: Final = 20_000
 PROPERTIES: Final = pa.schema(
     [*list(SCHEMA)[:2], *((name, pa.string()) for name in ("path", "type", "value"))]
 )
-TEXTS: Final = pa.schema(
-    [
-        *list(PROPERTIES)[:3],
-        *(
-            (name, pa.bool_() if name == "is_localised" else pa.string())
-            for name in ("text", *TextIdentity._fields)
-        ),
-    ]
-)
 _Left = tuple[int, int, int, int, int, int, int]
 """A tag for its decoder: the owner, node, start, end, key, decoder and depth."""
 
 
-def read_properties(
-    objects: Objects, files: Ints, is_wanted: Callable[[str], bool] | None
-) -> Iterator[tuple[pa.Table, pa.Table]]:
-    """Properties and texts. `files` has the number by which to call each file."""
+def read_properties(objects: Objects, files: Ints) -> Iterator[pa.Table]:
+    """`files` has the number by which to call each file."""
     rows = np.flatnonzero(objects.is_read)
     if not len(rows):
         return
@@ -60,33 +48,25 @@ def read_properties(
         sizes = np.cumsum(extents.size[pending[: most_bytes // _LEAST_BYTES + 1]] + _LEAST_BYTES)
         part = pending[: max(int(np.searchsorted(sizes, most_bytes)), 1)]
         try:
-            tables = _Portion(objects, rows[part], extents.part(part), is_wanted).tables(files)
+            table = _Portion(objects, rows[part], extents.part(part)).table(files)
         except TooManyNodes:
             most_bytes = int(sizes[len(part) - 1]) // 3
             continue
-        yield tables
+        yield table
         pending, most_bytes = pending[len(part) :], min(most_bytes * 9 // 8, _BYTES_AT_ONCE)
 
 
 class _Portion:
-    def __init__(
-        self,
-        objects: Objects,
-        rows: Ints,
-        extents: Extents,
-        is_wanted: Callable[[str], bool] | None,
-    ) -> None:
-        self._objects, self._group, self._is_wanted = objects, objects.group, is_wanted
+    def __init__(self, objects: Objects, rows: Ints, extents: Extents) -> None:
+        self._objects, self._group = objects, objects.group
         self._object_rows, self._numbers = rows, objects.number[rows]
         self._data = Data(self._group, objects.file[rows], extents)
         self._strings = self._group.strings.copy()
         source = Source(self._group, self._data, self._strings)
-        self._walk = Walk(source, is_wanted, self._compiled())
+        self._walk = Walk(source, self._compiled())
         self._rows = Rows()
         self._places: list[tuple[int, int, int, int]] = []
         """For each value in `_rows`: its node, owner and position, and where its rows end."""
-        self._texts: dict[int, TextIdentity] = {}
-        """By node."""
         self._decode_the_rest()
 
     def _compiled(self) -> dict[int, IsCompiled]:
@@ -151,8 +131,7 @@ class _Portion:
                 return False
             if r.depth == 1:
                 top_level[finder.keys[key]] = value
-            if r.depth > 1 or not self._is_wanted or self._is_wanted(finder.keys[key]):
-                found.append((node, at, value))
+            found.append((node, at, value))
         for node, at, value in found:
             self._rows.add_value(value, outline.paths)
             self._note(node, owner, at)
@@ -163,8 +142,6 @@ class _Portion:
         return True
 
     def _add_members(self, owner: int, content: Any, at: int = 0) -> None:
-        if self._is_wanted and isinstance(content, dict):
-            content = {key: value for key, value in content.items() if self._is_wanted(key)}
         self._rows.add(content, self._group.outlines[self._data.file[owner]].paths)
         self._note(owner, owner, at)
 
@@ -179,16 +156,9 @@ class _Portion:
         step, kind, text = map(self._strings.add, self._rows.columns())
         node, at = tree.add_nodes(parent[value], step), at[value]
         tree.add_rows(Values(node, np.full(len(node), NULL), owner[value], at, at), kind, text)
-        self._texts |= {int(node[row]): identity for row, identity in self._rows.texts}
         self._rows, self._places = Rows(), []
 
-    def tables(self, files: Ints) -> tuple[pa.Table, pa.Table]:
-        node, owner, *texts = self._walk.tree.rows()
+    def table(self, files: Ints) -> pa.Table:
+        owner, *texts = self._walk.tree.rows()
         columns = [files[self._data.file][owner], self._numbers[owner]]
-        properties = pa.table([*columns, *texts], PROPERTIES.names)
-        rows = np.flatnonzero(np.isin(node, list(self._texts)))
-        identities = [self._texts[each] for each in node[rows].tolist()]
-        of_texts = properties.take(rows).drop_columns("type").columns
-        for place, field in enumerate(list(TEXTS)[len(of_texts) :]):
-            of_texts.append(pa.array([identity[place] for identity in identities], field.type))
-        return properties.cast(PROPERTIES), pa.table(of_texts, TEXTS.names).cast(TEXTS)
+        return pa.table([*columns, *texts], PROPERTIES.names).cast(PROPERTIES)

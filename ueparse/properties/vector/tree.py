@@ -63,8 +63,8 @@ class Tree:
     def is_given_up(self, tags: Ints) -> Mask:
         return self._is_given_up[tags]
 
-    def rows(self) -> tuple[Ints, Ints, pa.Array, pa.Array, pa.Array]:
-        """The node, owner, path, type and value of each, in the order in which they are stored."""
+    def rows(self) -> tuple[Ints, pa.Array, pa.Array, pa.Array]:
+        """The owner, path, type and value of each, in the order in which they are stored."""
         empty = (np.zeros(0, np.int64),) * 6
         node, tag, owner, at, kind, text = map(np.concatenate, zip(empty, *self._rows, strict=True))
         rows = np.flatnonzero((tag == NULL) | ~(self._is_given_up[tag] | self._is_given_up[owner]))
@@ -72,4 +72,4 @@ class Tree:
         node, parent, step = node[rows], np.concatenate(self._parents), np.concatenate(self._steps)
         texts = self.strings[text[rows]]
         whole, place = paths(parent, generations(parent, _DEEPEST), lambda n: self.strings[step[n]])
-        return node, owner[rows], whole.take(place[node]), self.strings[kind[rows]], texts
+        return owner[rows], whole.take(place[node]), self.strings[kind[rows]], texts

@@ -33,14 +33,9 @@ class Tags(NamedTuple):
 class Walk:
     """An export that is given up is its own node in `tree`, and a tag is among `tags`."""
 
-    def __init__(
-        self,
-        source: Source,
-        is_wanted: Callable[[str], bool] | None,
-        compiled: dict[int, IsCompiled],
-    ) -> None:
+    def __init__(self, source: Source, compiled: dict[int, IsCompiled]) -> None:
         """`compiled` has the owners of which the compiler wrote a part."""
-        self._group, self._data, self._is_wanted = source.group, source.data, is_wanted
+        self._group, self._data = source.group, source.data
         self.tree = Tree(source.strings, len(self._data.file))
         self.finder = TagFinder(self._group, self._data)
         self.tags: list[Tags] = []
@@ -84,11 +79,7 @@ class Walk:
 
     def _read_tags(self, lists: Values, found: Found, depth: int) -> None:
         finder, tree = self.finder, self.tree
-        is_kept = ~tree.is_given_up(lists.tag)[found.list]
-        if depth == 1 and self._is_wanted:
-            keys = [self._is_wanted(key) or key in CONSULTED_TAGS for key in finder.keys]
-            is_kept &= np.array([*keys, False])[found.key]
-        kept = np.flatnonzero(is_kept)
+        kept = np.flatnonzero(~tree.is_given_up(lists.tag)[found.list])
         tree.expect(len(kept))
         of_list, key, decoder, at, end = (column[kept] for column in found)
         node = tree.add_nodes(lists.node[of_list], self._step(key, is_member=depth > 1))
