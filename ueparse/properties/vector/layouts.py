@@ -1,5 +1,6 @@
 """Follows the form of many values at once, down to their leaves."""
 
+from collections.abc import Callable
 from functools import lru_cache
 from typing import Final
 
@@ -37,8 +38,10 @@ def _most_numbers(form: Form) -> int:
 
 
 class Layouts:
-    def __init__(self, source: Source, tree: Tree) -> None:
+    def __init__(self, source: Source, tree: Tree, add_lists: Callable[[Values], Ints]) -> None:
+        """`add_lists` takes over lists of tags that lie in a record, and says where they end."""
         self._source, self._data, self._tree = source, source.data, tree
+        self._add_lists = add_lists
         self._leaves: dict[Form, list[Values]] = {}
 
     def fill(self, form: Form, values: Values) -> None:
@@ -66,6 +69,8 @@ class Layouts:
                 node = self._tree.add_nodes(values.node, self._tree.strings.constant(f".{key}"))
                 at = self._read(field, values._replace(node=node, at=at))
             return at
+        if form is s.tag_list:
+            return self._add_lists(values)
         if isinstance(form, Gated):
             return self._gated(form, values)
         if isinstance(form, Array) and (size := _fixed_size(form.item)):

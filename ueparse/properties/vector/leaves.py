@@ -2,20 +2,24 @@
 
 from collections.abc import Callable
 from functools import lru_cache
+from itertools import groupby
+from operator import itemgetter
 from typing import Any, Final, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
-from ueparse.batch.kernel import Kernel
+from ueparse import limits
+from ueparse.batch.kernel import Kernel, mask_of
 from ueparse.batch.strings import Ints
 from ueparse.properties import scalars as s
 from ueparse.properties import tags
 from ueparse.properties.forms import Enumeration, Form, Number
-from ueparse.properties.values import digest
+from ueparse.properties.text import text as decode_text
+from ueparse.properties.values import BAD_OBJECT, Decode, digest
 from ueparse.properties.vector.data import Data, Values
 from ueparse.properties.vector.group import Group
-from ueparse.properties.vector.strings import NULL, Strings, decimal, joined
+from ueparse.properties.vector.strings import NULL, Strings, decimal, joined, text_array
 
 _PLAIN_DECIMALS: Final = (1e-3, 1e9)
 """Between these, neither Arrow nor Python writes an exponent."""
@@ -109,6 +113,35 @@ def _digests(skipped: int) -> Any:
     return text
 
 
+def _by_decoder(decode: Decode) -> Any:
+    """For a leaf with too many layouts to follow here."""
+
+    def text(source: Source, values: Values) -> Ints:
+        group, data, strings = source
+        found: list[str | None] = []
+        columns = (data.file[values.owner], values.at, values.end)
+        rows = zip(*(column.tolist() for column in columns), strict=True)
+        for file, places in groupby(rows, itemgetter(0)):
+            r = group.reader(file)
+            r.data = data.bytes
+            for _, at, end in places:
+                r.depth, r.budget = limits.PROPERTY_DEPTH // 2, end - at
+                try:
+                    leaf, reached = decode(r, at, end)
+                    found.append(leaf[1] if reached == end else None)
+                except BAD_OBJECT:
+                    found.append(None)
+            r.data = b""
+        texts = text_array(found)
+        return np.where(mask_of(texts.is_valid()), strings.add(texts), NULL)
+
+    return text
+
+
+def _rest(_: Data, values: Values) -> Ints:
+    return values.end - values.at
+
+
 _BOOLEANS: Final = ("False", "True")
 _LEAVES: Final[dict[Form, Leaf]] = {
     tags.true: Leaf("boolean", 0, _constant("True")),
@@ -123,7 +156,9 @@ _LEAVES: Final[dict[Form, Leaf]] = {
     s.guid: Leaf("string", 16, _guids),
     s.string: Leaf("string", _string_size, _strings),
     s.byte_array: Leaf("bytes", lambda data, values: 4 + data.uint32(values.at), _digests(4)),
-    s.opaque: Leaf("bytes", lambda _, values: values.end - values.at, _digests(0)),
+    s.opaque: Leaf("bytes", _rest, _digests(0)),
+    s.soft_reference: Leaf("reference", _rest, _by_decoder(s.soft_reference)),
+    decode_text: Leaf("text", _rest, _by_decoder(decode_text)),
 }
 
 

@@ -56,7 +56,7 @@ class Strings:
         return self._parts[first].take(places)
 
 
-def text_array(texts: Sequence[str]) -> pa.Array:
+def text_array(texts: Sequence[str | None]) -> pa.Array:
     return pa.array(texts, TEXT)
 
 

@@ -13,8 +13,9 @@ import numpy as np
 from ueparse.batch.kernel import Mask
 from ueparse.batch.strings import Ints
 from ueparse.properties import animation, samples
+from ueparse.properties import scalars as s
 from ueparse.properties.decoders import byte_or_enum, bytes_or_enums
-from ueparse.properties.forms import Array, FirstFit, Form
+from ueparse.properties.forms import Array, FirstFit, Form, Record
 from ueparse.properties.vector.data import Values
 from ueparse.properties.vector.leaves import Source, leaf_of
 from ueparse.properties.vector.strings import ordinals
@@ -32,6 +33,12 @@ def _is_setting(form: Form) -> bool:
     return leaf is not None and leaf.kind not in ("integer", "float")
 
 
+def is_named_struct(form: Form) -> bool:
+    """A name, then a list of tags, then anything: a Niagara variable."""
+    fields = form.fields[:2] if isinstance(form, Record) else ()
+    return [field for _, field in fields] == [s.name, s.tag_list]
+
+
 class StructArrays:
     def __init__(self, source: Source, tree: Tree, finder: TagFinder) -> None:
         self._data, self._tree, self._finder = source.data, tree, finder
@@ -47,15 +54,20 @@ class StructArrays:
         """How many elements each has, and those."""
         data, start = self._data, np.minimum(arrays.at + 4 + form.tag_bytes, arrays.end)
         count, size, file = data.uint32(arrays.at), arrays.end - start, data.file[arrays.owner]
+        is_named = is_named_struct(form.item)
         is_long = form.may_be_samples & (count > 1) & (size > samples.NUMBERS)
+        is_long &= ~(is_named | self._finder.is_name(file, start))
         is_left = (arrays.at + 4 + form.tag_bytes > arrays.end) | ((count == 0) & (size > 0))
         is_left |= is_long & (count > samples.ELEMENTS)
+        # Search for the first tag, and for the terminator before it unless a name lies between.
+        first_tag, terminator_bytes = (_NAME, 0) if is_named else (0, _NAME)
         sizes: list[int] = []
         rows = np.flatnonzero((count > 1) & ~is_left)
-        columns = (rows, start[rows], arrays.end[rows], count[rows], file[rows])
+        after = start[rows] + first_tag + _NAME_AND_TYPE
+        columns = (rows, after, arrays.end[rows], count[rows], file[rows])
         for row, at, end, expected, number in zip(*(c.tolist() for c in columns), strict=True):
-            terminator = _stored_name(self._finder.terminator[number])
-            pieces = data.bytes[at:end].split(terminator + data.bytes[at : at + _NAME_AND_TYPE])
+            terminator = _stored_name(self._finder.terminator[number])[:terminator_bytes]
+            pieces = data.bytes[at:end].split(terminator + data.bytes[at - _NAME_AND_TYPE : at])
             tracks = self._tracks.get(number)
             if len(pieces) != expected or (tracks and any(name in pieces[0] for name in tracks)):
                 is_left[row] = True
@@ -66,7 +78,8 @@ class StructArrays:
         array, place = ordinals(count)
         length, is_split = size[array], count[array] > 1
         length[is_split] = sizes
-        length += _NAME_AND_TYPE * (place > 0) + _NAME * (place < count[array] - 1)
+        length += (first_tag + _NAME_AND_TYPE) * is_split
+        length += (terminator_bytes - first_tag) * (place < count[array] - 1)
         before = np.cumsum(length) - length
         at = start[array] + before - before[np.arange(len(place)) - place]
         items = arrays.part(array)

@@ -82,6 +82,7 @@ class TagFinder:
         """For each file. Few have old tags with extensions."""
         is_type = mask_of(pc.ends_with(group.lower_words, "property"))
         self._is_type = np.append(is_type, False)[group.word_of]
+        self._is_name_type = group.are_named("nameproperty")
         kinds = list(tags.old_details(0))
         kind = pc.index_in(group.lower_words, text_array(kinds)).fill_null(NULL).to_numpy()
         sizes = np.array([[*tags.old_details(v.ue4).values(), 0] for v in group.versions])
@@ -92,6 +93,19 @@ class TagFinder:
         found: Mask = self._is_type[self._name_rows(file, at + 8)]
         found |= self._data.int64[at] == self.terminator[file]
         return found
+
+    def is_name(self, file: Ints, at: Ints) -> Mask:
+        """Whether the tags here, if they are tags, hold a name."""
+        found: Mask = self._is_name_type[self._name_rows(file, at + 8)]
+        return found
+
+    def ends(self, file: Ints, at: Ints, end: Ints) -> Ints:
+        """Where the lists that start here end, by their tags' lengths alone. `end` if in doubt."""
+        ends = np.full(len(at), NULL)
+        for is_complete, value in enumerate((self._old_value, self._complete_value)):
+            lists = np.flatnonzero(self._is_complete[file] == is_complete)
+            self._walk(value, lists, file, at, end, ends)
+        return np.where(ends == NULL, end, ends)
 
     def find(self, file: Ints, at: Ints, end: Ints) -> tuple[Found, Ints]:
         """The tags of the lists that start here, and where each ended: `NULL` if in doubt."""

@@ -15,7 +15,7 @@ from ueparse.properties.vector.data import Values
 from ueparse.properties.vector.layouts import Layouts
 from ueparse.properties.vector.leaves import Source
 from ueparse.properties.vector.strings import NULL
-from ueparse.properties.vector.struct_arrays import StructArrays
+from ueparse.properties.vector.struct_arrays import StructArrays, is_named_struct
 from ueparse.properties.vector.tags import OPAQUE, Found, TagFinder
 from ueparse.properties.vector.tree import Tree
 
@@ -39,7 +39,7 @@ class Walk:
         self.tree = Tree(source.strings, len(self._data.file))
         self.finder = TagFinder(self._group, self._data)
         self.tags: list[Tags] = []
-        self._layouts = Layouts(source, self.tree)
+        self._layouts = Layouts(source, self.tree, self._add_lists)
         self._arrays = StructArrays(source, self.tree, self.finder)
         self._compiled = compiled
         self._steps: Ints = np.zeros((0, 2), np.int64)
@@ -49,10 +49,10 @@ class Walk:
         for depth in range(2, _ROUNDS + 1):
             if self._lists:
                 self._read_structs(depth)
-        for lists in self._lists:
-            self.tree.give_up(lists.tag)
         for form, parts in self._without_tags.items():
             self._layouts.fill(form, Values.joined(parts))
+        for lists in self._lists:
+            self.tree.give_up(lists.tag)
         self._layouts.finish()
 
     def _read_exports(self) -> Ints:
@@ -124,9 +124,16 @@ class Walk:
             return
         elif form is s.tag_list:
             self._lists.append(values)
-        elif isinstance(form, Array) and form.item is s.tag_list:
+        elif is_named_struct(form):
+            self._layouts.fill(form, values)
+        elif isinstance(form, Array) and (form.item is s.tag_list or is_named_struct(form.item)):
             count, items = self._arrays.split(form, values)
             self._layouts.add_lengths(values, count)
-            self._lists += [items] if len(items.at) else []
+            self._read_values(form.item, items)
         else:
             self._without_tags[form].append(values)
+
+    def _add_lists(self, values: Values) -> Ints:
+        ends = self.finder.ends(self._data.file[values.owner], values.at, values.end)
+        self._lists.append(values._replace(end=ends))
+        return ends
