@@ -63,7 +63,9 @@ def test_nothing_is_unread_and_nothing_repeats():
     assert {problem.status for problem in contents.problems.values()} == {"lfs_pointer", "cooked"}
     assert len(rows) > 400_000
     assert rows.filter(pc.field("type") == "unread").to_pylist() == []
-    assert len(rows.group_by(["file", "number", "path"]).aggregate([])) == len(rows)
+    assert len(rows.unify_dictionaries().group_by(["file", "number", "path"]).aggregate([])) == len(
+        rows
+    )
     assert len(objects.group_by(["file", "object"]).aggregate([])) == len(objects)
 
 
@@ -179,7 +181,7 @@ def test_a_class_chooses_exactly_the_files_and_rows_that_have_it():
         objects = contents.objects.filter(pc.field("class").isin(classes)).select(
             ["file", "number"]
         )
-        rows = contents.properties.select(["file", "number", "path"])
+        rows = contents.properties.select(["file", "number", "path"]).unify_dictionaries()
         rows = rows.join(objects, ["file", "number"], join_type="right outer")
         return sorted(map(str, rows.to_pylist())), sorted(set(objects["file"].to_pylist()))
 

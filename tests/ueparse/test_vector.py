@@ -10,7 +10,8 @@ import pytest
 import ueparse
 from corpus import SHARED, needs_corpus
 from export_mutants import mutants
-from ueparse.builder import PackageBuilder, Vector
+from ueparse.builder import Name, PackageBuilder, Raw, SoftRef, Text, Vector
+from ueparse.builder.encoder import int32
 from ueparse.properties import read_objects
 from ueparse.properties.objects import Objects
 from ueparse.properties.outline import Outline
@@ -83,10 +84,50 @@ def test_elements_are_told_apart(tmp_path, engine, elements):
 @both_tag_forms
 def test_ordinary_values_need_no_decoder(tmp_path, engine, monkeypatch):
     element = {"On": True, "Label": "é✓", "At": Vector(1, 2.5, 3), "Counts": [1, 2]}
+    element |= {"Title": Text("Play"), "Level": SoftRef("/Game/L.L")}
     files = saved(tmp_path, engine, {"One": element, "Many": [element] * 20})
     expected = decoded(files)
     monkeypatch.delattr(Reader, "value")
 
+    assert walked(files)[0] == expected
+
+
+@both_tag_forms
+def test_a_long_array_that_starts_with_names_needs_no_decoder(tmp_path, engine, monkeypatch):
+    files = saved(tmp_path, engine, {"Many": [{"Id": Name("A"), "N": n} for n in range(600)]})
+    expected = decoded(files)
+    monkeypatch.delattr(Reader, "value")
+
+    assert len(expected) == 1201
+    assert walked(files)[0] == expected
+
+
+@pytest.mark.parametrize("engine", ["4.27", "5.4"])
+@pytest.mark.parametrize(
+    ("definitions", "is_walked"),
+    [
+        ([{"Kind": 1}], True),
+        ([{"Kind": n, "Of": Name("None")} for n in range(200)], True),
+        ([{"Kind": 1}, {}, {"Kind": 2, "In": {"Kind": 3}}], False),
+        ([{}, {}], False),
+    ],
+)
+def test_structs_that_hold_tags_amid_other_data(
+    tmp_path, monkeypatch, engine, definitions, is_walked
+):
+    builder = PackageBuilder("/Game/A", engine)
+    encoder = builder.encoder
+    variables = [
+        Raw("NiagaraVariable", encoder.name("V") + encoder.tag_list(each) + int32(n) + bytes(n))
+        for n, each in enumerate(definitions)
+    ]
+    builder.add_object("A", "DataAsset", {"One": variables[0], "All": variables}, flags=1)
+    files = [str(builder.write(tmp_path / "A.uasset"))]
+    expected = decoded(files)
+    if is_walked:
+        monkeypatch.delattr(Reader, "value")
+
+    assert [row[2] for row in expected].count(f"All[{len(definitions) - 1}].VarData") == 1
     assert walked(files)[0] == expected
 
 
@@ -97,6 +138,7 @@ def test_real_packages_and_damaged_copies(tmp_path):
         for folder in ("samples/dungeon", "samples/foliage", "samples/ux-tools", "cases/files")
         for file in (SHARED / folder).rglob("*.uasset")
     )
+    files += map(str, (SHARED / "samples/vfx-book").rglob("TrailEmitter.uasset"))
     small = [Path(file) for file in files if Path(file).stat().st_size < 50_000]
     for seed, original in enumerate(small):
         for package in mutants(original, tmp_path, 1, seed=seed, in_tables=0):

@@ -32,7 +32,8 @@ class Contents(NamedTuple):
     Types: boolean, integer, float, enum, name, string, text, reference, length, entries, bytes,
     unread. `entries` counts what a set or a map adds to the inherited one or changes in it. A long
     array of numbers is its length and one bytes row at `Path[*]`. The value of an unread row is
-    the reason, and its path is empty if the whole object is unread.
+    the reason, and its path is empty if the whole object is unread. `path` and `type` are
+    dictionary-encoded.
     """
     chosen: list[int]
     """The files that were read. The others have a problem, or nothing that was asked for."""

@@ -45,13 +45,18 @@ def entries(collection: Collection, paths: ObjectPaths) -> dict[str, Any]:
     """A map's values by the text of their keys. Keys that read the same are numbered."""
     names = UniqueNames()
     return {
-        names.claim(_key_text(tree(key, paths))[: limits.MAP_KEY_CHARACTERS]): value
+        names.claim(_key_text(key, paths)[: limits.MAP_KEY_CHARACTERS]): value
         for key, value in zip(collection.keys, collection.values or (), strict=True)
     }
 
 
-def _key_text(key: Any) -> str:
+def _key_text(key: Any, paths: ObjectPaths) -> str:
     """A struct gives its values, so that a gameplay tag reads as its name."""
-    if isinstance(key, dict | list):
-        return ",".join(map(_key_text, key.values() if isinstance(key, dict) else key))
-    return str(key)
+    if type(key) is tuple:
+        return str(paths[key[1]][1] if key[0] == "reference" and type(key[1]) is int else key[1])
+    if isinstance(key, Samples):
+        return f"{key.count},{key.elements[1]}"
+    if isinstance(key, Collection):
+        key = [*(key.keys if key.values is None else key.values), *key.removed]
+    parts = key.values() if type(key) is dict else key
+    return ",".join([_key_text(part, paths) for part in parts])

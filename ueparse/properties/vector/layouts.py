@@ -1,6 +1,5 @@
 """Follows the form of many values at once, down to their leaves."""
 
-from collections.abc import Callable
 from functools import lru_cache
 from typing import Final
 
@@ -13,6 +12,7 @@ from ueparse.properties.forms import Array, Enumeration, Form, Gated, Record, fo
 from ueparse.properties.vector.data import Values
 from ueparse.properties.vector.leaves import Leaf, Source, leaf_of
 from ueparse.properties.vector.strings import NULL, decimal, ordinals
+from ueparse.properties.vector.tags import TagFinder
 from ueparse.properties.vector.tree import Tree
 
 _BYTE: Final = form_of(s.uint8)
@@ -38,10 +38,10 @@ def _most_numbers(form: Form) -> int:
 
 
 class Layouts:
-    def __init__(self, source: Source, tree: Tree, add_lists: Callable[[Values], Ints]) -> None:
-        """`add_lists` takes over lists of tags that lie in a record, and says where they end."""
-        self._source, self._data, self._tree = source, source.data, tree
-        self._add_lists = add_lists
+    def __init__(self, source: Source, tree: Tree, finder: TagFinder) -> None:
+        self._source, self._data, self._tree, self._finder = source, source.data, tree, finder
+        self.lists: list[Values] = []
+        """The lists of tags that wait for the next round."""
         self._leaves: dict[Form, list[Values]] = {}
 
     def fill(self, form: Form, values: Values) -> None:
@@ -70,7 +70,9 @@ class Layouts:
                 at = self._read(field, values._replace(node=node, at=at))
             return at
         if form is s.tag_list:
-            return self._add_lists(values)
+            ends = self._finder.ends(self._data.file[values.owner], values.at, values.end)
+            self.lists.append(values._replace(end=ends))
+            return ends
         if isinstance(form, Gated):
             return self._gated(form, values)
         if isinstance(form, Array) and (size := _fixed_size(form.item)):

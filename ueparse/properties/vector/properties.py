@@ -27,8 +27,9 @@ _LEAST_BYTES: Final = 256
 """What an object counts as, besides its data."""
 _ROWS_AT_ONCE: Final = 20_000
 """As Python strings, which take ten times the room."""
+_ENCODED: Final = pa.dictionary(pa.int32(), pa.string())
 PROPERTIES: Final = pa.schema(
-    [*list(SCHEMA)[:2], *((name, pa.string()) for name in ("path", "type", "value"))]
+    [*list(SCHEMA)[:2], ("path", _ENCODED), ("type", _ENCODED), ("value", pa.string())]
 )
 _Left = tuple[int, int, int, int, int, int, int]
 """A tag for its decoder: the owner, node, start, end, key, decoder and depth."""

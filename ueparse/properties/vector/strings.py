@@ -1,7 +1,7 @@
 """Text that stays in Arrow while NumPy works on the numbers that stand for it."""
 
 from bisect import bisect_right
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any, Final
 
 import numpy as np
@@ -84,22 +84,14 @@ def generations(parent: Ints, most: int) -> list[Ints]:
     return found
 
 
-def paths(
-    parent: Ints, levels: list[Ints], steps: Callable[[Ints], pa.Array]
-) -> tuple[pa.Array, Ints]:
-    """Each one's path is its parent's and then its own step. Also its place, or `NULL`."""
-    place, found, start = np.full(len(parent), NULL), [steps(levels[0])], 0
-    place[levels[0]] = np.arange(len(levels[0]))
-    for level in levels[1:]:
-        found.append(joined(found[-1].take(place[parent[level]] - start), steps(level)))
-        start += len(found[-2])
-        place[level] = np.arange(start, start + len(level))
-    return pa.concat_arrays(found), place
-
-
 def add_paths(strings: Strings, parent: Ints, levels: list[Ints], steps: pa.Array) -> Ints:
-    texts, place = paths(parent, levels, steps.take)
-    return np.append(strings.add(texts), NULL)[place]
+    """Each one's path is its parent's and then its own step. `NULL` for those in no level."""
+    ids, texts = np.full(len(parent), NULL), steps.take(levels[0])
+    above = ids[levels[0]] = strings.add(texts)
+    for level in levels[1:]:
+        texts = joined(texts.take(ids[parent[level]] - above[0]), steps.take(level))
+        above = ids[level] = strings.add(texts)
+    return ids
 
 
 def ordinals(counts: Ints) -> tuple[Ints, Ints]:

@@ -91,9 +91,13 @@ class StructArrays:
         """Give up each long array, unless its tags show that `samples` would leave it whole."""
         if not self._long:
             return
-        is_first, self._long = np.isin(lists.node, np.concatenate(self._long)), []
-        is_long = np.isin(lists.tag, lists.tag[is_first])
-        of_list, key, decoder, at, end = (column[is_long[found.list]] for column in found)
+        firsts, self._long = np.concatenate(self._long), []
+        if not len(firsts):
+            return
+        is_first = np.isin(lists.node, firsts, kind="table")
+        is_long = np.isin(lists.tag, lists.tag[is_first], kind="table")
+        rows = np.flatnonzero(is_long[found.list])
+        of_list, key, decoder, at, end = (column[rows] for column in found)
         finder, form = self._finder, self._finder.form_of(decoder)
 
         def where(test: Callable[[Form], object]) -> Mask:
@@ -103,9 +107,10 @@ class StructArrays:
         is_setting |= where(lambda f: f is bytes_or_enums) & (end - at > 4)
         is_of_curve = np.array([*(each == samples.OF_CURVE_KEYS for each in finder.keys), False])
         is_first[of_list[is_setting]] = False
-        is_doubtful = np.isin(
-            lists.tag, [*lists.tag[is_first], *lists.tag[of_list[is_of_curve[key]]]]
-        )
+        is_first[of_list[is_of_curve[key]]] = True
+        if not is_first.any():
+            return
+        is_doubtful = np.isin(lists.tag, lists.tag[is_first], kind="table")
         most_numbers = np.bincount(of_list, np.where(where(leaf_of), 1, np.inf), len(is_long))
         _, array, count = np.unique(lists.tag[is_doubtful], return_inverse=True, return_counts=True)
         are_many = count[array] * most_numbers[is_doubtful] > samples.NUMBERS

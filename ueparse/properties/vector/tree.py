@@ -6,10 +6,17 @@ import numpy as np
 import pyarrow as pa
 
 from ueparse import limits
-from ueparse.batch.kernel import Mask
+from ueparse.batch.kernel import Mask, distinct
 from ueparse.batch.strings import Ints
 from ueparse.properties.vector.data import Values
-from ueparse.properties.vector.strings import NULL, Strings, decimal, generations, joined, paths
+from ueparse.properties.vector.strings import (
+    NULL,
+    Strings,
+    decimal,
+    generations,
+    joined,
+    text_array,
+)
 
 NODES_AT_ONCE: Final = 600_000
 """Each takes some 200 bytes until its row is made."""
@@ -69,7 +76,29 @@ class Tree:
         node, tag, owner, at, kind, text = map(np.concatenate, zip(empty, *self._rows, strict=True))
         rows = np.flatnonzero((tag == NULL) | ~(self._is_given_up[tag] | self._is_given_up[owner]))
         rows = rows[np.argsort((owner << 32 | at)[rows], kind="stable")]
-        node, parent, step = node[rows], np.concatenate(self._parents), np.concatenate(self._steps)
-        texts = self.strings[text[rows]]
-        whole, place = paths(parent, generations(parent, _DEEPEST), lambda n: self.strings[step[n]])
-        return owner[rows], whole.take(place[node]), self.strings[kind[rows]], texts
+        place, texts = self._paths()
+        kind_examples, kinds = distinct(kind[rows])
+        return (
+            owner[rows],
+            _encoded(place[node[rows]], texts),
+            _encoded(kinds, self.strings[kind[rows[kind_examples]]]),
+            self.strings[text[rows]],
+        )
+
+    def _paths(self) -> tuple[Ints, pa.Array]:
+        """For each node, the place of its path. Most share one, which is spelt out once."""
+        parent, step = np.concatenate(self._parents), np.concatenate(self._steps)
+        place, levels = np.zeros(len(parent), np.int64), generations(parent, _DEEPEST)
+        found, start = [text_array([""])], 0
+        for level in levels[1:]:
+            above = place[parent[level]] - start
+            examples, which = distinct(above << 32 | step[level])
+            steps = self.strings[step[level[examples]]]
+            start += len(found[-1])
+            found.append(joined(found[-1].take(above[examples]), steps))
+            place[level] = start + which
+        return place, pa.concat_arrays(found)
+
+
+def _encoded(places: Ints, texts: pa.Array) -> pa.DictionaryArray:
+    return pa.DictionaryArray.from_arrays(places.astype(np.int32), texts.cast(pa.string()))

@@ -39,19 +39,18 @@ class Walk:
         self.tree = Tree(source.strings, len(self._data.file))
         self.finder = TagFinder(self._group, self._data)
         self.tags: list[Tags] = []
-        self._layouts = Layouts(source, self.tree, self._add_lists)
+        self._layouts = Layouts(source, self.tree, self.finder)
         self._arrays = StructArrays(source, self.tree, self.finder)
         self._compiled = compiled
         self._steps: Ints = np.zeros((0, 2), np.int64)
-        self._lists: list[Values] = []
         self._without_tags = defaultdict[Form, list[Values]](list)
         self.tags_end = self._read_exports()
         for depth in range(2, _ROUNDS + 1):
-            if self._lists:
+            if self._layouts.lists:
                 self._read_structs(depth)
         for form, parts in self._without_tags.items():
             self._layouts.fill(form, Values.joined(parts))
-        for lists in self._lists:
+        for lists in self._layouts.lists:
             self.tree.give_up(lists.tag)
         self._layouts.finish()
 
@@ -71,7 +70,7 @@ class Walk:
         return ends
 
     def _read_structs(self, depth: int) -> None:
-        lists, self._lists = Values.joined(self._lists), []
+        lists, self._layouts.lists = Values.joined(self._layouts.lists), []
         found, ends = self.finder.find(self._data.file[lists.owner], lists.at, lists.end)
         self.tree.give_up(lists.tag[ends != lists.end])
         self._arrays.leave_samples(lists, found)
@@ -123,7 +122,7 @@ class Walk:
         elif not len(values.at):
             return
         elif form is s.tag_list:
-            self._lists.append(values)
+            self._layouts.lists.append(values)
         elif is_named_struct(form):
             self._layouts.fill(form, values)
         elif isinstance(form, Array) and (form.item is s.tag_list or is_named_struct(form.item)):
@@ -132,8 +131,3 @@ class Walk:
             self._read_values(form.item, items)
         else:
             self._without_tags[form].append(values)
-
-    def _add_lists(self, values: Values) -> Ints:
-        ends = self.finder.ends(self._data.file[values.owner], values.at, values.end)
-        self._lists.append(values._replace(end=ends))
-        return ends

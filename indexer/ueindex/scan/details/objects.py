@@ -12,6 +12,7 @@ from ueindex.scan.details.filling import BatchRows, Wanted
 from ueparse import AssetError, Batch
 from ueparse.properties import read_objects
 from ueparse.properties.selection import class_names
+from ueparse.properties.vector.properties import PROPERTIES
 
 
 def read_batch(batch: Batch, wanted: Sequence[Wanted], choice: Choice) -> BatchRows:
@@ -57,7 +58,7 @@ def _unread(problems: dict[int, AssetError]) -> tuple[pa.Table, pa.Table]:
         {"file": file, "number": 0, "path": "", "type": "unread", "value": error.explanation}
         for file, error in problems.items()
     ]
-    return pa.Table.from_pylist(objects), pa.Table.from_pylist(values)
+    return pa.Table.from_pylist(objects), pa.Table.from_pylist(values, PROPERTIES)
 
 
 def _classes_read(batch: Batch, classes: frozenset[str]) -> pa.Table:
