@@ -6,12 +6,11 @@ from typing import Any, NamedTuple
 from ueparse.package import FileReader, Package
 from ueparse.properties.lookup import ObjectPaths, UniqueNames
 from ueparse.properties.main_objects import main_objects
-from ueparse.properties.native_data import add_native_data
+from ueparse.properties.native_data import read_content
 from ueparse.properties.outline import Outline
 from ueparse.properties.reader import Reader
 from ueparse.properties.rows import Rows
 from ueparse.properties.text import TextIdentity
-from ueparse.properties.values import BAD_OBJECT, reason
 
 
 class Value(NamedTuple):
@@ -70,13 +69,8 @@ def inner_path(package: Package, index: int) -> str:
 
 def values_of(r: Reader, paths: ObjectPaths, index: int) -> list[Value]:
     """What an export stores, or one value that says why it is unread."""
-    export = r.package.export(index)
-    try:
-        content = r.properties(export)
-    except BAD_OBJECT as error:
-        return [Value("", "unread", reason(error), None)]
-    add_native_data(r, export, paths[export.class_index][1], content)
-    return _values(content, paths)
+    class_path = paths[r.package.export(index).class_index][1]
+    return _values(read_content(r, index, class_path), paths)
 
 
 def _values(content: Any, paths: ObjectPaths) -> list[Value]:

@@ -133,3 +133,15 @@ def add_native_data(r: Reader, export: Export, class_path: str, tags: Members) -
             value = None if read is _instances_if_any else ("unread", reason(error))
         if value is not None:
             tags.setdefault(name, value)
+
+
+def read_content(r: Reader, index: int, class_path: str = "") -> Any:
+    """An export's members, or an unread leaf. With `class_path`, also what follows its tags."""
+    export = r.package.export(index)
+    try:
+        found = r.properties(export)
+    except BAD_OBJECT as error:
+        return "unread", reason(error)
+    if class_path:
+        add_native_data(r, export, class_path, found)
+    return found

@@ -14,10 +14,9 @@ from ueparse.errors import AssetError
 from ueparse.properties.actors import LEVEL, placed_actors
 from ueparse.properties.lookup import UniqueNames
 from ueparse.properties.main_objects import MainObject, main_objects
-from ueparse.properties.native_data import add_native_data
+from ueparse.properties.native_data import read_content
 from ueparse.properties.outline import Outline
 from ueparse.properties.reader import Reader
-from ueparse.properties.values import BAD_OBJECT, reason
 from ueparse.properties.vector.exports import Exports
 from ueparse.properties.vector.group import Group
 from ueparse.properties.vector.strings import NULL, ordinals, repeated
@@ -73,7 +72,7 @@ def read_main_objects(
     outline.check()
     names = UniqueNames()
     for main in main_objects(outline, rows_reader, all_parts=False):
-        content = _content(r, main.export) if main.export else main.content
+        content = read_content(r, main.export) if main.export else main.content
         yield names.claim(main.name), main, content
 
 
@@ -216,16 +215,4 @@ class Objects:
         outline = self.group.outlines[file]
         if not self.exports.is_placed[export]:
             return "unread", outline.paths[number][1]  # what is wrong with its outers
-        return _content(self.group.reader(file), number, outline.class_of(number)[1])
-
-
-def _content(r: Reader, index: int, class_path: str = "") -> Any:
-    """With `class_path`, also what that class saves after its tags."""
-    export = r.package.export(index)
-    try:
-        found = r.properties(export)
-    except BAD_OBJECT as error:
-        return "unread", reason(error)
-    if class_path:
-        add_native_data(r, export, class_path, found)
-    return found
+        return read_content(self.group.reader(file), number, outline.class_of(number)[1])
