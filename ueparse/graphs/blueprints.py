@@ -6,7 +6,9 @@ from typing import Final
 from ueparse.graphs.context import Context, name_or_nothing
 from ueparse.graphs.model import Binding, Blueprint, Graph, GraphKind, Variable
 from ueparse.graphs.nodes import read_nodes
+from ueparse.graphs.preloaded import PreloadedReader
 from ueparse.package import RF_CLASS_DEFAULT_OBJECT, Package
+from ueparse.properties.holders import class_names
 from ueparse.properties.lookup import UniqueNames, indexes, items, members, plain
 from ueparse.properties.values import BAD_OBJECT, Members, Undecodable, reason
 
@@ -45,25 +47,24 @@ def read_blueprints(package: Package, own_package: str) -> list[Blueprint]:
     A Blueprint or a graph that cannot be read has a `problem`. Raises `AssetError` only if the
     file as a whole cannot be read.
     """
-    classes = package.column("export", "class_index")
-    names = {index: package.outer_and_name(index)[1].lower() for index in set(classes) if index}
-    wanted = {index for index, name in names.items() if index < 0 and name.endswith("blueprint")}
+    classes, flags = class_names(package), package.column("export", "flags")
+    wanted = [
+        index
+        for index, class_index in enumerate(package.column("export", "class_index"), 1)
+        if class_index < 0
+        and classes[index].endswith("blueprint")
+        and not flags[index - 1] & RF_CLASS_DEFAULT_OBJECT
+    ]
     if not wanted:
         return []
-    flags = package.column("export", "flags")
-    with package.reader() as read:
-        finder = _Finder(Context(package, read, own_package), [names.get(c, "") for c in classes])
-        return [
-            finder.blueprint(position + 1)
-            for position, class_index in enumerate(classes)
-            if class_index in wanted and not flags[position] & RF_CLASS_DEFAULT_OBJECT
-        ]
+    with PreloadedReader(package) as read:
+        return list(map(_Finder(Context(package, read, own_package), classes).blueprint, wanted))
 
 
 class _Finder:
     def __init__(self, context: Context, classes: list[str]) -> None:
         self._context, self._package = context, context.package
-        self._classes = dict(enumerate(classes, 1))
+        self._classes = dict(enumerate(classes))
         self._children: defaultdict[int, list[int]] = defaultdict(list)
         for index, outer in enumerate(self._package.column("export", "outer"), 1):
             self._children[outer].append(index)

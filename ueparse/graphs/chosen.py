@@ -85,7 +85,7 @@ class Nodes:
                     self._listed[outer] = set(indexes(stored, "nodes"))
                 if index in self._listed[outer]:
                     node, pins, _ = read_node(self.context, index)
-                    unlinked = [each.pin for each in pins if not each.linked_to]
+                    unlinked = [pin for pin, _, linked_to, _ in pins if not linked_to]
                     yield ChosenNode(index, graph, node, unlinked)
             except BAD_OBJECT as error:
                 yield ChosenNode(index, graph, None, [], reason(error))

@@ -1,14 +1,19 @@
 """What the parts of the graph reader share for one package."""
 
 from ueparse.graphs.model import PinType
-from ueparse.package import FileReader, Package
+from ueparse.package import Export, FileReader, Package
 from ueparse.properties.lookup import ObjectPaths, plain
 from ueparse.properties.pin_type import Terminal, read_pin_type
 from ueparse.properties.reader import Reader
+from ueparse.properties.text import TextIdentity
 from ueparse.properties.values import Members, Undecodable
 
 _StoredType = tuple[PinType, PinType | None, bool]
 """A pin's type, a map's value type, and whether the node can change what is linked."""
+PinDescription = tuple[
+    bytes, str, bool, PinType, str, str, str, tuple[PinType | None, bool, str, TextIdentity | None]
+]
+"""The bytes from a pin's name to its value, and the fields of `Pin` that they give."""
 
 
 def name_or_nothing(name: str) -> str:
@@ -19,9 +24,12 @@ class Context:
     def __init__(self, package: Package, read: FileReader, own_package: str) -> None:
         self.package, self.reader = package, Reader(package, read, folds=True)
         self._paths = ObjectPaths(package, own_package)
+        self._class_names: dict[int, str] = {}
         self._types: dict[tuple[Terminal, str], PinType] = {}
         self._stored_types: dict[bytes, _StoredType] = {}
         self._type_bytes = 0
+        self.pin_descriptions: dict[bytes, PinDescription] = {}
+        """By their first bytes. Most pins of a package differ only in their GUIDs and wires."""
 
     def path(self, index: int) -> str:
         if not index:
@@ -30,6 +38,11 @@ class Context:
         if kind == "unread":
             raise Undecodable(found)
         return str(found)
+
+    def class_name(self, export: Export) -> str:
+        if export.class_index not in self._class_names:
+            self._class_names[export.class_index] = self.package.class_of(export)
+        return self._class_names[export.class_index]
 
     def path_of(self, struct: Members, key: str) -> str:
         return self.path(plain(struct, key, 0)) if key in struct else ""

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, field
 from enum import StrEnum
+from operator import attrgetter
 from typing import Final, Literal, NamedTuple
 
 from ueparse.properties.text import TextIdentity
@@ -15,6 +16,7 @@ PIN_HIDDEN: Final = 0x01
 PIN_ADVANCED: Final = 0x10
 PIN_ORPHANED: Final = 0x20
 _EVENT_NAME: Final = re.compile(r"^(On|Get|Configure)[A-Z_]|Event$")
+_is_exec: Final = attrgetter("is_exec")
 
 
 class GraphKind(StrEnum):
@@ -80,10 +82,10 @@ class Pin:
     """The value that it was made with. Old engines often leave it empty."""
     text_identity: TextIdentity | None = None
     """How `default_text` is localised."""
+    is_exec: bool = field(init=False)
 
-    @property
-    def is_exec(self) -> bool:
-        return self.type.category == "exec"
+    def __post_init__(self) -> None:
+        self.is_exec = self.type.category == "exec"
 
 
 @dataclass(slots=True)
@@ -125,7 +127,7 @@ class Node:
     @property
     def is_pure(self) -> bool:
         """It has pins, and none for execution."""
-        return bool(self.pins) and not any(pin.is_exec for pin in self.pins)
+        return bool(self.pins) and not any(map(_is_exec, self.pins))
 
     @property
     def is_latent(self) -> bool:
@@ -142,8 +144,9 @@ class Node:
     @property
     def runs_on(self) -> str | None:
         """For an event that is an RPC: `server`, `client` (the owning one) or `multicast`."""
-        flags = self.function_flags if self.function_flags & FUNC_NET else 0
-        return next((name for flag, name in RECEIVERS.items() if flags & flag), None)
+        if not self.function_flags & FUNC_NET:
+            return None
+        return next((name for flag, name in RECEIVERS.items() if self.function_flags & flag), None)
 
     @property
     def is_reliable_rpc(self) -> bool:

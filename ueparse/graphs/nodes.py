@@ -42,17 +42,16 @@ _STATES: Final = {
     "disabled": NodeState.DISABLED,
     "developmentonly": NodeState.DEVELOPMENT_ONLY,
 }
-_WANTED: Final = frozenset(
-    (
-        *("nodeguid", "nodeposx", "nodeposy", "nodewidth", "nodeheight", "nodecomment", "pins"),
-        *("enabledstate", "bisnodeenabled", "bcanhaveinputs", "bcanhaveoutputs", "extraflags"),
-        *("macrographreference", "boundgraph", "targettype", "componentpropertyname"),
-        *("inputaction", "path", "functionflags", *_KEYS.values()),
-        *_MEMBER_REFERENCES,
-        *_NAMED_TARGETS,
-        *_NAMED_TARGETS.values(),
-    )
+_OF_MOST_NODES: Final = frozenset(
+    ("nodeguid", "nodeposx", "nodeposy", "nodecomment", "pins", *_MEMBER_REFERENCES)
 )
+_WANTED: Final = _OF_MOST_NODES | {
+    *("nodewidth", "nodeheight", "enabledstate", "bisnodeenabled", "extraflags", "functionflags"),
+    *("bcanhaveinputs", "bcanhaveoutputs", "macrographreference", "boundgraph", "targettype"),
+    *("componentpropertyname", "inputaction", "path", *_KEYS.values()),
+    *_NAMED_TARGETS,
+    *_NAMED_TARGETS.values(),
+}
 
 
 def read_nodes(context: Context, node_indexes: list[int]) -> tuple[list[Node], list[int]]:
@@ -61,7 +60,8 @@ def read_nodes(context: Context, node_indexes: list[int]) -> tuple[list[Node], l
     for index in node_indexes:
         try:
             node, stored_pins, stored = read_node(context, index)
-            bound_graphs += indexes(stored, "boundgraph")
+            if node.bound_graph:
+                bound_graphs += indexes(stored, "boundgraph")
         except BAD_OBJECT as error:
             name = context.package.outer_and_name(index)[1]
             raise Undecodable(f"Node {name}: {reason(error)}") from None
@@ -81,30 +81,33 @@ def read_node(context: Context, index: int) -> tuple[Node, list[StoredPin], Memb
     class_name = r.class_of(export)
     node = Node(
         export.name,
-        context.package.class_of(export),
+        context.class_name(export),
         plain(stored, "nodeguid", ""),
         _length(stored, "nodeposx"),
         _length(stored, "nodeposy"),
-        _length(stored, "nodewidth"),
-        _length(stored, "nodeheight"),
+        0,
+        0,
         plain(stored, "nodecomment", ""),
-        _state(stored),
-        [found.pin for found in pins],
-        bound_graph=context.path_of(stored, "boundgraph"),
-        cast_type=context.path_of(stored, "targettype"),
-        is_call="functionreference" in stored and class_name not in _FUNCTION_ENDS,
-        is_async="proxyfactoryfunctionname" in stored,
-        function_flags=plain(stored, "extraflags", 0) | plain(stored, "functionflags", 0),
-        export=index,
+        NodeState.ENABLED,
+        [found[0] for found in pins],
     )
-    _set_target(context, node, stored)
-    _set_target_by_class(context, node, stored, class_name)
-    if class_name == "k2node_tunnel":
-        if plain(stored, "bcanhaveoutputs", False):
-            node.tunnel = "entry"
-        elif plain(stored, "bcanhaveinputs", False):
-            node.tunnel = "exit"
+    node.export = index
+    node.is_call = "functionreference" in stored and class_name not in _FUNCTION_ENDS
+    _set_member(context, node, stored)
+    if not _OF_MOST_NODES.issuperset(stored):
+        _set_rarer_fields(context, node, stored)
+        _set_target(context, node, stored)
+        _set_by_class(context, node, stored, class_name)
     return node, pins, stored
+
+
+def _set_rarer_fields(context: Context, node: Node, stored: Members) -> None:
+    node.width, node.height = _length(stored, "nodewidth"), _length(stored, "nodeheight")
+    node.state = _state(stored)
+    node.bound_graph = context.path_of(stored, "boundgraph")
+    node.cast_type = context.path_of(stored, "targettype")
+    node.is_async = "proxyfactoryfunctionname" in stored
+    node.function_flags = plain(stored, "extraflags", 0) | plain(stored, "functionflags", 0)
 
 
 def _length(stored: Members, key: str) -> int:
@@ -123,7 +126,7 @@ def _state(stored: Members) -> NodeState:
     return _STATES[name.lower()]
 
 
-def _set_target(context: Context, node: Node, stored: Members) -> None:
+def _set_member(context: Context, node: Node, stored: Members) -> None:
     for key in _MEMBER_REFERENCES:
         if key in stored:
             target = members(stored, key)
@@ -133,6 +136,10 @@ def _set_target(context: Context, node: Node, stored: Members) -> None:
             node.self_context = plain(target, "bselfcontext", False)
             node.scope = plain(target, "memberscope", "")
             break
+
+
+def _set_target(context: Context, node: Node, stored: Members) -> None:
+    """For the nodes that name it in a way of their own."""
     for key, owner_key in _NAMED_TARGETS.items():
         if key in stored and (name := name_or_nothing(plain(stored, key, ""))):
             node.member, node.owner = name, context.path_of(stored, owner_key)
@@ -146,7 +153,7 @@ def _set_target(context: Context, node: Node, stored: Members) -> None:
         node.owner = library or context.path_of(macro, "graphblueprint")
 
 
-def _set_target_by_class(context: Context, node: Node, stored: Members, class_name: str) -> None:
+def _set_by_class(context: Context, node: Node, stored: Members, class_name: str) -> None:
     """These properties have names so common that a plugin's node may mean anything by them."""
     if class_name in _KEYS:
         node.member = name_or_nothing(plain(members(stored, _KEYS[class_name]), "keyname", ""))
@@ -157,21 +164,25 @@ def _set_target_by_class(context: Context, node: Node, stored: Members, class_na
         steps = stored.get("path", [])
         steps = steps if isinstance(steps, list) else [steps]
         node.member = ".".join(plain({"path": step}, "path", "") for step in steps)
+    elif class_name == "k2node_tunnel":
+        if plain(stored, "bcanhaveoutputs", False):
+            node.tunnel = "entry"
+        elif plain(stored, "bcanhaveinputs", False):
+            node.tunnel = "exit"
 
 
 def _link(nodes: list[Node], pins: list[list[StoredPin]]) -> None:
-    places: dict[Hashable, Link] = {
-        stored.identity: Link(node, position)
-        for node, node_pins in enumerate(pins)
+    places: dict[Hashable, tuple[int, int]] = {
+        stored[1]: (number, position)
+        for number, node_pins in enumerate(pins)
         for position, stored in enumerate(node_pins)
     }
-    for node, node_pins in zip(nodes, pins, strict=True):
+    for number, node_pins in enumerate(pins):
         for pin, _, linked_to, parent in node_pins:
-            try:
-                if linked_to:
-                    pin.links = [places[identity] for identity in linked_to]
-            except KeyError:
-                problem = f"Node {node.name}: pin {pin.name} is linked to a pin outside the graph"
-                raise Undecodable(problem) from None
-            if parent in places and nodes[places[parent].node] is node:
-                pin.parent = places[parent].pin
+            for identity in linked_to:
+                if identity not in places:
+                    where = f"Node {nodes[number].name}: pin {pin.name}"
+                    raise Undecodable(f"{where} is linked to a pin outside the graph")
+                pin.links.append(Link._make(places[identity]))
+            if parent and parent in places and places[parent][0] == number:
+                pin.parent = places[parent][1]

@@ -1,4 +1,4 @@
-"""What a graph's vertices reach, and its strongly connected components."""
+"""What a graph's vertices reach, its cycles and its order. Only keys count as vertices."""
 
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from typing import TypeVar
@@ -10,20 +10,43 @@ from ueindex.references import algorithms
 V = TypeVar("V", bound=Hashable)
 
 
-def components(edges: Mapping[V, Sequence[V]]) -> list[list[V]]:
-    """Each comes after all that it leads to. Edges to vertices that are not keys are ignored."""
+def cycles(edges: Mapping[V, Sequence[V]]) -> list[list[V]]:
+    if _in_order(edges) is not None:
+        return []
+    return [group for group in _components(edges) if len(group) > 1 or group[0] in edges[group[0]]]
+
+
+def leaves_first(edges: Mapping[V, Sequence[V]]) -> list[V]:
+    """Each vertex after all that it leads to, as far as cycles allow."""
+    order = _in_order(edges)
+    return [vertex for group in _components(edges) for vertex in group] if order is None else order
+
+
+def _in_order(edges: Mapping[V, Sequence[V]]) -> list[V] | None:
+    """None if there is a cycle. Few graphs have one, and this is far quicker than a search."""
+    ways_in = dict.fromkeys(edges, 0)
+    for targets in edges.values():
+        for target in targets:
+            if target in ways_in:
+                ways_in[target] += 1
+    order = [vertex for vertex, count in ways_in.items() if not count]
+    for vertex in order:
+        for target in edges[vertex]:
+            if target in ways_in:
+                ways_in[target] -= 1
+                if not ways_in[target]:
+                    order.append(target)
+    return order[::-1] if len(order) == len(edges) else None
+
+
+def _components(edges: Mapping[V, Sequence[V]]) -> list[list[V]]:
+    """The strongly connected ones, each after all that it leads to."""
     vertices = list(edges)
     places = {vertex: place for place, vertex in enumerate(vertices)}
     pairs = [(places[v], places[to]) for v, each in edges.items() for to in each if to in places]
-    if not pairs:
-        return [[vertex] for vertex in vertices]
     graph = algorithms.Adjacency(len(vertices), *np.array(pairs).T)
     groups = algorithms.components(graph, range(len(vertices)))
     return [[vertices[place] for place in group] for group in groups]
-
-
-def cycles(edges: Mapping[V, Sequence[V]]) -> list[list[V]]:
-    return [group for group in components(edges) if len(group) > 1 or group[0] in edges[group[0]]]
 
 
 def reached(starts: Iterable[V], following: Callable[[V], Iterable[V]]) -> set[V]:

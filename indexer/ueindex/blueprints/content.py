@@ -38,16 +38,13 @@ def content_of(flow: Flow, ids: Sequence[str], number: int) -> NodeContent:
         "state": "" if node.state is NodeState.ENABLED else node.state.value,
         "text": node.comment if kind is Kind.COMMENT else "",
     }
-    pins = [
-        (
-            pin.name,
-            pin.is_output,
-            value_of(pin),
-            sorted((ids[first + n], flow.nodes[first + n].pins[at].name) for n, at in pin.links),
-        )
-        for pin in node.pins
-        if pin.links or value_of(pin)
-    ]
+    pins = []
+    for pin in node.pins:
+        if pin.links:
+            ends = [(ids[first + n], flow.nodes[first + n].pins[at].name) for n, at in pin.links]
+            pins.append((pin.name, pin.is_output, "", sorted(ends)))
+        elif value := value_of(pin):
+            pins.append((pin.name, pin.is_output, value, []))
     # The pins of other nodes are what the engine gives them, and not what their author chose.
     is_custom = node.class_name.lower() == "k2node_customevent"
     declares = is_custom or kind in (Kind.ENTRY, Kind.RETURN, Kind.TUNNEL)

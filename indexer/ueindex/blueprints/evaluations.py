@@ -5,13 +5,14 @@ from collections.abc import Iterable, Iterator
 from typing import Final, NamedTuple
 
 from ueindex.blueprints.blocks import Blocks
-from ueindex.blueprints.components import components, reached
+from ueindex.blueprints.components import leaves_first, reached
 from ueindex.blueprints.flow import WHOLE, Vertex
 from ueindex.blueprints.kinds import Kind
 from ueparse.graphs import Pin
 
 _BOUNDS: Final = ("array", "lastindex")
 """The engine's loops read these anew on each pass. So they do a condition, but that must be."""
+_RUNNING_ALL: Final = (Kind.SEQUENCE, Kind.LOOP)
 
 
 class Doubt(NamedTuple):
@@ -47,7 +48,7 @@ class Evaluations:
         self._by_node: defaultdict[int, int] = defaultdict(int)
         self._looping = blocks.in_loops()
         if self._calls:
-            self._order = [vertex for group in components(blocks.needs) for vertex in group]
+            self._order = leaves_first(blocks.needs)
             self._place = {vertex: place for place, vertex in enumerate(self._order)}
             self._count_consumers()
             self._find_iterations()
@@ -136,15 +137,13 @@ class Evaluations:
         steps = {v: [step.to for step in each] for v, each in self._blocks.steps.items()}
         onward: dict[Vertex, int] = {}
         twice = 0
-        for group in components(steps):
-            for vertex in group:
-                number, later = vertex[0], 0
-                runs_all = self._flow.kinds[number] in (Kind.SEQUENCE, Kind.LOOP)
-                for following in steps[vertex]:
-                    twice |= later & onward.get(following, 0) if runs_all else 0
-                    later |= onward.get(following, 0)
-                twice |= later & used.get(vertex, 0)
-                onward[vertex] = later | used.get(vertex, 0)
+        for vertex in leaves_first(steps):
+            later, runs_all = 0, self._flow.kinds[vertex[0]] in _RUNNING_ALL
+            for following in steps[vertex]:
+                twice |= later & onward.get(following, 0) if runs_all else 0
+                later |= onward.get(following, 0)
+            twice |= later & used.get(vertex, 0)
+            onward[vertex] = later | used.get(vertex, 0)
         return twice
 
     def _feeding(self, number: int, pin: Pin) -> int:

@@ -1,7 +1,7 @@
 """What one package's flow shows by itself: dead nodes, endless cycles, idle Ticks and casts."""
 
 from ueindex.blueprints.blocks import Blocks
-from ueindex.blueprints.components import components, cycles, reached
+from ueindex.blueprints.components import cycles, reached
 from ueindex.blueprints.flow import WHOLE, Flow, Root, Vertex, pin_named
 from ueindex.blueprints.kinds import Kind, is_analysed, is_loop_body
 
@@ -16,19 +16,19 @@ def islands(blocks: Blocks) -> dict[int, int]:
         for number in range(len(flow.nodes))
         if (number, WHOLE) not in blocks.block_of and is_analysed(flow.graph_of[number])
     }
-    neighbours = {
-        number: [
-            other
-            for pin in flow.nodes[number].pins
-            for link in pin.links
-            if (other := flow.first[number] + link.node) in dead
-        ]
-        for number in sorted(dead)
-    }
+
+    def neighbours(number: int) -> list[int]:
+        links = (link for pin in flow.nodes[number].pins for link in pin.links)
+        return [other for link in links if (other := flow.first[number] + link.node) in dead]
+
     # The inside of a dead collapsed node is reported as that node.
     hidden = {flow.nodes[number].bound_graph for number in dead}
     found: dict[int, int] = {}
-    for group in components(neighbours):
+    for start in sorted(dead):
+        if start not in dead:
+            continue
+        group = sorted(reached([start], neighbours))
+        dead.difference_update(group)
         counted = [n for n in group if _is_work(flow, n) and flow.graph_of[n].path not in hidden]
         if counted:
             found[min(counted, key=lambda number: _headship(flow, number))] = len(counted)

@@ -8,6 +8,7 @@ from ueindex.scan.details import Detail
 from ueindex.sql.quoting import literal
 
 GRAPHS: Final = Detail("Blueprint graphs", "blueprint_rows", "ueindex.blueprints.rows")
+PINS: Final = Detail("Blueprint pins", "blueprint_pin_rows", "ueindex.blueprints.pin_rows")
 
 _HOLDERS: Final = """
     SELECT package_id FROM asset_rows

@@ -4,12 +4,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from hashlib import blake2b
 from typing import Final
 
-from ueindex.blueprints import faults
+from msgspec import msgpack
+
+from ueindex.blueprints import faults, pin_rows
 from ueindex.blueprints.blocks import Blocks
 from ueindex.blueprints.content import content_of, node_ids
 from ueindex.blueprints.evaluations import Evaluations
 from ueindex.blueprints.flow import WHOLE, Flow, pin_named
-from ueindex.blueprints.kinds import Kind, holds_code, is_analysed, is_engine_macro, value_of
+from ueindex.blueprints.kinds import Kind, holds_code, is_analysed, is_engine_macro
 from ueindex.store.schema import TABLES
 from ueparse import Package
 from ueparse.graphs import Blueprint, GraphKind, read_blueprints
@@ -19,7 +21,7 @@ Row = tuple[object, ...]
 COLUMNS: Final = {
     table: tuple(column.split()[0] for column in columns.split(","))
     for table, columns in TABLES.items()
-    if table.startswith("blueprint_")
+    if table.startswith("blueprint_") and table not in pin_rows.COLUMNS
 }
 _UNCOUNTED: Final = frozenset(
     (Kind.COMMENT, Kind.REROUTE, Kind.CAST, Kind.GET, Kind.ENTRY, Kind.TUNNEL)
@@ -50,8 +52,6 @@ def read(package: Package, name: str) -> Mapping[str, Sequence[Row]]:
         ],
         "blueprint_graph_rows": list(facts.graphs()),
         "blueprint_node_rows": list(facts.nodes()),
-        "blueprint_pin_rows": list(facts.pins()),
-        "blueprint_link_rows": list(facts.links()),
         "blueprint_entry_rows": list(facts.entries()),
         "blueprint_edge_rows": list(facts.edges()),
         "blueprint_site_rows": list(facts.sites()),
@@ -74,7 +74,7 @@ def blueprints_in(package: Package, name: str) -> list[Blueprint]:
 
 
 def _digest(content: object) -> str:
-    return blake2b(ascii(content).encode(), digest_size=8).hexdigest()
+    return blake2b(msgpack.encode(content), digest_size=8).hexdigest()
 
 
 class _Facts:
@@ -85,7 +85,7 @@ class _Facts:
         self._prints = [self._fingerprint(number) for number in range(len(self._ids))]
 
     def _fingerprint(self, number: int) -> str:
-        return _digest((self._flow.titles[number], *content_of(self._flow, self._ids, number)))
+        return _digest((self._flow.titles[number], content_of(self._flow, self._ids, number)))
 
     def graphs(self) -> Iterator[Row]:
         flow, end = self._flow, 0
@@ -129,31 +129,6 @@ class _Facts:
                 kind is Kind.EVENT and faults.is_empty_tick(blocks, number),
                 kind is Kind.CAST and faults.ignores_failure(flow, number),
             )
-
-    def pins(self) -> Iterator[Row]:
-        for number, node in enumerate(self._flow.nodes):
-            for pin in node.pins:
-                category, _, type_, container = pin.type
-                value, count = value_of(pin), len(pin.links)
-                yield (
-                    number,
-                    pin.name,
-                    pin.is_output,
-                    category,
-                    type_,
-                    container,
-                    value,
-                    pin.hidden,
-                    count,
-                )
-
-    def links(self) -> Iterator[Row]:
-        flow = self._flow
-        for number, node in enumerate(flow.nodes):
-            for pin in node.pins:
-                for other, at in pin.links if pin.is_output else ():
-                    target = flow.first[number] + other
-                    yield number, pin.name, target, flow.nodes[target].pins[at].name, pin.is_exec
 
     def entries(self) -> Iterator[Row]:
         """Where calls arrive, where macros leave, and what a macro may put in a loop."""

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Final
 
 from ueindex.blueprints.editor_tools import editor_tools
-from ueindex.blueprints.filling import fill
+from ueindex.blueprints.filling import PINS, fill, holders
 from ueindex.query.session import Session
 
 if TYPE_CHECKING:
@@ -120,6 +120,7 @@ def make_blueprint_calls(session: Session) -> None:
 
 
 def make_blueprint_pins(session: Session) -> None:
+    session.fill(PINS, holders(session))
     _define(
         session,
         "blueprint_pins",
@@ -130,6 +131,7 @@ def make_blueprint_pins(session: Session) -> None:
 
 
 def make_blueprint_links(session: Session) -> None:
+    session.fill(PINS, holders(session))
     _define(
         session,
         "blueprint_links",
