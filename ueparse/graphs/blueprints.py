@@ -104,7 +104,7 @@ class _Finder:
         class_name = self._classes[index]
         if class_name == "edgraph":
             return True
-        if "graph" not in class_name or class_name == "edgraphpin":
+        if "graph" not in class_name or "graphnode" in class_name or class_name == "edgraphpin":
             return False
         try:
             return "schema" in self._context.reader.look_up(index, ("schema",))

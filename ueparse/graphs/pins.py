@@ -18,6 +18,8 @@ StoredPin = tuple[Pin, Hashable, Sequence[Hashable], Hashable | None]
 
 _identity: Final = struct.Struct("20s").unpack_from
 """The owning node's index and the pin's GUID: the same GUID recurs on other nodes."""
+_start_of_reference: Final = struct.Struct("<Ii").pack
+"""Whether it is null, and its node."""
 _NEVER_SPLIT: Final = struct.pack("<3I", 0, True, True)
 """What nearly every pin has: no sub-pins, and null for its parent and its pass-through pin."""
 _UNLINKED: Final = bytes(4) + _NEVER_SPLIT
@@ -28,7 +30,7 @@ _KEY_BYTES: Final = 48
 
 def inline_pins(context: Context, node: int, at: int, end: int) -> list[StoredPin]:
     r, described, pins = context.reader, context.pin_descriptions, list[StoredPin]()
-    data, start = r.data, struct.pack("<Ii", False, node)
+    data, start = r.data, _start_of_reference(False, node)
     count, at = r.count(at, end), at + 4
     for _ in range(count):
         is_of_node = data.startswith(start, at)

@@ -81,7 +81,7 @@ class AssetGraphs:
     def _entry_points(self) -> list[Root]:
         flow = self._flow
         starts = (root for root in flow.roots() if not flow.is_pure[root.vertex[0]])
-        return [root for root in starts if flow.outputs(root.vertex[0])]
+        return [root for root in starts if flow.outputs[root.vertex[0]]]
 
     def graph(self, name: str | None) -> Graph:
         """Without a name: the largest event graph that has wires, or else the largest graph."""
@@ -148,7 +148,7 @@ class AssetGraphs:
         idle = {
             position
             for position, number in enumerate(numbers)
-            if not flow.is_enabled(number)
+            if not flow.is_enabled[number]
             or (is_analysed(graph) and (number, WHOLE) not in reached)
         }
         heading = f"{self.package.rpartition('/')[2]}: {graph.unique_name}"

@@ -5,6 +5,7 @@ A session then follows Tick and loops over a few blocks and the edges between th
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from operator import attrgetter
 from typing import Final
 
 from ueindex.blueprints.components import cycles, reached
@@ -13,6 +14,8 @@ from ueindex.blueprints.flow import WHOLE, Flow, Root, Step, Vertex
 from ueindex.blueprints.kinds import Kind, is_loop_body
 
 _LOOP_HEAD: Final = -2
+_TARGET: Final = attrgetter("to")
+_WITH_BODIES: Final = (Kind.LOOP, Kind.MACRO)
 
 
 class Blocks:
@@ -35,18 +38,20 @@ class Blocks:
             if vertex not in self.edges:
                 steps = self.steps[vertex] = flow.after(vertex)
                 needs = self.needs[vertex] = flow.needs(vertex)
-                edges = self._edges_of(vertex, steps) if steps else []
-                self.edges[vertex] = edges + [Edge(to) for to in (*needs, *flow.implies(vertex))]
-                pending += [edge.to for edge in self.edges[vertex]]
+                edges = self.edges[vertex] = self._edges_of(vertex, steps) if steps else []
+                edges += map(Edge, needs + flow.implies(vertex))
+                pending += map(_TARGET, edges)
 
     def _edges_of(self, vertex: Vertex, steps: list[Step]) -> list[Edge[Vertex]]:
         flow, (number, at) = self.flow, vertex
-        kind, waits, edges = flow.kinds[number], flow.waits(number), []
+        waits, edges = number in flow.waiting, []
+        if flow.kinds[number] not in _WITH_BODIES:
+            return [Edge(to, None, None, waits) for _, to in steps]
         for output, to in steps:
-            is_body = kind in (Kind.LOOP, Kind.MACRO) and is_loop_body(output)
-            is_port = at != WHOLE and kind is Kind.MACRO
-            macro = (number, flow.nodes[number].pins[at].name, output) if is_port else None
-            edges.append(Edge(to, flow.titles[number] if is_body else None, macro, waits))
+            macro = None if at == WHOLE else (number, flow.nodes[number].pins[at].name, output)
+            edges.append(
+                Edge(to, flow.titles[number] if is_loop_body(output) else None, macro, waits)
+            )
         return edges
 
     def _mark_wired_loops(self) -> None:
@@ -55,14 +60,14 @@ class Blocks:
         at_once = {
             vertex: [step.to for step in steps]
             for vertex, steps in self.steps.items()
-            if steps and not flow.waits(vertex[0])
+            if steps and vertex[0] not in flow.waiting
         }
         for cycle in cycles(at_once):
             for vertex in cycle:
-                if flow.chooses(vertex[0]):
+                if vertex[0] in flow.choosing:
                     edges, count = self.edges[vertex], len(self.steps[vertex])
                     edges[:count] = [edge._replace(is_choice=True) for edge in edges[:count]]
-            if any(flow.is_project_macro(number) for number, _ in cycle):
+            if any(number in flow.project_macros for number, _ in cycle):
                 self.undecided += cycle
             else:
                 head_of |= dict.fromkeys(cycle, (min(cycle)[0], _LOOP_HEAD))
@@ -88,14 +93,11 @@ class Blocks:
 
     def between(self) -> Iterator[tuple[int, int, Edge[Vertex]]]:
         """The edges from one block to another."""
-        found = (
-            (self.block_of[vertex], self.block_of[edge.to], edge)
-            for vertex, edges in self.edges.items()
-            for edge in edges
-        )
-        for source, target, edge in dict.fromkeys(found):
-            if source != target or edge.loop or edge.macro:
-                yield source, target, edge
+        for vertex, edges in self.edges.items():
+            for edge in edges:
+                source, target = self.block_of[vertex], self.block_of[edge.to]
+                if source != target or edge.loop or edge.macro:
+                    yield source, target, edge
 
     def in_loops(self) -> set[int]:
         """The nodes within a loop of this package, not counting those in what it calls."""

@@ -3,10 +3,6 @@
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from typing import TypeVar
 
-import numpy as np
-
-from ueindex.references import algorithms
-
 V = TypeVar("V", bound=Hashable)
 
 
@@ -41,6 +37,10 @@ def _in_order(edges: Mapping[V, Sequence[V]]) -> list[V] | None:
 
 def _components(edges: Mapping[V, Sequence[V]]) -> list[list[V]]:
     """The strongly connected ones, each after all that it leads to."""
+    import numpy as np
+
+    from ueindex.references import algorithms
+
     vertices = list(edges)
     places = {vertex: place for place, vertex in enumerate(vertices)}
     pairs = [(places[v], places[to]) for v, each in edges.items() for to in each if to in places]

@@ -2,18 +2,22 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any, Final, NamedTuple
 
 from ueindex.blueprints.flow import Flow
 from ueindex.blueprints.kinds import Kind, value_of
-from ueparse.graphs import Blueprint, NodeState, PinType
+from ueparse.graphs import Blueprint, PinType
+
+_FACTS: Final = ("class", "member", "owner", "scope", "state", "text")
+_DECLARING: Final = (Kind.ENTRY, Kind.RETURN, Kind.TUNNEL)
 
 PinContent = tuple[str, bool, str, list[tuple[str, str]]]
 """A pin's name, whether it is an output, its value, and the node id and pin of each wire's end."""
 
 
 class NodeContent(NamedTuple):
-    facts: dict[str, str]
+    facts: tuple[str, ...]
+    """As `_FACTS` names them."""
     pins: list[PinContent]
     """Those with a value or a wire."""
     parameters: list[tuple[str, PinType]]
@@ -30,14 +34,11 @@ def node_ids(flow: Flow) -> list[str]:
 
 def content_of(flow: Flow, ids: Sequence[str], number: int) -> NodeContent:
     node, first, kind = flow.nodes[number], flow.first[number], flow.kinds[number]
-    facts = {
-        "class": node.class_name,
-        "member": node.member,
-        "owner": node.cast_type or node.owner,
-        "scope": node.scope,
-        "state": "" if node.state is NodeState.ENABLED else node.state.value,
-        "text": node.comment if kind is Kind.COMMENT else "",
-    }
+    facts = (
+        *(node.class_name, node.member, node.cast_type or node.owner, node.scope),
+        "" if node.state == "enabled" else str(node.state),
+        node.comment if kind == "comment" else "",
+    )
     pins = []
     for pin in node.pins:
         if pin.links:
@@ -46,8 +47,7 @@ def content_of(flow: Flow, ids: Sequence[str], number: int) -> NodeContent:
         elif value := value_of(pin):
             pins.append((pin.name, pin.is_output, value, []))
     # The pins of other nodes are what the engine gives them, and not what their author chose.
-    is_custom = node.class_name.lower() == "k2node_customevent"
-    declares = is_custom or kind in (Kind.ENTRY, Kind.RETURN, Kind.TUNNEL)
+    declares = kind in _DECLARING or node.class_name.lower() == "k2node_customevent"
     parameters = [(pin.name, pin.type) for pin in node.pins] if declares else []
     return NodeContent(facts, sorted(pins), parameters)
 
@@ -55,10 +55,9 @@ def content_of(flow: Flow, ids: Sequence[str], number: int) -> NodeContent:
 def graph_trees(blueprints: Sequence[Blueprint]) -> dict[str, Any]:
     """Each graph's nodes as plain data, in an order that no edit changes."""
     flow = Flow(blueprints)
-    ids, end = node_ids(flow), 0
+    ids = node_ids(flow)
     trees: dict[str, Any] = {b.name: {"$unread": b.problem} for b in blueprints if b.problem}
-    for graph in flow.graphs:
-        numbers = range(end, end := end + len(graph.nodes))
+    for graph, numbers in flow.by_graph():
         labels = {ids[n]: f"{flow.titles[n]} ({ids[n]})" for n in numbers}
         nodes = {
             labels[ids[n]]: _tree(content_of(flow, ids, n), labels)
@@ -69,7 +68,7 @@ def graph_trees(blueprints: Sequence[Blueprint]) -> dict[str, Any]:
 
 
 def _tree(content: NodeContent, labels: dict[str, str]) -> dict[str, str]:
-    tree = {name: fact for name, fact in content.facts.items() if fact}
+    tree = {name: fact for name, fact in zip(_FACTS, content.facts, strict=True) if fact}
     for name, pin_type in content.parameters:
         tree[f"parameter {name}"] = " ".join(filter(None, pin_type))
     for name, is_output, value, links in content.pins:

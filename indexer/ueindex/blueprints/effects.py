@@ -59,7 +59,8 @@ class EffectTable:
     def named(self, function: str) -> list[Known]:
         """The entries for a function of this name, of whichever class."""
         if function not in self._found:
-            matching = (each.pattern for each in self._patterns if each.fullmatch(function.lower()))
+            name = function.lower()
+            matching = (each.pattern for each in self._patterns if each.fullmatch(name))
             self._found[function] = [known for each in matching for known in self._named[each]]
         return self._found[function]
 

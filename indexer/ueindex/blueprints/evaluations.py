@@ -83,7 +83,7 @@ class Evaluations:
             for edge in edges:
                 if edge.macro:
                     outputs[edge.macro[0]][edge.to] = None
-            if flow.is_project_macro(number):
+            if number in flow.project_macros:
                 outputs.setdefault(number, {})
         if blocks.undecided:  # what only a macro's output leads to is judged with that macro
             wired = {edge.to for edges in blocks.edges.values() for edge in edges if not edge.macro}
@@ -112,7 +112,7 @@ class Evaluations:
                 pins = flow.nodes[number].pins
                 if not flow.is_pure[number]:
                     is_bound = flow.kinds[number] is Kind.LOOP and pins[at].name.lower() in _BOUNDS
-                    if flow.is_enabled(number) and (is_bound or number in self._looping):
+                    if flow.is_enabled[number] and (is_bound or number in self._looping):
                         yield pin.name
                         break
                 elif number not in seen:

@@ -38,17 +38,17 @@ def islands(blocks: Blocks) -> dict[int, int]:
 def in_dead_loops(blocks: Blocks) -> set[int]:
     """The nodes that nothing reaches, and that are in the body of a loop all the same."""
     flow, live = blocks.flow, blocks.block_of
-    loops = [(number, WHOLE) for number, kind in enumerate(flow.kinds) if kind is Kind.LOOP]
+    loops = [(number, WHOLE) for number in flow.of_kind(Kind.LOOP)]
     roots = [Root(loop, "event", "") for loop in loops if loop not in live]
     inside = Blocks(flow, roots).in_loops() if roots else ()
-    return {number for number in inside if (number, WHOLE) not in live and flow.is_enabled(number)}
+    return {number for number in inside if (number, WHOLE) not in live and flow.is_enabled[number]}
 
 
 def _is_work(flow: Flow, number: int) -> bool:
     node, kind = flow.nodes[number], flow.kinds[number]
     is_parameter = kind is Kind.ANIMATION and "inputpose" in node.class_name.lower()
     is_part = bool(node.pins) and kind not in _SCAFFOLDING and not is_parameter
-    return is_part and flow.is_enabled(number)
+    return is_part and flow.is_enabled[number]
 
 
 def _headship(flow: Flow, number: int) -> tuple[bool, bool, str]:
@@ -79,19 +79,19 @@ def endless_cycles(blocks: Blocks) -> dict[int, int]:
 def _sure_steps(blocks: Blocks, vertex: Vertex) -> list[Vertex]:
     """Where execution goes next at once, whatever the data."""
     flow, number, steps = blocks.flow, vertex[0], blocks.steps[vertex]
-    if not steps or flow.waits(number):
+    if not steps or number in flow.waiting:
         return []
     if flow.kinds[number] is Kind.LOOP:
         ends = [step.to for step in steps if not is_loop_body(step.output)]
         body = (step.to for step in steps if is_loop_body(step.output))
         may_return = ends and any(flow.kinds[n] is Kind.RETURN for n in blocks.nodes_from(body))
         return [] if may_return else ends
-    return [] if flow.chooses(number) else [step.to for step in steps]
+    return [] if number in flow.choosing else [step.to for step in steps]
 
 
 def _is_called_on_self(flow: Flow, number: int) -> bool:
     node = flow.nodes[number]
-    if not node.is_call or not flow.is_enabled(number) or flow.waits(number):
+    if not node.is_call or not flow.is_enabled[number] or number in flow.waiting:
         return False
     if node.class_name.lower() == "k2node_callparentfunction":
         return False
@@ -109,21 +109,20 @@ def _is_called_on_self(flow: Flow, number: int) -> bool:
 
 def is_straight(flow: Flow, numbers: range) -> bool:
     """Whether execution surely goes right through these nodes, at once."""
-    return not any(
-        flow.chooses(n) or flow.waits(n) or flow.is_project_macro(n) or flow.is_opaque(n)
-        for n in reached(numbers, flow.inside)
-    )
+    nodes = reached(numbers, flow.inside)
+    hindrances = flow.choosing, flow.waiting, flow.project_macros, flow.opaque
+    return all(each.isdisjoint(nodes) for each in hindrances)
 
 
 def is_empty_tick(blocks: Blocks, number: int) -> bool:
     flow = blocks.flow
-    if not flow.is_tick(number) or not flow.is_enabled(number):
+    if not flow.is_tick(number) or not flow.is_enabled[number]:
         return False
     pending, seen = [(number, WHOLE)], set[Vertex]()
     for vertex in pending:
         for _, following in blocks.steps[vertex]:
             kind = flow.kinds[following[0]]
-            passes_on = kind in (Kind.REROUTE, Kind.SEQUENCE) or not flow.is_enabled(following[0])
+            passes_on = kind in (Kind.REROUTE, Kind.SEQUENCE) or not flow.is_enabled[following[0]]
             if not passes_on:
                 return False
             if following not in seen:

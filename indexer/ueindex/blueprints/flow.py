@@ -4,6 +4,7 @@ Nodes are numbered across all its graphs. A vertex is a node, or one pin of a no
 different ways: a collapsed graph, a tunnel, a macro or a timeline.
 """
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Final, NamedTuple
 
@@ -15,7 +16,7 @@ from ueindex.blueprints.kinds import (
     kind_of,
     title_of,
 )
-from ueparse.graphs import Blueprint, GraphKind, Link, Node, NodeState, Pin
+from ueparse.graphs import Blueprint, Graph, GraphKind, Link, Node, NodeState, Pin
 
 WHOLE: Final = -1
 Vertex = tuple[int, int]
@@ -29,6 +30,7 @@ _PER_FRAME_FUNCTIONS: Final = (
     "onpaint",
     "received_notifytick",
 )
+_STARTING: Final = (Kind.EVENT, Kind.ENTRY, Kind.TIMELINE, Kind.TUNNEL, Kind.ANIMATION)
 _GATES: Final = ("doonce", "do n", "gate")
 _CONTROL_INPUTS: Final = frozenset(("break", "reset", "open", "close", "toggle"))
 """Of the engine's loops and gates: they change its state, and execution stops there."""
@@ -48,6 +50,8 @@ class Root(NamedTuple):
 
 
 class Flow:
+    """Lists are by a node's number."""
+
     def __init__(self, blueprints: Sequence[Blueprint]) -> None:
         self.graphs = [graph for blueprint in blueprints for graph in blueprint.graphs]
         self.nodes = [node for graph in self.graphs for node in graph.nodes]
@@ -69,38 +73,61 @@ class Flow:
             for number, node in enumerate(self.nodes)
             if node.tunnel
         }
-        self._holders = {
-            node.bound_graph: number
-            for number, node in enumerate(self.nodes)
-            if self.kinds[number] is Kind.COLLAPSED
-        }
+        self._of_kind: defaultdict[Kind, list[int]] = defaultdict(list)
+        for number, kind in enumerate(self.kinds):
+            self._of_kind[kind].append(number)
+        self._holders = {self.nodes[n].bound_graph: n for n in self.of_kind(Kind.COLLAPSED)}
+        disabled = NodeState.DISABLED
+        self.is_enabled = [node.state is not disabled for node in self.nodes]
+        self.outputs = [[p for p in node.pins if p.is_exec and p.is_output] for node in self.nodes]
+        self._classify()
 
-    def is_enabled(self, number: int) -> bool:
-        return self.nodes[number].state is not NodeState.DISABLED
+    def _classify(self) -> None:
+        nodes, enabled = self.nodes, self.is_enabled.__getitem__
+        collapsed, tunnels = self.of_kind(Kind.COLLAPSED), self.of_kind(Kind.TUNNEL)
+        self.project_macros = {n for n in self.of_kind(Kind.MACRO) if not is_engine_macro(nodes[n])}
+        self.opaque = {n for n in collapsed if (nodes[n].bound_graph, "entry") not in self._tunnels}
+        """The collapsed nodes whose inside could not be read."""
+        self.walls = {n for n in collapsed if enabled(n) and n not in self.opaque}
+        """Values pass through them pin by pin, into or out of a collapsed graph."""
+        self.walls.update(n for n in tunnels if self.graph_of[n].path in self._holders)
+        self._with_ports = self.walls.union(
+            self.of_kind(Kind.TUNNEL, Kind.TIMELINE), filter(enabled, self.project_macros)
+        )
+        latent = [n for n in self.of_kind(Kind.CALL) if nodes[n].is_latent]
+        self.waiting = set(filter(enabled, latent + self.of_kind(Kind.ASYNC, Kind.TIMELINE)))
+        """What follows them may run in a later frame."""
+        forks = {n for n, pins in enumerate(self.outputs) if len(pins) > 1}
+        forks.update(n for n in self.of_kind(Kind.MACRO) if nodes[n].member.lower() in _GATES)
+        forks.difference_update(self.walls, self.of_kind(Kind.SEQUENCE, Kind.TUNNEL))
+        self.choosing = set(filter(enabled, forks))
+        """They may go on by one output and not another, or not at all."""
 
-    def is_project_macro(self, number: int) -> bool:
-        return self.kinds[number] is Kind.MACRO and not is_engine_macro(self.nodes[number])
+    def of_kind(self, *kinds: Kind) -> list[int]:
+        """In order."""
+        return sorted(number for kind in kinds for number in self._of_kind.get(kind, ()))
 
-    def is_opaque(self, number: int) -> bool:
-        """A collapsed node whose inside could not be read."""
-        inside = self.nodes[number].bound_graph
-        return self.kinds[number] is Kind.COLLAPSED and (inside, "entry") not in self._tunnels
+    def by_graph(self) -> Iterator[tuple[Graph, range]]:
+        end = 0
+        for graph in self.graphs:
+            yield graph, range(end, end := end + len(graph.nodes))
 
     def inside(self, number: int) -> range:
         """The nodes of a collapsed node's graph."""
-        entry = self._other_side(number, "entry") if self.kinds[number] is Kind.COLLAPSED else None
-        if entry is None:
+        if (
+            not self.nodes[number].bound_graph
+            or (entry := self._other_side(number, "entry")) is None
+        ):
             return range(0)
         return range(self.first[entry], self.first[entry] + len(self.graph_of[entry].nodes))
 
-    def outputs(self, number: int) -> list[Pin]:
-        return [pin for pin in self.nodes[number].pins if pin.is_output and pin.is_exec]
-
     def roots(self) -> Iterator[Root]:
         """Where execution can start."""
-        for number, (node, kind) in enumerate(zip(self.nodes, self.kinds, strict=True)):
+        has_calls = GraphKind.ANIMATION_CALL in {graph.kind for graph in self.graphs}
+        for number in self.of_kind(*_STARTING, *[Kind.CALL] * has_calls):
+            node, kind = self.nodes[number], self.kinds[number]
             graph, whole, title = self.graph_of[number], (number, WHOLE), self.titles[number]
-            if not self.is_enabled(number):
+            if not self.is_enabled[number]:
                 continue
             if kind is Kind.EVENT:
                 class_name = node.class_name.lower()
@@ -133,10 +160,10 @@ class Flow:
         number, at = vertex
         node, kind = self.nodes[number], self.kinds[number]
         if at == WHOLE:
-            if self.is_pure[number] or self._has_ports(number):
+            if self.is_pure[number] or number in self._with_ports:
                 return []
-            pins = self.outputs(number)
-            if not self.is_enabled(number):
+            pins = self.outputs[number]
+            if not self.is_enabled[number]:
                 pins = [pin for pin in pins if not is_loop_body(pin.name)][:1]
             return self._following(number, pins)
         pin = node.pins[at]
@@ -145,7 +172,7 @@ class Flow:
         if pin.is_output:
             return self._following(number, [pin])
         if kind is Kind.MACRO:
-            return self._following(number, self.outputs(number))
+            return self._following(number, self.outputs[number])
         other = self._other_side(number, "entry")
         if other is None:
             return []
@@ -161,23 +188,15 @@ class Flow:
         for pin in pins:
             for link in pin.links:
                 target = self.first[number] + link.node
-                if self._has_ports(target):
+                if target in self._with_ports:
                     steps.append(Step(pin.name, (target, link.pin)))
                 elif not self._stops_at(target, self.nodes[target].pins[link.pin]):
                     steps.append(Step(pin.name, (target, WHOLE)))
         return steps
 
     def _stops_at(self, number: int, pin: Pin) -> bool:
-        is_control = self.kinds[number] in (Kind.LOOP, Kind.MACRO, Kind.OTHER)
-        return is_control and pin.name.lower() in _CONTROL_INPUTS
-
-    def _has_ports(self, number: int) -> bool:
-        kind = self.kinds[number]
-        if kind is Kind.COLLAPSED:
-            return self.is_enabled(number) and not self.is_opaque(number)
-        if kind is Kind.MACRO:
-            return self.is_enabled(number) and self.is_project_macro(number)
-        return kind is Kind.TUNNEL or kind is Kind.TIMELINE
+        is_control = pin.name.lower() in _CONTROL_INPUTS
+        return is_control and self.kinds[number] in (Kind.LOOP, Kind.MACRO, Kind.OTHER)
 
     def _other_side(self, number: int, end: str) -> int | None:
         """The tunnel at this end of a collapsed node, or the collapsed node around a tunnel."""
@@ -187,25 +206,19 @@ class Flow:
             return self._holders.get(self.graph_of[number].path)
         return None
 
-    def is_wall(self, number: int) -> bool:
-        """Values pass through it pin by pin, into or out of a collapsed graph."""
-        if self.kinds[number] is Kind.COLLAPSED:
-            return self._has_ports(number)
-        return self.kinds[number] is Kind.TUNNEL and self.graph_of[number].path in self._holders
-
     def inputs(self, vertex: Vertex) -> list[Vertex]:
         """Where a vertex takes its values from, whether they are computed or were stored."""
         number, at = vertex
         pins = self.nodes[number].pins
-        if self.is_wall(number):
+        if number in self.walls:
             other = self._other_side(number, "exit")
             if at == WHOLE or pins[at].is_exec or other is None:
                 return []
             name, number, pins = _unsplit(pins, pins[at]), other, self.nodes[other].pins
             pins = [pin for pin in pins if _unsplit(pins, pin) == name]
-        elif not self.is_enabled(number) or (at != WHOLE and pins[at].is_output):
+        elif not self.is_enabled[number] or (at != WHOLE and pins[at].is_output):
             return []
-        elif self._has_ports(number) and not self.is_pure[number] and at == WHOLE:
+        elif number in self._with_ports and not self.is_pure[number] and at == WHOLE:
             # Its pins read the values. A macro's exit is the exception: its caller does.
             pins = pins if self.kinds[number] is Kind.TUNNEL else []
         return [
@@ -218,12 +231,12 @@ class Flow:
     def source(self, number: int, link: Link) -> Vertex:
         """The other end of a wire into a node's data pin."""
         other = self.first[number] + link.node
-        return other, link.pin if self.is_wall(other) else WHOLE
+        return other, link.pin if other in self.walls else WHOLE
 
     def is_evaluated(self, source: Vertex) -> bool:
         """Its value is computed for each node that uses it, and not stored."""
         number, at = source
-        return at != WHOLE or (self.is_pure[number] and self.is_enabled(number))
+        return at != WHOLE or (self.is_pure[number] and self.is_enabled[number])
 
     def needs(self, vertex: Vertex) -> list[Vertex]:
         """The pure nodes that are evaluated for it, not counting those that they need."""
@@ -234,24 +247,10 @@ class Flow:
         number, at = vertex
         if at != WHOLE:
             return [(number, WHOLE)]
-        if self.nodes[number].tunnel == "entry" and not self.is_wall(number):
+        if self.nodes[number].tunnel == "entry" and number not in self.walls:
             way_out = self._tunnels.get((self.graph_of[number].path, "exit"))
             return [] if way_out is None else [(way_out, WHOLE)]
         return []
-
-    def chooses(self, number: int) -> bool:
-        """It may go on by one output and not another, or not at all."""
-        kind = self.kinds[number]
-        if not self.is_enabled(number) or kind is Kind.SEQUENCE or self.is_wall(number):
-            return False
-        if kind is Kind.MACRO and self.nodes[number].member.lower() in _GATES:
-            return True
-        return kind is not Kind.TUNNEL and len(self.outputs(number)) > 1
-
-    def waits(self, number: int) -> bool:
-        """What follows it may run in a later frame."""
-        is_later = self.kinds[number] in (Kind.ASYNC, Kind.TIMELINE) or self.nodes[number].is_latent
-        return is_later and self.is_enabled(number)
 
 
 def pin_named(node: Node, name: str) -> Pin | None:

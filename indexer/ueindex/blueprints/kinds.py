@@ -2,6 +2,7 @@
 
 import re
 from enum import StrEnum
+from functools import lru_cache
 from typing import Final
 
 from ueindex.classes.ancestry import short_name
@@ -68,6 +69,7 @@ _TITLES: Final = {
     Kind.SEQUENCE: "Sequence",
     Kind.REROUTE: "Reroute",
 }
+_SELF_DESCRIBING: Final = frozenset((Kind.ENTRY, Kind.TUNNEL, Kind.CAST, Kind.COMMENT))
 _CLASS_PREFIX: Final = re.compile(r"^(K2Node|\w*GraphNode)_", re.IGNORECASE)
 _TRAILING_ZEROS: Final = re.compile(r"(?<=\d)(?:\.0+|(\.\d*[1-9])0+)\b")
 _LONGEST_COMMENT: Final = 60
@@ -130,29 +132,44 @@ def shown_value(pin: Pin) -> str:
 
 
 def title_of(node: Node, kind: Kind, graph: Graph) -> str:
+    if kind in _TITLES:
+        return _TITLES[kind]
+    if kind in _SELF_DESCRIBING:
+        return _own_title(node, kind, graph)
+    if not node.member:
+        role = _role(node.class_name)
+        is_named = node.bound_graph and role.lower() != "animstatetransitionnode"
+        return short_name(node.bound_graph) if is_named else role
+    if node.scope and kind is Kind.EVENT:
+        return f"{node.member} ({node.scope})"
+    return _prefix(node.class_name, kind) + node.member
+
+
+def _own_title(node: Node, kind: Kind, graph: Graph) -> str:
     if kind is Kind.ENTRY:
         return graph.name
     if kind is Kind.TUNNEL:
         return "Outputs" if node.tunnel == "exit" else "Inputs"
     if kind is Kind.CAST:
         return f"Cast to {short_name(node.cast_type).removesuffix('_C') or 'a missing class'}"
-    if kind is Kind.COMMENT:
-        return f"Comment: {' '.join(node.comment.split())[:_LONGEST_COMMENT]}"
-    if kind in _TITLES:
-        return _TITLES[kind]
-    role = _CLASS_PREFIX.sub("", node.class_name)
-    if not node.member:
-        is_named = node.bound_graph and role.lower() != "animstatetransitionnode"
-        return short_name(node.bound_graph) if is_named else role
+    return f"Comment: {' '.join(node.comment.split())[:_LONGEST_COMMENT]}"
+
+
+def _role(class_name: str) -> str:
+    return _CLASS_PREFIX.sub("", class_name)
+
+
+@lru_cache(maxsize=1024)
+def _prefix(class_name: str, kind: Kind) -> str:
+    """What a title has before the name of the node's member."""
+    role = _role(class_name)
     if kind in (Kind.GET, Kind.SET):
-        return f"{kind.title()} {node.member}"
+        return f"{kind.title()} "
     if role.lower() == "callparentfunction":
-        return f"Parent: {node.member}"
-    if kind is Kind.EVENT and node.scope:
-        return f"{node.member} ({node.scope})"
+        return "Parent: "
     if kind is Kind.OTHER or role.lower().startswith(("input", "enhancedinput")):
-        return f"{role.removesuffix('Event')} {node.member}"
-    return node.member
+        return f"{role.removesuffix('Event')} "
+    return ""
 
 
 def spoken(name: str) -> str:

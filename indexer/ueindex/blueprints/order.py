@@ -32,7 +32,7 @@ class _Writer:
                 self._line("", depth, f"go to {self._steps[vertex]}")
                 continue
             self._write_step(vertex, depth)
-            forks = flow.is_enabled(vertex[0]) and len(flow.outputs(vertex[0])) > 1
+            forks = flow.is_enabled[vertex[0]] and len(flow.outputs[vertex[0]]) > 1
             pending += [(step, depth + 2 * forks, forks) for step in reversed(flow.after(vertex))]
 
     def _past_reroutes(self, vertex: Vertex) -> Vertex | None:
@@ -49,7 +49,7 @@ class _Writer:
         """Reroutes and the walls of a collapsed graph only pass things on."""
         number, at = vertex
         return self.flow.kinds[number] is Kind.REROUTE or (
-            at != WHOLE and self.flow.is_wall(number)
+            at != WHOLE and number in self.flow.walls
         )
 
     def _write_step(self, vertex: Vertex, depth: int) -> None:
@@ -76,7 +76,8 @@ class _Writer:
         shown = (p for p in node.pins if not (p.is_output or p.is_exec or p.hidden))
         values = [f"{p.name}: {value}" for p in shown if (value := self._value(number, p))]
         notes = [_STATES[node.state]] if node.state in _STATES else []
-        notes += ["latent"] * self.flow.waits(number) + ["unreadable"] * self.flow.is_opaque(number)
+        notes += ["latent"] * (number in self.flow.waiting)
+        notes += ["unreadable"] * (number in self.flow.opaque)
         arguments = f"({', '.join(values)})" if values else ""
         return f"{self.flow.titles[number]}{arguments}{''.join(f' [{n}]' for n in notes)}"
 

@@ -88,10 +88,9 @@ class _Facts:
         return _digest((self._flow.titles[number], content_of(self._flow, self._ids, number)))
 
     def graphs(self) -> Iterator[Row]:
-        flow, end = self._flow, 0
-        for graph in flow.graphs:
-            numbers = range(end, end := end + len(graph.nodes))
-            size = sum(flow.kinds[n] not in _UNCOUNTED and flow.is_enabled(n) for n in numbers)
+        flow = self._flow
+        for graph, numbers in flow.by_graph():
+            size = sum(flow.kinds[n] not in _UNCOUNTED and flow.is_enabled[n] for n in numbers)
             content = sorted((self._ids[n], self._prints[n]) for n in numbers)
             yield (
                 graph.unique_name,
@@ -111,24 +110,30 @@ class _Facts:
         blocks, flow = self._blocks, self._flow
         islands, cycles = faults.islands(blocks), faults.endless_cycles(blocks)
         evaluations, in_dead_loops = self._evaluations, faults.in_dead_loops(blocks)
-        for number, (node, kind) in enumerate(zip(flow.nodes, flow.kinds, strict=True)):
-            graph = flow.graph_of[number]
-            block = blocks.block_of.get((number, WHOLE)) if flow.is_enabled(number) else None
-            can_run = is_analysed(graph) and kind is not Kind.COMMENT
-            yield (
-                *(number, graph.unique_name, self._ids[number], flow.titles[number]),
-                *(node.class_name, kind.value, node.member, node.cast_type or node.owner),
-                *(node.state.value, node.x, node.y, node.comment),
-                *(flow.is_pure[number], self._prints[number], block),
-                block is not None if can_run else None,
-                number in in_dead_loops,
-                islands.get(number),
-                cycles.get(number),
-                evaluations.consumers.get(number),
-                evaluations.repeats.get(number),
-                kind is Kind.EVENT and faults.is_empty_tick(blocks, number),
-                kind is Kind.CAST and faults.ignores_failure(flow, number),
-            )
+        empty_ticks = {n for n in flow.of_kind(Kind.EVENT) if faults.is_empty_tick(blocks, n)}
+        unhandled = {n for n in flow.of_kind(Kind.CAST) if faults.ignores_failure(flow, n)}
+        comments = set(flow.of_kind(Kind.COMMENT))
+        for graph, numbers in flow.by_graph():
+            can_run = is_analysed(graph)
+            for number, node in zip(numbers, graph.nodes, strict=True):
+                block = self._block(number)
+                yield (
+                    *(number, graph.unique_name, self._ids[number], flow.titles[number]),
+                    *(node.class_name, flow.kinds[number], node.member),
+                    *(node.cast_type or node.owner, node.state, node.x, node.y, node.comment),
+                    *(flow.is_pure[number], self._prints[number], block),
+                    block is not None if can_run and number not in comments else None,
+                    number in in_dead_loops,
+                    islands.get(number),
+                    cycles.get(number),
+                    evaluations.consumers.get(number),
+                    evaluations.repeats.get(number),
+                    number in empty_ticks,
+                    number in unhandled,
+                )
+
+    def _block(self, number: int) -> int | None:
+        return self._blocks.block_of.get((number, WHOLE)) if self._flow.is_enabled[number] else None
 
     def entries(self) -> Iterator[Row]:
         """Where calls arrive, where macros leave, and what a macro may put in a loop."""
@@ -164,11 +169,11 @@ class _Facts:
         flow, block_of = self._flow, self._blocks.block_of
         for head in self._blocks.wired_loops:
             yield block_of[head], head[0], "loop", "", "Loop", "", False, False
-        for number, (node, kind) in enumerate(zip(flow.nodes, flow.kinds, strict=True)):
-            block = block_of.get((number, WHOLE)) if flow.is_enabled(number) else None
+        for number in flow.of_kind(Kind.LOOP, Kind.COLLAPSED, Kind.CALL, Kind.ASYNC, Kind.MACRO):
+            node, kind, block = flow.nodes[number], flow.kinds[number], self._block(number)
             if kind is Kind.LOOP:
                 yield block, number, "loop", "", flow.titles[number], "", False, False
-            elif flow.is_opaque(number):
+            elif number in flow.opaque:
                 yield block, number, "opaque", "", flow.titles[number], "", False, False
             elif kind in (Kind.CALL, Kind.ASYNC):
                 how, varies = self._manner(number), self._has_varying_target(number)

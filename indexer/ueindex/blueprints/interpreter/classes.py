@@ -45,7 +45,7 @@ class Class:
         """Those that no node can call, such as a key press."""
         flow = Flow([blueprint])
         for (number, _), role, name, _ in flow.roots():
-            graph, outputs = flow.graph_of[number], flow.outputs(number)
+            graph, outputs = flow.graph_of[number], flow.outputs[number]
             entry = Entry(self, graph, number - flow.first[number], name)
             if role == "function" and holds_code(graph):
                 self.functions[name.lower()] = entry
