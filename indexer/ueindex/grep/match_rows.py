@@ -10,6 +10,7 @@ from ueindex.grep.sieve import Sieve
 from ueparse import Package
 from ueparse.graphs import Node
 from ueparse.graphs.chosen import ChosenNode, Nodes
+from ueparse.graphs.preloaded import PreloadedReader
 from ueparse.properties.chosen import Value, read_chosen_objects, values_of
 from ueparse.properties.lookup import ObjectPaths
 from ueparse.properties.reader import Reader
@@ -40,11 +41,10 @@ class Matcher:
         self.choose = self._sieve.files
 
     def read(self, package: Package, name: str) -> Mapping[str, Sequence[Sequence[object]]]:
-        with package.reader() as read:
-            chosen, rows = self._sieve.exports(package, read), list[Row]()
+        with PreloadedReader(package) as read:
+            (objects, in_nodes), rows = self._sieve.exports(package, read), list[Row]()
             nodes, paths = Nodes(package, read, name), ObjectPaths(package, name)
-            in_nodes = {index for index in chosen if nodes.node_of(index)}
-            others = {index for index in chosen - in_nodes if not nodes.is_compiled_widget(index)}
+            others = {n for n in objects if not (nodes.node_of(n) or nodes.is_compiled_widget(n))}
             for each in read_chosen_objects(package, read, name, others):
                 found = list(self._in_values(each.values, name))
                 is_generated = each.role == "defaults" or nodes.classes[each.export].endswith(
@@ -83,7 +83,7 @@ class Matcher:
                 if is_spelt_out or (self._pattern.takes_numbers and type_ not in _COUNTS):
                     yield from self._in("text" if type_ == "text" else "value", path, value)
             for key in _MAP_KEY.finditer(path) if "[" in path else ():
-                if (entry := path[: key.end()]) not in keys:
+                if (entry := path[: key.end()]) not in keys and not key[1].startswith(own):
                     keys.add(entry)
                     yield from self._in("value", entry, key[1])
 

@@ -1,8 +1,10 @@
 """Which files can match, and which of their exports, told without decoding any."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from typing import Final
+from typing import Final, NamedTuple
+
+import numpy as np
 
 from ueindex.grep.pattern import Pattern, Words, as_bytes
 from ueparse import AssetError, Batch, Package
@@ -13,84 +15,127 @@ from ueparse.properties.values import BAD_OBJECT
 
 _MOST_PATTERNS: Final = 100  # past this, looking for each takes longer than decoding everything
 
+_Piece = tuple[int, bytes | memoryview]
+"""A file's position in its batch, and some of its bytes."""
+
+
+class _Required(NamedTuple):
+    words: Words
+    patterns: list[bytes]
+    bits: int
+
 
 class Sieve:
     def __init__(self, pattern: Pattern) -> None:
         self._pattern = pattern
-        self._plain = [(words, *as_bytes(words)) for words in pattern.required[:2]]
-        self._phrased = [(words, *as_bytes(words)) for words in pattern.phrases[:1]]
+        self._plain = [_Required(words, *as_bytes(words)) for words in pattern.required[:2]]
+        self._phrases = [_Required(words, *as_bytes(words)) for words in pattern.phrases[:1]]
 
-    def _required(self, header: bytes | memoryview) -> list[tuple[Words, list[bytes], int]]:
-        if self._phrased and not self._pattern.class_in_phrase.search(header):
-            return [*self._phrased, *self._plain[:1]]
+    def _required(self, header: bytes | memoryview) -> list[_Required]:
+        if self._phrases and not self._pattern.class_in_phrase.search(header):
+            return self._phrases + self._plain[:1]
         return self._plain
 
     def files(self, batch: Batch, names: Sequence[str]) -> list[bool]:
-        """Names, tags and exports all lie before the bulk data, which is never read."""
-        tables, lowered = batch.tables, map(str.lower, names)
-        ends = tables.summary["bulk_data_offset"].tolist()
-        headers = map(batch.header, range(len(ends)))
-        return [
-            all(
-                _has(name, words) or _file_holds(path, end, patterns, bits)
-                for words, patterns, bits in self._required(header)
-            )
-            for path, name, end, header in zip(batch.paths, lowered, ends, headers, strict=True)
-        ]
+        needs = [self._required(batch.header(file)) for file in range(len(names))]
+        chosen = set(range(len(names)))
+        for required in self._phrases + self._plain:
+            asked = (file for file in sorted(chosen) if required in needs[file])
+            unnamed = [file for file in asked if not _has(names[file].lower(), required.words)]
+            chosen -= _lacking(batch, unnamed, required)
+        return [file in chosen for file in range(len(names))]
 
-    def exports(self, package: Package, read: FileReader) -> set[int]:
-        """Those that may match in a value or, for a node, in its title."""
-        chosen = set(range(1, package.summary.export_count + 1))
+    def exports(self, package: Package, read: FileReader) -> tuple[set[int], set[int]]:
+        """Those that may match by their name or a value, and those that may if they are nodes."""
+        objects = nodes = set(range(1, package.summary.export_count + 1))
         for words, patterns, bits in self._required(package.header):
             with suppress(AssetError, *BAD_OBJECT):  # what cannot be told is decoded
-                named, numbers = _mentions(package, read, words)
-                if len(numbers) <= _MOST_PATTERNS:
-                    named |= exports_holding(package, read, list(map(index_bytes, numbers)))
-                    chosen &= named | exports_holding(package, read, patterns, bits)
-        return chosen
+                names = _names(package, words)
+                called = _having(package, "export", "name_index", names)
+                imports = _imports(package, names)
+                numbers = names | imports | _soft_paths(package, read, words)
+                holding = called | exports_holding(package, read, patterns, bits)
+                holding |= _referring(package, read, numbers)
+                titled = holding | _referring(package, read, called)
+                titled |= _having(package, "export", "outer", called)  # a graph names its entry
+                titled |= _having(package, "export", "class_index", imports)
+                # An external actor's objects go by the path of their map.
+                is_external = min(package.column("export", "outer"), default=0) < 0
+                objects, nodes = objects & (titled if is_external else holding), nodes & titled
+        return objects, nodes
 
 
 def _has(text: str, words: Words) -> bool:
     return any(word in text for word in words)
 
 
-def _file_holds(path: str, end: int, patterns: list[bytes], bits: int) -> bool:
-    overlap = max(map(len, patterns))
-    try:
-        with open(path, "rb", buffering=0) as file:
-            for at in range(0, end, CHUNK_BYTES):
-                if at:
-                    file.seek(at)
-                for _ in places(file.read(min(CHUNK_BYTES + overlap, end - at)), patterns, bits):
-                    return True
-    except OSError:
-        return True  # whoever reads it says why it cannot be
-    return False
+def _lacking(batch: Batch, files: list[int], required: _Required) -> set[int]:
+    """Thumbnails, search caches and bulk data hold no match, and are never read."""
+    tables, found = batch.tables, set[int]()
+    starts, ends = tables.base.tolist(), tables.registry_end.tolist()
+    headers = ((file, tables.kernel.buffer[starts[file] : ends[file]]) for file in files)
+    _search(headers, required, found)
+    _search(_exports(batch, files, max(map(len, required.patterns)), found), required, found)
+    return set(files) - found
 
 
-def _mentions(package: Package, read: FileReader, words: Words) -> tuple[set[int], set[int]]:
-    """The exports that are called by one of the words, and the indexes that stand for one."""
-    names = {n for n, name in enumerate(package.names) for word in words if word in name.lower()}
+def _exports(batch: Batch, files: list[int], overlap: int, found: set[int]) -> Iterator[_Piece]:
+    """Of each file, until it is `found`."""
+    starts, ends = (batch.tables.summary[at].tolist() for at in ("header_size", "bulk_data_offset"))
+    for file in (file for file in files if file not in found):
+        try:
+            with open(batch.paths[file], "rb", buffering=0) as opened:
+                for at in range(starts[file], ends[file], CHUNK_BYTES):
+                    if file not in found:
+                        opened.seek(at)
+                        yield file, opened.read(min(CHUNK_BYTES + overlap, ends[file] - at))
+        except OSError:
+            found.add(file)  # whoever reads it says why it cannot be
+
+
+def _search(pieces: Iterable[_Piece], required: _Required, found: set[int]) -> None:
+    """Adds the files that have one of the patterns. Small pieces are searched together."""
+    pending = iter(pieces)
+    while True:
+        files, parts, ends = [], [], [0]
+        for file, part in pending:
+            files.append(file)
+            parts.append(part)
+            ends.append(ends[-1] + len(part))
+            if ends[-1] >= CHUNK_BYTES // 2:
+                break
+        if not files:
+            return
+        for starts in places(b"".join(parts), required.patterns, required.bits):
+            found.update(np.take(files, np.searchsorted(ends, starts, "right") - 1).tolist())
+
+
+def _names(package: Package, words: Words) -> set[int]:
+    return {n for n, name in enumerate(package.names) for word in words if word in name.lower()}
+
+
+def _soft_paths(package: Package, read: FileReader, words: Words) -> set[int]:
     r, paths = Reader(package, read), range(package.summary.soft_object_path_count)
-    numbers = names | {n for n in paths if _has(r.soft_path(n).lower(), words)}
-    if not names:
-        return set(), numbers
-    imports = _within(package, "import", names, -1)
-    exports = _within(package, "export", names, 1)
-    classes = enumerate(package.column("export", "class_index"), 1)
-    named = exports | {index for index, class_index in classes if class_index in imports}
-    own = {n for n, name in enumerate(package.column("export", "name_index"), 1) if name in names}
-    return named, numbers | imports | own
+    return {n for n in paths if _has(r.soft_path(n).lower(), words)}
 
 
-def _within(package: Package, table: str, names: set[int], sign: int) -> set[int]:
-    """The rows of a table that have one of the names, or lie in one that has."""
-    rows = enumerate(package.column(table, "name_index"), 1)
-    found = added = {sign * n for n, name in rows if name in names}
-    outers = package.column(table, "outer")
-    while added:
-        added = {sign * n for n, outer in enumerate(outers, 1) if outer in added} - found
+def _having(package: Package, table: str, field: str, values: set[int]) -> set[int]:
+    """The indexes of the imports or exports whose field has one of the values."""
+    sign = -1 if table == "import" else 1
+    rows = enumerate(package.column(table, field), 1) if values else ()
+    return {sign * n for n, value in rows if value in values}
+
+
+def _imports(package: Package, names: set[int]) -> set[int]:
+    """Those with one of the names in their path."""
+    found = added = _having(package, "import", "name_index", names)
+    while added := _having(package, "import", "outer", added) - found:
         found = found | added
-        if sign > 0:
-            break  # a graph names its entry node; nothing deeper takes an export's name
     return found
+
+
+def _referring(package: Package, read: FileReader, numbers: set[int]) -> set[int]:
+    """The exports that may store one of these indexes."""
+    if len(numbers) > _MOST_PATTERNS:
+        return set(range(1, package.summary.export_count + 1))
+    return exports_holding(package, read, list(map(index_bytes, numbers)))
