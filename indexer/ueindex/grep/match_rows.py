@@ -55,7 +55,8 @@ class Matcher:
                 rows += ((each.object, None, None, *match) for match in found)
             r = Reader(package, read)
             for node in nodes.read(in_nodes):
-                stored = values_of(r, paths, node.export) if node.node else []
+                may_match = node.node and node.export in objects
+                stored = values_of(r, paths, node.export) if may_match else []
                 rows += self._in_node(node, stored, name)
         return self._table(rows)
 
