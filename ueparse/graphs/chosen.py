@@ -1,6 +1,7 @@
 """A few nodes of a package's Blueprints, at a fraction of the cost of all their graphs."""
 
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -30,14 +31,18 @@ class Nodes:
     """Tells which exports are nodes, and reads them."""
 
     def __init__(self, package: Package, read: FileReader, own_package: str) -> None:
-        self.context = Context(package, read, own_package)
+        self.package, self._read, self._own_package = package, read, own_package
         self.classes = class_names(package)
         """In lower case, by export index."""
         self._outers = [0, *package.column("export", "outer")]
         self._graphs: dict[int, Graph | None] = {}
         self._listed: dict[int, set[int]] = {}
 
-    def outers(self, index: int) -> Iterator[int]:
+    @cached_property
+    def context(self) -> Context:
+        return Context(self.package, self._read, self._own_package)
+
+    def _outers_of(self, index: int) -> Iterator[int]:
         """The exports that one lies in, nearest first."""
         for _ in range(limits.OUTER_DEPTH):
             if not 0 < (index := self._outers[index]) < len(self._outers):
@@ -47,7 +52,7 @@ class Nodes:
     def node_of(self, index: int) -> int:
         """The node that an export is or lies in, as pins did before 4.13. 0 if there is none."""
         if not is_graph_class(self.classes[index]):
-            for outer in self.outers(index):
+            for outer in self._outers_of(index):
                 if is_graph_class(self.classes[outer]):
                     return index if self._graph(outer) else 0
                 index = outer
@@ -55,16 +60,16 @@ class Nodes:
 
     def is_compiled_widget(self, index: int) -> bool:
         """Whether it lies in a copy that the compiler made of a Blueprint's tree of widgets."""
-        outers = [self.classes[outer] for outer in self.outers(index)]
+        outers = [self.classes[outer] for outer in self._outers_of(index)]
         return any(a == "widgettree" and not b.endswith("blueprint") for a, b in pairwise(outers))
 
     def _graph(self, index: int) -> Graph | None:
         """None for one of a material, a sound cue or the like."""
         if index not in self._graphs:
             names, self._graphs[index] = list[str](), None
-            for each in (index, *self.outers(index)):
+            for each in (index, *self._outers_of(index)):
                 if is_graph_class(self.classes[each]):
-                    names.insert(0, self.context.package.outer_and_name(each)[1])
+                    names.insert(0, self.package.outer_and_name(each)[1])
                 elif self.classes[each].endswith("blueprint"):
                     path, class_name = "/".join(names), self.classes[index]
                     self._graphs[index] = Graph(

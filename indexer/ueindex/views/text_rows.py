@@ -9,6 +9,7 @@ from ueparse.batch.kernel import Mask
 from ueparse.graphs import Node, NodeState, Pin
 from ueparse.graphs.chosen import ChosenNode, Nodes
 from ueparse.graphs.definitions import variables_of
+from ueparse.graphs.preloaded import PreloadedReader
 from ueparse.properties.chosen import ChosenObject, inner_path, read_chosen_objects
 from ueparse.properties.holders import exports_holding, name_bytes
 from ueparse.properties.selection import select
@@ -26,6 +27,8 @@ COLUMNS: Final = {
 }
 _NOTHING: Final = (None,) * 5
 _LOOK_UP: Final = "textfromstringtable"
+_MACRO_SIGNS: Final = ['("'.encode(encoding) for encoding in ("ascii", "utf-16-le")]
+"""What `NSLOCTEXT("`, `INVTEXT("` and `LOCTABLE("` share."""
 _EDITOR_CLASS: Final = re.compile(
     r"""/script/ ( \w+ \. \w* (blueprint|generatedclass)
                  | (coreuobject|unrealed|blutility|animgraph|\w+editor|\w+editormodule) \. .*
@@ -42,7 +45,7 @@ def choose(batch: Batch, names: Sequence[str]) -> Mask:
 
 
 def read(package: Package, name: str) -> Mapping[str, Sequence[Row]]:
-    with package.reader() as extent:
+    with PreloadedReader(package) as extent:
         nodes = Nodes(package, extent, name)
         holders = exports_holding(package, extent, name_bytes(package, "textproperty"))
         holders |= {index for index, kind in enumerate(nodes.classes) if kind == "stringtable"}
@@ -64,7 +67,7 @@ def unread(problem: str) -> Mapping[str, Sequence[Row]]:
 
 def _shown(nodes: Nodes, exports: set[int]) -> set[int]:
     """Without what only the editor has: categories, tooltips, the names of tracks."""
-    package = nodes.context.package
+    package = nodes.package
     classes = package.column("export", "class_index")
     of_the_game = {
         index
@@ -86,19 +89,18 @@ def _in_object(package: Package, chosen: ChosenObject) -> Iterator[Row]:
 
 def _signs_of_pins(package: Package) -> list[bytes]:
     """An input of the type text, a text in a struct's or a variable's default, or a look-up."""
-    macros = [end.encode(e) for end in ('TEXT("', 'TABLE("') for e in ("ascii", "utf-16-le")]
     if not package.has(Custom.PINS_INSIDE_NODES):
         kinds = name_bytes(package, "defaulttextvalue")
     elif package.has(Custom.PINS_STORE_FNAME):
         kinds = [b"\0" + kind for kind in name_bytes(package, "text")]
     else:
         kinds = [b"\0\5\0\0\0text\0"]
-    return [*macros, *kinds, *name_bytes(package, _LOOK_UP)]
+    return [*_MACRO_SIGNS, *kinds, *name_bytes(package, _LOOK_UP)]
 
 
 def _in_node(nodes: Nodes, chosen: ChosenNode) -> Iterator[Row]:
     index, graph, node, unlinked, problem = chosen
-    package = nodes.context.package
+    package = nodes.package
     place = inner_path(package, index), package.class_name(index)
     if node and node.state is NodeState.ENABLED:  # Print Text is for development only
         title = node.member or node.class_name.removeprefix("K2Node_")
