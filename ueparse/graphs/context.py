@@ -20,6 +20,19 @@ def name_or_nothing(name: str) -> str:
     return "" if name == "None" else name
 
 
+def terminal_of(stored: Members, prefix: str) -> Terminal:
+    return (
+        plain(stored, f"{prefix}category", ""),
+        plain(stored, f"{prefix}subcategory", ""),
+        plain(stored, f"{prefix}subcategoryobject", 0),
+    )
+
+
+def container_of(stored: Members) -> str:
+    container = plain(stored, "containertype", "").rpartition(":")[2]
+    return "Array" if plain(stored, "bisarray", False) else container
+
+
 class Context:
     def __init__(self, package: Package, read: FileReader, own_package: str) -> None:
         self.package, self.reader = package, Reader(package, read, folds=True)
@@ -72,10 +85,4 @@ class Context:
         return found, stop
 
     def tagged_pin_type(self, stored: Members) -> PinType:
-        terminal = (
-            plain(stored, "pincategory", ""),
-            plain(stored, "pinsubcategory", ""),
-            plain(stored, "pinsubcategoryobject", 0),
-        )
-        container = plain(stored, "containertype", "").rpartition(":")[2]
-        return self.pin_type(terminal, "Array" if plain(stored, "bisarray", False) else container)
+        return self.pin_type(terminal_of(stored, "pin"), container_of(stored))

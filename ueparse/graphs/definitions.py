@@ -4,17 +4,19 @@ Values are plain: a dict for a struct, a list for an array, a `Collection` for a
 path or None for a reference, and `Unread` for what could not be decoded.
 """
 
-from collections.abc import Iterator
+import struct
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import product
 from typing import Any, Final, NamedTuple
 
-from ueparse.graphs.context import Context
-from ueparse.graphs.model import PinType
+from ueparse.graphs.context import Context, container_of, terminal_of
+from ueparse.graphs.model import PinType, Variable
 from ueparse.package import RF_CLASS_DEFAULT_OBJECT, Package
 from ueparse.properties.lookup import indexes, items, members, plain
 from ueparse.properties.reader import Reader
 from ueparse.properties.scalars import int32, read_name
+from ueparse.properties.tags import Tag
 from ueparse.properties.values import BAD_OBJECT, Collection, Members, Undecodable, reason
 
 _ENUM_LAYOUTS: Final = tuple(product((0, 4), (16, 9)))
@@ -72,20 +74,35 @@ class Definitions:
             stored = Reader(self._package, read, with_samples=True).look_up(index)
             return {name: _plain(context, value) for name, value in stored.items()}
 
-    def class_defaults(self, generated_class: str) -> dict[str, Any]:
-        """Where a class's default object differs from its parent's."""
+    def values(self, index: int, variables: Sequence[Variable]) -> dict[str, Any]:
+        """`properties`, under the names that their class's `variables` have today."""
+        with self._context() as context:
+            tags = _tags(context.reader, index)
+        names = {_stored_guid(each.guid): each.name for each in reversed(variables)}
+        names.pop(bytes(16), None)
+        kept, renamed = {}, {}
+        for name, value in self.properties(index).items():
+            tag = tags.get(name.lower(), b"")
+            if current := next((names[guid] for guid in names if guid in tag), None):
+                renamed[current] = value
+            else:
+                kept[name] = value
+        return kept | renamed
+
+    def default_object(self, generated_class: str) -> int:
+        """The export that stores where a class's defaults differ from its parent's."""
         name = f"default__{generated_class.rpartition('.')[2].lower()}"
         for index, export in enumerate(self._package.exports, 1):
             if export.flags & RF_CLASS_DEFAULT_OBJECT and export.name.lower() == name:
-                return self.properties(index)
+                return index
         raise DefinitionError("It has no default object")
 
-    def asset(self, name: str) -> tuple[str, dict[str, Any]] | None:
-        """The class of the asset with this name, and what it stores."""
+    def asset(self, name: str) -> tuple[int, str] | None:
+        """The export and the class of the asset with this name."""
         for index, export in enumerate(self._package.exports, 1):
             if not export.outer and export.name.lower() == name.lower():
                 with self._context() as context:
-                    return context.path(export.class_index), self.properties(index)
+                    return index, context.path(export.class_index)
         return None
 
     def struct(self) -> list[Field] | None:
@@ -129,6 +146,24 @@ def variables_of(context: Context, index: int) -> list[Field]:
     ]
 
 
+def _tags(r: Reader, index: int) -> dict[str, bytes]:
+    """By lower-case name. That of a Blueprint's variable has its GUID, which outlasts a rename."""
+    tags, read_tag = {}, r.tag
+
+    def kept(r: Reader, at: int) -> Tag:
+        tag = read_tag(r, at)
+        tags[read_name(r, at - 8).lower()] = r.data[at : tag[-1]]
+        return tag
+
+    r.tag = kept
+    r.look_up(index, ())
+    return tags
+
+
+def _stored_guid(digits: str) -> bytes:
+    return struct.pack("<4I", *struct.unpack(">4I", bytes.fromhex(digits or "00" * 16)))
+
+
 def _enum_entries(r: Reader, at: int, end: int) -> list[str]:
     """Without their prefix, and without the last, which only counts the others."""
     for before, size in _ENUM_LAYOUTS:
@@ -142,19 +177,12 @@ def _enum_entries(r: Reader, at: int, end: int) -> list[str]:
 def _value_type(context: Context, stored: Members) -> PinType | None:
     if "pinvaluetype" not in stored:
         return None
-    value = members(stored, "pinvaluetype")
-    terminal = (
-        plain(value, "terminalcategory", ""),
-        plain(value, "terminalsubcategory", ""),
-        plain(value, "terminalsubcategoryobject", 0),
-    )
-    return context.pin_type(terminal, "")
+    return context.pin_type(terminal_of(members(stored, "pinvaluetype"), "terminal"), "")
 
 
 def _struct_member(context: Context, stored: Members) -> Field:
-    container = plain(stored, "containertype", "").rpartition(":")[2]
     terminal = plain(stored, "category", ""), plain(stored, "subcategory", ""), 0
-    type_ = context.pin_type(terminal, "Array" if plain(stored, "bisarray", False) else container)
+    type_ = context.pin_type(terminal, container_of(stored))
     path = _plain(context, stored.get("subcategoryobject", ("reference", 0)))
     return Field(
         plain(stored, "varname", ""),

@@ -1,9 +1,12 @@
 """What one package's flow shows by itself: dead nodes, endless cycles, idle Ticks and casts."""
 
+from collections.abc import Iterable
+
 from ueindex.blueprints.blocks import Blocks
 from ueindex.blueprints.components import cycles, reached
 from ueindex.blueprints.flow import WHOLE, Flow, Root, Vertex, pin_named
 from ueindex.blueprints.kinds import Kind, is_analysed, is_loop_body
+from ueparse.graphs import Pin
 
 _SCAFFOLDING = frozenset((Kind.COMMENT, Kind.REROUTE, Kind.TUNNEL, Kind.RETURN))
 
@@ -98,53 +101,56 @@ def _is_called_on_self(flow: Flow, number: int) -> bool:
     target = pin_named(node, "self")
     if not (target and target.links):
         return node.self_context
-
-    def sources(user: int) -> list[int]:
-        pins = flow.nodes[user].pins if flow.kinds[user] is Kind.REROUTE else ()
-        return [flow.first[user] + link.node for p in pins if not p.is_output for link in p.links]
-
-    wired = reached((flow.first[number] + link.node for link in target.links), sources)
-    return any(flow.nodes[source].class_name.lower() == "k2node_self" for source in wired)
+    sources = _past_reroutes(flow, number, [target])
+    return any(flow.nodes[source].class_name.lower() == "k2node_self" for source in sources)
 
 
-def is_straight(flow: Flow, numbers: range) -> bool:
-    """Whether execution surely goes right through these nodes, at once."""
-    nodes = reached(numbers, flow.inside)
-    hindrances = flow.choosing, flow.waiting, flow.project_macros, flow.opaque
-    return all(each.isdisjoint(nodes) for each in hindrances)
+def _past_reroutes(flow: Flow, number: int, pins: list[Pin]) -> set[int]:
+    """The nodes that these pins of a node, all on one side of it, are wired to."""
+
+    def linked(pins: Iterable[Pin]) -> list[int]:
+        return [flow.first[number] + link.node for pin in pins for link in pin.links]
+
+    def onward(other: int) -> list[int]:
+        passing = flow.nodes[other].pins if flow.kinds[other] is Kind.REROUTE else ()
+        return linked(pin for pin in passing if pin.is_output == pins[0].is_output)
+
+    return reached(linked(pins), onward)
+
+
+def is_straight(blocks: Blocks, numbers: range) -> bool:
+    """Whether each input of a macro surely leads to its exit, at once, if the macros in it do."""
+    flow = blocks.flow
+
+    def onward(vertex: Vertex) -> list[Vertex]:
+        return [] if vertex[0] in flow.opaque else _sure_steps(blocks, vertex)
+
+    exits = {number for number in numbers if flow.nodes[number].tunnel == "exit"}
+    inputs = (root.vertex for root in blocks.roots if root.vertex[0] in numbers)
+    return all(
+        any(number in exits for number, _ in reached([vertex], onward))
+        for vertex in inputs
+        if vertex[1] != WHOLE and flow.nodes[vertex[0]].tunnel
+    )
 
 
 def is_empty_tick(blocks: Blocks, number: int) -> bool:
     flow = blocks.flow
     if not flow.is_tick(number) or not flow.is_enabled[number]:
         return False
-    pending, seen = [(number, WHOLE)], set[Vertex]()
-    for vertex in pending:
-        for _, following in blocks.steps[vertex]:
-            kind = flow.kinds[following[0]]
-            passes_on = kind in (Kind.REROUTE, Kind.SEQUENCE) or not flow.is_enabled[following[0]]
-            if not passes_on:
-                return False
-            if following not in seen:
-                seen.add(following)
-                pending.append(following)
-    return True
+    following = reached([(number, WHOLE)], lambda vertex: (s.to for s in blocks.steps[vertex]))
+    return all(
+        n == number or flow.kinds[n] in (Kind.REROUTE, Kind.SEQUENCE) or not flow.is_enabled[n]
+        for n, _ in following
+    )
 
 
 def ignores_failure(flow: Flow, number: int) -> bool:
     """A cast with nothing on its failure pins, whose result nothing tests either."""
-    for pin in flow.nodes[number].pins:
-        if pin.links and pin.name.lower() in ("castfailed", "bsuccess"):
-            return False
-    pending = [number]
-    seen = set(pending)
-    for source in pending if flow.is_pure[number] else ():
-        for pin in flow.nodes[source].pins:
-            for link in pin.links if pin.is_output else ():
-                user = flow.first[source] + link.node
-                if flow.nodes[user].member.lower().startswith("isvalid"):
-                    return False
-                if flow.kinds[user] is Kind.REROUTE and user not in seen:
-                    seen.add(user)
-                    pending.append(user)
-    return True
+    if any(
+        p.links and p.name.lower() in ("castfailed", "bsuccess") for p in flow.nodes[number].pins
+    ):
+        return False
+    results = [pin for pin in flow.nodes[number].pins if pin.is_output and flow.is_pure[number]]
+    users = _past_reroutes(flow, number, results)
+    return not any(flow.nodes[user].member.lower().startswith("isvalid") for user in users)

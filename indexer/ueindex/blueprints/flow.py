@@ -112,15 +112,6 @@ class Flow:
         for graph in self.graphs:
             yield graph, range(end, end := end + len(graph.nodes))
 
-    def inside(self, number: int) -> range:
-        """The nodes of a collapsed node's graph."""
-        if (
-            not self.nodes[number].bound_graph
-            or (entry := self._other_side(number, "entry")) is None
-        ):
-            return range(0)
-        return range(self.first[entry], self.first[entry] + len(self.graph_of[entry].nodes))
-
     def roots(self) -> Iterator[Root]:
         """Where execution can start."""
         has_calls = GraphKind.ANIMATION_CALL in {graph.kind for graph in self.graphs}

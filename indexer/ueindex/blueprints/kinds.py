@@ -118,9 +118,13 @@ def is_engine_macro(node: Node) -> bool:
     return node.owner.lower().startswith("/engine/")
 
 
+def default_of(pin: Pin) -> str:
+    return pin.default_object or pin.default_text or pin.default_value
+
+
 def value_of(pin: Pin) -> str:
     """What an input holds when nothing is linked to it."""
-    return "" if pin.links else pin.default_object or pin.default_text or pin.default_value
+    return "" if pin.links else default_of(pin)
 
 
 def shown_value(pin: Pin) -> str:

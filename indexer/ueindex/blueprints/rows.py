@@ -91,6 +91,7 @@ class _Facts:
         flow = self._flow
         for graph, numbers in flow.by_graph():
             size = sum(flow.kinds[n] not in _UNCOUNTED and flow.is_enabled[n] for n in numbers)
+            is_macro = graph.kind is GraphKind.MACRO and not graph.problem
             content = sorted((self._ids[n], self._prints[n]) for n in numbers)
             yield (
                 graph.unique_name,
@@ -101,7 +102,7 @@ class _Facts:
                     else (len(numbers), graph.pin_count, graph.link_count)
                 ),
                 size if holds_code(graph) and not graph.problem else None,
-                None if graph.problem else faults.is_straight(flow, numbers),
+                faults.is_straight(self._blocks, numbers) if is_macro else None,
                 _digest((graph.kind.value, graph.problem, content)),
                 graph.problem,
             )

@@ -178,8 +178,26 @@ def make_blueprint_chains(session: Session) -> None:
     )
 
 
+def _hindering_macros(callees: str) -> str:
+    """Those that may branch or wait, and those that use such a one or one that cannot be read."""
+    return f"""
+        WITH RECURSIVE uses AS (
+            SELECT package_id, lower(split_part(graph, '/', 1)) AS macro,
+                   target_id, lower(member) AS used, problem
+            FROM blueprint_node_rows JOIN {callees} USING (package_id, number)
+            WHERE kind = 'macro' AND reachable),
+        hindering AS (
+            (SELECT package_id, lower(graph) AS macro FROM blueprint_graph_rows
+             WHERE NOT is_straight
+             UNION ALL SELECT package_id, macro FROM uses WHERE problem IS NOT NULL)
+            UNION SELECT u.package_id, u.macro
+                  FROM uses u JOIN hindering h ON h.package_id = target_id AND h.macro = used)
+        FROM hindering"""
+
+
 def make_blueprint_cycles(session: Session) -> None:
     """A cycle through a macro is endless only if that macro neither branches nor waits."""
+    callees = _analysed(session).callees
     _define(
         session,
         "blueprint_cycles",
@@ -189,11 +207,10 @@ def make_blueprint_cycles(session: Session) -> None:
                        list(node ORDER BY number) FILTER (n.kind <> 'reroute') AS nodes,
                        list_sort(list(DISTINCT target) FILTER (n.kind = 'macro')) AS related,
                        min(c.problem) FILTER (n.kind IN ('macro', 'collapsed')) AS why
-                FROM blueprint_node_rows n
-                LEFT JOIN {_analysed(session).callees} c USING (package_id, number)
-                LEFT JOIN blueprint_graph_rows g
-                     ON g.package_id = target_id AND lower(g.graph) = lower(member)
+                FROM blueprint_node_rows n LEFT JOIN {callees} c USING (package_id, number)
+                LEFT JOIN ({_hindering_macros(callees)}) h
+                     ON h.package_id = target_id AND h.macro = lower(member)
                 WHERE cycle IS NOT NULL GROUP BY n.package_id, cycle
-                HAVING NOT bool_or(n.kind = 'macro' AND is_straight IS false)
+                HAVING NOT bool_or(n.kind = 'macro' AND h.macro IS NOT NULL)
             ) USING (package_id, number)""",
     )

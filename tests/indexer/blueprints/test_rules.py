@@ -231,6 +231,24 @@ def collapsed(content):
     return within
 
 
+def nested(content):
+    def between(built, graph):
+        inner = built.macro("Inner")
+        inner.entry.then(content(inner)).then(inner.exit)
+        return through_macro(lambda macro: macro.macro_instance(inner))(built, graph)
+
+    return between
+
+
+def macro_with_loop(output):
+    def between(built, graph):
+        macro = built.macro("M")
+        macro.entry.then(macro.loop()).then(macro.exit, output)
+        return graph.macro_instance(macro)
+
+    return between
+
+
 def standard(name):
     path = f"/Engine/EditorBlueprintResources/StandardMacros.StandardMacros:{name}"
     return lambda built, graph: graph.macro_instance(path)
@@ -250,6 +268,12 @@ def standard(name):
         (standard("DoOnce"), []),
         (through_macro(collapsed(lambda inside: inside.call("Plain"))), ["BP_A Work"]),
         (through_macro(collapsed(lambda inside: inside.branch())), []),
+        (nested(lambda macro: macro.call("Plain")), ["BP_A Work"]),
+        (nested(lambda macro: macro.branch()), []),
+        (through_macro(lambda macro: macro.macro_instance("/Game/Gone.Gone:M")), []),
+        (macro_with_loop("Completed"), ["BP_A Work"]),
+        (macro_with_loop("LoopBody"), []),
+        (lambda built, graph: graph.macro_instance(built.macro("LeadsNowhere")), []),
     ],
 )
 def test_endless_cycle(blueprint, found, between, expected):

@@ -125,8 +125,7 @@ class _BlueprintCall:
 def dispatcher(site: Site, _: str) -> Step:
     """Binding and calling are recorded. A call also runs the events that this run has bound."""
     record, verb = outside(site), site.node.class_name.lower().removeprefix("k2node_")
-    target = site.pin("self")
-    owner = site.input(target).get if target and target.links else lambda frame: frame.target
+    target, owner = site.pin("self"), site.owner()
     arguments = {p.name.lower(): site.input(p) for p in site.inputs if p is not target}
 
     def act(frame: Frame) -> Step | None:

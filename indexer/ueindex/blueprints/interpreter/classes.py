@@ -72,10 +72,6 @@ class Class:
         names |= {variable.guid: variable.name for variable in self.blueprint.variables}
         return {guid: name for guid, name in names.items() if guid.strip("0")}
 
-    @cached_property
-    def defaults(self) -> dict[str, Any]:
-        return _folded(self.definitions.class_defaults(self.path))
-
     def function(self, name: str) -> Entry | None:
         if name.lower() not in self.functions:
             for graph in self.blueprint.graphs:
@@ -95,7 +91,7 @@ class Classes:
     def __init__(self, packages: Packages, schema: Schema) -> None:
         self._packages, self._schema = packages, schema
         self._loaded: dict[str, Class | str] = {}
-        self._defaults = cache(self._current_defaults)
+        self._defaults = cache(self._class_defaults)
 
     def load(self, found: Found) -> Class | str:
         """The package's Blueprint, or why there is none."""
@@ -149,28 +145,22 @@ class Classes:
         if lineage and not any(
             name.lower() in (each.variables if is_variable else each.functions) for each in lineage
         ):
-            stored = _folded(holder.definitions.properties(node.export))
+            stored = folded(holder.definitions.properties(node.export))
             target = stored.get("variablereference") or stored.get("functionreference")
-            guid = _folded(target).get("memberguid") if isinstance(target, dict) else None
+            guid = folded(target).get("memberguid") if isinstance(target, dict) else None
             name = next((c.names_by_guid[guid] for c in lineage if guid in c.names_by_guid), name)
         return node if name == node.member else replace(node, member=name)
 
-    def _current_defaults(self, owner: Class) -> dict[str, Any]:
-        """Its own nodes tell what has become of an ancestor's variable that it stores."""
-        users = {
-            node.member.lower(): node
-            for graph in owner.blueprint.graphs
-            for node in graph.nodes
-            if node.self_context and kind_of(node) in (Kind.GET, Kind.SET)
-        }
-        stored = {
-            self.current(owner, users[key]).member if key in users else key: value
-            for key, value in owner.defaults.items()
-        }
-        return self._with_current_names(owner.path, stored)
+    def _class_defaults(self, owner: Class) -> dict[str, Any]:
+        definitions = owner.definitions
+        return self._stored(definitions, definitions.default_object(owner.path), owner.path, owner)
 
-    def _with_current_names(self, class_path: str, stored: dict[str, Any]) -> dict[str, Any]:
-        current = self._packages.current_property
+    def _stored(
+        self, definitions: Definitions, export: int, class_path: str, blueprint: Class | None
+    ) -> dict[str, Any]:
+        """An object's values, by what their variables are called today, in lower case."""
+        variables = [v for each in self.known_lineage(blueprint) for v in each.blueprint.variables]
+        stored, current = definitions.values(export, variables), self._packages.current_property
         return {current(class_path, name).lower(): value for name, value in stored.items()}
 
     def loaded(self) -> list[Class]:
@@ -195,10 +185,10 @@ class Classes:
             found = self._packages.find(target.name) if target.name.startswith("/") else ""
             name = target.name.partition(".")[2] or short_name(target.name)
             if not isinstance(found, str) and not target.is_exact:
-                asset = Definitions(found.package, found.name).asset(name)
-                if asset:
-                    target.class_path, target.stored = asset[0], self._with_current_names(*asset)
-                    target.is_exact = True
+                definitions = Definitions(found.package, found.name)
+                if asset := definitions.asset(name):
+                    target.class_path, target.is_exact = asset[1], True
+                    target.stored = self._stored(definitions, *asset, self.find(asset[1]))
         return self.find(target.class_path) if target.is_exact else None
 
     def is_a(self, class_path: str, ancestor: str, is_interface: bool = False) -> bool | None:
@@ -252,5 +242,5 @@ class MissingParent(Stop):
     pass
 
 
-def _folded(properties: dict[str, Any]) -> dict[str, Any]:
+def folded(properties: dict[str, Any]) -> dict[str, Any]:
     return {name.lower(): value for name, value in properties.items()}

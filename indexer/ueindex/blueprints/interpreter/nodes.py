@@ -21,14 +21,14 @@ from ueindex.blueprints.interpreter.values import (
     Value,
 )
 from ueindex.blueprints.interpreter.wiring import Scope, Site
-from ueindex.blueprints.kinds import Kind, is_engine_macro
+from ueindex.blueprints.kinds import Kind, is_engine_macro, is_loop_body
 from ueparse.graphs import Pin
 
 
 def step_of(site: Site, entered: str) -> Step:
     kind, name = site.kind, site.node.class_name.lower()
     if not site.is_enabled:
-        onward = (pin for pin in site.exits if pin.name.lower() != "loopbody")
+        onward = (pin for pin in site.exits if not is_loop_body(pin.name))
         return control.passing(site, site.after(next(onward, "")))
     if kind in (Kind.EVENT, Kind.ENTRY):
         return control.passing(site, site.after(entered or None))

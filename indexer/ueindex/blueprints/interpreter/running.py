@@ -13,11 +13,10 @@ from ueindex.blueprints.interpreter.nodes import output_of, step_of
 from ueindex.blueprints.interpreter.outside import CallableError
 from ueindex.blueprints.interpreter.project import Packages
 from ueindex.blueprints.interpreter.results import RunResult
-from ueindex.blueprints.interpreter.steps import Frame
 from ueindex.blueprints.interpreter.types import Type, type_of
 from ueindex.blueprints.interpreter.values import Stop, UnnamedEntry, Value, plain
-from ueindex.blueprints.interpreter.wiring import Program, Site, default_of
-from ueindex.blueprints.kinds import Kind, kind_of, spoken
+from ueindex.blueprints.interpreter.wiring import Program, Site
+from ueindex.blueprints.kinds import Kind, default_of, kind_of, spoken
 from ueindex.errors import QueryError, RunError, suggestion
 from ueparse.graphs import Graph, Link, Pin
 
@@ -141,7 +140,7 @@ class Run:
             name: plain(value)
             for name, pin in pins.items()
             if pin.by_reference
-            and _differs(value := _held(start, pin, frame), arguments[name.lower()])
+            and _differs(value := start.output(pin).get(frame), arguments[name.lower()])
         }
         for site in start.scope.find("k2node_functionresult"):
             for pin in site.inputs:
@@ -202,10 +201,6 @@ class Run:
         idle = set(range(len(graph.nodes))) - visited[graph.path]
         taken = [each for each in visited[graph.path] if isinstance(each, Link)]
         return draw(graph, f"{owner.name}: {graph.unique_name}", marks, idle, taken)
-
-
-def _held(start: Site, pin: Pin, frame: Frame) -> Value:
-    return start.output(pin).get(frame)
 
 
 def _differs(a: Value, b: Value) -> bool:

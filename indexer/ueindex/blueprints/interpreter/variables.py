@@ -51,8 +51,7 @@ def _local(site: Site) -> Term:
 
 def _member(site: Site, pin: Pin) -> Term:
     machine, name, type_ = site.machine, site.node.member, type_of(pin)
-    key, target_pin = name.lower(), site.pin("self")
-    target = site.input(target_pin) if target_pin and target_pin.links else None
+    key, target = name.lower(), site.target()
 
     def owner_of(frame: Frame) -> Value:
         owner = target.get(frame) if target else frame.target
@@ -94,8 +93,7 @@ def set_variable(site: Site, _: str) -> Step:
     source = site.input(pin or site.node.member)
     assert pin is not None
     place, notify = variable(site, pin), _notification(site)
-    get, set_, target = source.get, place.set, site.pin("self")
-    owner = site.input(target).get if target and target.links else lambda frame: frame.target
+    get, set_, owner = source.get, place.set, site.owner()
 
     def assign(frame: Frame) -> Step | None:
         value = get(frame)

@@ -7,12 +7,13 @@ at the moment of use, and a step evaluates each pure node behind it once, before
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
+from operator import attrgetter
 from typing import Any, Final
 
-from ueindex.blueprints.interpreter.classes import Class, Entry
+from ueindex.blueprints.interpreter.classes import Class, Entry, folded
 from ueindex.blueprints.interpreter.machine import Machine
 from ueindex.blueprints.interpreter.schema import finished
-from ueindex.blueprints.interpreter.steps import Action, Frame, Slot, Step, Term, needs_of
+from ueindex.blueprints.interpreter.steps import Action, Frame, Getter, Slot, Step, Term, needs_of
 from ueindex.blueprints.interpreter.tracing import traced
 from ueindex.blueprints.interpreter.types import WILDCARD, Type, type_of
 from ueindex.blueprints.interpreter.values import (
@@ -25,7 +26,7 @@ from ueindex.blueprints.interpreter.values import (
     Value,
     copied,
 )
-from ueindex.blueprints.kinds import Kind, kind_of, title_of
+from ueindex.blueprints.kinds import Kind, default_of, kind_of, title_of
 from ueparse.graphs import Graph, Link, NodeState, Pin
 
 _DEEPEST_MACRO: Final = 64
@@ -117,8 +118,7 @@ class Site:
 
     @cached_property
     def properties(self) -> dict[str, Any]:
-        stored = self.scope.owner.definitions.properties(self.node.export)
-        return {name.lower(): value for name, value in stored.items()}
+        return folded(self.scope.owner.definitions.properties(self.node.export))
 
     def pin(self, name: str, is_output: bool = False) -> Pin | None:
         pins = self.outputs if is_output else self.inputs
@@ -177,6 +177,15 @@ class Site:
         """What is linked to an input. A disabled node counts for nothing."""
         ends = ((self.scope.site(node), at) for node, at in pin.links)
         return [site.output(site.node.pins[at]) for site, at in ends if site.is_enabled]
+
+    def target(self) -> Term | None:
+        """What is wired to its Target pin. Without a wire, the node acts on self."""
+        pin = self.pin("self")
+        return self.input(pin) if pin and pin.links else None
+
+    def owner(self) -> Getter:
+        target = self.target()
+        return target.get if target else attrgetter("target")
 
     def _input(self, pin: Pin) -> Term:
         type_ = type_of(pin)
@@ -278,7 +287,3 @@ class Site:
         step = self._following[id(pin)] = Step(self.place, arrive)
         step.order = (step,)
         return step
-
-
-def default_of(pin: Pin) -> str:
-    return pin.default_object or pin.default_text or pin.default_value

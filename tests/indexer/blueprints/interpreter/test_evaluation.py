@@ -5,8 +5,9 @@ import pytest
 import ueindex
 from ueindex.blueprints.interpreter.values import Unknown
 from ueparse.builder import Enum, Guid, Map, Name, Raw, Ref, Struct, Text, Vector
-from ueparse.builder.encoder import int32
+from ueparse.builder.encoder import guid, int32
 from ueparse.builder.graphs import STANDARD_MACROS, pin_type
+from ueparse.properties.tags import HAS_GUID
 
 EXEC = {"execute": "exec"}
 VECTOR = "struct /Script/CoreUObject.Vector"
@@ -513,18 +514,67 @@ def test_redirects_apply_to_variables_enums_and_classes(project, blueprint, run)
     assert (logged(result), result.changed) == ([7], {"Health": 7})
 
 
-def test_a_renamed_variable_of_a_parent_is_found_by_its_guid(project, blueprint, run):
+HEALTH_GUID = Guid("0123456789ABCDEF" * 2)
+
+
+def declare_health(built):
+    built.variable("Health", "int")
+    (declared,) = built.package.properties(built.index)["NewVariables"]
+    declared.members["VarGuid"] = HEALTH_GUID
+
+
+def save_with_guid(package, name):
+    """The editor adds a Blueprint variable's GUID to its tag, after the flag that says so."""
+    tag, is_set = package.encoder._tag, HAS_GUID if package.encoder._complete else 1
+
+    def with_guid(key, *more):
+        plain = tag(key, *more)
+        return plain[:-1] + bytes([is_set]) + guid(HEALTH_GUID) if key == name else plain
+
+    package.encoder._tag = with_guid
+
+
+@pytest.mark.parametrize("engine", ["4.27", "5.4"])
+def test_a_renamed_variable_of_a_parent_is_found_by_its_guid(blueprint, run, engine):
     with blueprint("BP_Base", defaults={"Health": 10}) as built:
-        built.variable("Health", "int")
-        (declared,) = built.package.properties(built.index)["NewVariables"]
-        declared.members["VarGuid"] = guid = Guid("AB" * 16)
+        declare_health(built)
         g = built.function("F")
         g.entry.then(log(g, get(g, "Health")))
-    with blueprint("BP_A", "BP_Base", defaults={"Hp": 50}) as built:
+    with blueprint("BP_A", "BP_Base", engine, defaults={"Hp": 50}) as built:
+        save_with_guid(built.package, "Hp")
         g = built.function("Old")
         stale = assign(g, "Hp", "7")
-        target = {"MemberName": Name("Hp"), "MemberGuid": guid, "bSelfContext": True}
+        target = {"MemberName": Name("Hp"), "MemberGuid": HEALTH_GUID, "bSelfContext": True}
         stale.properties["VariableReference"] = Struct("MemberReference", target)
         g.entry.then(g.call("F")).then(stale).then(g.call("F"))
+    with blueprint("BP_NoNodes", "BP_Base", engine, defaults={"Hp": 60}) as built:
+        save_with_guid(built.package, "Hp")
 
     assert logged(run("Old")) == [50, 7]
+    assert logged(run("F", on="BP_NoNodes")) == [60]
+
+
+def test_a_data_asset_keeps_its_value_of_a_renamed_variable(project, blueprint, run):
+    with blueprint("PDA") as built:
+        declare_health(built)
+    with project.package("/Game/DA") as package:
+        save_with_guid(package, "Hp")
+        package.add_asset("/Game/PDA.PDA_C", properties={"Hp": 30})
+    with blueprint() as built:
+        g = built.function("F")
+        read = g.get("Health", "/Game/PDA.PDA_C")
+        read.takes("self", "object", g.entry.gives("It", "object"))
+        g.entry.then(g.result(Out=read.gives("Health", "int")))
+
+    assert run("F", {"It": "/Game/DA"}).outputs == {"Out": 30}
+
+
+def test_a_disabled_loop_skips_its_body_however_that_pin_is_spelt(blueprint, run):
+    with blueprint() as built:
+        g = built.function("F")
+        exits = {"Loop Body": "exec", "Completed": "exec"}
+        loop = g.macro_instance(f"{STANDARD_MACROS}:WhileLoop", EXEC, exits).set_state("Disabled")
+        g.entry.then(loop).then(log(g, "1"), "Loop Body")
+        loop.then(log(g, "2"), "Completed")
+
+    assert logged(run("F")) == [2]
