@@ -4,7 +4,6 @@ Values are plain: a dict for a struct, a list for an array, a `Collection` for a
 path or None for a reference, and `Unread` for what could not be decoded.
 """
 
-import struct
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import product
@@ -15,12 +14,14 @@ from ueparse.graphs.model import PinType, Variable
 from ueparse.package import RF_CLASS_DEFAULT_OBJECT, Package
 from ueparse.properties.lookup import indexes, items, members, plain
 from ueparse.properties.reader import Reader
-from ueparse.properties.scalars import int32, read_name
+from ueparse.properties.scalars import int32, read_guid, read_name
 from ueparse.properties.tags import Tag
 from ueparse.properties.values import BAD_OBJECT, Collection, Members, Undecodable, reason
 
 _ENUM_LAYOUTS: Final = tuple(product((0, 4), (16, 9)))
 """The bytes before the list of entries, and those of an entry. Both changed in 4.x."""
+_TAG_EXTENSIONS: Final = (0, 1, 6)
+"""The bytes that a tag may have after its GUID."""
 
 
 class DefinitionError(Exception):
@@ -77,14 +78,13 @@ class Definitions:
     def values(self, index: int, variables: Sequence[Variable]) -> dict[str, Any]:
         """`properties`, under the names that their class's `variables` have today."""
         with self._context() as context:
-            tags = _tags(context.reader, index)
-        names = {_stored_guid(each.guid): each.name for each in reversed(variables)}
-        names.pop(bytes(16), None)
+            guids = _guids_in_tags(context.reader, index)
+        known = [each for each in variables if each.guid.strip("0")]
         kept, renamed = {}, {}
         for name, value in self.properties(index).items():
-            tag = tags.get(name.lower(), b"")
-            if current := next((names[guid] for guid in names if guid in tag), None):
-                renamed[current] = value
+            names = [each.name for each in known if each.guid in guids.get(name, ())]
+            if names and name not in names:
+                renamed[names[0]] = value
             else:
                 kept[name] = value
         return kept | renamed
@@ -146,22 +146,18 @@ def variables_of(context: Context, index: int) -> list[Field]:
     ]
 
 
-def _tags(r: Reader, index: int) -> dict[str, bytes]:
-    """By lower-case name. That of a Blueprint's variable has its GUID, which outlasts a rename."""
-    tags, read_tag = {}, r.tag
+def _guids_in_tags(r: Reader, index: int) -> dict[str, set[str]]:
+    """By property, what its tag may end with. For a Blueprint's variable, that is its GUID."""
+    guids, read_tag = {}, r.tag
 
-    def kept(r: Reader, at: int) -> Tag:
+    def noted(r: Reader, at: int) -> Tag:
         tag = read_tag(r, at)
-        tags[read_name(r, at - 8).lower()] = r.data[at : tag[-1]]
+        guids[read_name(r, at - 8)] = {read_guid(r, tag[-1] - 16 - n) for n in _TAG_EXTENSIONS}
         return tag
 
-    r.tag = kept
+    r.tag = noted
     r.look_up(index, ())
-    return tags
-
-
-def _stored_guid(digits: str) -> bytes:
-    return struct.pack("<4I", *struct.unpack(">4I", bytes.fromhex(digits or "00" * 16)))
+    return guids
 
 
 def _enum_entries(r: Reader, at: int, end: int) -> list[str]:
