@@ -188,6 +188,18 @@ def test_functions_macros_collapsed_graphs_variables_and_bindings(read_back):
     assert [node.tunnel for node in macro.nodes] == ["entry", "exit"]
 
 
+def test_pins_that_start_alike_keep_their_own_values_and_wires(read_back):
+    builder = PackageBuilder("/Game/BP")
+    built = builder.add_blueprint().event_graph()
+    calls = [built.call("Say").takes("Line", "string", line) for line in ("Hi", "Ho", "Hi")]
+    calls[0].then(calls[2])
+
+    nodes = read_back(builder)[0].graphs[0].nodes
+
+    assert [node.pins[-1].default_value for node in nodes] == ["Hi", "Ho", "Hi"]
+    assert [node.pins[0].links for node in nodes] == [[], [], [(0, 1)]]
+
+
 def unreadable_target(builder, graph, other):
     graph.call("F").properties["FunctionReference"] = Raw("MemberReference", b"???")
 

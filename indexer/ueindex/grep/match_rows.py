@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from typing import Final
 
 from ueindex.blueprints.kinds import Kind, kind_of, title_of, value_of
@@ -12,8 +13,9 @@ from ueparse.graphs import Node
 from ueparse.graphs.chosen import ChosenNode, Nodes
 from ueparse.graphs.preloaded import PreloadedReader
 from ueparse.properties.chosen import Value, read_chosen_objects, values_of
-from ueparse.properties.lookup import ObjectPaths
+from ueparse.properties.lookup import ObjectPaths, indexes
 from ueparse.properties.reader import Reader
+from ueparse.properties.values import BAD_OBJECT
 
 Match = tuple[str, str | None, str]
 """Its kind, a property's path or a pin's name, and the text."""
@@ -31,6 +33,7 @@ _STORED_AS_NUMBER: Final = re.compile(r"[\dA-F]{32}|None|(RC(IM|TM|TWM|CE)_|ERan
 _MAP_KEY: Final = re.compile(r"\[(?!\d+\]|\*\])([^]]+)\]")
 _DECLARING: Final = (Kind.ENTRY, Kind.RETURN, Kind.TUNNEL, Kind.EVENT)
 _EVENT_PREFIX: Final = re.compile(r"^(Receive|K2_|BP_)")
+_TEMPLATE: Final = "componenttemplate"
 _NOT_THE_AUTHORS: Final = ("ShowPinForProperties", "NodeComment", "ErrorMsg")
 
 
@@ -45,6 +48,7 @@ class Matcher:
             (objects, in_nodes), rows = self._sieve.exports(package, read), list[Row]()
             nodes, paths = Nodes(package, read, name), ObjectPaths(package, name)
             others = {n for n in objects if not (nodes.node_of(n) or nodes.is_compiled_widget(n))}
+            others |= _templates(nodes, others)
             for each in read_chosen_objects(package, read, name, others):
                 found = list(self._in_values(each.values, name))
                 is_generated = each.role == "defaults" or nodes.classes[each.export].endswith(
@@ -113,6 +117,15 @@ class Matcher:
         )
         title = "Comment" if kind is Kind.COMMENT else title
         yield from ((title, graph.unique_name, node.guid, *match) for match in found)
+
+
+def _templates(nodes: Nodes, exports: set[int]) -> set[int]:
+    """In old saves a component has its name from the construction script alone."""
+    found = set[int]()
+    for index in (index for index in exports if nodes.classes[index] == "scs_node"):
+        with suppress(*BAD_OBJECT):  # it is reported with its other values
+            found.update(indexes(nodes.context.reader.look_up(index, (_TEMPLATE,)), _TEMPLATE))
+    return {index for index in found if index > 0}
 
 
 def _in_editor(node: Node, kind: Kind) -> list[str]:

@@ -97,6 +97,20 @@ def test_pins_links_and_variables(blueprint, project):
     ]
 
 
+def test_pins_are_stored_when_asked_for_and_belong_to_the_nodes_of_each_graph(blueprint, project):
+    with blueprint() as built:
+        for name in ("F", "G"):
+            function = built.function(name)
+            function.entry.then(function.call(f"In{name}"))
+
+    project.open().check(select=["blueprints"])
+    assert project.rows("SELECT count(*) FROM blueprint_pin_rows") == [(0,)]
+    assert project.rows("SELECT graph, from_node, to_node FROM blueprint_links ORDER BY 1") == [
+        ("F", "F", "InF"),
+        ("G", "G", "InG"),
+    ]
+
+
 def test_only_packages_that_can_hold_a_blueprint_are_read(blueprint, project):
     with blueprint(class_path="/Script/Studio.QuestBlueprint") as built:
         built.event_graph()

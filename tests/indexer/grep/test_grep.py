@@ -5,6 +5,7 @@ import pytest
 import ueindex
 from corpus import SHARED, needs_corpus
 from projects import rows
+from ueindex.grep import sieve
 from ueindex.grep.pattern import Pattern, Search
 from ueindex.user_names import Mask
 from ueparse.builder import Map, Name, Ref, SoftRef, Text
@@ -111,6 +112,23 @@ def test_skipping_loses_no_match_in_real_packages(text):
 
     assert len(unskipped)
     assert [row for row in rows(unskipped) if row[:5] not in places] == []
+
+
+def test_a_word_is_found_wherever_it_lies_in_large_and_small_files(project, monkeypatch):
+    monkeypatch.setattr(sieve, "CHUNK_BYTES", 256)
+    for gap in range(0, 300, 3):
+        note = "-" * gap + ("needle" if gap % 2 else "nothing")
+        project.asset(f"/Game/DA_{gap:03}", "DataAsset", properties={"Note": note})
+
+    found = project.open().grep("Needle")["package"].to_pylist()
+    assert found == [f"/Game/DA_{gap:03}" for gap in range(3, 300, 6)]
+
+
+@needs_corpus
+def test_a_component_of_an_old_save_is_found_by_its_variable(corpus):
+    found = corpus("gas-documentation").grep("CameraBoom").select(["package", "object", "kind"])
+
+    assert ("/Game/AnimStarterPack/Ue4ASP_Character", "CameraBoom", "name") in rows(found)
 
 
 def test_the_command(cli, sample):

@@ -49,7 +49,7 @@ def pure(graph, function, owner=""):
     return node
 
 
-def local(graph, node, name):
+def local(node, name):
     scope = {"MemberScope": "F", "MemberName": Name(name)}
     node.properties["VariableReference"] = Struct("MemberReference", scope)
     return node
@@ -204,8 +204,8 @@ def test_locals_start_anew_in_each_call_of_a_recursion(blueprint, run):
         declared["VarType"] = Raw("EdGraphPinType", pin_type(built.package, "int"))
         g.entry.properties["LocalVariables"] = [Struct("BPVariableDescription", declared)]
         n = g.entry.gives("N", "int")
-        mine = local(g, g.get("Mine"), "Mine").gives("Mine", "int")
-        keep = local(g, assign(g, "Mine", g.math("Add_IntInt", "int", mine, n)), "Mine")
+        mine = local(g.get("Mine"), "Mine").gives("Mine", "int")
+        keep = local(assign(g, "Mine", g.math("Add_IntInt", "int", mine, n)), "Mine")
         more = g.branch().takes("Condition", "bool", g.math("Greater_IntInt", "bool", n, "0"))
         again = g.call("F").takes("N", "int", g.math("Subtract_IntInt", "int", n, "1"))
         g.entry.then(keep).then(more).then(again).then(log(g, mine))
