@@ -6,7 +6,7 @@ from typing import Any, Final, NamedTuple
 
 from ueindex.blueprints.flow import Flow
 from ueindex.blueprints.kinds import Kind, value_of
-from ueparse.graphs import Blueprint, PinType
+from ueparse.graphs import Blueprint, NodeState, PinType
 
 _FACTS: Final = ("class", "member", "owner", "scope", "state", "text")
 _DECLARING: Final = (Kind.ENTRY, Kind.RETURN, Kind.TUNNEL)
@@ -36,8 +36,8 @@ def content_of(flow: Flow, ids: Sequence[str], number: int) -> NodeContent:
     node, first, kind = flow.nodes[number], flow.first[number], flow.kinds[number]
     facts = (
         *(node.class_name, node.member, node.cast_type or node.owner, node.scope),
-        "" if node.state == "enabled" else str(node.state),
-        node.comment if kind == "comment" else "",
+        "" if node.state is NodeState.ENABLED else node.state.value,
+        node.comment if kind is Kind.COMMENT else "",
     )
     pins = []
     for pin in node.pins:

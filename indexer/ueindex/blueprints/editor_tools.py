@@ -1,5 +1,6 @@
 """Which Blueprints only the editor runs, so that their cost never reaches the game."""
 
+from functools import cache
 from typing import Final
 
 from ueindex.classes import engine
@@ -18,18 +19,23 @@ _MODULE_TYPES: Final = ("editor", "editornocommandlet", "editorandprogram", "unc
 
 def editor_tools(session: Session) -> list[str]:
     """In lower case, the packages whose class derives from one that a game is built without."""
-    ancestry, tools = session.ancestry, []
     own = _module_types(session.project) if session.project else {}
-    for package, blueprint in ancestry.blueprints.items():
-        natives = ancestry.lineage(blueprint.path).natives
-        module = package_of(blueprint.native_parent or "").rpartition("/")[2].lower()
-        if (
+
+    @cache
+    def is_tool(class_path: str, native_parent: str | None) -> bool:
+        natives = session.ancestry.lineage(class_path).natives
+        module = package_of(native_parent or "").rpartition("/")[2].lower()
+        return (
             any(name in _BASES or name.startswith("EditorUtility") for name in natives)
             or own.get(module) in _MODULE_TYPES
             or (module not in own and module.endswith("editor") and engine.has_module(module))
-        ):
-            tools.append(package)
-    return tools
+        )
+
+    return [
+        package
+        for package, (path, parent, native_parent) in session.ancestry.blueprints.items()
+        if is_tool(parent or path, native_parent)
+    ]
 
 
 def _module_types(project: Project) -> dict[str, str]:

@@ -114,8 +114,8 @@ class Flow:
 
     def roots(self) -> Iterator[Root]:
         """Where execution can start."""
-        has_calls = GraphKind.ANIMATION_CALL in {graph.kind for graph in self.graphs}
-        for number in self.of_kind(*_STARTING, *[Kind.CALL] * has_calls):
+        calls_start = GraphKind.ANIMATION_CALL in {graph.kind for graph in self.graphs}
+        for number in self.of_kind(*_STARTING, *([Kind.CALL] if calls_start else [])):
             node, kind = self.nodes[number], self.kinds[number]
             graph, whole, title = self.graph_of[number], (number, WHOLE), self.titles[number]
             if not self.is_enabled[number]:

@@ -34,7 +34,6 @@ class Member(NamedTuple):
 
 WILDCARD: Final = Type("wildcard")
 INT: Final = Type("int")
-BOOL: Final = Type("bool")
 _DOUBLE: Final = Type("double")
 VECTOR: Final = Type("struct", "/Script/CoreUObject.Vector")
 ROTATOR: Final = Type("struct", "/Script/CoreUObject.Rotator")
