@@ -1,9 +1,11 @@
 """A session's analysis as temporary tables, each made when it is first needed."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Final
+
+import pyarrow as pa
 
 from ueindex.blueprints.analysis import Analysis, Cause, labels, other_packages
 from ueindex.blueprints.classes import Class
@@ -12,9 +14,10 @@ from ueindex.blueprints.program import Program, Site
 from ueindex.blueprints.repeats import repeated_by_macros
 from ueindex.query.session import Session
 
-_TEXT: Final = "VARCHAR"
-_LIST: Final = "VARCHAR[]"
-_NODE: Final = {"package_id": "INTEGER", "number": "INTEGER"}
+_NUMBER: Final = pa.int32()
+_TEXT: Final = pa.string()
+_LIST: Final = pa.list_(_TEXT)
+_NODE: Final = {"package_id": _NUMBER, "number": _NUMBER}
 _CAUSE: Final = {"effect": _TEXT, "cause": _TEXT, "chain": _LIST, "related": _LIST, "why": _TEXT}
 
 
@@ -24,12 +27,17 @@ class Results:
     def __init__(self, session: Session) -> None:
         self._session, self._analysis = session, Analysis(Program(session))
 
+    def _store(self, types: Mapping[str, pa.DataType], rows: Iterable[Sequence[object]]) -> str:
+        """Through Arrow, which takes many lists of texts faster than `Session.load` does."""
+        columns = list(zip(*rows, strict=True)) or [()] * len(types)
+        return self._session.store(pa.table(list(map(pa.array, columns, types.values())), [*types]))
+
     @cached_property
     def contexts(self) -> str:
         """The chains by which Tick and loops reach each block."""
         tick, loop = self._analysis.tick.chains, self._analysis.loop.chains
-        return self._session.load(
-            {"package_id": "INTEGER", "block": "INTEGER", "tick_chain": _LIST, "loop_chain": _LIST},
+        return self._store(
+            {"package_id": _NUMBER, "block": _NUMBER, "tick_chain": _LIST, "loop_chain": _LIST},
             (
                 (*divmod(block, 1 << 32), labels(tick.get(block)), labels(loop.get(block)))
                 for block in tick | loop
@@ -43,8 +51,8 @@ class Results:
         for site in self._analysis.program.sites:
             if site.how != "loop" and (site.definer or site.effects or site.problem):
                 by_node[site.home.id, site.number].append(site)
-        target = {"target_id": "INTEGER", "target": _TEXT, "problem": _TEXT}
-        return self._session.load(
+        target = {"target_id": _NUMBER, "target": _TEXT, "problem": _TEXT}
+        return self._store(
             {**_NODE, **target, **dict.fromkeys(("own_effects", "effects", "related"), _LIST)},
             ((*node, *self._callee(sites)) for node, sites in by_node.items()),
         )
@@ -63,7 +71,7 @@ class Results:
         """The pure calls that repeat, beyond those that their own package shows to."""
         nodes = repeated_by_macros(self._session, self._analysis.program)
         rows = ((*node, "iteration") for node in nodes)
-        return self._session.load({**_NODE, "repeats_by_macro": _TEXT}, rows)
+        return self._store({**_NODE, "repeats_by_macro": _TEXT}, rows)
 
     @cached_property
     def effects(self) -> str:
@@ -72,11 +80,11 @@ class Results:
         for block, effect, cause in self._analysis.entry_effects():
             home, number, *_ = self._analysis.program.entries[block]
             rows[home.id, number, effect] = home.id, number, *_described(home, effect, cause)
-        return self._session.load({**_NODE, **_CAUSE}, rows.values())
+        return self._store({**_NODE, **_CAUSE}, rows.values())
 
     @cached_property
     def chains(self) -> str:
-        return self._session.load({**_NODE, "context": _TEXT, **_CAUSE}, self._chains())
+        return self._store({**_NODE, "context": _TEXT, **_CAUSE}, self._chains())
 
     def _chains(self) -> Iterator[tuple[object, ...]]:
         analysis = self._analysis
