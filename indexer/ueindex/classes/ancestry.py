@@ -149,6 +149,10 @@ class Ancestry:
         query = f"SELECT DISTINCT {CLASS_KEY} FROM asset_rows ORDER BY 1"
         return [key for (key,) in self._rows(query)]
 
+    def has_assets(self, class_name: str) -> bool:
+        """Of exactly this class, given its short name."""
+        return class_name in map(short_name, self.asset_classes)
+
     def is_blueprint(self, class_key: str) -> bool:
         """Whether an asset of this class is a Blueprint, or the class that one generates."""
         if is_generated(class_key):

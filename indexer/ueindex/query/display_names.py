@@ -9,7 +9,6 @@ from collections.abc import Sequence
 from typing import Final
 
 from ueindex.classes.engine import EngineEnum
-from ueindex.classes.names import short_name
 from ueindex.query.base import BaseSession
 from ueindex.scan.details import PROPERTIES
 from ueindex.sql.quoting import literal
@@ -24,14 +23,17 @@ def names_stored_value(*texts: str | None) -> bool:
     return any(STORED.lower() in text.lower() for text in texts if text)
 
 
+def has_enums(session: BaseSession) -> bool:
+    return session.ancestry.has_assets(_ENUM)
+
+
 def display_names(session: BaseSession) -> dict[str, str]:
     """`E_Kind::Fire` by `E_Kind::NewEnumerator1`."""
     return session.cached(_read)
 
 
 def _read(session: BaseSession) -> dict[str, str]:
-    classes = map(short_name, session.ancestry.asset_classes)
-    if _ENUM not in classes or not session.has(PROPERTIES.table):
+    if not has_enums(session) or not session.has(PROPERTIES.table):
         return {}
     enums = f"FROM asset_rows WHERE class = '{_ENUM}'"
     session.fill(PROPERTIES, f"SELECT package_id {enums}")

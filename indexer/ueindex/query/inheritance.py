@@ -3,12 +3,15 @@
 Each class is visited once for a key, so the work grows with the classes and not with their depth.
 """
 
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from typing import TypeVar
 
 from ueindex.classes.defaults import Defaults
 from ueindex.classes.lineage import Lineage, Nearest
 from ueindex.classes.names import package_of, short_name
 from ueindex.query.base import BaseSession
+
+T = TypeVar("T")
 
 
 def known_defaults(session: BaseSession) -> Defaults:
@@ -71,4 +74,13 @@ class Holders:
 
 
 def _nearest_of(packages: Collection[str]) -> Nearest[Lineage]:
-    return Nearest(lambda each: each if package_of(each.link.path).lower() in packages else None)
+    return Nearest(lambda each: each if _package(each) in packages else None)
+
+
+def nearest_by_package(answers: Mapping[str, T]) -> Nearest[T]:
+    """Given what some Blueprints answer, by lower-case package."""
+    return Nearest(lambda each: answers.get(_package(each)))
+
+
+def _package(lineage: Lineage) -> str:
+    return package_of(lineage.link.path).lower()

@@ -23,6 +23,8 @@ from ueindex.sql.quoting import is_one_of, literal
 
 VALUES: Final = "(FROM value_rows UNION ALL FROM inner_value_rows)"
 """package_id, number, path, type, value. Of an `unread` one, the value is the problem."""
+DOUBT: Final = "This may be the new name of "
+"""How the problem starts where we cannot tell whether a property was renamed."""
 EVERY_PACKAGE: Final = "SELECT package_id FROM package_rows"
 _READ_WHOLE_UP_TO: Final = 1000
 """Packages. So few are soon read, and the next property then costs nothing."""

@@ -3,13 +3,15 @@
 from typing import TYPE_CHECKING, Any, Final
 
 from ueindex.classes.known import TypeName
-from ueindex.query import display_names, value_types
+from ueindex.query import display_names, value_types, values
 from ueindex.query.inheritance import known_defaults
-from ueindex.query.keys import ClassKeys, Key
+from ueindex.query.keys import ClassKeys, Key, Rows
 from ueindex.query.objects import VALUES
 from ueindex.query.session import Session
-from ueindex.query.values import PROPERTY_KEY
+from ueindex.query.struct_members import rename_members
+from ueindex.query.value_steps import PROPERTY_KEY
 from ueindex.scan.details import PROPERTIES
+from ueindex.sql.quoting import is_one_of, literal
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -32,15 +34,7 @@ def overview(session: Session, class_name: str, properties: bool) -> "pa.Table":
     members = session.temporary(f"FROM {own.table} WHERE {own.condition}")
     total = session.rows(f"SELECT count(*) FROM {members}")[0][0]
     keys = known.tags
-    pairs = [(spelling.lower(), name) for name, key in keys.items() for spelling in key.spellings]
-    spellings = session.load({"spelling": "VARCHAR", "name": "VARCHAR"}, pairs)
-    tags = _describe(
-        session,
-        f"""SELECT name, value, NULL::VARCHAR AS stored_as, count(*) AS uses
-            FROM (SELECT unnest(tag_keys) AS key, unnest(tag_values) AS value FROM {members})
-            JOIN {spellings} ON lower(key) = spelling WHERE value IS NOT NULL GROUP BY ALL""",
-        keys,
-    )
+    tags = _describe(session, _tag_counts(session, members, keys), keys)
     untagged = {name: key for name, key in known.engine_properties.items() if name not in tags}
     rows: list[tuple[Any, ...]] = [
         (key.column, "tag" if key.is_tag else "default", *tags.get(name, (key.type, 0, None)))
@@ -62,7 +56,30 @@ def overview(session: Session, class_name: str, properties: bool) -> "pa.Table":
     return session.table(f"FROM {table} ORDER BY lower(key), source")
 
 
+def _tag_counts(session: Session, members: str, keys: dict[str, Key]) -> str:
+    pairs = [(spelling.lower(), name) for name, key in keys.items() for spelling in key.spellings]
+    spellings = session.load({"spelling": "VARCHAR", "name": "VARCHAR"}, pairs)
+    counts = session.temporary(
+        f"""SELECT name, value, NULL::VARCHAR AS stored_as, count(*) AS uses
+            FROM (SELECT unnest(tag_keys) AS key, unnest(tag_values) AS value FROM {members})
+            JOIN {spellings} ON lower(key) = spelling WHERE value IS NOT NULL GROUP BY ALL"""
+    )
+    enums = f"SELECT DISTINCT name FROM {counts} WHERE contains(value, '{display_names.STORED}')"
+    if not (names := [name for (name,) in session.rows(enums)]):
+        return counts
+    tagged = values.from_tags(session, Rows("true", members), [keys[name] for name in names])
+    shown = values.with_display_names(session, tagged).table
+    return session.temporary(
+        f"""FROM {counts} WHERE NOT {is_one_of("name", names)} UNION ALL
+            SELECT *, NULL, count(*) FROM (
+                SELECT unnest([{", ".join(map(literal, names))}]),
+                       unnest([{", ".join(f"value_{n}" for n in range(len(names)))}]) AS value
+                FROM {shown}) WHERE value NOTNULL GROUP BY ALL"""
+    )
+
+
 def _stored_counts(session: Session, members: str, are_objects: bool) -> str:
+    rename_members(session)
     if are_objects:
         rows = f"""SELECT package_id, number AS owner, path AS key, type, value FROM {VALUES}
                    SEMI JOIN (SELECT package_id, -record AS number FROM {members})
@@ -72,16 +89,17 @@ def _stored_counts(session: Session, members: str, are_objects: bool) -> str:
         rows = f"""SELECT package_id, 0 AS owner, {PROPERTY_KEY} AS key, type, value
                    FROM property_rows SEMI JOIN {members} USING (package_id) WHERE role <> 'row'"""
     shown = display_names.shown(session, "value")
-    return f"""SELECT key AS name, {shown} AS value, type AS stored_as,
-                      count(DISTINCT (package_id, owner)) AS uses
-               FROM ({rows}) WHERE type <> 'unread' AND NOT contains(key, '[') GROUP BY ALL"""
+    return session.temporary(
+        f"""SELECT key AS name, {shown} AS value, type AS stored_as,
+                   count(DISTINCT (package_id, owner)) AS uses
+            FROM ({rows}) WHERE type <> 'unread' AND NOT contains(key, '[') GROUP BY ALL"""
+    )
 
 
 def _describe(
-    session: Session, counts: str, keys: dict[str, Key]
+    session: Session, table: str, keys: dict[str, Key]
 ) -> dict[str, tuple[TypeName | None, int, str | None]]:
-    """`counts` selects each name, value and `stored_as` with its number of uses."""
-    table = session.temporary(counts)
+    """`table` has each name, value and `stored_as` with its number of uses."""
     mask = f"bit_and({value_types.fitting_types('value', 'stored_as')})"
     rows = session.rows(f"SELECT name, {mask}, sum(uses) FROM {table} GROUP BY 1")
     declared = {name: key.type for name, key in keys.items()}

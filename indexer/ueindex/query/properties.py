@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from typing import Final
 
 from ueindex.query import display_names, objects
-from ueindex.query.renamed_values import DOUBT
 from ueindex.query.session import Session
+from ueindex.query.struct_members import rename_members
 from ueindex.query.values import selected
 from ueindex.sql.filters import proven_filters, proven_texts
 from ueindex.sql.statement import Statement
@@ -23,7 +23,7 @@ _PROPERTIES: Final = f"""
     JOIN (SELECT package_id, number, object, role FROM object_rows WHERE NOT is_graph_node)
     USING (package_id, number)
     JOIN package_rows USING (package_id) LEFT JOIN ({_ASSET_CLASSES}) USING (package_id)
-    WHERE type <> 'unread' OR NOT starts_with(value, '{DOUBT}')"""
+    WHERE type <> 'unread' OR NOT starts_with(value, '{objects.DOUBT}')"""
 _OBJECTS: Final = """
     SELECT package, object, name, class, class_path, "outer", role, object_path, archetype,
            parent_class, actor, o.map
@@ -36,6 +36,7 @@ def make_properties(session: Session, statement: Statement | None) -> None:
     are_whole = all(name and "%" not in name for name in names)
     packages = _packages(session, statement, "properties", "class")
     objects.read(session, names=names if are_whole else None, packages=packages)
+    rename_members(session)
     # An export, which has no statement, must hold what is stored.
     value = display_names.shown(session, "value") if statement else "value"
     query = f"SELECT * REPLACE ({value} AS value) FROM ({_PROPERTIES})"

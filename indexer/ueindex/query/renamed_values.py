@@ -9,9 +9,6 @@ from ueindex.classes.ancestry import Ancestry
 if TYPE_CHECKING:
     from ueindex.project.current_names import CurrentNames
 
-DOUBT: Final = "A redirect may rename "
-"""How the problem starts where we cannot tell whether a redirect concerns a property."""
-
 _STEP: Final = re.compile(r"([^.\[]+)((?:\[[^\]]*\])*)")
 _ENUM_KEY: Final = re.compile(r"(?<=\[)\w+::\w+(?=\])")
 

@@ -1,36 +1,26 @@
 """Shows a session the index's rows under the names that the project's redirects give them.
 
-The index keeps what the files store, so an edit to an `.ini` file needs no rescan. The few rows
-that change are copied, and views of the tables' own names put the copies in their place.
+The index keeps what the files store, so an edit to an `.ini` file needs no rescan.
 """
 
 from collections.abc import Sequence
 from functools import cached_property
 from typing import Final
 
-import duckdb
-
 from ueindex.classes import engine
-from ueindex.classes.ancestry import CLASS_KEY, TAG, short_name
 from ueindex.classes.known import known_tags
+from ueindex.classes.names import CLASS_KEY, ROW_STRUCT, short_name, tag
 from ueindex.project.current_names import CurrentNames
 from ueindex.project.redirects import Redirect
 from ueindex.query.base import BaseSession
-from ueindex.query.keys import is_one_of
-from ueindex.query.renamed_values import DOUBT, StoredValue, renamed
+from ueindex.query.objects import DOUBT
+from ueindex.query.renamed_values import StoredValue, renamed
+from ueindex.query.replacing import VALUE_TABLES, replace_rows
 from ueindex.scan.details import PROPERTY_TYPES
-from ueindex.sql.quoting import literal
-from ueindex.store import schema
-from ueindex.store.database import INDEX
+from ueindex.sql.quoting import is_one_of, literal
 
 _TYPE_TAGS: Final = ("ParentClass", "NativeParentClass", "NativeClass", "ActorMetaDataClass")
-_ROW_STRUCT: Final = "RowStructure"
 _OWN_TAGS: Final = ("GeneratedClass", "DestinationObject")  # of the asset, or of the graph
-_KEYS: Final = {
-    "asset_rows": "package_id, record",
-    "object_rows": "package_id, number",
-    **dict.fromkeys(("value_rows", "inner_value_rows"), "package_id, number, path"),
-}
 _TEXT: Final = "VARCHAR"
 
 
@@ -38,7 +28,6 @@ class Renaming:
     def __init__(self, session: BaseSession, redirects: Sequence[Redirect]) -> None:
         self._session = session
         self.names = CurrentNames(redirects, self._is_class, lambda p: p.lower() in self._packages)
-        self._copies: dict[str, str] = {}
         self._done, self._redirects = "", redirects
 
     def is_new_name(self, name: str) -> bool:
@@ -61,7 +50,8 @@ class Renaming:
 
     def _rename_classes(self) -> None:
         if new := self._new_classes(f"SELECT DISTINCT {CLASS_KEY} FROM asset_rows"):
-            self._replace(
+            replace_rows(
+                self._session,
                 "asset_rows",
                 f"""SELECT a.* REPLACE (n.name AS class, n.path AS class_path)
                     FROM asset_rows a JOIN {new} n ON {CLASS_KEY} = old""",
@@ -79,13 +69,13 @@ class Renaming:
         return self._session.load(columns, rows) if rows else None
 
     def _rename_referring_tags(self) -> None:
-        keys = {*_TYPE_TAGS, _ROW_STRUCT}
+        keys = {*_TYPE_TAGS, ROW_STRUCT}
         if self.names.renames_content():
-            keys |= {tag.name for tag in known_tags() if tag.type == "reference"} - {*_OWN_TAGS}
+            keys |= {each.name for each in known_tags() if each.type == "reference"} - {*_OWN_TAGS}
         keys &= set(self._session.tag_keys)
         if not keys or not (pattern := self.names.reference_pattern()):
             return
-        texts = ", ".join(TAG.format(literal(key)) for key in sorted(keys))
+        texts = ", ".join(tag(key) for key in sorted(keys))
         found = self._session.facts(
             f"""FROM (SELECT DISTINCT unnest([{texts}]) AS value FROM asset_rows)
                 WHERE {_matches("value", pattern)}"""
@@ -100,7 +90,7 @@ class Renaming:
     def _rename_property_tags(self) -> None:
         session, names = self._session, self.names
         keys = [key for key in session.tag_keys if names.property([""], key) != key]
-        no_enums = [tag.name for tag in known_tags() if tag.type != "enum"]
+        no_enums = [each.name for each in known_tags() if each.type != "enum"]
         is_enum = _matches("value", names.enum_pattern())
         if not keys and is_enum == "false":
             return
@@ -121,7 +111,8 @@ class Renaming:
             del session.ancestry
 
     def _replace_tags(self, changes: str) -> None:
-        self._replace(
+        replace_rows(
+            self._session,
             "asset_rows",
             f"""SELECT * EXCLUDE (keys, new_keys, new_values) REPLACE (
                     list_transform(tag_keys, lambda k:
@@ -136,7 +127,7 @@ class Renaming:
 
     def rename_objects(self, scope: str) -> None:
         """Those that the index has of the packages whose ids `scope` selects, and their values."""
-        session, keys = self._session, _KEYS["object_rows"]
+        session, keys = self._session, "package_id, number"
         self._done = self._done or session.load({"package_id": "INTEGER", "number": "INTEGER"}, [])
         objects = session.temporary(
             f"""FROM object_rows ANTI JOIN {self._done} USING ({keys})
@@ -150,8 +141,12 @@ class Renaming:
                         coalesce(n.path, n.name, class_path) AS class_path), old
                     FROM {objects} o LEFT JOIN {classes} n ON class_path = old"""
             )
-            self._replace("object_rows", f"SELECT * EXCLUDE (old) FROM {objects} WHERE old NOTNULL")
-        for table in ("value_rows", "inner_value_rows"):
+            replace_rows(
+                self._session,
+                "object_rows",
+                f"SELECT * EXCLUDE (old) FROM {objects} WHERE old NOTNULL",
+            )
+        for table in VALUE_TABLES:
             self._rename_values(table, objects)
         self._rename_components(objects)
 
@@ -162,7 +157,8 @@ class Renaming:
                        class_path FROM {objects} WHERE role = 'component' AND {is_named}"""
         )
         if changes := self._changes(rows, "false"):
-            self._replace(
+            replace_rows(
+                self._session,
                 "object_rows",
                 f"""SELECT o.* REPLACE (new_component AS object, new_component AS name)
                     FROM object_rows o JOIN {changes} USING (package_id, number)""",
@@ -179,9 +175,10 @@ class Renaming:
                 OR type = 'reference' AND {_matches("value", names.reference_pattern())}"""
         )
         if changes := self._changes(rows, f"role <> 'inner' AND ({needs_types})"):
-            problem = f"""{literal(DOUBT)} || path || ' to this, but the class or struct that '
+            problem = f"""{literal(DOUBT)} || path || ', but the class or struct that '
                 || 'holds it, or its ancestry, is not known'"""
-            self._replace(
+            replace_rows(
+                self._session,
                 table,
                 f"""SELECT package_id, number, new_path AS path, type,
                            coalesce(new_value, value) AS value
@@ -214,7 +211,7 @@ class Renaming:
                 FROM {rows} r JOIN package_rows USING (package_id) LEFT JOIN (
                     SELECT package_id, name, {CLASS_KEY} AS class_key,
                            {session.ancestry.is_blueprint_sql} AS is_blueprint,
-                           {TAG.format(literal(_ROW_STRUCT))} AS row_struct
+                           {tag(ROW_STRUCT)} AS row_struct
                     FROM asset_rows WHERE is_main AND package_id IN (SELECT package_id FROM {rows})
                 ) USING (package_id))"""
         )
@@ -229,26 +226,6 @@ class Renaming:
         columns = dict.fromkeys(("new_component", "new_path", "new_value", "possible_path"), _TEXT)
         table = session.load({"variant": "BIGINT", **columns}, changes)
         return session.view(f"FROM {stored} JOIN {table} USING (variant)")
-
-    def _replace(self, table: str, query: str, replaced: str | None = None) -> None:
-        """Show the rows of `query` in place of those with the same keys, or the `replaced`."""
-        session, keys = self._session, _KEYS[table]
-        new = session.temporary(query)
-        original = self._copies.get(table) or self._original(table)
-        kept = f"FROM {original} ANTI JOIN {replaced or new} USING ({keys})"
-        self._copies[table] = session.view(f"{kept} UNION ALL BY NAME FROM {new}")
-        views = {name: sql for name, sql in schema.VIEWS.items() if table in sql}
-        for name, sql in {table: f"FROM {self._copies[table]}", **views}.items():
-            session.execute(f"CREATE OR REPLACE TEMP VIEW {name} AS {sql}")
-        if table == "asset_rows":
-            session.forget_facts()
-
-    def _original(self, table: str) -> str:
-        try:
-            self._session.rows(f"FROM memory.main.{table} LIMIT 0")
-        except duckdb.CatalogException:
-            return f"{INDEX}.main.{table}"
-        return f"memory.main.{table}"
 
 
 def _matches(column: str, pattern: str) -> str:

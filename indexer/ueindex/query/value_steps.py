@@ -15,7 +15,6 @@ from ueindex.classes.names import is_generated
 from ueindex.query import body_setup, inheritance, objects
 from ueindex.query.archetypes import Archetypes, DefaultOf
 from ueindex.query.base import BaseSession, Parameters
-from ueindex.query.inheritance import declared_defaults as declared_defaults
 from ueindex.query.keys import ANY_ELEMENT, Key
 from ueindex.query.stored_values import held, names_in
 from ueindex.sql.quoting import literal
@@ -25,7 +24,7 @@ PROPERTY_KEY: Final = "if(role = 'component', object || '.' || path, path)"
 UNREAD: Final = "unread: "
 """The source of a value that is stored but could not be read, before the problem."""
 
-_KIND: Final = {"class_key": "VARCHAR", "blueprint": "VARCHAR"}
+KIND: Final = {"class_key": "VARCHAR", "blueprint": "VARCHAR"}
 """Subjects that agree in these inherit the same values."""
 
 
@@ -51,7 +50,7 @@ class Lookup:
 
     @cached_property
     def kinds(self) -> dict[tuple[str, str], list[str]]:
-        """For each `_KIND`, the classes that give it values: the one that it makes, and its own."""
+        """For each `KIND`, the classes that give it values: the one that it makes, and its own."""
         kinds, ancestry = {}, self.session.ancestry
         query = f"SELECT DISTINCT class_key, blueprint FROM {self.subjects}"
         for class_key, package in self.session.rows(query):
@@ -132,7 +131,7 @@ def inherited(lookup: Lookup) -> str | None:
         holders = inheritance.Holders(set(holding), set(adding or ()))
         for kind, lineage in lookup.above.items():
             rows += [(*kind, slot, *holder) for holder in holders.of(lineage)]
-    columns = {**_KIND, "slot": "INTEGER", "parent": "VARCHAR", "distance": "INTEGER"}
+    columns = {**KIND, "slot": "INTEGER", "parent": "VARCHAR", "distance": "INTEGER"}
     return f"""SELECT package_id, record, slot, exact, is_part, type, value, problem,
                       'inherited from ' || parent AS source, distance
                FROM {lookup.subjects} JOIN {lookup.session.load(columns, rows)}
@@ -141,7 +140,7 @@ def inherited(lookup: Lookup) -> str | None:
 
 def declared_default(lookup: Lookup) -> str | None:
     """What the config declares of the nearest class."""
-    declared = declared_defaults(lookup.session)
+    declared = inheritance.declared_defaults(lookup.session)
     nearest = {key: inheritance.nearest_declared(values) for key, values in declared.items()}
 
     def find(classes: Sequence[str], key: str) -> tuple[str | None, str | None]:
@@ -191,7 +190,7 @@ def _defaults(
         rows += [(*kind, slot, *found) for slot, found in values if found[1]]
     if not rows:
         return None
-    columns = {**_KIND, "slot": "INTEGER", "value": "VARCHAR", "source": "VARCHAR"}
+    columns = {**KIND, "slot": "INTEGER", "value": "VARCHAR", "source": "VARCHAR"}
     table = lookup.session.load(columns, rows)
     return f"""SELECT package_id, record, slot, true AS exact, true AS is_part,
                       NULL::VARCHAR AS type, value, NULL::VARCHAR AS problem,

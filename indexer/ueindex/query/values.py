@@ -7,12 +7,13 @@ from typing import Final, NamedTuple
 
 from ueindex.classes.ancestry import CLASS_KEY, TAG
 from ueindex.classes.known import TypeName
-from ueindex.query import body_setup, display_names, value_steps, value_types
+from ueindex.query import body_setup, display_names, enum_tags, value_steps, value_types
 from ueindex.query.base import BaseSession, Parameters
 from ueindex.query.cooked_sizes import cooked_size_sql, is_cooked_size
+from ueindex.query.inheritance import declared_defaults
 from ueindex.query.keys import ASSET_ROWS, Key, Rows, is_one_of
-from ueindex.query.value_steps import PROPERTY_KEY as PROPERTY_KEY
-from ueindex.query.value_steps import Lookup
+from ueindex.query.struct_members import rename_members
+from ueindex.query.value_steps import PROPERTY_KEY, UNREAD, Lookup
 from ueindex.scan.details import PROPERTIES
 from ueindex.sql.quoting import literal
 
@@ -106,34 +107,87 @@ def complete(session: BaseSession, values: Values) -> Values:
     if not keys or (session.has(PROPERTIES.table) and not session.uses_properties):
         return values
     lacks = {n: f"value_{n} IS NULL AND NOT {_is_computed(session, k)}" for n, k in enumerate(keys)}
-    (wanted,) = session.rows(
-        f"SELECT {', '.join(f'bool_or({c})' for c in lacks.values())} FROM {table}"
-    )
-    sought = {n: key for n, key in enumerate(keys) if wanted[n]}
-    if not sought:
-        return values
-    if PROPERTIES.name in session.lacking:
+    sought = {n: keys[n] for n in _true_of_any(session, table, lacks)}
+    if sought and PROPERTIES.name in session.lacking:
         _require_tagged(session, table, sought)
-        return values
-    lacking = f"FROM {table} WHERE {' OR '.join(f'({lacks[n]})' for n in sought)}"
-    if not (found := _found(session, value_steps.subjects(session, lacking), sought)):
-        return values
-    pivot = ", ".join(f"any_value(best) FILTER (slot = {n}) AS best_{n}" for n in sought)
+    elif sought:
+        tests = {n: lacks[n] for n in sought}
+        if found := _found(session, _subjects(session, table, tests), sought):
+            table = _filled_in(session, table, tests, found)
+    return with_display_names(session, Values(table, keys), sought)
+
+
+def _true_of_any(session: BaseSession, table: str, tests: Mapping[int, str]) -> list[int]:
+    each = "".join(f", bool_or({test})" for test in tests.values())
+    ((_, *verdicts),) = session.rows(f"SELECT count(*) {each} FROM {table}") if tests else [[0]]
+    return [n for n, verdict in zip(tests, verdicts, strict=True) if verdict]
+
+
+def _subjects(session: BaseSession, table: str, tests: Mapping[int, str]) -> str:
+    return value_steps.subjects(session, f"FROM {table} WHERE ({') OR ('.join(tests.values())})")
+
+
+def _filled_in(session: BaseSession, table: str, tests: Mapping[int, str], found: str) -> str:
+    """A copy in which each slot that meets its test has the `best` that was found."""
+    pivot = ", ".join(f"any_value(best) FILTER (slot = {n}) AS best_{n}" for n in tests)
     replaced = ", ".join(
-        f"if({lacks[n]}, best_{n}.{part}, {part}_{n}) AS {part}_{n}"
-        for n in sought
+        f"if({test}, best_{n}.{part}, {part}_{n}) AS {part}_{n}"
+        for n, test in tests.items()
         for part in _PARTS
     )
-    completed = session.temporary(
+    return session.temporary(
         f"""SELECT t.* REPLACE ({replaced}) FROM {table} t LEFT JOIN (
                 SELECT package_id, record, {pivot} FROM ({found}) GROUP BY package_id, record
             ) USING (package_id, record)"""
     )
-    for n, key in sought.items():
+
+
+def with_display_names(
+    session: BaseSession, values: Values, stored: Collection[int] = ()
+) -> Values:
+    """For the values of the editor's enums. The `stored` slots may hold more than tags."""
+    table, keys = values
+    if not display_names.has_enums(session):
+        return values
+    declared = declared_defaults(session)
+    tests = {
+        n: f"starts_with(value_{n}, '{display_names.STORED}') AND type_{n} ISNULL"
+        for n, key in enumerate(keys)
+        if key.type in (None, "enum") and not (key.classes and key.is_firm)
+        if (key.is_tag or key.name.lower() in declared)
+    }
+    if bare := {n: tests[n] for n in _true_of_any(session, table, tests)}:
+        table = _with_enums(session, values, bare)
+    if not (slots := {n: keys[n] for n in (*stored, *bare)}):
+        return values
+    for n, key in slots.items():
         held = f"unnest({value_types.elements(f'value_{n}')})" if key.is_list else f"value_{n}"
-        display_names.note_column(session, key.column, f"SELECT {held} FROM {completed}")
-    texts = (f"{_shown(session, key, f'value_{n}')} AS value_{n}" for n, key in sought.items())
-    return Values(f"(SELECT * REPLACE ({', '.join(texts)}) FROM {completed})", keys)
+        display_names.note_column(session, key.column, f"SELECT {held} FROM {table}")
+    texts = (f"{_shown(session, key, f'value_{n}')} AS value_{n}" for n, key in slots.items())
+    return Values(f"(SELECT * REPLACE ({', '.join(texts)}) FROM {table})", keys)
+
+
+def _with_enums(session: BaseSession, values: Values, bare: Mapping[int, str]) -> str:
+    """`E_Kind::NewEnumerator1` where a slot meets its test, or else unknown."""
+    table, keys = values.table, {n: values.keys[n] for n in bare}
+    if not session.has(PROPERTIES.table):
+        for key in keys.values():
+            session.notice(
+                f"{key.name} has stored names such as {display_names.STORED}0. Only the project, "
+                "or an export with --properties, knows the names that the editor shows."
+            )
+        return table
+    enums = enum_tags.enums_of(session, _subjects(session, table, bare), keys)
+    slots = " UNION ALL ".join(
+        f"""SELECT package_id, record, {n} AS slot, value_{n} AS value, source_{n} AS source
+            FROM {table} WHERE {test}"""
+        for n, test in bare.items()
+    )
+    problem = f"'{UNREAD}The enum of ' || value || ' is not known'"
+    found = f"""SELECT package_id, record, slot, {{'value': enum || '::' || value,
+                    'type': NULL::VARCHAR, 'source': if(enum ISNULL, {problem}, source)}} AS best
+                FROM ({slots}) LEFT JOIN ({enums}) USING (package_id, record, slot)"""
+    return _filled_in(session, table, bare, found)
 
 
 def _shown(session: BaseSession, key: Key, text: str) -> str:
@@ -163,6 +217,8 @@ def _found(session: BaseSession, subjects: str, keys: Mapping[int, Key]) -> str:
             taken.append(f"slot IN {list(names)} AND {is_own}")
         else:
             rest = {n: key for n, key in rest.items() if n not in names}
+    if any("." in key.name for key in rest.values()):
+        rename_members(session)
     if rest and (stepped := value_steps.first_found(Lookup(session, subjects, rest))):
         parts.append(f"FROM ({stepped}) WHERE NOT ({' OR '.join(taken)})")
     return " UNION ALL ".join(parts)
@@ -190,7 +246,7 @@ def types_of(session: BaseSession, values: Values) -> list[TypeName]:
     # Keys share each pattern, since compiling one costs more than running it.
     texts = ", ".join("NULL" if key.is_list else f"value_{n}" for n, key in keys.items())
     stored = ", ".join(f"type_{n}" for n in keys)
-    defaults = value_steps.declared_defaults(session)
+    defaults = declared_defaults(session)
     declared = "".join(
         f" UNION ALL SELECT {n}, {literal(text)}, NULL"
         for n, key in keys.items()
@@ -238,6 +294,7 @@ def stored_keys(session: BaseSession, rows: Rows, like: Collection[str] = ()) ->
 
     Given some keys, it may leave out those that are not `like` them.
     """
+    rename_members(session)
     subjects = value_steps.subjects(session, selected(rows))
     lookup = Lookup(session, subjects, dict(enumerate(map(Key.stored, like))))
     names = f"""SELECT {PROPERTY_KEY} AS name FROM property_rows

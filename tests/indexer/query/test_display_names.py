@@ -123,3 +123,61 @@ def test_both_names_match_an_element(items, value):
         ["Ice", "Mud"]
     ]
     assert [each.outcome for each in index.check(select=["r"]).each()] == ["failed"]
+
+
+@pytest.fixture
+def tagged(items):
+    """A variable that is searchable is a tag, which does not name its enum."""
+    shown = Map({Name("NewEnumerator0"): Text("North"), Name("NewEnumerator1"): Text("South")})
+    items.asset("/Game/E_Way", "UserDefinedEnum", properties={"DisplayNameMap": shown})
+    with items.package("/Game/BP_Item") as builder:
+        made = builder.add_blueprint("DataAsset", tags={"Kind": "NewEnumerator0"})
+        made.variable("Way", "byte /Game/E_Way.E_Way")
+        made.variable("Kind", "byte /Game/E_Kind.E_Kind")
+    with items.package("/Game/BP_Heir") as builder:
+        builder.add_blueprint("/Game/BP_Item.BP_Item_C", native_parent="DataAsset")
+    tags = {"Kind": "NewEnumerator0", "Way": "NewEnumerator1"}
+    items.asset("/Game/C", "/Game/BP_Heir.BP_Heir_C", tags)
+    stored = {"Kind": Enum("E_Kind::NewEnumerator2")}
+    items.asset("/Game/D", "DataAsset", {"Kind": "NewEnumerator2"}, properties=stored)
+    return items
+
+
+def test_a_tag_has_the_display_name_of_its_variables_enum(tagged, tmp_path):
+    project = tagged.open()
+    for index in (project, ueindex.open(project.export(tmp_path / "out", properties=True))):
+        assert rows(index.sql("SELECT name, Kind, Way FROM DataAsset WHERE name > 'B'")) == [
+            ("C", "Ice", "South"),
+            ("D", "Mud", None),
+        ]
+        for value in ("Ice", "NewEnumerator0"):
+            assert index.find(f"Kind={value}")["name"].to_pylist() == ["A", "BP_Item", "C"]
+            query = f"SELECT name FROM DataAsset WHERE Kind = '{value}'"
+            assert rows(index.sql(query)) == [("A",), ("C",)]
+        assert "Ice (1), Mud (1)" in index.tags("DataAsset")["values"].to_pylist()
+
+
+def test_a_tag_whose_enum_is_not_known_does_not_pass(tagged):
+    tagged.asset("/Game/E", "/Game/BP_Lost.BP_Lost_C", {"Kind": "NewEnumerator0"})
+    tagged.configure("""[[rule]]\nid = "r"\npaths = "/Game/?"\nrequire = "Kind <> 'Ice'" """)
+
+    found = tagged.open().check(select=["r"]).each()
+
+    assert {each.package: each.outcome for each in found} == {
+        **dict.fromkeys(("/Game/A", "/Game/C"), "failed"),
+        "/Game/E": "unknown",
+    }
+
+
+def test_a_declared_default_may_be_a_stored_name(tagged):
+    tagged.asset("/Game/E", "/Game/BP_Item.BP_Item_C")
+    tagged.configure('[defaults.BP_Item]\nWay = "NewEnumerator0"')
+
+    assert tagged.open().find("Name=+E Way=North")["name"].to_pylist() == ["E"]
+
+
+def test_an_export_of_tags_alone_says_that_it_lacks_display_names(tagged, tmp_path, notices):
+    export = ueindex.open(tagged.open().export(tmp_path / "out"), reporter=notices)
+
+    assert export.find("Name=+C Way=NewEnumerator1")["name"].to_pylist() == ["C"]
+    assert "Way has stored names" in notices
