@@ -5,12 +5,12 @@ nearest of its owner's Blueprints, or else the one that the owner's C++ makes.
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import cached_property, partial
+from functools import cached_property
+from itertools import product
 from typing import Final
 
-from ueindex.classes.ancestry import package_of
-from ueindex.classes.lineage import Lineage, Nearest
-from ueindex.query import objects
+from ueindex.classes.lineage import Lineage
+from ueindex.query import inheritance, objects
 from ueindex.query.base import BaseSession
 from ueindex.query.keys import Key
 from ueindex.query.stored_values import held
@@ -110,26 +110,23 @@ class Archetypes:
         return made.path if made else owner
 
     @cached_property
-    def _parents(self) -> str | None:
-        """A table of each owner's Blueprints, which are read, with their `distance`."""
+    def _templated(self) -> list[tuple[str, str, Lineage | None]]:
+        """Each owner and component that may have a template, with the Blueprints to look in."""
         if not self._components:
-            return None
-        session, made = self._session, f"FROM {self._components} WHERE {_HAS_TEMPLATE}"
-        rows = [
-            (owner, package_of(path), distance)
-            for (owner,) in session.rows(f"SELECT DISTINCT owner {made}")
-            for distance, path in enumerate(
-                session.ancestry.lineage(self._class_of(owner)).blueprints
-            )
-        ]
-        if not rows:
-            return None
-        named = session.load({"owner": "VARCHAR", "parent": "VARCHAR", "distance": "INT"}, rows)
-        parents = session.temporary(
-            f"""SELECT n.*, package_id AS parent_id
-                FROM {named} n JOIN package_rows ON lower(parent) = lower(package)"""
-        )
-        objects.read_assets(session, f"SELECT parent_id FROM {parents}")
+            return []
+        query = f"SELECT DISTINCT owner, component FROM {self._components} WHERE {_HAS_TEMPLATE}"
+        found = []
+        for owner, name in self._session.rows(query):
+            lineage = self._session.ancestry.lineage(self._class_of(owner))
+            found.append((owner, name, lineage if "." in owner else lineage.above))
+        return found
+
+    @cached_property
+    def _parents(self) -> str | None:
+        """A table of all those Blueprints, which are read."""
+        parents = inheritance.parents_in(self._session, (each for *_, each in self._templated))
+        if parents:
+            objects.read_assets(self._session, f"SELECT parent_id FROM {parents}")
         return parents
 
     def _of_templates(self) -> str:
@@ -145,13 +142,22 @@ class Archetypes:
         found = self._parents and held(self._session, self._keys, self._of_templates(), "path")
         if not found:
             return None
-        return " UNION ALL ".join(
-            f"""SELECT c.package_id, {_FOUND}, 'inherited from ' || parent AS source, distance
-                FROM {self._components} c JOIN {self._parents} USING (owner)
-                JOIN {found} t ON t.package_id = parent_id AND t.object = {name}
-                WHERE {_HAS_TEMPLATE} AND parent_id <> c.package_id"""
-            for name in ("component", "''")
-        )
+        stored = f"""(SELECT * EXCLUDE (package_id) FROM {found}
+                      JOIN {self._parents} ON package_id = parent_id)"""
+        holders = inheritance.holders_in(self._session, stored, "object")
+        rows = [
+            (owner, name, slot, template, *holder)
+            for owner, name, lineage in self._templated
+            for slot, template in product(self._keys, (name, ""))
+            if (slot, template) in holders
+            for holder in holders[slot, template].of(lineage)
+        ]
+        columns = {"owner": "VARCHAR", "component": "VARCHAR", "slot": "INTEGER"}
+        columns |= {"object": "VARCHAR", "parent": "VARCHAR", "distance": "INTEGER"}
+        return f"""SELECT package_id, {_FOUND}, 'inherited from ' || parent AS source, distance
+                   FROM {self._components} JOIN {self._session.load(columns, rows)}
+                   USING (owner, component) JOIN {stored} USING (slot, object, parent)
+                   WHERE {_HAS_TEMPLATE}"""
 
     def owners_default(self, default_of: DefaultOf) -> str | None:
         """What the owner's C++ sets on a component. Where we cannot see, the search ends."""
@@ -180,24 +186,20 @@ class Archetypes:
         self, kinds: Mapping[tuple[str, str], Sequence[str]], packages: str, default_of: DefaultOf
     ) -> str | None:
         """For `Component.Property`, where a Blueprint among `packages` adds that component."""
-        session, steps = (
-            self._session,
-            {n: k.name.lower().partition(".") for n, k in self._keys.items()},
-        )
+        session = self._session
+        steps = {slot: key.name.lower().partition(".") for slot, key in self._keys.items()}
         names = {name for name, dot, _ in steps.values() if dot}
         query = f"""SELECT lower(package), lower(name), class_path
                     FROM object_rows JOIN package_rows USING (package_id)
                     WHERE role = 'component' AND actor ISNULL AND package_id IN ({packages})
                       AND NOT starts_with("outer", 'Default__') AND class_path NOTNULL
                       AND {is_one_of("lower(name)", names)}"""
-        added = {row[:2]: row[2] for row in session.rows(query)} if names else {}
-
-        def class_of(name: str, each: Lineage) -> str | None:
-            return added.get((package_of(each.link.path).lower(), name))
-
-        nearest = {name: Nearest[str](partial(class_of, name)) for name in names}
+        added: dict[str, dict[str, str]] = {name: {} for name in names}
+        for package, name, class_path in session.rows(query) if names else ():
+            added[name][package] = class_path
+        nearest = {name: inheritance.nearest_by_package(each) for name, each in added.items()}
         rows = []
-        for kind, (path, *_) in kinds.items() if added else ():
+        for kind, (path, *_) in kinds.items() if any(added.values()) else ():
             lineage = session.ancestry.lineage(path) if self._is_whole(path) else None
             for slot, (name, _, rest) in steps.items():
                 if rest and (made := nearest[name](lineage)):

@@ -46,15 +46,21 @@ def nearest_declared(by_class: dict[str, str]) -> Callable[[Lineage], str | None
     return lambda lineage: (nearest(lineage) or (None,))[0]
 
 
-def blueprints_in(lineages: Iterable[Lineage | None]) -> set[str]:
-    """The packages of all their Blueprints."""
+def parents_in(session: BaseSession, lineages: Iterable[Lineage | None]) -> str | None:
+    """A table of the packages of all their Blueprints, as `parent` and `parent_id`."""
     seen: set[Lineage] = set()
     for lineage in lineages:
         for each in lineage or ():
             if each in seen or each.link.origin != "blueprint":
                 break
             seen.add(each)
-    return {package_of(each.link.path) for each in seen}
+    if not seen:
+        return None
+    named = session.load({"parent": "VARCHAR"}, {(package_of(each.link.path),) for each in seen})
+    return session.temporary(
+        f"""SELECT parent, package_id AS parent_id
+            FROM {named} JOIN package_rows ON lower(parent) = lower(package)"""
+    )
 
 
 class Holders:
@@ -71,6 +77,16 @@ class Holders:
         for each in found:
             if each and lineage:
                 yield package_of(each.link.path), lineage.depth - each.depth
+
+
+def holders_in(session: BaseSession, held: str, name: str = "''") -> dict[tuple[int, str], Holders]:
+    """By slot and `name`, given rows like those of `stored_values.held` that have a `parent`."""
+    query = f"""SELECT slot, {name}, list(DISTINCT lower(parent)), list(DISTINCT lower(parent))
+                    FILTER (is_part AND value IS DISTINCT FROM '0') FROM {held} GROUP BY ALL"""
+    return {
+        (slot, named): Holders(set(holding), set(adding or ()))
+        for slot, named, holding, adding in session.rows(query)
+    }
 
 
 def _nearest_of(packages: Collection[str]) -> Nearest[Lineage]:

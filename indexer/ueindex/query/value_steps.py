@@ -71,13 +71,7 @@ class Lookup:
     @cached_property
     def parents(self) -> str | None:
         """A table of the parent Blueprints of all the kinds."""
-        if not (packages := inheritance.blueprints_in(self.above.values())):
-            return None
-        named = self.session.load({"parent": "VARCHAR"}, ((package,) for package in packages))
-        return self.session.temporary(
-            f"""SELECT parent, package_id AS parent_id
-                FROM {named} JOIN package_rows ON lower(parent) = lower(package)"""
-        )
+        return inheritance.parents_in(self.session, self.above.values())
 
     @cached_property
     def archetypes(self) -> Archetypes:
@@ -123,14 +117,12 @@ def inherited(lookup: Lookup) -> str | None:
     held = f"""(SELECT * EXCLUDE (package_id) FROM {lookup.stored}
                 JOIN {lookup.parents} ON package_id = parent_id
                 WHERE role <> 'asset' OR object = '')"""
-    rows = []
-    for slot, holding, adding in lookup.session.rows(
-        f"""SELECT slot, list(DISTINCT lower(parent)), list(DISTINCT lower(parent)) FILTER (
-                is_part AND value IS DISTINCT FROM '0') FROM {held} GROUP BY slot"""
-    ):
-        holders = inheritance.Holders(set(holding), set(adding or ()))
-        for kind, lineage in lookup.above.items():
-            rows += [(*kind, slot, *holder) for holder in holders.of(lineage)]
+    rows = [
+        (*kind, slot, *holder)
+        for (slot, _), holders in inheritance.holders_in(lookup.session, held).items()
+        for kind, lineage in lookup.above.items()
+        for holder in holders.of(lineage)
+    ]
     columns = {**KIND, "slot": "INTEGER", "parent": "VARCHAR", "distance": "INTEGER"}
     return f"""SELECT package_id, record, slot, exact, is_part, type, value, problem,
                       'inherited from ' || parent AS source, distance

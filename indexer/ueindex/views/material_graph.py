@@ -11,7 +11,7 @@ from ueindex.references.redirects import current_packages
 INSTANCES: Final = ("MaterialInstance", "MaterialFunctionInstance")
 _HOLDERS: Final = ("MaterialInterface", "MaterialFunctionInterface", "MaterialFunction")
 _PACKAGE: Final = r"regexp_extract({}, '(/[^.'']+)\.[^'']*''?$', 1)"
-_DEEPEST: Final = 64  # which also ends a loop of parents
+_DEEPEST_CALL: Final = 64  # which also ends a loop of functions
 
 
 class MaterialGraph:
@@ -56,30 +56,73 @@ class MaterialGraph:
                            WHERE package_id IN (FROM {self.holders})) ON path = lower(current)"""
         )
 
-    def reached(self, links: str) -> str:
-        """For each `package_id`: itself and all that it has `used` by links, by `distance`."""
+    def called(self, calls: str) -> str:
+        """For each `package_id`: itself and the functions that it has `used`, by `distance`.
+
+        `used` is NULL for one that we do not have, or do not follow.
+        """
+        of_functions = f"SELECT package_id FROM asset_rows WHERE {self._assets(INSTANCES[1])}"
+        links = f"""FROM {calls} UNION FROM {self.parents}
+                    WHERE used ISNULL OR package_id IN ({of_functions})"""
         return self._session.temporary(
             f"""WITH RECURSIVE reached(package_id, used, distance) AS (
                     SELECT package_id, package_id, 0 FROM {self.holders} UNION
                     SELECT r.package_id, link.used, distance + 1
-                    FROM reached r JOIN {links} link ON link.package_id = r.used
-                    WHERE distance < {_DEEPEST})
-                SELECT package_id, used, min(distance) AS distance FROM reached GROUP BY ALL"""
+                    FROM reached r JOIN ({links}) link ON link.package_id = r.used
+                    WHERE distance < {_DEEPEST_CALL})
+                SELECT package_id, if(min(distance) < {_DEEPEST_CALL}, used, NULL) AS used,
+                       min(distance) AS distance FROM reached GROUP BY package_id, reached.used"""
         )
 
     @cached_property
-    def lineage(self) -> str:
-        return self.reached(self.parents)
+    def _jumps(self) -> list[str]:
+        """The n-th has each instance's ancestor 2**n steps up, so a long chain takes few rounds."""
+        session, jumps = self._session, list[str]()
+        jump = session.view(f"FROM {self.parents} WHERE used NOTNULL")
+        ((count,),) = session.rows(f"SELECT count(*) FROM {jump}")
+        # No chain is longer than that, but a loop never ends.
+        while 2 ** len(jumps) <= count and session.rows(f"FROM {jump} LIMIT 1"):
+            jumps.append(jump)
+            jump = session.temporary(
+                f"SELECT a.package_id, b.used FROM {jump} a JOIN {jump} b ON b.package_id = a.used"
+            )
+        return jumps
+
+    def with_ancestors(self, packages: str) -> str:
+        """Given a SELECT of `package_id`, one that has their ancestors too."""
+        for jump in self._jumps:
+            above = f"SELECT used FROM {jump} WHERE package_id IN ({packages})"
+            packages = f"FROM {self._session.temporary(f'{packages} UNION {above}')}"
+        return packages
+
+    def inherited(self, rows: str, *keys: str, order: str = "distance") -> str:
+        """A SELECT of these rows, handed down to each `package_id` below, at their `distance`.
+
+        Of those that agree in the `keys`, an instance keeps only the first by `order`.
+        """
+        for n, jump in enumerate(self._jumps):
+            is_heir = f"package_id IN (SELECT package_id FROM {jump})"
+            kept = f"""SELECT DISTINCT ON ({", ".join(("package_id", *keys))}) * FROM (
+                           FROM ({rows}) WHERE {is_heir} UNION ALL
+                           SELECT r.* REPLACE (j.package_id AS package_id,
+                                               distance + {2**n} AS distance)
+                           FROM {jump} j JOIN ({rows}) r ON r.package_id = j.used
+                       ) ORDER BY {order}"""
+            every = f"({kept}) UNION ALL FROM ({rows}) WHERE NOT {is_heir}"
+            rows = f"FROM {self._session.temporary(every)}"
+        return rows
+
+    @property
+    def materials(self) -> str:
+        """A SELECT of the `package_id` of each that is no instance and no function."""
+        return f"SELECT package_id FROM asset_rows WHERE {self._assets('Material')}"
 
     @cached_property
     def masters(self) -> str:
         """Each `package_id` whose chain of parents ends at a material, with that as `master`."""
-        return self._session.temporary(
-            f"""SELECT l.package_id, used, package AS master
-                FROM {self.lineage} l JOIN package_rows p ON p.package_id = used
-                WHERE used IN (SELECT package_id FROM asset_rows
-                               WHERE {self._assets("Material")})"""
-        )
+        own = f"""SELECT package_id, package AS master, 0 AS distance FROM package_rows
+                  WHERE package_id IN ({self.materials})"""
+        return f"(SELECT package_id, master FROM ({self.inherited(own)}))"
 
     def values_of(self, *classes: str) -> str:
         """What the objects of these classes store, beside each one's `class` and `number`."""

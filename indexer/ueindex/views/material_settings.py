@@ -10,10 +10,6 @@ from ueindex.views.material_graph import MaterialGraph
 
 def compute(session: Session, subjects: str, keys: Mapping[int, str]) -> str:
     graph = session.cached(MaterialGraph)
-    chains = session.temporary(
-        f"""SELECT package_id, record, used, distance
-            FROM {subjects} JOIN {graph.lineage} USING (package_id) WHERE record >= 0"""
-    )
     of_masters = ClassKeys(session, "Material")
     own = [of_masters.find(name) or Key.stored(name) for name in keys.values()]
     # An instance stores copies of its parent's values too. Only the flag makes one an override.
@@ -22,18 +18,18 @@ def compute(session: Session, subjects: str, keys: Mapping[int, str]) -> str:
         for key in own
         for prefix in ("bOverride_", "")
     ]
-    used = f"is_main AND package_id IN (SELECT used FROM {chains})"
-    is_master = f"package_id IN (SELECT used FROM {graph.masters})"
+    chains = graph.with_ancestors(f"SELECT package_id FROM {subjects} WHERE record >= 0")
+    used, is_master = f"is_main AND package_id IN ({chains})", f"package_id IN ({graph.materials})"
     masters = values.resolve(session, f"{used} AND {is_master}", own).table
     instances = values.resolve(session, f"{used} AND NOT {is_master}", members).table
     givers = " UNION ALL ".join(
-        f"""SELECT package_id AS used, package, {slot} AS slot, value_{n} AS value FROM {masters}
+        f"""SELECT package_id, package, {slot} AS slot, value_{n} AS value FROM {masters}
             UNION ALL
             SELECT package_id, package, {slot}, if(value_{2 * n} = 'True', value_{2 * n + 1}, NULL)
             FROM {instances} WHERE value_{2 * n} IS DISTINCT FROM 'False'"""
         for n, slot in enumerate(keys)
     )
-    return f"""SELECT DISTINCT ON (package_id, record, slot) package_id, record, slot, value,
-                      if(value IS NULL, NULL,
-                         if(distance = 0, 'property', 'inherited from ' || package)) AS source
-               FROM {chains} JOIN ({givers}) USING (used) ORDER BY distance"""
+    nearest = graph.inherited(f"SELECT *, 0 AS distance FROM ({givers})", "slot")
+    return f"""SELECT package_id, record, slot, value, if(value IS NULL, NULL,
+                      if(distance = 0, 'property', 'inherited from ' || package)) AS source
+               FROM {subjects} JOIN ({nearest}) USING (package_id) WHERE record >= 0"""

@@ -102,18 +102,23 @@ def _parameters(session: Session) -> str:
         rf"""FROM {stored} WHERE type = 'reference' AND value <> 'None'
              AND regexp_matches(path, '^MaterialFunction$|(Layers|Blends)\[\d+\]$')"""
     )
-    reached = graph.reached(f"(FROM {graph.parents} UNION FROM {calls})")
+    reached = graph.called(calls)
     own = session.temporary(f"{_declared(session, stored)} UNION ALL {_overrides(session, stored)}")
     unread = f"""SELECT package_id FROM {stored}
                  WHERE type = 'unread' AND regexp_matches(path, '^$|Param|MaterialFunction')"""
     # What we cannot see may declare anything.
-    doubtful = f"SELECT package_id FROM {reached} WHERE used IS NULL OR used IN ({unread})"
+    doubtful = graph.inherited(
+        f"SELECT package_id, distance FROM {reached} WHERE used IS NULL OR used IN ({unread})"
+    )
+    candidates = graph.inherited(
+        f"""SELECT r.package_id, used, distance, o.* EXCLUDE (package_id), lower(name) AS folded
+            FROM {reached} r JOIN {own} o ON o.package_id = used""",
+        *("kind", "folded", "layer", "is_override"),
+        order="distance, position, value",
+    )
+    is_doubtful = f"n.package_id IN (SELECT package_id FROM ({doubtful}))"
     return session.temporary(
-        f"""WITH candidates AS (
-                SELECT r.package_id, used, distance, o.* EXCLUDE (package_id),
-                       lower(name) AS folded
-                FROM {reached} r JOIN {own} o ON o.package_id = used
-            ), nearest AS (
+        f"""WITH candidates AS ({candidates}), nearest AS (
                 SELECT package_id, kind, folded, layer, unnest(arg_min(
                            struct_pack(name, value, used,
                                        overridden := is_override AND distance = 0),
@@ -123,7 +128,7 @@ def _parameters(session: Session) -> str:
                 SELECT DISTINCT package_id, kind, folded, true AS is_found FROM candidates
                 WHERE NOT is_override OR name = '{_ADDED_BY_EDITOR}')
             SELECT n.package_id, kind, name, layer, value, overridden, package AS source,
-                   coalesce(is_found, if(n.package_id IN ({doubtful}), NULL, false)) AS is_declared
+                   coalesce(is_found, if({is_doubtful}, NULL, false)) AS is_declared
             FROM nearest n LEFT JOIN declared USING (package_id, kind, folded)
             JOIN package_rows p ON p.package_id = used"""
     )

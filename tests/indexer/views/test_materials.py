@@ -174,3 +174,16 @@ def test_real_materials_have_the_expected_parameters(notices):
                 sorted(p.partition("bOverride_")[2] for p in paths if "bOverride_" in p)
                 == line["base"]
             )
+
+
+def test_a_chain_of_parents_may_have_any_length(project):
+    nodes = [("ScalarParameter", {"ParameterName": Name("Wet")})]
+    material(project, "/Game/M0", nodes=nodes, TwoSided=True)
+    for n in range(70):
+        instance(project, f"/Game/M{n + 1}", f"/Game/M{n}", [("Wet", float(n))] * (n % 7 == 0))
+
+    query = """SELECT p.package, number, is_declared, master, TwoSided
+               FROM material_parameters p JOIN MaterialInstance USING (package)"""
+    assert set(project.rows(query)) == {
+        (f"/Game/M{n + 1}", n // 7 * 7, True, "/Game/M0", True) for n in range(70)
+    }
