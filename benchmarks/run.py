@@ -15,8 +15,10 @@ import tempfile
 import threading
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
+import built
 import psutil
 import trees
 from measure import in_turn, peak_memory, run, yardstick
@@ -252,6 +254,22 @@ def shapes(options) -> None:
         )
 
 
+def extremes(options) -> None:
+    """Each at several sizes, since the time and the memory must grow no faster than the size."""
+    for levels in (1000, 2000, 4000):
+        tree = built.tree(options.work, built.deep, levels)
+        bench = Bench(tree, options, large(options))
+        for name, (of, test) in built.DEEP_RULES.items():
+            job = f"A rule over {levels:,} levels of {name}", "check", "--select", "deep"
+            rule = f'[[rule]]\nid = "deep"\nclass = "{of}"\nrequire = "{test}"\n'
+            bench.with_config(rule, partial(bench.cli, *job, before=bench.fresh, memory=True))
+    for classes, tags in ((200, 5), (400, 5), (1, 2000), (1, 4000)):
+        tree = built.tree(options.work, built.wide, classes, tags)
+        bench = Bench(tree, options, large(options))
+        job = f"`export`, {classes} by {tags:,} classes and tags"
+        bench.cli(job, "export", bench.out / "wide", memory=True)
+
+
 def cold(options) -> None:
     """Needs root on Linux, to empty the page cache."""
     bench = Bench(trees.shaped(options.work, "real copies", 30_000, options.projects), options)
@@ -281,7 +299,7 @@ def million(options) -> None:
 
 
 USUAL = [scan, queries, contents, references, rules, blueprints, builds, small]
-SUITES = {suite.__name__: suite for suite in [*USUAL, shapes, cold, million]}
+SUITES = {suite.__name__: suite for suite in [*USUAL, shapes, extremes, cold, million]}
 
 
 def main() -> None:
