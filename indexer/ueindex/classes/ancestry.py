@@ -1,5 +1,6 @@
 """Which class derives from which: true, false, or None where a link in the chain is unknown."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from typing import Final, NamedTuple
@@ -50,7 +51,7 @@ class Ancestry:
         self._stated, self._proved = Lineages(self._stated_link), Lineages(self._proved_link)
         self.list_inner_names: Callable[[], list[str]] = list
         self._inner_names: list[str] = []
-        self._verdicts: dict[str, dict[str, bool | None]] = {}
+        self._verdicts: dict[tuple[str, str], bool | None] = {}
         self._searches: dict[str, Nearest[bool]] = {}
 
     def _engine_class(self, path: str) -> engine.EngineClass | None:
@@ -151,7 +152,11 @@ class Ancestry:
 
     def has_assets(self, class_name: str) -> bool:
         """Of exactly this class, given its short name."""
-        return class_name in map(short_name, self.asset_classes)
+        return class_name in self._asset_class_names
+
+    @cached_property
+    def _asset_class_names(self) -> set[str]:
+        return set(map(short_name, self.asset_classes))
 
     def is_blueprint(self, class_key: str) -> bool:
         """Whether an asset of this class is a Blueprint, or the class that one generates."""
@@ -176,15 +181,16 @@ class Ancestry:
     def blueprints(self) -> dict[str, Blueprint]:
         """By lower-case package. A redirector has its destination as its parent."""
         rows = self._rows(
-            f"""SELECT any_value(package), arg_min(name, NOT is_main),
-                       arg_min(parent, record), arg_min(native, record)
-                FROM (SELECT *, {tag("NativeParentClass")} AS native,
-                             coalesce({tag("ParentClass")}, {tag("DestinationObject")}) AS parent
-                      FROM asset_rows
-                      WHERE {self.is_blueprint_sql} OR class = 'ObjectRedirector'
-                            AND ends_with(name, '_C') AND NOT starts_with(name, 'Default__'))
-                JOIN package_rows USING (package_id)
-                GROUP BY package_id ORDER BY 1, any_value(file)"""
+            f"""SELECT package, name, parent, native FROM (
+                    SELECT package_id, arg_min(name, NOT is_main) AS name,
+                           arg_min(coalesce({tag("ParentClass")}, {tag("DestinationObject")}),
+                                   record) AS parent,
+                           arg_min({tag("NativeParentClass")}, record) AS native
+                    FROM asset_rows
+                    WHERE {self.is_blueprint_sql} OR class = 'ObjectRedirector'
+                          AND ends_with(name, '_C') AND NOT starts_with(name, 'Default__')
+                    GROUP BY package_id)
+                JOIN package_rows USING (package_id) ORDER BY package, file"""
         )
         return {
             package.lower(): Blueprint(
@@ -192,6 +198,14 @@ class Ancestry:
             )
             for package, name, parent, native in rows
         }
+
+    @cached_property
+    def namesakes(self) -> dict[str, list[Blueprint]]:
+        """The same, by the short name of their class in lower case."""
+        found = defaultdict(list)
+        for blueprint in self.blueprints.values():
+            found[blueprint.path.rpartition(".")[2].lower()].append(blueprint)
+        return dict(found)
 
     def preload(self) -> None:
         """Read all that is needed now, since a running query cannot start another."""
@@ -205,8 +219,11 @@ class Ancestry:
 
     def is_a(self, path: str, ancestor: str) -> bool | None:
         """Whether a class is `ancestor` or derives from it. `ancestor` comes from `spelling`."""
-        if ancestor == ROOT:
-            return True
+        if (path, ancestor) not in self._verdicts:
+            self._verdicts[path, ancestor] = ancestor == ROOT or self._judge(path, ancestor)
+        return self._verdicts[path, ancestor]
+
+    def _judge(self, path: str, ancestor: str) -> bool | None:
         if not self._engine_class(path) and (verdict := self._by_tags(path, ancestor)) is not None:
             return verdict
         lineage = self.lineage(path)
@@ -251,11 +268,15 @@ class Ancestry:
 
     def classes_within(self, ancestor: str) -> tuple[list[str], list[str]]:
         """Of `asset_classes`: those that are `ancestor` or below it, and those that may be."""
-        if ancestor not in self._verdicts:
-            self._verdicts[ancestor] = {key: self.is_a(key, ancestor) for key in self.asset_classes}
-        verdicts = self._verdicts[ancestor]
+        verdicts = {key: self.is_a(key, ancestor) for key in self.asset_classes}
         certain = [key for key, verdict in verdicts.items() if verdict]
         return certain, [key for key, verdict in verdicts.items() if verdict is None]
+
+    def native_names(self, path: str) -> set[str]:
+        """At least every C++ class of which `is_a` is true."""
+        proof = self._of_instances.get(path.lower())
+        proved = engine.lineage(proof.ancestor) if proof and proof.ancestor else ()
+        return {*self.lineage(path).natives, *proved}
 
     def is_child_of(self, package: str, ancestor: str) -> bool | None:
         """The same question about the class that a Blueprint defines. False of other packages."""

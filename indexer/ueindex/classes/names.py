@@ -42,6 +42,7 @@ def tag(key: str) -> str:
     return TAG.format(literal(key))
 
 
+@lru_cache(maxsize=4096)
 def stated(reference: str | None) -> str | None:
     """The path that a tag names, if any."""
     return None if reference in (None, "", "None") else bare_path(reference or "")

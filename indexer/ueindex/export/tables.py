@@ -5,12 +5,11 @@ from typing import Final
 
 from ueindex.export.masking import masked, masked_if_outside, may_name_user
 from ueindex.query.catalog import COOKED_ROWS
-from ueindex.query.keys import is_one_of
 from ueindex.query.session import Session
 from ueindex.query.sources import export_folder as contents
 from ueindex.references.builds import COOKED
 from ueindex.scan.details import CHECKSUMS, PROPERTIES
-from ueindex.sql.quoting import identifier
+from ueindex.sql.quoting import identifier, is_one_of
 from ueindex.store import schema
 
 # Sorting the assets alone is far cheaper than sorting their tags.

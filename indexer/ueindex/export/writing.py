@@ -3,7 +3,7 @@
 import json
 import subprocess
 from collections import deque
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from datetime import UTC, datetime
@@ -16,8 +16,8 @@ import duckdb
 from ueindex.classes.ancestry import ROOT, short_name
 from ueindex.errors import StoreError
 from ueindex.export import placing, tables
+from ueindex.export.census import take_census
 from ueindex.export.masking import masked
-from ueindex.query.class_views import ClassView
 from ueindex.query.keys import Key
 from ueindex.query.session import Session
 from ueindex.query.sources import export_folder as contents
@@ -28,11 +28,10 @@ from ueindex.sql.quoting import literal
 from ueindex.user_names import Mask
 from ueindex.version import __version__
 
-_MANY_COLUMNS: Final = 500
-_SLOW_WHEN_WIDE: Final = (
+_SLOW_TO_PLAN: Final = (
     "common_subexpressions,compressed_materialization,statistics_propagation,expression_rewriter"
 )
-"""With that many columns, planning with these takes longer than writing the file."""
+"""With many classes or columns, planning with these takes longer than writing the files."""
 
 
 class Options(NamedTuple):
@@ -134,7 +133,8 @@ def _write_files(
     queries = {f"{name}.parquet": query for name, query in headers}
     deep_queries = {f"{name}.parquet": tables.deep_query(session, name, spared) for name in deep}
     classes = {
-        f"{contents.CLASS_FOLDER}/{quote(name, '')}.parquet": name for name in _classes(session)
+        f"{contents.CLASS_FOLDER}/{quote(each.name, '')}.parquet": each
+        for each in take_census(session, _classes(session))
     }
     pending = deque([*queries, *classes])
     files = [*deep_queries, *pending]
@@ -146,36 +146,35 @@ def _write_files(
         is_risky = options.properties or any(name.lower() in risky for name in key.spellings)
         return masked(text, mounts) if is_risky and not options.keep_user_names else text
 
-    def write(own: Session) -> None:
+    def write(own: Session, take: Callable[[], str]) -> None:
         try:
-            while file := _take(pending):
-                if file in classes:
-                    view = ClassView(own, "exported", classes[file])
-                    view.add_every_key()
-                    if len(view.columns) > _MANY_COLUMNS:
-                        own.execute(f"SET disabled_optimizers = '{_SLOW_WHEN_WIDE}'")
-                    view.build(mask)
-                copy(own, queries.get(file, "FROM exported"), file)
+            while file := _next(take):
+                if counted := classes.get(file):
+                    copy(own, counted.view(own).query(mask), file)
+                else:
+                    copy(own, queries[file], file)
         finally:
             pending.clear()
 
     session.limit_memory()
     for file, query in deep_queries.items():
         copy(session, query, file)
+    session.execute(f"SET disabled_optimizers = '{_SLOW_TO_PLAN}'")
     if options.properties:  # a class view may then fill a detail, which needs the index to itself
-        write(session)
+        write(session, pending.popleft)
         return files
-    # An ordered write keeps little more than one core busy, so two run side by side.
+    # An ordered write keeps little more than one core busy, so two run side by side. They start
+    # at opposite ends, since two of the large tables at once would double the memory.
     with closing(session.sibling()) as sibling, ThreadPoolExecutor(1) as thread:
-        other = thread.submit(write, sibling)
-        write(session)
+        other = thread.submit(write, sibling, pending.pop)
+        write(session, pending.popleft)
         other.result()
     return files
 
 
-def _take(pending: deque[str]) -> str | None:
+def _next(take: Callable[[], str]) -> str | None:
     try:
-        return pending.popleft()
+        return take()
     except IndexError:
         return None
 

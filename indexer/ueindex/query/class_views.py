@@ -15,6 +15,7 @@ from ueindex.query.keys import (
     INNER_COLUMNS,
     OWN_COLUMNS,
     ClassKeys,
+    Contents,
     Key,
     with_any_element,
     without_member_suffix,
@@ -36,10 +37,16 @@ def is_unread(source: str) -> str:
 
 class ClassView:
     def __init__(
-        self, session: BaseSession, name: str, class_name: str, *, subclasses: bool = True
+        self,
+        session: BaseSession,
+        name: str,
+        class_name: str,
+        *,
+        subclasses: bool = True,
+        contents: Contents | None = None,
     ) -> None:
         self._session, self.name = session, name
-        self.known = ClassKeys(session, class_name, subclasses=subclasses)
+        self.known = ClassKeys(session, class_name, subclasses=subclasses, contents=contents)
         self.packages: str | None = None
         """Selects the ids of the only packages whose rows it is to have."""
         self.columns: dict[str, Key] = {}
@@ -210,12 +217,15 @@ class ClassView:
     def is_unread(self, column: str) -> str:
         return is_unread(f"ueindex_source_{list(self.columns).index(column)}")
 
-    def build(self, edit_text: Callable[[Key, str], str] | None = None) -> None:
-        """`edit_text` may wrap the SQL of each value that is text of some kind."""
+    def build(self) -> None:
         state = set(self.columns.items()), set(self._sources), set(self._extras)
-        if state == self._built:
-            return
-        self._built, session = state, self._session
+        if state != self._built:
+            self._built, name = state, identifier(self.name)
+            self._session.execute(f"CREATE OR REPLACE TEMP VIEW {name} AS {self.query()}")
+
+    def query(self, edit_text: Callable[[Key, str], str] | None = None) -> str:
+        """`edit_text` may wrap the SQL of each value that is text of some kind."""
+        session = self._session
         found = values.resolve(session, self.known.rows(self.packages), list(self.columns.values()))
         self.types = dict(zip(self.columns, values.types_of(session, found), strict=True))
         own = (*self.always, *(name for name in EXTRA_COLUMNS if name in self._extras))
@@ -238,10 +248,7 @@ class ClassView:
         parts = (f"{part}_{n}" for n in range(len(self.columns)) for part in ("value", "source"))
         more = "".join(f", {part} AS ueindex_{part}" for part in parts)
         self.with_sources = f"(SELECT {columns} {more} FROM {found.table})"
-        session.execute(
-            f"CREATE OR REPLACE TEMP VIEW {identifier(self.name)} AS "
-            f"SELECT {columns} FROM {found.table} t ORDER BY t.package, t.file, abs(t.record)"
-        )
+        return f"SELECT {columns} FROM {found.table} t ORDER BY t.package, t.file, abs(t.record)"
 
 
 def _structs(columns: dict[str, str]) -> dict[str, str]:

@@ -36,8 +36,10 @@ def is_inner(session: BaseSession, class_name: str) -> bool:
     if any(derives(session, class_name, base) for base in _INNER):
         return True
     of_assets = {*_ASSETS, *(name for tag in known_tags() for name in tag.classes)} - {ROOT}
-    return not ancestry.classes_within(class_name)[0] and not any(
-        derives(session, class_name, name) or ancestry.is_a(name, class_name) for name in of_assets
+    return not (
+        ancestry.has_assets(class_name)
+        or any(derives(session, class_name, c) or ancestry.is_a(c, class_name) for c in of_assets)
+        or ancestry.classes_within(class_name)[0]
     )
 
 
@@ -59,21 +61,24 @@ def _holders(session: BaseSession, classes: Collection[str], packages: str) -> s
     else:
         places.append("contains(lower(package), '/__externalactors__/')")
     return f"""SELECT package_id FROM package_rows
-               WHERE package_id IN ({packages}) AND ({" OR ".join(places)})"""
+               WHERE {objects.within(packages)} AND ({" OR ".join(places)})"""
 
 
 def doubtful_classes(session: BaseSession, class_name: str) -> list[str]:
     """For a notice: the classes of unknown ancestry that, by place and name, could be below it."""
     if class_name == ACTOR:
         return []
-    packages = _holders(session, [class_name], objects.EVERY_PACKAGE)
-    verdicts = objects.classes_in(session, [class_name], packages)
+    verdicts = objects.classes_in(session, [class_name], objects.EVERY_PACKAGE)
     names = [name for name, verdict in verdicts.items() if verdict is None]
     if derives(session, class_name, ACTOR):
-        return [name for name in names if "Component" not in name]
-    # A subclass is named after its kind: AlsAnimNotify_Footstep, DoorComponent.
-    word = "Component" if derives(session, class_name, _COMPONENT) else class_name
-    return [name for name in names if word in name]
+        names = [name for name in names if "Component" not in name]
+    else:  # a subclass is named after its kind: AlsAnimNotify_Footstep, DoorComponent
+        word = "Component" if derives(session, class_name, _COMPONENT) else class_name
+        names = [name for name in names if word in name]
+    packages = _holders(session, [class_name], objects.EVERY_PACKAGE)
+    query = f"""SELECT DISTINCT class FROM object_class_rows
+                WHERE {is_one_of("class", names)} AND {objects.within(packages)}"""
+    return [name for (name,) in session.rows(query)]
 
 
 def rows_of(
@@ -84,7 +89,7 @@ def rows_of(
     subclasses: bool = True,
     with_doubtful: bool = False,
 ) -> str:
-    """A table like `values.ASSET_ROWS`, of the objects that are or `is_doubtful`ly may be of these.
+    """A table like `keys.ASSET_ROWS`, of the objects that are or `is_doubtful`ly may be of these.
 
     Actors count only if they are live, and components if theirs is, or if a Blueprint has them.
     """

@@ -1,7 +1,7 @@
 """The keys that can be asked of a class: those we ship, those declared, and those in use."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import cached_property
 from typing import Final, NamedTuple, get_args
 
@@ -49,6 +49,8 @@ class Key(NamedTuple):
     """False where other classes may use the name for something else, of another type."""
     is_named: bool = True
     """False if a query asks for it only through `*`."""
+    is_checked: bool = False
+    """Whether every value is known to fit its type."""
 
     @property
     def is_list(self) -> bool:
@@ -73,6 +75,14 @@ class Rows(NamedTuple):
     table: str = ASSET_ROWS
 
 
+class Contents(NamedTuple):
+    """What a class view holds."""
+
+    classes: list[str]
+    tags: Collection[str]
+    """Their keys, as they are stored."""
+
+
 def of_classes(keys: list[str]) -> str:
     """A condition on `asset_rows`. DuckDB can apply its first half before it reads any tags."""
     return (
@@ -94,15 +104,17 @@ def folded(name: str) -> str:
     return re.sub(r"[^\w.\[\]*]", "", name.lower())
 
 
-def _stored_spellings(session: BaseSession, condition: str) -> list[str]:
-    """The keys of the tags that these rows of `asset_rows` have."""
-    query = f"""SELECT DISTINCT unnest(tag_keys) AS key FROM asset_rows WHERE {condition}
-                ORDER BY lower(key), key"""
-    return [key for (key,) in session.facts(query) if key and key not in OPAQUE_TAGS]
-
-
 class ClassKeys:
-    def __init__(self, session: BaseSession, class_name: str, *, subclasses: bool = True) -> None:
+    def __init__(
+        self,
+        session: BaseSession,
+        class_name: str,
+        *,
+        subclasses: bool = True,
+        contents: Contents | None = None,
+    ) -> None:
+        """`contents` saves looking for them."""
+        self._contents = contents
         self._session, self.class_name, self._has_subclasses = session, class_name, subclasses
         self._objects: dict[str, str] = {}
 
@@ -115,7 +127,8 @@ class ClassKeys:
             return is_one_of(CLASS_KEY, exact)
         if self.class_name == ROOT:
             return f"NOT {IS_COMPANION}"
-        within = of_classes(ancestry.classes_within(self.class_name)[0])
+        given = self._contents
+        within = of_classes(given.classes if given else ancestry.classes_within(self.class_name)[0])
         is_class = ancestry.is_a(self.class_name, "Class")
         return within if is_class else f"{within} AND NOT {IS_COMPANION}"
 
@@ -186,8 +199,9 @@ class ClassKeys:
     def tags(self) -> dict[str, Key]:
         """The declared keys, and every other tag that an asset of the class has."""
         in_use: dict[str, str] = {}
-        for name in _stored_spellings(self._session, self.members):
-            in_use.setdefault(name.lower(), name)
+        for name in sorted(self._stored_tags(), key=lambda name: (name.lower(), name)):
+            if name and name not in OPAQUE_TAGS:
+                in_use.setdefault(name.lower(), name)
         taken = _by_spelling(self.declared.values())
         found = {key: Key(name, (name,)) for key, name in in_use.items() if key not in taken}
         declared = {
@@ -195,6 +209,12 @@ class ClassKeys:
             for name, key in self.declared.items()
         }
         return declared | found
+
+    def _stored_tags(self) -> Collection[str]:
+        if self._contents:
+            return self._contents.tags
+        query = f"SELECT DISTINCT unnest(tag_keys) FROM asset_rows WHERE {self.members}"
+        return [key for (key,) in self._session.facts(query)]
 
     def find(self, name: str, *, loosely: bool = False) -> Key | None:
         """The tag or declared key that a column name means. `loosely` ignores spaces and such."""
@@ -205,12 +225,15 @@ class ClassKeys:
                     spellings, kind = next(((t.spellings, t.type) for t in tags), ((), each.type))
                     return Key(each.name, spellings or (each.name,), kind, is_firm=False)
                 return Key.stored(each.name + name[len(each.name) :])._replace(type=each.type)
-        for source in ("declared", "tags"):
-            keys = _by_spelling(getattr(self, source).values())
-            keys = {key.column.lower(): key for key in keys.values()} | keys
-            if name.lower() in keys:
-                return keys[name.lower()]
-        return {folded(s): key for s, key in keys.items()}.get(folded(name)) if loosely else None
+        if found := _by_name(self.declared.values()).get(name.lower()):
+            return found
+        # Telling which tags this class has takes a pass over its assets.
+        may_be_tag = {folded(name), folded(name).removeprefix(COLLISION_PREFIX)}
+        is_in_use = not may_be_tag.isdisjoint(self._session.cached(_folded_tag_keys))
+        keys = _by_name((self.tags if is_in_use else self.declared).values())
+        if name.lower() in keys or not loosely:
+            return keys.get(name.lower())
+        return {folded(spelling): key for spelling, key in keys.items()}.get(folded(name))
 
     @cached_property
     def engine_properties(self) -> dict[str, Key]:
@@ -240,6 +263,14 @@ def _known_key(known: Defaults, found: EngineProperty, asked: str, *, is_firm: b
     is_inferred = not is_firm and kind in ("enum", "name", "text")
     key = Key.stored(name)
     return key._replace(type=None if is_inferred else _ENGINE_TYPES[kind], is_firm=is_firm)
+
+
+def _folded_tag_keys(session: BaseSession) -> set[str]:
+    return set(map(folded, session.tag_keys))
+
+
+def _by_name(keys: Collection[Key]) -> dict[str, Key]:
+    return {key.column.lower(): key for key in keys} | _by_spelling(keys)
 
 
 def _by_spelling(keys: Iterable[Key]) -> dict[str, Key]:

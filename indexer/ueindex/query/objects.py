@@ -4,7 +4,6 @@
 take either table whole: what else they hold depends on the questions that came before.
 """
 
-from collections import defaultdict
 from collections.abc import Collection, Iterable
 from typing import Final
 
@@ -46,13 +45,13 @@ def read(
         found, keys = read_classes(session, classes, packages)
         return f"FROM ({found}) WHERE {is_one_of('class_path', [k for k in keys if keys[k]])}"
     session.fill(with_names(session, OBJECTS, names) if names else OBJECTS, packages)
-    return f"FROM object_rows WHERE NOT is_graph_node AND package_id IN ({packages})"
+    return f"FROM object_rows WHERE NOT is_graph_node AND {within(packages)}"
 
 
 def read_actors(session: BaseSession, packages: str) -> str:
     """A SELECT of the live placed actors in these packages, without what lies in them."""
     session.fill(ACTORS, packages)
-    return f"FROM object_rows WHERE actor = object AND package_id IN ({packages})"
+    return f"FROM object_rows WHERE actor = object AND {within(packages)}"
 
 
 def with_names(session: BaseSession, detail: Detail, names: Iterable[str]) -> Detail:
@@ -67,22 +66,40 @@ def with_names(session: BaseSession, detail: Detail, names: Iterable[str]) -> De
     )
 
 
+def within(packages: str) -> str:
+    """A condition on `package_id`. Joining with every package would only cost time."""
+    return "true" if packages == EVERY_PACKAGE else f"package_id IN ({packages})"
+
+
 def classes_in(
     session: BaseSession, ancestors: Collection[str], packages: str
 ) -> dict[str, bool | None]:
     """The class names that these packages store, and that are (or may be) below `ancestors`."""
-    session.fill(OBJECT_CLASSES, packages)
-    in_use = f"SELECT DISTINCT class FROM object_class_rows WHERE package_id IN ({packages})"
+    stored = session.cached(_stored_classes)
+    if packages not in stored:
+        session.fill(OBJECT_CLASSES, packages)
+        in_use = f"SELECT DISTINCT class FROM object_class_rows WHERE {within(packages)}"
+        stored[packages] = [name for (name,) in session.rows(in_use)]
+    # Many Blueprints share a parent, which answers for them unless they are what is asked for.
+    by_parent = not any(name.endswith("_C") for name in ancestors)
     verdicts = {
-        name: _is_within(session, meanings(session, name), ancestors)
-        for (name,) in session.rows(in_use)
+        name: _any_of(
+            session.ancestry.is_a(path, ancestor)
+            for path in meanings(session, name, by_parent=by_parent)
+            for ancestor in ancestors
+        )
+        for name in stored[packages]
     }
     return {name: verdict for name, verdict in verdicts.items() if verdict is not False}
 
 
-def _is_within(session: BaseSession, paths: list[str], ancestors: Collection[str]) -> bool | None:
-    each = [session.ancestry.is_a(path, ancestor) for path in paths for ancestor in ancestors]
-    return any(each) or (None if None in each else False)
+def _stored_classes(session: BaseSession) -> dict[str, list[str]]:
+    return {}
+
+
+def _any_of(verdicts: Iterable[bool | None]) -> bool | None:
+    each = set(verdicts)
+    return True in each or (None if None in each else False)
 
 
 def read_classes(
@@ -96,7 +113,7 @@ def read_classes(
     with_doubtful |= "Actor" in ancestors  # where they lie will tell
     names = sorted(name for name, is_certain in verdicts.items() if is_certain or with_doubtful)
     holders = f"FROM object_class_rows WHERE {is_one_of('class', names)}"
-    holders += f" AND package_id IN ({packages})"
+    holders += f" AND {within(packages)}"
     choice = Choice(classes=frozenset(map(str.lower, names)))
     if session.project:
         done = f"FROM filled_rows WHERE starts_with(detail, {literal(OF_CLASS)})"
@@ -107,17 +124,19 @@ def read_classes(
         session.rename_objects(f"SELECT package_id {holders}")
     current = {short_name(session.current_class(name)) for name in names}
     found = f"""FROM object_rows WHERE {is_one_of("class", sorted({*names, *current}))}
-                AND package_id IN ({packages})"""
+                AND {within(packages)}"""
     places = session.rows(
         f"""SELECT class_path, bool_or(actor = object), bool_or("outer" = actor) FROM ({found})
             GROUP BY 1 ORDER BY 1"""
     )
-    settled = {path: _is_within(session, [path], ancestors) for path, *_ in places}
+    ancestry, settled = session.ancestry, {}
     for path, is_placed, is_in_actor in places:
-        if settled[path] is None and (is_placed or is_in_actor):
-            judge = session.ancestry.is_a_by_place
-            each = [judge(path, ancestor, is_actor=bool(is_placed)) for ancestor in ancestors]
-            settled[path] = any(each) or (None if None in each else False)
+        settled[path] = _any_of(
+            ancestry.is_a_by_place(path, ancestor, is_actor=bool(is_placed))
+            if is_placed or is_in_actor
+            else ancestry.is_a(path, ancestor)
+            for ancestor in ancestors
+        )
     return found, settled
 
 
@@ -131,16 +150,11 @@ def read_assets(session: BaseSession, packages: str, names: Collection[str] = ()
     session.fill(with_names(session, PROPERTIES, names) if is_narrowed else PROPERTIES, packages)
 
 
-def meanings(session: BaseSession, name: str) -> list[str]:
-    """The classes that a short name in a file may stand for."""
+def meanings(session: BaseSession, name: str, *, by_parent: bool = False) -> list[str]:
+    """The classes that a short name in a file may stand for, or the parents of such Blueprints."""
     current = short_name(session.current_class(name))
     if not current.endswith("_C"):
         return [current]
-    return session.cached(_blueprint_classes).get(current.lower(), [f"/Missing.{current}"])
-
-
-def _blueprint_classes(session: BaseSession) -> dict[str, list[str]]:
-    paths = defaultdict(list)
-    for blueprint in session.ancestry.blueprints.values():
-        paths[short_name(blueprint.path).lower()].append(blueprint.path)
-    return paths
+    found = session.ancestry.namesakes.get(current.lower(), ())
+    paths = dict.fromkeys(each.parent if by_parent and each.parent else each.path for each in found)
+    return list(paths) or [f"/Missing.{current}"]

@@ -11,11 +11,11 @@ from ueindex.query import body_setup, display_names, enum_tags, value_steps, val
 from ueindex.query.base import BaseSession, Parameters
 from ueindex.query.cooked_sizes import cooked_size_sql, is_cooked_size
 from ueindex.query.inheritance import declared_defaults
-from ueindex.query.keys import ASSET_ROWS, Key, Rows, is_one_of
+from ueindex.query.keys import ASSET_ROWS, Key, Rows
 from ueindex.query.struct_members import rename_members
 from ueindex.query.value_steps import PROPERTY_KEY, UNREAD, Lookup
 from ueindex.scan.details import PROPERTIES
-from ueindex.sql.quoting import literal
+from ueindex.sql.quoting import is_one_of, literal
 
 _PARTS: Final = ("value", "source", "type")
 
@@ -82,12 +82,10 @@ def from_tags(
 ) -> Values:
     """The first step, which alone needs nothing but headers."""
     condition, table = Rows(rows) if isinstance(rows, str) else rows
-    in_use = defaultdict(list)
-    for spelling in session.tag_keys:
-        in_use[spelling.lower()].append(spelling)
+    in_use = session.cached(_spellings)
     texts = sources = ""
     for n, key in enumerate(keys):
-        names = [s for name in key.spellings for s in in_use[name.lower()]]
+        names = [s for name in key.spellings for s in in_use.get(name.lower(), ())]
         tags = [TAG.format(literal(name)) for name in names]
         source = "tag"
         if is_cooked_size(session, key.name):
@@ -97,24 +95,49 @@ def from_tags(
         sources += f", NULL::VARCHAR AS type_{n}"
     columns = f"* EXCLUDE ({', '.join(unneeded)})" if unneeded else "*"
     query = f"SELECT {columns} FROM ({_with_packages(table, texts)}) WHERE {condition}"
-    tagged = session.temporary(query, parameters)
+    is_read_once = _is_tags_only(session) and not parameters
+    tagged = f"({query})" if is_read_once else session.temporary(query, parameters)
     return Values(f"(SELECT * {sources} FROM {tagged})", keys)
+
+
+def _spellings(session: BaseSession) -> dict[str, list[str]]:
+    """Those that tags have, by lower-case key."""
+    in_use = defaultdict(list)
+    for spelling in session.tag_keys:
+        in_use[spelling.lower()].append(spelling)
+    return in_use
+
+
+def _is_tags_only(session: BaseSession) -> bool:
+    """By choice, as in writing an export."""
+    return session.has(PROPERTIES.table) and not session.uses_properties
 
 
 def complete(session: BaseSession, values: Values) -> Values:
     """Look up each value that is still NULL. The rows may be any objects that `subjects` takes."""
     table, keys = values
-    if not keys or (session.has(PROPERTIES.table) and not session.uses_properties):
+    if not keys or _is_tags_only(session):
         return values
-    lacks = {n: f"value_{n} IS NULL AND NOT {_is_computed(session, k)}" for n, k in enumerate(keys)}
-    sought = {n: keys[n] for n in _true_of_any(session, table, lacks)}
+    tests = _lacking(session, values)
+    sought = {n: keys[n] for n in tests}
     if sought and PROPERTIES.name in session.lacking:
         _require_tagged(session, table, sought)
     elif sought:
-        tests = {n: lacks[n] for n in sought}
         if found := _found(session, _subjects(session, table, tests), sought):
             table = _filled_in(session, table, tests, found)
     return with_display_names(session, Values(table, keys), sought)
+
+
+def _lacking(session: BaseSession, values: Values) -> dict[int, str]:
+    """By slot, a test for the rows that have no value and could store one."""
+    slots = range(len(values.keys))
+    lists = ", ".join(f"list(DISTINCT class_key) FILTER (value_{n} ISNULL)" for n in slots)
+    (lacking,), tests = session.rows(f"SELECT {lists} FROM {values.table}"), {}
+    for n, classes in enumerate(each or [] for each in lacking):
+        computed = [path for path in classes if _is_computed(session, values.keys[n], path)]
+        if len(computed) < len(classes):
+            tests[n] = f"value_{n} ISNULL AND NOT ({is_one_of('class_key', computed)})"
+    return tests
 
 
 def _true_of_any(session: BaseSession, table: str, tests: Mapping[int, str]) -> list[int]:
@@ -231,15 +254,18 @@ def _require_tagged(session: BaseSession, table: str, keys: Mapping[int, Key]) -
         session.require_held(PROPERTIES.name)
 
 
-def _is_computed(session: BaseSession, key: Key) -> str:
+def _is_computed(session: BaseSession, key: Key, class_key: str) -> bool:
     owners = key.classes if key.is_computed and key.name.lower() not in body_setup.TAGS else ()
-    classes = [path for owner in owners for path in session.ancestry.classes_within(owner)[0]]
-    return f"({is_one_of('class_key', classes)})"
+    return any(session.ancestry.is_a(class_key, owner) for owner in owners)
 
 
 def types_of(session: BaseSession, values: Values) -> list[TypeName]:
     """Each key's type: declared, or inferred from these values. Says what does not fit."""
-    keys = {n: k for n, k in enumerate(values.keys) if k.type not in value_types.FIT_ANYTHING}
+    keys = {
+        n: key
+        for n, key in enumerate(values.keys)
+        if not key.is_checked and key.type not in value_types.FIT_ANYTHING
+    }
     types = [key.type or "name" for key in values.keys]
     if not keys:
         return types

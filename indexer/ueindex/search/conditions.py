@@ -1,27 +1,39 @@
 """Turns a parsed search into a SQL condition. The user's text goes in parameters only."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from datetime import date, datetime
 from typing import Final
 
-from ueindex.classes.ancestry import bare_path, short_name
+from ueindex.classes import engine
+from ueindex.classes.names import bare_path, short_name
 from ueindex.errors import QueryError
 from ueindex.query import display_names
 from ueindex.query.inner_classes import ACTOR, derives, is_inner
 from ueindex.query.keys import ANY_ELEMENT
 from ueindex.query.session import Session
 from ueindex.query.value_types import converted, each, longest_side
-from ueindex.search.grammar import Not, Term, Text, Tree
+from ueindex.search.grammar import Mode, Not, Term, Text, Tree, conjuncts, terms
+from ueindex.sql.quoting import is_one_of
 
 SPECIAL_KEYS: Final = ("Name", "Path", "Class", "Type", "IsA", "ChildOf", "Collection", "Tag")
 FOLDER: Final = "regexp_replace(package, '/[^/]*$', '')"
 _NUMBER: Final = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
 _MATCHERS: Final = {"contains": "contains", "starts": "starts_with", "ends": "ends_with"}
+_TEXT_TESTS: Final[dict[Mode, Callable[[str, str], bool]]] = {
+    "contains": str.__contains__,
+    "whole": str.__eq__,
+    "starts": str.startswith,
+    "ends": str.endswith,
+}
 
 
 def is_special(term: Term) -> bool:
     return term.key is None or term.key.lower() in map(str.lower, SPECIAL_KEYS)
+
+
+def _may_be_unknown(term: Term) -> bool:
+    return not is_special(term) or (term.key or "").lower() in ("isa", "childof")
 
 
 def _named_class(session: Session, term: Term) -> str | None:
@@ -54,17 +66,28 @@ def wants_text(term: Term) -> bool:
 
 
 class Condition:
-    """`columns` has the SQL for each key's text. A key that is not in it is unknown for now.
+    """`classes` has each `class_key` of the rows.
 
+    `columns` has the SQL for each key's text. A key that is not in it is unknown for now.
     `counted` has a condition for where a key's text only tells how much is stored.
     """
 
     def __init__(
-        self, session: Session, tree: Tree, columns: Mapping[str, str], counted: Mapping[str, str]
+        self,
+        session: Session,
+        tree: Tree,
+        classes: Sequence[str] = (),
+        columns: Mapping[str, str] | None = None,
+        counted: Mapping[str, str] | None = None,
     ) -> None:
-        self._session, self._columns, self._counted = session, columns, counted
+        self._session, self._classes = session, classes
+        self._columns, self._counted = columns or {}, counted or {}
         self.parameters: dict[str, object] = {}
-        self.sql = self._tree(tree)
+        tests = [(part, self._tree(part)) for part in conjuncts(tree)]
+        self.sql = f"({' AND '.join(sql for _, sql in tests) or 'true'})"
+        # In parts that are as plain as can be, which DuckDB applies before it reads any tags.
+        parts = (sql + " IS NOT false" * any(map(_may_be_unknown, terms(p))) for p, sql in tests)
+        self.may_match = " AND ".join(parts) or "true"
 
     def _bind(self, value: object) -> str:
         name = f"p{len(self.parameters)}"
@@ -75,7 +98,7 @@ class Condition:
         if isinstance(tree, Not):
             return f"(NOT {self._tree(tree.inner)})"
         if not isinstance(tree, Term):
-            return f"({f' {tree.operator} '.join(map(self._tree, tree.parts)) or 'true'})"
+            return f"({f' {tree.operator} '.join(map(self._tree, tree.parts))})"
         test = self._special(tree) if is_special(tree) else self._value(tree)
         return f"(NOT {test})" if (tree.operator == "!=") != tree.value.is_negated else test
 
@@ -99,25 +122,38 @@ class Condition:
                 "Search by Path or Name. For a gameplay tag's users, use `ueindex refs`."
             )
         if key in ("class", "type"):
-            by_path = value.text.startswith("/")
-            test = self._matches(value, "class_key" if by_path else "class")
-            if not _means_assets(self._session, term):
-                return test
-            return f"({test} AND record >= 0 AND map ISNULL)"  # StaticMesh is no StaticMeshActor
-        if key in ("isa", "childof"):
-            self._session.require(function := "is_a" if key == "isa" else "is_child_of")
-            ancestor = self._bind(name := self._session.ancestry.require(value.text))
-            if key == "isa":
-                return f"({function}(class_key, {ancestor}) OR is_actor AND {name == ACTOR})"
-            return (
-                f"({self._session.ancestry.is_blueprint_sql} AND {function}(package, {ancestor}))"
-            )
+            return self._of_type(term)
+        ancestry = self._session.ancestry
+        if key == "isa":
+            return self._is_a(ancestry.require(value.text))
+        if key == "childof":
+            self._session.require("is_child_of")
+            ancestor = self._bind(ancestry.require(value.text))
+            return f"({ancestry.is_blueprint_sql} AND is_child_of(package, {ancestor}))"
         if key == "path" or (not key and "/" in value.text):
             path = bare_path(value.text).replace("\\", "/")
             path = re.sub(r"^/All(/Plugins)?(?=/)", "", path, flags=re.IGNORECASE)
             subjects = "package", "package || '.' || name", FOLDER
             return self._matches(value._replace(text=path), *subjects)
         return self._matches(value, "name", "coalesce(label, name)")
+
+    def _of_type(self, term: Term) -> str:
+        """Class tests are settled here, so that DuckDB reads no tags of the other classes."""
+        wanted, matches = term.value.text.lower(), _TEXT_TESTS[term.value.mode]
+        subject = str if wanted.startswith("/") else short_name
+        fitting = [key for key in self._classes if matches(subject(key).lower(), wanted)]
+        if not _means_assets(self._session, term):
+            return f"({is_one_of('class_key', fitting)})"
+        # StaticMesh is no StaticMeshActor.
+        assets = [key for key in fitting if ACTOR not in engine.lineage(short_name(key))]
+        return f"({is_one_of('class_key', assets)} AND record >= 0 AND map ISNULL)"
+
+    def _is_a(self, ancestor: str) -> str:
+        verdicts = {key: self._session.ancestry.is_a(key, ancestor) for key in self._classes}
+        possible = is_one_of("class_key", [key for key in verdicts if verdicts[key] is not False])
+        doubtful = is_one_of("class_key", [key for key in verdicts if verdicts[key] is None])
+        test = f"({possible} AND if({doubtful}, NULL, true))"
+        return f"({test} OR is_actor)" if ancestor == ACTOR else test
 
     def _value(self, term: Term) -> str:
         value, ordered = term.value, term.operator not in ("=", "!=")

@@ -5,7 +5,7 @@ from difflib import get_close_matches
 from functools import partial
 from typing import TYPE_CHECKING, Final, NamedTuple
 
-from ueindex.classes.ancestry import ROOT
+from ueindex.classes.names import CLASS_KEY, ROOT
 from ueindex.errors import QueryError
 from ueindex.query import value_types, values
 from ueindex.query.class_catalog import point_out_doubtful
@@ -69,11 +69,9 @@ def find(session: Session, tree: Tree, shape: Shape) -> "pa.Table":
     keys = {n: _key(known, name) for n, name in names.items() if n not in columns}
 
     # With every value unknown, what is not already false is all that can match.
-    narrowing = Condition(session, tree, {}, {})
-    searched = _searched(session, known, inner)
-    candidates = searched._replace(
-        condition=f"{searched.condition} AND {narrowing.sql} IS NOT false"
-    )
+    searched, classes = _searched(session, known, inner)
+    narrowing = Condition(session, tree, classes)
+    candidates = searched._replace(condition=f"{searched.condition} AND {narrowing.may_match}")
     unneeded = [
         "is_main",
         "object",
@@ -90,7 +88,7 @@ def find(session: Session, tree: Tree, shape: Shape) -> "pa.Table":
             and not keys[name].is_list
         ):
             _refuse_if_counted(session, term, found.table, list(keys).index(name))
-    condition = Condition(session, tree, own_texts | texts, counted)
+    condition = Condition(session, tree, classes, own_texts | texts, counted)
     judged = session.temporary(
         f"""FROM (SELECT *, {condition.sql} AS is_match FROM {found.table})
             WHERE is_match IS NOT false""",
@@ -107,7 +105,7 @@ def find(session: Session, tree: Tree, shape: Shape) -> "pa.Table":
 
     session.relevant = f"package_id IN (SELECT package_id FROM {judged})"
     if session.statuses.keys() - {"ok"}:
-        session.relevant += f" OR package_id IN (FROM {Unopened(session, tree, {}, {}).ids()})"
+        session.relevant += f" OR package_id IN (FROM {Unopened(session, tree).ids()})"
 
     matches = f"(FROM {judged} WHERE is_match)"
     types = values.types_of(session, values.Values(matches, found.keys))
@@ -126,16 +124,19 @@ def find(session: Session, tree: Tree, shape: Shape) -> "pa.Table":
     return result
 
 
-def _searched(session: Session, known: ClassKeys, inner: Collection[str]) -> Rows:
-    """Assets, and the objects of the `inner` classes that the search names."""
+def _searched(session: Session, known: ClassKeys, inner: Collection[str]) -> tuple[Rows, list[str]]:
+    """Assets, and the objects of the `inner` classes that the search names. With their classes."""
+    classes = session.ancestry.asset_classes
     if not inner:
-        return known.rows()
+        return known.rows(), classes
     found = rows_of(session, inner, EVERY_PACKAGE)
     for name in sorted(inner):
         point_out_doubtful(session, name, doubtful_classes(session, name))
     assets = f"""FROM {ASSET_ROWS} ANTI JOIN {found} USING (package_id, object)
                  WHERE {known.members}"""
-    return Rows("true", f"(FROM {found} WHERE NOT is_doubtful UNION ALL BY NAME {assets})")
+    rows = Rows("true", f"(FROM {found} WHERE NOT is_doubtful UNION ALL BY NAME {assets})")
+    of_objects = session.rows(f"SELECT DISTINCT {CLASS_KEY} FROM {found} WHERE NOT is_doubtful")
+    return rows, [*classes, *(key for (key,) in of_objects)]
 
 
 def _key(known: ClassKeys, name: str) -> Key:

@@ -143,6 +143,11 @@ def _depth(tree: Tree) -> int:
     return 0 if isinstance(tree, Term) else 1 + max(map(_depth, _parts(tree)))
 
 
+def conjuncts(tree: Tree) -> tuple[Tree, ...]:
+    """The parts that must all be true."""
+    return tree.parts if isinstance(tree, Junction) and tree.operator == "AND" else (tree,)
+
+
 def wanted_terms(tree: Tree, is_negated: bool = False) -> Iterator[Term]:
     """Those that a match can have because they are true of it."""
     if not isinstance(tree, Term):

@@ -55,28 +55,24 @@ def has_module(name: str) -> bool:
 
 
 @cache
-def _class_text() -> tuple[str, str]:
-    """The lines of classes, and the same in lower case with a space for each mark.
-
-    Searching these for the few classes that a command needs is quicker than a table of all.
-    """
-    text = "".join(_sections("classes.txt").values()) + "\n"
-    return text, text.lower().replace("*", " ").replace("\n", " ")
+def _classes() -> dict[str, tuple[str, str]]:
+    """Each class as it is listed, and its parent, by lower-case name."""
+    return {
+        word.rstrip("*").lower(): (word, parent)
+        for parent, words in _entries("".join(_sections("classes.txt").values()))
+        for word in words.split()
+    }
 
 
 def class_names() -> list[str]:
-    lines = _class_text()[0].splitlines()
-    return [word.rstrip("*") for line in lines for word in line.split()[1:]]
+    return [word.rstrip("*") for word, _ in _classes().values()]
 
 
 @cache
 def find_class(name: str) -> EngineClass | None:
     """In any letter case. `Object` is none of them, having no parent."""
-    text, words = _class_text()
-    if not name.isidentifier() or not (start := words.rfind(f" {name.lower()} ") + 1):
-        return None
-    end, line = start + len(name), text.rfind("\n", 0, start) + 1
-    return EngineClass(text[start:end], text[line : text.index(":", line)], text[end] == "*")
+    word, parent = _classes().get(name.lower(), ("", ""))
+    return EngineClass(word.rstrip("*"), parent, word.endswith("*")) if word else None
 
 
 def classes_with_properties() -> list[str]:

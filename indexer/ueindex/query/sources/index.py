@@ -2,6 +2,7 @@
 
 import os
 from pathlib import Path
+from typing import Final
 
 from ueindex.classes.declarations import Declarations
 from ueindex.errors import QueryError
@@ -16,18 +17,21 @@ from ueindex.store import database, schema
 from ueindex.store.generations import Store
 from ueindex.store.manifest import Manifest
 
+_SORTED_AT_ONCE: Final = 4096
+"""Packages. With more, a batch could be nothing but those of one heavy class."""
+
 
 class Cache:
     """What is kept between questions. None of it holds a file open."""
 
     def __init__(self) -> None:
         self._idle: list[database.Connection] = []
-        self._seal: list[int] = []
+        self._revision = ""
         self._facts: Facts = {}
 
     def facts(self, manifest: Manifest) -> Facts:
-        if manifest.seal != self._seal:
-            self._seal, self._facts = manifest.seal, {}
+        if manifest.revision != self._revision:
+            self._revision, self._facts = manifest.revision, {}
         return self._facts
 
     def take(self, scratch: Path) -> database.Connection:
@@ -92,14 +96,19 @@ class IndexSource(Source):
             AND package_id NOT IN (SELECT package_id FROM filled_rows WHERE detail IN ({names}))"""
         if not self.connection.execute(f"FROM ({lacking}) LIMIT 1").fetchall():
             return  # the usual case, and much cheaper to tell than which files are wanted
+        # A class's values then lie together, and a question about it passes over the rest.
+        is_of_objects = detail.table == OBJECTS.table
         wanted = self.connection.execute(
             f"""WITH lacking AS ({lacking})
                 SELECT package_id, package, file, folder, stamp, size, held
                 FROM package_rows SEMI JOIN lacking USING (package_id) LEFT JOIN (
                     SELECT package_id, list(number) AS held
                     FROM object_rows SEMI JOIN lacking USING (package_id)
-                    WHERE {detail.table == OBJECTS.table} GROUP BY 1
-                ) USING (package_id) ORDER BY package_id"""
+                    WHERE {is_of_objects} GROUP BY 1
+                ) USING (package_id) LEFT JOIN (
+                    SELECT package_id, min(class) AS class FROM asset_rows
+                    WHERE is_main AND {is_of_objects} GROUP BY 1
+                ) USING (package_id) ORDER BY package_id // {_SORTED_AT_ONCE}, class, package_id"""
         ).fetchall()
         from ueindex.scan.details.filling import Wanted, fill, read_all
 
@@ -108,7 +117,7 @@ class IndexSource(Source):
         if overlay := self.overlay:
             replaced = [file for file in files if file.package_id >= overlay.first_id]
             overlay.append(read_all(detail, replaced, jobs))
-            files = files[: len(files) - len(replaced)]
+            files = [file for file in files if file.package_id < overlay.first_id]
         if files and self._manifest:
             with self._store.locked():
                 self.connection.execute(f"RESET search_path; DETACH {database.INDEX}")
