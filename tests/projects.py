@@ -53,6 +53,10 @@ class Project:
                 builder.add_soft_reference(target)
         return self.file(package, suffix)
 
+    def blueprint(self, name, parent="Actor", **options):
+        with self.package(f"/Game/{name}") as builder:
+            builder.add_blueprint(parent, **options)
+
     def write(self, relative, content):
         path = self.root / relative
         path.parent.mkdir(parents=True, exist_ok=True)

@@ -7,19 +7,19 @@ from typing import Final, NamedTuple
 
 from ueindex.classes import engine, evidence
 from ueindex.classes.declarations import Declarations
-from ueindex.classes.evidence import ACTOR, Evidence, Witnesses
+from ueindex.classes.evidence import Evidence, Witnesses
 from ueindex.classes.lineage import Lineage as Lineage
 from ueindex.classes.lineage import Lineages, Link, Nearest
+from ueindex.classes.names import ACTOR, ASSET_CLASSES, is_generated, stated, tag
 from ueindex.classes.names import CLASS_KEY as CLASS_KEY
 from ueindex.classes.names import IS_COMPANION as IS_COMPANION
 from ueindex.classes.names import ROOT as ROOT
 from ueindex.classes.names import TAG as TAG
 from ueindex.classes.names import bare_path as bare_path
-from ueindex.classes.names import is_generated, stated, tag
 from ueindex.classes.names import package_of as package_of
 from ueindex.classes.names import short_name as short_name
 from ueindex.errors import QueryError, suggestion
-from ueindex.sql.quoting import literal
+from ueindex.sql.quoting import is_one_of
 
 _BLUEPRINT_KINDS: Final = {"Blueprint": "Blueprint", "BlueprintGeneratedClass": "GeneratedClass"}
 """With how the name of a subclass ends, which decides where nothing tells its ancestry."""
@@ -147,8 +147,7 @@ class Ancestry:
     @cached_property
     def asset_classes(self) -> list[str]:
         """The value of `CLASS_KEY` for each class that an asset has."""
-        query = f"SELECT DISTINCT {CLASS_KEY} FROM asset_rows ORDER BY 1"
-        return [key for (key,) in self._rows(query)]
+        return [key for (key,) in self._rows(ASSET_CLASSES)]
 
     def has_assets(self, class_name: str) -> bool:
         """Of exactly this class, given its short name."""
@@ -175,7 +174,7 @@ class Ancestry:
     def is_blueprint_sql(self) -> str:
         """The same, as a condition on rows with a `class` column."""
         names = sorted({short_name(key) for key in self.asset_classes if self.is_blueprint(key)})
-        return f"class IN ({', '.join(map(literal, names))})" if names else "false"
+        return is_one_of("class", names)
 
     @cached_property
     def blueprints(self) -> dict[str, Blueprint]:

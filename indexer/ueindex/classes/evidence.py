@@ -3,10 +3,9 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, Final, NamedTuple
 
-from ueindex.classes.names import CLASS_KEY, is_generated, short_name, stated, tag
+from ueindex.classes.names import ACTOR, CLASS_KEY, is_generated, short_name, stated, tag
 from ueindex.sql.quoting import literal
 
-ACTOR: Final = "Actor"
 _PARENT_BY_KIND: Final = {
     "WidgetBlueprint": "UserWidget",
     "EditorUtilityWidgetBlueprint": "UserWidget",

@@ -81,12 +81,14 @@ class Lineages:
         self._traced: dict[str, Lineage] = {}
 
     def of(self, path: str) -> Lineage:
-        links: dict[str, Link] = {}
+        start, links = path, dict[str, Link]()
         while (key := path.lower()) not in self._traced and short_name(key) != ROOT.lower():
-            if key in links:  # a loop, which the last link closes
-                last, link = links.popitem()
-                links[last] = link._replace(is_direct=False, skips_natives=True)
-                break
+            if key in links:
+                # A loop. It is cut at the same class wherever it was entered.
+                cut = min(list(links)[list(links).index(key) :])
+                gap = links[cut]._replace(is_direct=False, skips_natives=True)
+                self._traced[cut] = Lineage(gap, self._root)
+                return self.of(start)
             links[key] = self._link_of(path)
             path = links[key].above
         lineage = self._traced.get(key, self._root)

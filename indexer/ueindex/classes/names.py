@@ -7,12 +7,14 @@ from typing import Final
 from ueindex.sql.quoting import literal
 
 ROOT: Final = "Object"
+ACTOR: Final = "Actor"
 IS_COMPANION: Final = """(NOT is_main AND ends_with(name, '_C')
     AND (ends_with(class, 'GeneratedClass') OR class = 'ObjectRedirector'))"""
 """True of the record that a Blueprint's class has beside the Blueprint's own."""
 ROW_STRUCT: Final = "RowStructure"
 """The tag of a DataTable that names the struct of its rows."""
 CLASS_KEY: Final = "coalesce(class_path, class)"
+ASSET_CLASSES: Final = f"SELECT DISTINCT {CLASS_KEY} FROM asset_rows ORDER BY 1"
 TAG: Final = "tag_values[list_position(tag_keys, {})]"
 """A tag of a row of `asset_rows`, given its key exactly as stored."""
 

@@ -38,17 +38,12 @@ def make_deep_tables(session: Session) -> dict[str, list[str]]:
 
 def _ignoring_case(session: Session, table: str) -> list[str]:
     """DuckDB does not tell a view's collations, but they show in a comparison."""
-    texts = [name for name, kind in _types(session, f"FROM {table}").items() if kind == "VARCHAR"]
+    texts = [name for name, kind in session.types(f"FROM {table}").items() if kind == "VARCHAR"]
     tests = "".join(f", coalesce({identifier(name)}, 'a') = 'A'" for name in texts)
     ((_, *verdicts),) = session.rows(
         f"SELECT 0 {tests} FROM (SELECT 0) LEFT JOIN (FROM {table} LIMIT 0) ON true"
     )
     return [name for name, ignores in zip(texts, verdicts, strict=True) if ignores]
-
-
-def _types(session: Session, query: str) -> dict[str, str]:
-    relation = session.relation(query)
-    return dict(zip(relation.columns, map(str, relation.types), strict=True))
 
 
 def tags_with_user_names(session: Session) -> list[str]:
@@ -84,7 +79,7 @@ def deep_query(session: Session, table: str, mounts: Collection[str] | None) -> 
     if mounts is None:
         return query
     columns = []
-    for name, kind in _types(session, query).items():
+    for name, kind in session.types(query).items():
         column = identifier(name)
         shown = {
             "VARCHAR": masked(column, mounts),
@@ -98,6 +93,6 @@ def _in_order(session: Session, query: str) -> str:
     """Sorted by every column, byte by byte."""
     columns = (
         identifier(name) + (' COLLATE "binary"' if kind == "VARCHAR" else "")
-        for name, kind in _types(session, query).items()
+        for name, kind in session.types(query).items()
     )
     return f"FROM ({query.replace(' COLLATE NOCASE', '')}) ORDER BY {', '.join(columns)}"

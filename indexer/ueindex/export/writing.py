@@ -1,7 +1,6 @@
 """Writes the tables and class views of a session as Parquet files."""
 
 import json
-import subprocess
 from collections import deque
 from collections.abc import Callable, Collection
 from concurrent.futures import ThreadPoolExecutor
@@ -18,6 +17,7 @@ from ueindex.errors import StoreError
 from ueindex.export import placing, tables
 from ueindex.export.census import take_census
 from ueindex.export.masking import masked
+from ueindex.git.process import GitError, discover
 from ueindex.query.keys import Key
 from ueindex.query.session import Session
 from ueindex.query.sources import export_folder as contents
@@ -190,9 +190,6 @@ def _classes(session: Session) -> list[str]:
 
 def _git_commit(root: Path) -> str:
     try:
-        git = subprocess.run(
-            ["git", "rev-parse", "--verify", "-q", "HEAD"], cwd=root, capture_output=True, text=True
-        )
-    except OSError:
+        return discover(root).answer("rev-parse", "--verify", "-q", "HEAD") or ""
+    except GitError:
         return ""
-    return git.stdout.strip()

@@ -42,7 +42,7 @@ class BaseSession:
         """False where nobody sees the order of a table's rows, which then need no sorting."""
         self._said: set[str] = set()
         self._kept: dict[object, object] = {}
-        self._numbers = itertools.count()
+        self._names = map("ueindex_{}".format, itertools.count())
 
     @cached_property
     def ancestry(self) -> Ancestry:
@@ -128,6 +128,11 @@ class BaseSession:
         """Bound and not run, for its `columns` and `types`."""
         return self._connection.sql(query)
 
+    def types(self, query: str) -> dict[str, str]:
+        """The SQL type of each of its columns."""
+        relation = self.relation(query)
+        return dict(zip(relation.columns, map(str, relation.types), strict=True))
+
     def facts(self, query: str) -> list[tuple[Any, ...]]:
         """Like `rows`, for SQL over header tables alone. Kept until the index changes."""
         if query not in self._facts:
@@ -140,13 +145,13 @@ class BaseSession:
 
     def temporary(self, query: str, parameters: Parameters = None) -> str:
         """Store a result for the rest of the session. Returns its name."""
-        name = f"ueindex_{next(self._numbers)}"
+        name = next(self._names)
         self._connection.execute(f"CREATE TEMP TABLE {name} AS {query}", parameters)
         return name
 
     def view(self, query: str) -> str:
         """Likewise for SQL that is read once, so that nothing is stored."""
-        name = f"ueindex_{next(self._numbers)}"
+        name = next(self._names)
         self.execute(f"CREATE TEMP VIEW {name} AS {query}")
         return name
 
@@ -158,14 +163,13 @@ class BaseSession:
 
     def store(self, rows: "pa.Table") -> str:
         """Likewise for an Arrow table."""
-        name = f"ueindex_{next(self._numbers)}"
+        name = next(self._names)
         run_with(self._connection, rows, f"CREATE TEMP TABLE {name} AS FROM given")
         return name
 
     def publish(self, name: str, query: str, names: Iterable[str] | None = None) -> None:
         """Make a view for users. The columns of `names`, or else all text, ignore letter case."""
-        relation = self.relation(query)
-        kinds = dict(zip(relation.columns, map(str, relation.types), strict=True))
+        kinds = self.types(query)
         folded = {c for c in kinds if kinds[c] == "VARCHAR"} if names is None else set(names)
         columns = ", ".join(
             f"{identifier(c)} COLLATE NOCASE AS {identifier(c)}" if c in folded else identifier(c)

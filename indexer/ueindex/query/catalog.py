@@ -1,6 +1,8 @@
 """How a feature offers a table. `index.py` hands them all to each session."""
 
 from collections.abc import Callable
+from functools import partial
+from importlib import import_module
 from types import ModuleType
 from typing import TYPE_CHECKING, Final, NamedTuple
 
@@ -9,6 +11,11 @@ if TYPE_CHECKING:
 
 COOKED_ROWS: Final = "cooked_rows"
 """The table of a source that is a build, or has one beside it: see `sources/registry_rows.py`."""
+
+
+def lazily(package: str, module: str) -> Callable[[], ModuleType]:
+    """The `module` of a `Table` or a `Computed`. Give it `__package__`, so the layers hold."""
+    return partial(import_module, f"{package}.{module}")
 
 
 class Table(NamedTuple):

@@ -11,7 +11,7 @@ from typing import Final
 from ueindex.classes.engine import EngineEnum
 from ueindex.query.base import BaseSession
 from ueindex.scan.details import PROPERTIES
-from ueindex.sql.quoting import literal
+from ueindex.sql.quoting import is_one_of, literal
 
 STORED: Final = "NewEnumerator"
 STORED_VALUE: Final = re.compile(rf"[\w-]+::{STORED}\d+")
@@ -33,6 +33,12 @@ def display_names(session: BaseSession) -> dict[str, str]:
 
 
 def _read(session: BaseSession) -> dict[str, str]:
+    # A value names its enum without the folder, so two enums of one name must agree.
+    shown = sorted(session.cached(_shown_by_any).items())
+    return {stored: min(texts) for stored, texts in shown if len(texts) == 1}
+
+
+def _shown_by_any(session: BaseSession) -> dict[str, set[str]]:
     if not has_enums(session) or not session.has(PROPERTIES.table):
         return {}
     enums = f"FROM asset_rows WHERE class = '{_ENUM}'"
@@ -44,8 +50,7 @@ def _read(session: BaseSession) -> dict[str, str]:
             WHERE starts_with(path, 'DisplayNameMap[{STORED}') AND type = 'text' AND value <> ''"""
     ):
         shown[f"{enum}::{path.partition('[')[2].rstrip(']')}"].add(f"{enum}::{text}")
-    # A value names its enum without the folder, so two enums of one name must agree.
-    return {stored: texts.pop() for stored, texts in sorted(shown.items()) if len(texts) == 1}
+    return shown
 
 
 def editor_enum(session: BaseSession, name: str) -> EngineEnum | None:
@@ -65,6 +70,13 @@ def shown(session: BaseSession, text: str) -> str:
 def note_column(session: BaseSession, name: str, stored_values: str) -> None:
     """`stored_values` selects what a column of this name holds before it is `shown`."""
     session.cached(_columns)[name.lower()].append(stored_values)
+    if disputed := session.cached(_shown_by_any).keys() - display_names(session).keys():
+        query = f"SELECT min(text) FROM ({stored_values}) t(text) WHERE "
+        if example := session.rows(query + is_one_of("text", disputed))[0][0]:
+            session.notice(
+                f"{name} has stored names such as {example}, since two enums have that name and "
+                "differ. Compare it with the stored name, or rename one of the enums."
+            )
 
 
 def held_values(session: BaseSession, chain: Sequence[str]) -> set[str]:

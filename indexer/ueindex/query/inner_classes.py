@@ -3,14 +3,13 @@
 from collections.abc import Collection
 from typing import Final
 
-from ueindex.classes.ancestry import ROOT, short_name
 from ueindex.classes.known import known_tags
+from ueindex.classes.names import ACTOR, ROOT, short_name
 from ueindex.query import objects
 from ueindex.query.base import BaseSession
 from ueindex.scan.details import OBJECT_CLASSES
 from ueindex.sql.quoting import is_one_of
 
-ACTOR: Final = "Actor"
 _COMPONENT: Final = "ActorComponent"
 _INNER: Final = (
     *(ACTOR, _COMPONENT, "AnimNotify", "AnimNotifyState", "BTNode", "GameFeatureAction"),

@@ -7,7 +7,7 @@ take either table whole: what else they hold depends on the questions that came 
 from collections.abc import Collection, Iterable
 from typing import Final
 
-from ueindex.classes.ancestry import short_name
+from ueindex.classes.names import ACTOR, short_name
 from ueindex.query.base import BaseSession
 from ueindex.scan.details import (
     ACTORS,
@@ -110,7 +110,7 @@ def read_classes(
     The actor that one lies in is also read. `with_doubtful` adds those of unknown ancestry.
     """
     verdicts = classes_in(session, ancestors, packages)
-    with_doubtful |= "Actor" in ancestors  # where they lie will tell
+    with_doubtful |= ACTOR in ancestors  # where they lie will tell
     names = sorted(name for name, is_certain in verdicts.items() if is_certain or with_doubtful)
     holders = f"FROM object_class_rows WHERE {is_one_of('class', names)}"
     holders += f" AND {within(packages)}"

@@ -9,7 +9,7 @@ from typing import Final
 
 from ueindex.classes import engine
 from ueindex.classes.known import known_tags
-from ueindex.classes.names import CLASS_KEY, ROW_STRUCT, short_name, tag
+from ueindex.classes.names import ASSET_CLASSES, CLASS_KEY, ROW_STRUCT, short_name, tag
 from ueindex.project.current_names import CurrentNames
 from ueindex.project.redirects import Redirect
 from ueindex.query.base import BaseSession
@@ -49,7 +49,7 @@ class Renaming:
         self._rename_property_tags()
 
     def _rename_classes(self) -> None:
-        if new := self._new_classes(f"SELECT DISTINCT {CLASS_KEY} FROM asset_rows"):
+        if new := self._new_classes(self._session.facts(ASSET_CLASSES)):
             replace_rows(
                 self._session,
                 "asset_rows",
@@ -57,11 +57,9 @@ class Renaming:
                     FROM asset_rows a JOIN {new} n ON {CLASS_KEY} = old""",
             )
 
-    def _new_classes(self, stored: str) -> str | None:
-        """A table of those that are renamed, among the classes that `stored` selects."""
-        pairs = [
-            (old, self.names.class_of_object(old)) for (old,) in self._session.rows(stored) if old
-        ]
+    def _new_classes(self, stored: Sequence[tuple[str, ...]]) -> str | None:
+        """A table of those of these classes that are renamed."""
+        pairs = [(old, self.names.class_of_object(old)) for (old,) in stored if old]
         rows = [
             (old, short_name(new), new if "/" in new else None) for old, new in pairs if new != old
         ]
@@ -135,7 +133,7 @@ class Renaming:
         )
         if session.rows(f"INSERT INTO {self._done} SELECT {keys} FROM {objects}") == [(0,)]:
             return
-        if classes := self._new_classes(f"SELECT DISTINCT class_path FROM {objects}"):
+        if classes := self._new_classes(session.rows(f"SELECT DISTINCT class_path FROM {objects}")):
             objects = session.temporary(
                 f"""SELECT o.* REPLACE (coalesce(n.name, class) AS class,
                         coalesce(n.path, n.name, class_path) AS class_path), old

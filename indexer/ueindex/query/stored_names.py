@@ -49,8 +49,7 @@ def in_tree(session: BaseSession, root: Node, given: Parameters) -> Node:
             name = tree.as_sql(session.parser, column)
             cases = " ".join(f"WHEN {literal(a)} THEN {literal(b)}" for a, b in pairs.items())
             swapped = parse_condition(session.parser, f"CASE {name} {cases} ELSE {name} END")
-            column.clear()
-            column |= swapped
+            tree.become(column, swapped)
     return root
 
 

@@ -1,23 +1,11 @@
 """The tables and functions that any session has."""
 
-from types import ModuleType
 from typing import Final
 
-from ueindex.query.catalog import Table
+from ueindex.query.catalog import Table, lazily
 from ueindex.scan.details import OBJECT_CLASSES, PROPERTIES
 
-
-def _lineage() -> ModuleType:
-    from ueindex.query import lineage
-
-    return lineage
-
-
-def _properties() -> ModuleType:
-    from ueindex.query import properties
-
-    return properties
-
+_lineage, _properties = lazily(__package__, "lineage"), lazily(__package__, "properties")
 
 TABLES: Final = (
     Table("properties", _properties, needs=PROPERTIES.table, depends_on_query=True),

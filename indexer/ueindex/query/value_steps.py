@@ -14,7 +14,7 @@ from ueindex.classes.lineage import Lineage
 from ueindex.classes.names import is_generated
 from ueindex.query import body_setup, inheritance, objects
 from ueindex.query.archetypes import Archetypes, DefaultOf
-from ueindex.query.base import BaseSession, Parameters
+from ueindex.query.base import BaseSession
 from ueindex.query.keys import ANY_ELEMENT, Key
 from ueindex.query.stored_values import held, names_in
 from ueindex.sql.quoting import literal
@@ -28,7 +28,7 @@ KIND: Final = {"class_key": "VARCHAR", "blueprint": "VARCHAR"}
 """Subjects that agree in these inherit the same values."""
 
 
-def subjects(session: BaseSession, objects: str, parameters: Parameters = None) -> str:
+def subjects(session: BaseSession, objects: str) -> str:
     """A table of the objects to find values for.
 
     `objects` selects `package_id`, `package`, a `record` that tells apart those of one package,
@@ -37,8 +37,7 @@ def subjects(session: BaseSession, objects: str, parameters: Parameters = None) 
     return session.temporary(
         f"""SELECT package_id, record, name, class_key,
                    if({session.ancestry.is_blueprint_sql}, package, '') AS blueprint
-            FROM ({objects})""",
-        parameters,
+            FROM ({objects})"""
     )
 
 

@@ -122,9 +122,8 @@ def complete(session: BaseSession, values: Values) -> Values:
     sought = {n: keys[n] for n in tests}
     if sought and PROPERTIES.name in session.lacking:
         _require_tagged(session, table, sought)
-    elif sought:
-        if found := _found(session, _subjects(session, table, tests), sought):
-            table = _filled_in(session, table, tests, found)
+    elif sought and (found := _found(session, _subjects(session, table, tests), sought)):
+        table = _filled_in(session, table, tests, found)
     return with_display_names(session, Values(table, keys), sought)
 
 

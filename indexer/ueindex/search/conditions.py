@@ -6,10 +6,10 @@ from datetime import date, datetime
 from typing import Final
 
 from ueindex.classes import engine
-from ueindex.classes.names import bare_path, short_name
+from ueindex.classes.names import ACTOR, bare_path, short_name
 from ueindex.errors import QueryError
 from ueindex.query import display_names
-from ueindex.query.inner_classes import ACTOR, derives, is_inner
+from ueindex.query.inner_classes import derives, is_inner
 from ueindex.query.keys import ANY_ELEMENT
 from ueindex.query.session import Session
 from ueindex.query.value_types import converted, each, longest_side

@@ -4,11 +4,24 @@ from typing import Final
 
 from ueindex.sql.parser import Parser
 from ueindex.sql.read_only import parse_condition
-from ueindex.sql.tree import Node, as_sql, chain_of, children, column, function_name, nodes, text_of
+from ueindex.sql.tree import (
+    Node,
+    as_sql,
+    become,
+    chain_of,
+    children,
+    column,
+    function_name,
+    nodes,
+    text_of,
+)
 
 _ANY: Final = "[*]"
 _LIKES: Final = ("~~", "~~*", "~~~", "!~~", "!~~*")
-_NEGATIVE: Final = ("COMPARE_NOTEQUAL", "COMPARE_NOT_IN", "COMPARE_NOT_BETWEEN", "!~~", "!~~*")
+_NEGATIVE: Final = (
+    *("COMPARE_NOTEQUAL", "COMPARE_DISTINCT_FROM", "COMPARE_NOT_IN", "COMPARE_NOT_BETWEEN"),
+    *("!~~", "!~~*"),
+)
 
 
 def spell_out(parser: Parser, tree: Node) -> Node:
@@ -18,23 +31,18 @@ def spell_out(parser: Parser, tree: Node) -> Node:
     """
     for node in list(nodes(tree)):
         if not chain_of(node) and _ANY in (path := _path(node) or ""):
-            _become(node, column(path))
+            become(node, column(path))
     for node in reversed(list(nodes(tree))):
         kind = function_name(node) or str(node.get("type"))
         if not kind.startswith("COMPARE_") and kind not in _LIKES:
             continue
         if listed := next((c for c in children(node) if _ANY in "".join(chain_of(c))), None):
             elements = as_sql(parser, listed)
-            _become(listed, column("element"))
+            become(listed, column("element"))
             tests = f"list_transform({elements}, lambda element: {as_sql(parser, node)})"
             test = f"list_contains({tests}, {kind not in _NEGATIVE})"
-            _become(node, parse_condition(parser, f"NOT {test}" if kind in _NEGATIVE else test))
+            become(node, parse_condition(parser, f"NOT {test}" if kind in _NEGATIVE else test))
     return tree
-
-
-def _become(node: Node, other: Node) -> None:
-    node.clear()
-    node |= other
 
 
 def _path(node: Node) -> str | None:

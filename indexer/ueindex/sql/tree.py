@@ -88,6 +88,12 @@ def replaced(tree: Any, old: Node, new: Node) -> Any:
     return [replaced(part, old, new) for part in tree] if isinstance(tree, list) else tree
 
 
+def become(node: Node, other: Node) -> None:
+    """Exchange a node in place."""
+    node.clear()
+    node |= other
+
+
 def column(*chain: str) -> Node:
     return {"class": "COLUMN_REF", "type": "COLUMN_REF", "column_names": list(chain)}
 

@@ -11,7 +11,7 @@ from ueindex.references.searchable import TAGS
 from ueindex.references.source import absent_source
 from ueindex.reporter import count_of
 from ueindex.scan.details import Detail
-from ueindex.sql.quoting import literal
+from ueindex.sql.quoting import is_one_of
 from ueindex.views.tag_declarations import TagDeclarations
 from ueparse.versions import UE4
 
@@ -124,7 +124,7 @@ class _Tags:
         tables = list(current_packages(session, (path for path, _ in stated.tables)).values())
         if not tables:
             return []
-        listed = f"package IN ({', '.join(map(literal, tables))})"
+        listed = is_one_of("package", tables)
         found = session.arrow(
             f"""SELECT value, package FROM properties
                 WHERE {listed} AND (type = 'unread' OR (role = 'row' AND path = 'Tag'))

@@ -318,3 +318,16 @@ def test_user_names_are_masked_in_the_blueprint_tables(project, out):
     export = ueindex.open(project.open().export(out, properties=True))
 
     assert rows(export.sql("SELECT graph FROM blueprint_nodes")) == [("C:/Users/USER/a",)]
+
+
+def test_each_class_file_has_the_columns_and_types_of_its_view(project, out):
+    project.configure('[classes]\nGun = "Item"\nItem = "DataAsset"\n[defaults.Key]\nCost = 0.5')
+    project.asset("/Game/Gun", "/Script/Game.Gun", {"cost": 1, "Ammo": "None"})
+    project.asset("/Game/Item", "/Script/Game.Item", {"Cost": 2.5})
+    project.asset("/Game/Key", "/Script/Game.Key", {"Cost": 3, "Triangles": "Many"})
+    project.open().export(out)
+
+    for name in ("Gun", "Item", "Key"):
+        written = pq.ParquetFile(out / f"classes/{name}.parquet").read()
+        view = project.open().sql(f"FROM {name}")
+        assert repr(written.to_pylist()) == repr(view.to_pylist())

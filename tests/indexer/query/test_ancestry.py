@@ -16,11 +16,6 @@ class GAME_API AHero final
 """
 
 
-def blueprint(project, name, parent, **options):
-    with project.package(f"/Game/{name}") as builder:
-        builder.add_blueprint(parent, **options)
-
-
 def children(project, ancestor):
     return dict(project.rows(f"SELECT name, is_child_of(package, '{ancestor}') FROM Blueprint"))
 
@@ -31,9 +26,9 @@ def test_the_shipped_tables_agree_with_each_other():
 
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-8-sig", "utf-16"])
 def test_ancestry_runs_through_blueprints_headers_and_the_engine(project, encoding):
-    blueprint(project, "BP_Base", "/Script/Game.Hero")
-    blueprint(project, "BP_Child", "/Game/BP_Base.BP_Base_C", native_parent="/Script/Game.Hero")
-    blueprint(project, "BP_Door", "Actor")
+    project.blueprint("BP_Base", "/Script/Game.Hero")
+    project.blueprint("BP_Child", "/Game/BP_Base.BP_Base_C", native_parent="/Script/Game.Hero")
+    project.blueprint("BP_Door", "Actor")
     assert children(project, "Pawn") == {"BP_Base": None, "BP_Child": None, "BP_Door": False}
 
     project.write("Source/Game/Public/Hero.h", HEADER.encode(encoding))
@@ -46,9 +41,9 @@ def test_ancestry_runs_through_blueprints_headers_and_the_engine(project, encodi
 
 
 def test_an_unreadable_parent_leaves_only_blueprint_ancestors_unknown(project):
-    blueprint(project, "BP_Root", "Pawn")
+    project.blueprint("BP_Root", "Pawn")
     project.write("Content/BP_Base.uasset", LFS_POINTER)
-    blueprint(project, "BP_Child", "/Game/BP_Base.BP_Base_C", native_parent="Pawn")
+    project.blueprint("BP_Child", "/Game/BP_Base.BP_Base_C", native_parent="Pawn")
 
     assert children(project, "BP_Root")["BP_Child"] is None
     assert children(project, "Pawn")["BP_Child"] is True
@@ -56,8 +51,8 @@ def test_an_unreadable_parent_leaves_only_blueprint_ancestors_unknown(project):
 
 
 def test_loops_among_parents_are_unknown(project):
-    blueprint(project, "BP_A", "/Game/BP_B.BP_B_C", native_parent="/Script/Game.Egg")
-    blueprint(project, "BP_B", "/Game/BP_A.BP_A_C", native_parent="/Script/Game.Egg")
+    project.blueprint("BP_A", "/Game/BP_B.BP_B_C", native_parent="/Script/Game.Egg")
+    project.blueprint("BP_B", "/Game/BP_A.BP_A_C", native_parent="/Script/Game.Egg")
     project.configure("[classes]\nEgg = 'Hen'\nHen = 'Egg'")
 
     assert children(project, "Actor") == {"BP_A": None, "BP_B": None}

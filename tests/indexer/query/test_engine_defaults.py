@@ -11,19 +11,14 @@ from ueindex.query.keys import Key
 from ueindex.query.values import ASSETS
 
 
-def blueprint(project, name, parent, **options):
-    with project.package(f"/Game/{name}") as builder:
-        builder.add_blueprint(parent, **options)
-
-
 def test_a_default_passes_only_through_what_we_can_see(project):
-    blueprint(project, "BP_Actor", "Actor")
-    blueprint(project, "BP_Pawn", "Pawn")
-    blueprint(project, "BP_PawnChild", "/Game/BP_Pawn.BP_Pawn_C")
-    blueprint(project, "BP_OwnCode", "/Script/Game.Hero")
-    blueprint(project, "BP_SameName", "/Script/Game.PointLight")
-    blueprint(project, "BP_Unseen", "/Script/PCG.PCGWorldActor")
-    blueprint(project, "BP_Orphan", "/Game/BP_Lost.BP_Lost_C")
+    project.blueprint("BP_Actor", "Actor")
+    project.blueprint("BP_Pawn", "Pawn")
+    project.blueprint("BP_PawnChild", "/Game/BP_Pawn.BP_Pawn_C")
+    project.blueprint("BP_OwnCode", "/Script/Game.Hero")
+    project.blueprint("BP_SameName", "/Script/Game.PointLight")
+    project.blueprint("BP_Unseen", "/Script/PCG.PCGWorldActor")
+    project.blueprint("BP_Orphan", "/Game/BP_Lost.BP_Lost_C")
     project.write("Content/BP_Lost.uasset", LFS_POINTER)
     project.configure('[classes]\nHero = "Pawn"')
 
@@ -37,8 +32,8 @@ def test_a_default_passes_only_through_what_we_can_see(project):
 
 
 def test_each_step_gives_its_own_candidates(project):
-    blueprint(project, "BP_Base", "Pawn", defaults={"NetPriority": 5.0})
-    blueprint(project, "BP_Child", "/Game/BP_Base.BP_Base_C", defaults={"NetPriority": 6.0})
+    project.blueprint("BP_Base", "Pawn", defaults={"NetPriority": 5.0})
+    project.blueprint("BP_Child", "/Game/BP_Base.BP_Base_C", defaults={"NetPriority": 6.0})
     project.configure("[defaults.Actor]\nNetPriority = 4.0")
 
     def candidates(session):
@@ -124,9 +119,8 @@ def test_real_packages_store_no_default_and_no_tag_contradicts_one(folder):
             f"SELECT package, class_key FROM ({ASSETS}) WHERE is_main"
         ):
             made = ancestry.blueprints.get(package.lower())
-            path = made.path if made else class_key
-            if len(ancestry.lineage(path).blueprints) == bool(made):  # it has no parent Blueprint
-                lineage = ancestry.lineage(path)
+            lineage = ancestry.lineage(made.path if made else class_key)
+            if len(lineage.blueprints) == bool(made):  # it has no parent Blueprint
                 bases[package] = lineage.native.name if lineage.is_resolved else None
         return bases
 

@@ -3,6 +3,7 @@
 import pytest
 
 import ueindex
+from corpus import needs_corpus
 from projects import rows
 from ueparse.builder import Enum, Ref, Struct
 
@@ -134,6 +135,9 @@ def test_any_element_of_an_array(project):
         project.configure(f"[[rule]]\nid = 'x'\nclass = 'Texture2D'\nrequire = '''{require} '''")
         found = project.open().check(select=["x"]).findings
         assert found["package"].to_pylist() == ["/Game/B", "/Game/C"]
+    for differs in ("<>", "IS DISTINCT FROM"):
+        project.configure(f"[[rule]]\nid = 'x'\nrequire = \"Slots[*].Name {differs} 'Hand'\"")
+        assert project.open().check(select=["x"]).findings["package"].to_pylist() == ["/Game/A"]
 
 
 def test_what_was_read_bit_by_bit_equals_a_fresh_index_despite_loops(town, tmp_path):
@@ -161,6 +165,7 @@ def test_what_was_read_bit_by_bit_equals_a_fresh_index_despite_loops(town, tmp_p
     assert ("B_1.Bulb", None, 2) in expected[queries[0]]
 
 
+@needs_corpus
 def test_one_short_query_finds_the_animations_that_fire_a_notify(corpus):
     found = corpus("als-refactored").find("IsA=AlsAnimNotify_FootstepEffects", count_by=["package"])
     assert len(found) == 65

@@ -17,18 +17,13 @@ def redirect(project, *lines):
     project.write("Config/DefaultEngine.ini", "\n+".join(("[CoreRedirects]", *lines)))
 
 
-def blueprint(project, name, parent, **options):
-    with project.package(f"/Game/{name}") as builder:
-        builder.add_blueprint(parent, **options)
-
-
 def stored(project, where="true"):
     return project.rows(f"SELECT object, path, value FROM properties WHERE {where} ORDER BY ALL")
 
 
 def test_an_edit_to_the_ini_takes_effect_at_once_on_an_open_index(project):
     project.asset("/Game/A", GUN, properties={"Damage": 25})
-    blueprint(project, "BP", GUN)
+    project.blueprint("BP", GUN)
     project.configure(CLASSES)
     index = project.open()
 
@@ -61,7 +56,7 @@ def test_an_edit_to_the_ini_takes_effect_at_once_on_an_open_index(project):
 )
 def test_forms_of_class_redirect(project, lines, of_asset, parent):
     project.asset("/Game/A", GUN)
-    blueprint(project, "BP", GUN)
+    project.blueprint("BP", GUN)
     project.configure(CLASSES)
     redirect(project, *lines)
 
@@ -70,8 +65,8 @@ def test_forms_of_class_redirect(project, lines, of_asset, parent):
 
 
 def test_a_blueprint_inherits_from_a_parent_that_has_moved(project):
-    blueprint(project, "BP_New", "Actor", defaults={"Damage": 5})
-    blueprint(project, "BP_Child", "/Game/BP_Old.BP_Old_C")
+    project.blueprint("BP_New", "Actor", defaults={"Damage": 5})
+    project.blueprint("BP_Child", "/Game/BP_Old.BP_Old_C")
     redirect(project, "PackageRedirects=(OldName=/Game/BP_Old,NewName=/Game/BP_New)")
 
     assert project.rows("SELECT Damage FROM Blueprint") == [(5,), (5,)]
@@ -81,8 +76,8 @@ def test_a_property_is_renamed_in_its_class_and_below_as_a_tag_too(project):
     project.asset("/Game/Rifle", "/Script/Game.Rifle", properties={"Damage": 1})
     project.asset("/Game/Tagged", WEAPON, {"Damage": 2})
     project.asset("/Game/Shield", "/Script/Game.Shield", {"Damage": 3}, properties={"Damage": 3})
-    blueprint(project, "BP_Base", WEAPON, defaults={"Damage": 4})
-    blueprint(project, "BP_Heir", "/Game/BP_Base.BP_Base_C")
+    project.blueprint("BP_Base", WEAPON, defaults={"Damage": 4})
+    project.blueprint("BP_Heir", "/Game/BP_Base.BP_Base_C")
     project.configure(CLASSES)
     redirect(project, DAMAGE, "PropertyRedirects=(OldName=Weapon.BaseDamage,NewName=Third)")
 
@@ -128,7 +123,7 @@ def test_members_are_renamed_only_in_their_own_struct(project, engine):
 
 def test_components_and_their_properties_are_renamed(project):
     parts = {"Lamp": ("PointLightComponent", {"Glow": 1}), "Box": ("BoxComponent", {"Glow": 2})}
-    blueprint(project, "BP", WEAPON, components=parts)
+    project.blueprint("BP", WEAPON, components=parts)
     redirect(
         project,
         "PropertyRedirects=(OldName=PointLightComponent.Glow,NewName=Shine)",

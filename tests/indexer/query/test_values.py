@@ -16,11 +16,6 @@ REDIRECTED = {  # by DefaultALS.ini
 }
 
 
-def blueprint(project, name, parent="Actor", **options):
-    with project.package(f"/Game/{name}") as builder:
-        builder.add_blueprint(parent, **options)
-
-
 def values(project, key, view="Blueprint"):
     found = project.rows(f'SELECT name, "{key}", "{key}_source" FROM {view}')
     return {name: (value, source) for name, value, source in found}
@@ -47,10 +42,10 @@ def test_a_tag_wins_then_the_property_then_a_declared_default(project):
 
 
 def test_a_child_inherits_overrides_and_follows_an_edit_to_its_parent(project):
-    blueprint(project, "BP_Base", defaults={"Damage": 10.0})
-    blueprint(project, "BP_Heir", BASE)
-    blueprint(project, "BP_Rebel", BASE, defaults={"Damage": 99.0})
-    blueprint(project, "BP_Young", "/Game/BP_Heir.BP_Heir_C")
+    project.blueprint("BP_Base", defaults={"Damage": 10.0})
+    project.blueprint("BP_Heir", BASE)
+    project.blueprint("BP_Rebel", BASE, defaults={"Damage": 99.0})
+    project.blueprint("BP_Young", "/Game/BP_Heir.BP_Heir_C")
     inherited = "inherited from /Game/BP_Base"
     assert values(project, "Damage") == {
         "BP_Base": (10, "property"),
@@ -59,7 +54,7 @@ def test_a_child_inherits_overrides_and_follows_an_edit_to_its_parent(project):
         "BP_Young": (10, inherited),
     }
 
-    blueprint(project, "BP_Base", defaults={"Damage": 20.0})
+    project.blueprint("BP_Base", defaults={"Damage": 20.0})
 
     assert rows(project.open().find("Young Damage=20").select(["name"])) == [("BP_Young",)]
 
@@ -68,7 +63,7 @@ def test_a_placed_actor_inherits_from_its_blueprint_and_so_do_components(project
     light = {
         "Lamp": ("PointLightComponent", {"Intensity": 5.0, "Mobility": Enum("EMobility::Static")})
     }
-    blueprint(project, "BP_Base", defaults={"Tick": {"bOn": True}}, components=light)
+    project.blueprint("BP_Base", defaults={"Tick": {"bOn": True}}, components=light)
     with project.package("/Game/__ExternalActors__/L/1/AB/C") as builder:
         own = {"Lamp": ("PointLightComponent", {"Intensity": 8.0})}
         builder.add_external_actor("/Game/L", BASE, "Lamp_1", components=own)
@@ -79,8 +74,8 @@ def test_a_placed_actor_inherits_from_its_blueprint_and_so_do_components(project
 
 
 def test_an_array_replaces_its_parents_whole(project):
-    blueprint(project, "BP_Base", defaults={"Slots": [1, 2, 3]})
-    blueprint(project, "BP_Child", BASE, defaults={"Slots": [7]})
+    project.blueprint("BP_Base", defaults={"Slots": [1, 2, 3]})
+    project.blueprint("BP_Child", BASE, defaults={"Slots": [7]})
 
     assert values(project, "Slots[2]") == {
         "BP_Base": (3, "property"),
@@ -90,9 +85,9 @@ def test_an_array_replaces_its_parents_whole(project):
 
 def test_no_default_stands_in_for_what_could_not_be_read(project):
     project.write("Content/BP_Base.uasset", LFS_POINTER)
-    blueprint(project, "BP_Orphan", BASE)
-    blueprint(project, "BP_Opaque", defaults={"Stats": Raw("StudioStruct", b"\xff" * 5)})
-    blueprint(project, "BP_Plain")
+    project.blueprint("BP_Orphan", BASE)
+    project.blueprint("BP_Opaque", defaults={"Stats": Raw("StudioStruct", b"\xff" * 5)})
+    project.blueprint("BP_Plain")
     project.configure("[defaults.Actor]\nStats.Health = 100")
 
     found = values(project, "Stats.Health")
@@ -183,8 +178,8 @@ def test_real_placed_actors_inherit_their_blueprints_components(corpus):
 
 
 def test_a_stored_property_is_not_mistaken_for_an_outer_column_or_its_own_alias(project):
-    blueprint(project, "BP_Small", defaults={"Size": 5})
-    blueprint(project, "BP_Large", defaults={"Size": 500})
+    project.blueprint("BP_Small", defaults={"Size": 5})
+    project.blueprint("BP_Large", defaults={"Size": 500})
     inner = "SELECT package FROM Blueprint WHERE Size > 100"
 
     assert project.rows(f"SELECT package FROM packages WHERE package IN ({inner})") == [
@@ -236,9 +231,9 @@ def test_a_stored_string_is_never_taken_for_something_else(project, stored):
 
 def test_a_set_or_map_that_builds_on_another_has_no_known_length(project):
     own = {"Costs": Map({Name("a"): 1, Name("b"): 2}), "Ids": Set([1, 2]), "Slots": [1, 2]}
-    blueprint(project, "BP_Base", defaults=own)
-    blueprint(project, "BP_Adds", BASE, defaults={"Costs": Map({Name("c"): 3}), "Slots": [5]})
-    blueprint(project, "BP_Drops", defaults={"Ids": Set([3], removed=[1])})
+    project.blueprint("BP_Base", defaults=own)
+    project.blueprint("BP_Adds", BASE, defaults={"Costs": Map({Name("c"): 3}), "Slots": [5]})
+    project.blueprint("BP_Drops", defaults={"Ids": Set([3], removed=[1])})
 
     assert project.rows("SELECT name, Costs, Ids, Slots FROM Blueprint") == [
         ("BP_Adds", None, 2, 1),
@@ -249,7 +244,7 @@ def test_a_set_or_map_that_builds_on_another_has_no_known_length(project):
 
 def test_a_component_may_have_the_name_of_its_property(project):
     mesh = "StaticMeshComponent", {"StaticMesh": Ref("/Game/SM_A.SM_A")}
-    blueprint(project, "BP_A", components={"StaticMesh": mesh})
+    project.blueprint("BP_A", components={"StaticMesh": mesh})
 
     assert project.rows("SELECT StaticMesh.StaticMesh FROM Blueprint") == [("/Game/SM_A",)]
     assert project.rows("SELECT b.StaticMesh.StaticMesh FROM Blueprint b") == [("/Game/SM_A",)]

@@ -55,22 +55,21 @@ def test_locations_follow_attachments_and_archetypes(project, level):
     with project.package("/Game/BP") as builder:
         builder.add_blueprint("/Game/BP_Base.BP_Base_C")
     with level() as add:
-        add("Origin", place()), add("Placeless")
+        add("Origin", place())
+        add("Placeless")
         add("Turned", place((100, 0, 0), (0, 90, 0), (2, 2, 2)))
         add("Child", place((10, 0, 0), (90, 0, 0), parent="Turned"))
         add("Grandchild", place((5, 0, 0), parent="Child", AttachSocketName=Name("Hand")))
         add("Absolute", place((1, 2, 3), parent="Ping", bAbsoluteLocation=True))
-        add("Ping", place((1, 1, 1), parent="Pong")), add("Pong", place(parent="Ping"))
+        add("Ping", place((1, 1, 1), parent="Pong"))
+        add("Pong", place(parent="Ping"))
         add("Orphan", place((1, 1, 1), parent="Gone"))
-        add("Endless", place(rotation=(0, "inf", 0))), add("OnEndless", place(parent="Endless"))
-        (
-            add("Templated", place(), "/Game/BP.BP_C"),
-            add("OnIt", place((1, 0, 0), parent="Templated")),
-        )
-        (
-            add("Lost", place(), "/Game/Lost.Lost_C"),
-            add("Told", place((7, 0, 0)), "/Game/Lost.Lost_C"),
-        )
+        add("Endless", place(rotation=(0, "inf", 0)))
+        add("OnEndless", place(parent="Endless"))
+        add("Templated", place(), "/Game/BP.BP_C")
+        add("OnIt", place((1, 0, 0), parent="Templated"))
+        add("Lost", place(), "/Game/Lost.Lost_C")
+        add("Told", place((7, 0, 0)), "/Game/Lost.Lost_C")
 
     found = project.rows("SELECT label, x, y, z, is_approximate FROM actors WHERE map = '/game/l'")
 
@@ -171,10 +170,8 @@ def test_components_take_their_mesh_from_the_nearest_template(project, level):
 def test_sublevels_instances_and_stale_actors_also_in_an_export(project, tmp_path):
     with project.package("/Game/L", suffix=".umap") as builder:
         level = builder.add_map()
-        (
-            level.add_sublevel("/Game/Audio", "LevelStreamingAlwaysLoaded"),
-            level.add_sublevel("/Game/Cave"),
-        )
+        level.add_sublevel("/Game/Audio", "LevelStreamingAlwaysLoaded")
+        level.add_sublevel("/Game/Cave")
         hut = {"WorldAsset": SoftRef("/Game/Hut.Hut")}
         actor = level.add_actor("LevelInstance", "LI_0", label="Hut 1", properties=hut)
         builder.add_instanced_mesh(actor, "Grass", 3, {"StaticMesh": TREE})
