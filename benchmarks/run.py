@@ -266,7 +266,7 @@ def extremes(options) -> None:
     for classes, tags in ((200, 5), (400, 5), (1, 2000), (1, 4000)):
         tree = built.tree(options.work, built.wide, classes, tags)
         bench = Bench(tree, options, large(options))
-        job = f"`export`, {classes} by {tags:,} classes and tags"
+        job = f"`export`, classes: {classes}, tags of each: {tags:,}"
         bench.cli(job, "export", bench.out / "wide", memory=True)
 
 
