@@ -141,9 +141,9 @@ def test_the_types_that_objects_and_their_tags_name(opened, engine):
     builder = PackageBuilder("/Game/DT", engine)
     builder.add_data_table("/Script/Game.Row", {"Sword": stored, "Bow": stored})
 
-    assert stored_types(opened(builder), "/Game/DT") == {("DT", "", "/Script/Engine.DataTable")} | {
+    assert stored_types(opened(builder), "/Game/DT") == {
         (row, *pair)
-        for row in ("Sword", "Bow")
+        for row in (2, 3)
         for pair in [("Slots", "SlotsStruct"), ("Mode", "EMode"), ("At", "Vector")]
     }
 

@@ -1,7 +1,7 @@
 """Every object of some packages: what it is called, what it is, and what it lies in."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from typing import Any, Final, NamedTuple
 
 import numpy as np
@@ -15,7 +15,6 @@ from ueparse.properties.actors import LEVEL, placed_actors
 from ueparse.properties.lookup import UniqueNames
 from ueparse.properties.main_objects import MainObject, main_objects
 from ueparse.properties.native_data import read_content
-from ueparse.properties.outline import Outline
 from ueparse.properties.reader import Reader
 from ueparse.properties.vector.exports import Exports
 from ueparse.properties.vector.group import Group
@@ -63,17 +62,6 @@ SCHEMA: Final = pa.schema(
     (name.removesuffix("_name"), _TYPES.get(name, pa.string()))
     for name in ("file", *StoredObject._fields)
 )
-
-
-def read_main_objects(
-    outline: Outline, r: Reader, rows_reader: Reader
-) -> Iterator[tuple[str, MainObject, Any]]:
-    """Assets, their defaults, components and DataTable rows, each with its name and its tags."""
-    outline.check()
-    names = UniqueNames()
-    for main in main_objects(outline, rows_reader, all_parts=False):
-        content = read_content(r, main.export) if main.export else main.content
-        yield names.claim(main.name), main, content
 
 
 class Objects:

@@ -6,7 +6,10 @@ from typing import Any
 import numpy as np
 
 from ueparse.package import Package
-from ueparse.properties.objects import Objects, StoredObject, read_main_objects
+from ueparse.properties.lookup import UniqueNames
+from ueparse.properties.main_objects import main_objects
+from ueparse.properties.native_data import read_content
+from ueparse.properties.objects import Objects, StoredObject
 from ueparse.properties.outline import Outline
 from ueparse.properties.reader import Reader
 from ueparse.properties.trees import tree
@@ -19,11 +22,14 @@ def property_trees(package: Package, own_package: str) -> dict[str, Any]:
     Long arrays are whole. What could not be decoded is `{"$unread": reason}`, and raw data
     `{"$bytes": description}`.
     """
-    outline = Outline(package, own_package)
+    outline, names, found = Outline(package, own_package), UniqueNames(), {}
+    outline.check()
     with package.reader() as read:
         r = Reader(package, read, with_samples=True)
-        objects = read_main_objects(outline, r, r)
-        return {name: tree(content, outline.paths) for name, _, content in objects}
+        for main in main_objects(outline, r, all_parts=False):
+            content = read_content(r, main.export) if main.export else main.content
+            found[names.claim(main.name)] = tree(content, outline.paths)
+    return found
 
 
 def object_trees(

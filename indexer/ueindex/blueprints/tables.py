@@ -1,27 +1,16 @@
 """The tables on Blueprints."""
 
-from types import ModuleType
 from typing import Final
 
-from ueindex.query.catalog import Table
+from ueindex.query.catalog import Table, lazily
 
 _PARTS: Final = (
     *("graphs", "nodes", "pins", "links", "calls", "variables"),
     *("effects", "chains", "cycles", "problems"),
 )
 
-
-def _views() -> ModuleType:
-    from ueindex.blueprints import views
-
-    return views
-
-
-def _single_nodes() -> ModuleType:
-    from ueindex.blueprints import single_nodes
-
-    return single_nodes
-
+_views: Final = lazily(__package__, "views")
+_single_nodes: Final = lazily(__package__, "single_nodes")
 
 TABLES: Final = (
     *(

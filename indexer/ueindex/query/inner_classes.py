@@ -80,6 +80,20 @@ def doubtful_classes(session: BaseSession, class_name: str) -> list[str]:
     return [name for (name,) in session.rows(query)]
 
 
+def _is_actor_class(
+    session: BaseSession, name: str, found: str, paths: Collection[str]
+) -> bool | None:
+    """Where its ancestry does not say, its objects may: a placed one, or one inside an actor."""
+    if (verdict := derives(session, name, ACTOR)) is not None:
+        return verdict
+    own = is_one_of("class_path", [path for path in paths if session.ancestry.is_a(path, name)])
+    ((verdict,),) = session.rows(
+        f"""SELECT bool_or({_IS_ACTOR}) FROM ({found})
+            WHERE {own} AND actor IN (object, "outer")"""
+    )
+    return verdict
+
+
 def rows_of(
     session: BaseSession,
     classes: Collection[str],
@@ -100,14 +114,14 @@ def rows_of(
         verdicts = {path: short_name(path) in classes for path in verdicts}
     places = []
     for name in classes:
-        if derives(session, name, ACTOR):
+        is_actor = _is_actor_class(session, name, found, verdicts)
+        if is_actor:
             places.append(_IS_ACTOR)
         elif derives(session, name, _COMPONENT):
             places.append(f"({_MAY_BE_COMPONENT} OR actor <> object AND is_certain)")
         else:
-            may_be_actor = derives(session, name, ACTOR) is None
             places.append(
-                f"""({may_be_actor} OR NOT {_IS_ACTOR}) AND role <> 'defaults'
+                f"""({is_actor is None} OR NOT {_IS_ACTOR}) AND role <> 'defaults'
                     AND NOT {_IS_COMPILED_COPY}"""
             )
     certain = is_one_of("class_path", [path for path in verdicts if verdicts[path]])

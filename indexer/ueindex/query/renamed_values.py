@@ -18,11 +18,12 @@ class StoredValue(NamedTuple):
     """The class of the asset, the class that a Blueprint makes, or the struct of a table's rows."""
     component: str
     """Its name, or empty for a value of the owner itself."""
+    component_class: str
     path: str
     type: str
     value: str
     types: Sequence[str]
-    """`member=Type` for the structs and enums along the path, and `=Class` for a component."""
+    """`member=Type` for the structs and enums along the path."""
 
 
 class Renamed(NamedTuple):
@@ -41,7 +42,7 @@ def renamed(stored: StoredValue, names: "CurrentNames", ancestry: Ancestry) -> R
     component, owner = stored.component, stored.owner
     if component:
         component = names.component(owners_of(owner, ancestry)[0], component)
-        owner = next(map(names.class_of_object, types_of("")), "")
+        owner = stored.component_class
     owners, is_complete = owners_of(owner, ancestry)
     member, steps, possible = "", [], []
     for member, indexes in _STEP.findall(stored.path):

@@ -93,8 +93,8 @@ class Renaming:
         if not keys and is_enum == "false":
             return
         tags = session.temporary(
-            f"""SELECT package_id, record, key, name AS object, 'tag' AS role, key AS path, value,
-                       NULL::VARCHAR AS class_path,
+            f"""SELECT package_id, record, key, 0 AS number, name AS object, 'tag' AS role,
+                       key AS path, value, NULL::VARCHAR AS class_path,
                        if({is_enum} AND NOT {is_one_of("key", no_enums)}, 'enum', 'tag') AS type
                 FROM (SELECT *, unnest(tag_keys) AS key, unnest(tag_values) AS value
                       FROM asset_rows)
@@ -172,7 +172,7 @@ class Renaming:
                 FROM {table} v JOIN {objects} USING (package_id, number) WHERE {needs_types}
                 OR type = 'reference' AND {_matches("value", names.reference_pattern())}"""
         )
-        if changes := self._changes(rows, f"role <> 'inner' AND ({needs_types})"):
+        if changes := self._changes(rows, needs_types):
             problem = f"""{literal(DOUBT)} || path || ', but the class or struct that '
                 || 'holds it, or its ancestry, is not known'"""
             replace_rows(
@@ -199,12 +199,14 @@ class Renaming:
                         WHEN role = 'inner' THEN r.class_path
                         WHEN role <> 'asset' AND is_blueprint THEN package || '.' || name || '_C'
                         ELSE class_key END, ''),
-                    'component': if(role = 'component', object, ''), 'path': path, 'type': type,
+                    'component': if(role = 'component', object, ''),
+                    'component_class': if(role = 'component', coalesce(r.class_path, ''), ''),
+                    'path': path, 'type': type,
                     'value': if(type IN ('enum', 'reference'), value, ''),
                     'types': (SELECT coalesce(list_sort(list(member || '=' || t.type)), [])
                               FROM property_type_rows t
                               WHERE t.package_id = r.package_id AND contains(r.path, member)
-                                AND (t.object = r.object OR role = 'tag'))
+                                AND (t.number = r.number OR role = 'tag'))
                     }} AS stored
                 FROM {rows} r JOIN package_rows USING (package_id) LEFT JOIN (
                     SELECT package_id, name, {CLASS_KEY} AS class_key,

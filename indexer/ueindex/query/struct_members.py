@@ -13,10 +13,10 @@ from ueindex.query import objects
 from ueindex.query.base import BaseSession
 from ueindex.query.keys import without_member_suffix
 from ueindex.query.replacing import VALUE_TABLES, replace_rows
-from ueindex.scan.details import PROPERTY_TYPES
+from ueindex.scan.details import PROPERTY_TYPES, Detail
 from ueindex.sql.quoting import literal
 
-MEMBERS: Final = PROPERTY_TYPES._replace(name="struct members", reader="ueindex.query.member_rows")
+MEMBERS: Final = Detail("struct members", "member_rows", "ueindex.query.member_rows")
 _STRUCT: Final = "UserDefinedStruct"
 _STEP: Final = re.compile(r"\[[^\]]*\]|([^.\[]+)")
 _GUID_DIGITS: Final = 32
@@ -93,8 +93,7 @@ def _outdated(session: BaseSession) -> dict[int, Meanings]:
     )
     session.fill(MEMBERS, f"FROM {users}")
     stored = session.rows(
-        f"""SELECT package_id, member, type = 'shared' FROM {MEMBERS.table}
-            WHERE object ISNULL AND package_id IN (FROM {users})"""
+        f"SELECT package_id, member, is_shared FROM member_rows WHERE package_id IN (FROM {users})"
     )
     current = _current_members(session) if stored else {}
     meanings = defaultdict[tuple[int, str], set[Meaning]](set)
@@ -129,7 +128,7 @@ def _structs_held(session: BaseSession, packages: str) -> dict[int, dict[str, se
     held = defaultdict[int, dict[str, set[str]]](dict)
     for package, member, struct in session.rows(
         f"""SELECT package_id, member, type FROM {PROPERTY_TYPES.table}
-            WHERE package_id IN ({packages}) AND object NOTNULL AND member <> ''
+            WHERE package_id IN ({packages})
             UNION SELECT package_id, '', {tag(ROW_STRUCT)} FROM asset_rows
             WHERE package_id IN ({packages})"""
     ):

@@ -1,28 +1,12 @@
 """The tables on references."""
 
-from types import ModuleType
 from typing import Final
 
-from ueindex.query.catalog import COOKED_ROWS, Table
+from ueindex.query.catalog import COOKED_ROWS, Table, lazily
 
-
-def _views() -> ModuleType:
-    from ueindex.references import views
-
-    return views
-
-
-def _builds() -> ModuleType:
-    from ueindex.references import builds
-
-    return builds
-
-
-def _unused() -> ModuleType:
-    from ueindex.references import unused
-
-    return unused
-
+_views: Final = lazily(__package__, "views")
+_builds: Final = lazily(__package__, "builds")
+_unused: Final = lazily(__package__, "unused")
 
 OF_A_BUILD: Final = (
     Table("cooked", _builds, needs=COOKED_ROWS),

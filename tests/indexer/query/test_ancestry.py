@@ -1,6 +1,7 @@
 import pytest
 
 from corpus import needs_corpus
+from projects import rows
 from projects import LFS_POINTER, rows
 from ueindex.classes import engine
 from ueindex.classes.known import known_tags
@@ -88,3 +89,21 @@ def test_nothing_is_known_of_an_unreadable_or_absent_package(project):
     query = "SELECT is_child_of('/Game/BP', 'Actor'), is_child_of('BP', 'Actor')"
 
     assert project.rows(query) == [(None, None)]
+
+
+def test_a_classic_map_tells_actors_from_what_lies_in_them(project):
+    hinge = {"Hinge": ("/Script/Game.Hinge", {"Angle": 170.0})}
+    with project.package("/Game/L", suffix=".umap") as builder:
+        level = builder.add_map()
+        level.add_actor("/Script/Game.Door", "Front", properties={"Speed": 9.0}, components=hinge)
+    project.configure(
+        "[[rule]]\nid = 'speed'\nclass = 'Door'\nrequire = 'Speed < 5'\n"
+        "[[rule]]\nid = 'angle'\nclass = 'Hinge'\nrequire = 'Angle < 90'\n"
+    )
+
+    findings = project.open().check(select=["speed", "angle"]).findings
+
+    assert sorted(rows(findings.select(["rule", "outcome"]))) == [
+        ("angle", "failed"),
+        ("speed", "failed"),
+    ]

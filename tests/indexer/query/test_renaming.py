@@ -146,6 +146,21 @@ def test_enum_values_are_renamed_only_in_their_own_enum(project):
     assert [row[2] for row in stored(project)] == [WEAPON, "EMetal::Gold", "ERarity::Epic"]
 
 
+@pytest.mark.parametrize("engine", ["4.27", "5.4"])
+def test_members_are_renamed_inside_a_map(project, engine):
+    hinge = {"Hinge": ("/Script/Game.Hinge", {"Drive": Struct("Motor", {"Power": 2})})}
+    values = {"Lock": Struct("Motor", {"Power": 1}), "Lamp": Struct("Bulb", {"Power": 3})}
+    with project.package("/Game/L", engine, ".umap") as builder:
+        builder.add_map().add_actor(WEAPON, "Door", properties=values, components=hinge)
+    redirect(project, 'PropertyRedirects=(OldName="Motor.Power",NewName="Force")')
+
+    assert [row[1:] for row in stored(project, "contains(path, '.')")] == [
+        ("Lamp.Power", "3"),
+        ("Lock.Force", "1"),
+        ("Drive.Force", "2"),
+    ]
+
+
 def test_an_export_holds_the_new_names(project, tmp_path):
     project.asset("/Game/A", GUN, properties={"Damage": 25})
     redirect(project, TO_WEAPON, DAMAGE)

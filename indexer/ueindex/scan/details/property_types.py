@@ -1,4 +1,4 @@
-"""The rows that name the class of each object, and the struct or enum of each of its members."""
+"""The rows that name the struct or enum of each member of an object."""
 
 from collections.abc import Mapping, Sequence
 from typing import Final
@@ -6,7 +6,7 @@ from typing import Final
 from ueparse import Package
 from ueparse.properties.stored_types import stored_types
 
-COLUMNS: Final = {"property_type_rows": ("object", "member", "type")}
+COLUMNS: Final = {"property_type_rows": ("number", "member", "type")}
 
 
 def read(package: Package, name: str) -> Mapping[str, Sequence[Sequence[object]]]:
