@@ -4,7 +4,7 @@ import json
 import os
 import stat
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Final, TextIO
@@ -15,8 +15,8 @@ _CONTENT_SUFFIXES: Final = (".uasset", ".umap", ".uexp", ".ubulk")
 _SETTINGS_SUFFIXES: Final = (".toml", ".ini", ".uproject", ".uplugin")
 _PACKAGE_MAGIC: Final = b"\xc1\x83\x2a\x9e"
 _REGISTRY_MAGIC: Final = b"\xe7\x9e\x7f\x71\x3a\x49\xb0\xe9"
-_BASELINE_NAME: Final = "ueindex-baseline.txt"
-_BASELINE_HEADER: Final = b"# Findings that `ueindex check` accepts"
+BASELINE_NAME: Final = "ueindex-baseline.txt"
+BASELINE_HEADING: Final = "# Findings that `ueindex check` accepts"
 
 
 def decode(data: bytes, source: object, errors: str = "strict") -> str:
@@ -28,9 +28,11 @@ def decode(data: bytes, source: object, errors: str = "strict") -> str:
         raise ConfigError(f"{source}:{line}: This is not UTF-8. Save the file as UTF-8.") from None
 
 
-def read_text(file: Path, errors: str = "strict") -> str:
+def read_text(
+    file: Path, errors: str = "strict", read: Callable[[Path], bytes] = Path.read_bytes
+) -> str:
     try:
-        return decode(file.read_bytes(), file, errors)
+        return decode(read(file), file, errors)
     except OSError as error:
         raise ConfigError(f"{file}: Cannot read it ({error.strerror}). Check the path.") from None
 
@@ -127,7 +129,7 @@ def _known_as(file: Path, inputs: Iterable[Path]) -> str | None:
         return "the place of a package"
     if any(name.endswith(_SETTINGS_SUFFIXES) for name in names):
         return "the place of a config file"
-    if _BASELINE_HEADER in start or _BASELINE_NAME in names:
+    if BASELINE_HEADING.encode() in start or BASELINE_NAME in names:
         return "the place of a baseline"
     if any(_is_same(target, other) for other in inputs):
         return "a file that ueindex reads, such as the baseline or a part of the config"
@@ -142,7 +144,7 @@ def _start_of(file: Path) -> bytes:
     with suppress(OSError):
         if file.is_file():
             with file.open("rb") as content:
-                return content.read(len(_BASELINE_HEADER) + 3)  # there may be a byte-order mark
+                return content.read(len(BASELINE_HEADING) + 3)  # there may be a byte-order mark
     return b""
 
 

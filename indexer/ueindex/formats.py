@@ -5,8 +5,10 @@ import json
 import math
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, nullcontext
+from itertools import chain, islice, repeat, starmap
+from json.encoder import encode_basestring_ascii
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Final, TextIO
 
@@ -16,6 +18,9 @@ from ueindex.files import check_output, replacing, writing_output
 if TYPE_CHECKING:
     import pyarrow as pa
 
+Convert = Callable[[Any], object]
+
+_BATCH: Final = 10_000
 _FORMULA: Final = re.compile(r"\s*[=+\-@\uff1d\uff0b\uff0d\uff20]|[\t\r]")
 _NUMBER: Final = re.compile(r"-\d+(\.\d+)?")
 _CONTROL: Final = re.compile(
@@ -25,9 +30,20 @@ _CONTROL: Final = re.compile(
 _CONTROL_BUT_LAYOUT: Final = re.compile(rf"(?![\t\n]|\r\n){_CONTROL.pattern}")
 
 
-def rows(table: "pa.Table") -> Iterator[tuple[Any, ...]]:
-    for batch in table.to_batches(10_000):
-        yield from zip(*map(_values, batch.columns), strict=True)
+def rows(table: "pa.Table", *converters: Convert) -> Iterator[tuple[Any, ...]]:
+    """As they are, or with a function applied to the values of each column."""
+    for batch in table.to_batches(_BATCH):
+        yield from zip(*map(_cells, batch.columns, converters or repeat(None)), strict=True)
+
+
+def _cells(column: "pa.Array", convert: Convert | None) -> Iterable[Any]:
+    if column.null_count == len(column):
+        return repeat(convert and convert(None), len(column))
+    if hasattr(column, "dictionary"):  # each value that is used is converted once
+        used = column.indices.dictionary_encode("encode")
+        cells = list(_cells(column.dictionary.take(used.dictionary), convert))
+        return map(cells.__getitem__, used.indices.to_numpy().tolist())
+    return map(convert, _values(column)) if convert else _values(column)
 
 
 def _values(column: "pa.Array") -> list[Any]:
@@ -69,7 +85,7 @@ def _escape(found: re.Match[str]) -> str:
 def write_csv(table: "pa.Table", out: TextIO) -> None:
     writer = csv.writer(out)
     writer.writerow(map(_csv_cell, table.column_names))
-    writer.writerows(map(_csv_cell, row) for row in rows(table))
+    writer.writerows(rows(table, *[_csv_cell] * table.num_columns))
 
 
 def _csv_cell(value: object) -> str:
@@ -80,19 +96,37 @@ def _csv_cell(value: object) -> str:
 
 
 def write_jsonl(table: "pa.Table", out: TextIO) -> None:
-    out.writelines(f"{record}\n" for record in _records(table))
+    out.writelines(_objects(table, "{", "}\n"))
 
 
 def write_json(table: "pa.Table", out: TextIO) -> None:
-    out.write("[")
-    out.writelines(f"{',' if n else ''}\n{record}" for n, record in enumerate(_records(table)))
+    objects = _objects(table, ",\n{", "}")
+    out.write("[" + next(objects, "").removeprefix(","))
+    out.writelines(objects)
     out.write("\n]\n" if len(table) else "]\n")
 
 
-def _records(table: "pa.Table") -> Iterator[str]:
-    names = _distinct(table.column_names)
-    for row in rows(table):
-        yield to_json(dict(zip(names, row, strict=True)))
+def _objects(table: "pa.Table", opening: str, closing: str) -> Iterator[str]:
+    """The rows as JSON, a few hundred at a time."""
+
+    def member(number: int, name: str) -> Convert:
+        start = f"{', ' if number else opening}{to_json(name)}: "
+        end = closing if number == table.num_columns - 1 else ""
+        return lambda value: f"{start}{_json_cell(value)}{end}"
+
+    members = rows(table, *starmap(member, enumerate(_distinct(table.column_names))))
+    while text := "".join(chain.from_iterable(islice(members, 300))):
+        yield text
+
+
+def _json_cell(value: object) -> str:
+    """`json.dumps` takes longer to start than to write one plain value."""
+    if isinstance(value, str):
+        return encode_basestring_ascii(value)
+    if value is None or isinstance(value, bool):
+        return "null" if value is None else "true" if value else "false"
+    is_plain = isinstance(value, int) or (isinstance(value, float) and math.isfinite(value))
+    return repr(value) if is_plain else to_json(value)
 
 
 def to_json(value: object, indent: int | None = None) -> str:

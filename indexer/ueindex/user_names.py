@@ -75,6 +75,8 @@ class Mask:
     def _column(self, column: "pa.ChunkedArray") -> "pa.ChunkedArray":
         import pyarrow as pa
 
+        if pa.types.is_dictionary(column.type):
+            return pa.chunked_array(map(self._encoded, column.chunks), column.type)
         if not any(map(_may_name_user, column.chunks)):
             return column
         values = self.value(column.to_pylist())
@@ -83,12 +85,18 @@ class Mask:
         except pa.ArrowNotImplementedError:  # Arrow cannot build a UNION from Python's values
             return pa.chunked_array([[None if each is None else str(each) for each in values]])
 
+    def _encoded(self, array: "pa.DictionaryArray") -> "pa.DictionaryArray":
+        import pyarrow as pa
+
+        texts = self._column(pa.chunked_array([array.dictionary])).combine_chunks()
+        return pa.DictionaryArray.from_arrays(array.indices, texts, ordered=array.type.ordered)
+
 
 def _may_name_user(array: "pa.Array") -> bool:
     import pyarrow.compute as pc
 
     if str(array.type) in ("string", "large_string"):
         return bool(pc.any(pc.match_substring_regex(array, HOME)).as_py())
-    # The raw bytes hold the text of any other type but an ENUM.
+    # The raw bytes hold the text of any other type, but for an ENUM inside it.
     buffers = (buffer for buffer in array.buffers() if buffer)
     return "dictionary" in str(array.type) or any(map(_IN_BYTES.search, buffers))

@@ -13,9 +13,10 @@ from ueindex.project.state import Action, State, is_package
 
 if TYPE_CHECKING:
     from ueindex.git import Repository
+    from ueindex.query.session import Session
 
-Rows = Callable[[str, Mapping[str, object]], list[tuple[Any, ...]]]
-"""Runs SQL on an index of the disk that is up to date."""
+Ask = Callable[[Callable[["Session"], Any]], Any]
+"""Brings the index of the disk up to date, and answers a question in a session on it."""
 
 DESCRIPTORS: Final = (".uproject", ".uplugin")
 _DESCRIPTIONS: Final = (*DESCRIPTORS, ".ini", *SOURCE_SUFFIXES)
@@ -34,8 +35,8 @@ class Change(ABC):
         self.disk, self.files = disk, files
 
     @abstractmethod
-    def after(self, rows: Rows | None = None) -> State:
-        """Without `rows`, the state may hold packages that it should not."""
+    def after(self, ask: Ask | None = None) -> State:
+        """Without `ask`, the state may hold packages that it should not."""
 
     @abstractmethod
     def before(self, after: State) -> State: ...
@@ -68,6 +69,10 @@ class Change(ABC):
     def authors(self) -> list[tuple[str, str | None]]:
         """Who changed each file, as far as the change itself tells."""
         return []
+
+
+def is_source(file: str) -> bool:
+    return file.lower().endswith(SOURCE_SUFFIXES) or "/source/" in f"/{file.lower()}"
 
 
 def describes_project(file: str) -> bool:

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Final
 
-from ueindex.changes.change import Change, Rows
+from ueindex.changes.change import Ask, Change
 from ueindex.changes.states import project_folders, state_at, undone
 from ueindex.errors import QueryError
 from ueindex.git import STAGED, WORKING, Repository, Version
@@ -47,22 +47,21 @@ class GitChange(Change):
         )
         super().__init__(disk, files)
 
-    def after(self, rows: Rows | None = None) -> State:
+    def after(self, ask: Ask | None = None) -> State:
         disk, repository, version = self.disk, self.repository, self._version
-        if version is not STAGED or rows is None:
-            return state_at(disk, repository, version, self._folder, None if rows else ())
+        if version is not STAGED or ask is None:
+            return state_at(disk, repository, version, self._folder, None if ask else ())
+        paths = [repository.path_of(file) for file in self.files if is_package(file)]
+        known = {"prefix": repository.prefix, "changed": paths}
         # The index walks every folder, so git need only walk those in doubt.
         with ThreadPoolExecutor(1) as pool:
             listing = pool.submit(repository.list_tracked, self._folder)
-            rows("SELECT 1", {})
+            mismatches = ask(lambda s: s.rows(_MISMATCHES, known | {"list": str(listing.result())}))
         for link in repository.changed_links(STAGED, WORKING, project_folders(disk)):
             raise QueryError(
                 f"{link}: It decides which packages the project has, and the change to this "
                 "link is not staged. Stage that or undo it."
             )
-        paths = [repository.path_of(file) for file in self.files if is_package(file)]
-        known = {"list": str(listing.result()), "prefix": repository.prefix, "changed": paths}
-        mismatches = rows(_MISMATCHES, known)
         doubtful = [folder for folder, _ in mismatches if folder is not None]
         respelt = [path for _, path in mismatches if path is not None]
         state = state_at(disk, repository, STAGED, self._folder, doubtful)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Final
 
 from ueindex.changes import perforce
-from ueindex.changes.change import Change, Rows, describes_project
+from ueindex.changes.change import Ask, Change, describes_project
 from ueindex.changes.names import MENTION, Names, plain
 from ueindex.changes.states import on_disk, project_folders
 from ueindex.errors import ConfigError, QueryError
@@ -35,7 +35,7 @@ class ListedChange(Change):
         with suppress(GitError):
             self.repository = Repository.of(disk)
 
-    def after(self, rows: Rows | None = None) -> State:
+    def after(self, ask: Ask | None = None) -> State:
         state = State(self.disk)
         if self.repository:
             state = on_disk(self.disk, self.repository, self._folder)

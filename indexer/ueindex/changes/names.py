@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 from typing import Final, NamedTuple
-from unicodedata import normalize
 
 from ueindex.changes.states import project_folders
 from ueindex.errors import QueryError
 from ueindex.project import DISK, Project
 from ueindex.project.discovery import PACKAGE_SUFFIXES
+from ueindex.project.files import folded, spellings
 from ueindex.project.state import is_package
 
 MENTION: Final = re.compile(r"\.(?:uasset|umap)\b", re.IGNORECASE)
@@ -53,7 +53,7 @@ class Names:
         homes = [f"{folder}/" for folder in project_folders(project)]
         self._homes = tuple(map(str.lower, [*homes, *(mount.prefix for mount in project.mounts)]))
         self._is_game = any(mount.name == "/Game" for mount in project.mounts)
-        self._listing, self._places = cache(_listing), cache(self._find_places)
+        self._listing, self._places = cache(spellings), cache(self._find_places)
         self._place = cache(self._find_place)
 
     def files(self, path: str) -> dict[str, bool]:
@@ -85,7 +85,7 @@ class Names:
     def _in(self, place: _Place, name: str, stem: str) -> list[str]:
         """The file of this name, the packages in the folder of this name, or the package."""
         listing = self._listing(place.folder)
-        spelt = name if name in (".", "..") else listing.get(name) or listing.get(_folded(name))
+        spelt = name if name in (".", "..") else listing.get(name) or listing.get(folded(name))
         if spelt and (is_package(name) or not os.path.isdir(os.path.join(place.folder, spelt))):
             return [place.prefix + spelt]
         if is_package(name):
@@ -96,7 +96,7 @@ class Names:
             files = (self._places(f"{f.parent.as_posix()}/")[0].prefix + f.name for f in found)
             if packages := list(filter(self._project.locate, files)):
                 return packages
-        names = (listing.get(_folded(stem + suffix)) for suffix in PACKAGE_SUFFIXES)
+        names = (listing.get(folded(stem + suffix)) for suffix in PACKAGE_SUFFIXES)
         return [place.prefix + name for name in names if name and place.is_likely]
 
     def may_be_content(self, path: str) -> bool:
@@ -143,7 +143,7 @@ class Names:
             prefix = self._prefix_of(folder)
         else:
             above = self._place(parent)
-            spelt = self._listing(above.folder).get(_folded(name))
+            spelt = self._listing(above.folder).get(folded(name))
             folder = os.path.join(above.folder, spelt or name)
             prefix = self._prefix_of(folder) if spelt else f"{above.prefix}{name}/"
         return _Place(folder, prefix, prefix.lower().startswith(self._homes))
@@ -160,16 +160,3 @@ class Names:
                     inner = real.relative_to(home.resolve()).as_posix()
                     return start + f"{inner}/".removeprefix("./")
         return prefix
-
-
-def _listing(folder: str) -> dict[str, str]:
-    """Each name under itself, and folded."""
-    try:
-        names = os.listdir(folder)
-    except (OSError, ValueError):
-        return {}
-    return {_folded(name): name for name in names} | {name: name for name in names}
-
-
-def _folded(name: str) -> str:
-    return normalize("NFC", name).lower()

@@ -11,6 +11,7 @@ from ueindex.changes.change import DESCRIPTORS, describes_project
 from ueindex.git import STAGED, WORKING, GitError, Repository, Version
 from ueindex.project import Project
 from ueindex.project.config import CONFIG_NAME
+from ueindex.project.descriptors import PLUGIN_FOLDERS
 from ueindex.project.files import Content
 from ueindex.project.state import Action, Lacking, State, is_package
 
@@ -18,12 +19,12 @@ _USUAL_FOLDERS: Final = (
     *("Content", "Plugins", "Mods", "Platforms", "Restricted", "Config", "Source"),
     CONFIG_NAME,  # which may be a link
 )
-_UNKNOWN: Final = Lacking("Git has no content for it under this name. Check the links above it.")
+NOT_IN_GIT: Final = Lacking("Git has no content for it under this name. Check the links above it.")
 
 
 def project_folders(project: Project) -> list[str]:
     """Where a project's files may be, whether or not any is there now."""
-    extra = project.descriptor.get("AdditionalPluginDirectories", [])
+    extra = project.descriptor.get(PLUGIN_FOLDERS, [])
     named = (posixpath.normpath(f.replace("\\", "/")) for f in [*extra, *_rule_places(project)])
     # The project's root, or a folder above it, would bring in all that a build leaves there.
     return [*_USUAL_FOLDERS, *(folder for folder in named if folder.strip("./"))]
@@ -102,7 +103,7 @@ def undone(
 
     def fetch(files: Collection[str]) -> dict[str, Path | Lacking]:
         blobs = repository.write_blobs(version, files, folder)
-        return {file: blob or _UNKNOWN for file, blob in blobs.items()}
+        return {file: blob or NOT_IN_GIT for file, blob in blobs.items()}
 
     def read(file: str) -> bytes:
         blob = fetch([file])[file]

@@ -3,6 +3,7 @@
 from typing import NamedTuple, TextIO
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from ueindex import formats
 from ueindex.diff import builds_writing, writing
@@ -23,7 +24,8 @@ def verdict_of(changes: pa.Table) -> Verdict:
     if is_of_builds(changes):
         has_changes = builds_writing.has_changes(changes)
         return Verdict(builds_writing.summary(changes), has_changes, [], None)
-    assets, doubt = writing.assets_of(changes), writing.doubt_of(changes)
+    outline = changes.filter(pc.is_in(changes["aspect"], pa.array(["package", "size"])))
+    assets, doubt = writing.assets_of(outline), writing.doubt_of(changes)
     unread = [asset.name for asset in assets if asset.head["change"] == NOT_COMPARABLE]
     return Verdict(writing.summary(assets, doubt), bool(assets), unread, doubt)
 
@@ -34,7 +36,7 @@ def write(changes: pa.Table, kind: str, out: TextIO) -> None:
         out.writelines(f"{line}\n" for line in of_builds(changes))
     elif kind in ("text", "markdown"):
         lines = writing.as_text if kind == "text" else writing.as_markdown
-        assets, doubt = writing.assets_of(changes), writing.doubt_of(changes)
-        out.writelines(f"{line}\n" for line in lines(assets, doubt))
+        shown = lines(writing.assets_of(changes), writing.doubt_of(changes))
+        out.writelines(f"{line}\n" for line in shown)
     else:
         formats.writer(kind)(changes, out)

@@ -4,11 +4,10 @@ import posixpath
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Final
 
 import pyarrow as pa
 
-from ueindex.changes.states import project_folders, state_at
+from ueindex.changes.states import NOT_IN_GIT, project_folders, state_at
 from ueindex.diff.comparison import compare_snapshots
 from ueindex.diff.sides import snapshot_of_files
 from ueindex.errors import ConfigError, ProjectError, QueryError
@@ -16,10 +15,8 @@ from ueindex.export.publishing import own_folders
 from ueindex.git import STAGED, WORKING, Repository, Version
 from ueindex.project import Project
 from ueindex.project.discovery import PACKAGE_SUFFIXES
-from ueindex.project.state import Action, Lacking
+from ueindex.project.state import Action, remounted_folders
 from ueindex.reporter import Reporter
-
-_NOT_A_FILE: Final = Lacking("Git has no content for it under this name. Check the links above it.")
 
 
 def compare_revisions(
@@ -44,7 +41,7 @@ def compare_revisions(
             names = {file: name for file in present if (name := side.package_of(file))}
             found = {
                 # An unchanged file may be in a mount outside the repository.
-                names[file]: blob or (project.root / file if file in remounted else _NOT_A_FILE)
+                names[file]: blob or (project.root / file if file in remounted else NOT_IN_GIT)
                 for file, blob in repository.write_blobs(version, names, folder).items()
             }
             extensions = {name: posixpath.splitext(file)[1] for file, name in names.items()}
@@ -96,8 +93,7 @@ def _outside(project: Project, repository: Repository) -> list[str]:
 
 def _remounted(old: Project, new: Project) -> set[str]:
     """The files of both sides whose package has another name, as after renaming a .uplugin."""
-    before, after = ({(mount.name, mount.prefix) for mount in side.mounts} for side in (old, new))
-    folders = [old.root / prefix for _, prefix in before ^ after]
+    folders = remounted_folders(old, new)
     in_old, in_new = (
         set(map(side.file_of, side.files.walk(folders, PACKAGE_SUFFIXES))) for side in (old, new)
     )

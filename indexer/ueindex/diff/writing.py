@@ -8,6 +8,7 @@ from typing import Any, Final, NamedTuple
 
 import pyarrow as pa
 
+from ueindex.diff.comparison import NOT_COMPARABLE
 from ueindex.diff.markdown import COMMENT_CHARACTERS, code, fitting, table_lines
 from ueindex.diff.objects import SUBJECTS
 from ueindex.formats import printable
@@ -15,7 +16,7 @@ from ueindex.reporter import count_of
 
 Row = dict[str, Any]
 
-_CHANGES: Final = ("added", "removed", "moved", "changed", "not comparable")
+_CHANGES: Final = ("added", "removed", "moved", "changed", NOT_COMPARABLE)
 _MARKS: Final = {"added": "+", "removed": "-"}
 _UNEXPLAINED: Final = "The bytes differ, but not in anything that is compared."
 _ROWS_PER_ASSET: Final = 50
@@ -129,7 +130,7 @@ def as_markdown(assets: list[Asset], doubt: str | None = None) -> Iterator[str]:
         yield from ("", f"**Not comparable:** {doubt}")
     if not assets:
         return
-    assets = sorted(assets, key=lambda asset: asset.head["change"] != "not comparable")
+    assets = sorted(assets, key=lambda asset: asset.head["change"] != NOT_COMPARABLE)
     overview = [
         (
             asset.head["change"],

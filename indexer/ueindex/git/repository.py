@@ -11,6 +11,7 @@ from ueindex.git.links import Links, relinked
 from ueindex.git.process import GitError, discover
 from ueindex.git.tree import STAGED, WORKING, Tree, Version, within
 from ueindex.project import Project
+from ueindex.project.files import folded, spellings
 from ueindex.project.state import Action, Lacking
 
 _UNSPECIFIED: Final = "unspecified"
@@ -22,7 +23,7 @@ class Repository:
         home = Path(os.path.relpath(project.root, self.git.top)).as_posix()
         self.prefix = "" if home == "." else f"{home}/"
         """What git's names have before those of the index."""
-        self._listing, self._commit = cache(_listing), cache(self.resolve)
+        self._listing, self._commit = cache(spellings), cache(self.resolve)
 
     @classmethod
     def of(cls, project: Project) -> "Repository":
@@ -198,10 +199,10 @@ class Repository:
         """
         if not paths:
             return {}
-        spellings: dict[str, list[str]] = {path.lower(): [] for path in paths}
+        alike: dict[str, list[str]] = {path.lower(): [] for path in paths}
         for path in self._tree.entries(STAGED):
-            spellings.get(path.lower(), []).append(path)
-        twins = [path for group in spellings.values() if len(group) > 1 for path in group]
+            alike.get(path.lower(), []).append(path)
+        twins = [path for group in alike.values() if len(group) > 1 for path in group]
         written = self._tree.write(STAGED, twins, folder).items()
         on_disk = dict.fromkeys(map(self.file_of, twins))
         return on_disk | {self._from_root(path): file for path, file in written}
@@ -223,17 +224,9 @@ class Repository:
             folder = ""
             for part in path.split("/"):
                 names = self._listing(os.path.join(self.git.top, folder))
-                folder = posixpath.join(folder, names.get(part) or names.get(part.lower(), part))
+                folder = posixpath.join(folder, names.get(part) or names.get(folded(part), part))
             path = folder
         return self._from_root(path)
 
     def _from_root(self, path: str) -> str:
         return posixpath.relpath(f"/{path}", f"/{self.prefix}") if self.prefix else path
-
-
-def _listing(folder: str) -> dict[str, str]:
-    try:
-        names = os.listdir(folder)
-    except OSError:
-        return {}
-    return {name.lower(): name for name in names} | {name: name for name in names}

@@ -8,9 +8,10 @@ from contextlib import suppress
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Final
+from unicodedata import normalize
 
 from ueindex.errors import ConfigError
-from ueindex.files import decode
+from ueindex.files import read_text
 
 Content = bytes | Path | Callable[[], bytes]
 """The bytes themselves, a file on disk that holds them, or a function that fetches them."""
@@ -36,11 +37,7 @@ class FileTree(ABC):
         """Of those of a folder's files that are read from the disk, where they stand."""
 
     def read_text(self, file: Path, errors: str = "strict") -> str:
-        try:
-            return decode(self.read_bytes(file), file, errors)
-        except OSError as error:
-            problem = f"{file}: Cannot read it ({error.strerror}). Check the path."
-            raise ConfigError(problem) from None
+        return read_text(file, errors, self.read_bytes)
 
     def is_folder(self, path: Path) -> bool:
         """True also for one that cannot be listed, such as a link to a drive that is away."""
@@ -134,6 +131,20 @@ def _is_folder(entry: os.DirEntry[str]) -> bool:
 DISK: Final = Disk()
 
 
+def spellings(folder: str) -> dict[str, str]:
+    """The names in a folder on disk, each under itself and as `folded` gives it."""
+    try:
+        names = os.listdir(folder)
+    except (OSError, ValueError):
+        return {}
+    return {folded(name): name for name in names} | {name: name for name in names}
+
+
+def folded(name: str) -> str:
+    """The same for all the ways to write a name. macOS may spell é as two characters."""
+    return normalize("NFC", name).lower()
+
+
 class Overlay(FileTree):
     """Some files with other content, or with None for absent, over another tree or over nothing.
 
@@ -172,8 +183,8 @@ class Overlay(FileTree):
         return added | {
             name: is_folder
             for name, is_folder in below.items()
-            if (folded := os.path.normcase(name)) not in replaced
-            and os.path.join(key, folded) not in self._contents
+            if (own := os.path.normcase(name)) not in replaced
+            and os.path.join(key, own) not in self._contents
         }
 
     def read_bytes(self, file: Path) -> bytes:

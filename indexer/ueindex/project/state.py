@@ -43,10 +43,14 @@ class State(NamedTuple):
 
     def differences_from(self, disk: Project) -> Contents:
         """The package files whose rows in an index of the disk do not hold for this state."""
-        ours, indexed = ({(m.name, m.prefix) for m in p.mounts} for p in (self.project, disk))
-        remounted = (disk.root / prefix for _, prefix in ours ^ indexed)
-        found = DISK.walk(remounted, PACKAGE_SUFFIXES, strict=False)
+        found = DISK.walk(remounted_folders(self.project, disk), PACKAGE_SUFFIXES, strict=False)
         return {disk.file_of(path): path for path in found} | dict(self.replaced)
+
+
+def remounted_folders(one: Project, other: Project) -> list[Path]:
+    """Those that two states of a project do not mount alike."""
+    ours, theirs = ({(m.name, m.prefix) for m in each.mounts} for each in (one, other))
+    return [one.root / prefix for _, prefix in ours ^ theirs]
 
 
 def is_package(file: str) -> bool:

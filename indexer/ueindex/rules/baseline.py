@@ -9,14 +9,12 @@ from collections.abc import Collection, Iterable, Sequence
 from itertools import product
 from pathlib import Path
 from typing import Final, NamedTuple
-from unicodedata import normalize
 
 from ueindex.errors import ConfigError
-from ueindex.files import write_bytes
+from ueindex.files import BASELINE_HEADING, write_bytes
+from ueindex.project.files import folded
 
-DEFAULT_NAME: Final = "ueindex-baseline.txt"
-_HEADING: Final = "# Findings that `ueindex check` accepts"
-_HEADER: Final = f"{_HEADING}: rule, package, key and the values tested, between tabs."
+_HEADER: Final = f"{BASELINE_HEADING}: rule, package, key and the values tested, between tabs."
 _NO_PACKAGE: Final = "-"
 _TESTED: Final = "tested:"
 _LINE: Final = re.compile(r"(\w[\w.\-]*)\s+(-(?!\S)|[/\\].*)(?:\s+(.*))?")
@@ -63,7 +61,7 @@ class Entry(NamedTuple):
 
     @property
     def subject(self) -> str:
-        return normalize("NFC", "\t".join(self[:3])).lower()  # macOS may spell é as two
+        return folded("\t".join(self[:3]))
 
 
 class Baseline:
@@ -130,7 +128,7 @@ class Baseline:
                     lines.append(waiting.pop())
                 lines += [*comments, str(kept[number])]
                 comments = []
-            elif number not in self.entries and not line.startswith(_HEADING):
+            elif number not in self.entries and not line.startswith(BASELINE_HEADING):
                 comments.append(line)
         ending = self._newline.join([*lines, *comments]).rstrip()
         text = self._newline.join([ending, *reversed(waiting), ""])

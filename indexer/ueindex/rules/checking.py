@@ -8,15 +8,16 @@ from typing import TYPE_CHECKING, Final, Literal, NamedTuple, get_args
 
 from ueindex.changes.change import Change
 from ueindex.errors import ConfigError, QueryError
+from ueindex.files import BASELINE_NAME
 from ueindex.project import DISK, Project
 from ueindex.query.session import Session
 from ueindex.reporter import count_of
-from ueindex.rules.baseline import DEFAULT_NAME, ENTRY, IN_MAP, Baseline, Entry, by_map_and_label
+from ueindex.rules.baseline import ENTRY, IN_MAP, Baseline, Entry, by_map_and_label
 from ueindex.rules.config.loading import RuleBook
 from ueindex.rules.engine import committers
 from ueindex.rules.engine.evaluation import FINDINGS, Evaluation
 from ueindex.rules.engine.scope import Scope
-from ueindex.rules.findings import COLUMNS, SEVERITIES, UNREADABLE, CheckResult, FailOn
+from ueindex.rules.findings import COLUMNS, UNREADABLE, CheckResult, FailOn
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -69,7 +70,7 @@ class Check:
             if rewrite:
                 raise QueryError("--no-baseline leaves no baseline to rewrite. Remove it.")
             return None
-        name = (configured or DEFAULT_NAME).replace("\\", "/")
+        name = (configured or BASELINE_NAME).replace("\\", "/")
         file = Path(given) if given else self.project.root / name
         # What is about to be rewritten is the file on disk.
         files, real = DISK if rewrite else self.project.files, Path(os.path.realpath(file))
@@ -83,12 +84,6 @@ class Check:
         """Those that hold the rules, and the baseline."""
         baseline = [self.baseline.file.resolve()] if self.baseline and with_baseline else []
         return [*(config.file for config in self.book.files), *baseline]
-
-    def settings_among(self, files: Collection[str]) -> list[str]:
-        """Those of these files that hold rules or the baseline, by way of a link too."""
-        paths = (path for file in self.settings_files() for path in (file, file.resolve()))
-        names = {self.project.file_of(path).lower() for path in paths}
-        return [file for file in files if file.lower() in names]
 
     def run(
         self, session: Session, change: Change | None = None, changed: Collection[str] = ()
@@ -143,36 +138,28 @@ class Check:
             and (entry.rule.lower() in chosen or not self.options.select)
         ]
 
+    @property
+    def stale_entries(self) -> list[Entry]:
+        return [self.baseline.entries[line] for line in self.stale] if self.baseline else []
+
     def keep_stale_of(self, packages: Collection[str]) -> None:
         """A change answers for the stale lines of its own packages, named in lower case."""
-        entries = self.baseline.entries if self.baseline else {}
-        self.stale = [line for line in self.stale if entries[line].package.lower() in packages]
+        lines = zip(self.stale, self.stale_entries, strict=True)
+        self.stale = [line for line, entry in lines if entry.package.lower() in packages]
 
     def findings(self, session: Session) -> "pa.Table | None":
         """In order, each with its file. None if there are none."""
         if not session.rows(f"FROM {FINDINGS} LIMIT 1"):
             return None
-        files = session.temporary(
-            f"""SELECT lower(package) AS path, min(file) AS file FROM package_rows
-                WHERE lower(package) IN (SELECT lower(package) FROM {FINDINGS} WHERE file IS NULL)
-                GROUP BY 1"""
-        )
-        # Stored first: with millions of findings, the join and the sort do not fit together.
-        rows = "FROM " + session.temporary(
-            f"""SELECT f.* REPLACE (coalesce(f.file, p.file) AS file) FROM {FINDINGS} f
-                LEFT JOIN {files} p ON p.path = lower(if(f.file IS NULL, f.package, NULL))"""
-        )
-        more = []
+        from ueindex.rules.encoded import read
+
+        columns, rows = list(COLUMNS), FINDINGS
         if self.options.rewrite_baseline == "update":
-            rows = f"SELECT *, package AS own_package, key AS own_key FROM ({rows})"
-            rows = f"""SELECT * REPLACE (own_package AS package, own_key AS key)
-                       FROM (SELECT *, [{ENTRY}] AS entry FROM {by_map_and_label(rows)})"""
-            more = ["entry"]
-        return session.table(
-            f"""SELECT {", ".join([*COLUMNS, *more])} FROM ({rows})
-                ORDER BY rule <> '{UNREADABLE}', list_position({list(SEVERITIES)}, severity), rule,
-                         outcome, missing, package, key, message, file"""
-        )
+            own = f"SELECT *, package AS own_package, key AS own_key FROM {FINDINGS}"
+            rows = f"""(SELECT * REPLACE (own_package AS package, own_key AS key)
+                        FROM (SELECT *, [{ENTRY}] AS entry FROM {by_map_and_label(own)}))"""
+            columns.append("entry")
+        return read(session, f"SELECT {', '.join(columns)} FROM {rows}")
 
     def whole(self, session: Session) -> CheckResult:
         result = self.run(session)
@@ -193,7 +180,7 @@ class Check:
             if new:
                 result.accept_findings()
         elif baseline:
-            result.stale = [str(baseline.entries[line]) for line in self.stale]
+            result.stale = list(map(str, self.stale_entries))
             lines = baseline.entries
             if loose := sum(
                 not lines[n].tested for n, found in self.accepted.items() if found.tested

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Annotated, Final, Literal, NamedTuple
@@ -91,14 +92,16 @@ class CheckResult:
     stale: list[str] = field(default_factory=list)
     """Lines of the baseline that no longer match a finding."""
     table: "pa.Table | None" = field(default=None, repr=False)
-    """None without findings, so that a clean check need not load Arrow."""
+    """None without findings, so that a clean check need not load Arrow. See `encoded.py`."""
 
     def set_findings(self, table: "pa.Table | None") -> None:
         """Also counts them."""
         self.table = table.select(list(COLUMNS)) if table else None
-        found: Counter[tuple[str, str]] = Counter()
+        found: Counter[tuple[str, ...]] = Counter()
         if table:
-            found.update(zip(table["rule"].to_pylist(), table["outcome"].to_pylist(), strict=True))
+            from ueindex.rules.encoded import groups
+
+            found.update({kind: len(at) for kind, at in groups(table, ["rule", "outcome"])})
         self.unreadable = found[UNREADABLE, "unknown"]
         for n, rule in enumerate(self.rules):
             failed, unknown = found[rule.id, "failed"], found[rule.id, "unknown"]
@@ -112,14 +115,16 @@ class CheckResult:
             self.rules[n] = rule._replace(counts=rule.counts._replace(baselined=taken))
         self.set_findings(None)
 
-    @property
+    @cached_property
     def findings(self) -> "pa.Table":
         """With the columns of `Finding`, the gravest first."""
         import pyarrow as pa
 
         types = {"VARCHAR": pa.string(), "VARCHAR[]": pa.list_(pa.string())}
         schema = pa.schema({name: types[kind] for name, kind in COLUMNS.items()})
-        return schema.empty_table() if self.table is None else self.table
+        # In parts, since one array holds 2 GiB of text at most.
+        batches = self.table.to_batches(100_000) if self.table else []
+        return pa.Table.from_batches([batch.cast(schema) for batch in batches], schema)
 
     def each(self) -> Iterator[Finding]:
         from ueindex.formats import rows

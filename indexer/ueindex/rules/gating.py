@@ -3,28 +3,28 @@
 The changed packages answer for all of their findings, old or new.
 """
 
-import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Final
+from typing import TYPE_CHECKING, Final
 
-from ueindex.changes.change import Change, describes_project
+from ueindex.changes.change import Change, describes_project, is_source
 from ueindex.changes.reach import changed_packages, may_take_away
 from ueindex.changes.states import project_folders
 from ueindex.errors import ConfigError, ProjectError, QueryError
 from ueindex.project import Project
 from ueindex.project.state import State, is_package
+from ueindex.query.catalog import COOKED_ROWS
 from ueindex.query.cooked_sizes import COOKED_SIZE
-from ueindex.query.keys import is_one_of
 from ueindex.query.session import Session
 from ueindex.references.mounts import engine_plugins
-from ueindex.references.tables import OF_A_BUILD
 from ueindex.reporter import Silence, count_of
 from ueindex.rules.checking import Check, Options
-from ueindex.rules.config.loading import LoadedRule
 from ueindex.rules.doubts import doubts
 from ueindex.rules.engine.evaluation import FINDINGS
 from ueindex.rules.findings import SEVERITIES, UNREADABLE, CheckResult
+from ueindex.sql.quoting import is_one_of
+from ueindex.sql.statement import Statement
 from ueindex.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -58,23 +58,24 @@ def check_change(workspace: Workspace, change: Change, options: Options) -> Chec
 
 def _may_alter_findings(change: Change, options: Options) -> bool:
     """A change that cannot needs no index."""
-    if change.submodules or any(map(describes_project, change.files)):
+    if change.submodules or any(describes_project(f) or is_source(f) for f in change.files):
         return True
-    check = Check(change.after().project, options)
-    # Which deleted files held rules, the state after the change does not show.
-    deleted = (file.lower() for file, action in change.files.items() if action == "deleted")
-    return bool(check.settings_among(change.files)) or any(f.endswith(".toml") for f in deleted)
+    return bool(_settings_among(change, Check(change.after().project, options)))
+
+
+def _settings_among(change: Change, check: Check) -> list[str]:
+    """The changed files that hold rules or the baseline, or did, by way of a link too."""
+    deleted = (f for f, action in change.files.items() if action == "deleted")
+    # Put back empty, they show whether the config would include them.
+    if emptied := {file: b"" for file in deleted if not describes_project(file)}:
+        check = Check(State(check.project).with_files(emptied).project, check.options)
+    paths = (path for file in check.settings_files() for path in (file, file.resolve()))
+    names = {check.project.file_of(path).lower() for path in paths}
+    return [file for file in change.files if file.lower() in names]
 
 
 def _state_after(workspace: Workspace, change: Change) -> State:
-    def rows_on_disk(query: str, parameters: Mapping[str, object]) -> list[tuple[Any, ...]]:
-        return workspace.ask(
-            lambda session: session.rows(query, parameters),
-            state=State(change.disk),
-            reporter=Silence(),
-        )
-
-    after = change.after(rows_on_disk)
+    after = change.after(partial(workspace.ask, state=State(change.disk), reporter=Silence()))
     after = after._replace(project=change.with_removed_plugins(after.project, engine_plugins()))
     if workspace.refresh:
         return after
@@ -88,7 +89,7 @@ def _check_after(
     workspace: Workspace, change: Change, after: State, check: Check, packages: set[str]
 ) -> "tuple[CheckResult, pa.Table | None]":
     """The result, and the findings that the change has to answer for."""
-    settings = check.settings_among(change.files)
+    settings = _settings_among(change, check)
     may_break_any = bool(settings) or may_take_away(change, after)
     if may_break_any and change.repository:
         change.repository.require_submodules(project_folders(change.disk))
@@ -100,7 +101,10 @@ def _check_after(
         if may_break_any:
             count_anyway.append(f"rule = '{UNREADABLE}'")
         if workspace.has_build:  # which has no earlier state
-            count_anyway.append(is_one_of("rule", (r.id for r in check.rules if _reads_build(r))))
+            ids = (
+                r.id for r in check.rules if _reads_build(session, check.evaluation.statement(r))
+            )
+            count_anyway.append(is_one_of("rule", ids))
         if not change.is_exact:
             count_anyway += doubts(session, check, change, settings, changed)
         others = session.temporary(
@@ -116,10 +120,10 @@ def _check_after(
     return workspace.ask(question, state=after)
 
 
-def _reads_build(rule: LoadedRule) -> bool:
-    texts = filter(None, (rule.spec.query, rule.spec.require, rule.spec.when))
-    words = set(re.findall(r"\w+", " ".join(texts).lower()))
-    return not words.isdisjoint((COOKED_SIZE, *(table.name for table in OF_A_BUILD)))
+def _reads_build(session: Session, statement: Statement) -> bool:
+    tables = {COOKED_ROWS, *(table.name for table in session.offered if table.needs == COOKED_ROWS)}
+    has_size = any(chain[-1].lower() == COOKED_SIZE for chain in statement.chains)
+    return has_size or not tables.isdisjoint(map(str.lower, statement.tables))
 
 
 def _found_before(

@@ -43,3 +43,18 @@ def test_a_query_names_its_cause_and_its_notes(project, rule):
     found = [(each.message, each.cause, each.severity) for each in result.each()]
     assert found == [("cause = 1", "Imported", "note")] * 2
     assert result.passed
+
+
+def test_findings_that_are_read_in_parts_keep_their_order_files_and_causes(project, monkeypatch):
+    monkeypatch.setattr("ueindex.rules.encoded._BATCH", 2)
+    for name in "CAB":
+        project.asset(f"/Game/{name}", hard=["/Game/Y", "/Game/X"], soft=["/Game/Z"])
+    project.write("Content/D.uasset", "broken")
+
+    result = project.open().check()
+
+    rows = [(f"Content/{name}.uasset", f"/Game/{key}") for name in "ABC" for key in "XY"]
+    rows = [("Content/D.uasset", None), *rows, *((f"Content/{n}.uasset", "/Game/Z") for n in "ABC")]
+    assert [(each.file, each.key) for each in result.each()] == rows
+    assert result.findings["file"].to_pylist() == [file for file, _ in rows]
+    assert "  Needs /Game/X, which is missing (3 findings)" in text.lines(result)

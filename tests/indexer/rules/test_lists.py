@@ -4,6 +4,7 @@ import pytest
 
 from ueindex import UeindexError
 from ueindex.changes.perforce import Line, entries
+from ueparse.builder import Ref
 
 A, B = "//depot/Game/Content/A - add.uasset", "//depot/Game/Content/B.uasset"
 DESCRIBE = f"""Change 12 by kim@desk on 2026/01/02 10:00:00 *pending*
@@ -161,3 +162,62 @@ def test_a_value_that_a_listed_parent_no_longer_gives_is_missed(project, index, 
     project.configure(rule(paths="/Game/BP_Child", require="coalesce(Damage, 0) > 0"))
 
     assert failing(index.check(listed=["Content/BP_Parent.uasset"])) == ["BP_Child"]
+
+
+def test_so_is_one_that_a_listed_material_no_longer_gives(project, index, rule):
+    project.asset("/Game/M_Base", "Material")
+    project.asset(
+        "/Game/MI", "MaterialInstanceConstant", properties={"Parent": Ref("/Game/M_Base.M_Base")}
+    )
+    require = "coalesce(Parameter.Wet, 0) > 0"
+    project.configure(rule(class_="MaterialInstance", require=require))
+
+    assert failing(index.check(listed=["Content/M_Base.uasset"])) == ["MI"]
+    assert index.check(listed=["Content/T.uasset"]).passed
+
+
+@pytest.mark.parametrize(
+    "require", ["coalesce(Ammo, 0) > 0", "coalesce(is_a(class, 'DataAsset'), false)"]
+)
+def test_so_is_one_that_listed_source_no_longer_gives(project, index, rule, require):
+    project.write("Source/Game/Gun.h", "UCLASS() class UGun : public UObject {};")
+    project.asset("/Game/Gun", "/Script/Game.Gun")
+    project.asset("/Game/DA", "DataAsset", properties={"Ammo": 1})
+    project.configure(rule(paths="/Game/Gun", require=require))
+
+    assert failing(index.check(listed=["Source/Game/Gun.h"])) == ["Gun"]
+    assert index.check(listed=["Content/T.uasset"]).passed
+
+
+def test_a_table_may_compare_packages_though_the_query_does_not(project, index, rule):
+    project.asset("/Game/Moved", "/Script/CoreUObject.ObjectRedirector")
+    project.configure(rule(query="SELECT package FROM redirectors WHERE referencer IS NULL"))
+
+    assert failing(index.check(listed=["Content/M.uasset"], select="r")) == ["Moved"]
+
+
+@pytest.mark.parametrize("file", ["Content/DT_Tags.uasset", "Source/Game/Tags.mm"])
+def test_a_tag_that_a_listed_file_no_longer_declares_is_missed(project, index, file):
+    project.write("Source/Game/Tags.mm", ""), project.asset("/Game/DT_Tags", "DataTable")
+    with project.package("/Game/BP") as builder:
+        call = builder.add_blueprint().event_graph().call("AddTag")
+        call.takes("Tag", "struct /Script/GameplayTags.GameplayTag", '(TagName="Hurt")')
+
+    assert failing(index.check(listed=[file], select="gameplay")) == ["BP"]
+    assert index.check(listed=["Content/T.uasset"], select="gameplay").passed
+
+
+def test_a_finding_that_the_baseline_has_with_other_values_is_new(project, index):
+    for name, targets in {"A": "BC", "B": "A", "C": "A"}.items():
+        project.asset(f"/Game/{name}", hard=[f"/Game/{target}" for target in targets])
+    index.check(select="hard-cycle", rewrite_baseline="update")
+    project.asset("/Game/C")
+
+    assert failing(index.check(listed=["Content/C.uasset"], select="hard-cycle")) == ["A", "B"]
+
+
+def test_a_deleted_file_counts_as_rules_if_the_config_would_include_it(project, index):
+    project.configure('[check]\ninclude = "Rules/*"'), project.write("Rules/kept", "")
+
+    assert failing(index.check(listed=["//depot/Game/Rules/let-off.cfg#1 - delete"])) == ["M_Old"]
+    assert index.check(listed=["//depot/Game/Tools/pyproject.toml#1 - delete"]).passed

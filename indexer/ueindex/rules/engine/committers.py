@@ -57,8 +57,9 @@ def authorship(
     covered = " OR ".join(rule.covers("lower(package)") for rule in rules)
     source = f"SELECT file, package FROM package_rows UNION FROM {listed}"
     packages = dict(session.rows(f"FROM ({source}) WHERE package IS NOT NULL AND ({covered})"))
+    found: list[tuple[str, str | None]]
     if author:
-        found = [(file, author or None) for file in (changed if change else packages)]
+        found = [(file, author) for file in (changed if change else packages)]
     else:
         found = change.authors() if change else []
     named = {file for file, _ in found}
@@ -90,7 +91,8 @@ def named_in(findings: "pa.Table", project: Project) -> "pa.Table":
 
     from ueindex.git import Repository, last_committers
 
-    files = findings["file"].to_pylist()
-    names = last_committers(Repository.of(project), set(files) - {None})
-    column = pa.array(map(names.get, files), pa.string())
+    files = findings["file"].chunk(0)
+    distinct = files.dictionary.to_pylist()
+    names = last_committers(Repository.of(project), distinct)
+    column = pa.array(map(names.get, distinct), pa.string()).dictionary_encode().take(files.indices)
     return findings.set_column(findings.column_names.index("committer"), "committer", column)

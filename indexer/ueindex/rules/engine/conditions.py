@@ -19,14 +19,9 @@ from ueindex.rules.engine.subjects import PATH, Subjects, UnknownName
 from ueindex.sql import elements, read_only
 from ueindex.sql.comparisons import comparisons
 from ueindex.sql.quoting import literal
+from ueindex.sql.statement import Statement
 from ueindex.sql.tidying import tidied
-from ueindex.sql.tree import (
-    Chain,
-    Node,
-    column,
-    combines_rows,
-    has_window,
-)
+from ueindex.sql.tree import Chain, Node, as_sql, column, combines_rows, has_window
 
 _PATH: Final = f"{THIS}.{PATH}"
 _GAP: Final = "ueindex_gap"
@@ -82,6 +77,13 @@ class Condition:
     def combines_packages(self) -> bool:
         """Whether more packages could mean fewer findings."""
         return combines_rows(self._session.parser, self._trees)
+
+    @cached_property
+    def statement(self) -> Statement:
+        """Its conditions, as one SELECT."""
+        parser = self._session.parser
+        tests = (as_sql(parser, tree) for tree in self._trees.values())
+        return Statement(parser, f"SELECT {', '.join(tests)}")
 
     def ask(self, subjects: Subjects) -> None:
         """Have the subjects supply each value that the rule names."""

@@ -9,10 +9,11 @@ from ueindex.query.session import Session
 from ueindex.rules.advice import Advice
 from ueindex.rules.config import paths
 from ueindex.rules.config.loading import LoadedRule, RuleBook
+from ueindex.rules.engine import names
 from ueindex.rules.engine.advising import add_advice
 from ueindex.rules.engine.committers import as_query
 from ueindex.rules.engine.conditions import Condition, UnknownNameInRule
-from ueindex.rules.engine.queries import WholeQuery, bind_query, matching_stored_names
+from ueindex.rules.engine.queries import WholeQuery, matching_stored_names, parsed
 from ueindex.rules.engine.scope import Scope
 from ueindex.rules.engine.subjects import Subjects
 from ueindex.rules.findings import COLUMNS, UNREADABLE, Counts, RuleResult
@@ -55,6 +56,10 @@ class Evaluation:
         """Whether more packages could mean fewer findings, as with a subquery or a total."""
         return self._judges[rule].combines_packages
 
+    def statement(self, rule: LoadedRule) -> Statement:
+        """Which tells the tables and columns that a rule reads."""
+        return self._judges[rule].statement
+
     def _bound(
         self, rules: Sequence[LoadedRule], authors: str | None
     ) -> dict[LoadedRule, Condition | WholeQuery]:
@@ -63,28 +68,27 @@ class Evaluation:
             Condition(session, r, scope, authors) for r in rules if r.spec.require is not None
         ]
         self._supply(conditions)
-        judges: list[Condition | WholeQuery] = list(conditions)
-        for rule in rules:
-            if rule.spec.query is not None:
-                self._announce(rule.spec.query)
-                judges.append(WholeQuery(session, rule, scope, rule.spec.query))
-            elif rule.spec.require is None:
-                judges.append(WholeQuery(session, rule, scope, as_query(rule.spec, authors)))
+        queries = [
+            WholeQuery(
+                session,
+                r,
+                scope,
+                as_query(r.spec, authors) if r.spec.query is None else r.spec.query,
+            )
+            for r in rules
+            if r.spec.require is None
+        ]
+        for query in queries:
+            query.announce()
+        judges: list[Condition | WholeQuery] = [*conditions, *queries]
         for judge in judges:
             if judge.rule not in self._not_run:
                 judge.bind()
             if judge.rule.spec.unless is not None:
                 with judge.rule.blamed("unless"):
-                    bind_query(session, judge.rule.spec.unless)
+                    unless = parsed(session, judge.rule, judge.rule.spec.unless)
+                    names.bind(session, unless, [unless.root])
         return {judge.rule: judge for judge in judges}
-
-    def _announce(self, query: str) -> None:
-        """Tell class views what a query will ask of them, so that each is built once."""
-        statement = Statement(self._session.parser, query)
-        for name in statement.tables:
-            is_class = name[0].isupper()  # looking for a class that is not there is slow
-            if is_class and (view := self._session.class_views.get(name)):
-                view.add_named(statement)
 
     def _supply(self, conditions: list[Condition]) -> None:
         """Give the rules on each class one table to share."""

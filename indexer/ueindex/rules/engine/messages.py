@@ -2,9 +2,13 @@
 
 from collections.abc import Callable, Mapping
 from string import Formatter
+from typing import Final
 
 from ueindex.errors import QueryError
 from ueindex.sql.quoting import literal
+
+UNKNOWN: Final = "unknown"
+"""What is shown for NULL."""
 
 
 def names_in(template: str) -> list[str]:
@@ -27,7 +31,7 @@ def shown(value: str, sql_type: object) -> str:
         text = f"array_to_string({value}, ', ')"
     else:
         text = f"({value})::VARCHAR"
-    return f"coalesce({text}, 'unknown')"
+    return f"coalesce({text}, '{UNKNOWN}')"
 
 
 def listed(texts: Mapping[str, str]) -> str:

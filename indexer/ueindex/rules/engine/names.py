@@ -54,7 +54,9 @@ def _needs(session: Session, enclosing: Node, subjects: Subjects, chain: Chain) 
     return not session.parser.binds(f"SELECT {text} FROM ({others}) AS {THIS}")
 
 
-def bind(session: Session, query: str, trees: Sequence[Node]) -> duckdb.DuckDBPyRelation:
+def bind(
+    session: Session, query: str | Statement, trees: Sequence[Node]
+) -> duckdb.DuckDBPyRelation:
     """Bind a SELECT that holds these trees, and check the classes that they name as text."""
     for node in tree.nodes(list(trees)):
         if tree.function_name(node) in ANCESTRY_FUNCTIONS:
@@ -62,7 +64,9 @@ def bind(session: Session, query: str, trees: Sequence[Node]) -> duckdb.DuckDBPy
             for name in filter(None, map(tree.text_of, list(tree.children(node))[1:2])):
                 session.ancestry.require(name)
     try:
-        if tree.reads_tables(list(trees)):
+        if isinstance(query, Statement):
+            relation = session.bind(query)
+        elif tree.reads_tables(list(trees)):
             relation = session.bind(Statement(session.parser, query))
         else:
             relation = session.relation(query)

@@ -4,8 +4,6 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import Final
 
-import duckdb
-
 from ueindex.errors import QueryError, suggestion
 from ueindex.query import stored_names, unknowns
 from ueindex.query.display_names import names_stored_value
@@ -30,6 +28,8 @@ _PACKAGE_OR_FOLDER: Final = r"/([^\\:]*/)?[^/.\\:]*"
 class WholeQuery:
     def __init__(self, session: Session, rule: LoadedRule, scope: Scope, query: str) -> None:
         self._session, self.rule, self._scope, self._query = session, rule, scope, query
+        with rule.blamed("query"):
+            self.statement = parsed(session, rule, query)
         self._types: dict[str, object] = {}
         self._rows = ""
         self._totals: list[str] = []
@@ -38,12 +38,18 @@ class WholeQuery:
     @cached_property
     def combines_packages(self) -> bool:
         """Whether more packages could mean fewer findings."""
-        parser = self._session.parser
-        return combines_rows(parser, read_only.parse_query(parser, self._query))
+        return combines_rows(self._session.parser, self.statement.root)
+
+    def announce(self) -> None:
+        """Tell class views what the query will ask of them, so that each is built once."""
+        for name in self.statement.tables:
+            is_class = name[0].isupper()  # looking for a class that is not there is slow
+            if is_class and (view := self._session.class_views.get(name)):
+                view.add_named(self.statement)
 
     def bind(self) -> None:
         with self.rule.blamed("query"):
-            relation = bind_query(self._session, self._query)
+            relation = names.bind(self._session, self.statement, [self.statement.root])
             columns = [name.lower() for name in relation.columns]
             self._types = dict(zip(columns, relation.types, strict=True))
             if "package" not in columns or len(self._types) < len(columns):
@@ -52,7 +58,7 @@ class WholeQuery:
                     "That may be a folder, or NULL."
                 )
             if not self.rule.is_built_in:
-                self._examine(Statement(self._session.parser, self._query))
+                self._examine(self.statement)
                 self._query = matching_stored_names(self._session, self._query)
         with self.rule.blamed("message"):
             self._message = self._text()
@@ -89,7 +95,10 @@ class WholeQuery:
         for name in self._totals:
             texts[name.removeprefix(_OURS)] = messages.shown(f"found.{identifier(name)}", None)
         if "key" in self._types:
-            texts = {name: f"nullif({text}, found.key::VARCHAR)" for name, text in texts.items()}
+            key = 'found.key::VARCHAR COLLATE "binary"'
+            texts = {
+                name: f'nullif({text} COLLATE "binary", {key})' for name, text in texts.items()
+            }
         if "message" in self._types:
             # Ours also name nodes, which the editor numbers anew.
             numbers = r"nullif(regexp_extract_all(found.message, '\b\d+\b')::VARCHAR, '[]')"
@@ -166,16 +175,16 @@ class WholeQuery:
             carried.append(f"{self._as_list('chain')} AS chain")
         may_skip = bool(rule.excuses) or rule.spec.unknown == "skip"
         is_read_once = not may_skip and not any(each.unread for each in self._read)
-        self._rows = (session.view if is_read_once else session.temporary)(
-            f"""SELECT {", ".join(carried)}, {self._message} AS message,
+        self._rows = f"""(SELECT {", ".join(carried)}, {self._message} AS message,
                        if({is_unknown}, 'unknown', 'failed') AS outcome,
                        if({is_unknown}, NULL, {self._tested(path)}) AS tested,
                        {rule.excused(path, folder, related=related)}
                            OR {is_unknown} AND {rule.spec.unknown == "skip"} AS is_skipped
                 FROM {found} AS found
                 WHERE coalesce({rule.covers(path, folder)}, true)
-                  AND coalesce({self._scope.allows(path)}, true)"""
-        )
+                  AND coalesce({self._scope.allows(path)}, true))"""
+        if not is_read_once:
+            self._rows = session.temporary(self._rows)
         self._add_unread()
         findings = record(f"SELECT * EXCLUDE (is_skipped) FROM {self._rows} WHERE NOT is_skipped")
         skips = f"SELECT count() FROM {self._rows} WHERE is_skipped"
@@ -194,5 +203,8 @@ def matching_stored_names(session: Session, query: str) -> str:
     return stored_names.in_statement(session, Statement(session.parser, query), {})
 
 
-def bind_query(session: Session, query: str) -> duckdb.DuckDBPyRelation:
-    return names.bind(session, query, [read_only.parse_query(session.parser, query)])
+def parsed(session: Session, rule: LoadedRule, query: str) -> Statement:
+    """A user's is refused if it could do more than read."""
+    if not rule.is_built_in:
+        read_only.parse_query(session.parser, query)
+    return Statement(session.parser, query)

@@ -16,8 +16,8 @@ class Scope:
 
     @cached_property
     def packages(self) -> str:
-        """A table of `package_id`, `status` and `path`."""
-        return self._session.temporary(
+        """A view of `package_id`, `status` and `path`."""
+        return self._session.view(
             f"""FROM (SELECT package_id, status, lower(package) AS path FROM package_rows)
                 WHERE {self.allows("path")}"""
         )

@@ -28,5 +28,5 @@ def write(result: CheckResult, kind: str, out: TextIO, *, whole: bool = False) -
 
         if kind in WRITERS:
             return WRITERS[kind](result, out, whole)
-    formats.writer(kind)(result.findings, out)
+    formats.writer(kind)(result.table or result.findings, out)
     return None

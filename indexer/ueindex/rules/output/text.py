@@ -3,7 +3,7 @@
 import textwrap
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice
 from typing import TYPE_CHECKING, Final, NamedTuple
 
@@ -24,6 +24,14 @@ _EXAMPLES: Final = 3
 _NAMES_SHOWN: Final = 5
 _SETTINGS_SHOWN: Final = 12
 _NOTES_BESIDE_FAULTS: Final = 3
+
+
+@dataclass(slots=True)
+class _Cause:
+    findings: int = 0
+    positions: list[int] = field(default_factory=list)
+    """Those of its findings that may be shown."""
+    advice: tuple[Advice, ...] = ()
 
 
 class _Block(NamedTuple):
@@ -119,33 +127,35 @@ def in_full(finding: Finding) -> str:
 
 def _listings(result: CheckResult, table: "pa.Table", whole: bool) -> Iterator[_Listing]:
     """Only the findings that may be shown are converted."""
+    from ueindex.rules.encoded import groups
+
     rules = {rule.id: rule for rule in result.rules}
-    parts: dict[tuple[str, str, str], dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
-    advice: dict[tuple[str, str], set[Advice]] = defaultdict(set)
-    columns = table.select(["severity", "rule", "outcome", "missing", "cause"])
-    for at, (severity, name, outcome, missing, cause) in enumerate(rows(columns)):
-        # Unknowns with one remedy are one cause, however many classes they concern.
-        if outcome == "unknown" and name in rules and (given := rules[name].advice.get(cause)):
-            cause = f"{ANCESTRY if missing.startswith(ANCESTRY) else missing} {given.remedy}"
-            advice[name, cause].add(given)
-        parts[severity, name, outcome][cause].append(at)
-    counts = Counter({part: sum(map(len, causes.values())) for part, causes in parts.items()})
+    parts: dict[tuple[str, str, str], dict[str, _Cause]] = defaultdict(lambda: defaultdict(_Cause))
+    counts = Counter[tuple[str, str, str]]()
+    columns = ["severity", "rule", "outcome", "missing", "cause"]
+    for (severity, name, outcome, missing, title), positions in groups(table, columns):
+        advice = rules[name].advice.get(title) if outcome == "unknown" and name in rules else None
+        if advice:  # unknowns with one remedy are one cause, however many classes they concern
+            title = f"{ANCESTRY if missing.startswith(ANCESTRY) else missing} {advice.remedy}"
+        cause = parts[severity, name, outcome][title]
+        cause.findings += len(positions)
+        # A few more than are shown, since one package may have several.
+        cause.positions += positions[: None if whole else _TWO_SCREENS].tolist()
+        cause.advice += (advice,) if advice else ()
+        counts[severity, name, outcome] += len(positions)
     has_faults = any(severity != "note" for severity, _, _ in parts)
     for (severity, name, outcome), causes in parts.items():
         failed, unknown = counts[severity, name, "failed"], counts[severity, name, "unknown"]
         is_first = outcome == "failed" or not failed
         heading = _heading(severity, rules.get(name), failed, unknown) if is_first else []
         most = _NOTES_BESIDE_FAULTS if has_faults and severity == "note" else _TWO_SCREENS
-        groups = sorted(causes.items(), key=lambda pair: -len(pair[1]))[: None if whole else most]
-        # A few more than are shown, since one package may have several.
-        samples = [group[: None if whole else _TWO_SCREENS] for _, group in groups]
+        commonest = sorted(causes.values(), key=lambda each: -each.findings)
+        commonest = commonest[: None if whole else most]
+        samples = [sorted(each.positions)[: None if whole else _TWO_SCREENS] for each in commonest]
         found = (Finding(*row) for row in rows(table.take([n for s in samples for n in s])))
         blocks = [
-            _unknowns(shown, len(group), advice[name, cause], whole)
-            if (name, cause) in advice
-            else _block(shown, len(group), rules.get(name), whole)
-            for (cause, group), sample in zip(groups, samples, strict=True)
-            if (shown := list(islice(found, len(sample))))
+            _block(list(islice(found, len(sample))), each, rules.get(name), whole)
+            for each, sample in zip(commonest, samples, strict=True)
         ]
         yield _Listing(heading, blocks, counts[severity, name, outcome], len(causes))
 
@@ -159,11 +169,13 @@ def _heading(severity: str, rule: RuleResult | None, failed: int, unknown: int) 
     return ["", f"{severity}: {rule.id} ({', '.join(parts)})", *_paragraph(reason or "")]
 
 
-def _block(sample: Sequence[Finding], count: int, rule: RuleResult | None, whole: bool) -> _Block:
-    """`sample` has the first of a cause's `count` findings."""
-    first = sample[0]
+def _block(
+    sample: Sequence[Finding], cause: _Cause, rule: RuleResult | None, whole: bool
+) -> _Block:
+    """`sample` has the first of the cause's findings."""
+    first, count = sample[0], cause.findings
     if rule and first.outcome == "unknown" and first.missing is not None:
-        return _unknowns(sample, count, set(), whole)
+        return _unknowns(sample, cause, whole)
     mark = "unknown: " if rule and first.outcome == "unknown" else ""
     if count == 1:
         line = printable(f"  {': '.join(filter(None, (_place(first), mark + in_full(first))))}")
@@ -198,8 +210,8 @@ def _example(finding: Finding) -> str:
     return f"{place}: {text}"
 
 
-def _unknowns(sample: Sequence[Finding], count: int, advice: set[Advice], whole: bool) -> _Block:
-    most = None if whole else _NAMES_SHOWN
+def _unknowns(sample: Sequence[Finding], cause: _Cause, whole: bool) -> _Block:
+    count, advice, most = cause.findings, cause.advice, None if whole else _NAMES_SHOWN
     named = [each.package or "the project" for each in sample[:most]]
     packages = [f"{name} ({n} times)" if n > 1 else name for name, n in Counter(named).items()]
     rest = f" and {count - len(named):,} more" if count > len(named) else ""

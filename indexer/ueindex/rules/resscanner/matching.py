@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterable
 from typing import Final
 
+from ueindex.classes import engine
 from ueindex.classes.ancestry import bare_path
 from ueindex.classes.known import known_tags
 from ueindex.query.keys import Key
@@ -121,7 +122,7 @@ def _property(item: Fields, class_name: str, lose: Callable[[str], None]) -> str
         return "false"  # the plugin finds no property of that name
     value = identifier(Key.stored(name).column)
     kind, text = known and known.type, f"{value}::VARCHAR"
-    if not known and class_name.endswith("Blueprint"):
+    if not known and "Blueprint" in engine.lineage(class_name):
         lose(f"{name} of the Blueprint object alone. The rule also sees the class defaults.")
     if wanted.startswith("(") and kind != "text":
         lose(f"{name} as the text {wanted}. Compare its members, as in {name}.X = 1.")
