@@ -12,6 +12,7 @@ from ueindex.changes.change import Ask, Change, describes_project
 from ueindex.changes.names import MENTION, Names, plain
 from ueindex.changes.states import on_disk, project_folders
 from ueindex.errors import ConfigError, QueryError
+from ueindex.files import BASELINE_NAME
 from ueindex.git import GitError, Repository, last_committers
 from ueindex.project import Project
 from ueindex.project.config import CONFIG_NAME
@@ -20,6 +21,7 @@ from ueindex.project.state import Action, Lacking, State, is_package
 from ueindex.reporter import Reporter, count_of
 
 _LIKE_A_FILE: Final = re.compile(r"(?:\w:)?[^:;]*\.[\w-]+|[^\s:]*/\S*")
+_OF_RULES: Final = (".toml", BASELINE_NAME)
 _DELETED: Final = Lacking("It was deleted.")
 _PLUGIN_WITH_CONTENT: Final = b'{"CanContainContent": true}'
 
@@ -155,11 +157,18 @@ def _require_sound(
         )
     if any(files.values()) or absent:
         return
-    if MENTION.search(path) or names.holds_package_path(path):
+    if MENTION.search(path) or names.holds_package_path(path) or _holds_setting(names, path):
         raise _no_package(disk, path)
     is_folder = not os.path.splitext(path)[1] and names.may_be_content(f"{path}/")
     if is_folder and not action and not names.is_folder(path):
         raise QueryError(f"{path}: There is no such folder. If it is deleted, list its files.")
+
+
+def _holds_setting(names: Names, line: str) -> bool:
+    """Whether a file that bears on findings stands among other text, as in `M ueindex.toml`."""
+    words = [] if line.startswith("//") else re.split(r"[\s,;]+", line)
+    likely = (w for w in words if describes_project(w) or w.lower().endswith(_OF_RULES))
+    return len(words) > 1 and any(any(names.files(word).values()) for word in likely)
 
 
 def _would_be_read(disk: Project, file: str, path: str) -> bool:
@@ -182,6 +191,6 @@ def _empty(first_line: str) -> QueryError:
 
 def _no_package(project: Project, name: str) -> ConfigError:
     return ConfigError(
-        f"{name}: This names no package of the project in {project.root}. Give one path at a "
+        f"{name}: This names no file of the project in {project.root}. Give one path at a "
         "time, with nothing around it, and check --project."
     )

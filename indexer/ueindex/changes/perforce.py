@@ -33,6 +33,8 @@ _NOTHING: Final = re.compile(r".* - (?:no such file|file\(s\) |no file\(s\) ).*"
 _FAILURE: Final = re.compile(
     r"Perforce (?:client error|password).*|Your session .*|Change \d+ unknown\."
     r"|File\(s\) not opened.*|Client '.*' unknown.*"
+    r"|.*see 'p4 help max\w+'.*|You don't have permission .*"
+    r"|.* - (?:must refer to client|no permission for|protected namespace) .*"
 )
 
 

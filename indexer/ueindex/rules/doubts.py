@@ -71,12 +71,10 @@ class _Doubts:
             yield from self._of_users()
 
     def _decisive(self, settings: Collection[str]) -> Iterator[str]:
-        """What may bear on any finding. A plugin that is deleted has only been taken away."""
+        """What may bear on any finding."""
         yield from (f"the submodule {module}" for module in self._change.submodules)
         for file in self._edited:
-            is_deleted = self._change.files[file] == "deleted"
-            endings = (".ini", ".uproject") if is_deleted else (".ini", *DESCRIPTORS)
-            if file in settings or file.lower().endswith(endings):
+            if file in settings or file.lower().endswith((".ini", *DESCRIPTORS)):
                 yield file
 
     def _of_comparisons(self) -> Iterator[Doubt]:

@@ -116,9 +116,36 @@ def test_the_engines_source_in_a_list_need_not_be_there(project, index):
     assert index.check(listed=["//depot/Engine/Source/Runtime/A.h#2 - edit"]).passed
 
 
-def test_a_list_that_p4_broke_off_is_refused(index):
+@pytest.mark.parametrize(
+    "line", ["M\tueindex.toml", "README.md ueindex.toml", "M  Source/A.h", "1,ueindex-baseline.txt"]
+)
+def test_a_setting_among_other_text_is_not_passed_over(project, index, line):
+    for file in ("ueindex.toml", "Source/A.h", "ueindex-baseline.txt"):
+        project.write(file, "")
+
+    with pytest.raises(UeindexError, match="with nothing around it"):
+        index.check(listed=[line])
+
+
+def test_a_deleted_plugin_may_have_enabled_another(project, index):
+    project.asset("/Guns/T"), project.asset("/Game/M_Gun", "Material", hard=["/Guns/T"])
+    project.write("Plugins/Guns/Guns.uplugin", '{"CanContainContent": 1, "EnabledByDefault": 0}')
+
+    assert "M_Gun" in failing(index.check(listed=["//d/Game/Plugins/Kit/Kit.uplugin#1 - delete"]))
+
+
+@pytest.mark.parametrize(
+    "error",
+    [
+        "exit: 1",
+        "Request too large (over 1000); see 'p4 help maxresults'.",
+        "//depo/Game/Content/M.uasset - must refer to client 'desk'.",
+        "//depot/Game/Content/M.uasset - no permission for operation on file(s).",
+    ],
+)
+def test_a_list_that_p4_broke_off_is_refused(index, error):
     with pytest.raises(UeindexError, match="may lack files"):
-        index.check(listed=["info: //depot/Game/Content/T.uasset#1 - edit", "exit: 1"])
+        index.check(listed=["info: //depot/Game/Content/T.uasset#1 - edit", error])
 
 
 def test_a_byte_of_a_code_page_matters_only_in_a_package(project, index, cli):
