@@ -18,9 +18,11 @@ from ueindex.files import check_output, replacing, writing_output
 if TYPE_CHECKING:
     import pyarrow as pa
 
-Convert = Callable[[Any], object]
+Convert = Callable[[Any], str]
 
 _BATCH: Final = 10_000
+_JOINED: Final = 2000
+_UNESCAPED: Final = bytes(range(32, 127)).translate(None, b'"\\')
 _FORMULA: Final = re.compile(r"\s*[=+\-@\uff1d\uff0b\uff0d\uff20]|[\t\r]")
 _NUMBER: Final = re.compile(r"-\d+(\.\d+)?")
 _CONTROL: Final = re.compile(
@@ -107,16 +109,52 @@ def write_json(table: "pa.Table", out: TextIO) -> None:
 
 
 def _objects(table: "pa.Table", opening: str, closing: str) -> Iterator[str]:
-    """The rows as JSON, a few hundred at a time."""
+    """The rows as JSON, many at a time."""
 
     def member(number: int, name: str) -> Convert:
         start = f"{', ' if number else opening}{to_json(name)}: "
         end = closing if number == table.num_columns - 1 else ""
         return lambda value: f"{start}{_json_cell(value)}{end}"
 
-    members = rows(table, *starmap(member, enumerate(_distinct(table.column_names))))
-    while text := "".join(chain.from_iterable(islice(members, 300))):
-        yield text
+    converters = list(starmap(member, enumerate(_distinct(table.column_names))))
+    if any(hasattr(kind, "index_type") for kind in table.schema.types):
+        for batch in table.to_batches():
+            yield from _joined(batch, converters)
+    else:
+        members = rows(table, *converters)
+        while text := "".join(chain.from_iterable(islice(members, _JOINED))):
+            yield text
+
+
+def _joined(batch: "pa.RecordBatch", converters: list[Convert]) -> Iterator[str]:
+    """Where columns are dictionary-encoded, Arrow can put the rows together without Python."""
+    import pyarrow.compute as pc
+
+    members = list(map(_members, batch.columns, converters))
+    for start in range(0, len(batch), _JOINED):
+        parts = [texts_from(start) for texts_from in members]
+        objects = pc.binary_join_element_wise(*parts, "")
+        size = pc.sum(pc.binary_length(objects)).as_py()
+        yield str(objects.buffers()[2][:size], "ascii")
+
+
+def _members(column: "pa.Array", convert: Convert) -> Callable[[int], "pa.Array"]:
+    """What gives a column's part of the objects that are joined from some row on."""
+    import pyarrow as pa
+    import pyarrow.compute as pc
+
+    if column.null_count == len(column):
+        nulls = pa.repeat(convert(None), _JOINED)
+        return lambda start: nulls[: len(column) - start]
+    if not hasattr(column, "dictionary"):
+        return lambda start: pa.array(_cells(column.slice(start, _JOINED), convert))
+    values = column.dictionary
+    if values.type != pa.string() or values.buffers()[2].to_pybytes().translate(None, _UNESCAPED):
+        texts = pa.array(_cells(values, convert))
+    else:
+        before, after = convert("\0").rsplit("\\u0000", 1)
+        texts = pc.binary_join_element_wise(before, values, after, "")
+    return lambda start: texts.take(column.indices.slice(start, _JOINED)).fill_null(convert(None))
 
 
 def _json_cell(value: object) -> str:

@@ -33,10 +33,17 @@ def test_json_is_what_the_standard_library_would_write(rows):
 
 
 @pytest.mark.parametrize("kind", formats.WRITERS)
-def test_a_long_encoded_column_is_written_as_a_plain_one(kind):
-    texts = pa.array([None if n % 7 else f'="{n % 100}é' for n in range(12_345)])
+def test_encoded_columns_are_written_as_plain_ones(kind):
+    numbers = range(12_345)
+    plain = {
+        "escaped": pa.array([None if n % 7 else f'="{n % 100}é' for n in numbers]),
+        "simple": pa.array([None if n % 5 else f"/Game/{n}" for n in numbers]),
+        "none": pa.array([None for _ in numbers], pa.string()),
+    }
+    lists = {"list": pa.array([["a"] * (n % 3) for n in numbers])}
+    encoded = {name: column.dictionary_encode() for name, column in plain.items()}
 
-    text = written(pa.table({"a": texts.dictionary_encode()}), kind)
+    text = written(pa.table(encoded | lists), kind)
 
-    assert text == written(pa.table({"a": texts}), kind)
-    assert kind != "json" or [row["a"] for row in json.loads(text)] == texts.to_pylist()
+    assert text == written(pa.table(plain | lists), kind)
+    assert kind != "json" or json.loads(text) == pa.table(plain | lists).to_pylist()

@@ -4,6 +4,7 @@ As plain columns, a few million take gigabytes, and sorting them moves all of th
 """
 
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from itertools import accumulate
 from typing import Any, Final, TypeVar
 
@@ -83,12 +84,14 @@ def _order(columns: dict[str, pa.Array]) -> pa.Array:
         "is_readable": pc.not_equal(rule.dictionary, UNREADABLE).take(rule.indices),
         "gravity": pc.index_in(severity.dictionary, pa.array(SEVERITIES)).take(severity.indices),
     }
-    for name in _ORDER:
-        if len(texts := columns[name].dictionary):
-            keys[name] = (
-                pc.rank(texts, tiebreaker="dense").cast(pa.int32()).take(columns[name].indices)
-            )
+    filled = [name for name in _ORDER if len(columns[name].dictionary)]
+    with ThreadPoolExecutor(2) as pool:
+        keys.update(zip(filled, pool.map(_ranks, map(columns.get, filled)), strict=True))
     return pc.sort_indices(pa.table(keys), [(name, "ascending") for name in keys])
+
+
+def _ranks(column: pa.Array) -> pa.Array:
+    return pc.rank(column.dictionary, tiebreaker="dense").cast(pa.int32()).take(column.indices)
 
 
 def groups(findings: pa.Table, names: Sequence[str]) -> Iterator[tuple[tuple[Any, ...], Any]]:
