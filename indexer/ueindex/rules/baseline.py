@@ -5,7 +5,7 @@ Findings that share all four take a line each. A line with no values accepts any
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable
 from itertools import product
 from pathlib import Path
 from typing import Final, NamedTuple
@@ -64,11 +64,15 @@ class Entry(NamedTuple):
         return folded("\t".join(self[:3]))
 
 
+Numbered = dict[int, Entry]
+
+
 class Baseline:
     def __init__(self, file: Path, text: str = "") -> None:
         self.file = file
         self._newline = "\r\n" if "\r\n" in text else "\n"
-        self._lines = [line.strip().strip("\ufeff\x1a") for line in re.split(r"\r\n?|\n", text)]
+        lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+        self._lines = [line.strip().strip("\ufeff\x1a") for line in lines]
         self.entries = {
             number: self._parsed(number, line)
             for number, line in enumerate(self._lines)
@@ -77,7 +81,7 @@ class Baseline:
         """By the number of their line."""
 
     def _parsed(self, number: int, line: str) -> Entry:
-        text, *tested = _VALUES.split(line, 1)
+        text, *tested = _VALUES.split(line, 1) if _TESTED in line.lower() else [line]
         if not (found := _LINE.fullmatch(text)):
             is_conflict = text.startswith(("<<<<", "====", ">>>>", "||||"))
             remedy = "Finish the merge" if is_conflict else "Write a rule, a tab and a package"
@@ -85,26 +89,26 @@ class Baseline:
                 f"{self.file}:{number + 1}: {text[:40]!r} is no line of a baseline. {remedy}."
             )
         package, *key = found[2].split("\t" if "\t" in text else None, 1)
-        key_text, values = (" ".join(" ".join(p).split()) for p in ([*key, found[3] or ""], tested))
+        key_text = " ".join(" ".join([*key, found[3] or ""]).split())
+        values = " ".join(tested[0].split()) if tested else ""
         return Entry(found[1], package.strip().replace("\\", "/"), key_text, values)
 
-    def match(self, findings: Sequence[Entry], by_package: Sequence[Entry] = ()) -> dict[int, int]:
-        """For each line that accepts one of these findings, that finding's position.
+    def match(
+        self, findings: Numbered, by_package: Callable[[Numbered], Numbered]
+    ) -> dict[int, int]:
+        """For each line that accepts one of these findings, that finding's number.
 
-        `by_package` has the same findings, as lines have them that name an actor's own package.
+        `by_package` spells some of them as lines do that name an actor's own package.
         """
         free: dict[tuple[str, str], list[int]] = defaultdict(list)
-        for number, entry in reversed(self.entries.items()):
-            free[entry.subject, entry.tested.lower()].append(number)
-        taken, others = dict[int, int](), list(range(len(findings)))
-        for is_exact, spelt in product((True, False), filter(None, (findings, by_package))):
-            waiting, others = others, []
-            for position in waiting:
-                finding = spelt[position]
-                if lines := free.get((finding.subject, finding.tested.lower() if is_exact else "")):
-                    taken[lines.pop()] = position
-                else:
-                    others.append(position)
+        for line, entry in reversed(self.entries.items()):
+            free[entry.subject, entry.tested.lower()].append(line)
+        taken, left = dict[int, int](), dict(findings)
+        for is_exact, spell in product((True, False), (dict, by_package)):
+            for number, found in spell(left).items() if len(taken) < len(self.entries) else ():
+                if lines := free.get((found.subject, found.tested.lower() if is_exact else "")):
+                    taken[lines.pop()] = number
+                    del left[number]
         return taken
 
     def write(self, renewed: dict[int, Entry], stale: Collection[int], new: Iterable[Entry]) -> int:

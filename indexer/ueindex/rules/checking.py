@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Final, Literal, NamedTuple, get_args
 
@@ -12,12 +12,13 @@ from ueindex.files import BASELINE_NAME
 from ueindex.project import DISK, Project
 from ueindex.query.session import Session
 from ueindex.reporter import count_of
-from ueindex.rules.baseline import ENTRY, IN_MAP, Baseline, Entry, by_map_and_label
+from ueindex.rules.baseline import ENTRY, IN_MAP, Baseline, Entry, Numbered, by_map_and_label
 from ueindex.rules.config.loading import RuleBook
 from ueindex.rules.engine import committers
 from ueindex.rules.engine.evaluation import FINDINGS, Evaluation
 from ueindex.rules.engine.scope import Scope
 from ueindex.rules.findings import COLUMNS, UNREADABLE, CheckResult, FailOn
+from ueindex.sql.quoting import is_one_of
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -108,18 +109,24 @@ class Check:
         return result
 
     def _accept(self, session: Session, baseline: Baseline, changed: Collection[str]) -> None:
-        owned = {rule.id for rule in self.rules if not (rule.spec.require or rule.spec.query)}
-        own = f"""SELECT rowid AS number, *, [{ENTRY}] AS by_package FROM {FINDINGS}
-                  WHERE rule <> '{UNREADABLE}'"""
-        rows = session.rows(
-            f"SELECT number, by_package, {ENTRY} FROM {by_map_and_label(own)} ORDER BY message"
-        )
-        rows = [row for row in rows if not (row[2] in owned and row[1][1].lower() in changed)]
-        found = [Entry._make(row[2:]) for row in rows]
-        matches = baseline.match(found, [Entry._make(row[1]) for row in rows])
-        self.accepted = {line: found[position] for line, position in matches.items()}
-        numbers = session.load({"number": "BIGINT"}, (rows[at][:1] for at in matches.values()))
-        taken = f"FROM {FINDINGS} WHERE rowid IN (FROM {numbers})"
+        owned = (rule.id for rule in self.rules if not (rule.spec.require or rule.spec.query))
+        again = session.load({"path": "VARCHAR"}, ([name] for name in changed))
+        is_changed_again = f"{is_one_of('rule', owned)} AND lower(package) IN (FROM {again})"
+        acceptable = f"""SELECT rowid AS number, * FROM {FINDINGS}
+                         WHERE rule <> '{UNREADABLE}' AND NOT ({is_changed_again})"""
+
+        def entries(findings: str) -> Numbered:
+            rows = session.rows(f"SELECT number, {ENTRY} FROM {findings} ORDER BY message")
+            return {row[0]: Entry._make(row[1:]) for row in rows}
+
+        def by_package(left: Numbered) -> Numbered:
+            actors = "SELECT package FROM package_rows WHERE map NOTNULL"
+            return entries(f"({acceptable} AND package IN ({actors}) AND {_among(left)})")
+
+        found = entries(by_map_and_label(acceptable))
+        matches = baseline.match(found, by_package)
+        self.accepted = {line: found[number] for line, number in matches.items()}
+        taken = f"FROM {FINDINGS} WHERE {_among(matches.values())}"
         session.execute(f"CREATE TEMP TABLE {ACCEPTED} AS {taken}; DELETE {taken}")
 
     def _find_stale(self, session: Session, baseline: Baseline, ran: list[str]) -> None:
@@ -192,3 +199,8 @@ class Check:
         if self.options.committers and result.table is not None:
             result.table = committers.named_in(result.table, self.project)
         return result
+
+
+def _among(numbers: Iterable[int]) -> str:
+    """A condition on a table's rows. As JSON, since DuckDB parses a long list slowly."""
+    return f"""rowid IN (SELECT unnest(from_json('{list(numbers)}', '["BIGINT"]')))"""
