@@ -4,13 +4,14 @@ import csv
 import io
 import json
 import re
+import shlex
 import sys
 from xml.etree import ElementTree
 
 import jsonschema
 import pytest
 
-from corpus import SHARED, needs
+from corpus import REPOSITORY, SHARED, needs
 from projects import LFS_POINTER, Project
 
 SARIF_SCHEMA = SHARED / "reference/sarif-schema-2.1.0.json"
@@ -173,3 +174,15 @@ def test_the_output_may_be_a_link_or_a_device(cli, game, tmp_path):
 
     assert (tmp_path / "link.xml").is_symlink()
     assert piped.stdout.startswith((tmp_path / "real.xml").read_text(encoding="utf-8"))
+
+
+@pytest.mark.parametrize(
+    ("page", "file"), [("redirects", "Config/DefaultEngine.ini"), ("resscanner", "ResScanner.json")]
+)
+def test_a_page_that_starts_with_a_file_shows_what_that_gives(cli, sample, page, file):
+    text = (REPOSITORY / f"docs/{page}.md").read_text(encoding="utf-8")
+    content, session = re.findall(r"```\w+\n(.*?)```", text, re.DOTALL)[:2]
+    command, _, shown = session.removeprefix("$ ueindex ").partition("\n")
+    (sample / file).write_text(content)
+
+    assert cli(*shlex.split(command), cwd=sample).stdout == shown

@@ -104,7 +104,7 @@ class Baseline:
         for line, entry in reversed(self.entries.items()):
             free[entry.subject, entry.tested.lower()].append(line)
         taken, left = dict[int, int](), dict(findings)
-        for is_exact, spell in product((True, False), (dict, by_package)):
+        for is_exact, spell in product((True, False), (Numbered.copy, by_package)):
             for number, found in spell(left).items() if len(taken) < len(self.entries) else ():
                 if lines := free.get((found.subject, found.tested.lower() if is_exact else "")):
                     taken[lines.pop()] = number

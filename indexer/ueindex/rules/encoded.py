@@ -3,16 +3,15 @@
 As plain columns, a few million take gigabytes, and sorting them moves all of that.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from itertools import accumulate
-from typing import Any, Final, TypeVar
+from typing import Final, TypeVar
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ueindex.formats import rows
 from ueindex.query.session import Session
 from ueindex.rules.findings import SEVERITIES, UNREADABLE
 
@@ -92,22 +91,3 @@ def _order(columns: dict[str, pa.Array]) -> pa.Array:
 
 def _ranks(column: pa.Array) -> pa.Array:
     return pc.rank(column.dictionary, tiebreaker="dense").cast(pa.int32()).take(column.indices)
-
-
-def groups(findings: pa.Table, names: Sequence[str]) -> Iterator[tuple[tuple[Any, ...], Any]]:
-    """Each set of values that these columns have, the earliest first, and the rows that have it.
-
-    The rows are a NumPy array of positions.
-    """
-    chunks = (findings[name].chunk(0) for name in names)
-    columns = [chunk.dictionary.dictionary_encode().take(chunk.indices) for chunk in chunks]
-    codes = np.ravel_multi_index(
-        [column.indices.fill_null(len(column.dictionary)).to_numpy() for column in columns],
-        [len(column.dictionary) + 1 for column in columns],
-    )
-    order = np.argsort(codes, kind="stable")
-    starts = np.flatnonzero(np.diff(codes[order], prepend=-1))
-    ends, earliest = np.append(starts[1:], len(order)), np.argsort(order[starts])
-    starts, ends = starts[earliest], ends[earliest]
-    values = rows(findings.select(names).take(order[starts]))
-    return zip(values, (order[a:b] for a, b in zip(starts, ends, strict=True)), strict=True)

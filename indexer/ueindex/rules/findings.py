@@ -99,7 +99,7 @@ class CheckResult:
         self.table = table.select(list(COLUMNS)) if table else None
         found: Counter[tuple[str, ...]] = Counter()
         if table:
-            from ueindex.rules.encoded import groups
+            from ueindex.rules.grouping import groups
 
             found.update({kind: len(at) for kind, at in groups(table, ["rule", "outcome"])})
         self.unreadable = found[UNREADABLE, "unknown"]

@@ -95,6 +95,9 @@ CHANGES = {
     "plugin emptied": remove("Plugins/Tools/Content"),
     "redirect": edit("Config/DefaultEngine.ini", "+Package", ";Package"),
     "redirect's section": edit("Config/DefaultEngine.ini", "[CoreRedirects]", "[Other]"),
+    "redirects cleared": lambda project: project.write(
+        "Config/Windows/WindowsEngine.ini", "[CoreRedirects]\n!PackageRedirects=ClearArray"
+    ),
     "parent": blueprint("/Game/BP_Parent", "/Script/Engine.Actor", Damage=50.0),
     "header": edit("Source/Game/Gun.h", "UObject", "UDataAsset"),
     "subquery's target": texture("/Game/T_Used", 2048),

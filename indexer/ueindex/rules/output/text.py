@@ -127,7 +127,7 @@ def in_full(finding: Finding) -> str:
 
 def _listings(result: CheckResult, table: "pa.Table", whole: bool) -> Iterator[_Listing]:
     """Only the findings that may be shown are converted."""
-    from ueindex.rules.encoded import groups
+    from ueindex.rules.grouping import groups
 
     rules = {rule.id: rule for rule in result.rules}
     parts: dict[tuple[str, str, str], dict[str, _Cause]] = defaultdict(lambda: defaultdict(_Cause))
