@@ -216,6 +216,14 @@ def test_so_is_one_that_listed_source_no_longer_gives(project, index, rule, requ
     assert index.check(listed=["Content/T.uasset"]).passed
 
 
+def test_a_query_of_one_class_keeps_its_old_faults_old(project, index, rule):
+    project.configure(rule(query="SELECT package FROM Texture2D WHERE Dimensions.x > 1"))
+
+    result = index.check(listed=["Content/M.uasset"], select="r")
+
+    assert (result.passed, result.old) == (True, 1)
+
+
 def test_a_table_may_compare_packages_though_the_query_does_not(project, index, rule):
     project.asset("/Game/Moved", "/Script/CoreUObject.ObjectRedirector")
     project.configure(rule(query="SELECT package FROM redirectors WHERE referencer IS NULL"))

@@ -12,6 +12,7 @@ from ueindex.query.values import selected
 from ueindex.rules.advice import ANCESTRY, AUTHOR, NO_VALUE
 from ueindex.rules.config.loading import LoadedRule
 from ueindex.rules.engine import letter_case, messages, names
+from ueindex.rules.engine.committers import all_allowed
 from ueindex.rules.engine.names import THIS
 from ueindex.rules.engine.operands import Operands
 from ueindex.rules.engine.scope import Scope
@@ -69,8 +70,6 @@ class Condition:
         self._sql = {"when": "true"}
         self._is_by_committer = "false"
         if spec.committers is not None:
-            from ueindex.rules.engine.committers import all_allowed
-
             self._is_by_committer = all_allowed(spec, authors, _PATH)
 
     @cached_property

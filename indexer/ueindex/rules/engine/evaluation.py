@@ -11,7 +11,6 @@ from ueindex.rules.config import paths
 from ueindex.rules.config.loading import LoadedRule, RuleBook
 from ueindex.rules.engine import names
 from ueindex.rules.engine.advising import add_advice
-from ueindex.rules.engine.committers import as_query
 from ueindex.rules.engine.conditions import Condition, UnknownNameInRule
 from ueindex.rules.engine.queries import WholeQuery, matching_stored_names, parsed
 from ueindex.rules.engine.scope import Scope
@@ -68,16 +67,7 @@ class Evaluation:
             Condition(session, r, scope, authors) for r in rules if r.spec.require is not None
         ]
         self._supply(conditions)
-        queries = [
-            WholeQuery(
-                session,
-                r,
-                scope,
-                as_query(r.spec, authors) if r.spec.query is None else r.spec.query,
-            )
-            for r in rules
-            if r.spec.require is None
-        ]
+        queries = [WholeQuery(session, r, scope, authors) for r in rules if r.spec.require is None]
         for query in queries:
             query.announce()
         judges: list[Condition | WholeQuery] = [*conditions, *queries]

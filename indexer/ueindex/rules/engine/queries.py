@@ -11,6 +11,7 @@ from ueindex.query.session import Session
 from ueindex.rules.advice import UNREAD
 from ueindex.rules.config.loading import LoadedRule
 from ueindex.rules.engine import enums, letter_case, messages, names
+from ueindex.rules.engine.committers import as_query
 from ueindex.rules.engine.scope import Scope
 from ueindex.sql import read_only
 from ueindex.sql.comparisons import comparisons
@@ -26,7 +27,11 @@ _PACKAGE_OR_FOLDER: Final = r"/([^\\:]*/)?[^/.\\:]*"
 
 
 class WholeQuery:
-    def __init__(self, session: Session, rule: LoadedRule, scope: Scope, query: str) -> None:
+    def __init__(
+        self, session: Session, rule: LoadedRule, scope: Scope, authors: str | None
+    ) -> None:
+        """`authors` is a table of who changed what, for a rule that has only `committers`."""
+        query = as_query(rule.spec, authors) if rule.spec.query is None else rule.spec.query
         self._session, self.rule, self._scope, self._query = session, rule, scope, query
         with rule.blamed("query"):
             self.statement = parsed(session, rule, query)
