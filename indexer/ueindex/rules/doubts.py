@@ -57,6 +57,8 @@ class _Doubts:
     def __init__(self, session: Session, check: Check, change: Change, changed: str) -> None:
         self._session, self._check, self._change, self._changed = session, check, change, changed
         self._edited = [file for file, action in change.files.items() if action != "added"]
+        deleted = (file for file, action in change.files.items() if action == "deleted")
+        self._removed_plugins = [file for file in deleted if file.lower().endswith(".uplugin")]
         self._own = [rule for rule in check.rules if not rule.is_built_in]
 
     def all(self, settings: Collection[str]) -> Iterator[Doubt]:
@@ -65,17 +67,25 @@ class _Doubts:
             return
         yield "(package IS NULL OR NOT starts_with(package, '/'))", "they are of the whole project"
         if self._edited:
+            yield from self._of_removed_plugins()
             yield from self._of_comparisons()
             yield from self._of_baseline()
             yield from self._of_declarations()
             yield from self._of_users()
 
     def _decisive(self, settings: Collection[str]) -> Iterator[str]:
-        """What may bear on any finding."""
+        """What may bear on any finding. A removed plugin does if it may have enabled another."""
+        has_disabled = not all(plugin.is_enabled for plugin in self._check.project.plugins)
         yield from (f"the submodule {module}" for module in self._change.submodules)
         for file in self._edited:
-            if file in settings or file.lower().endswith((".ini", *DESCRIPTORS)):
+            is_setting = file in settings or file.lower().endswith((".ini", *DESCRIPTORS))
+            if is_setting and (has_disabled or file not in self._removed_plugins):
                 yield file
+
+    def _of_removed_plugins(self) -> Iterator[Doubt]:
+        for file in self._removed_plugins[:1]:
+            rules = (r for r in self._check.rules if "missing_references" in self._tables(r))
+            yield _of(rules), f"{file} may have enabled a plugin that is installed elsewhere"
 
     def _of_comparisons(self) -> Iterator[Doubt]:
         # A folder's total is not moved by the files of another folder.

@@ -127,9 +127,12 @@ def test_a_setting_among_other_text_is_not_passed_over(project, index, line):
         index.check(listed=[line])
 
 
-def test_a_deleted_plugin_may_have_enabled_another(project, index):
-    project.asset("/Guns/T"), project.asset("/Game/M_Gun", "Material", hard=["/Guns/T"])
-    project.write("Plugins/Guns/Guns.uplugin", '{"CanContainContent": 1, "EnabledByDefault": 0}')
+@pytest.mark.parametrize("is_in_project", [True, False])
+def test_a_deleted_plugin_may_have_enabled_another(project, index, is_in_project):
+    project.asset("/Game/M_Gun", "Material", hard=["/Guns/T"])
+    if is_in_project:
+        project.asset("/Guns/T")
+        project.write("Plugins/Guns/Guns.uplugin", '{"CanContainContent":1,"EnabledByDefault":0}')
 
     assert "M_Gun" in failing(index.check(listed=["//d/Game/Plugins/Kit/Kit.uplugin#1 - delete"]))
 
