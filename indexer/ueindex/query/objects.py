@@ -25,6 +25,8 @@ VALUES: Final = "(FROM value_rows UNION ALL FROM inner_value_rows)"
 DOUBT: Final = "This may be the new name of "
 """How the problem starts where we cannot tell whether a property was renamed."""
 EVERY_PACKAGE: Final = "SELECT package_id FROM package_rows"
+MISSING: Final = "/Missing."
+"""Before the name of a Blueprint's class that no file has."""
 _READ_WHOLE_UP_TO: Final = 1000
 """Packages. So few are soon read, and the next property then costs nothing."""
 
@@ -157,4 +159,4 @@ def meanings(session: BaseSession, name: str, *, by_parent: bool = False) -> lis
         return [current]
     found = session.ancestry.namesakes.get(current.lower(), ())
     paths = dict.fromkeys(each.parent if by_parent and each.parent else each.path for each in found)
-    return list(paths) or [f"/Missing.{current}"]
+    return list(paths) or [MISSING + current]

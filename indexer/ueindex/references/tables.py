@@ -8,15 +8,12 @@ _views: Final = lazily(__package__, "views")
 _builds: Final = lazily(__package__, "builds")
 _unused: Final = lazily(__package__, "unused")
 
-OF_A_BUILD: Final = (
-    Table("cooked", _builds, needs=COOKED_ROWS),
-    Table("changed_since_cook", _builds, needs=COOKED_ROWS),
-    Table("cooked_unused", _unused, needs=COOKED_ROWS),
-)
 TABLES: Final = (
     *(
         Table(name, _views, needs="dependency_rows")
         for name in ("missing_references", "hard_cycles", "redirectors")
     ),
-    *OF_A_BUILD,
+    Table("cooked", _builds, needs=COOKED_ROWS),
+    Table("changed_since_cook", _builds, needs=COOKED_ROWS),
+    Table("cooked_unused", _unused, needs=COOKED_ROWS),
 )

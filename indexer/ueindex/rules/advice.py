@@ -71,6 +71,8 @@ def advise(missing: str, default_of: "Callable[[str], Default] | None") -> Advic
 
 
 def _restore(package: str) -> Advice:
+    if package.lower().startswith("/engine/"):
+        return Advice(f"{package} is the engine's. Add its Content folder under [mounts].")
     return Advice(f"Restore {package}, which is missing or cannot be read.")
 
 

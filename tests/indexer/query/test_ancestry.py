@@ -1,7 +1,6 @@
 import pytest
 
 from corpus import needs_corpus
-from projects import rows
 from projects import LFS_POINTER, rows
 from ueindex.classes import engine
 from ueindex.classes.known import known_tags

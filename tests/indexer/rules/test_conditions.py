@@ -282,3 +282,31 @@ def test_a_json_arrow_does_not_hide_an_unknown(project, rule, found):
     project.configure(rule(require="concat(Made -> 'by', '') <> '2'"))
 
     assert found(project.open().check()) == {"Bad": "failed", "No": "unknown"}
+
+
+def test_an_unknown_actor_is_named_by_its_label_with_the_blueprint_that_is_lacking(project, rule):
+    with project.package("/Game/L", suffix=".umap") as builder:
+        level = builder.add_map()
+        level.add_actor("/Engine/Sky/BP_Sky.BP_Sky_C", "Sky_1", label="Sky")
+        level.add_actor("/Game/BP_Gone.BP_Gone_C", "Gone_1", label="Gate")
+    project.configure(rule(class_="Actor", require="NOT bHidden"))
+
+    lines = " ".join(" ".join(text.lines(project.open().check(select=["r"]))).split())
+
+    start = "1 object cannot be judged without bHidden:"
+    assert f"{start} Sky in L. /Engine/Sky/BP_Sky is the engine's. Add its" in lines
+    assert f"{start} Gate in L. Restore /Game/BP_Gone, which is missing" in lines
+
+
+def test_the_line_of_a_failing_actor_names_its_map_once_and_no_hash(project, rule):
+    with project.package("/Game/L", suffix=".umap") as builder:
+        builder.add_map().add_actor("Actor", "A_1", label="Door", properties={"bHidden": True})
+    with project.package("/Game/__ExternalActors__/L/0/AB/XYZ") as builder:
+        builder.add_external_actor(
+            "/Game/L", "Actor", "A_2", label="Gate", properties={"bHidden": True}
+        )
+    project.configure(rule(class_="Actor", require="NOT bHidden"))
+
+    assert sorted(text.lines(project.open().check(select=["r"]))[1:]) == [
+        f"  {label} in /Game/L fails NOT bHidden (bHidden = true)" for label in ("Door", "Gate")
+    ]

@@ -1,14 +1,18 @@
 """Adds to each unknown finding what would settle it."""
 
-from functools import partial
+from collections.abc import Callable
+from functools import cache, partial
 
 from ueindex.classes.defaults import Default
 from ueindex.classes.names import package_of
 from ueindex.query.inheritance import known_defaults
-from ueindex.query.objects import meanings
+from ueindex.query.objects import MISSING, meanings
 from ueindex.query.session import Session
 from ueindex.rules.advice import ANCESTRY, Advice, advise
 from ueindex.sql.quoting import literal
+
+Meaning = Callable[[str], str]
+"""From the short name of a class to its path."""
 
 
 def add_advice(
@@ -24,11 +28,12 @@ def add_advice(
     subjects = f"SELECT DISTINCT package, subject, missing, cause FROM {findings} WHERE {unknown}"
     found, rows = dict[str, Advice](), []
     known: dict[tuple[str, str | None], Advice | None] = {}
+    meaning = cache(partial(_meaning, session))
     for package, subject, missing, cause in session.rows(subjects):
-        path = class_name and _class_path(session, package, subject or class_name)
+        path = class_name and _class_path(session, meaning, package, subject or class_name)
         if (missing, path) not in known:
             default_of = partial(_default, session, path) if path else None
-            known[missing, path] = advise(_at_its_root(session, missing), default_of)
+            known[missing, path] = advise(_at_its_root(session, meaning, missing), default_of)
         if advice := known[missing, path]:
             ending = f". {advice.in_one_line()}"
             found[cause + ending] = advice
@@ -43,19 +48,28 @@ def add_advice(
     return found
 
 
-def _class_path(session: Session, package: str | None, name: str) -> str:
+def _meaning(session: Session, name: str) -> str:
+    """Where the project lacks a Blueprint's class, its objects say where that would be."""
+    path = meanings(session, name)[0]
+    if not (path.startswith(MISSING) and session.has("object_rows")):
+        return path
+    query = f"SELECT min(class_path) FROM object_rows WHERE class = {literal(name)}"
+    return session.rows(query)[0][0] or path
+
+
+def _class_path(session: Session, meaning: Meaning, package: str | None, name: str) -> str:
     """The class whose defaults a subject of this class has."""
     made = session.ancestry.blueprints.get((package or "").lower())
-    return made.path if made and session.ancestry.is_blueprint(name) else meanings(session, name)[0]
+    return made.path if made and session.ancestry.is_blueprint(name) else meaning(name)
 
 
-def _at_its_root(session: Session, missing: str) -> str:
+def _at_its_root(session: Session, meaning: Meaning, missing: str) -> str:
     """A class's ancestry is settled where it breaks off, which may be further up."""
     name = missing.removeprefix(ANCESTRY)
     if name == missing or not name.isidentifier():
         return missing
-    last = session.ancestry.lineage(meanings(session, name)[0]).last_known
-    if not last or last.path.startswith("/Missing."):
+    last = session.ancestry.lineage(meaning(name)).last_known
+    if not last or last.path.startswith(MISSING):
         return missing
     return ANCESTRY + package_of(last.path)
 

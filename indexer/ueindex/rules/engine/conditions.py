@@ -245,6 +245,6 @@ class Condition:
 
 def _last_known(lineage: Lineage) -> str:
     """The Blueprint that cannot be read, or the C++ class whose parent nothing tells."""
-    if lineage.lacks_blueprint:
-        return package_of(lineage.blueprints[-1])
+    if lineage.lacks_blueprint and lineage.last_known:
+        return package_of(lineage.last_known.path)
     return lineage.natives[lineage.natives.index(lineage.gap_below or ROOT) - 1]

@@ -178,7 +178,7 @@ def _block(
         return _unknowns(sample, cause, whole)
     mark = "unknown: " if rule and first.outcome == "unknown" else ""
     if count == 1:
-        line = printable(f"  {': '.join(filter(None, (_place(first), mark + in_full(first))))}")
+        line = printable(f"  {_placed(first, mark + in_full(first))}")
         return _Block(count, [line], [line])
     heading = printable(f"  {mark}{first.cause} ({count_of(count, 'finding')})")
     examples = [f"    {_example(each)}" for each in sample[: None if whole else _EXAMPLES]]
@@ -195,6 +195,13 @@ def _place(finding: Finding) -> str | None:
     return finding.file if finding.rule == UNREADABLE else finding.package
 
 
+def _placed(finding: Finding, text: str) -> str:
+    """An actor's message names its map, which says more than the file of an external one."""
+    place = _place(finding) or ""
+    says_where = f" in {place} " in text or ("/__ExternalActors__/" in place and " in /" in text)
+    return f"{place}: {text}" if place and not (finding.key and says_where) else text
+
+
 def _short_name(place: str) -> str:
     """An external actor's own name is a hash, two folders below the name of its map."""
     parts = place.rstrip("/").split("/")
@@ -207,12 +214,23 @@ def _example(finding: Finding) -> str:
     place, text = _place(finding) or "the project", in_full(finding)
     if finding.message == finding.cause:
         return place + text.removeprefix(finding.message)
-    return f"{place}: {text}"
+    return _placed(finding, text) if _place(finding) else f"{place}: {text}"
+
+
+def _subject(finding: Finding) -> str:
+    """As its message names it, if that says more than the package."""
+    title, found, _ = finding.message.partition(" cannot be judged ")
+    place = finding.package or "the project"
+    if not (found and finding.key):
+        return place
+    title, _, of_map = title.partition(" in /")
+    return f"{title} in {_short_name(of_map or place)}"
 
 
 def _unknowns(sample: Sequence[Finding], cause: _Cause, whole: bool) -> _Block:
     count, advice, most = cause.findings, cause.advice, None if whole else _NAMES_SHOWN
-    named = [each.package or "the project" for each in sample[:most]]
+    named = list(map(_subject, sample[:most]))
+    noun = "object" if any(each.key for each in sample) else "asset"
     packages = [f"{name} ({n} times)" if n > 1 else name for name, n in Counter(named).items()]
     rest = f" and {count - len(named):,} more" if count > len(named) else ""
     lacks = list(dict.fromkeys(each.missing or "" for each in sample))
@@ -221,7 +239,7 @@ def _unknowns(sample: Sequence[Finding], cause: _Cause, whole: bool) -> _Block:
     remedy = next((each.remedy for each in advice), "")
     skip = 'give the rule unknown = "skip"'
     lines = _paragraph(
-        f"{count_of(count, 'asset')} cannot be judged without {missing}"
+        f"{count_of(count, noun)} cannot be judged without {missing}"
         f"{' and others' if lacks[:most] != lacks else ''}: {', '.join(packages)}{rest}. "
         + (
             f"{remedy} in ueindex.toml (or, to let such assets pass, {skip}):"
