@@ -6,7 +6,7 @@ from pathlib import Path
 from ueindex.git.process import GitError, discover
 from ueindex.git.staging import Staging
 from ueindex.project import Overlay, Project, load_project
-from ueindex.references.source import SOURCE_SUFFIXES, script_files
+from ueindex.references.source import CODE_SUFFIXES, script_files
 
 
 def not_checked_out(project: Project) -> dict[str, str]:
@@ -33,7 +33,7 @@ def not_checked_out(project: Project) -> dict[str, str]:
     stand_ins = {file: b"" if file.suffix.lower() == ".toml" else b"{}" for file in absent}
     stand_ins |= {module / "Any.uplugin": b"{}" for module in empty}
     whole = load_project(project.root, Overlay(stand_ins, project.files))
-    read = {*whole.files_under("Config", (".ini",)), *whole.files_under("Source", SOURCE_SUFFIXES)}
+    read = {*whole.files_under("Config", (".ini",)), *whole.files_under("Source", CODE_SUFFIXES)}
     read |= {*script_files(whole), whole.config.file, *whole.files.find(whole.root, "*.uproject")}
     read |= {file for home in whole.homes for file in whole.files.find(home, "*.uplugin")}
     found = {whole.file_of(file): "" for file in absent & read}

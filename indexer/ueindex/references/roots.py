@@ -15,6 +15,7 @@ from ueindex.references.checkout import not_checked_out
 from ueindex.references.graph import Graph
 from ueindex.references.managed import managed_assets
 from ueindex.references.mentions import PATH_TEXT, Catalogue
+from ueindex.references.modules import editor_libraries, mentions_in_library, without_source
 from ueindex.references.reading import look_inside
 from ueindex.references.settings import settings_of
 from ueindex.references.source import mentions_in_source
@@ -53,6 +54,9 @@ class Roots:
         self._add_from_ini()
         for place, nodes in mentions_in_source(self._catalogue, project):
             self._add(nodes, f"is named, or is in a folder named, at {place}")
+        self.unseen_code: list[str] = []
+        """The project and plugins that have C++ of which neither source nor binaries are here."""
+        self._add_from_libraries()
         self._add_from_config()
         for nodes, reason, is_certain in managed_assets(graph.session, project, catalogue):
             self._add(nodes, reason, is_certain=is_certain)
@@ -114,6 +118,15 @@ class Roots:
                 self._add(
                     sorted(found), f"is a gameplay cue, which the engine looks for in {folder}"
                 )
+
+    def _add_from_libraries(self) -> None:
+        for name, home in without_source(self._project):
+            file = None
+            for file, data in editor_libraries(self._project, home):
+                nodes = mentions_in_library(self._catalogue, data)
+                self._add(nodes, f"is named, or is in a folder named, in {file}")
+            if file is None:
+                self.unseen_code.append(name)
 
     def _require_map(self, setting: Setting) -> None:
         name = re.split(r"[.?]", bare_path(setting.value.strip('"')))[0]

@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import Final
 
 from ueindex.project import Project
+from ueindex.project.files import SOURCE_SUFFIXES
 from ueindex.references.mentions import Catalogue
 
-SOURCE_SUFFIXES: Final = (".cpp", ".h", ".cs", ".hpp", ".inl", ".c", ".cc", ".cxx", ".mm")
+CODE_SUFFIXES: Final = (*SOURCE_SUFFIXES, ".cs", ".c", ".mm")
 _SCRIPT_SUFFIXES: Final = (".py", ".as", ".lua", ".js", ".mjs", ".ts", ".cs")
 _SCRIPT_FOLDERS: Final = (
     *("Script", "Scripts", "TypeScript"),
@@ -33,23 +34,13 @@ _LONGEST_GAP: Final = 200
 
 
 def source_code(
-    project: Project, words: tuple[str, ...] = ("",), suffixes: tuple[str, ...] = SOURCE_SUFFIXES
+    project: Project, words: tuple[str, ...] = ("",), suffixes: tuple[str, ...] = CODE_SUFFIXES
 ) -> Iterator[tuple[str, str]]:
     """The name of each file that has one of `words`, and its lines without their comments."""
     for file in project.files_under("Source", suffixes):
         text = project.files.read_text(file, errors="replace")
         if any(word in text for word in words):
             yield project.file_of(file), _TOKEN.sub(_without_comment, text)
-
-
-def absent_source(project: Project) -> str | None:
-    """Says so if the project or a plugin has modules and no source, as on an artist's machine."""
-    homes = [(project.name, project.root, project.descriptor)]
-    homes += ((p.name, p.folder, p.descriptor) for p in project.plugins if p.is_enabled)
-    for name, folder, descriptor in homes:
-        if descriptor.get("Modules") and not project.files.find(folder, "Source"):
-            return f"the C++ source of {name} is not here"
-    return None
 
 
 def script_files(project: Project) -> Iterator[Path]:

@@ -64,10 +64,17 @@ def _stored_texts(package: Package) -> Iterator[tuple[int, str]]:
     with package.reader() as read:
         for chunk in range(first, last, _CHUNK):
             start = max(chunk - _OVERLAP, first)
-            data, at = read(start, min(chunk + _CHUNK + _OVERLAP, last) - start), chunk - start
-            while (slash := _SLASH.search(data, at)) and start + slash.start() < chunk + _CHUNK:
-                text, at = _text_around(data, slash.start())
-                yield start + slash.start(), text
+            data = read(start, min(chunk + _CHUNK + _OVERLAP, last) - start)
+            for slash, text in texts_with_slash(data, chunk - start):
+                if start + slash < chunk + _CHUNK:
+                    yield start + slash, text
+
+
+def texts_with_slash(data: bytes, at: int = 0) -> Iterator[tuple[int, str]]:
+    """Each text that may be a path, after the position of a slash in it."""
+    while slash := _SLASH.search(data, at):
+        text, at = _text_around(data, slash.start())
+        yield slash.start(), text
 
 
 def _text_around(data: bytes, slash: int) -> tuple[str, int]:

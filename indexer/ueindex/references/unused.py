@@ -19,7 +19,6 @@ from ueindex.references.naming import resolve_asset
 from ueindex.references.reading import look_inside
 from ueindex.references.results import Unused, Usage
 from ueindex.references.roots import Roots
-from ueindex.references.source import absent_source
 from ueindex.references.strings import MEDIA, paths_held
 from ueindex.references.walking import chain_rows, walk
 from ueindex.reporter import count_of
@@ -30,7 +29,6 @@ _ABSENT_NAMED: Final = 20
 class Reach:
     def __init__(self, session: Session, project: Project, jobs: int | None) -> None:
         self._session, self._graph, self._jobs = session, (graph := Graph(session)), jobs
-        self._project = project
         self._add_implied_references()
         self._catalogue = Catalogue(graph, project)
         self._roots = roots = Roots(graph, project, self._catalogue)
@@ -140,12 +138,7 @@ class Reach:
 
     def unused(self) -> Unused:
         self._require_all_read()
-        self._mention_missing()
-        if reason := absent_source(self._project):
-            self._session.notice(
-                f"Since {reason}, an asset that only its code loads is listed as unused. "
-                "Fetch the source before you delete any."
-            )
+        self._mention_unseen()
         unreached = self._unreached()
         unused = [node for node in unreached if self._doubted[node] == UNREACHED]
         undecided = [node for node in unreached if self._doubted[node] != UNREACHED]
@@ -157,7 +150,12 @@ class Reach:
         ]
         return Unused(self._table(unused), self._table(undecided, reason=reasons))
 
-    def _mention_missing(self) -> None:
+    def _mention_unseen(self) -> None:
+        if names := ", ".join(self._roots.unseen_code):
+            self._session.notice(
+                f"The C++ of {names} is not here, as source or as binaries, so an asset that only "
+                "that code loads is called unused. Fetch either before you delete any."
+            )
         missing = [node for node in self._graph.missing() if self._used[node] != UNREACHED]
         if missing:
             self._session.notice(
@@ -187,6 +185,7 @@ class Reach:
         self._require_all_read()
         if chain := self._chain(nodes, self._doubted, self._roots.possible):
             return Usage(package, "undecided", *chain)
+        self._mention_unseen()
         referencers = walk(graph, nodes, Filter(), reverse=True, depth=1, repeats=False)
         reason = "It is no root, and nothing refers to it."
         if len(referencers):

@@ -6,9 +6,9 @@ from typing import Final
 
 from ueindex.project import Project
 from ueindex.query.session import Session
+from ueindex.references.modules import absent_source
 from ueindex.references.redirects import current_packages
 from ueindex.references.searchable import TAGS
-from ueindex.references.source import absent_source
 from ueindex.reporter import count_of
 from ueindex.scan.details import Detail
 from ueindex.sql.quoting import is_one_of

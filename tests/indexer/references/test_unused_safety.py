@@ -1,17 +1,17 @@
 """What `unused` lists can be deleted: it sees uses that are no references, or it refuses."""
 
-import subprocess
-
 import pytest
 
 from corpus import needs_corpus
-from repositories import needs_git
+from projects import LFS_POINTER
+from repositories import Repo, needs_git, plain_git  # noqa: F401
 from ueindex import QueryError
 from ueparse.builder import Name, Raw, Struct, Text
 
 ASSETS = {"/Game/Anims/Idle", "/Game/Anims/Idle2", "/Game/Anims/Tür", "/Game/Other/Idle"}
 ANIMS = "Anims/Idle Anims/Idle2 Anims/Tür"
 FEATURE = "/Script/GameFeatures.GameFeatureData"
+MODULES = '{"Modules": [{"Name": "Game"}]}'
 CUE_ACTION = "/Script/LyraGame.GameFeatureAction_AddGameplayCuePath"
 
 
@@ -146,14 +146,9 @@ def test_a_default_map_with_no_file_stops_it(project):
 def test_a_sparse_checkout_stops_it_if_it_lacks_what_may_use_an_asset(project, left_out, exclude):
     project.asset("/Game/Maps/L", "World"), project.asset("/Kit/L", "World")
     project.asset("/Game/T"), project.write("Source/A.cpp", "x"), project.write("Docs/A.h", "x")
-    for command in (
-        "init",
-        "add -A",
-        "commit -m A",
-        f"sparse-checkout set --no-cone /* !{left_out}",
-    ):
-        identity = ["-c", "user.name=A", "-c", "user.email=a@example.invalid"]
-        subprocess.run(["git", *identity, *command.split()], cwd=project.root, check=True)
+    repo = Repo(project.root)
+    repo.commit()
+    repo("sparse-checkout", "set", "--no-cone", "/*", f"!{left_out}")
 
     if exclude:
         with pytest.raises(QueryError, match=f"{left_out}/.* is not checked out"):
@@ -165,11 +160,10 @@ def test_a_sparse_checkout_stops_it_if_it_lacks_what_may_use_an_asset(project, l
 @needs_git
 def test_a_submodule_that_is_not_checked_out_stops_it(project):
     project.asset("/Game/T")
-    subprocess.run(["git", "init"], cwd=project.root, check=True)
+    repo = Repo(project.root)
     for folder in ("Content/Art", "Plugins/Kit", "Tools/Build"):
         (project.root / folder).mkdir(parents=True)
-        entry = ["--add", "--cacheinfo", f"160000,{'1' * 40},{folder}"]
-        subprocess.run(["git", "update-index", *entry], cwd=project.root, check=True)
+        repo("update-index", "--add", "--cacheinfo", f"160000,{'1' * 40},{folder}")
 
     with pytest.raises(QueryError, match=r":\n  Content/Art is.*\n  Plugins/Kit is.*\nFetch"):
         unused(project)
@@ -199,7 +193,49 @@ def test_a_path_in_a_script(project, file, code, used):
     assert kept(project) == used
 
 
-def test_absent_source_is_mentioned(project):
-    project.write("Game.uproject", '{"Modules": [{"Name": "Game"}]}')
-    kept(project)
-    assert "C++ source of Game is not here" in project.notices
+def compiled(*literals):
+    """As a compiler lays out `TEXT()` literals, here straight after a narrow one."""
+    return b"MZ\0\0Log\0" + "".join(f"{text}\0" for text in literals).encode("utf-16-le")
+
+
+@pytest.mark.parametrize(
+    ("literals", "used"),
+    [
+        (["/Game/Anims/Idle.Idle"], "Anims/Idle"),
+        (["Hero", "AnimSequence'/Game/Anims/Tür.Tür'", "/Game/Other"], "Anims/Tür Other/Idle"),
+        (["/Game/%s/Idle"], "Anims/Idle Other/Idle"),
+        (["/Script/Game", "/Game/"], ""),
+    ],
+)
+def test_without_source_a_path_in_the_compiled_module_counts(project, literals, used):
+    project.write("Game.uproject", MODULES)
+    project.write("Binaries/Win64/UnrealEditor-Game.dll", compiled(*literals))
+
+    assert kept(project) == used
+    assert not project.notices.messages
+
+
+def test_a_plugin_that_ships_only_headers_is_read_from_its_binaries(project):
+    project.write("Plugins/Kit/Kit.uplugin", MODULES)
+    project.write("Plugins/Kit/Source/Kit/Public/Kit.h", "")
+    project.write("Plugins/Kit/Binaries/Linux/libUE4Editor-Kit.so", compiled("/Game/Other/Idle"))
+    assert kept(project) == "Other/Idle"
+
+    project.write("Plugins/Kit/Source/Kit/Private/Kit.cpp", "")
+    assert kept(project) == ""
+
+
+def test_code_that_is_here_in_no_form_is_named_with_each_verdict_of_unused(project):
+    project.write("Game.uproject", MODULES), project.write("Plugins/Kit/Kit.uplugin", MODULES)
+    project.write("Binaries/Win64/UnrealEditor-Game.dll", LFS_POINTER)
+    project.asset("/Game/L", "World"), project.asset("/Game/T")
+    index = project.open()
+
+    for ask, count in (
+        (index.unused, 1),
+        (lambda: index.usage("T"), 1),
+        (lambda: index.usage("L"), 0),
+    ):
+        project.notices.messages.clear()
+        ask()
+        assert sum("C++ of Game, Kit is not here" in m for m in project.notices.messages) == count
