@@ -2,14 +2,15 @@
 
 from collections.abc import Iterator
 from itertools import groupby
-from typing import Final
+from typing import TYPE_CHECKING, Final
 
-from ueindex.blueprints.asset import AssetGraphs, Remark
 from ueindex.errors import QueryError
 from ueindex.query.session import Session
 from ueindex.report import privacy
 from ueindex.report.packing import MEGABYTE, pack
-from ueparse.graphs import Graph
+
+if TYPE_CHECKING:
+    from ueparse.graphs import Graph
 
 ROOM: Final = 3 * MEGABYTE
 MOST_DRAWINGS: Final = 200
@@ -18,6 +19,8 @@ MOST_DRAWINGS: Final = 200
 
 def drawings(session: Session, findings: str) -> Iterator[tuple[int, str]]:
     """Packed SVG by `drawing`, a column of `findings`, in its order."""
+    from ueindex.blueprints.asset import AssetGraphs, Remark
+
     rows = session.rows(
         f"""SELECT drawing, package, graph, rule, severity, outcome, shown(message), key,
                    [shown(step) FOR step IN chain IF step IS NOT NULL]
@@ -34,7 +37,7 @@ def drawings(session: Session, findings: str) -> Iterator[tuple[int, str]]:
         yield number, pack(graphs.svg(graph, [Remark(*row[3:]) for row in found]))
 
 
-def _make_fit_to_show(session: Session, graphs: list[Graph]) -> None:
+def _make_fit_to_show(session: Session, graphs: list["Graph"]) -> None:
     """Before the drawing cuts and wraps these texts, after which no path could be told."""
     nodes = [node for graph in graphs for node in graph.nodes]
     pins = [pin for node in nodes for pin in node.pins]

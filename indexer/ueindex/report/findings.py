@@ -2,9 +2,12 @@
 
 from typing import Final, NamedTuple
 
+import numpy as np
+import pyarrow as pa
 from msgspec.json import encode
 
 from ueindex.query.session import Session
+from ueindex.references.algorithms import Ints
 from ueindex.report.assets import ROWS
 from ueindex.report.packing import MEGABYTE, columns, pack
 from ueindex.report.privacy import shown
@@ -20,8 +23,6 @@ from ueindex.rules.findings import (
 
 MOST_FINDINGS: Final = 100_000
 _ROOM: Final = 4 * MEGABYTE
-_CAUSE: Final = "cause"
-"""The findings of a rule that agree in this are shown as one, with a count."""
 
 
 class Packed(NamedTuple):
@@ -101,47 +102,60 @@ class Findings:
         return Packed(listed, self._unlisted(ranked, most), most, in_graphs)
 
     def _ranked(self) -> str:
+        """SQL for the findings with their `place`, and with what the page shows them by."""
+        findings = f"""(
+            SELECT f.*, f.rowid AS finding, row, lower(folder) AS folder,
+                   if(row IS NULL, coalesce(f.package, f.file), NULL) AS subject
+            FROM {self._table} f LEFT JOIN {ROWS} USING (package_id))"""
+        placed = f"{findings} JOIN {self._session.store(self._places(findings))} USING (finding)"
+        graphs = self._session.temporary(
+            f"""SELECT package, graph, row_number() OVER (ORDER BY min(place)) AS drawing
+                FROM {placed} WHERE package IS NOT NULL AND graph IS NOT NULL GROUP BY 1, 2"""
+        )
+        return f"(FROM {placed} LEFT JOIN {graphs} USING (package, graph))"
+
+    def _places(self, findings: str) -> pa.Table:
         """New before baselined and each rule in turn, with an example of each folder and cause."""
-        cause = f"baselined, rule, severity, {_CAUSE}"
-        return self._session.temporary(
-            f"""WITH placed AS (
-                    SELECT f.*, row, lower(folder) AS folder,
-                           if(row IS NULL, coalesce(f.package, f.file), NULL) AS subject,
-                           row_number() OVER (ORDER BY outcome, lower(f.package), f.file, key,
-                                              message, graph, node, rule) AS id
-                    FROM {self._table} f LEFT JOIN {ROWS} USING (package_id)),
-                counted AS (
-                    SELECT *, min(id) OVER same_cause AS cause_id,
-                           count(*) OVER same_cause AS alike,
-                           row_number() OVER (same_cause ORDER BY id) AS in_cause,
-                           row_number() OVER (PARTITION BY baselined, rule, folder ORDER BY id)
-                               AS in_folder
-                    FROM placed WINDOW same_cause AS (PARTITION BY {cause})),
-                turns AS (
-                    SELECT *, row_number() OVER (
-                        PARTITION BY baselined, rule
-                        ORDER BY least(in_folder, if(alike > 1, in_cause, NULL)), id) AS turn
-                    FROM counted),
-                ranked AS (
-                    SELECT *, row_number() OVER (ORDER BY baselined, turn, rule) AS place
-                    FROM turns),
-                graphs AS (
-                    SELECT package, graph, row_number() OVER (ORDER BY min(place)) AS drawing
-                    FROM ranked WHERE package IS NOT NULL AND graph IS NOT NULL GROUP BY 1, 2)
-                FROM ranked LEFT JOIN graphs USING (package, graph)"""
+        ids = self._session.temporary(
+            f"SELECT list(DISTINCT rule ORDER BY rule) FROM {self._table}"
+        )
+        finding, baselined, rule, cause, folder = map(
+            np.asarray,
+            self._session.arrays(
+                f"""SELECT finding, baselined, list_position((FROM {ids}), rule),
+                           hash(baselined, rule, severity, cause), hash(baselined, rule, folder)
+                    FROM {findings}
+                    ORDER BY outcome, lower(package), file, key, message, graph, node, rule"""
+            ),
+        )
+        _, first, of_cause, counts = np.unique(
+            cause, return_index=True, return_inverse=True, return_counts=True
+        )
+        alike, example = counts[of_cause], _positions_among_equals(folder)
+        example = np.where(alike > 1, np.minimum(example, _positions_among_equals(cause)), example)
+        order, turn = np.argsort(example, kind="stable"), np.empty_like(example)
+        turn[order] = _positions_among_equals((2 * rule + baselined)[order])
+        place = np.argsort(np.lexsort((rule, turn, baselined))) + 1
+        return pa.table(
+            [finding, np.arange(len(finding)), first[of_cause], alike, place],
+            ["finding", "id", "cause_id", "alike", "place"],
         )
 
     def _listed(self, ranked: str, most: int) -> str:
-        names = ("subject", "message", "actual", "missing", "graph", "node")
+        texts = {
+            name: name for name in ("subject", "message", "actual", "missing", "graph", "node")
+        }
+        texts |= {"heading": "if(alike > 1, cause, NULL)", "key": "if(drawing IS NULL, NULL, key)"}
+        # One use of `shown` for all: each takes as long to set up as to run on thousands of texts.
+        every_text = f"list_concat([{', '.join(texts.values())}], chain)"
         found = columns(
             self._session,
             f"""SELECT rule, severity, outcome = 'unknown' AS unknown, baselined, row, alike,
-                       if(alike > 1, cause_id, NULL) AS cause,
-                       if(alike > 1, shown({_CAUSE}), NULL) AS heading,
-                       drawing, if(drawing IS NULL, NULL, shown(key)) AS key,
-                       {", ".join(f"shown({name}) AS {name}" for name in names)},
-                       [shown(step) FOR step IN chain IF step IS NOT NULL] AS chain
-                FROM {ranked} WHERE place <= {most}
+                       if(alike > 1, cause_id, NULL) AS cause, drawing,
+                       {", ".join(f"texts[{n}] AS {name}" for n, name in enumerate(texts, 1))},
+                       list_filter(texts[{len(texts) + 1}:], lambda step: step NOTNULL) AS chain
+                FROM (SELECT *, [shown(text) FOR text IN {every_text}] AS texts
+                      FROM {ranked} WHERE place <= {most})
                 ORDER BY rule <> '{UNREADABLE}', gravity, rule, id""",
         )
         return pack(encode(found))
@@ -157,3 +171,11 @@ class Findings:
                 GROUP BY rule, severity, baselined, folder, path ORDER BY ALL""",
         )
         return pack(encode(counts))
+
+
+def _positions_among_equals(values: Ints) -> Ints:
+    """0 where a value comes first, 1 where it comes again, and so on."""
+    order = np.argsort(values, kind="stable")
+    in_order, positions = values[order], np.empty_like(order)
+    positions[order] = np.arange(len(order)) - np.searchsorted(in_order, in_order)
+    return positions

@@ -27,7 +27,7 @@ from ueindex.rules.findings import CheckResult
 from ueindex.search.finding import Shape, find
 from ueindex.search.grammar import parse
 from ueindex.version import __version__
-from ueindex.workers import core_count
+from ueindex.workers import Pool, core_count
 from ueindex.workspace import Workspace
 from ueparse.versions import ENGINES
 
@@ -46,6 +46,10 @@ class Options(NamedTuple):
     baseline: str | os.PathLike[str] | Literal[False] | None
     keep_user_names: bool
     estimate: bool
+
+    @property
+    def thumbnail_bytes(self) -> int:
+        return math.floor(self.thumbnails * MEGABYTE)
 
 
 class Contents(NamedTuple):
@@ -78,7 +82,12 @@ def gather(workspace: Workspace, options: Options) -> Contents:
         )
     if not options.check and (options.select or options.baseline):
         raise QueryError("With no check, there is no use for rules or a baseline. Remove one.")
-    return workspace.ask(lambda session: _Gathering(workspace, session, options).contents())
+
+    def question(session: Session) -> Contents:
+        with Pool(workspace.jobs) as pool:
+            return _Gathering(workspace, session, options).contents(pool)
+
+    return workspace.ask(question)
 
 
 class _Gathering:
@@ -89,8 +98,9 @@ class _Gathering:
         self._left_out: list[str] = []
         self._query_notices = 0
 
-    def contents(self) -> Contents:
+    def contents(self, pool: Pool) -> Contents:
         session, options = self._session, self._options
+        thumbnails.start_workers(session, options.thumbnail_bytes, pool)
         privacy.define_shown(session, self._workspace.project, options.keep_user_names)
         matches = self._matches() if options.query else None  # the rules lock the session
         self._query_notices = len(self._recorder.notices)
@@ -111,7 +121,7 @@ class _Gathering:
         self._add_references()
         self._add_drawings(in_graphs)
         self._add_tags(count)
-        pictures = self._add_thumbnails()
+        pictures = self._add_thumbnails(pool)
         session.relevant = "true"  # any package may refer to those shown
         self._blocks["about"] = pack(encode(self._about(findings, pictures)))
         counts = count, findings.count("NOT baselined"), len(unreadable["file"])
@@ -135,7 +145,9 @@ class _Gathering:
     def _check(self) -> CheckResult:
         options = self._options
         asked = checking.Options(options.select, baseline=options.baseline)
-        return checking.Check(self._workspace.project, asked).whole(self._session)
+        check = checking.Check(self._workspace.project, asked)
+        # The page takes its findings from the session, so they are not fetched and sorted here.
+        return check.conclude(check.run(self._session), None, self._session.notice)
 
     @property
     def _room(self) -> int:
@@ -152,9 +164,9 @@ class _Gathering:
 
     def _add_drawings(self, findings: str) -> None:
         room = min(self._room, drawings.ROOM)
-        query = f"SELECT count(DISTINCT drawing) FILTER (drawing > {drawings.MOST_DRAWINGS})"
-        ((lost,),) = self._session.rows(f"{query} FROM {findings}")
-        for number, drawing in drawings.drawings(self._session, findings):
+        ((graphs,),) = self._session.rows(f"SELECT count(DISTINCT drawing) FROM {findings}")
+        lost = max(graphs - drawings.MOST_DRAWINGS, 0)
+        for number, drawing in drawings.drawings(self._session, findings) if graphs else ():
             if len(drawing) <= room:
                 self._blocks[f"drawing-{number}"] = drawing
                 room -= len(drawing)
@@ -193,11 +205,9 @@ class _Gathering:
                     return
                 self._blocks[f"tags-{number}"] = chunk
 
-    def _add_thumbnails(self) -> thumbnails.Thumbnails:
+    def _add_thumbnails(self, pool: Pool) -> thumbnails.Thumbnails:
         budget = self._options.thumbnails
-        found = thumbnails.collect(
-            self._session, math.floor(budget * MEGABYTE), self._workspace.jobs
-        )
+        found = thumbnails.collect(self._session, self._options.thumbnail_bytes, pool)
         self._blocks |= {f"picture-{row}": picture for row, picture in found.pictures.items()}
         if found.left_out:
             self._left_out.append(
