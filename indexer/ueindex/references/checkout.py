@@ -3,8 +3,6 @@
 import os
 from pathlib import Path
 
-from ueindex.git.process import GitError, discover
-from ueindex.git.staging import Staging
 from ueindex.project import Overlay, Project, load_project
 from ueindex.references.source import CODE_SUFFIXES, script_files
 
@@ -17,6 +15,9 @@ def not_checked_out(project: Project) -> dict[str, str]:
     repositories = [f / ".git" for f in (project.root, *project.root.parents)]
     if "GIT_DIR" not in os.environ and not any(map(Path.exists, repositories)):
         return {}
+    from ueindex.git.process import GitError, discover
+    from ueindex.git.staging import Staging
+
     try:
         staging = Staging(git := discover(project.root))
     except GitError:

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from typing import Any, Final
 
 from ueparse import Package
-from ueparse.properties import object_trees
 
 _CUE_ACTION: Final = "AddGameplayCuePath"
 _DEFAULT_CUE_FOLDER: Final = "/GameplayCues"
@@ -15,6 +14,8 @@ _ABOUT_FOLDERS: Final = re.compile("^$|path|director|folder|scan", re.IGNORECASE
 
 def feature_folders(package: Package, name: str) -> list[str | None]:
     """As written, so perhaps relative to the plugin. None for each that could not be read."""
+    from ueparse.properties import object_trees
+
     folders: list[str | None] = []
     for stored, tree in object_trees(package, name):
         folders += _folders(tree, "")

@@ -5,8 +5,9 @@ it a variable, a pin, a table's cell or a struct that only the game's own code c
 """
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left
 from collections.abc import Iterator
+from itertools import count
 from typing import Final, NamedTuple
 
 from ueparse import Package
@@ -43,11 +44,10 @@ def paths_held(package: Package, _: str) -> HeldText:
     strings, starts = set[str](), None
     for offset, text in _stored_texts(package):
         if text not in strings and not text.startswith(_MODULES):
-            starts = starts or sorted(
-                (export.serial_offset, package.class_of(export)) for export in package.exports
-            )
-            owner = starts[bisect_right(starts, offset, key=lambda start: start[0]) - 1][1]
-            if not owner.lower().endswith(_BOOKKEEPING):
+            starts = starts or sorted(zip(package.column("export", "serial_offset"), count(1)))
+            owner = package.export(starts[bisect_left(starts, (offset + 1,)) - 1][1])
+            is_inside = 0 <= offset - owner.serial_offset < owner.serial_size
+            if not (is_inside and package.class_of(owner).lower().endswith(_BOOKKEEPING)):
                 strings.add(text)
     imported = set(package.column("import", "name_index"))
     names = (name for index, name in enumerate(package.names) if index not in imported)
