@@ -55,6 +55,15 @@ def spread(graph: Adjacency, parents: Ints, frontier: list[int]) -> list[int]:
     return reached
 
 
+def spread_fully(graph: Adjacency, parents: Ints, frontier: list[int]) -> list[int]:
+    """Every further level. Returns the frontier and all that it newly reaches."""
+    reached: list[int] = []
+    while frontier:
+        reached += frontier
+        frontier = spread(graph, parents, frontier)
+    return reached
+
+
 def begin(graph: Adjacency, starts: list[int]) -> Ints:
     parents = np.full(graph.nodes, UNREACHED, np.int32)
     parents[starts] = START

@@ -220,6 +220,9 @@ class Graph:
         """Put arrays in a table of the session. Returns its name."""
         return self.session.store(pa.table(columns))
 
+    def unreadable(self) -> list[int]:
+        return self.select("SELECT package_id FROM package_rows WHERE status <> 'ok'")
+
     def problems(self, nodes: list[int]) -> str:
         """A line for each of these that could not be read, to end a message with."""
         rows = self.session.rows(

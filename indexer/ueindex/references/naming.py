@@ -15,7 +15,7 @@ from ueindex.sql.quoting import literal
 if TYPE_CHECKING:
     from ueindex.query.session import Session
 
-_CANDIDATES_NAMED: Final = 20
+_MOST_LISTED: Final = 20
 _NATIVE_PATH: Final = re.compile(r"(?:\w+\s+)?(/Script/\w+\..+)", re.IGNORECASE)
 _BEFORE_PACKAGE: Final = re.compile(
     r"""\w+\s+(?=/)              # the class, in a full name from the log
@@ -46,7 +46,9 @@ def resolve_asset(session: "Session", name: str, *, absent: bool = False) -> str
         if len(found) == 1:
             return found[0]
         if found:
-            raise QueryError(f"{name} could mean {len(found):,} assets. Name one:{_list(found)}")
+            raise QueryError(
+                f"{name} could mean {len(found):,} assets. Name one:{short_list(found)}"
+            )
     if not (absent or is_file) and any(map(session.rows, _by_name(session, text, True))):
         raise QueryError(
             f"{name} is referred to, but has no file here. To see by what: ueindex refs --reverse"
@@ -113,11 +115,12 @@ def _unknown(session: "Session", name: str, path: str) -> QueryError:
     )
     near = get_close_matches(short.lower(), {each.lower() for _, each in rows})
     found = [package for word in near for package, each in rows if each.lower() == word]
-    hint = f" Did you mean:{_list(found)}" if found else " Look for it with ueindex find."
+    hint = f" Did you mean:{short_list(found)}" if found else " Look for it with ueindex find."
     return QueryError(f"There is no asset named {name}.{hint}")
 
 
-def _list(packages: list[str]) -> str:
-    more = len(packages) - _CANDIDATES_NAMED
-    lines = [*packages[:_CANDIDATES_NAMED], *([f"and {more:,} more"] if more > 0 else [])]
+def short_list(items: list[str]) -> str:
+    """A line for each of the first few, to end a sentence with."""
+    more = len(items) - _MOST_LISTED
+    lines = [*items[:_MOST_LISTED], *([f"and {more:,} more"] if more > 0 else [])]
     return "".join(f"\n  {line}" for line in lines)

@@ -9,7 +9,15 @@ import pyarrow as pa
 from ueindex.errors import QueryError
 from ueindex.query.catalog import COOKED_ROWS
 from ueindex.query.session import Session
-from ueindex.references.algorithms import START, UNREACHED, Adjacency, Ints, Mask, begin, spread
+from ueindex.references.algorithms import (
+    START,
+    UNREACHED,
+    Adjacency,
+    Ints,
+    Mask,
+    begin,
+    spread_fully,
+)
 from ueindex.references.graph import Graph
 from ueindex.references.naming import resolve_asset
 from ueindex.sql.quoting import literal
@@ -60,7 +68,7 @@ class Origins:
         for node in nodes[parents[nodes] == UNREACHED].tolist():  # what only a cycle refers to
             if parents[node] == UNREACHED:
                 parents[node] = START
-                _spread_from(self._any, parents, [node])
+                spread_fully(self._any, parents, [node])
         return self._named(parents, nodes)
 
     def chain_from(self, starts: str, node: int) -> list[str] | None:
@@ -71,7 +79,7 @@ class Origins:
 
     def _grow_by_any(self, parents: Ints, starts: Mask) -> None:
         _grow(self._in_game, parents, starts)
-        _spread_from(self._any, parents, np.flatnonzero(parents != UNREACHED).tolist())
+        spread_fully(self._any, parents, np.flatnonzero(parents != UNREACHED).tolist())
 
     def _named(self, parents: Ints, nodes: Ints) -> pa.ListArray:
         steps = [nodes.astype(np.int32)]
@@ -88,12 +96,7 @@ def _grow(graph: Adjacency, parents: Ints, starts: Mask) -> None:
     """Go on from those of `starts` that have not been reached."""
     frontier = np.flatnonzero(starts & (parents == UNREACHED))
     parents[frontier] = START
-    _spread_from(graph, parents, frontier.tolist())
-
-
-def _spread_from(graph: Adjacency, parents: Ints, frontier: list[int]) -> None:
-    while frontier:
-        frontier = spread(graph, parents, frontier)
+    spread_fully(graph, parents, frontier.tolist())
 
 
 def why_cooked(session: Session, asset: str) -> pa.Table:

@@ -1,7 +1,6 @@
 """What no root reaches, and why an asset is or is not among it."""
 
 from collections.abc import Iterable, Iterator
-from typing import Final
 
 import numpy as np
 import pyarrow as pa
@@ -11,19 +10,25 @@ from ueindex.project import Project
 from ueindex.query.catalog import COOKED_ROWS
 from ueindex.query.cooked_sizes import sized_packages
 from ueindex.query.session import Session
-from ueindex.references.algorithms import START, UNREACHED, Ints, Mask, path_to, search, spread
+from ueindex.references.algorithms import (
+    START,
+    UNREACHED,
+    Ints,
+    Mask,
+    path_to,
+    search,
+    spread_fully,
+)
 from ueindex.references.graph import LOCALISED, SOFT, Filter, Graph
 from ueindex.references.managed import of_classes
 from ueindex.references.mentions import Catalogue
-from ueindex.references.naming import resolve_asset
+from ueindex.references.naming import resolve_asset, short_list
 from ueindex.references.reading import look_inside
 from ueindex.references.results import Unused, Usage
 from ueindex.references.roots import Roots
 from ueindex.references.strings import MEDIA, paths_held
 from ueindex.references.walking import chain_rows, walk
 from ueindex.reporter import count_of
-
-_ABSENT_NAMED: Final = 20
 
 
 class Reach:
@@ -59,10 +64,7 @@ class Reach:
                         reasons[node] = f"is named, or is in a folder named, in {holder}"
                         frontier.append(node)
                 seen.add(text)
-            newly = []
-            while frontier:
-                newly += frontier
-                frontier = spread(self._adjacency, parents, frontier)
+            newly = spread_fully(self._adjacency, parents, frontier)
 
     def _strings_in(self, nodes: list[int]) -> Iterator[tuple[str, str]]:
         """Each with the package that holds it, but for those that spell out a reference."""
@@ -119,17 +121,14 @@ class Reach:
 
     def _require_all_read(self) -> None:
         if absent := self._roots.absent:
-            lines = [f"\n  {name} {why}" for name, (_, why) in sorted(absent.items())]
-            more = len(lines) - _ABSENT_NAMED
+            lines = [f"{name} {why}" for name, (_, why) in sorted(absent.items())]
             raise QueryError(
                 "Nothing can be called unused, since files that may refer to anything are not here:"
-                + "".join(lines[:_ABSENT_NAMED])
-                + (f"\n  and {more:,} more" if more > 0 else "")
-                + "\nFetch them (after a sparse checkout: git sparse-checkout disable), "
+                f"{short_list(lines)}\n"
+                "Fetch them (after a sparse checkout: git sparse-checkout disable), "
                 "or list them in exclude under [references] in ueindex.toml."
             )
-        unread = self._graph.select("SELECT package_id FROM package_rows WHERE status <> 'ok'")
-        if blind := [node for node in unread if node not in self._roots.excluded]:
+        if blind := [node for node in self._graph.unreadable() if node not in self._roots.excluded]:
             raise QueryError(
                 f"Nothing can be called unused, since {count_of(len(blind), 'package')} could not "
                 f"be read, and may be a root or refer to anything:{self._graph.problems(blind)}\n"

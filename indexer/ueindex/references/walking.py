@@ -147,8 +147,7 @@ def shortest_chain(
     for node in goals:
         if parents[node] != UNREACHED:
             return chain_rows(graph, path_to(parents, node), targets, usable)
-    unread = graph.select("SELECT package_id FROM package_rows WHERE status <> 'ok'")
-    if blind := [node for node in unread if parents[node] != UNREACHED]:
+    if blind := [node for node in graph.unreadable() if parents[node] != UNREACHED]:
         raise QueryError(
             f"No chain from {start} to {goal} can be seen, but one may pass through "
             f"{count_of(len(blind), 'package')} that could not be read:{graph.problems(blind)}"

@@ -154,13 +154,14 @@ class _Gathering:
         return DATA_BYTES - sum(map(len, self._blocks.values()))
 
     def _add_findings(self, findings: Findings) -> str:
-        self._blocks["findings"], self._blocks["unlisted"], listed, in_graphs = findings.packed()
-        if listed < (total := findings.count()):
+        packed = findings.packed()
+        self._blocks |= {"findings": packed.listed, "unlisted": packed.unlisted}
+        if (listed := packed.listed_count) < (total := findings.count()):
             self._left_out.append(
                 f"Only {listed:,} of {total:,} findings are listed, new ones first, but all are "
                 "counted. `ueindex check` lists them all."
             )
-        return in_graphs
+        return packed.in_graphs
 
     def _add_drawings(self, findings: str) -> None:
         room = min(self._room, drawings.ROOM)

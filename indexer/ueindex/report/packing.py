@@ -15,6 +15,5 @@ def pack(data: bytes | str) -> str:
 
 
 def columns(session: Session, query: str) -> dict[str, list[object]]:
-    table = session.table(query)
-    found: dict[str, list[object]] = table.to_pydict()
+    found: dict[str, list[object]] = session.table(query).to_pydict()
     return found

@@ -20,10 +20,10 @@ function findingsFigure() {
   const ran = about.rules?.filter((rule) => !rule.notRun) ?? [];
   if (!ran.length) return figure("Findings", "Not checked", "No rule was run", href);
   const counts = about.newBySeverity;
-  const unchecked = filterRows([...excluded.keys()], { unchecked: "*" }).length;
-  if (unchecked && unchecked === allRows.length && !sum(counts, Number))
-    return figure("Findings", "Not checked", "Every package is excluded", href);
   const [total, old] = [sum(counts, Number), sum(ran, (rule) => rule.baselined)];
+  const unchecked = filterRows([...excluded.keys()], { unchecked: "*" }).length;
+  if (unchecked && unchecked === allRows.length && !total)
+    return figure("Findings", "Not checked", "Every package is excluded", href);
   const notes = [
     ...counts.map((count, at) => count && countOf(count, SEVERITIES[at])),
     old && `${number(old)} baselined`,

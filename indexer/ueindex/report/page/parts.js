@@ -130,14 +130,13 @@ const chip = (key, text) =>
 
 /** It outlives each redraw of its view, so that typing is never interrupted. */
 function searchBox(label) {
-  const input = h("input", {
+  return h("input", {
     id: "search",
     type: "search",
     placeholder: `${label}  ( / )`,
     "aria-label": label,
     spellcheck: "false",
     autocomplete: "off",
-    input: () => amend({ q: input.value }),
+    input: ({ target }) => amend({ q: target.value }),
   });
-  return input;
 }
