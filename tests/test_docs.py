@@ -2,8 +2,6 @@
 
 import re
 import shlex
-import shutil
-import subprocess
 import textwrap
 
 import pytest
@@ -12,7 +10,8 @@ import typer.main
 import cooks
 import ueindex
 from cooking import cook, cooked
-from corpus import BUILDS, REPOSITORY, SHARED, needs, needs_corpus
+from corpus import BUILDS, REPOSITORY, SHARED, needs_corpus
+from repositories import Repo, needs_git, plain_git  # noqa: F401
 from ueindex_cli.app import build_app, run
 from ueindex_cli.output import print_table
 from ueparse import limits
@@ -35,15 +34,10 @@ def text_of(page):
 
 @pytest.fixture
 def repository(sample, monkeypatch):
-    def git(*arguments):
-        identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com"]
-        subprocess.run(["git", *identity, *arguments], cwd=sample, check=True, capture_output=True)
-
-    git("init", "--initial-branch=main")
+    git = Repo(sample)
     git("add", ".", ":!Content/Props/T_Unused_D.uasset")
     git("commit", "-m", "Start")
-    git("add", ".")
-    git("commit", "-m", "Add a texture")
+    git.commit()
     monkeypatch.chdir(sample)
     return sample
 
@@ -78,7 +72,7 @@ def sessions(code):
     return re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", textwrap.dedent(code), re.MULTILINE)
 
 
-@needs(shutil.which("git"), "git")
+@needs_git
 @pytest.mark.parametrize(
     "page",
     [page for page in PAGES if page != COOKBOOK and BLOCK.search(text_of(page))],
@@ -229,11 +223,17 @@ def test_every_command_is_in_the_docs():
     ] == []
 
 
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", text_of(page), re.MULTILINE)
+    return [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", text_of(page))
-
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", text_of(page)):
+        target = page.parent / file if file else page
+        assert target.exists()
+        assert not anchor or anchor in anchors(target), f"{file}#{anchor}"
 
 
 def test_the_readme_lists_every_page():
