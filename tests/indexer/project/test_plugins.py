@@ -58,7 +58,8 @@ def test_a_descriptor_is_read_as_leniently_as_the_engine_does(project, text):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ('{"A": 1,\n,}', "not JSON .*line 2"),
+        ('{"A": 1,\n,}', "not JSON"),
+        ('{"A": [1,],\n"B" 2}', "not JSON .*line 2"),
         ('{"Plugins": [,]}', "not JSON"),
         ('{"A": 1 // why\n}', "not JSON"),
         ('{"A": NaN}', "not JSON"),
