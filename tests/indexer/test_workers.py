@@ -58,7 +58,7 @@ def test_a_worker_that_cannot_start_is_reported(notices, monkeypatch, tmp_path):
     with workers.reporting_to(notices), workers.Pool(jobs=2) as pool:
         pool.grow(1)
         assert list(pool.run(abs, [-1])) == [1]
-    assert "No such file" in notices or "cannot find" in notices
+    assert "[Errno 2]" in notices or "[WinError 2]" in notices
 
 
 def test_a_fault_in_a_task_reaches_the_caller_and_ends_the_workers():
