@@ -6,7 +6,8 @@ from typing import Final
 import duckdb
 
 _HELD: Final = re.compile(
-    "could not set lock|file handle conflict|already (open|attached)|used by another process",
+    "could not set lock|file handle conflict|already (open|attached)"
+    r'|cannot open file ".*\r\n',  # Windows words the cause in the user's language, and ends it so
     re.IGNORECASE,
 )
 _CORRUPT: Final = re.compile(r"[\w ]*:? ?(Corrupt database file|Could not read (enough|all) bytes)")

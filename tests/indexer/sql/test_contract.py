@@ -146,6 +146,13 @@ def test_errors_are_understood(db):
     assert not errors.is_corrupt(error_of(db, "SELECT 'Corrupt database file'::INT"))
 
 
+def test_windows_may_say_in_any_words_that_a_file_is_held():
+    refusal = 'IO Error: Cannot open file "a.duckdb": '
+
+    assert errors.is_held(duckdb.IOException(refusal + "Sharing violation.\r\n"))
+    assert not errors.is_held(duckdb.IOException(refusal + "Permission denied"))
+
+
 def test_errors_about_files_are_understood(db, tmp_path):
     file = tmp_path / "a.duckdb"
     db.execute(f"ATTACH '{file}' AS a; CREATE TABLE a.t AS FROM range(9)")
