@@ -1,5 +1,6 @@
 """The objects and properties of many files, as Arrow tables."""
 
+import math
 from collections.abc import Collection, Sequence
 from typing import Final, NamedTuple
 
@@ -39,6 +40,8 @@ class Contents(NamedTuple):
     """The files that were read. The others have a problem, or nothing that was asked for."""
     problems: dict[int, AssetError]
     """The files that could not be read. They have no rows."""
+    reached: int
+    """How many of the files this covers. It is all of them, but for `most_bytes`."""
 
 
 def read_objects(
@@ -49,6 +52,7 @@ def read_objects(
     names: Collection[str] | None = None,
     with_inner: bool = True,
     with_actors: bool = False,
+    most_bytes: float = math.inf,
 ) -> Contents:
     """Read the objects of `files`, whose package names are `packages`. A bad file fails alone.
 
@@ -64,12 +68,17 @@ def read_objects(
     Both ignore case, and a file that is not chosen costs no more than its header. Blueprint graph
     nodes are read only if `classes` names them. Without `with_inner`, the objects of every other
     role are read. `with_actors` adds the placed actors themselves, without their components.
+
+    It stops after the file with which the chosen ones' exports pass `most_bytes`.
     """
     classes, names = _lowered(classes), _lowered(names)
     objects, properties = [SCHEMA.empty_table()], [PROPERTIES.empty_table()]
     chosen, problems, first = list[int](), dict[int, AssetError](), 0
     for batch in [files] if isinstance(files, Batch) else read_batches(files):
-        for positions in _groups(batch, select(batch.tables, classes, names)):
+        is_chosen, summary = select(batch.tables, classes, names), batch.tables.summary
+        taken = np.cumsum(is_chosen * (summary["bulk_data_offset"] - summary["header_size"]))
+        count = min(int(np.searchsorted(taken, most_bytes)) + 1, len(taken))
+        for positions in _groups(batch, is_chosen[:count]):
             found = batch.packages(positions)
             if not found:
                 continue
@@ -80,13 +89,16 @@ def read_objects(
             properties += read_properties(listed, numbers)
             chosen += numbers.tolist()
             problems |= {int(numbers[file]): error for file, error in group.problems.items()}
-        problems |= {first + position: error for position, error in batch.problems.items()}
-        first += len(batch.paths)
+        problems |= {first + at: error for at, error in batch.problems.items() if at < count}
+        first, most_bytes = first + count, most_bytes - taken[-1]
+        if most_bytes <= 0:
+            break
     return Contents(
         _without(problems, objects),
         _without(problems, properties),
         [file for file in chosen if file not in problems],
         problems,
+        first,
     )
 
 

@@ -87,11 +87,10 @@ def _is_actor_class(
     if (verdict := derives(session, name, ACTOR)) is not None:
         return verdict
     own = is_one_of("class_path", [path for path in paths if session.ancestry.is_a(path, name)])
-    ((verdict,),) = session.rows(
-        f"""SELECT bool_or({_IS_ACTOR}) FROM ({found})
-            WHERE {own} AND actor IN (object, "outer")"""
-    )
-    return verdict
+    query = f"""SELECT bool_or({_IS_ACTOR}) FROM ({found})
+                WHERE {own} AND actor IN (object, "outer")"""
+    is_placed: bool | None = session.rows(query)[0][0]
+    return is_placed
 
 
 def rows_of(

@@ -5,6 +5,7 @@ import pytest
 import ueindex
 from corpus import needs_corpus
 from projects import rows
+from ueindex.scan.details import objects as details
 from ueparse.builder import Enum, Ref, Struct
 
 LAMP = "/Game/BP_Lamp.BP_Lamp_C"
@@ -191,3 +192,29 @@ def test_a_class_of_unknown_ancestry_is_pointed_out_only_if_it_could_belong(proj
     project.asset("/Game/B", "/Script/Game.Decal2", {"Dimensions": "4x4"})
     project.rows("SELECT name FROM Texture2D")
     assert any("(Decal2)" in notice for notice in project.notices.messages)
+
+
+@pytest.mark.parametrize(
+    "query",
+    ["SELECT package, value FROM properties", "SELECT package, Intensity FROM PointLightComponent"],
+)
+def test_heavy_packages_are_read_a_few_at_a_time(project, monkeypatch, query):
+    for n in range(7):
+        lamp = {"Lamp": ("PointLightComponent", {"Intensity": n + 0.5})}
+        with project.package(f"/Game/L{n}", suffix=".umap") as builder:
+            builder.add_map().add_actor("PointLight", "Light", components=lamp)
+    project.file("/Game/L3", ".umap").write_bytes(b"damaged")
+    at_once = sorted(project.rows(query))
+    project.open().scan(full=True)
+    sizes, read_objects = [], details.read_objects
+
+    def noting(*arguments, **options):
+        contents = read_objects(*arguments, **options)
+        sizes.append(len(contents.chosen))
+        return contents
+
+    monkeypatch.setattr(details, "read_objects", noting)
+    monkeypatch.setattr(details, "_BYTES_AT_ONCE", 1)
+
+    assert sorted(project.rows(query)) == at_once
+    assert (len({package for package, _ in at_once}), sizes) == (6, [1] * 6)

@@ -3,7 +3,7 @@
 import os
 import time
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache, partial
 from importlib import import_module
 from itertools import chain
@@ -21,19 +21,23 @@ from ueindex.scan.tasks import ReadTask, TableRows
 from ueindex.store.generations import Store
 from ueindex.store.manifest import Manifest
 from ueindex.store.stamps import UNSETTLED, stamp
-from ueindex.workers import Pool
+from ueindex.workers import Job, Pool
 
 _MENDED_AT_MOST: Final = 200
 _FILES_PER_WORKER: Final = 600
-_MAP_BYTES_PER_TASK: Final = 24 << 20  # a map's rows take several times its size in memory
+_MAP_BYTES_PER_TASK: Final = 24 << 20  # a few maps are work enough for every core
 _CHANGED: Final = "The file has changed since it was indexed. Try again, without --no-refresh."
 
 DetailRows = Mapping[str, Sequence[Sequence[object]]]
-BatchRows = tuple[TableRows, Mapping[int, ueparse.AssetError]]
-"""Tables whose first column is `file`, a position in the batch, and the files that failed.
 
-A reader that gives `filled_rows` itself notes what it has read in place of the detail's name.
-"""
+
+class BatchRows(NamedTuple):
+    tables: TableRows
+    """Their first column is `file`, a position in the batch. A reader that gives `filled_rows`
+    itself notes what it has read in place of the detail's name."""
+    problems: Mapping[int, ueparse.AssetError]
+    reached: int
+    """How many files it read. The others are left for another task."""
 
 
 class Wanted(NamedTuple):
@@ -97,7 +101,7 @@ _Result = tuple[TableRows, list[tuple[Wanted, str]], int]
 """Rows, the files that are not the ones indexed, and how many files there were."""
 
 
-def _start(detail: Detail, files: Sequence[Wanted], pool: Pool) -> Iterable[_Result]:
+def _start(detail: Detail, files: Sequence[Wanted], pool: Pool) -> Iterator[_Result]:
     # Large tasks spread a batch's fixed cost, and small ones keep every core busy to the end.
     size, ahead = min(max(len(files) // 64, 100), 800), 8
     if detail.choice:  # the objects of a batch are read in step, at a higher fixed cost
@@ -111,21 +115,34 @@ def _start(detail: Detail, files: Sequence[Wanted], pool: Pool) -> Iterable[_Res
         tasks[-1].append(wanted)
         map_bytes += wanted.size if wanted.file.endswith(".umap") else 0
     pool.grow(max(len(files) // _FILES_PER_WORKER, len(tasks) // 6))
-    return pool.run(partial(_read_task, detail), tasks, ahead=ahead)
+    return _results(pool, pool.run(partial(_read_task, detail), tasks, ahead=ahead))
 
 
-def _read_task(detail: Detail, files: Sequence[Wanted]) -> _Result:
+def _results(pool: Pool, job: Job[list[Wanted], tuple[_Result, list[Wanted]]]) -> Iterator[_Result]:
+    for result, left in job:
+        size = result[2]  # files that lie together tend to weigh alike
+        for start in range(0, len(left), size):
+            job.add(left[start : start + size])
+        if left:
+            pool.grow(job.backlog // 2)
+        yield result
+
+
+def _read_task(detail: Detail, files: list[Wanted]) -> tuple[_Result, list[Wanted]]:
+    """Also the files that the reader left."""
     parts, stale, first = defaultdict[str, list[pa.Table]](list), list[tuple[Wanted, str]](), 0
     for batch in ueparse.read_batches([wanted.path for wanted in files]):
         own = files[first : first + len(batch.stats)]
-        first += len(own)
         changed = [n for n, stat in enumerate(batch.stats) if not _is_indexed(own[n], stat)]
-        tables, failed = _read(detail, batch, own, dict.fromkeys(changed, _CHANGED))
+        tables, failed, reached = _read(detail, batch, own, dict.fromkeys(changed, _CHANGED))
         stale += [(own[position], problem) for position, problem in failed.items()]
         for name, rows in tables.items():
             parts[name].append(rows)
+        first += reached
+        if reached < len(own):
+            break
     joined = {n: pa.concat_tables(each, promote_options="permissive") for n, each in parts.items()}
-    return joined, stale, len(files)
+    return (joined, stale, first), files[first:]
 
 
 @lru_cache(maxsize=16)
@@ -142,27 +159,28 @@ def _index_anew(detail: Detail, wanted: Wanted, project: Project) -> TableRows:
     task = ReadTask(mount, wanted.package_id, [inner.replace("/", os.sep)], [wanted.folder])
     started = time.time_ns()
     (batch,) = ueparse.read_batches([wanted.path])
-    tables, _ = _read(detail, batch, [wanted._replace(held=None)], {})
+    tables, _, _ = _read(detail, batch, [wanted._replace(held=None)], {})
     return rows_of_batch(task, batch, started) | ({} if batch.problems else tables)
 
 
 def _read(
     detail: Detail, batch: ueparse.Batch, files: Sequence[Wanted], failed: dict[int, str]
-) -> tuple[TableRows, dict[int, str]]:
+) -> tuple[TableRows, dict[int, str], int]:
     """The rows of all but the `failed`, to which it adds those that cannot be read just now."""
     if read_batch := getattr(_reader_of(detail), "read_batch", None):
-        tables, problems = read_batch(batch, files, detail.choice)
+        tables, problems, reached = read_batch(batch, files, detail.choice)
     else:
-        tables, problems = _read_each(detail, batch, files)
+        tables, problems, reached = _read_each(detail, batch, files)
     unreadable = ueparse.Status.UNREADABLE
     failed = {n: e.explanation for n, e in problems.items() if e.status == unreadable} | failed
+    dropped = [*failed, *range(reached, len(files))]
     every = {"file": np.arange(len(files)), "detail": pa.repeat(detail.key, len(files))}
     ids, keyed = np.array([wanted.package_id for wanted in files], np.int32), {}
     for name, rows in {"filled_rows": pa.table(every), **tables}.items():
-        if failed:
-            rows = rows.filter(~np.isin(rows["file"].to_numpy(), list(failed)))
+        if dropped:
+            rows = rows.filter(~np.isin(rows["file"].to_numpy(), dropped))
         keyed[name] = rows.set_column(0, "package_id", pa.array(ids[rows["file"].to_numpy()]))
-    return keyed, failed
+    return keyed, {n: problem for n, problem in failed.items() if n < reached}, reached
 
 
 def _read_each(detail: Detail, batch: ueparse.Batch, files: Sequence[Wanted]) -> BatchRows:
@@ -181,7 +199,7 @@ def _read_each(detail: Detail, batch: ueparse.Batch, files: Sequence[Wanted]) ->
         if columns := list(zip(*chain.from_iterable(parts), strict=True)):
             owners = np.repeat(np.arange(len(files)), [len(part) for part in parts])
             tables[table] = pa.table([owners, *map(pa.array, columns)], ["file", *names])
-    return tables, problems
+    return BatchRows(tables, problems, len(files))
 
 
 def _is_indexed(wanted: Wanted, stat: os.stat_result | None) -> bool:

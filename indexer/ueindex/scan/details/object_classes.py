@@ -8,4 +8,4 @@ from ueparse.properties.selection import class_names
 
 
 def read_batch(batch: Batch, wanted: Sequence[Wanted], choice: None) -> BatchRows:
-    return {"object_class_rows": class_names(batch.tables)}, batch.problems
+    return BatchRows({"object_class_rows": class_names(batch.tables)}, batch.problems, len(wanted))

@@ -1,6 +1,7 @@
 """The rows of objects, and of the values that they store."""
 
 from collections.abc import Sequence
+from typing import Final
 
 import numpy as np
 import pyarrow as pa
@@ -14,6 +15,9 @@ from ueparse.properties import read_objects
 from ueparse.properties.selection import class_names
 from ueparse.properties.vector.properties import PROPERTIES
 
+_BYTES_AT_ONCE: Final = 32 << 20
+"""Of exports. Their rows are held several times over on the way to the index."""
+
 
 def read_batch(batch: Batch, wanted: Sequence[Wanted], choice: Choice) -> BatchRows:
     found = read_objects(
@@ -23,6 +27,7 @@ def read_batch(batch: Batch, wanted: Sequence[Wanted], choice: Choice) -> BatchR
         names=choice.names,
         with_inner=choice.with_inner,
         with_actors=choice.with_actors,
+        most_bytes=_BYTES_AT_ONCE,
     )
     objects, values = found.objects.filter(found.objects["is_read"]), found.properties
     if found.problems:
@@ -41,7 +46,7 @@ def read_batch(batch: Batch, wanted: Sequence[Wanted], choice: Choice) -> BatchR
     }
     if choice.classes is not None:
         rows["filled_rows"] = _classes_read(batch, choice.classes)
-    return rows, found.problems
+    return BatchRows(rows, found.problems, found.reached)
 
 
 def _ids(rows: pa.Table) -> NDArray[np.int64]:
