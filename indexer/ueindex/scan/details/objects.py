@@ -15,7 +15,7 @@ from ueparse.properties import read_objects
 from ueparse.properties.selection import class_names
 from ueparse.properties.vector.properties import PROPERTIES
 
-_BYTES_AT_ONCE: Final = 32 << 20
+_BYTES_AT_ONCE: Final = 48 << 20
 """Of exports. Their rows are held several times over on the way to the index."""
 
 
