@@ -79,8 +79,8 @@ def test_only_its_own_struct_is_renamed(project, engine):
     ]
 
 
-@pytest.mark.parametrize(("more", "harm"), [({}, 90), ({"Damage": 1}, None)])
-def test_a_placed_actor_never_gets_its_blueprints_value_for_its_own(project, more, harm):
+@pytest.mark.parametrize("more", [{}, {"Damage": 1}])
+def test_a_placed_actor_never_gets_its_blueprints_value_for_its_own(project, more):
     define(project, "S_Hit", HARM)
     with project.package("/Game/BP") as builder:
         builder.add_blueprint(defaults={"Hit": Struct("S_Hit", {HARM: 5})})
@@ -88,4 +88,4 @@ def test_a_placed_actor_never_gets_its_blueprints_value_for_its_own(project, mor
         stored = {"Hit": Struct("S_Hit", {DAMAGE: 90}), **more}
         builder.add_map().add_actor("/Game/BP.BP_C", "A", properties=stored)
 
-    assert project.rows("SELECT Hit.Harm FROM Actor") == [(harm,)]
+    assert project.rows("SELECT Hit.Harm FROM Actor") == [(90,)]
