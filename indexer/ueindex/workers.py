@@ -14,11 +14,13 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from queue import Empty, SimpleQueue
-from typing import IO, Any, Generic, Self, TypeVar
+from typing import IO, Any, Final, Generic, Self, TypeVar
 
 from ueindex.reporter import Reporter
 
 _reporter: ContextVar[Reporter | None] = ContextVar("reporter", default=None)
+_WAITING_BYTES: Final = 48 << 20
+"""Of each worker's results, before it is given no more tasks."""
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 
@@ -73,10 +75,9 @@ class Pool:
         )
 
     def run(
-        self, function: Callable[[Task], Result], tasks: Iterable[Task] = (), *, ahead: int = 8
+        self, function: Callable[[Task], Result], tasks: Iterable[Task] = ()
     ) -> "Job[Task, Result]":
-        """`ahead` bounds the results of each worker that may wait in memory."""
-        job = Job(self, function, ahead)
+        job = Job(self, function)
         for task in tasks:
             job.add(task)
         return job
@@ -89,12 +90,13 @@ class Pool:
 class Job(Generic[Task, Result]):
     """Yields results in any order. Tasks may be added, and the pool grown, along the way."""
 
-    def __init__(self, pool: Pool, function: Callable[[Task], Result], ahead: int) -> None:
-        self._pool, self._function, self._ahead = pool, function, ahead
+    def __init__(self, pool: Pool, function: Callable[[Task], Result]) -> None:
+        self._pool, self._function = pool, function
         self._tasks: SimpleQueue[Task | None] = SimpleQueue()
-        self._results: SimpleQueue[tuple[Result] | None] = SimpleQueue()
-        self._room = threading.Semaphore(0)
-        self._feeders = self._unfinished = 0
+        self._results: SimpleQueue[tuple[Result, int] | None] = SimpleQueue()
+        """Each with its size in bytes."""
+        self._room = threading.Condition()
+        self._feeders = self._unfinished = self._waiting_bytes = 0
         self._is_over = False
         self._share()
 
@@ -112,44 +114,50 @@ class Job(Generic[Task, Result]):
                 self._share()
                 if (result := self._next()) is not None:
                     self._unfinished -= 1
+                    self._count_waiting(-result[1])
                     yield result[0]
         finally:
             self._is_over = True
             for _ in range(self._feeders):
                 self._tasks.put(None)
-                self._room.release()
+            self._count_waiting(0)
 
     def _share(self) -> None:
         for worker in self._pool.workers[self._feeders :]:
             self._feeders += 1
-            self._room.release(self._ahead)
             threading.Thread(target=self._feed, args=(worker,), daemon=True).start()
 
-    def _next(self) -> tuple[Result] | None:
+    def _next(self) -> tuple[Result, int] | None:
         if self._results.empty():
             try:
                 task = self._tasks.get_nowait()
             except Empty:
                 pass
             else:
-                return None if task is None else (self._function(task),)
+                return None if task is None else (self._function(task), 0)
         try:
-            result = self._results.get(timeout=0.2)  # Windows cannot interrupt an endless wait
+            return self._results.get(timeout=0.2)  # Windows cannot interrupt an endless wait
         except Empty:
             return None
-        self._room.release()
-        return result
+
+    def _count_waiting(self, change: int) -> None:
+        with self._room:
+            self._waiting_bytes += change
+            self._room.notify_all()
+
+    def _has_room(self) -> bool:
+        return self._is_over or self._waiting_bytes < _WAITING_BYTES * self._feeders
 
     def _feed(self, worker: "_Worker") -> None:
         given = deque[Task]()
 
         def give(*, wait: bool) -> bool:
-            if self._is_over or not self._room.acquire(wait):
-                return False
+            with self._room:
+                if not self._room.wait_for(self._has_room, None if wait else 0) or self._is_over:
+                    return False
             try:
                 task = self._tasks.get(wait)
             except Empty:
-                self._room.release()
                 return False
             if task is not None:
                 given.append(task)
@@ -163,7 +171,9 @@ class Job(Generic[Task, Result]):
                 while given or give(wait=True):
                     size = worker.wait()
                     give(wait=False)  # a large result takes a while to cross the pipe
-                    self._results.put((worker.receive(size),))
+                    result = worker.receive(size)
+                    self._count_waiting(size)
+                    self._results.put((result, size))
                     given.popleft()
             except Exception:
                 # The worker is gone. Whoever takes its tasks over meets any real fault again.

@@ -32,7 +32,6 @@ def test_spawned_workers_give_the_same_rows_as_one_process(tmp_path, monkeypatch
         if not job._feeders:
             return real_next(job)
         answered.append(result := job._results.get(timeout=60))
-        job._room.release()
         return result
 
     monkeypatch.setattr(workers.Job, "_next", only_from_workers)
@@ -79,3 +78,18 @@ def test_a_script_needs_no_main_guard(tmp_path):
     done = subprocess.run([sys.executable, script], capture_output=True, text=True, env=os.environ)
 
     assert (done.returncode, done.stdout, done.stderr) == (0, "ran\n", "")
+
+
+def test_a_worker_waits_while_its_results_are_not_taken(monkeypatch):
+    monkeypatch.setattr(workers, "_WAITING_BYTES", 1500)
+    with workers.Pool(jobs=2) as pool:
+        pool.grow(1)
+        job = pool.run(bytes, [1000] * 20)
+        deadline = time.monotonic() + 60
+        # Two fill the room, and one was under way.
+        while job._results.qsize() < 3 and time.monotonic() < deadline:
+            time.sleep(0.01)
+        time.sleep(0.1)
+
+        assert job.backlog == 17
+        assert len(list(job)) == 20

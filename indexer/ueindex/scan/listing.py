@@ -52,7 +52,7 @@ def survey(
     whole = Survey([], {mount: [] for mount in mounts}, [])
     roots = frozenset(mount.folder for mount in mounts)
     walks = [Walk(mount, [""]) for mount in mounts]
-    job = pool.run(partial(_walk, frozenset(known), roots), walks, ahead=2 * _BACKLOG)
+    job = pool.run(partial(_walk, frozenset(known), roots), walks)
     splits = 0
     for part, remaining in job:
         whole.unchanged.extend(part.unchanged)

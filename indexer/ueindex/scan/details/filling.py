@@ -103,10 +103,10 @@ _Result = tuple[TableRows, list[tuple[Wanted, str]], int]
 
 def _start(detail: Detail, files: Sequence[Wanted], pool: Pool) -> Iterator[_Result]:
     # Large tasks spread a batch's fixed cost, and small ones keep every core busy to the end.
-    size, ahead = min(max(len(files) // 64, 100), 800), 8
+    size = min(max(len(files) // 64, 100), 800)
     if detail.choice:  # the objects of a batch are read in step, at a higher fixed cost
         is_narrow = detail.choice.classes is not None or detail.choice.names is not None
-        size, ahead = min(max(len(files) // 24, 600), 2400 if is_narrow else 800), 2
+        size = min(max(len(files) // 24, 600), 2400 if is_narrow else 800)
     tasks, map_bytes = [list[Wanted]()], 0
     for wanted in files:
         if len(tasks[-1]) >= size or map_bytes >= _MAP_BYTES_PER_TASK:
@@ -115,7 +115,7 @@ def _start(detail: Detail, files: Sequence[Wanted], pool: Pool) -> Iterator[_Res
         tasks[-1].append(wanted)
         map_bytes += wanted.size if wanted.file.endswith(".umap") else 0
     pool.grow(max(len(files) // _FILES_PER_WORKER, len(tasks) // 6))
-    return _results(pool, pool.run(partial(_read_task, detail), tasks, ahead=ahead))
+    return _results(pool, pool.run(partial(_read_task, detail), tasks))
 
 
 def _results(pool: Pool, job: Job[list[Wanted], tuple[_Result, list[Wanted]]]) -> Iterator[_Result]:
