@@ -12,6 +12,7 @@ import tempfile
 from collections import Counter
 from contextlib import suppress
 from pathlib import Path
+from unittest import mock
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -58,6 +59,11 @@ def mutate(data, regions, rng):
     return bytes(mutant)
 
 
+def objects_of(path, worth_a_walk):
+    with mock.patch("ueparse.properties.vector.properties._WORTH_A_WALK", worth_a_walk):
+        return read_objects([path], ["/Game/Mutant"])
+
+
 def read_deeply(batch, position):
     """Only AssetError may come of anything that a command would ask of a package."""
     with suppress(ueparse.AssetError):
@@ -65,7 +71,9 @@ def read_deeply(batch, position):
         for read in (property_trees, read_blueprints):
             with suppress(ueparse.AssetError):
                 read(package, "/Game/Mutant")
-        check_objects(read_objects([package.path], ["/Game/Mutant"]))
+        walked, decoded = (objects_of(package.path, worth) for worth in (0, float("inf")))
+        check_objects(walked)
+        assert walked.properties.to_pydict() == decoded.properties.to_pydict()
         with suppress(ueparse.AssetError):
             assert isinstance(package.thumbnails, list)
         for index in range(-len(package.imports), len(package.exports) + 1):

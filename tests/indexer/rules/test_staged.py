@@ -338,3 +338,14 @@ class TestLinks:
         stage_user(project, git, "/Game/Out/T_Far")
 
         assert missing(project) == []
+
+
+def test_a_rule_reads_stored_values_of_packages_that_are_as_on_disk(project, git, rule):
+    project.configure(rule(class_="StaticMesh", require="LightMapResolution <= 64"))
+    project.asset("/Game/SM_Big", "StaticMesh", properties={"LightMapResolution": 512})
+    git("add", ".")
+    project.asset("/Game/A/T_Other", tags={"Dimensions": "8x8"})
+
+    (finding,) = project.open().check(staged=True).each()
+
+    assert (finding.package, finding.outcome) == ("/Game/SM_Big", "failed")

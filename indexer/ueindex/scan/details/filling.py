@@ -107,9 +107,9 @@ def _start(detail: Detail, files: Sequence[Wanted], pool: Pool) -> Iterator[_Res
     if detail.choice:  # the objects of a batch are read in step, at a higher fixed cost
         is_narrow = detail.choice.classes is not None or detail.choice.names is not None
         size = min(max(len(files) // 24, 600), 2400 if is_narrow else 800)
-    tasks, map_bytes = [list[Wanted]()], 0
+    tasks, map_bytes = list[list[Wanted]](), 0
     for wanted in files:
-        if len(tasks[-1]) >= size or map_bytes >= _MAP_BYTES_PER_TASK:
+        if not tasks or len(tasks[-1]) >= size or map_bytes >= _MAP_BYTES_PER_TASK:
             tasks.append([])
             map_bytes = 0
         tasks[-1].append(wanted)
