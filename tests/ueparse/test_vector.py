@@ -131,6 +131,15 @@ def test_structs_that_hold_tags_amid_other_data(
     assert walked(files)[0] == expected
 
 
+def test_a_struct_with_a_bad_name_gives_none_of_its_tags(tmp_path):
+    builder = PackageBuilder("/Game/A")
+    data = int32(9999, 0) + builder.encoder.tag_list({"Kind": 1}) + int32(0)
+    builder.add_object("A", "DataAsset", {"One": Raw("NiagaraVariable", data)}, flags=1)
+    files = [str(builder.write(tmp_path / "A.uasset"))]
+
+    assert [row[2:4] for row in walked(files)[0]] == [("One", "unread")]
+
+
 @needs_corpus
 def test_real_packages_and_damaged_copies(tmp_path):
     files = sorted(

@@ -121,8 +121,9 @@ class Layouts:
         return ends
 
     def finish(self) -> None:
-        """Make the rows of the leaves, each type at once."""
-        for form, parts in self._leaves.items():
+        """Make the rows of the leaves so far, each type at once."""
+        leaves, self._leaves = self._leaves, {}
+        for form, parts in leaves.items():
             values, leaf = Values.joined(parts), leaf_of(form)
             values = values.part(~self._tree.is_given_up(values.tag))
             if leaf and len(values.at):

@@ -70,6 +70,7 @@ class Walk:
         return ends
 
     def _read_structs(self, depth: int) -> None:
+        self._layouts.finish()  # a record that is given up must be so before its tags are read
         lists, self._layouts.lists = Values.joined(self._layouts.lists), []
         found, ends = self.finder.find(self._data.file[lists.owner], lists.at, lists.end)
         self.tree.give_up(lists.tag[ends != lists.end])
