@@ -64,6 +64,12 @@ def objects_of(path, worth_a_walk):
         return read_objects([path], ["/Game/Mutant"])
 
 
+def values_of(contents):
+    """Why a value is unread may depend on how much of the file follows it in memory."""
+    rows = zip(*contents.properties.to_pydict().values(), strict=True)
+    return [row[:-1] if row[-2] == "unread" else row for row in rows]
+
+
 def read_deeply(batch, position):
     """Only AssetError may come of anything that a command would ask of a package."""
     with suppress(ueparse.AssetError):
@@ -73,7 +79,7 @@ def read_deeply(batch, position):
                 read(package, "/Game/Mutant")
         walked, decoded = (objects_of(package.path, worth) for worth in (0, float("inf")))
         check_objects(walked)
-        assert walked.properties.to_pydict() == decoded.properties.to_pydict()
+        assert values_of(walked) == values_of(decoded)
         with suppress(ueparse.AssetError):
             assert isinstance(package.thumbnails, list)
         for index in range(-len(package.imports), len(package.exports) + 1):
