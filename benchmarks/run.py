@@ -87,6 +87,18 @@ class Bench:
         self.forget()
         self.scan()
 
+    def keep_scan(self) -> Callable[[], None]:
+        """Returns what puts the index back as it is now."""
+        kept = self.out / "scanned"
+        shutil.rmtree(kept, ignore_errors=True)
+        shutil.copytree(self.index.parent, kept)
+
+        def restore() -> None:
+            self.forget()
+            shutil.copytree(kept, self.index.parent)
+
+        return restore
+
     def report(self, job: str, timed: Callable[[], float], memory: str = "") -> None:
         seconds, unit = in_turn(timed, self.unit, self.options.rounds)
         row(job, f"{seconds:.3f} s", f"{seconds / unit:.2f} Y", memory)
@@ -167,14 +179,7 @@ def contents(options) -> None:
     """The first answer about what is inside packages, and the same again."""
     bench = Bench(large(options), options)
     bench.fresh()
-    scanned = bench.out / "scanned"
-    shutil.rmtree(scanned, ignore_errors=True)
-    shutil.copytree(bench.index.parent, scanned)
-
-    def unread() -> None:
-        bench.forget()
-        shutil.copytree(scanned, bench.index.parent)
-
+    unread = bench.keep_scan()
     for job, words in CONTENT_JOBS.items():
         bench.cli(f"{job}, first time", *words, "--no-refresh", before=unread, memory=True)
         bench.cli(f"{job}, again", *words, "--no-refresh")
@@ -296,6 +301,9 @@ def million(options) -> None:
         ["check", "--format", "jsonl"],
     ):
         bench.cli(f"1,000,000: `{words[0]}`", *words, "--no-refresh", memory=True)
+    unread = bench.keep_scan()
+    for job, words in list(CONTENT_JOBS.items())[:4]:
+        bench.cli(f"1,000,000: {job}", *words, "--no-refresh", before=unread, memory=True)
 
 
 USUAL = [scan, queries, contents, references, rules, blueprints, builds, small]
