@@ -72,10 +72,10 @@ def fill(
             if detail.argument:
                 prefix = detail.key.removesuffix(detail.argument)
                 writer.forget_arguments(detail.table, prefix, but=detail.key)
-            for rows, problems, count in job:
-                writer.append(rows)
-                stale += problems
-                done += count
+            for result in job:
+                writer.append(result.rows)
+                stale += result.stale
+                done += result.reached
                 store.reporter.progress(f"Reading {detail.name}", done, len(files))
             is_mended = project is not None and len(stale) <= _MENDED_AT_MOST
             if project and is_mended:
@@ -91,14 +91,19 @@ def fill(
 def read_all(detail: Detail, files: Sequence[Wanted], jobs: int | None) -> Iterator[TableRows]:
     """For files that the index does not hold."""
     with Pool(jobs) as pool:
-        for rows, problems, _ in _start(detail, files, pool):
-            for wanted, problem in problems:
+        for result in _start(detail, files, pool):
+            for wanted, problem in result.stale:
                 raise StaleError(f"{wanted.file}: {problem}")
-            yield rows
+            yield result.rows
 
 
-_Result = tuple[TableRows, list[tuple[Wanted, str]], int]
-"""Rows, the files that are not the ones indexed, and how many files there were."""
+class _Result(NamedTuple):
+    rows: TableRows
+    stale: list[tuple[Wanted, str]]
+    """The files that are not the ones indexed."""
+    reached: int
+    left: list[Wanted]
+    """The files after those reached."""
 
 
 def _start(detail: Detail, files: Sequence[Wanted], pool: Pool) -> Iterator[_Result]:
@@ -118,9 +123,9 @@ def _start(detail: Detail, files: Sequence[Wanted], pool: Pool) -> Iterator[_Res
     return _results(pool, pool.run(partial(_read_task, detail), tasks))
 
 
-def _results(pool: Pool, job: Job[list[Wanted], tuple[_Result, list[Wanted]]]) -> Iterator[_Result]:
-    for result, left in job:
-        size = result[2]  # files that lie together tend to weigh alike
+def _results(pool: Pool, job: Job[list[Wanted], _Result]) -> Iterator[_Result]:
+    for result in job:
+        left, size = result.left, result.reached  # files that lie together tend to weigh alike
         for start in range(0, len(left), size):
             job.add(left[start : start + size])
         if left:
@@ -128,8 +133,7 @@ def _results(pool: Pool, job: Job[list[Wanted], tuple[_Result, list[Wanted]]]) -
         yield result
 
 
-def _read_task(detail: Detail, files: list[Wanted]) -> tuple[_Result, list[Wanted]]:
-    """Also the files that the reader left."""
+def _read_task(detail: Detail, files: list[Wanted]) -> _Result:
     parts, stale, first = defaultdict[str, list[pa.Table]](list), list[tuple[Wanted, str]](), 0
     for batch in ueparse.read_batches([wanted.path for wanted in files]):
         own = files[first : first + len(batch.stats)]
@@ -142,7 +146,7 @@ def _read_task(detail: Detail, files: list[Wanted]) -> tuple[_Result, list[Wante
         if reached < len(own):
             break
     joined = {n: pa.concat_tables(each, promote_options="permissive") for n, each in parts.items()}
-    return (joined, stale, first), files[first:]
+    return _Result(joined, stale, first, files[first:])
 
 
 @lru_cache(maxsize=16)
