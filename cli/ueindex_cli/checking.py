@@ -11,15 +11,12 @@ import typer
 import ueindex
 from ueindex.reporter import count_of
 from ueindex_cli.options import (
-    AtOption,
-    BuildOption,
     Format,
     FormatOption,
-    IndexOption,
     KeepUserNamesOption,
-    NoRefreshOption,
-    ProjectOption,
-    open_index,
+    ProjectOptions,
+    chosen_format,
+    project_options,
     selected,
 )
 from ueindex_cli.output import is_collection, print_result, stderr
@@ -43,12 +40,17 @@ class FailOn(StrEnum):
     NEVER = "never"
 
 
-_BY_SUFFIX: Final = {f".{name}": name for name in CheckFormat} | {".xml": "junit", ".txt": "text"}
+_BY_SUFFIX: Final = {f".{each}": each.value for each in CheckFormat} | {
+    ".xml": "junit",
+    ".txt": "text",
+}
 _FOR_CI: Final = (CheckFormat.SARIF, CheckFormat.JUNIT, CheckFormat.GITHUB)
 _TABLE_COLUMNS: Final = ["rule", "severity", "outcome", "package", "file", "message"]
 
 
+@project_options()
 def init(
+    options: ProjectOptions,
     hook: Annotated[
         bool, typer.Option("--hook", help="Also have git run `check --staged` before each commit.")
     ] = False,
@@ -56,7 +58,6 @@ def init(
         Path | None,
         typer.Option(metavar="FOLDER", help="Write a SKILL.md for coding assistants instead."),
     ] = None,
-    project: ProjectOption = None,
 ) -> None:
     """Write a commented ueindex.toml if there is none. --hook also installs the git hook.
 
@@ -70,14 +71,16 @@ def init(
         stderr(f"The skill is in {ueindex.Index.write_skill(skill)}")
         if not hook:
             return
-    opened = open_index(project, None)
+    opened = options.open()
     written = opened.init()
     stderr(f"Wrote {written}" if written else f"Kept {opened.project.config.file} as it is.")
     if hook:
         stderr(f"Each commit is now checked by {opened.install_hook()}")
 
 
+@project_options("at", "build", "index", "no_refresh")
 def check(
+    options: ProjectOptions,
     files: Annotated[
         list[str] | None,
         typer.Argument(metavar="[FILE]...", help="Check only these files, folders or packages."),
@@ -138,11 +141,6 @@ def check(
         ),
     ] = None,
     keep_user_names: KeepUserNamesOption = False,
-    at: AtOption = None,
-    project: ProjectOption = None,
-    build: BuildOption = None,
-    index: IndexOption = None,
-    no_refresh: NoRefreshOption = False,
 ) -> None:
     """Run the rules. Exit 1 for errors, and 2 if a package or the config cannot be read.
 
@@ -157,10 +155,8 @@ def check(
     if (update_baseline and prune_baseline) or (baseline and no_baseline):
         raise typer.BadParameter("these baseline options contradict each other")
     collection, output = (output, None) if is_collection(output) else (None, output)
-    kind = output_format or (_BY_SUFFIX.get(output.suffix.lower()) if output else "text")
-    if kind is None or (output and kind == "table"):
-        raise typer.BadParameter("give --output a --format, such as sarif, junit or json")
-    opened = open_index(project, index, no_refresh, build=build, at=at)
+    kind = chosen_format(output_format, output, _BY_SUFFIX, "sarif, junit or json")
+    opened = options.open()
     if file := output or collection:
         opened.check_output(file, baseline)
     result = opened.check(
@@ -209,7 +205,9 @@ def _read_list(source: str) -> list[str]:
     return re.split(r"[\r\n\0]+", text)
 
 
+@project_options()
 def rules(
+    options: ProjectOptions,
     words: Annotated[
         list[str] | None,
         typer.Argument(metavar="[ID | import FILE]", help="A rule or a group to explain."),
@@ -219,7 +217,6 @@ def rules(
         Path | None,
         typer.Option("--output", "-o", metavar="FILE", help="Write imported rules to a new file."),
     ] = None,
-    project: ProjectOption = None,
 ) -> None:
     """List the rules, explain one, or import a ResScannerUE config.
 
@@ -238,11 +235,11 @@ def rules(
         case _ if output:
             raise typer.BadParameter("--output goes with: rules import FILE")
         case [] | ["list"]:
-            table = open_index(project, None).rules()
+            table = options.open().rules()
             brief = ["id", "group", "severity", "enabled", "reason"]
             print_result(table.select(brief) if output_format == "table" else table, output_format)
         case ["explain", name] | [name] if name not in ("import", "explain"):
-            table = open_index(project, None).rules(name)
+            table = options.open().rules(name)
             if output_format == "table":
                 print("\n".join(map(_explanation, table.to_pylist())), end="")
             else:

@@ -11,8 +11,9 @@ from ueindex import QueryError, formats
 from ueindex.reporter import count_of
 from ueindex_cli.options import (
     KeepUserNamesOption,
-    ProjectOption,
-    open_index,
+    ProjectOptions,
+    chosen_format,
+    project_options,
 )
 from ueindex_cli.output import print_result, stderr
 from ueindex_cli.progress import TerminalReporter
@@ -35,7 +36,9 @@ _BY_SUFFIX: Final = {".md": "markdown", ".txt": "text"} | {
 }
 
 
+@project_options()
 def diff(
+    options: ProjectOptions,
     old: Annotated[
         str,
         typer.Argument(
@@ -80,7 +83,6 @@ def diff(
         ),
     ] = None,
     keep_user_names: KeepUserNamesOption = False,
-    project: ProjectOption = None,
 ) -> None:
     """Show what changed between two package files, exports, builds or git revisions.
 
@@ -101,28 +103,26 @@ def diff(
     """
     from ueindex import Index
 
-    kind = output_format or (_BY_SUFFIX.get(output.suffix.lower()) if output else "text")
-    if kind is None or (output and kind == "table"):
-        raise typer.BadParameter("give --output a --format, such as markdown, csv or json")
+    kind = chosen_format(output_format, output, _BY_SUFFIX, "markdown, csv or json")
     if conflicts:
         if base or staged or new or old != "HEAD":
             raise typer.BadParameter("--conflicts takes only paths, after --")
-        opened = open_index(project, None)
+        opened = options.open()
         if output:
             opened.check_output(output)
         changes = opened.conflicts(paths or (), keep_user_names=keep_user_names)
     elif base:
-        if new is None or staged or project or paths:
+        if new is None or staged or options.project or paths:
             raise typer.BadParameter("Give three files, as in --base BASE OURS THEIRS")
         changes = Index.compare_sides(base, old, new, keep_user_names=keep_user_names)
     elif not Index.can_compare(old, new):
-        opened = open_index(project, None)
+        opened = options.open()
         if output:
             opened.check_output(output)
         changes = opened.diff(
             old, new, staged=staged, paths=paths or (), keep_user_names=keep_user_names
         )
-    elif new is None or staged or project or paths:
+    elif new is None or staged or options.project or paths:
         raise typer.BadParameter(
             "Give two package files, exports or registries, and no paths, --staged or --project"
         )

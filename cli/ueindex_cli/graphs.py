@@ -9,16 +9,16 @@ import typer
 from ueindex_cli.options import (
     Format,
     FormatOption,
-    IndexOption,
     KeepUserNamesOption,
-    NoRefreshOption,
-    ProjectOption,
-    open_index,
+    ProjectOptions,
+    project_options,
 )
 from ueindex_cli.output import print_result, save_drawing
 
 
+@project_options("index", "no_refresh")
 def graph(
+    options: ProjectOptions,
     asset: Annotated[str, typer.Argument(metavar="ASSET", help="Its name, path or file.")],
     name: Annotated[
         str | None,
@@ -39,9 +39,6 @@ def graph(
     ] = None,
     output_format: FormatOption = Format.TABLE,
     keep_user_names: KeepUserNamesOption = False,
-    project: ProjectOption = None,
-    index: IndexOption = None,
-    no_refresh: NoRefreshOption = False,
 ) -> None:
     """List a Blueprint's graphs, draw one, or print an event. It also draws materials
     and behaviour trees.
@@ -58,7 +55,7 @@ def graph(
         raise typer.BadParameter("--format is for the list of graphs, not for --svg or --entry")
     if svg is not None and str(svg) != "-" and svg.suffix.lower() != ".svg":
         raise typer.BadParameter("--svg takes a file that ends in .svg. Pick a graph with --graph")
-    opened = open_index(project, index, no_refresh)
+    opened = options.open()
     if entry is not None:
         sys.stdout.write(opened.show_entry(asset, entry, graph=name))
     elif svg is None:

@@ -7,12 +7,11 @@ import typer
 from ueindex_cli.options import (
     Format,
     FormatOption,
-    IndexOption,
     KeepUserNamesOption,
-    NoRefreshOption,
+    LimitOption,
     OutputOption,
-    ProjectOption,
-    open_index,
+    ProjectOptions,
+    project_options,
 )
 from ueindex_cli.output import print_result, stderr
 
@@ -20,7 +19,9 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
 
+@project_options("index", "no_refresh")
 def grep(
+    options: ProjectOptions,
     text: Annotated[str, typer.Argument(metavar="TEXT", help="What to find, in any letter case.")],
     regex: Annotated[
         bool, typer.Option("--regex", "-E", help="TEXT is a regular expression.")
@@ -28,15 +29,10 @@ def grep(
     case_sensitive: Annotated[
         bool, typer.Option("--case-sensitive", help="Match the letter case too.")
     ] = False,
-    limit: Annotated[
-        int | None, typer.Option("--limit", "-n", min=0, metavar="N", help="Show N rows at most.")
-    ] = None,
+    limit: LimitOption = None,
     output_format: FormatOption = Format.TABLE,
     output: OutputOption = None,
     keep_user_names: KeepUserNamesOption = False,
-    project: ProjectOption = None,
-    index: IndexOption = None,
-    no_refresh: NoRefreshOption = False,
 ) -> None:
     """Find text in names, tags, properties, texts, nodes, comments and pins.
 
@@ -46,17 +42,17 @@ def grep(
       ueindex grep "Print String"
       ueindex grep --regex "^Ability[.](Jump|Sprint)$"
     """
-    opened = open_index(project, index, no_refresh)
+    opened = options.open()
     found = opened.grep(text, regex=regex, case_sensitive=case_sensitive, limit=limit)
     if output_format is Format.TABLE and not output:
         if not len(found) and limit != 0:
             stderr("Nothing matches.")
             return
-        found = for_reading(found)
+        found = without_empty_columns(found)
     print_result(found, output_format, output, opened, keep_user_names)
 
 
-def for_reading(found: "pa.Table") -> "pa.Table":
-    """Without the columns that would tell a reader nothing."""
+def without_empty_columns(found: "pa.Table") -> "pa.Table":
+    """The id of a node goes too, since it tells a reader nothing."""
     empty = [name for name in ("graph", "path") if found[name].null_count == len(found)]
     return found.drop_columns(["node_id", *empty])

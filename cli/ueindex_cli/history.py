@@ -10,13 +10,10 @@ import typer
 from ueindex import QueryError
 from ueindex.reporter import count_of
 from ueindex_cli.options import (
-    AtOption,
-    IndexOption,
-    JobsOption,
     KeepUserNamesOption,
     OutputOption,
-    ProjectOption,
-    open_index,
+    ProjectOptions,
+    project_options,
 )
 from ueindex_cli.output import print_result
 
@@ -29,7 +26,9 @@ class LogFormat(StrEnum):
     CSV = "csv"
 
 
+@project_options("at", "index", "jobs")
 def log(
+    options: ProjectOptions,
     asset: Annotated[
         str, typer.Argument(metavar="ASSET", help="Its name, path or file, or an actor's label.")
     ],
@@ -50,10 +49,6 @@ def log(
     ] = LogFormat.TEXT,
     output: OutputOption = None,
     keep_user_names: KeepUserNamesOption = False,
-    at: AtOption = None,
-    project: ProjectOption = None,
-    index: IndexOption = None,
-    jobs: JobsOption = None,
 ) -> None:
     """List the git commits that changed an asset or one of its values, the latest first.
 
@@ -68,7 +63,7 @@ def log(
     """
     if key and ".." in key and not (revisions and ".." in revisions):
         key, revisions = revisions, key
-    opened, gaps = open_index(project, index, jobs=jobs, at=at), list[str]()
+    opened, gaps = options.open(), list[str]()
 
     def commits() -> Iterator[list[dict[str, Any]]]:
         found = opened.log_commits(

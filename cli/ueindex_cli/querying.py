@@ -9,18 +9,14 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ueindex_cli.options import (
-    AtOption,
-    BuildOption,
     Format,
     FormatOption,
-    IndexOption,
     KeepUserNamesOption,
-    NoRefreshOption,
+    LimitOption,
     OutputOption,
-    ProfileOption,
-    ProjectOption,
+    ProjectOptions,
     listed,
-    open_index,
+    project_options,
 )
 from ueindex_cli.output import print_lines, print_result, stderr
 
@@ -30,7 +26,9 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
 
+@project_options("at", "build", "profile", "index", "no_refresh")
 def find(
+    options: ProjectOptions,
     query: Annotated[
         Keys, typer.Argument(metavar="QUERY", help="A search, as in the Content Browser.")
     ] = None,
@@ -40,9 +38,7 @@ def find(
     sort: Annotated[
         Keys, typer.Option("--sort", "-s", metavar="KEYS", help="Sort; -KEY sorts downwards.")
     ] = None,
-    limit: Annotated[
-        int | None, typer.Option("--limit", "-n", min=0, metavar="N", help="Show N rows at most.")
-    ] = None,
+    limit: LimitOption = None,
     count_by: Annotated[
         Keys, typer.Option("--count-by", metavar="KEYS", help="Count the matches by group.")
     ] = None,
@@ -53,12 +49,6 @@ def find(
     output_format: FormatOption = Format.TABLE,
     output: OutputOption = None,
     keep_user_names: KeepUserNamesOption = False,
-    at: AtOption = None,
-    project: ProjectOption = None,
-    build: BuildOption = None,
-    profile: ProfileOption = None,
-    index: IndexOption = None,
-    no_refresh: NoRefreshOption = False,
 ) -> None:
     """Search assets by name, class, tag or stored property.
 
@@ -71,7 +61,7 @@ def find(
     """
     if files and (count_by or output):
         raise typer.BadParameter("--files cannot be used with --count-by or --output")
-    opened = open_index(project, index, no_refresh, build=build, profile=profile, at=at)
+    opened = options.open()
     found = opened.find(
         " ".join(query or ()),
         columns=[*listed(columns), *(["file"] if files else [])],
@@ -107,17 +97,13 @@ def by_map_and_label(found: "pa.Table", asked: list[str]) -> "pa.Table":
     return rest.add_column(0, "map" if is_placed else "package", place)
 
 
+@project_options("at", "build", "profile", "index", "no_refresh")
 def sql(
+    options: ProjectOptions,
     query: Annotated[str, typer.Argument(metavar="SQL", help="DuckDB SQL, or - to read stdin.")],
     output_format: FormatOption = Format.TABLE,
     output: OutputOption = None,
     keep_user_names: KeepUserNamesOption = False,
-    at: AtOption = None,
-    project: ProjectOption = None,
-    build: BuildOption = None,
-    profile: ProfileOption = None,
-    index: IndexOption = None,
-    no_refresh: NoRefreshOption = False,
 ) -> None:
     """Run SQL over the tables and a typed view of each class.
 
@@ -133,11 +119,13 @@ def sql(
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         signal.signal(signal.SIGINT, signal.SIG_DFL)
     text = decode(sys.stdin.buffer.read(), "stdin") if query == "-" else query
-    opened = open_index(project, index, no_refresh, build=build, profile=profile, at=at)
+    opened = options.open()
     print_result(opened.sql(text), output_format, output, opened, keep_user_names)
 
 
+@project_options("build", "index", "no_refresh")
 def tags(
+    options: ProjectOptions,
     class_name: Annotated[
         str, typer.Argument(metavar="CLASS", help="A class, with its subclasses.")
     ] = "Object",
@@ -145,10 +133,6 @@ def tags(
         bool, typer.Option("--properties", help="List stored properties too.")
     ] = False,
     output_format: FormatOption = Format.TABLE,
-    project: ProjectOption = None,
-    build: BuildOption = None,
-    index: IndexOption = None,
-    no_refresh: NoRefreshOption = False,
 ) -> None:
     """Show what can be asked: each key, its type and its values.
 
@@ -157,11 +141,13 @@ def tags(
       ueindex tags Texture2D
       ueindex tags Blueprint --properties
     """
-    opened = open_index(project, index, no_refresh, build=build)
+    opened = options.open()
     print_result(opened.tags(class_name, properties=properties), output_format)
 
 
+@project_options("at", "build", "profile", "index", "no_refresh")
 def export(
+    options: ProjectOptions,
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where to write.")],
     properties: Annotated[
         bool, typer.Option("--properties", help="Include stored properties.")
@@ -174,12 +160,6 @@ def export(
         str | None,
         typer.Option(metavar="TEXT", help="The revision to record. Default: the git commit."),
     ] = None,
-    at: AtOption = None,
-    project: ProjectOption = None,
-    build: BuildOption = None,
-    profile: ProfileOption = None,
-    index: IndexOption = None,
-    no_refresh: NoRefreshOption = False,
 ) -> None:
     """Write the tables and class views as Parquet.
 
@@ -188,7 +168,7 @@ def export(
       ueindex export out --properties
       ueindex export trends --history
     """
-    written = open_index(project, index, no_refresh, build=build, profile=profile, at=at).export(
+    written = options.open().export(
         folder,
         properties=properties,
         history=history,

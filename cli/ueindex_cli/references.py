@@ -8,18 +8,13 @@ import typer
 
 from ueindex.reporter import count_of
 from ueindex_cli.options import (
-    AtOption,
-    BuildOption,
     EstimateOption,
     Format,
     FormatOption,
-    IndexOption,
     KeepUserNamesOption,
-    NoRefreshOption,
     OutputOption,
-    ProfileOption,
-    ProjectOption,
-    open_index,
+    ProjectOptions,
+    project_options,
 )
 from ueindex_cli.output import print_lines, print_result, print_table, stderr
 
@@ -48,7 +43,9 @@ class Breakdown(StrEnum):
     REFERENCE = "reference"
 
 
+@project_options("at", "build", "index", "no_refresh")
 def refs(
+    options: ProjectOptions,
     asset: OptionalAsset = None,
     reverse: Annotated[
         bool, typer.Option("--reverse", "-r", help="Show what refers to the asset.")
@@ -84,11 +81,6 @@ def refs(
     ] = RefsFormat.TREE,
     output: OutputOption = None,
     keep_user_names: KeepUserNamesOption = False,
-    at: AtOption = None,
-    project: ProjectOption = None,
-    build: BuildOption = None,
-    index: IndexOption = None,
-    no_refresh: NoRefreshOption = False,
 ) -> None:
     """Show what an asset refers to, or what refers to it.
 
@@ -102,7 +94,7 @@ def refs(
       ueindex refs DT_Weapons --row Rifle
     """
     as_tree = output_format == RefsFormat.TREE and not output
-    opened = open_index(project, index, no_refresh, build=build, at=at)
+    opened = options.open()
     subject, rows = opened.refs(
         asset,
         reverse=reverse,
@@ -117,9 +109,9 @@ def refs(
         class_name=class_name,
     )
     if as_tree:
-        from ueindex_cli.outline import outline
+        from ueindex_cli.refs_tree import tree_lines
 
-        lines = outline(subject, rows, reverse=reverse or tag is not None or row is not None)
+        lines = tree_lines(subject, rows, reverse=reverse or tag is not None or row is not None)
         sys.stdout.writelines(f"{line}\n" for line in lines)
         if not len(rows):
             stderr(f"No references of class {class_name}." if class_name else "No references.")
@@ -128,7 +120,9 @@ def refs(
         print_result(shown, output_format, output, opened, keep_user_names)
 
 
+@project_options("build", "index", "no_refresh")
 def why(
+    options: ProjectOptions,
     start: Annotated[str, typer.Argument(metavar="A", help=_ASSET_HELP)],
     goal: Annotated[
         str | None, typer.Argument(metavar="B", help="The asset that A pulls in.")
@@ -137,10 +131,6 @@ def why(
     soft: SoftOption = False,
     in_game: InGameOption = False,
     output_format: FormatOption = Format.TABLE,
-    project: ProjectOption = None,
-    build: BuildOption = None,
-    index: IndexOption = None,
-    no_refresh: NoRefreshOption = False,
 ) -> None:
     """Print the shortest chain of references from A to B.
 
@@ -152,9 +142,9 @@ def why(
       ueindex why L_Main T_Crate_D --hard --in-game
       ueindex why T_Crate_D --build Windows
     """
-    opened = open_index(project, index, no_refresh, build=build)
+    opened = options.open()
     if goal is None:
-        if hard or soft or in_game or (opened.has_project and build is None):
+        if hard or soft or in_game or (opened.has_project and options.build is None):
             raise typer.BadParameter("give two assets, or one asset and only --build")
         _print_reasons(opened.why_cooked(start), output_format)
         return
@@ -165,7 +155,9 @@ def why(
         print_result(chain, output_format)
 
 
+@project_options("at", "build", "profile", "index", "no_refresh")
 def size(
+    options: ProjectOptions,
     asset: OptionalAsset = None,
     by: Annotated[
         Breakdown | None,
@@ -177,12 +169,6 @@ def size(
     in_game: InGameOption = False,
     estimate: EstimateOption = False,
     output_format: FormatOption = Format.TABLE,
-    at: AtOption = None,
-    project: ProjectOption = None,
-    build: BuildOption = None,
-    profile: ProfileOption = None,
-    index: IndexOption = None,
-    no_refresh: NoRefreshOption = False,
 ) -> None:
     """Show the bytes on disk that loading an asset pulls in through hard references.
 
@@ -198,8 +184,8 @@ def size(
 
     if by and asset is None:
         raise typer.BadParameter("--by needs an ASSET")
-    estimate |= profile is not None
-    opened = open_index(project, index, no_refresh, build=build, profile=profile, at=at)
+    estimate |= options.profile is not None
+    opened = options.open()
     if asset is None:
         ranked = opened.heaviest(in_game=in_game, estimate=estimate)
         print_result(ranked.slice(0, limit or None), output_format)
@@ -220,7 +206,9 @@ def size(
             print_table(_tidy(table))
 
 
+@project_options("build", "index", "no_refresh")
 def unused(
+    options: ProjectOptions,
     asset: Annotated[
         str | None, typer.Argument(metavar="ASSET", help="Explain the verdict on this asset.")
     ] = None,
@@ -234,10 +222,6 @@ def unused(
     output_format: FormatOption = Format.TABLE,
     output: OutputOption = None,
     keep_user_names: KeepUserNamesOption = False,
-    project: ProjectOption = None,
-    build: BuildOption = None,
-    index: IndexOption = None,
-    no_refresh: NoRefreshOption = False,
 ) -> None:
     """List the assets that no root reaches. Nothing is ever deleted.
 
@@ -255,7 +239,7 @@ def unused(
 
     if asset is not None and undecided:
         raise typer.BadParameter("--undecided cannot be used with an ASSET")
-    opened = open_index(project, index, no_refresh, build=build)
+    opened = options.open()
     if asset is None:
         found = opened.unused(undecided=undecided)
         listed = found.undecided if undecided else found.assets
@@ -267,8 +251,8 @@ def unused(
             opened,
             keep_user_names,
         )
-        total = _bytes(sum(found.assets["cooked_size" if build else "size"].to_pylist()))
-        where = " in the build" if build else ""
+        total = _bytes(sum(found.assets["cooked_size" if options.build else "size"].to_pylist()))
+        where = " in the build" if options.build else ""
         if undecided:
             stderr(f"{count_of(len(listed), 'package')}{where} may or may not be used.")
         else:
@@ -308,7 +292,7 @@ def _print_steps(steps: "pa.Table") -> None:
 
 
 def _tidy(table: "pa.Table") -> "pa.Table":
-    """Without the columns that say nothing."""
+    """Drop the columns that are empty, and the status if all is well."""
     silent = [name for name in table.column_names if 0 < table[name].null_count == len(table)]
     if "status" in table.column_names and set(table["status"].to_pylist()) == {"ok"}:
         silent.append("status")

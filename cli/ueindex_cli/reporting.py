@@ -7,22 +7,18 @@ import typer
 
 from ueindex.reporter import count_of
 from ueindex_cli.options import (
-    AtOption,
-    BuildOption,
     EstimateOption,
-    IndexOption,
-    JobsOption,
     KeepUserNamesOption,
-    NoRefreshOption,
-    ProfileOption,
-    ProjectOption,
-    open_index,
+    ProjectOptions,
+    project_options,
     selected,
 )
 from ueindex_cli.output import stderr
 
 
+@project_options("at", "build", "profile", "index", "no_refresh", "jobs")
 def report(
+    options: ProjectOptions,
     query: Annotated[
         list[str] | None,
         typer.Argument(metavar="QUERY", help="Only the assets that match, as for find."),
@@ -47,13 +43,6 @@ def report(
     no_check: Annotated[bool, typer.Option("--no-check", help="Run no rules.")] = False,
     estimate: EstimateOption = False,
     keep_user_names: KeepUserNamesOption = False,
-    at: AtOption = None,
-    project: ProjectOption = None,
-    build: BuildOption = None,
-    profile: ProfileOption = None,
-    index: IndexOption = None,
-    no_refresh: NoRefreshOption = False,
-    jobs: JobsOption = None,
 ) -> None:
     """Write one HTML file with sizes, findings and thumbnails.
 
@@ -68,8 +57,8 @@ def report(
         raise typer.BadParameter("QUERY is a search. Name the file with --output")
     if baseline and no_baseline:
         raise typer.BadParameter("--baseline and --no-baseline contradict each other")
-    estimate |= profile is not None
-    opened = open_index(project, index, no_refresh, jobs, build=build, profile=profile, at=at)
+    estimate |= options.profile is not None
+    opened = options.open()
     written = opened.report(
         output,
         query=words,

@@ -10,11 +10,9 @@ import typer
 
 from ueindex import RunError
 from ueindex_cli.options import (
-    IndexOption,
     KeepUserNamesOption,
-    NoRefreshOption,
-    ProjectOption,
-    open_index,
+    ProjectOptions,
+    project_options,
 )
 from ueindex_cli.output import save_drawing
 
@@ -44,7 +42,9 @@ def _values(option: str, pairs: list[str] | None) -> dict[str, Any]:
     return values
 
 
+@project_options("index", "no_refresh")
 def run(
+    options: ProjectOptions,
     asset: Annotated[
         str, typer.Argument(metavar="ASSET", help="A Blueprint or a map: its name, path or file.")
     ],
@@ -80,9 +80,6 @@ def run(
         typer.Option("--format", "-f", case_sensitive=False, help="How to print the result."),
     ] = RunFormat.TEXT,
     keep_user_names: KeepUserNamesOption = False,
-    project: ProjectOption = None,
-    index: IndexOption = None,
-    no_refresh: NoRefreshOption = False,
 ) -> None:
     """Run a Blueprint function or event, without the engine.
 
@@ -99,15 +96,16 @@ def run(
         raise typer.BadParameter("--svg takes a file that ends in .svg. Pick a graph with --graph")
     if graph is not None and svg is None:
         raise typer.BadParameter("--graph picks the graph for --svg")
-    given = _values("--input", inputs), _values("--set", variables), _values("--call", calls)
-    opened = open_index(project, index, no_refresh)
+    arguments, members = _values("--input", inputs), _values("--set", variables)
+    results = _values("--call", calls)
+    opened = options.open()
     try:
         result = opened.run(
             asset,
             entry,
-            given[0],
-            variables=given[1],
-            calls=given[2],
+            arguments,
+            variables=members,
+            calls=results,
             seed=seed,
             trace=trace,
             max_steps=max_steps,

@@ -9,11 +9,9 @@ import typer
 from ueindex_cli.options import (
     Format,
     FormatOption,
-    IndexOption,
-    JobsOption,
     KeepUserNamesOption,
-    ProjectOption,
-    open_index,
+    ProjectOptions,
+    project_options,
 )
 from ueindex_cli.output import print_lines, print_result, stderr
 
@@ -21,11 +19,10 @@ if TYPE_CHECKING:
     from ueindex.index import ScanSummary
 
 
+@project_options("index", "jobs")
 def scan(
-    project: ProjectOption = None,
-    index: IndexOption = None,
+    options: ProjectOptions,
     full: Annotated[bool, typer.Option("--full", help="Read every file, changed or not.")] = False,
-    jobs: JobsOption = None,
     output_format: FormatOption = Format.TABLE,
 ) -> None:
     """Bring the index up to date.
@@ -37,22 +34,21 @@ def scan(
       ueindex scan
       ueindex scan --full
     """
-    summary = open_index(project, index, jobs=jobs).scan(full=full)
+    summary = options.open().scan(full=full)
     stderr(_summary_line(summary))
     if output_format != Format.TABLE:
         print_result(summary.to_arrow(), output_format)
 
 
-def watch(
-    project: ProjectOption = None, index: IndexOption = None, jobs: JobsOption = None
-) -> None:
+@project_options("index", "jobs")
+def watch(options: ProjectOptions) -> None:
     """Keep the index up to date until you press Ctrl-C.
 
     \b
     Example:
       ueindex watch
     """
-    for summary in open_index(project, index, jobs=jobs).watch():
+    for summary in options.open().watch():
         stderr(_summary_line(summary))
 
 

@@ -6,16 +6,12 @@ from typing import Annotated
 import typer
 
 from ueindex import UeindexError
-from ueindex_cli.options import (
-    BuildOption,
-    IndexOption,
-    ProfileOption,
-    ProjectOption,
-    open_index,
-)
+from ueindex_cli.options import ProjectOptions, project_options
 
 
+@project_options("build", "profile", "index")
 def mcp(
+    options: ProjectOptions,
     allow: Annotated[
         list[Path] | None,
         typer.Option(
@@ -28,10 +24,6 @@ def mcp(
     memory: Annotated[
         int, typer.Option(min=256, metavar="MIB", help="Stop a call that takes more memory.")
     ] = 2048,
-    project: ProjectOption = None,
-    build: BuildOption = None,
-    profile: ProfileOption = None,
-    index: IndexOption = None,
 ) -> None:
     """Serve the project to a coding assistant, over stdio. It needs the extra ueindex[mcp].
 
@@ -49,9 +41,9 @@ def mcp(
             'In a clone of ueindex, run: pip install ".[mcp]"'
         ) from None
 
-    root = open_index(project, index).project.root
+    root, build = options.open().project.root, options.build
     if build and Path(build).exists():  # a call runs in the project's folder
         build = str(Path(build).absolute())
-    file = str(index.absolute()) if index else None
+    file = str(options.index.absolute()) if options.index else None
     allowed = [str(f.absolute()) for f in allow or ()]
-    serve(Settings(str(root), file, build, profile, allowed, timeout, memory))
+    serve(Settings(str(root), file, build, options.profile, allowed, timeout, memory))

@@ -10,12 +10,9 @@ from typing import Annotated, Final
 import typer
 
 from ueindex_cli.options import (
-    AtOption,
-    IndexOption,
     KeepUserNamesOption,
-    NoRefreshOption,
-    ProjectOption,
-    open_index,
+    ProjectOptions,
+    project_options,
 )
 
 _PARTS: Final = re.compile(
@@ -31,7 +28,7 @@ _PARTS: Final = re.compile(
       | (?P<key>\b\w+(?==[^=]))""",
     re.MULTILINE | re.VERBOSE,
 )
-_STYLES: Final = {
+_ANSI_CODES: Final = {
     "comment": 32,
     "string": 33,
     "problem": 31,
@@ -41,7 +38,6 @@ _STYLES: Final = {
     "path": 36,
     "key": 2,
 }
-"""ANSI codes."""
 
 
 class ShowFormat(StrEnum):
@@ -49,7 +45,9 @@ class ShowFormat(StrEnum):
     JSON = "json"
 
 
+@project_options("at", "index", "no_refresh")
 def show(
+    options: ProjectOptions,
     asset: Annotated[
         str,
         typer.Argument(metavar="ASSET", help="Its name, path or file. A file needs no project."),
@@ -64,10 +62,6 @@ def show(
         ShowFormat, typer.Option("--format", "-f", case_sensitive=False, help="How to print it.")
     ] = ShowFormat.TEXT,
     keep_user_names: KeepUserNamesOption = False,
-    at: AtOption = None,
-    project: ProjectOption = None,
-    index: IndexOption = None,
-    no_refresh: NoRefreshOption = False,
 ) -> None:
     """Print an asset as text: Blueprints as pseudocode, and trees, tables and maps as such.
 
@@ -79,8 +73,8 @@ def show(
     """
     from ueindex import Index
 
-    is_file = not project and at is None and Index.names_file(asset)
-    shown = Index.show_file if is_file else open_index(project, index, no_refresh, at=at).show
+    is_file = not options.project and options.at is None and Index.names_file(asset)
+    shown = Index.show_file if is_file else options.open().show
     text = shown(
         asset, graph=graph, all=everything, format=output_format, keep_user_names=keep_user_names
     )
@@ -97,7 +91,7 @@ def _page(text: str) -> None:
 
     console = Console()
     if console.color_system and not (console.no_color or console.legacy_windows):
-        text = _PARTS.sub(lambda m: f"\x1b[{_STYLES[m.lastgroup or '']}m{m[0]}\x1b[0m", text)
+        text = _PARTS.sub(lambda m: f"\x1b[{_ANSI_CODES[m.lastgroup or '']}m{m[0]}\x1b[0m", text)
     if text.count("\n") < shutil.get_terminal_size().lines:
         sys.stdout.write(text)
     else:

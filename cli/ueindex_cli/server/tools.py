@@ -6,10 +6,10 @@ from itertools import islice
 from typing import TYPE_CHECKING, Final
 
 from ueindex.reporter import count_of
-from ueindex_cli.grepping import for_reading
+from ueindex_cli.grepping import without_empty_columns
 from ueindex_cli.options import listed
-from ueindex_cli.outline import outline
 from ueindex_cli.querying import by_map_and_label
+from ueindex_cli.refs_tree import tree_lines
 from ueindex_cli.server.answers import Answer
 
 if TYPE_CHECKING:
@@ -74,7 +74,7 @@ def grep(
 ) -> Answer:
     """Find a text in names, tags, property values, Blueprint nodes, comments and pins."""
     found = index.grep(text, regex=regex, case_sensitive=case_sensitive)
-    return Answer(for_reading(found), "Or search for a longer text.", limit=limit)
+    return Answer(without_empty_columns(found), "Or search for a longer text.", limit=limit)
 
 
 def refs(
@@ -105,8 +105,9 @@ def refs(
         repeats=True,
         class_name=class_name,
     )
-    tree = "\n".join(outline(subject, rows, reverse=reverse or tag is not None or row is not None))
-    return Answer(tree, "Or lower depth, or give class_name.", "" if rows else "No references.")
+    lines = tree_lines(subject, rows, reverse=reverse or tag is not None or row is not None)
+    verdict = "" if rows else "No references."
+    return Answer("\n".join(lines), "Or lower depth, or give class_name.", verdict)
 
 
 def diff(

@@ -5,7 +5,7 @@ from corpus import ENGINE_PROJECTS, needs_corpus
 from projects import LFS_POINTER, rows
 from ueindex import ConfigError, QueryError
 from ueindex.references.naming import resolve_asset
-from ueindex_cli.outline import outline
+from ueindex_cli.refs_tree import tree_lines
 from ueparse.builder import PackageBuilder
 
 ACTOR = "/Game/__ExternalActors__/L/0/AB/HASH"
@@ -22,7 +22,7 @@ def found(project, *arguments, columns=("package",), **options):
 
 def tree(project, asset, reverse=False):
     answer = project.open().refs(asset, reverse=reverse, depth=None, repeats=True)
-    return list(outline(*answer, reverse=reverse))
+    return list(tree_lines(*answer, reverse=reverse))
 
 
 @pytest.fixture
@@ -269,7 +269,7 @@ def test_a_chain_fifty_thousand_deep(project):
     project.open().scan()
     index = project.open(refresh=False)
     assert len(index.why("00000", "49999")) == index.size("00000").packages == count
-    lines = list(outline(*index.refs("00000", depth=None, repeats=True), reverse=False))
+    lines = list(tree_lines(*index.refs("00000", depth=None, repeats=True), reverse=False))
     assert (len(lines), max(map(len, lines)) < 200) == (count + 1, True)
     assert len(index.unused().assets) == 0
     ((size, members),) = rows(index.sql("SELECT DISTINCT size, members FROM hard_cycles"))

@@ -13,8 +13,8 @@ Row = dict[str, Any]
 _DEEPEST_INDENT: Final = 30  # beyond it a number stands in, or a long chain would be quadratic
 
 
-def outline(subject: str, table: "pa.Table", *, reverse: bool) -> Iterator[str]:
-    """`table` has repeats. What lies below a package is shown once, where it is nearest."""
+def tree_lines(subject: str, table: "pa.Table", *, reverse: bool) -> Iterator[str]:
+    """`table` has a row for each parent. What lies below a package is shown only once."""
     reverse |= subject.lower().startswith("/script/")  # a C++ class has only its users
     children: dict[str, list[Row]] = defaultdict(list)
     for row in table.to_pylist():
