@@ -6,6 +6,7 @@ import subprocess
 
 import pytest
 
+import ueindex
 import ueparse
 from corpus import needs_corpus
 from outlines import real_file
@@ -99,6 +100,35 @@ def test_taking_the_advice_loses_no_edit(project, lfs, operation, larger, capsys
     assert not git("ls-files", "--unmerged")
     assert file.read_bytes() == door(project.root / "all.bin", "health", "node", "pin").read_bytes()
     assert len(project.open().conflicts()) == 0
+
+
+@pytest.mark.parametrize("operation", ["merge", "rebase"])
+def test_taking_the_advice_keeps_a_move(project, operation):
+    moved = project.file("/Game/My Doors/Old/BP_Door")
+
+    def move_and_edit(file):
+        file.unlink()
+        door(moved, "health")
+
+    git, file = conflict(project, move_and_edit, ["health", "pin"], operation)
+    take(text(project.open().conflicts()), project.root)
+
+    assert (file.exists(), git("ls-files", "--unmerged")) == (False, "")
+    assert moved.read_bytes() == door(project.root / "all.bin", "health", "pin").read_bytes()
+
+
+def test_a_conflict_in_a_partial_clone_is_read_without_fetching(project, tmp_path):
+    origin, _ = conflict(project, ["health", "pin"], ["health"])
+    origin("config", "uploadpack.allowFilter", "true")
+    origin("clone", "-q", "--filter=blob:none", project.root.as_uri(), tmp_path / "Clone")
+    clone = Repo(tmp_path / "Clone", create=False)
+    clone("config", "protocol.file.allow", "always")
+    with pytest.raises(AssertionError):
+        clone("merge", "origin/side")
+    before = clone("count-objects", "-v")
+
+    assert advice(ueindex.open(clone.top).conflicts()) == ("take", "ours")
+    assert clone("count-objects", "-v") == before
 
 
 KINDS = ["health", "element", "reset", "dim", "pin", "node", "layout", "bytes"]
