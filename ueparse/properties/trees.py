@@ -55,7 +55,7 @@ def property_trees(package: Package, own_package: str) -> dict[str, Any]:
     Long arrays are whole. What could not be decoded is `{"$unread": reason}`, and raw data
     `{"$bytes": description}`. A text that is not empty is a `Text`.
     """
-    r = _read(package, own_package, jobs.MAIN_OBJECTS, with_samples=True)
+    r = _read(package, own_package, jobs.MAIN_OBJECTS, with_samples=True, sums_up_tracks=False)
     trees, names = _Trees(r).by_object(), r.object_key
     rows = (
         part
@@ -72,17 +72,20 @@ def object_trees(
 
     A graph node has its tagged settings and no pins, or `{}` without `with_nodes`.
     A long array of numbers is `{"$length": count, "$bytes": description}`, unless `with_samples`.
+    The many keys of a bone's track always are: nobody edits them, and they take long to read.
     """
     options = jobs.EVERY_OBJECT | jobs.ALL_LISTED | jobs.GRAPH_NODES * with_nodes
-    r = _read(package, own_package, options, with_samples=with_samples)
+    r = _read(package, own_package, options, with_samples=with_samples, sums_up_tracks=True)
     trees = _Trees(r).by_object()
     for stored in listed_objects(r):
         yield stored, trees.get(stored.number, {})
 
 
-def _read(package: Package, own_package: str, options: int, *, with_samples: bool) -> State:
+def _read(
+    package: Package, own_package: str, options: int, *, with_samples: bool, sums_up_tracks: bool
+) -> State:
     with Reader.of(package, own_package) as reader:
-        reader.state.with_samples = with_samples
+        reader.state.with_samples, reader.state.sums_up_tracks = with_samples, sums_up_tracks
         reader.run(jobs.READ, options)
     return reader.state
 

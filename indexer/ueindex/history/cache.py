@@ -14,7 +14,7 @@ import msgspec
 from ueindex.store import schema
 from ueindex.version import __version__
 
-_FORMAT: Final = f"{__version__} {schema.FORMAT} 2"
+_FORMAT: Final = f"{__version__} {schema.FORMAT} 3"
 """Raise the last number when a comparison's rows change."""
 _PATIENCE_SECONDS: Final = 1
 

@@ -186,7 +186,8 @@ class Objects:
                 if rank or (is_element and noise.is_usual(key, member)):
                     self._minor[id(value), key] = value
                 if type(member) is dict and ("$unread" in member or "$bytes" in member):
-                    self.undecoded.append((owner, key, member))
+                    if "$length" not in member:  # a checksum of bare numbers tells every change
+                        self.undecoded.append((owner, key, member))
                 elif type(member) in (dict, list):
                     self._rank_values(owner, member, is_element)
 

@@ -1,6 +1,7 @@
 """Changes to logic, and what may be called no change."""
 
 import shutil
+import struct
 from itertools import pairwise
 
 import pytest
@@ -211,3 +212,13 @@ def amid(class_name):
 )
 def test_one_other_byte_in_a_real_file(tmp_path, name, place, verdict):
     assert flipped(real_file(name), place, tmp_path) == verdict
+
+
+@needs_corpus
+def test_one_other_key_of_a_bone_is_named_by_its_track(tmp_path):
+    def first_key(package, data):
+        return data.index(struct.pack("<3f", 1, 1, 1) * 17) + 2
+
+    said = flipped(real_file("A_Als_Bow_Draw"), first_key, tmp_path)
+
+    assert said == "DataModel.BoneAnimationTracks[root].InternalTrackData.ScaleKeys"

@@ -101,7 +101,7 @@ def read_track_keys(r: State, item: int, size: int, path: int, at: int, end: int
     if not size or at + 4 > end or count > (end - at - 4) // size:
         fail(r, _LONG_KEYS, 0)
     stop = at + 4 + size * count
-    if count > _TRACK_KEYS and not r.with_samples:
+    if count > _TRACK_KEYS and (r.sums_up_tracks or not r.with_samples):
         return emit_samples(r, path, count, at + 4, stop)
     if read_array(r, item, path, at, stop, 0) != stop:
         fail(r, _UNKNOWN_KEYS, size)

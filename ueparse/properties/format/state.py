@@ -145,6 +145,8 @@ class State:
     tracks: int
     compiled: int
     with_samples: int
+    sums_up_tracks: int
+    """Whether the keys of a bone's track are a checksum even `with_samples`."""
     with_notes: int
     """Whether there are rows for what tags say besides their values."""
     raised: int
