@@ -1,7 +1,9 @@
 """Every example in the docs runs, on the sample project under git, and prints what they show."""
 
+import json
 import re
 import shlex
+import subprocess
 import textwrap
 
 import pytest
@@ -17,7 +19,7 @@ from ueindex_cli.output import print_table
 from ueparse import limits
 
 PAGES = [REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").glob("*.md"))]
-COOKBOOK = REPOSITORY / "docs/cookbook.md"
+COOKBOOK, GUIDE = REPOSITORY / "docs/cookbook.md", REPOSITORY / "docs/guide.md"
 BLOCK = re.compile(
     r"^ *```(sh|console|sql|python|toml)\n(.*?)^ *```$(?:\s*^ *```text\n(?!ueindex )(.*?)^ *```$)?",
     re.MULTILINE | re.DOTALL,
@@ -42,12 +44,12 @@ def repository(sample, monkeypatch):
     return sample
 
 
-def run_command(cli, line):
-    words = shlex.split(line.split(" > ")[0], comments=True)[1:]
-    done = cli(*words, stdin="")
+def run_command(capsys, line):
+    words = shlex.split(line, comments=True)[1:]
+    code, printed = run(words), capsys.readouterr()
     may_object = words[0] in ("check", "diff", "unused")
-    assert done.returncode in ((0, 1) if may_object else (0,)), (words, done.stderr)
-    return done.stdout, done.stderr
+    assert code in ((0, 1) if may_object else (0,)), (words, printed.err)
+    return printed
 
 
 def shows(shown, out, err=""):
@@ -75,20 +77,20 @@ def sessions(code):
 @needs_git
 @pytest.mark.parametrize(
     "page",
-    [page for page in PAGES if page != COOKBOOK and BLOCK.search(text_of(page))],
+    [page for page in PAGES if page not in (COOKBOOK, GUIDE) and BLOCK.search(text_of(page))],
     ids=lambda page: page.name,
 )
-def test_the_examples_run_and_print_what_is_shown(page, repository, cli, capsys):
+def test_the_examples_run_and_print_what_is_shown(page, repository, capsys):
     for language, code, shown in BLOCK.findall(text_of(page)):
         printed = None
         if language == "sh":
             for line in map(str.strip, code.splitlines()):
                 if line.startswith("ueindex "):
-                    printed = run_command(cli, line.replace(SAMPLE_IN_A_CLONE, "."))
+                    printed = run_command(capsys, line.replace(SAMPLE_IN_A_CLONE, "."))
         elif language == "console":
             for line, below in sessions(code):
                 if line.startswith("ueindex ") and below.strip():
-                    out, err = run_command(cli, line)
+                    out, err = run_command(capsys, line)
                     assert shows(below, out, err), f"{line}\n{out}{err}"
         elif language == "sql":
             table = ueindex.open().sql(code)
@@ -100,29 +102,71 @@ def test_the_examples_run_and_print_what_is_shown(page, repository, cli, capsys)
             printed = capsys.readouterr()
         else:
             (repository / "ueindex.toml").write_text(code, encoding="utf-8")
-            printed = run_command(cli, "ueindex check")
+            printed = run_command(capsys, "ueindex check")
         if shown and printed:
             assert shows(shown, *printed), f"{code}\n{''.join(printed)}"
-    if page.name == "README.md":
-        for line in re.findall(r"^\| `(ueindex [^`]+)`", text_of(page), re.MULTILINE):
-            run_command(cli, line)
+
+
+@needs_git
+def test_the_guide_works_from_start_to_end(sample, monkeypatch, capsys):
+    """Git's commands run too, and so does the hook that the guide installs."""
+    monkeypatch.chdir(sample)
+    for role in ("AUTHOR", "COMMITTER"):
+        monkeypatch.setenv(f"GIT_{role}_NAME", "Ann")
+        monkeypatch.setenv(f"GIT_{role}_EMAIL", "ann@example.com")
+    refused = []
+
+    for language, code, _ in BLOCK.findall(text_of(GUIDE).partition("pip install .")[2]):
+        if language == "toml":
+            (sample / "ueindex.toml").write_text(code, encoding="utf-8")
+            continue
+        steps = sessions(code) or [(line, "") for line in code.splitlines()]
+        for line, shown in steps:
+            if line.startswith("git "):
+                done = subprocess.run(shlex.split(line), capture_output=True, encoding="utf-8")
+                printed = done.stdout, done.stderr
+                refused += [line] * (done.returncode != 0)
+            else:
+                printed = run_command(capsys, line)
+            assert not shown or shows(shown, *printed), f"{line}\n{''.join(printed)}"
+    assert refused == ['git commit -m "Tidy up"']
+
+    Repo(sample, create=False)("branch", "-M", "main")
+    Repo(sample, create=False)("update-ref", "refs/remotes/origin/main", "HEAD")
+    for line in re.findall(r"`(ueindex [^`]+)`", text_of(GUIDE)):
+        run_command(capsys, line)
+
+
+PUBLIC_PROJECTS = {
+    "GASDocumentation": "corpus/gas-documentation",
+    "ALS-Refactored": "corpus/als-refactored",
+    "VFXBook": "samples/vfx-book",
+}
 
 
 def recipes():
-    """Each command of the cookbook, with its section and its output."""
+    """Each command of the cookbook, with its section, its output and any public project."""
     for section in text_of(COOKBOOK).split("\n## ")[1:]:
+        named = re.search(r"These are from ([\w-]+)", section)
         for _, code, _ in BLOCK.findall(section):
             ((line, shown),) = sessions(code)
-            yield pytest.param(section.partition("\n")[0], line, shown, id=line[8:70])
+            yield section.partition("\n")[0], line, shown, named and PUBLIC_PROJECTS[named[1]]
 
 
-@pytest.mark.parametrize(("section", "line", "shown"), list(recipes()))
-def test_a_recipe_prints_what_is_shown(section, line, shown, monkeypatch, capsys):
-    monkeypatch.chdir(REPOSITORY / SAMPLE_IN_A_CLONE)
+@pytest.mark.parametrize(
+    ("line", "shown", "public"),
+    [
+        pytest.param(line, shown, public, id=line[8:70], marks=[needs_corpus] if public else [])
+        for _, line, shown, public in recipes()
+    ],
+)
+def test_a_recipe_prints_what_is_shown(line, shown, public, monkeypatch, capsys):
+    monkeypatch.chdir(SHARED / public if public else REPOSITORY / SAMPLE_IN_A_CLONE)
 
     assert run(shlex.split(line)[1:]) == 0
     assert shown.strip()
-    assert capsys.readouterr().out.split() == shown.split()
+    printed = capsys.readouterr().out
+    assert shows(shown, printed), printed
 
 
 GAS = "corpus/gas-documentation"
@@ -131,6 +175,7 @@ REAL_PROJECTS = {
     "Levels and lighting": "samples/rts",
     "Text and localisation": "samples/string-table",
     "Audio": "corpus/als-refactored",
+    "DataTables": "corpus/samples/als-community",
 }
 REGISTRY = (
     BUILDS.as_posix()
@@ -140,6 +185,10 @@ REAL_NAMES = {
     "Parameter.Roughness": "Parameter.Blob_Far_Size",
     "MI_Barrel": "MI_BoundsControl",
     "BP_Turret_C": "BP_Starbase_C",
+    "Damage, Rounds FROM DT_Weapons WHERE Damage": (
+        "class FROM MovementModelTable WHERE Aiming.Standing.RunSpeed"
+    ),
+    "DT_Weapons --row Rifle": "MovementModelTable --row Normal",
     "Find Targets": "Apply Gameplay Effect",
     "BP_GameMode": "BP_HeroCharacter",
     **dict.fromkeys(["T_Crate_D", "T_Rifle_D", "T_Barrel_D"], "UE4Man_Logo_N"),
@@ -149,13 +198,20 @@ REAL_NAMES = {
 # No default of the engine settles a format that was not saved, what only some assets declare, or
 # what absent C++ may use.
 MAY_BE_UNKNOWN = {
-    *("EstimatedBytes", "Format", "Parameter.Blob_Far_Size", "Damage", "gameplay_tags.is_used"),
+    *("EstimatedBytes", "Format", "Parameter.Blob_Far_Size", "gameplay_tags.is_used"),
 }
 
 
 @needs_corpus
-@pytest.mark.parametrize(("section", "line", "shown"), list(recipes()))
-def test_a_recipe_works_on_a_real_project(section, line, shown, tmp_path, monkeypatch, capsys):
+@pytest.mark.parametrize(
+    ("section", "line"),
+    [
+        pytest.param(section, line, id=line[8:70])
+        for section, line, _, public in recipes()
+        if not public
+    ],
+)
+def test_a_recipe_works_on_a_real_project(section, line, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(SHARED / REAL_PROJECTS.get(section, GAS))
     for ours, real in REAL_NAMES.items():
         line = line.replace(ours, real)
@@ -241,6 +297,28 @@ def test_links_lead_somewhere(page):
 
 def test_the_readme_lists_every_page():
     assert [page.name for page in PAGES[1:] if f"docs/{page.name}" not in text_of(PAGES[0])] == []
+
+
+def test_the_page_on_queries_lists_every_table(monkeypatch):
+    monkeypatch.chdir(REPOSITORY / SAMPLE_IN_A_CLONE)
+    shown = ueindex.open(build="Windows").sql("SHOW TABLES")["name"].to_pylist()
+    published = json.loads(text_of(REPOSITORY / "schemas/tables.json"))
+    tables = {name for name in shown if name.islower()} | set(published)
+
+    assert tables - set(re.findall(r"`(\w+)`", text_of(REPOSITORY / "docs/queries.md"))) == set()
+
+
+def test_the_architecture_page_names_every_folder():
+    named = set(re.findall(r"\w+", text_of(REPOSITORY / "docs/architecture.md")))
+    packages = [*REPOSITORY.glob("indexer/ueindex/*/__init__.py")]
+    packages += REPOSITORY.glob("ueparse/*/**/__init__.py")
+
+    assert {file.parent.name for file in packages} - named == set()
+
+
+def test_the_manual_stays_short():
+    assert len(text_of(GUIDE).split()) <= 2_000
+    assert sum(len(text_of(page).split()) for page in PAGES) <= 25_000
 
 
 def test_every_limit_is_stated():
