@@ -83,6 +83,17 @@ class Defaults:
             return Default(None, None, "blueprint", package_of(lineage.last_known.path))
         return self._default(lineage.native, path.lower())
 
+    def of_struct(self, name: str, path: str) -> Default | None:
+        """What the project's C++ gives a member of a struct, which is named without its F."""
+        from ueindex.classes.cpp.members import Members
+
+        members = Members.of_struct(self._code(), f"F{name}")
+        if not (found := members and members.default(path.lower(), ())):
+            return None
+        if found.value is None:
+            return Default(None, f"{UNKNOWN_DEFAULT}{found.place} {found.reason}", "code", name)
+        return Default(found.value, CPP_DEFAULT + found.place)
+
     def _default_of(self, native: Lineage, path: str) -> Default:
         configured = self._configured(native, path)
         found = self._changed(native, path, (*INITIALISING, *LOADING))

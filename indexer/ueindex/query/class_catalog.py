@@ -4,12 +4,14 @@ from collections.abc import Collection
 from typing import Final
 
 from ueindex.classes.names import short_name
+from ueindex.errors import QueryError
 from ueindex.query.class_views import ClassView
 from ueindex.query.columns import Columns, UnknownName
 from ueindex.query.row_columns import RowColumns
 from ueindex.session.base import BaseSession
 from ueindex.sql.statement import Statement
-from ueindex.values.keys import EXTRA_COLUMNS, OWN_COLUMNS
+from ueindex.sql.tree import indexed_by_zero
+from ueindex.values.keys import ANY_ELEMENT, EXTRA_COLUMNS, OWN_COLUMNS
 from ueindex.values.membership import Members
 from ueindex.values.table_rows import TableRows
 
@@ -72,6 +74,18 @@ class ClassViews:
         view.build()
         return True
 
+    def refuse_index_zero(self, statement: Statement) -> None:
+        """The editor counts elements from 0. DuckDB counts from 1, and gives NULL for 0."""
+        for node in indexed_by_zero(statement.tree):
+            for view in filter(None, map(self.built, statement.tables)):
+                key = view.columns.get(view.column_of(node, statement) or "")
+                if key and key.is_list:
+                    first = key.name.replace(ANY_ELEMENT, "[0]") + "[0]" * ("[" not in key.name)
+                    raise QueryError(
+                        f"{key.name} is a list, which SQL counts from 1, so its [0] is always "
+                        f'NULL. For the first element write "{first}", in double quotes.'
+                    )
+
     def add_stored(self, word: str, statement: Statement) -> bool:
         """After a failure to bind `word`. False if the query has no class view to blame."""
         views = [view for name, view in self._views.items() if name in statement.required]
@@ -93,6 +107,5 @@ class ClassViews:
         is_field = any(name.lower().partition(".")[0] in view.columns for view in views)
         if is_field or name.lower() in map(str.lower, known):
             return False
-        raise UnknownName(
-            name, " or ".join(view.known.subject for view in views), [*known, *stored]
-        )
+        subject = " or ".join(view.known.subject for view in views)
+        raise UnknownName(self._session, name, subject, [*known, *stored])

@@ -59,8 +59,11 @@ class Meaning(NamedTuple):
 class UnknownName(QueryError):
     """Nothing of a class has a tag or a property of some name."""
 
-    def __init__(self, name: str, subject: str, known: Iterable[str]) -> None:
-        near = suggestion(name, known)
+    def __init__(self, session: BaseSession, name: str, subject: str, known: Iterable[str]) -> None:
+        near, last = suggestion(name, known), name.rpartition(".")[2]
+        for each in session.computed:
+            if each.is_named(last) and not each.is_shared:
+                near = f" {each.name} is worked out for each {each.classes[0]}, so ask that class."
         self.has_near_name = bool(near)
         hint = near or (
             " A property that equals its default is not stored: declare it under [defaults] in "

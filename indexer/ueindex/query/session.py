@@ -200,7 +200,7 @@ class Session(BaseSession):
         listing = statement.listings and statement.listing(self._table_names())
         while True:
             try:
-                return self._connection.sql(listing or statement.text, params=parameters)
+                relation = self._connection.sql(listing or statement.text, params=parameters)
             except duckdb.CatalogException as error:
                 table = errors.missing_table(error)
                 missing = table or errors.missing_function(error)
@@ -221,10 +221,18 @@ class Session(BaseSession):
                         "A size such as Dimensions has the fields x, y and z, so it cannot be "
                         "compared with a number. Write greatest(Dimensions.x, Dimensions.y) > 2048."
                     ) from None
+                if errors.indexes_length(error):
+                    raise QueryError(
+                        "An array's own column is only its length. Put the name of an element in "
+                        'double quotes, as in "Slots[0]" or "Slots[0].Name".'
+                    ) from None
                 missing = errors.missing_column(error)
                 self.require_held(missing or "")
                 if not missing or not self.class_views.add_stored(missing, statement):
                     raise
+            else:
+                self.class_views.refuse_index_zero(statement)
+                return relation
 
     def _table_names(self) -> str:
         """A table for SHOW TABLES: what we offer, the classes in use, and the user's own tables."""

@@ -50,6 +50,15 @@ class Candidates(NamedTuple):
     """The columns that its WHERE tests."""
 
 
+def _handled_in(root: Node) -> Iterator[Node]:
+    """The operands of `coalesce` and IS NULL, and the value of a subquery that is one."""
+    for operand in (each for node in tree.nodes(root) for each in tree.handled_by(node)):
+        yield operand
+        if subquery := selects.subquery_of(operand):
+            for select in selects.branches(subquery.query):
+                yield from tree.selected(select)
+
+
 class Tracer:
     """For a statement that is bound."""
 
@@ -64,18 +73,19 @@ class Tracer:
         self._session, self._statement, self._unreadable = session, statement, unreadable
         self._traced = {id(s): found for s in statement.scans if (found := trace(s.table))}
         self._scans = [scan for scan in statement.scans if id(scan) in self._traced]
-        self._handled = {id(o) for n in tree.nodes(statement.tree) for o in tree.handled_by(n)}
+        self._handled = set(map(id, _handled_in(statement.tree)))
         self._of_subqueries: dict[int, str | None] = {}
         self._view = cache(self._make_view)
-        self.uses: dict[int, Use] = {}
-        """By the `id` of the name's node."""
+        self._uses: dict[tuple[int, int], Use] = {}
+        """By the `id` of the name's node and of the SELECT that reads its table."""
         parameters = tree.lambda_parameters(statement.tree)
         for scan in self._scans:
             traced = self._traced[id(scan)]
             for node in (*scan.columns, *scan.using, *self._outer_names(scan)):
                 column = traced.column_of(node, statement)
                 if column and tree.chain_of(node)[0].lower() not in parameters:
-                    self.uses.setdefault(id(node), Use(node, scan, traced.gaps[column]))
+                    use = Use(node, scan, traced.gaps[column])
+                    self._uses.setdefault((id(node), id(scan.select)), use)
 
     def _outer_names(self, scan: Scan) -> Iterator[Node]:
         """A subquery's own tables may have a column of the same name. Only binding can tell."""
@@ -124,7 +134,7 @@ class Tracer:
 
     def _uses_in(self, part: object, select: Node) -> Iterator[tuple[Node, Use]]:
         for node in reversed(tree.columns(part)):
-            if (use := self.uses.get(id(node))) and use.scan.select is select:
+            if use := self._uses.get((id(node), id(select))):
                 yield node, use
 
     def unknowns(self, expression: Node, select: Node, context: Context | None) -> list[str]:
@@ -160,7 +170,9 @@ class Tracer:
 
         def guards(node: Node) -> list[Node]:
             numbers = {use.number(is_handled=True) for _, use in self._uses_in(node, select)}
-            numbers.add((context and self._of_subquery(node, context)) or "")
+            # A subquery's NULL may only mean that an unknown kept its row out.
+            parts = [node, *(n for each in tree.handled_by(node) for n in tree.surface(each))]
+            numbers |= {(context and self._of_subquery(part, context)) or "" for part in parts}
             tests = (f"{number} IS NOT NULL" for number in sorted(numbers) if number)
             return [tree.expression(self._session.parser, test) for test in tests]
 
@@ -226,10 +238,21 @@ class Tracer:
             return own + passed_on
         shown = {id(n) for s in self._outermost for n in tree.columns(tree.selected(s), "subquery")}
         others = [n for n in tree.columns(self._statement.tree) if id(n) not in inside | shown]
-        tested = {tree.chain_of(n)[-1].lower() for n in others if id(n) not in self._handled}
+        tested = {
+            part.lower() for n in others if id(n) not in self._handled for part in tree.chain_of(n)
+        }
+        tested |= selects.joined_by(self._statement.root)
+        for item in own:
+            name = selects.name_of(item)
+            is_used = any(tree.chain_of(each)[-1].lower() == name for each in others)
+            if is_used and any(map(tree.is_choice, tree.surface(item))):
+                tested.add(name)  # its NULL may be a choice
+            # One column of a SELECT may be made from the alias of another.
+            used = {tree.chain_of(node)[0].lower() for node in tree.columns(item)}
+            tested |= used & selects.aliases(select) - {name}
         self._handled |= {
             id(node)
-            for item in own
+            for item in (own if self._statement.names_what_it_uses else ())
             if selects.name_of(item) not in (*tested, "")
             for node in tree.columns(item)
         }
@@ -353,7 +376,7 @@ class Tracer:
         )
         lists += self._of_results(results, select, None, bool)
         decided |= set(map(id, tree.nodes(results)))
-        own = [(use.node, use) for use in self.uses.values() if use.scan is scan]
+        own = [(use.node, use) for use in self._uses.values() if use.scan is scan]
         rest = [
             use.number(is_handled=id(n) in self._handled) for n, use in own if id(n) not in decided
         ]
@@ -369,7 +392,7 @@ class Tracer:
 
     def candidates(self) -> Iterator[Candidates]:
         """Of each place that can have any unknown, as far as its own table tells."""
-        used = {id(use.scan) for use in self.uses.values()}
+        used = {id(use.scan) for use in self._uses.values()}
         for scan in self._scans:
             calls = map(tree.function_name, tree.nodes(scan.select, "subquery"))
             if id(scan) in used or self._may_doubt(scan) or set(calls) & {*ANCESTRY_FUNCTIONS}:
@@ -385,8 +408,9 @@ class Tracer:
             is_shown = any(select is each for each in outermost)
             is_last = any(select is each for each in selects.branches(root))
             results = [] if is_shown else self._results(select, is_whole=is_last)
-            items = (n for n in tree.selected(select) if is_last and selects.name_of(n) == column)
-            if is_last and selects.has_star(select):
+            is_apart = is_last and not selects.compares_rows(select)
+            items = (n for n in tree.selected(select) if is_apart and selects.name_of(n) == column)
+            if is_apart and selects.has_star(select):
                 items = (n for n in (*items, tree.column(column)))
             for rows, _ in self._rows(select, results, lambda q: f"{start} {q}", next(items, None)):
                 yield f"({start} FROM ({rows}) WHERE len({UNKNOWNS}) > 0)"

@@ -17,7 +17,6 @@ from ueindex.values.membership import Members, derives
 from ueindex.values.value_types import converted, each, longest_side
 
 SPECIAL_KEYS: Final = ("Name", "Path", "Class", "Type", "IsA", "ChildOf", "Collection", "Tag")
-FOLDER: Final = "regexp_replace(package, '/[^/]*$', '')"
 _NUMBER: Final = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
 _MATCHERS: Final = {"contains": "contains", "starts": "starts_with", "ends": "ends_with"}
 _TEXT_TESTS: Final[dict[Mode, Callable[[str, str], bool]]] = {
@@ -26,6 +25,10 @@ _TEXT_TESTS: Final[dict[Mode, Callable[[str, str], bool]]] = {
     "starts": str.startswith,
     "ends": str.endswith,
 }
+
+
+def folder_of(package: str) -> str:
+    return f"regexp_replace({package}, '/[^/]*$', '')"
 
 
 def is_special(term: Term) -> bool:
@@ -129,8 +132,8 @@ class Condition:
             path = bare_path(value.text).replace("\\", "/")
             path = re.sub(r"^/All(/Plugins)?(?=/)", "", path, flags=re.IGNORECASE)
             # An external actor is where its map is, too.
-            own = "package", "package || '.' || name", FOLDER
-            of_map = "map", "map || '.' || parse_filename(map)", FOLDER.replace("package", "map")
+            own = "package", "package || '.' || name", folder_of("package")
+            of_map = "map", "map || '.' || parse_filename(map)", folder_of("map")
             here, there = (
                 self._matches(value._replace(text=path), *each) for each in (own, of_map)
             )

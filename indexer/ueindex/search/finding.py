@@ -12,10 +12,10 @@ from ueindex.query.columns import Columns, UnknownName
 from ueindex.query.session import Session
 from ueindex.search import remarks
 from ueindex.search.conditions import (
-    FOLDER,
     SPECIAL_KEYS,
     Condition,
     Unopened,
+    folder_of,
     is_special,
     named_members,
     wants_text,
@@ -33,7 +33,9 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
 _BUILT_IN: Final = {name: name for name in (*OWN_COLUMNS, *EXTRA_COLUMNS)}
-_SHOWN_ONLY: Final = {"type": "class", "path": FOLDER, "folder": FOLDER}
+_FOLDER: Final = folder_of("coalesce(map, package)")
+"""An external actor is in the folder of its map."""
+_SHOWN_ONLY: Final = {"type": "class", "path": _FOLDER, "folder": _FOLDER}
 _COUNT: Final = "count"
 
 
@@ -164,7 +166,8 @@ def _meant(
     for subjects in (candidates,) if is_typo else (candidates, searched):
         if meaning := known.look_up([key.name], subjects).get(key.name):
             return meaning.only_member(key.name) if meaning.members else key
-    raise UnknownName(key.name, known.subject, [*tags, *values.stored_keys(session, candidates)])
+    names = [*tags, *values.stored_keys(session, candidates)]
+    raise UnknownName(session, key.name, known.subject, names)
 
 
 def _shaped(

@@ -70,6 +70,11 @@ def _named(pattern: str, error: duckdb.Error) -> str | None:
     return found[1] if found else None
 
 
+def indexes_length(error: duckdb.Error) -> bool:
+    """Whether an element was asked of a whole number, as the column of an array is."""
+    return "'array_extract(BIGINT, " in str(error)
+
+
 def compares_size(error: duckdb.Error) -> bool:
     """Whether a size was compared with a single value."""
     text = str(error)

@@ -70,21 +70,35 @@ def _is_limited(query: Node) -> bool:
     return any("LIMIT" in each["type"] or "distinct_on_targets" in each for each in modifiers)
 
 
+def compares_rows(select: Node) -> bool:
+    """Whether a limit or a window lets one row decide the fate of another."""
+    parts = nodes(select, "subquery", "cte_map")
+    return _is_limited(select) or any(node.get("class") == "WINDOW" for node in parts)
+
+
 def keeps_rows(parser: Parser, select: Node) -> bool:
     """Whether each row that meets its conditions gives a row, whatever the others hold."""
-    if _is_limited(select) or select.keys() & {"group_expressions", "having", "qualify", "sample"}:
+    if select.keys() & {"group_expressions", "having", "qualify", "sample"}:
         return False
-    parts = list(nodes(select["select_list"], "subquery"))
-    if any(node.get("class") == "WINDOW" for node in parts):
+    if compares_rows(select):
         return False
-    calls = set(map(function_name, parts)) - {""}
-    return not (calls and parser.has_aggregate(calls))
+    calls = set(map(function_name, nodes(select["select_list"], "subquery"))) - {""}
+    return not ("unnest" in calls or (calls and parser.has_aggregate(calls)))
 
 
 def outputs(select: Node) -> Iterator[Node]:
     """The expressions that it works out of the rows that meet its conditions."""
     apart = ("from_table", "where_clause", "cte_map")
     return children({name: part for name, part in select.items() if name not in apart})
+
+
+def aliases(select: Node) -> set[str]:
+    return {item.get("alias", "").lower() for item in select["select_list"]}
+
+
+def joined_by(query: Node) -> set[str]:
+    """The names after each USING, in lower case."""
+    return {name.lower() for node in nodes(query) for name in node.get("using_columns", ())}
 
 
 def name_of(item: Node) -> str:
@@ -98,7 +112,7 @@ class Source(NamedTuple):
     conditions: list[Node]
     """Those of its WHERE and of its inner joins, which `sql` no longer has."""
     other_joins: list[Node]
-    """The expressions that `sql` still has."""
+    """The parts of `sql` that may use columns."""
 
 
 def source_of(
@@ -115,7 +129,7 @@ def source_of(
             renamed = {"table_name": name, "qualified_name": {"path": [name]}}
             return {**table, **renamed, "alias": row_name(table)}
         if table["type"] != "JOIN":
-            others.extend(children(table) if table["type"] == "TABLE_FUNCTION" else ())
+            others.append(table)  # a subquery or a function here may use the tables before it
             return table
         is_inner &= table["join_type"] == "INNER"
         new = {**table, **{side: copy(table[side], is_inner) for side in ("left", "right")}}

@@ -10,8 +10,8 @@ import duckdb
 
 from ueindex.sql import tree
 from ueindex.sql.parser import Parser
-from ueindex.sql.selects import has_star
-from ueindex.sql.tree import Chain, Node, chain_of, nodes, row_name
+from ueindex.sql.selects import aliases, branches, has_star
+from ueindex.sql.tree import Chain, Node, chain_of, nodes, reads_tables, row_name
 
 _WORD: Final = re.compile(r'"((?:[^"]|"")*)"|[\w$]+|\.')
 _LISTINGS: Final = ('"tables"', "__show_tables_expanded")
@@ -88,6 +88,33 @@ class Statement:
         """Whether it may use columns of a table that it does not name."""
         return self._wants_every_column or table.lower() in self._starred
 
+    @cached_property
+    def picks_columns(self) -> bool:
+        """Whether it takes columns by a pattern or by their place, and not by their names."""
+        return any(
+            node.get("class") == "POSITIONAL_REFERENCE"
+            or (node.get("class") == "STAR" and (node["columns"] or "rename_list" in node))
+            or (
+                "column_name_alias" in node
+                and node["type"] != "TABLE_FUNCTION"
+                and reads_tables(node)
+            )
+            or ("aliases" in node and reads_tables(node))
+            for node in nodes(self.tree)
+        )
+
+    @cached_property
+    def names_what_it_uses(self) -> bool:
+        """Whether a subquery's column is unused if nothing outside the subquery has its name."""
+        operations = [n for n in nodes(self.tree) if "setop_type" in n or "union_all" in n]
+        is_plain_union = all(self._is_in_result(each) for each in operations)
+        uses_row = any(len(c) == 1 and c[0].lower() in self._row_names for c in self.chains)
+        return is_plain_union and not (self.picks_columns or self._wants_every_column or uses_row)
+
+    def _is_in_result(self, operation: Node) -> bool:
+        shown, parts = set(map(id, branches(self.root))), branches(operation)
+        return bool(parts) and all(id(select) in shown for select in parts)
+
     def name_member(self, column: Node, member: list[str]) -> None:
         """Have a column that is a struct stand for a member of it, under the same name."""
         if any(column is item for select in self._selects for item in select["select_list"]):
@@ -127,7 +154,7 @@ class Statement:
         for select in self._selects:
             if select["from_table"].get("table_name", "").lower() == table.lower():
                 for item in (*select["select_list"], select.get("where_clause", {})):
-                    found |= _names_in(item) - (_aliases(select) - {item.get("alias", "").lower()})
+                    found |= _names_in(item) - (aliases(select) - {item.get("alias", "").lower()})
         return found - self._row_names
 
     def used_aliases(self, table: str) -> set[str]:
@@ -171,8 +198,7 @@ class Statement:
 
     def _scans_of(self, select: Node) -> Iterator[Scan]:
         # With a star, what a query around this one names may be this one's.
-        around = [each for each in self._selects if has_star(select) and self._reads(each, select)]
-        passed_on = tree.columns(around, *_NESTED)
+        passed_on = [name for each in self._readers(select) for name in _names_of_sources(each)]
         own = set(map(id, tree.columns(select, *_NESTED)))
         for table in nodes(select["from_table"], *_NESTED):
             if table.get("type") == "BASE_TABLE" and table["table_name"] in self.tables:
@@ -186,13 +212,20 @@ class Statement:
                         else id(node) in own
                     )
                 ]
-                joins = nodes(select["from_table"], *_NESTED)
-                using = [tree.column(name) for j in joins for name in j.get("using_columns", ())]
+                using = _using(select)
                 yield Scan(table["table_name"], row, select, table, names + passed_on, using)
 
+    def _readers(self, select: Node) -> list[Node]:
+        """The SELECTs that get its columns through a star, or through several in turn."""
+        found = [select]
+        for inner in filter(has_star, found):
+            others = (each for each in self._selects if not any(each is seen for seen in found))
+            found += [each for each in others if self._reads(each, inner)]
+        return found[1:]
+
     def selects_inside(self, select: Node) -> list[Node]:
-        """Those of its subqueries, at any depth, which can use its columns."""
-        parts = [part for name, part in select.items() if name not in ("from_table", "cte_map")]
+        """Its subqueries at any depth, which can use its columns. Those in FROM can too."""
+        parts = [part for name, part in select.items() if name != "cte_map"]
         return [node for node in nodes(parts) if node.get("type") == "SELECT_NODE"]
 
     def _reads(self, outer: Node, inner: Node) -> bool:
@@ -205,8 +238,15 @@ class Statement:
         return outer is not inner and any(node is inner for node in sources)
 
 
-def _aliases(select: Node) -> set[str]:
-    return {item.get("alias", "").lower() for item in select["select_list"]}
+def _using(select: Node) -> list[Node]:
+    joins = nodes(select["from_table"], *_NESTED)
+    return [tree.column(name) for join in joins for name in join.get("using_columns", ())]
+
+
+def _names_of_sources(select: Node) -> list[Node]:
+    """The names in a SELECT and its subqueries that may be columns of what it reads."""
+    clauses = [part for name, part in select.items() if name not in ("from_table", "cte_map")]
+    return [*tree.columns(clauses), *tree.columns(select["from_table"], *_NESTED), *_using(select)]
 
 
 def _names_in(part: object, stop_at: str = "subquery") -> set[str]:

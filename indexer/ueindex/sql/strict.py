@@ -15,10 +15,11 @@ from ueindex.sql.tree import (
     Node,
     children,
     column,
-    function_name,
     handled_by,
     is_bare,
+    is_choice,
     is_enclosing,
+    surface,
 )
 
 _SOUND: Final = {
@@ -52,6 +53,9 @@ class Rewriter:
         """Below a guard that has passed, no other is needed."""
         result = self._propagating(node, guarded)
         tests = self._unread(node) if guarded and (handled_by(node) or is_enclosing(node)) else []
+        # A CASE may give NULL by choice, so `coalesce` around it does not deal with its tests.
+        below = (each for operand in handled_by(node) if guarded for each in surface(operand))
+        tests += (_is_null(self._has_chosen(each)) for each in below if is_choice(each))
         return _case([(test, NULL) for test in tests], result, node) if tests else result
 
     def _propagating(self, node: Node, guarded: bool) -> Node:
@@ -64,7 +68,7 @@ class Rewriter:
             return self._deliberate(node, guarded)
         if node["class"] == "LAMBDA":
             return node
-        if node["class"] == "CASE" or function_name(node) == "if":
+        if is_choice(node):
             return self._choice(node, guarded)
         if node["type"] in _SOUND:
             return _mapped(node, lambda child: self._rewritten(child, guarded=guarded))
@@ -103,12 +107,8 @@ class Rewriter:
 
     def _choice(self, node: Node, guarded: bool) -> Node:
         """A branch that is not taken may be unknown, but a test that is reached may not."""
-        if node["class"] == "CASE":
-            branches = [(check["when_expr"], check["then_expr"]) for check in node["case_checks"]]
-            otherwise = node["else_expr"]
-        elif len(parts := list(children(node))) == 3:
-            branches, otherwise = [(parts[0], parts[1])], parts[2]
-        else:
+        branches, otherwise = _branches(node)
+        if not branches:
             return node  # DuckDB will say what is wrong with it
         checks = []
         for test, result in branches:
@@ -117,6 +117,21 @@ class Rewriter:
                 (self._rewritten(test, guarded=False), self._rewritten(result, guarded=guarded))
             )
         return _case(checks, self._rewritten(otherwise, guarded=guarded), node)
+
+    def _has_chosen(self, node: Node) -> Node:
+        """True, or NULL if a choice reaches a test that is unknown."""
+        true = _is_null(NULL)
+        checks = [(test, true) for test, _ in _branches(node)[0]]
+        return self._choice(_case(checks, true, {}), guarded=True) if checks else true
+
+
+def _branches(choice: Node) -> tuple[list[tuple[Node, Node]], Node]:
+    """Each test with its result, and the result where none holds."""
+    if choice["class"] == "CASE":
+        checks = choice["case_checks"]
+        return [(each["when_expr"], each["then_expr"]) for each in checks], choice["else_expr"]
+    parts = list(children(choice))
+    return ([(parts[0], parts[1])], parts[2]) if len(parts) == 3 else ([], NULL)
 
 
 def _mapped(node: Node, change: Callable[[Node], Node]) -> Node:

@@ -131,6 +131,15 @@ def text_or_parameter(node: Node, given: Mapping[str, object]) -> str | None:
     return value if isinstance(value, str) else None
 
 
+def indexed_by_zero(tree: object) -> Iterator[Node]:
+    """What stands before each `[0]`."""
+    for node in nodes(tree):
+        if node.get("type") == "ARRAY_EXTRACT":
+            subject, index = node["children"]
+            if index.get("literal") == {"kind": "INTEGER", "text": "0"}:
+                yield subject
+
+
 def selected(select: Node) -> list[Node]:
     items: list[Node] = select["select_list"]
     return items
@@ -144,6 +153,10 @@ def conjuncts(condition: Node | None) -> list[Node]:
 
 def is_bare(node: Node) -> bool:
     return node["class"] in ("COLUMN_REF", "CONSTANT")
+
+
+def is_choice(node: Node) -> bool:
+    return node["class"] == "CASE" or function_name(node) == "if"
 
 
 def is_enclosing(node: Node) -> bool:

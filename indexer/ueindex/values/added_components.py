@@ -1,10 +1,11 @@
-"""The components that a placed actor has once it is loaded, where those differ from its file's.
+"""The components that an actor or a Blueprint has once it is loaded.
 
-Its class may have gained or lost one since the map was saved.
+Its class may have gained, lost or replaced one since its file was saved.
 """
 
 from collections import defaultdict
 from collections.abc import Callable, Collection
+from functools import partial
 from typing import Final
 
 from ueindex.classes import engine
@@ -18,51 +19,95 @@ from ueindex.values.parents import package_key, parents_in
 
 _UNSTORED: Final = 1 << 24
 """No export has a number from here on."""
-_TEXT: Final = "VARCHAR"
+_OWNED: Final = {
+    **dict.fromkeys(("owner", "name", "class", "class_path"), "VARCHAR"),
+    "is_doubtful": "BOOLEAN",
+}
 
 Components = dict[str, tuple[str, str]]
 """The name and the class of each, by its name in lower case."""
+Rows = list[tuple[str, str, str, bool]]
+"""Components, with the columns of `_OWNED` that follow the owner."""
+IsWanted = Callable[[str], bool | None]
 
 
-def as_loaded(
-    session: BaseSession, stored: str, packages: str, is_wanted: Callable[[str], bool | None]
-) -> str:
+def as_loaded(session: BaseSession, stored: str, packages: str, is_wanted: IsWanted) -> str:
     """Given a SELECT of the `object_rows` of components, with `is_doubtful`, a SELECT likewise.
 
     `is_wanted` says which classes of component it has, of the packages whose ids are selected.
     """
     placed = _placed_classes(session, packages)
     today = _Classes(session, [path for paths in placed.values() for path in paths])
+    kept = session.temporary(stored)
+    if placed:
+        kept = _without_lost(session, kept, today)
+    gained = (
+        _gained_by_actors(session, placed, packages, partial(_wanted, today.components, is_wanted)),
+        _gained_by_blueprints(session, kept, packages, partial(_wanted, today.native, is_wanted)),
+    )
+    number = f"{_UNSTORED} + row_number() OVER (PARTITION BY package_id ORDER BY number, name)"
+    added = (
+        f"""SELECT * REPLACE (({number})::INTEGER AS number) FROM ({rows}) gained
+            ANTI JOIN {kept} kept ON kept.package_id = gained.package_id
+             AND kept."outer" = gained."outer" AND lower(kept.name) = lower(gained.name)"""
+        for rows in gained
+        if rows
+    )
+    return " UNION ALL BY NAME ".join([f"FROM {kept}", *added])
 
-    def wanted(path: str) -> list[tuple[str, str, str, str, bool]]:
-        return [
-            (path, name, short_name(class_path), class_path, verdict is None)
-            for name, class_path in today.components(path).values()
-            if (verdict := is_wanted(class_path)) is not False
-        ]
 
-    stored = session.temporary(stored)
-    rows = f"FROM {stored}"
-    if placed and (lost := _lost(session, stored, today)):
-        rows += f" ANTI JOIN {lost} USING (package_id, number)"
+def without_lost(session: BaseSession, stored: str) -> str:
+    """Given a table of the `object_rows` in placed actors, one without the removed components."""
+    query = f"SELECT DISTINCT owner FROM ({_in_blueprint_actors(stored)})"
+    owners = [path for (path,) in session.rows(query)]
+    return _without_lost(session, stored, _Classes(session, owners)) if owners else stored
+
+
+def _wanted(components: Callable[[str], Components], is_wanted: IsWanted, path: str) -> Rows:
+    return [
+        (name, short_name(class_path), class_path, verdict is None)
+        for name, class_path in components(path).values()
+        if (verdict := is_wanted(class_path)) is not False
+    ]
+
+
+def _gained_by_actors(
+    session: BaseSession, placed: dict[str, list[str]], packages: str, wanted: Callable[[str], Rows]
+) -> str | None:
+    """A SELECT of the wanted components that each placed actor's class has."""
     if not (owners := [name for name, paths in placed.items() if any(map(wanted, paths))]):
-        return rows
+        return None
     actors = session.temporary(
         f"FROM ({objects.read_named(session, owners, packages)}) WHERE object = actor"
     )
     paths = session.rows(f"SELECT DISTINCT class_path FROM {actors}")
-    gained = [row for (path,) in paths for row in wanted(path)]
-    columns = dict.fromkeys(("owner", "name", "class", "class_path"), _TEXT)
-    table = session.load({**columns, "is_doubtful": "BOOLEAN"}, gained)
-    return f"""{rows} UNION ALL BY NAME
-        SELECT package_id, c.* EXCLUDE (owner), a.object AS "outer", actor, map, 'inner' AS role,
-               a.object || '.' || c.name AS object, object_path || '.' || c.name AS object_path,
-               ({_UNSTORED} + row_number() OVER (PARTITION BY package_id ORDER BY number, c.name)
-               )::INTEGER AS number
-        FROM {actors} a JOIN {table} c ON a.class_path = owner
-        WHERE (package_id, a.object, lower(c.name)) NOT IN (
-            SELECT (package_id, "outer", lower(name)) FROM object_rows
-            WHERE "outer" = actor AND package_id IN (SELECT package_id FROM {actors}))"""
+    table = session.load(_OWNED, [(path, *row) for (path,) in paths for row in wanted(path)])
+    return f"""
+        SELECT package_id, number, c.* EXCLUDE (owner), a.object AS "outer", actor, map,
+               'inner' AS role, a.object || '.' || c.name AS object,
+               object_path || '.' || c.name AS object_path
+        FROM {actors} a JOIN {table} c ON a.class_path = owner"""
+
+
+def _gained_by_blueprints(
+    session: BaseSession, kept: str, packages: str, wanted: Callable[[str], Rows]
+) -> str | None:
+    """A SELECT of the wanted components that C++ gives a Blueprint, and its file lacks."""
+    blueprints = session.ancestry.blueprints if session.declarations.code().classes else {}
+    made = [(package, *row) for package, each in blueprints.items() for row in wanted(each.path)]
+    if not made:
+        return None
+    lacking = session.temporary(
+        f"""SELECT package_id, c.* EXCLUDE (owner)
+            FROM package_rows JOIN {session.load(_OWNED, made)} c ON lower(package) = owner
+            WHERE {objects.within(packages)} AND (package_id, lower(c.name)) NOT IN (
+                SELECT (package_id, lower(name)) FROM {kept} WHERE role = 'component')"""
+    )
+    objects.read_assets(session, f"SELECT package_id FROM {lacking}")
+    return f"""
+        SELECT c.*, number, d.name AS "outer", 'component' AS role, c.name AS object,
+               object_path || ':' || c.name AS object_path
+        FROM {lacking} c JOIN object_rows d USING (package_id) WHERE role = 'defaults'"""
 
 
 def _placed_classes(session: BaseSession, packages: str) -> dict[str, list[str]]:
@@ -113,8 +158,10 @@ class _Classes:
         self._listed = {package for (package,) in session.rows(listed)}
 
     def components(self, path: str) -> Components:
+        return self._of_lineage(self._session.ancestry.lineage(path))
+
+    def _of_lineage(self, lineage: Lineage) -> Components:
         ancestry, below = self._session.ancestry, []
-        lineage = ancestry.lineage(path)
         while lineage not in self._found and lineage.above and lineage is not lineage.native:
             below.append(lineage)
             lineage = lineage.above
@@ -127,29 +174,43 @@ class _Classes:
             components = self._found[each] = components | own if own else components
         return components
 
-    def lacks(self, path: str, component: str) -> bool:
-        """Only where that is certain."""
-        lineage = self._session.ancestry.lineage(path)
-        is_whole = lineage is not lineage.native and not (
-            lineage.lacks_blueprint or self._lacks_list(lineage)
-        )
-        return is_whole and component not in self.components(path)
+    def native(self, path: str) -> Components:
+        """Only those that the project's C++ makes."""
+        return self._of_lineage(self._session.ancestry.lineage(path).native)
+
+    def lacks(self, path: str, component: str, class_path: str) -> bool:
+        """Whether a class is certain to have no component of this name and class."""
+        lineage_of = self._session.ancestry.lineage
+        lineage = lineage_of(path)
+        if lineage is lineage.native or lineage.lacks_blueprint or self._lacks_list(lineage):
+            return False
+        if not (found := self.components(path).get(component)):
+            return True
+        saved, current = lineage_of(class_path), lineage_of(found[1])
+        return saved.is_resolved and current.is_resolved and saved.name != current.name
 
 
-def _lost(session: BaseSession, stored: str, today: _Classes) -> str | None:
-    """A table of the stored components that a Blueprint added, and no longer has."""
-    placed = session.temporary(
-        f"""SELECT package_id, number, owner, lower(name) AS component FROM {stored}
-            JOIN (SELECT package_id, object AS "outer", class_path AS owner FROM object_rows
-                  WHERE object = actor AND ends_with(class, '_C')) USING (package_id, "outer")"""
-    )
-    pairs = session.rows(f"SELECT DISTINCT owner, component FROM {placed}")
-    if not (gone := [pair for pair in pairs if today.lacks(*pair)]):
-        return None
+def _in_blueprint_actors(stored: str) -> str:
+    return f"""
+        SELECT package_id, number, owner, lower(name) AS component, class_path FROM {stored}
+        JOIN (SELECT package_id, object AS "outer", class_path AS owner FROM object_rows
+              WHERE object = actor AND ends_with(class, '_C')) USING (package_id, "outer")"""
+
+
+def _without_lost(session: BaseSession, stored: str, today: _Classes) -> str:
+    """Leaves out the components that a Blueprint added, and has since removed or replaced."""
+    placed = session.temporary(_in_blueprint_actors(stored))
+    columns = ("owner", "component", "class_path")
+    saved = session.rows(f"SELECT DISTINCT {', '.join(columns)} FROM {placed}")
+    if not (gone := [each for each in saved if today.lacks(*each)]):
+        return stored
+    table = session.load(dict.fromkeys(columns, "VARCHAR"), gone)
     return session.temporary(
-        f"""FROM {placed} SEMI JOIN {session.load({"owner": _TEXT, "component": _TEXT}, gone)}
-            USING (owner, component)
-            SEMI JOIN (FROM {objects.VALUES} WHERE path = 'CreationMethod'
-                       AND ends_with(value, 'SimpleConstructionScript'))
-                           USING (package_id, number)"""
+        f"""FROM {stored} ANTI JOIN (
+                FROM {placed} SEMI JOIN {table} USING (owner, component, class_path)
+                SEMI JOIN (
+                    FROM {objects.VALUES}
+                    WHERE path = 'CreationMethod' AND ends_with(value, 'SimpleConstructionScript')
+                ) USING (package_id, number)
+            ) USING (package_id, number)"""
     )

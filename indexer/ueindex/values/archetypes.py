@@ -16,7 +16,7 @@ from ueindex.classes.names import short_name
 from ueindex.session import objects
 from ueindex.session.base import BaseSession
 from ueindex.sql.quoting import is_one_of
-from ueindex.values import old_defaults
+from ueindex.values import old_defaults, stray_names
 from ueindex.values.class_defaults import DECLARED, ClassDefaults, Found
 from ueindex.values.keys import Key
 from ueindex.values.parents import nearest_by_package, package_key, parents_in
@@ -166,13 +166,20 @@ class Archetypes:
 
     @cached_property
     def _old(self) -> dict[tuple[int, str], Nearest[Found]]:
-        """By slot and component, the defaults that parents keep from an older engine."""
+        """By slot and component, what parents have in place of the engine's present default."""
         found = defaultdict[tuple[int, str], dict[str, Found]](dict)
         query = old_defaults.held(self._session, self._keys, self.holders())
         for (package, part), slot, value, why in self._session.rows(query) if query else ():
             source = ENGINE_DEFAULT if why is None else old_defaults.UNKNOWN
             unknown = None if why is None else numbered(self._session)[why]
             found[slot, part][package.lower()] = Found(value, source, None, unknown)
+        has_components = any(kind.component for kind in self._kinds)
+        if self.parents and (has_components or any("." in k.name for k in self._keys.values())):
+            objects.read_assets(self._session, f"SELECT package_id FROM {self.parents}")
+            query = stray_names.doubts(self._session, self._keys, self.holders())
+            for (package, part), slot, source, why in self._session.rows(query) if query else ():
+                unknown = numbered(self._session)[why]
+                found[slot, part][package.lower()] = Found(None, source, None, unknown)
         return {place: nearest_by_package(each) for place, each in found.items()}
 
     def has_entries(self, kind: Kind, slot: int, below: Lineage | None = None) -> bool:
@@ -189,7 +196,7 @@ class Archetypes:
         if kind.maker == "table":
             value = member_default(self._session, path, key.lower())
             return (
-                defaults.of(short_name(path), key)
+                defaults.of_row(short_name(path), key)
                 if value is None
                 else Found(value, "struct default")
             )

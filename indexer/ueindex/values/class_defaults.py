@@ -98,6 +98,13 @@ class ClassDefaults:
             is_made and not lineage.lacks_blueprint and self._known.of(class_path, key).set_by
         )
 
+    def of_row(self, struct: str, key: str) -> Found:
+        """For a field that a C++ struct gained after its table was saved."""
+        default = self._known.of_struct(struct, key.partition(ANY_ELEMENT)[0])
+        if not default or self.declared(struct, key):
+            return self.of(struct, key)
+        return _found(default, key)
+
     def _of(self, class_path: str, key: str, component_class: str | None = None) -> Found:
         """Given the class of the component that the key starts with, if that is known."""
         if declared := self.declared(class_path, key):

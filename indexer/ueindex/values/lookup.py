@@ -7,7 +7,9 @@ from typing import Final
 from ueindex.classes.defaults import ENGINE_DEFAULT
 from ueindex.session import objects
 from ueindex.session.base import BaseSession
+from ueindex.sql.quoting import is_one_of
 from ueindex.values import body_setup, child_actors, old_defaults, stray_names
+from ueindex.values.added_components import without_lost
 from ueindex.values.archetypes import HIDDEN, UNREAD, Archetypes, Kind
 from ueindex.values.keys import Key
 from ueindex.values.renamed_variables import former_holders
@@ -113,6 +115,11 @@ class Lookup:
         if is_dotted and self._session.rows(f"{actors} LIMIT 1"):
             # An actor's components answer for `Component.Property`.
             inside = objects.read(self._session, packages=f"SELECT package_id {actors}")
+            heads = {key.head.lower() for key in self._keys.values()}
+            is_named = "true" if "" in heads else is_one_of("lower(name)", heads)
+            named = self._session.temporary(f"FROM ({inside}) WHERE {is_named}")
+            inside = f"""FROM ({inside}) WHERE NOT ({is_named})
+                         UNION ALL FROM {without_lost(self._session, named)}"""
             own += f""" UNION ALL SELECT {_OBJECT}, subject, name || '.', 0
                 FROM ({inside}) JOIN (SELECT package_id, object AS "outer", subject {actors})
                 USING (package_id, "outer")"""

@@ -25,11 +25,23 @@ def guarded(
     if not session.rows(f"{defaulted} LIMIT 1"):
         return f"FROM {found}"
     objects.read_assets(session, f"SELECT {PACKAGE_OF} FROM ({defaulted})")
+    if not (strays := doubts(session, keys, holders, f"holder IN ({defaulted})")):
+        return f"FROM {found}"
+    doubted = f"""
+        SELECT *, false AS is_unread FROM (SELECT * RENAME (holder AS subject) FROM ({strays}))
+        SEMI JOIN (FROM {found} WHERE source = '{ENGINE_DEFAULT}') USING (subject, slot)"""
+    return f"{doubted} UNION ALL BY NAME FROM {found} ANTI JOIN ({doubted}) USING (subject, slot)"
+
+
+def doubts(
+    session: BaseSession, keys: Mapping[int, Key], holders: Sequence[Holders], among: str = "true"
+) -> str | None:
+    """A SELECT of each `holder` and `slot` that gets no default, with a `source` and `unknown`."""
     stored = session.temporary(
         " UNION ALL ".join(
             f"""SELECT class_path, prefix, path, list(holder) AS holders
                 FROM {values} JOIN ({chosen}) USING (package_id, number)
-                WHERE holder IN ({defaulted}) AND starts_with(class_path, '/Script/')
+                WHERE {among} AND starts_with(class_path, '/Script/')
                   AND NOT contains(path, '[') GROUP BY ALL"""
             for chosen, values in holders
         )
@@ -44,18 +56,17 @@ def guarded(
                     why = Unknown("engine", key.name[len(prefix) :], short_name(class_path), reason)
                     strays.append((class_path, prefix, path, slot, reason, number_of(session, why)))
     if not strays:
-        return f"FROM {found}"
+        return None
     columns = dict.fromkeys(("class_path", "prefix", "path"), "VARCHAR")
     table = session.load(
         {**columns, "slot": "INTEGER", "why": "VARCHAR", "number": "INTEGER"}, strays
     )
-    doubted = f"""SELECT subject, slot, '{UNKNOWN_DEFAULT}' || min(why) AS source,
-                         arg_min(number, why) AS unknown, false AS is_unread
-                  FROM (SELECT *, unnest(holders) AS subject
-                        FROM {stored} JOIN {table} USING (class_path, prefix, path))
-                  SEMI JOIN (FROM {found} WHERE source = '{ENGINE_DEFAULT}') USING (subject, slot)
-                  GROUP BY subject, slot"""
-    return f"{doubted} UNION ALL BY NAME FROM {found} ANTI JOIN ({doubted}) USING (subject, slot)"
+    return f"""
+        SELECT holder, slot, '{UNKNOWN_DEFAULT}' || min(why) AS source,
+               arg_min(number, why) AS unknown
+        FROM (SELECT *, unnest(holders) AS holder
+              FROM {stored} JOIN {table} USING (class_path, prefix, path))
+        GROUP BY holder, slot"""
 
 
 def _is_accounted_for(session: BaseSession, class_path: str, name: str) -> bool:

@@ -5,7 +5,8 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import partial
 from typing import Final, NamedTuple
 
-from ueindex.classes.defaults import ENGINE_DEFAULT
+from ueindex.classes.defaults import ENGINE_DEFAULT, UNKNOWN_DEFAULT
+from ueindex.classes.engine import old_names
 from ueindex.classes.names import OWN_TAGS, TAG
 from ueindex.scan.details import PROPERTIES
 from ueindex.session.base import BaseSession, Parameters
@@ -81,8 +82,10 @@ def from_tags(
         tags, source = [TAG.format(literal(name)) for name in names], "tag"
         if is_cooked_size(session, key.name):
             tags, source = [cooked_size_sql(session)], "build"
-        text = f"ueindex_value_{n}"
-        texts += f", coalesce({', '.join(tags) or 'NULL::VARCHAR'}) AS {text}"
+        text, stored = f"ueindex_value_{n}", f"coalesce({', '.join(tags) or 'NULL::VARCHAR'})"
+        if tags and key.type == "enum" and key.classes:
+            stored = replaced_by(old_names.values_of_property(key.classes[0], key.name), stored)
+        texts += f", {stored} AS {text}"
         unknown = f"if({text} ISNULL, {number_of(session, Unknown('computed', key.name))}, NULL)"
         source = f"if({text} ISNULL, NULL, '{source}')"
         each.append(Value(key, text, source, "NULL::VARCHAR", unknown, "false"))
@@ -126,9 +129,13 @@ def _is_computed(session: BaseSession, key: Key, class_key: str) -> bool:
     return any(session.ancestry.is_a(class_key, owner) for owner in owners)
 
 
+def _may_be_own_tag(session: BaseSession, key: Key) -> bool:
+    return not key.classes and key.name.lower() in session.cached(_spellings)
+
+
 def _may_have_stale_tag(session: BaseSession, key: Key, classes: Collection[str]) -> list[str]:
     """The tag of a project's own property keeps what the asset inherited when it was saved."""
-    if key.classes or not key.is_tag or not session.uses_properties:
+    if not (_may_be_own_tag(session, key) and session.uses_properties):
         return []
     ancestry, code = session.ancestry, session.declarations.code
     return [
@@ -191,16 +198,14 @@ def _filled_in(
 ) -> Values:
     """A copy in which each slot that meets its test has what was found.
 
-    Unless `always`, a tag gives way only to a value that the asset inherits.
+    Unless `always`, a tag gives way only to what the asset inherits.
     """
     packed = f"struct_pack({', '.join(FOUND)})"
     pivot = ", ".join(f"any_value({packed}) FILTER (slot = {n}) AS found_{n}" for n in tests)
     each, replaced, added = list(values.each), list[str](), list[str]()
     for n, test in tests.items():
         old, new = each[n], f"found_{n}"
-        outweighs = f"""{always} OR {old.text} ISNULL OR {new}.value NOTNULL
-                        AND {new}.source NOT IN ('{STORED_HERE}', '{DECLARED}',
-                            '{ENGINE_DEFAULT}')"""
+        outweighs = always or f"{old.text} ISNULL OR {_outweighs_tag(session, old.key, new)}"
         is_new = f"{test} AND {new} NOTNULL AND ({outweighs})"
         parts = {
             "source": f"{new}.source",
@@ -220,6 +225,16 @@ def _filled_in(
             LEFT JOIN (SELECT subject, {pivot} FROM ({found}) GROUP BY subject) USING (subject)"""
     )
     return Values(table, each)
+
+
+def _outweighs_tag(session: BaseSession, key: Key, found: str) -> str:
+    """A condition on what a `Lookup` found. The tag of a C++ property may predate its code."""
+    is_inherited = f"""
+        {found}.value NOTNULL AND {found}.source NOT IN ('{STORED_HERE}', '{ENGINE_DEFAULT}')"""
+    code = session.declarations.code
+    if _may_be_own_tag(session, key) and key.name.lower() in code().classes_with:
+        return f"{is_inherited} OR starts_with({found}.source, '{UNKNOWN_DEFAULT}')"
+    return f"{is_inherited} AND {found}.source <> '{DECLARED}'"
 
 
 def _with_texts(values: Values, texts: Mapping[int, str]) -> Values:

@@ -24,14 +24,16 @@ _SIGNS: Final = ("CreationMethod", "AttachParent", "RelativeLocation.X", "Static
 def make_components(session: Session, statement: Statement | None) -> None:
     demand = Demand.of(session, "components", statement)
     level = level_objects(session, demand)
+    blueprints = _blueprints(session, demand)
     stored = f"""SELECT {_OBJECT_ROW} FROM {level} WHERE "outer" = actor
-                 UNION ALL SELECT {_OBJECT_ROW} {_of_blueprints(session, demand)}"""
+                 UNION ALL SELECT {_OBJECT_ROW} FROM object_rows
+                           WHERE role = 'component' AND package_id IN ({blueprints})"""
     parts = session.temporary(stored)
     paths = [path for (path,) in session.rows(f"SELECT DISTINCT class_path FROM {parts}") if path]
     rows = as_loaded(
         session,
         f"FROM {parts} WHERE {_is_component(session, paths)}",
-        f"SELECT package_id FROM {level}",
+        f"SELECT package_id FROM {level} UNION {blueprints}",
         lambda _: True,
     )
     columns = ["map", "package", "actor_name AS actor", "name", "class"]
@@ -61,7 +63,8 @@ def make_components(session: Session, statement: Statement | None) -> None:
     )
 
 
-def _of_blueprints(session: Session, demand: Demand) -> str:
+def _blueprints(session: Session, demand: Demand) -> str:
+    """A SELECT of the ids of those that the query can touch, which it has read."""
     blueprints = session.temporary(
         f"""SELECT package_id FROM (
                 SELECT package_id, package COLLATE NOCASE AS package, NULL::VARCHAR AS map
@@ -69,8 +72,8 @@ def _of_blueprints(session: Session, demand: Demand) -> str:
                 WHERE is_main AND {session.ancestry.is_blueprint_sql})
             WHERE {demand.limit}"""
     )
-    objects.read_assets(session, f"SELECT package_id FROM {blueprints}")
-    return f"FROM object_rows JOIN {blueprints} USING (package_id) WHERE role = 'component'"
+    objects.read_assets(session, ids := f"SELECT package_id FROM {blueprints}")
+    return ids
 
 
 def _is_component(session: Session, paths: list[str]) -> str:

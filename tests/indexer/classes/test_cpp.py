@@ -267,6 +267,8 @@ def test_what_a_constructor_plainly_leaves(body, path, value):
         ("Tuning::Apply(FSimpleDelegate::CreateUObject(this, &AHero::SetUp));", TICKS),
         ("check(Ammo = 2);", "Ammo"),
         ("BEGIN_TUNING Health = 2;", "Health"),
+        ("Begin_Tuning\nHealth = 2;", "Health"),
+        ("FMath::WindRelativeAnglesDegrees(0.f, Health);", "Health"),
         ("BEGIN_TUNING SetReplicates(false);", "bReplicates"),
         ("BEGIN_TUNING GetMesh()->CastShadow = false;", SHADOW),
         (f"{TORCH} RootComponent = Torch; RootComponent->SetMobility(M);", "Lamp.Mobility"),

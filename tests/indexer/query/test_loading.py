@@ -61,6 +61,33 @@ def test_a_name_that_we_cannot_place_takes_the_engines_defaults_away(project):
     assert "bSomethingElse" in found[0][2]
 
 
+def test_such_a_name_in_a_template_takes_them_from_its_copies_too(project):
+    project.blueprint("BP_Base", components={"Box": ("BoxComponent", {"bSomethingElse": True})})
+    project.blueprint("BP_Heir", BASE)
+    place(project, BASE, {"Box": ("BoxComponent", FROM_BLUEPRINT)})
+
+    assert project.rows("SELECT bVisible FROM BoxComponent") == [(None,), (None,)]
+    project.blueprint("BP_Plain", components={"Box": ("BoxComponent", {})})
+    found = project.rows("SELECT Box.bVisible FROM Blueprint ORDER BY name")
+    assert found == [(None,), (None,), (True,)]
+
+
+def test_a_tag_gives_an_enums_present_value(project):
+    project.asset("/Game/T", "Texture2D", {"CompressionSettings": "TC_ReflectionCapture"})
+
+    assert project.rows("SELECT CompressionSettings FROM Texture") == [
+        ("TC_EncodedReflectionCapture",)
+    ]
+
+
+def test_a_field_that_a_row_struct_gained_has_its_cpp_default(project):
+    source(project, "USTRUCT() struct FRow : FTableRowBase { UPROPERTY() float Base = 10; };")
+    with project.package("/Game/DT") as builder:
+        builder.add_data_table("/Script/Game.Row", {"a": {"Base": 99.0}, "b": {}})
+
+    assert project.rows("SELECT Base FROM DT ORDER BY name") == [(99,), (10,)]
+
+
 def test_an_old_package_and_its_heirs_keep_the_old_default(project, tmp_path):
     sun = {"Sun": ("DirectionalLightComponent", {})}
     for name, release in (("BP_Base", "4.27"), ("BP_New", "5.4")):
@@ -128,6 +155,17 @@ def test_a_saved_tag_yields_to_what_is_inherited_today(project):
     assert project.rows("SELECT Damage FROM Weapon ORDER BY name") == [(99,), (10,)]
 
 
+def test_a_saved_tag_is_not_believed_over_code_that_we_cannot_follow(project):
+    source(project, "UCLASS() class UWeapon : public UObject { UPROPERTY() int Damage = 9 * 11; };")
+    project.asset("/Game/A", "/Script/Game.Weapon", {"Damage": "10"})
+    project.asset("/Game/B", "/Script/Game.Weapon", {"Damage": "10"}, properties={"Damage": 10})
+    query = "SELECT Damage FROM Weapon ORDER BY name"
+
+    assert project.rows(query) == [(None,), (10,)]
+    project.configure("[defaults.Weapon]\nDamage = 99")
+    assert project.rows(query) == [(99,), (10,)]
+
+
 def test_what_post_load_assigns_is_unknown_even_where_it_is_stored(project):
     source(
         project,
@@ -175,6 +213,40 @@ def test_a_placed_actor_has_the_components_that_its_class_has_today(project):
     assert project.rows("SELECT CastShadow FROM StaticMeshComponent WHERE map NOTNULL") == [
         (False,)
     ]
+
+
+def test_a_removed_or_replaced_component_keeps_nothing_that_it_stored(project):
+    project.blueprint("BP_Base", components={"Lamp": ("SpotLightComponent", {"Intensity": 9.0})})
+    saved = ("PointLightComponent", {**FROM_BLUEPRINT, "Intensity": 3.0})
+    place(project, BASE, dict.fromkeys(("Lamp", "Gone"), saved))
+
+    for view in ("LightComponent", "SpotLightComponent"):
+        assert project.rows(f"SELECT class, Intensity FROM {view} WHERE map NOTNULL") == [
+            ("SpotLightComponent", 9)
+        ]
+    assert project.rows("SELECT Lamp.Intensity FROM Actor") == [(9,)]
+    with pytest.raises(ueindex.UeindexError, match=r"No Actor has .* Gone\.Intensity"):
+        project.rows("SELECT Gone.Intensity FROM Actor")
+
+
+def test_a_component_that_the_cpp_gained_is_in_blueprints_and_actors(project, tmp_path):
+    source(
+        project,
+        """UCLASS() class ATorch : public AActor { ATorch() {
+               auto* Glow = CreateDefaultSubobject<UPointLightComponent>(TEXT("Glow"));
+               Glow->Intensity = 900; } };""",
+    )
+    resaved = {"Glow": ("PointLightComponent", {"Intensity": 5.0})}
+    project.blueprint("BP_Base", "/Script/Game.Torch")
+    project.blueprint("BP_New", "/Script/Game.Torch", native_components=resaved)
+    place(project, BASE, {})
+    project.open().export(tmp_path / "export", properties=True)
+    expected = [("/Game/BP_Base", 900), ("/Game/BP_New", 5), ("/Game/L", 900)]
+
+    for index in (project.open(), ueindex.open(tmp_path / "export")):
+        found = rows(index.sql("SELECT package, Intensity FROM LightComponent ORDER BY 1"))
+        assert found == expected
+        assert rows(index.sql("SELECT name FROM components")) == [("Glow",)] * 3
 
 
 @pytest.mark.parametrize("reads_by_name", [False, True])

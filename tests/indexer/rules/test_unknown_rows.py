@@ -3,7 +3,7 @@
 import pytest
 
 import ueindex
-from projects import Project
+from projects import Project, rows
 from ueparse.builder import Name, Struct
 
 HEADER = """
@@ -12,6 +12,7 @@ UCLASS() class UWeapon : public UDataAsset {
 """
 ACTOR = "/Game/__ExternalActors__/Maps/L/0/AA/X1"
 HEAVY = "FROM Weapon WHERE Damage > 20"
+DAMAGES = "SELECT package, Damage FROM Weapon"
 ODD = f"SELECT package {HEAVY}"
 
 
@@ -44,6 +45,24 @@ def outcomes(project, toml):
         "SELECT package FROM Weapon WHERE CASE WHEN Damage > 20 THEN true ELSE false END",
         f"SELECT package FROM Material WHERE false UNION ALL SELECT package {HEAVY}",
         "SELECT package FROM (FROM Weapon) w WHERE w.Damage > 20",
+        f"WITH w(package, d) AS ({DAMAGES}) SELECT package FROM w WHERE d > 20",
+        f"SELECT package FROM ({DAMAGES}) t(package, d) WHERE d > 20",
+        f"SELECT package FROM ({DAMAGES}) WHERE COLUMNS('Dam.*') > 20",
+        f"SELECT package FROM ({DAMAGES}) w WHERE w['Damage'] > 20",
+        f"SELECT package FROM (SELECT '' AS package, 0 AS d UNION {DAMAGES}) WHERE d > 20",
+        f"SELECT package FROM ({DAMAGES} INTERSECT SELECT package, 100 FROM assets)",
+        f"SELECT package FROM ({DAMAGES}) JOIN (SELECT 100 AS Damage) USING (Damage)",
+        "SELECT package FROM (SELECT package, Damage AS a, a * 2 AS b FROM Weapon) WHERE b > 20",
+        "WITH w AS (FROM Weapon), v AS (FROM w) SELECT package FROM v WHERE Damage > 20",
+        "WITH w AS (FROM Weapon) SELECT package FROM w WHERE EXISTS (SELECT 1 WHERE w.Damage > 20)",
+        "SELECT package FROM (FROM Weapon) JOIN (SELECT 100 AS Damage) USING (Damage)",
+        "SELECT package FROM (FROM Weapon UNION FROM Weapon WHERE false) WHERE Damage > 20",
+        "SELECT package FROM (FROM Weapon WHERE false UNION FROM Weapon) WHERE Damage > 20",
+        "SELECT package FROM Weapon WHERE (CASE WHEN Damage > 20 THEN 'heavy' END) IS NOT NULL",
+        "FROM (SELECT package, if(Damage > 20, 1, NULL) AS bad FROM Weapon) WHERE bad IS NOT NULL",
+        "SELECT package, unnest(list_filter([Damage], lambda d: d > 20)) AS d FROM Weapon",
+        "SELECT package FROM Weapon, LATERAL (SELECT Damage * 2 AS d) WHERE d > 20",
+        "SELECT package FROM Weapon w, (VALUES (w.Damage), (w.Range)) t(v) WHERE v > 20",
     ],
 )
 def test_a_query_reports_what_it_cannot_judge(weapons, rule, query):
@@ -55,6 +74,8 @@ def test_a_query_reports_what_it_cannot_judge(weapons, rule, query):
     [
         f"NOT EXISTS ({HEAVY})",
         "(SELECT max(Damage) FROM Weapon) <= 20",
+        f"({ODD}) IS NULL",
+        "coalesce((SELECT sum(Damage) FROM Weapon WHERE name = 'Odd'), 0) <= 20",
         f"package NOT IN (SELECT package FROM dependencies WHERE target IN ({ODD}))",
         "20 >= ALL (SELECT coalesce(greatest(Damage, 0), 0) FROM Weapon)",
     ],
@@ -69,6 +90,8 @@ def test_so_does_a_subquery(weapons, rule, require):
         {"query": "SELECT package FROM Weapon WHERE coalesce(Damage, 0) > 20"},
         {"query": "SELECT package FROM Weapon WHERE Damage IS NOT NULL AND Damage > 20"},
         {"query": f"SELECT package {HEAVY}", "unknown": "skip"},
+        {"query": f"SELECT package FROM ({DAMAGES}) WHERE package = 'x'"},
+        {"require": "coalesce((SELECT Damage FROM Weapon WHERE name = 'Odd'), 0) <= 20"},
         {"query": f"SELECT package {HEAVY} AND name <> 'Odd'"},
         {"query": f"SELECT package {HEAVY} AND Range > 9"},
         {"query": f"SELECT package {HEAVY}", "exclude": ["/Game/Odd"]},
@@ -76,6 +99,26 @@ def test_so_does_a_subquery(weapons, rule, require):
 )
 def test_but_not_what_its_author_dealt_with_or_ruled_out(weapons, rule, options):
     assert outcomes(weapons, rule(**options)) == set()
+
+
+def test_an_unknown_outside_a_rules_paths_counts_if_a_window_sees_it(weapons, rule):
+    query = "SELECT package FROM Weapon QUALIFY sum(Damage) OVER () > 20"
+
+    assert outcomes(weapons, rule(query=query, paths=["/Game/Light"])) == {"unknown"}
+
+
+def test_an_unknown_is_no_reason_to_skip_a_rule(weapons, rule):
+    def with_unless(select):
+        return outcomes(weapons, rule(class_="Material", require="false", unless=select))
+
+    assert with_unless(f"SELECT 'all are light' WHERE NOT EXISTS ({HEAVY})") == {"failed"}
+    assert with_unless("SELECT name FROM Weapon WHERE Damage < 20") == set()
+
+
+@pytest.mark.parametrize("test", ["COLUMNS('^Damage$') > 20", "#5 > 20"])
+def test_a_rule_names_the_columns_that_it_tests(weapons, rule, test):
+    with pytest.raises(ueindex.UeindexError, match="Select each column by its name"):
+        outcomes(weapons, rule(query=f"{DAMAGES} WHERE {test}"))
 
 
 def test_a_class_of_unknown_ancestry_may_be_among_a_querys_rows(project, rule):
@@ -123,5 +166,6 @@ def test_an_external_actor_lies_where_its_map_does(project, rule, options, expec
     assert outcomes(project, rule(class_="PointLight", require="false", **options)) == expected
     assert outcomes(project, rule(query="SELECT package FROM PointLight", **options)) == expected
     project.configure(rule(committers=["Lead"], **options))
+    assert rows(project.open().find("IsA=Actor", count_by=["folder"])) == [("/Game/Maps", 1)]
     changed = project.open().check([project.file(ACTOR)], select="r", author="Kim")
     assert {each.outcome for each in changed.each()} == expected

@@ -170,6 +170,13 @@ def test_the_materials_in_effect(meshes):
     assert found("GameMaterials!=Red") == {"Plain", "Empty"}
     assert found("GameMaterials[0]=Red") == {"Cube", "Missing", "Skinned"}
     assert by_actor(index, MESH, '"GameMaterials[1]"')["Second"] == "/Game/Red"
+    for query, advice in {
+        f"SELECT GameMaterials[0] FROM {MESH}": r'write "GameMaterials\[0\]"',
+        f"SELECT OverrideMaterials[0] FROM {MESH}": "only its length",
+        "SELECT Mesh.GameMaterials FROM Actor": "worked out for each MeshComponent",
+    }.items():
+        with pytest.raises(ueindex.UeindexError, match=advice):
+            index.sql(query)
     assert "GameMaterials" in index.tags(MESH)["key"].to_pylist()
     meshes.configure(
         f"[[rule]]\nid='x'\nclass='{MESH}'\nrequire=\"GameMaterials[*] <> '/Game/Red'\""

@@ -18,7 +18,7 @@ from ueindex.project.files import DISK, SOURCE_SUFFIXES
 from ueindex.store import stamps
 from ueindex.version import __version__
 
-_FORMAT: Final = f"{__version__} 4"
+_FORMAT: Final = f"{__version__} 5"
 Listing = list[tuple[Path, str, int]]
 """Each file's folder, name and stamp."""
 

@@ -30,7 +30,9 @@ from ueindex.classes.cpp.text import child, field, spelling
 _MAKERS: Final = re.compile(r"Create(?:Optional|EditorOnly)?DefaultSubobject")
 _READS_ONLY: Final = re.compile(
     r"""TEXT|INVTEXT|(?:NS)?LOCTEXT|UE_C?LOG(?:FMT)?|(?:check|ensure|verify)(?:Always|f?Slow)?(?:Msg)?f?
-        |(?:Static)?Load(?:Class|Object)|Get\w*NameSafe|IsValid|\w+::StaticClass|(?:FMath|FText|FGameplayTag)::\w+
+        |(?:Static)?Load(?:Class|Object)|Get\w*NameSafe|IsValid|\w+::StaticClass|(?:FText|FGameplayTag)::\w+
+        |FMath::(?:Abs|Sign|M(?:in|ax)3?|Clamp|Lerp|Sq(?:uare|rt)|Pow|Exp2?|Log\w+|A?(?:[Ss]in|[Cc]os|[Tt]an)
+                  |(?:Degrees|Radians|Floor|Ceil|Round|Trunc)To\w+|F?Rand\w*|Is[A-Z]\w*)
         |F(?:Name|String|Vector\w*|Rotator|Quat|Transform|(?:Linear)?Color|Int\w+|Soft\w+Path)
         |F(?:Key|Guid|Margin|PrimaryAsset\w+|WalkableSlopeOverride)|float|double|u?int\d*
         |StaticClass\(\)->FindPropertyByName\(.*\)->\w+""",
@@ -302,7 +304,9 @@ class Follower:
     def _declaration(self, node: Node) -> None:
         kind = spelling(field(node, "type"))
         is_finder = kind.startswith("ConstructorHelpers::")
-        if _MACRO.match(kind):  # with no semicolon, it makes the next statement read like this
+        # With no semicolon, a macro and the statement below it read like a declaration.
+        is_alone_on_line = re.match(r"\w+[ \t\r]*\n", spelling(node))
+        if _MACRO.match(kind) or is_alone_on_line:
             self._lasting.append(Effect("change", EVERYTHING, "has a macro", "", self.line(node)))
         for declarator in node.children_by_field_name("declarator"):
             name = declared_name(declarator)

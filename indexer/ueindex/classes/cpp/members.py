@@ -29,6 +29,15 @@ class Members:
         self._is_whole = classes[-1].parent in ("", "FTableRowBase")
         self._structs: dict[str, Members | None] = {}
 
+    @classmethod
+    def of_struct(cls, code: Code, name: str) -> "Members | None":
+        chain: list[Class] = []
+        found = code.find_class(name)
+        while found and found.is_struct and found not in chain:
+            chain.append(found)
+            found = code.find_class(found.parent)
+        return cls(code, chain) if chain else None
+
     def component(self, name: str) -> Component | None:
         return self._construction.components.get(name)
 
@@ -52,12 +61,7 @@ class Members:
 
     def _struct(self, name: str) -> "Members | None":
         if name not in self._structs:
-            chain: list[Class] = []
-            found = self._code.find_class(name)
-            while found and found.is_struct and found not in chain:
-                chain.append(found)
-                found = self._code.find_class(found.parent)
-            self._structs[name] = Members(self._code, chain) if chain else None
+            self._structs[name] = Members.of_struct(self._code, name)
         return self._structs[name]
 
     def _lookup(self, path: str) -> tuple[str, str] | None:
@@ -161,7 +165,7 @@ class Members:
 
 
 def _type_of(outcome: Outcome) -> str:
-    """For a property of the engine that we know nothing of. A whole number may be of several."""
+    """For a property of the engine that we know nothing of. A 0 or 1 may be a boolean."""
     literal = outcome.literal or ""
     if literal in ("true", "false") or re.search(r"(^|\.)b[A-Z]\w*$", outcome.spelt):
         return "bool"
@@ -169,5 +173,6 @@ def _type_of(outcome: Outcome) -> str:
         return "*"
     if re.match(r"E[A-Z]\w+::", literal):
         return "enum"
-    is_whole = literals.whole_number(literal) is not None
-    return "float" if not is_whole and literals.stored_as("float", literal) else ""
+    if (whole := literals.whole_number(literal)) is not None:
+        return "" if whole in (0, 1) else "double"
+    return "float" if literals.stored_as("float", literal) else ""

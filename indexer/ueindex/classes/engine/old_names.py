@@ -37,6 +37,14 @@ def enums_by_old_value() -> dict[str, list[str]]:
     return dict(found)
 
 
+@cache
+def values_of_property(owner: str, name: str) -> dict[str, str]:
+    """Each new value by its old one, of the enum that is the type of a class's property."""
+    enums = {each.type for each in engine.declarations(engine.lineage(owner), name)}
+    lines = engine.entries(engine.sections("old_names.txt")["enum value"])
+    return {old.partition(".")[2]: new for old, new in lines if old.partition(".")[0] in enums}
+
+
 def of_property(owners: Iterable[str], name: str) -> list[NewName]:
     """`owners` are the short names of a struct, or of a class and its ancestors."""
     keys = [f"{owner}.{name}".lower() for owner in owners]

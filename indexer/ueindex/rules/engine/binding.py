@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 import duckdb
 
+from ueindex.errors import QueryError
 from ueindex.query.session import Session
 from ueindex.query.unknowns import ANCESTRY_FUNCTIONS
 from ueindex.rules.engine import enums, letter_case
@@ -33,6 +34,12 @@ def refuse_idle_tests(
     session: Session, statement: Statement, tests: Iterable[Comparison], ancestor: str | None = None
 ) -> None:
     """For a statement that is bound. `tests` are its comparisons, and any that go with them."""
+    views = (name for name in statement.tables if session.class_views.built(name))
+    if statement.picks_columns and any(map(statement.wants_all_of, views)):
+        raise QueryError(
+            "It takes columns of a class by a pattern, a number or a list of new names, so we "
+            "cannot tell where a value is unknown. Select each column by its name."
+        )
     letter_case.refuse_blind_tests(
         session.parser,
         statement.root,

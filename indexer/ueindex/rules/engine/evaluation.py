@@ -19,6 +19,7 @@ from ueindex.rules.engine.scope import PATHS, Scope
 from ueindex.rules.findings import COLUMNS, UNREADABLE, Counts, RuleResult
 from ueindex.sql.quoting import literal
 from ueindex.sql.statement import Statement
+from ueindex.sql.tree import combines_rows
 from ueindex.values.membership import Members
 from ueindex.values.unknown import numbered
 
@@ -88,6 +89,7 @@ class Evaluation:
         for query in queries:
             query.announce()
         judges: list[Condition | WholeQuery] = [*conditions, *queries]
+        exemptions: dict[LoadedRule, Statement] = {}
         for judge in judges:
             try:
                 judge.bind()
@@ -99,16 +101,27 @@ class Evaluation:
                 self._not_run[judge.rule] = _NOTHING_TO_CHECK
             if judge.rule.spec.unless is not None:
                 with judge.rule.blamed("unless"):
-                    binding.bind(
-                        session, unless := parsed(session, judge.rule, judge.rule.spec.unless)
-                    )
-                    self._unless[judge.rule] = stored_names.in_statement(session, unless, {})
+                    exemptions[judge.rule] = parsed(session, judge.rule, judge.rule.spec.unless)
+                    binding.bind(session, exemptions[judge.rule])
+        for rule, unless in exemptions.items():
+            with rule.blamed("unless"):
+                self._unless[rule] = self._certain_rows(rule, unless)
         for judge in judges:
             if judge.rule not in self._not_run:
                 judge.examine()
         tables = {view: store_rows(session, view) for view in set(views.values()) if view.is_built}
         self._subjects |= {each: tables[view] for each, view in views.items() if view in tables}
         return {judge.rule: judge for judge in judges}
+
+    def _certain_rows(self, rule: LoadedRule, unless: Statement) -> str:
+        """A row that an unknown value may have let in is no reason to skip a rule."""
+        session = self._session
+        query = session.view(stored_names.in_statement(session, unless, {}))
+        is_traced = not rule.is_built_in and rule.spec.unknown == "report"
+        if is_traced and combines_rows(session.parser, unless.root):
+            doubts = session.tracer(unless, self._scope.unreadable).passed_over("")
+            return f"FROM {query} WHERE true {''.join(f' AND NOT EXISTS {d}' for d in doubts)}"
+        return f"FROM {query}"
 
     def _views(self, conditions: list[Condition]) -> dict[Condition, ClassView]:
         """The rules on each class share one."""
