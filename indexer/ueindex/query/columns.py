@@ -16,6 +16,7 @@ from ueindex.values import values
 from ueindex.values.archetypes import VARIABLE
 from ueindex.values.class_defaults import known_defaults
 from ueindex.values.keys import (
+    ANY_ELEMENT,
     COLLISION_PREFIX,
     EXTRA_COLUMNS,
     OWN_COLUMNS,
@@ -60,7 +61,10 @@ class UnknownName(QueryError):
     """Nothing of a class has a tag or a property of some name."""
 
     def __init__(self, session: BaseSession, name: str, subject: str, known: Iterable[str]) -> None:
-        near, last = suggestion(name, known), name.rpartition(".")[2]
+        known = {with_any_element(each) if ANY_ELEMENT in name else each for each in known}
+        deeper = [each for each in known if f".{name.lower()}." in f"{each.lower()}."]
+        near = suggestion(name, deeper, cutoff=0) or suggestion(name, known)
+        last = name.rpartition(".")[2]
         for each in session.computed:
             if each.is_named(last) and not each.is_shared:
                 near = f" {each.name} is worked out for each {each.classes[0]}, so ask that class."

@@ -11,7 +11,7 @@ from ueindex.classes.names import ACTOR, bare_path, short_name
 from ueindex.errors import QueryError
 from ueindex.query.session import Session
 from ueindex.search.grammar import Mode, Not, Term, Text, Tree, conjuncts, terms
-from ueindex.sql.quoting import is_one_of
+from ueindex.sql.quoting import is_one_of, literal
 from ueindex.values import display_names
 from ueindex.values.membership import Members, derives
 from ueindex.values.value_types import converted, each, longest_side
@@ -81,6 +81,8 @@ class Condition:
         self.parameters: dict[str, object] = {}
         self.doubtful: list[str] = []
         """Conditions on the rows of whose class an `IsA` cannot tell."""
+        self.parent_tests: list[str] = []
+        """The SQL of each `ChildOf`."""
         tests = [(part, self._tree(part)) for part in conjuncts(tree)]
         self.sql = f"({' AND '.join(sql for _, sql in tests) or 'true'})"
         # In parts that are as plain as can be, which DuckDB applies before it reads any tags.
@@ -126,8 +128,10 @@ class Condition:
             return self._is_a(ancestry.require(value.text))
         if key == "childof":
             self._session.require("is_child_of")
-            ancestor = self._bind(ancestry.require(value.text))
-            return f"({ancestry.is_blueprint_sql} AND is_child_of(package, {ancestor}))"
+            ancestor = literal(ancestry.require(value.text))
+            test = f"({ancestry.is_blueprint_sql} AND is_child_of(package, {ancestor}))"
+            self.parent_tests.append(test)
+            return test
         if key == "path" or (not key and "/" in value.text):
             path = bare_path(value.text).replace("\\", "/")
             path = re.sub(r"^/All(/Plugins)?(?=/)", "", path, flags=re.IGNORECASE)

@@ -18,9 +18,8 @@ from ueindex.values.values import Value, Values
 
 COUNTED: Final = ("length", "entries", "bytes")
 """The types of stored property whose value only tells how much they hold."""
-
-
-_WORDS: Final = {"unread": "have {} unread", "array": "hold an array as {}, not text"}
+_OF_MANY: Final = {"unread": "have {} unread", "array": "hold an array as {}, not text"}
+_OF_ONE: Final = {"unread": "has {} unread", "array": "holds an array as {}, not text"}
 
 
 def point_out_left_out(
@@ -39,20 +38,22 @@ def point_out_left_out(
     for name in {(term.key or "").lower() for term in filter(wants_text, terms(tree))} & {*tested}:
         number = number_of(session, Unknown("array", tested[name].key.name))
         numbers.append(f"if({tested[name].stored_as} IN {COUNTED}, {number}, NULL)")
+    for test in condition.parent_tests:
+        numbers = [f"if({test} ISNULL, NULL, {number})" for number in numbers]
     is_doubtful = " OR ".join(["is_doubtful", *condition.doubtful])
     if doubt := doubt_about_class(session, f"({undecided} AND ({is_doubtful}))"):
         numbers = [f"if({is_doubtful}, {doubt}, {number})" for number in numbers or ["NULL"]]
-    counts, causes = unknown.count(session, undecided, listed(numbers)), Counter[str]()
+    counts, causes = unknown.count(session, undecided, listed(numbers)), Counter[tuple[str, str]]()
     for unknowns, count in counts.items():
         values = (each for each in unknowns if each.cause != "ancestry")
-        causes.update({_WORDS.get(u.cause, "lack {}").format(u.subject): count for u in values})
-    reasons = [f"{count:,} {cause}" for cause, count in causes.items()]
+        causes.update({(u.cause if u.cause in _OF_ONE else "", u.subject): count for u in values})
+    reasons = [_reason(cause, key, count) for (cause, key), count in causes.items()]
     classes = unknown_classes(counts)
-    if () in counts and any((term.key or "").lower() == "childof" for term in terms(tree)):
+    if () in counts and condition.parent_tests:
         classes = unknown_classes({**counts, _unknown_parents(session, undecided): 0})
     if classes:
         count = sum(n for each, n in counts.items() if not each or each[0].cause == "ancestry")
-        reasons.append(f"{count:,} of {classes}")
+        reasons.append(f"{count:,} {'is' if count == 1 else 'are'} of {classes}")
     why = (
         ", ".join(reasons)
         or "a value is not a number, size or date. `ueindex tags` shows each key's type"
@@ -61,6 +62,11 @@ def point_out_left_out(
     session.notice(
         f"Left out {sum(counts.values()):,} of {count_of(total, 'candidate')} as unknown: {why}."
     )
+
+
+def _reason(cause: str, key: str, count: int) -> str:
+    words = _OF_ONE.get(cause, "lacks {}") if count == 1 else _OF_MANY.get(cause, "lack {}")
+    return f"{count:,} {words.format(key)}"
 
 
 def _unknown_parents(session: Session, rows: str) -> tuple[Unknown, ...]:

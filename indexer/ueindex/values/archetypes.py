@@ -160,6 +160,10 @@ class Archetypes:
             return found or defaults.changed_on_load(kind.class_key, key)
         if found := defaults.changed_on_load(path, key):
             return found
+        head, _, rest = key.partition(".")
+        made = self._component(kind, head) if rest else None
+        if made and (found := defaults.changed_on_load(made.class_path, rest)):
+            return found
         own = self._lineage(path)
         configured = defaults.configured(own, key) if kind.blueprint else None
         return configured[0] if configured and configured[1] is own else None

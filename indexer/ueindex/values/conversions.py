@@ -15,6 +15,7 @@ from ueindex.sql.quoting import is_one_of, replaced_by
 _SAME: Final = {
     *("animblueprintgeneratedclass", "animationblueprint", "skeletalmesh", "parametername"),
     *("busedasatmospheresunlight", "foginscatteringcolor", "directionalinscatteringcolor"),
+    "mappings",
 }
 """The converted properties whose value stays as it is. A few others are worked out below."""
 _ELEMENTS: Final = {"StaticMaterials": ".MaterialInterface", "SourceModels": None}

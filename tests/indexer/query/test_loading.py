@@ -40,6 +40,17 @@ def test_the_engines_old_names_give_todays(project):
     ]
 
 
+def test_input_mappings_answer_to_their_new_name(project):
+    project.asset("/Game/Old", "InputMappingContext", properties={"Mappings": [{"Slot": 1}]})
+    new = {"DefaultKeyMappings": {"Mappings": [{"Slot": 2}]}}
+    project.asset("/Game/New", "InputMappingContext", properties=new)
+
+    found = project.open().find("Type=InputMappingContext DefaultKeyMappings.Mappings[*].Slot>0")
+    assert len(found) == 2
+    with pytest.raises(ueindex.UeindexError, match=r"mean DefaultKeyMappings\.Mappings\[\*\]"):
+        project.open().find("Type=InputMappingContext New DefaultKeyMappings.Mappings[*].Solt=2")
+
+
 def test_a_conversion_that_we_cannot_work_out_is_unknown(project):
     radius = {"WholeSceneDynamicShadowRadius": 5.0}
     place(project, "DirectionalLight", {"LightComponent0": ("DirectionalLightComponent", radius)})
@@ -182,6 +193,26 @@ def test_what_post_load_assigns_is_unknown_even_where_it_is_stored(project):
     assert (damage, range_) == (None, 6)
     assert "Weapon.h:3" in why
     assert project.rows(query) == [(5, 6, "property")]
+
+
+def test_a_components_code_counts_when_its_owner_is_asked(project):
+    source(
+        project,
+        """UCLASS() class UHealth : public UActorComponent { UPROPERTY() float Regen;
+               UPROPERTY() float Max; void PostLoad() override { Regen *= 2; } };
+           UCLASS() class AHero : public AActor {
+               AHero() { auto* H = CreateDefaultSubobject<UHealth>("H"); H->Max = 50; } };
+           UCLASS() class AGhost : public AHero {
+               AGhost(const FObjectInitializer& O) : Super(O.DoNotCreateDefaultSubobject("H")) {}
+           };""",
+    )
+    project.blueprint("A", components={"H": ("/Script/Game.Health", {"Regen": 2.0})})
+    project.blueprint("B", "/Script/Game.Ghost")
+
+    assert project.rows("SELECT H.Regen, H.Max FROM Blueprint ORDER BY name") == [
+        (None, 0),
+        (None, None),
+    ]
 
 
 def test_a_blueprints_own_ini_section_beats_what_it_stores(project):

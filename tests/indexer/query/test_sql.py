@@ -64,7 +64,7 @@ def test_find_does_not_take_a_length_for_text(project, notices):
 
     project.asset("/Game/Text", "DataAsset", properties={"Slots": "Hand"})
     assert project.open().find("Slots!=Head")["name"].to_pylist() == ["Text"]
-    assert "1 hold an array as Slots" in notices
+    assert "1 holds an array as Slots" in notices
 
     project.asset("/Game/MI_Plain", "MaterialInstanceConstant")
     project.asset("/Game/MI", "MaterialInstanceConstant", properties={"ScalarParameterValues": [1]})

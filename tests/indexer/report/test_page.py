@@ -222,7 +222,7 @@ def test_a_query_admits_what_it_could_not_judge_and_what_it_left_out(page, show_
     show_new(project.open(), query="Dimensions>2048", select=rules)
     expect(page.locator(".frame")).to_have_text([re.compile("T_Big.*Dimensions 4096x4096")])
     expect(page.locator("#banners")).to_contain_text(
-        re.compile("1 package could not be read.*matches 1 of 4 packages.*1 lack Dimensions")
+        re.compile("1 package could not be read.*matches 1 of 4 packages.*1 lacks Dimensions")
     )
     expect(page.locator("#banners")).to_contain_text("1 finding of the whole project")
     page.get_by_role("link", name="Findings 2").click()

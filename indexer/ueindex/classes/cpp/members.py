@@ -116,10 +116,10 @@ class Members:
 
     def default(self, path: str, types: Sequence[str]) -> Value | None:
         """None if these classes leave it alone. `types` are those that it is declared with."""
+        head, dot, _ = path.partition(".")
+        if dot and (made := self.component(head)) and not made.class_name:
+            return Value(None, made.place, "leaves out that component")
         if not (outcome := next(self._construction.history(path), None)):
-            head = path.partition(".")[0]
-            if "." in path and (made := self.component(head)) and not made.class_name:
-                return Value(None, made.place, "leaves out that component")
             return None
         if outcome.literal is None:
             return Value(None, outcome.place, outcome.reason)
