@@ -2,15 +2,17 @@
 
 import random
 import struct
+from collections import namedtuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 import ueparse
-from ueparse.properties.columns import Contents, read_objects
+from ueparse.properties.columns import read_objects
 from ueparse.properties.selection import select
 
+Contents = namedtuple("Contents", "objects properties types guids problems")
 _NUMBERS = (0, 1, 2, -1, -2, 255, 1 << 16, (1 << 31) - 1, -(1 << 31))
 
 
@@ -42,11 +44,14 @@ def read_files(files, packages, classes=None, names=None, **options):
     for batch in ueparse.read_batches(files):
         chosen = np.flatnonzero(select(batch.tables, classes, names))
         found = read_objects(batch, packages[first:], chosen, classes=classes, **options)
-        tables = [found.objects, *(table.drop_columns("object") for table in found[1:4])]
+        every = np.ones(len(found.keys), bool)
+        tables = [
+            rows(every) for rows in (found.objects, found.properties, found.types, found.guids)
+        ]
         parts.append([_plain(table, first) for table in tables])
         problems |= {first + position: error for position, error in found.problems.items()}
         first += len(batch.paths)
-    return Contents(*map(pa.concat_tables, zip(*parts, strict=True)), problems, first)
+    return Contents(*map(pa.concat_tables, zip(*parts, strict=True)), problems)
 
 
 def _plain(table, first):

@@ -9,6 +9,7 @@ import os
 import pickle
 import sys
 import threading
+from array import array
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -169,9 +170,9 @@ class Job(Generic[Task, Result]):
                 worker.send((True, self._function))
                 worker.receive(worker.wait())  # take no task until its imports are done
                 while given or give(wait=True):
-                    size = worker.wait()
+                    sizes = worker.wait()
                     give(wait=False)  # a large result takes a while to cross the pipe
-                    result = worker.receive(size)
+                    result, size = worker.receive(sizes), sum(sizes)
                     self._count_waiting(size)
                     self._results.put((result, size))
                     given.popleft()
@@ -208,16 +209,16 @@ class _Worker:
                 fcntl.fcntl(self._replies, fcntl.F_SETPIPE_SZ, 1 << 20)
 
     def send(self, message: object) -> None:
-        _write(self._requests, pickle.dumps(message, pickle.HIGHEST_PROTOCOL))
+        _write(self._requests, _pickled(message))
 
-    def wait(self) -> int:
-        """For a reply. Returns its size."""
-        if size := int.from_bytes(self._replies.read(8)):
-            return size
+    def wait(self) -> list[int]:
+        """For a reply. Returns the sizes of its parts."""
+        if sizes := _read_sizes(self._replies):
+            return sizes
         raise EOFError
 
-    def receive(self, size: int) -> Any:
-        return pickle.loads(self._replies.read(size))
+    def receive(self, sizes: list[int]) -> Any:
+        return _unpickled(self._replies, sizes)
 
     def last_words(self) -> str:
         self._process.kill()
@@ -232,10 +233,29 @@ class _Worker:
             pass
 
 
-def _write(pipe: IO[bytes], data: bytes) -> None:
-    pipe.write(len(data).to_bytes(8))
-    pipe.write(data)
+def _pickled(message: object) -> list[bytes | memoryview]:
+    """Arrow's buffers are parts of their own, which spares them a copy at each end."""
+    buffers = list[pickle.PickleBuffer]()
+    data = pickle.dumps(message, pickle.HIGHEST_PROTOCOL, buffer_callback=buffers.append)
+    return [data, *(each.raw() for each in buffers)]
+
+
+def _write(pipe: IO[bytes], parts: list[bytes | memoryview]) -> None:
+    pipe.write(array("q", [len(parts), *map(len, parts)]))
+    pipe.writelines(parts)
     pipe.flush()
+
+
+def _read_sizes(pipe: IO[bytes]) -> list[int]:
+    count = int.from_bytes(pipe.read(8), sys.byteorder)
+    return array("q", pipe.read(8 * count)).tolist()
+
+
+def _unpickled(pipe: IO[bytes], sizes: list[int]) -> Any:
+    data, *buffers = parts = list(map(pipe.read, sizes))
+    if list(map(len, parts)) != sizes:
+        raise EOFError
+    return pickle.loads(data, buffers=buffers)
 
 
 def serve() -> None:
@@ -244,11 +264,11 @@ def serve() -> None:
     requests, replies = sys.stdin.buffer, sys.stdout.buffer
     sys.stdout = sys.stderr
     writing = None
-    while size := int.from_bytes(requests.read(8)):
-        is_function, value = pickle.loads(requests.read(size))
+    while sizes := _read_sizes(requests):
+        is_function, value = _unpickled(requests, sizes)
         if is_function:
             function = value
-        reply = pickle.dumps(None if is_function else function(value), pickle.HIGHEST_PROTOCOL)
+        reply = _pickled(None if is_function else function(value))
         if writing:
             writing.join()
         writing = threading.Thread(target=_write, args=(replies, reply))

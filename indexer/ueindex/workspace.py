@@ -20,7 +20,7 @@ from ueindex.session.sources.registry_file import find_build, names_registry
 from ueindex.store.generations import Store, Superseded, Unusable
 from ueindex.store.location import Location
 from ueindex.store.manifest import Manifest
-from ueindex.workers import reporting_to
+from ueindex.workers import Pool, reporting_to
 
 if TYPE_CHECKING:
     from ueindex.query.session import Session
@@ -256,9 +256,9 @@ class Workspace:
         instance, is_reusable = cache.take(store.location.scratch), False
         states = self.disk, state
         try:
-            with closing(cursor(instance)) as connection:
+            with closing(cursor(instance)) as connection, Pool(self.jobs) as pool:
                 source = IndexSource(
-                    connection, store, manifest, *states, jobs=self.jobs, may_rescan=self.refresh
+                    connection, store, manifest, *states, pool=pool, may_rescan=self.refresh
                 )
                 if manifest and not source.overlay:
                     source.facts = cache.facts(manifest)

@@ -4,6 +4,7 @@ The header and the exports are followed by bulk data, if any, and the magic. Fro
 comes last and states its own length. Before that, only the exports say how long the bulk data is.
 """
 
+import struct
 from collections.abc import Callable
 from typing import Final
 
@@ -26,6 +27,11 @@ _PAYLOAD_SIZE_AT: Final = offsets(layouts.CompressedPayload)["size"]
 _PAYLOAD_HEADER: Final = fixed_bytes(layouts.CompressedPayload)
 _FIRST_WINDOW, _LARGEST_WINDOW = 1 << 10, 256 << 10
 _OVERLAP: Final = fixed_bytes(layouts.bulk_data(True))
+_OFFSETS: Final = [offsets(layouts.bulk_data(wide)) for wide in (False, True)]
+_UNPACK: Final = [
+    unpacker(layouts.bulk_data(wide), ("flags", "count", "size", "offset"))
+    for wide in (False, True)
+]
 
 # EBulkDataFlags
 _AT_END_OF_FILE, _COMPRESSED, _SIZE_64_BIT, _ABSOLUTE_OFFSET = 0x1, 0x212, 0x2000, 0x1_0000
@@ -82,30 +88,44 @@ def _exports_reach(end: int, read: Read, v: Versions, summary: Summary) -> bool:
 
 def _has_bulk_data(data: bytes, bulk_start: int, end: int) -> bool:
     """Whether an FBulkData in `data` ends at `end`."""
-    for wide in (False, True):
-        layout = layouts.bulk_data(wide)
-        at, places = offsets(layout), len(data) - fixed_bytes(layout) + 1
-        if places <= 0:
-            break
-        # Adding the lowest bytes alone is many times faster, and rules out nearly every place.
-        low = np.frombuffer(data, np.uint8, places, at["offset"])
-        low = low + np.frombuffer(data, np.uint8, places, at["size"])
-        starts = np.flatnonzero((low == (end - bulk_start) & 0xFF) | (low == end & 0xFF))
-        reach = np.ndarray(places, "<i8", data, at["offset"], (1,))[starts]
-        reach += np.ndarray(places, "<i8" if wide else "<i4", data, at["size"], (1,))[starts]
-        unpack = unpacker(layout, ("flags", "count", "size", "offset"))
-        for start in starts[(reach == end - bulk_start) | (reach == end)].tolist():
-            flags, count, size, offset = unpack(data[start : start + _OVERLAP])
-            if (
-                flags & (~_KNOWN_FLAGS | _SIZE_64_BIT | _AT_END_OF_FILE)
-                == wide * _SIZE_64_BIT | _AT_END_OF_FILE
-                and (offset + size != end or flags & _ABSOLUTE_OFFSET)
-                and 0 < size <= end - bulk_start
-                and count > 0
-                and (flags & _COMPRESSED or size in (count, 2 * count, 4 * count))
-            ):
-                return True
+    for places in (_first_payloads, _any_payloads):
+        for wide in (False, True):
+            for start in places(data, wide, bulk_start, end):
+                flags, count, size, offset = _UNPACK[wide](data[start : start + _OVERLAP])
+                if (
+                    flags & (~_KNOWN_FLAGS | _SIZE_64_BIT | _AT_END_OF_FILE)
+                    == wide * _SIZE_64_BIT | _AT_END_OF_FILE
+                    and (offset + size != end or flags & _ABSOLUTE_OFFSET)
+                    and 0 < size <= end - bulk_start
+                    and count > 0
+                    and (flags & _COMPRESSED or size in (count, 2 * count, 4 * count))
+                ):
+                    return True
     return False
+
+
+def _first_payloads(data: bytes, wide: bool, bulk_start: int, end: int) -> list[int]:
+    """Most packages have one, whose size and offset are then known, and quick to find."""
+    size, size_at = end - bulk_start, _OFFSETS[wide]["size"]
+    if size >= 1 << 31 and not wide:
+        return []
+    at = data.rfind(struct.pack("<qq" if wide else "<iq", size, 0), size_at)
+    return [at - size_at] if at >= 0 else []
+
+
+def _any_payloads(data: bytes, wide: bool, bulk_start: int, end: int) -> list[int]:
+    """Where a size and an offset add up rightly."""
+    at, places = _OFFSETS[wide], len(data) - fixed_bytes(layouts.bulk_data(wide)) + 1
+    if places <= 0:
+        return []
+    # Adding the lowest bytes alone is many times faster, and rules out nearly every place.
+    low = np.frombuffer(data, np.uint8, places, at["offset"])
+    low = low + np.frombuffer(data, np.uint8, places, at["size"])
+    starts = np.flatnonzero((low == (end - bulk_start) & 0xFF) | (low == end & 0xFF))
+    reach = np.ndarray(places, "<i8", data, at["offset"], (1,))[starts]
+    reach += np.ndarray(places, "<i8" if wide else "<i4", data, at["size"], (1,))[starts]
+    found: list[int] = starts[(reach == end - bulk_start) | (reach == end)].tolist()
+    return found
 
 
 def _has_editor_payload(data: bytes, bulk_start: int, end: int, read: Read) -> bool:

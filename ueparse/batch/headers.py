@@ -121,9 +121,9 @@ class Batch:
         return Package(loaded.paths[position], stat, versions, summary, header, names, first_name)
 
 
-def read_batches(paths: Sequence[str]) -> Iterator[Batch]:
-    """Read these files' headers, in order, in as few batches as memory allows."""
-    return map(Batch, load(paths))
+def read_batches(paths: Sequence[str], *, tables_only: bool = False) -> Iterator[Batch]:
+    """Read these files' headers, in order, in as few batches as memory allows. See `load`."""
+    return map(Batch, load(paths, tables_only=tables_only))
 
 
 def read_each(paths: Sequence[str]) -> Iterator[tuple[Batch, int]]:

@@ -62,11 +62,16 @@ class Loaded:
     problems: dict[int, AssetError] = field(default_factory=dict)
 
 
-def load(paths: Sequence[str]) -> Iterator[Loaded]:
-    """Fill one buffer again and again: each batch overwrites the one before it."""
+def load(paths: Sequence[str], *, tables_only: bool = False) -> Iterator[Loaded]:
+    """Fill one buffer again and again: each batch overwrites the one before it.
+
+    `tables_only` is for files that were found sound, by a caller who compares their `stats` with
+    those of then. It looks for no damage, and leaves out the registry data.
+    """
+    read = _read_known if tables_only else _read_steady
     loaded, base = Loaded(_allocate(_BUFFER_BYTES)), MARGIN
     for path in paths:
-        stat, header = _read_steady(path)
+        stat, header = read(path)
         versions = None
         if isinstance(header, AssetError):
             loaded.problems[len(loaded.paths)] = header
@@ -118,6 +123,22 @@ def _read_steady(path: str) -> tuple[os.stat_result | None, _Header | AssetError
         if is_unchanged(before, after):
             return before, header
     return after, AssetError.changed(path)
+
+
+def _read_known(path: str) -> tuple[os.stat_result | None, _Header | AssetError]:
+    try:
+        file = os.open(path, OPEN_FLAGS)
+        try:
+            data = os.read(file, _FIRST_READ)
+            versions, fields = parse_summary(path, data)
+            if 0 < (end := fields[_DEPENDS]) <= limits.HEADER_BYTES:
+                tables = _extend(path, file, data, end)[:end]
+                return os.fstat(file), (versions, fields, tables, b"")
+        finally:
+            os.close(file)
+    except (OSError, AssetError, struct.error):
+        pass  # whatever is unusual is read with care
+    return _read_steady(path)
 
 
 def _with_cause(error: AssetError, file: int, size: int) -> AssetError:

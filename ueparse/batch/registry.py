@@ -116,18 +116,17 @@ class Registry:
         tables, kernel = self._tables, self._kernel
         exports = tables.exports(np.flatnonzero(np.bincount(file[bare])))
 
-        def column(field: str) -> Ints:
-            offset = tables.offset_of(layouts.export_entry, field)
-            return kernel.int32(exports.at + offset[exports.file])
-
-        ordinal = -column("class_index") - 1
-        imported = (ordinal >= 0) & (ordinal < tables.imports.counts[exports.file])
-        usable = imported & (column("outer") <= 0)
-        rows = tables.imports.first[exports.file[usable]] + ordinal[usable]
+        outer_at = exports.at + tables.offset_of(layouts.export_entry, "outer")[exports.file]
+        roots = np.flatnonzero(kernel.int32(outer_at) <= 0)
+        root_file = exports.file[roots]
+        class_at = tables.offset_of(layouts.export_entry, "class_index")[root_file]
+        ordinal = -kernel.int32(exports.at[roots] + class_at) - 1
+        imported = (ordinal >= 0) & (ordinal < tables.imports.counts[root_file])
+        rows = np.unique(tables.imports.first[root_file[imported]] + ordinal[imported])
         names = tables.import_name_text(rows)
         paths = pc.binary_join_element_wise(tables.import_package_text(rows), names, ".")
         found = pc.index_in(
-            _keyed(file[bare], short.filter(bare)), _keyed(exports.file[usable], names)
+            _keyed(file[bare], short.filter(bare)), _keyed(tables.imports.file[rows], names)
         )
         return pc.replace_with_mask(stored, bare, paths.take(found))
 

@@ -42,17 +42,19 @@ def container_of(stored: Members) -> str:
 class _Repeating:
     """Values of one layout, of which a package has few, and most of one size."""
 
-    def __init__(self, reader: Reader, layout: int, convert: Callable[[Any], Any]) -> None:
-        self._reader, self._layout, self._convert = reader, layout, convert
+    def __init__(self, reader: Reader, layout: int) -> None:
+        self._reader, self._layout = reader, layout
         self._known: dict[bytes, Any] = {}
         self._sizes: list[int] = []
 
-    def __call__(self, data: bytes, at: int) -> tuple[Any, int]:
+    def __call__(
+        self, data: bytes, at: int, convert: Callable[[Any], Any] = tuple
+    ) -> tuple[Any, int]:
         for size in self._sizes:
             if found := self._known.get(data[at : at + size]):
                 return found, at + size
         value, stop = self._reader.value(self._layout, data, at)
-        found = self._known[data[at:stop]] = self._convert(value)
+        found = self._known[data[at:stop]] = convert(value)
         if stop - at not in self._sizes:
             self._sizes = [*sorted([*self._sizes, stop - at])[:2]]
         return found, stop
@@ -65,8 +67,8 @@ class Context:
         self.has_inline_pins = package.has(Custom.PINS_INSIDE_NODES)
         self.pins_store_names = package.has(Custom.PINS_STORE_FNAME)
         self.source_index_bytes = 4 * package.has(Custom.PIN_SOURCE_INDEX)
-        self.stored_text = _Repeating(reader, layouts.TEXT, tuple)
-        self.stored_pin_type = _Repeating(reader, pin_type.WITH_CONST, self._stored_type)
+        self.stored_text = _Repeating(reader, layouts.TEXT)
+        self._pin_types = _Repeating(reader, pin_type.WITH_CONST)
         self._paths = ObjectPaths(package, reader.own_package)
         self._class_names: dict[int, str] = {}
         self._types: dict[tuple[Terminal, str], PinType] = {}
@@ -100,6 +102,9 @@ class Context:
                 name_or_nothing(container).lower(),
             )
         return found
+
+    def stored_pin_type(self, data: bytes, at: int) -> tuple[_StoredType, int]:
+        return self._pin_types(data, at, self._stored_type)
 
     def _stored_type(self, stored: Members) -> _StoredType:
         may_change = plain(stored, "bisreference", False) and not plain(stored, "bisconst", False)

@@ -46,6 +46,7 @@ def read_chosen_objects(
         r.object_marks[index] |= jobs.CHOSEN
     r.cells = r.listed_end = 0
     r.cell_kinds = sum(1 << kind for kind, name in enumerate(kinds.TYPES) if name and name in types)
+    r.cell_kinds |= 1 << kinds.BEGIN
     reader.run(jobs.READ, jobs.NATIVE_DATA)
     texts = r.texts
     for number in (*sorted(exports), *range(r.export_count + 1, r.last_object + 1)):
@@ -53,15 +54,19 @@ def read_chosen_objects(
         if export in exports:
             names = r.object_key[number], r.object_role[number], r.object_label[number]
             found[number] = ChosenObject(export, *(texts[name] for name in names), [])  # type: ignore[call-arg, arg-type]
-    columns = r.cell_object, r.cell_path, r.cell_kind, r.cell_value, r.cell_detail
-    for number, path, kind, value, how in zip(*(each[: r.cells] for each in columns), strict=True):
-        if number in found:
-            is_float = kind in (kinds.SINGLE, kinds.DOUBLE)
-            text = str(float_of(kind, value)) if is_float else texts[value]
-            identity = identity_of(texts, value, how) if kind == kinds.TEXT and text else None
-            found[number].values.append(
-                Value(texts[path], kinds.TYPES[kind], text, identity, kind == kinds.HARD_REFERENCE)
-            )
+    values = list[Value]()
+    for key, value in zip(r.cell_key[: r.cells], r.cell_value[: r.cells], strict=True):
+        path, kind = divmod(key, 1 << kinds.BITS)
+        identity = None
+        if kind == kinds.BEGIN:
+            values = found[value].values if value in found else []
+            continue
+        if kind in (kinds.SINGLE, kinds.DOUBLE):
+            text = str(float_of(kind, value))
+        elif (text := texts[value & 0xFFFF_FFFF]) and kind == kinds.TEXT:
+            identity = identity_of(texts, value & 0xFFFF_FFFF, value >> 32)
+        is_hard = kind == kinds.HARD_REFERENCE
+        values.append(Value(texts[r.step_text[path]], kinds.TYPES[kind], text, identity, is_hard))
     return list(found.values())
 
 

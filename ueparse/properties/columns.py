@@ -2,17 +2,19 @@
 
 import math
 from collections.abc import Collection, Sequence
-from typing import Any, Final, NamedTuple
+from typing import Any, Final
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from ueparse.batch import Batch
-from ueparse.batch.kernel import distinct
+from ueparse.batch.kernel import Mask, distinct
 from ueparse.batch.strings import Ints
 from ueparse.errors import AssetError
 from ueparse.properties.format import jobs, kinds
+from ueparse.properties.format.header import NULL
+from ueparse.properties.format.main_objects import INNER
 from ueparse.properties.format.naming import FIELDS
 from ueparse.properties.format.state import State, float_of
 from ueparse.properties.reader import Interpreted, Mode, Reader
@@ -21,37 +23,112 @@ from ueparse.properties.trees import StoredObject
 
 _PLAIN_DECIMALS: Final = (1e-3, 1e9)
 """Between these, neither Arrow nor Python writes an exponent."""
-_TYPE_NAMES: Final = sorted(set(kinds.TYPES))
-_TYPE_OF_KIND: Final = np.array([_TYPE_NAMES.index(name) for name in kinds.TYPES], np.int8)
 
 
-class Contents(NamedTuple):
-    """`file` is a position in the batch, ascending. With `number` it keys an object.
+class Contents:
+    """What `read_objects` found. A method gives the rows of the objects that a mask chooses.
 
-    After those two, the tables but `objects` have `object`: the object's row there.
+    Each table starts with `file`, a position in the batch, and the object's `number`.
     """
 
-    objects: pa.Table
-    """file, then the fields of `StoredObject` up to `is_graph_node`, with `class_name` as `class`.
-    These are the objects that were read."""
-    properties: pa.Table
-    """file, number, path, type, value: each stored leaf, and each container's length.
+    def __init__(self, r: State, ends: Ints, problems: dict[int, AssetError], reached: int) -> None:
+        self.problems = problems
+        """The files that could not be read. They have no rows."""
+        self.reached = reached
+        """How many of the batch's files this covers. It is all of them, but for `most_values`."""
+        files, cells, listed = ends.T
+        self._texts, self._step_texts = _texts(r), _array(r.step_text, r.last_step + 1)
+        self._file = files[1:].repeat(np.diff(listed) // FIELDS).astype(np.int32)
+        fields = _array(r.listed, r.listed_end).reshape(-1, FIELDS).T.copy()
+        self._listed = dict(zip((*StoredObject._fields, "joint", "prefix"), fields, strict=True))
+        number = self._listed.pop("number")
+        self._number = number.astype(np.int32)
+        self.keys: Ints = self._file.astype(np.int64) << 32 | number
+        """For each object that was read, its file and then its number."""
+        self.is_inner: Mask = self._listed["role"] == INNER
+        self._key, self._value = _array(r.cell_key, r.cells), _array(r.cell_value, r.cells)
+        self._kind = self._key.astype(np.int8) & (1 << kinds.BITS) - 1
+        starts = np.flatnonzero(self._kind == kinds.BEGIN)
+        keys = files[cells.searchsorted(starts, "right")] << 32 | self._value[starts]
+        self._runs = self.keys.searchsorted(keys)
+        """For each run of cells, its object."""
+        self._bounds = np.append(starts, r.cells)
 
-    Types: boolean, integer, float, enum, name, string, text, reference, length, entries, bytes,
-    unread. `entries` counts what a set or a map adds to the inherited one or changes in it. A long
-    array of numbers is its length and one bytes row at `Path[*]`. The value of an unread row is
-    the reason, and its path is empty if the whole object is unread. The last three are
-    dictionary-encoded.
-    """
-    types: pa.Table
-    """file, number, member, type: the name of a tag at any depth, with the short name of each
-    struct or enum that it is or holds. Both are dictionary-encoded."""
-    guids: pa.Table
-    """file, number, path, guid: the top-level properties whose tags have one."""
-    problems: dict[int, AssetError]
-    """The files that could not be read. They have no rows."""
-    reached: int
-    """How many of the batch's files this covers. It is all of them, but for `most_values`."""
+    def objects(self, objects: Mask, *, in_short: bool = False) -> pa.Table:
+        """The fields of `StoredObject` up to `is_graph_node`, with `class_name` as `class`.
+
+        `in_short`, an `object` is null where it is `outer`, `joint` and `name`, and an
+        `object_path` where it is `prefix`, a dot and `object`.
+        """
+        ids = {name.removesuffix("_name"): each[objects] for name, each in self._listed.items()}
+        is_node, _ = ids.pop("is_graph_node"), ids.pop("is_read")
+        for whole, part in ("object", "joint"), ("object_path", "prefix"):
+            if in_short:
+                ids[whole][ids[part] != NULL] = NULL
+            else:
+                del ids[part]
+        texts = {
+            name: self._texts.take(pa.array(each, mask=each == NULL)) for name, each in ids.items()
+        }
+        keys = {"file": self._file[objects], "number": self._number[objects]}
+        return pa.table({**keys, **texts, "is_graph_node": is_node != 0})
+
+    def properties(self, objects: Mask) -> pa.Table:
+        """path, type, value: each stored leaf, and each container's length.
+
+        Types: boolean, integer, float, enum, name, string, text, reference, length, entries, bytes,
+        unread. `entries` counts what a set or a map adds to the inherited one or changes in it. A
+        long array of numbers is its length and one bytes row at `Path[*]`. The value of an unread
+        row is the reason, and its path is empty if the whole object is unread.
+
+        `path` and `type` are dictionary-encoded, with the same indices.
+        """
+        cells = self._cells(self._kind <= kinds.UNREAD, objects)
+        kind, value, parts = self._kind[cells], self._value[cells], [self._texts]
+        for each in (kinds.SINGLE, kinds.DOUBLE):
+            places = np.flatnonzero(kind == each)
+            examples, which = distinct(value[places])
+            parts.append(_float_texts(each, value[places[examples]]))
+            value[places] = which + sum(map(len, parts[:-1]))
+        keys, which = _numbered(self._key[cells])
+        paths, types = np.divmod(keys, 1 << kinds.BITS)
+        return self._table(
+            cells,
+            path=pa.DictionaryArray.from_arrays(which, self._texts.take(self._step_texts[paths])),
+            type=pa.DictionaryArray.from_arrays(which, pa.array(kinds.TYPES).take(types)),
+            value=pa.concat_arrays(parts).take(value.astype(np.int32)),
+        )
+
+    def types(self, objects: Mask) -> pa.Table:
+        """member, type: the name of a tag at any depth, with the short name of each struct or enum
+        that it is or holds. They are encoded as those of `properties` are."""
+        cells = self._cells(self._kind == kinds.DECLARED_TYPE, objects)
+        pairs = pc.dictionary_encode(pa.array(self._value[cells]))
+        which = pairs.indices.to_numpy()
+        once = np.sort(distinct(self._objects_of(cells) << 32 | which)[0])
+        member, type_ = (
+            pa.DictionaryArray.from_arrays(which[once], self._texts.take(ids))
+            for ids in np.divmod(pairs.dictionary.to_numpy(), 1 << 32)
+        )
+        return self._table(cells[once], member=member, type=type_)
+
+    def guids(self, objects: Mask) -> pa.Table:
+        """path, guid: the top-level properties whose tags have one."""
+        cells = self._cells(self._kind == kinds.PROPERTY_GUID, objects)
+        path, guid = map(self._texts.take, np.divmod(self._value[cells], 1 << 32))
+        return self._table(cells, path=path, guid=guid)
+
+    def _cells(self, of_kind: Mask, objects: Mask) -> Ints:
+        return np.flatnonzero(of_kind & objects[self._runs].repeat(np.diff(self._bounds)))
+
+    def _objects_of(self, cells: Ints, column: Any = None) -> Any:
+        """For each, its object's row or what that has in a column."""
+        of_runs = self._runs if column is None else column[self._runs]
+        return of_runs.repeat(np.diff(cells.searchsorted(self._bounds)))
+
+    def _table(self, cells: Ints, **columns: pa.Array) -> pa.Table:
+        file, number = (self._objects_of(cells, each) for each in (self._file, self._number))
+        return pa.table({"file": file, "number": number, **columns})
 
 
 def read_objects(
@@ -83,7 +160,8 @@ def read_objects(
         options |= jobs.MAIN_OBJECTS | jobs.INNER_OBJECTS * with_inner
     trait = reader.trait_of(without_numbers(classes)) if classes and with_inner else 0
     r, ends = reader.state, [(0, 0, 0)]
-    r.cell_kinds, r.with_notes = ~(1 << kinds.STRUCT | 1 << kinds.MERGED), 1
+    r.with_notes = 1
+    r.cell_kinds = ~sum(1 << kind for kind in (kinds.STRUCT, kinds.KEY, kinds.MERGED))
     for position, package in opened:
         try:
             with reader.open(package, packages[position]):
@@ -95,18 +173,8 @@ def read_objects(
         if r.cells > most_values:
             reached = position + 1
             break
-    files, cells, listed = np.array(ends).T
-    files, texts = files[1:].astype(np.int32), _texts(r)
-    objects = _objects(r, texts, files.repeat(np.diff(listed) // FIELDS))
-    properties, types, guids = _values(r, texts, files.repeat(np.diff(cells)), objects)
-    return Contents(
-        objects,
-        properties,
-        types,
-        guids,
-        {position: error for position, error in problems.items() if position < reached},
-        reached,
-    )
+    problems = {position: error for position, error in problems.items() if position < reached}
+    return Contents(r, np.array(ends), problems, reached)
 
 
 def _array(column: Any, count: int) -> Ints:
@@ -120,51 +188,13 @@ def _texts(r: Any) -> pa.Array:
     return pa.Array.from_buffers(pa.large_string(), r.text_count, buffers)
 
 
-def _objects(r: State, texts: pa.Array, file: Any) -> pa.Table:
-    number, *ids, is_node, _ = _array(r.listed, r.listed_end).reshape(-1, FIELDS).T.copy()
-    columns = [texts.take(pa.array(each, mask=each < 0)) for each in ids]
-    names = [name.removesuffix("_name") for name in ("file", *StoredObject._fields[:-1])]
-    return pa.table([file, number.astype(np.int32), *columns, is_node != 0], names)
-
-
-def _values(r: State, texts: pa.Array, file: Any, objects: pa.Table) -> list[pa.Table]:
-    number, path, kind, value = (
-        _array(column, r.cells)
-        for column in (r.cell_object, r.cell_path, r.cell_kind, r.cell_value)
-    )
-    ids = file.astype(np.int64) << 32 | number
-    starts = np.flatnonzero(np.diff(ids, prepend=-1))
-    listed = objects["file"].to_numpy().astype(np.int64) << 32 | objects["number"].to_numpy()
-    owner = listed.searchsorted(ids[starts]).repeat(np.diff(starts, append=len(ids)))
-
-    def table(rows: Ints, **columns: pa.Array) -> pa.Table:
-        keys = {"file": file[rows], "number": number[rows].astype(np.int32), "object": owner[rows]}
-        return pa.table(keys | columns)
-
-    rows = np.flatnonzero(kind == kinds.PROPERTY_GUID)
-    guids = table(rows, path=texts.take(path[rows]), guid=texts.take(value[rows]))
-
-    rows = np.flatnonzero(kind == kinds.DECLARED_TYPE)
-    members, types = (texts.take(ids[rows]).dictionary_encode() for ids in (path, value))
-    pair = members.indices.to_numpy().astype(np.int64) << 32 | types.indices.to_numpy()
-    once = np.sort(distinct(owner[rows] << 32 | distinct(pair)[1])[0])
-    declared = table(rows[once], member=members.take(once), type=types.take(once))
-
-    rows = np.flatnonzero(kind <= kinds.UNREAD)
-    kind, value, parts = kind[rows], value[rows], [texts]
-    for each in (kinds.SINGLE, kinds.DOUBLE):
-        places = np.flatnonzero(kind == each)
-        examples, which = distinct(value[places])
-        parts.append(_float_texts(each, value[places[examples]]))
-        value[places] = which + sum(map(len, parts[:-1]))
-    paths = pc.dictionary_encode(pa.array(path[rows]))
-    properties = table(
-        rows,
-        path=pa.DictionaryArray.from_arrays(paths.indices, texts.take(paths.dictionary)),
-        type=pa.DictionaryArray.from_arrays(_TYPE_OF_KIND[kind], _TYPE_NAMES),
-        value=pa.DictionaryArray.from_arrays(value, pa.concat_arrays(parts), safe=False),
-    )
-    return [properties, declared, guids]
+def _numbered(numbers: Ints) -> tuple[Ints, Any]:
+    """The different ones among small numbers, and for each number which of those it is."""
+    is_used = np.zeros(numbers.max(initial=0) + 1, np.bool_)
+    is_used[numbers] = True
+    used, places = np.flatnonzero(is_used), np.empty(len(is_used), np.int32)
+    places[used] = np.arange(len(used))
+    return used, places[numbers]
 
 
 def _float_texts(kind: int, bits: Ints) -> pa.Array:

@@ -44,6 +44,9 @@ class Interpreted(State):
     def column_of(self, numbers: Any) -> list[int]:
         return numbers if isinstance(numbers, list) else list(numbers.tolist())
 
+    def grown(self, column: list[int]) -> list[int]:
+        return column + [0] * (len(column) + 1)
+
 
 Mode = Callable[[list[str]], State]
 """`Interpreted`, or what `jit.load` returns."""
@@ -87,9 +90,8 @@ class Reader:
 
     def __init__(self, names: Names, mode: Mode = Interpreted) -> None:
         r = self.state = mode([*WORDS, *names.words])
-        room = r.column_of([0]) * _FIRST_ROOM
         for name in COLUMNS:
-            setattr(r, name, room[:])
+            setattr(r, name, r.column_of([0] * _FIRST_ROOM))
         r.parts, r.part_names = r.column_of(layouts.PARTS), r.column_of(layouts.PART_NAMES)
         r.property_choices = r.column_of(structs.PROPERTY_CHOICES)
         r.struct_choices = r.column_of(structs.STRUCT_CHOICES)

@@ -93,7 +93,7 @@ def _read(
 def listed_objects(r: State) -> Iterator[StoredObject]:
     texts = r.texts
     for at in range(0, r.listed_end, FIELDS):
-        number, *ids, is_node, is_read = r.listed[at : at + FIELDS]
+        number, *ids, is_node, is_read, _, _ = r.listed[at : at + FIELDS]
         names = [None if each < 0 else texts[each] for each in ids]
         yield StoredObject._make((number, *names, is_node != 0, is_read != 0))
 

@@ -37,6 +37,9 @@ _NOT_THE_AUTHORS: Final = ("ShowPinForProperties", "NodeComment", "ErrorMsg")
 
 
 class Matcher:
+    reads_tags = True
+    """So its batches need their registry data."""
+
     def __init__(self, argument: str) -> None:
         search = Search.of(argument)
         self._argument, self._pattern = argument, Pattern(search)

@@ -40,6 +40,10 @@ class Survey(NamedTuple):
     unlistable: list[tuple[Mount, str, str]]
     """Each with its folder and the system's reason."""
 
+    @property
+    def changed_files(self) -> int:
+        return sum(len(each.names) for listings in self.changed.values() for each in listings)
+
 
 def survey(
     mounts: Sequence[Mount], known: Collection[int], pool: Pool, meanwhile: Callable[[bool], None]

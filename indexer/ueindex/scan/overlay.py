@@ -13,7 +13,7 @@ from ueindex.workers import Pool
 
 
 def rows_of(
-    project: Project, contents: Contents, first_id: int, jobs: int | None
+    project: Project, contents: Contents, first_id: int, pool: Pool
 ) -> Iterator[tasks.TableRows]:
     by_mount: dict[Mount, dict[str, str]] = defaultdict(dict)
     lacking: dict[str, tuple[str, str]] = {}
@@ -32,5 +32,4 @@ def rows_of(
         for task in tasks.split(mount, next_id, list(sources), [0] * len(sources)):
             work.append(task._replace(sources=[sources[file] for file in task.files]))
         next_id += len(sources)
-    with Pool(jobs) as pool:
-        yield from read_tasks(work, pool)
+    yield from read_tasks(work, pool)

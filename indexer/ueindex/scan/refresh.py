@@ -9,7 +9,7 @@ from ueindex.errors import ProjectError
 from ueindex.project import Project
 from ueindex.reporter import Reporter
 from ueindex.scan.listing import survey
-from ueindex.scan.tasks import prepare_readers
+from ueindex.scan.tasks import FILES_PER_WORKER, prepare_readers
 from ueindex.store.generations import Store
 from ueindex.store.manifest import Manifest
 from ueindex.workers import Pool
@@ -78,8 +78,8 @@ def refresh(
             )
         if base is None or changed or len(found.unchanged) != len(known):
             if base is None:
-                listings = (each for part in found.changed.values() for each in part)
-                prepare_readers(pool, sum(len(each.names) for each in listings))
+                workers = found.changed_files // FILES_PER_WORKER
+                prepare_readers(pool, workers, "ueindex.scan.reading")
             from ueindex.scan.update import apply
 
             base, read, removed = apply(found, store, base, pool, reporter)

@@ -39,14 +39,17 @@ def split(mount: Mount, first_id: int, files: list[str], keys: list[int]) -> Ite
         start = part.stop
 
 
-def prepare_readers(pool: Pool, files: int) -> None:
-    """Have workers import the reader while this process does."""
-    pool.grow(files // FILES_PER_WORKER)
-    pool.prepare(cast(Any, _ImportsReader()))
+def prepare_readers(pool: Pool, workers: int, module: str) -> None:
+    """Have workers import a reader while this process does."""
+    pool.grow(workers)
+    pool.prepare(cast(Any, _Imports(module)))
 
 
-class _ImportsReader:
+class _Imports:
     """Does so where it is unpickled. To pickle the reader itself, we would have to import it."""
 
+    def __init__(self, module: str) -> None:
+        self._module = module
+
     def __reduce__(self) -> tuple[object, ...]:
-        return import_module, ("ueindex.scan.reading",)
+        return import_module, (self._module,)

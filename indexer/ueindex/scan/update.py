@@ -21,7 +21,7 @@ def apply(
     found: Survey, store: Store, base: Manifest | None, pool: Pool, reporter: Reporter
 ) -> tuple[Manifest, int, int]:
     """Return the new manifest, and how many packages were read and removed."""
-    with store.writing(base) as writer:
+    with store.writing(base, packages=found.changed_files) as writer:
         unchanged = set(found.unchanged)
         pairs = zip(base.folders, base.digests, strict=True) if base else ()
         suspects = writer.rows_in([key for key, digest in pairs if digest not in unchanged])

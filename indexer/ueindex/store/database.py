@@ -17,6 +17,12 @@ INDEX: Final = "ueindex_store"
 """The name under which the index is attached."""
 
 ROW_GROUP: Final = 16_384  # small, so that cores share a scan and a rescan rewrites little
+_BULK: Final = 98_304  # the row group in which many values take less room and time
+_WRITABLE: Final = "RECOVERY_MODE no_wal_writes"
+"""A crash breaks the manifest's seal and the index is rebuilt, so a log would only cost time."""
+_FEW_PACKAGES: Final = 10_000
+_SMALL_BLOCK: Final = 32_768
+"""A column's last block is mostly empty, which counts in a small index. Large ones are faster."""
 
 
 def connect(scratch: Path) -> Connection:
@@ -39,11 +45,21 @@ def _quiet(connection: Connection) -> Connection:
     return connection
 
 
-def attach(connection: Connection, file: Path, *, write: bool, name: str = INDEX) -> None:
-    # A crash breaks the manifest's seal and the index is rebuilt, so a log would only cost time.
-    mode = "RECOVERY_MODE no_wal_writes" if write else "READ_ONLY"
-    options = f"TYPE duckdb, {mode}, ROW_GROUP_SIZE {ROW_GROUP}"
-    connection.execute(f"ATTACH {literal(str(file))} AS {name} ({options})")
+def attach(
+    connection: Connection, file: Path, *, write: bool, name: str = INDEX, in_bulk: bool = False
+) -> None:
+    mode = _WRITABLE if write else "READ_ONLY"
+    _attach(connection, file, name, f"{mode}, ROW_GROUP_SIZE {_BULK if in_bulk else ROW_GROUP}")
+
+
+def create(connection: Connection, file: Path, packages: int, name: str = INDEX) -> None:
+    """Attach a new file, for an index of about so many packages."""
+    blocks = f", BLOCK_SIZE {_SMALL_BLOCK}" * (packages < _FEW_PACKAGES)
+    _attach(connection, file, name, f"{_WRITABLE}, ROW_GROUP_SIZE {ROW_GROUP}{blocks}")
+
+
+def _attach(connection: Connection, file: Path, name: str, options: str) -> None:
+    connection.execute(f"ATTACH {literal(str(file))} AS {name} (TYPE duckdb, {options})")
 
 
 def is_sound(instance: Connection) -> bool:

@@ -96,7 +96,12 @@ class Store:
         return self._home.with_name(f"{self._home.name}.{os.urandom(4).hex()}.generation")
 
     def attach(
-        self, connection: "Connection", manifest: Manifest, *, write: bool = False
+        self,
+        connection: "Connection",
+        manifest: Manifest,
+        *,
+        write: bool = False,
+        in_bulk: bool = False,
     ) -> Manifest:
         """Attach the index or, if another program is in the way, a new generation of it."""
         import duckdb
@@ -105,7 +110,7 @@ class Store:
         from ueindex.store import database
 
         def attached(manifest: Manifest) -> Manifest:
-            database.attach(connection, self._file(manifest), write=write)
+            database.attach(connection, self._file(manifest), write=write, in_bulk=in_bulk)
             if not write:
                 readers.hold(self._file(manifest), self._reading)
             return manifest
@@ -131,8 +136,10 @@ class Store:
         return attached(manifest)
 
     @contextmanager
-    def writing(self, base: Manifest | None) -> Iterator["Writer"]:
-        """A transaction on the index or, without a `base`, on a new one that will replace it."""
+    def writing(
+        self, base: Manifest | None, *, packages: int = 0, in_bulk: bool = False
+    ) -> Iterator["Writer"]:
+        """A transaction on the index or, without a `base`, on a new one for so many `packages`."""
         import duckdb
 
         from ueindex.sql import errors
@@ -144,11 +151,13 @@ class Store:
                 # Threads would each write part of a row group, to be compressed again at the end.
                 connection.execute("SET threads = 1; SET write_buffer_row_group_count = 1")
                 connection.execute("SET memory_limit = '256MB'")  # or it caches all that it writes
+                if in_bulk:  # or it merges the row groups of every table, to the larger size
+                    connection.execute("SET max_vacuum_tasks = 0")
                 if base:
-                    manifest = self.attach(connection, base, write=True)
+                    manifest = self.attach(connection, base, write=True, in_bulk=in_bulk)
                     connection.execute(f"USE {database.INDEX}; BEGIN")
                 else:
-                    manifest = self._create(connection)
+                    manifest = self._create(connection, packages)
                 writer = Writer(connection, manifest)
                 yield writer
                 writer.finish()
@@ -161,11 +170,11 @@ class Store:
             self._sweep(keep=manifests.load(self.location.manifest))
             raise self.location.unwritable(error) from None
 
-    def _create(self, connection: "Connection") -> Manifest:
+    def _create(self, connection: "Connection", packages: int) -> Manifest:
         from ueindex.store import database
 
         file = self._new_generation()
-        database.attach(connection, file, write=True)
+        database.create(connection, file, packages)
         connection.execute(f"USE {database.INDEX}; BEGIN; {';'.join(schema.create_statements())}")
         return Manifest(_FORMAT, self._root, file.name, [], {}, [], [], 0, 0, "", (), ())
 
@@ -184,7 +193,7 @@ class Store:
         used = " UNION ".join(f"SELECT path_id FROM {schema.stored_as(n)}" for n in schema.ENCODED)
         connection.execute(f"DELETE FROM ueindex_paths WHERE path_id NOT IN ({used})")
         file = self._new_generation()
-        database.attach(connection, file, write=True, name="compact")
+        database.create(connection, file, sum(manifest.statuses.values()), "compact")
         connection.execute(f"COPY FROM DATABASE {database.INDEX} TO compact; CHECKPOINT compact")
         return manifest._replace(file=file.name, wasted=0, compact_size=file.stat().st_size)
 

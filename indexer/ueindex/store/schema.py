@@ -22,11 +22,9 @@ TABLES: Final = {
     "object_class_rows": "class VARCHAR",
     # An object has its row once it has been read, and then all its values. Those of inner objects
     # lie apart, so that questions about assets do not slow down as they are read.
-    "object_rows": """number INTEGER, object VARCHAR USING COMPRESSION zstd, role VARCHAR,
-        name VARCHAR, class VARCHAR, class_path VARCHAR, "outer" VARCHAR USING COMPRESSION zstd,
-        object_path VARCHAR USING COMPRESSION zstd,
-        archetype VARCHAR, parent_class VARCHAR, actor VARCHAR, map VARCHAR,
-        is_graph_node BOOLEAN""",
+    "object_rows": """number INTEGER, object VARCHAR, role VARCHAR, name VARCHAR, class VARCHAR,
+        class_path VARCHAR, "outer" VARCHAR, object_path VARCHAR, archetype VARCHAR,
+        parent_class VARCHAR, actor VARCHAR, map VARCHAR, is_graph_node BOOLEAN""",
     "value_rows": _VALUES,
     "inner_value_rows": _VALUES,
     "property_type_rows": "number INTEGER, member VARCHAR, type VARCHAR",
@@ -80,7 +78,16 @@ _PATHS: Final = "ueindex_paths (path_id INTEGER, path VARCHAR USING COMPRESSION 
 
 
 def stored_as(name: str) -> str:
-    return f"ueindex_{name}" if name in ENCODED else name
+    return f"ueindex_{name}" if name in (*ENCODED, "object_rows") else name
+
+
+def as_shown(name: str, rows: str) -> str:
+    """A SELECT for a table's rows as a reader gives them. Objects' paths come in short."""
+    if name != "object_rows":
+        return f"FROM {rows}"
+    whole = 'coalesce(object, "outer" || joint || name)'
+    return f"""SELECT * EXCLUDE (joint, prefix) REPLACE ({whole} AS object,
+                   coalesce(object_path, prefix || '.' || {whole}) AS object_path) FROM {rows}"""
 
 
 # Tags are lists on their asset's row, which spares every class view a join and a pivot.
@@ -137,6 +144,14 @@ def create_statements() -> list[str]:
         f"CREATE TABLE {_PATHS}",
     ]
     for name, columns in TABLES.items():
+        if name == "object_rows":
+            columns = columns.replace('"outer" VARCHAR', '"outer" VARCHAR USING COMPRESSION zstd')
+            statements += (
+                f"""CREATE TABLE {stored_as(name)}
+                    (package_id INTEGER, {columns}, joint VARCHAR, prefix VARCHAR)""",
+                f"CREATE VIEW {name} AS {as_shown(name, stored_as(name))}",
+            )
+            continue
         if name not in ENCODED:
             statements.append(f"CREATE TABLE {name} (package_id INTEGER, {columns})")
             continue

@@ -78,9 +78,10 @@ class Writer:
         self._packages_changed |= "package_rows" in rows
         for table, part in rows.items():
             if table not in schema.ENCODED:
-                self._add(table, part)
-            elif len(part):
-                encoded, paths = self._paths.encode(part, schema.ENCODED[table])
+                self._add(schema.stored_as(table), part)
+                continue
+            for batch in filter(len, part.to_batches()):
+                encoded, paths = self._paths.encode(batch, schema.ENCODED[table])
                 self._add(schema.stored_as(table), encoded)
                 self._add("ueindex_paths", paths)
 

@@ -210,7 +210,7 @@ def test_heavy_packages_are_read_a_few_at_a_time(project, monkeypatch, query):
 
     def noting(*arguments, **options):
         contents = read_objects(*arguments, **options)
-        sizes.append(len(set(contents.objects["file"].to_pylist())))
+        sizes.append(len(set(contents.keys >> 32)))
         return contents
 
     monkeypatch.setattr(details, "read_objects", noting)

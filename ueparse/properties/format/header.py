@@ -27,6 +27,7 @@ _OF_MODULES: Final = SCRIPT_PACKAGE | ENGINE_PACKAGE | EDITOR_PACKAGE
 
 
 def open_package(r: State) -> None:
+    r.names = r.name_words[r.first_name : r.first_name + r.name_count]
     for place in range(r.import_count + r.export_count + 1):
         r.known_path[place] = r.known_class[place] = 0
     r.data, r.sound_soft_paths, r.last_object = r.header, 0, 0
@@ -49,7 +50,9 @@ def export_entry(r: State, index: int) -> int:
 
 
 def export_field(r: State, index: int, at: int) -> int:
-    return int32(r.header, export_entry(r, index) + at)[0]
+    if not 0 < index <= r.export_count:
+        fail(r, NO_SUCH_OBJECT, index)
+    return int32(r.header, r.export_offset + r.export_size * (index - 1) + at)[0]
 
 
 def _outer_and_name(r: State, index: int) -> tuple[int, int, int]:
@@ -59,13 +62,13 @@ def _outer_and_name(r: State, index: int) -> tuple[int, int, int]:
     else:
         at = export_entry(r, index) + r.export_outer_at
     outer, name, number = outer_and_name(r.header, at)
-    return outer, _word(r, name), number
+    return outer, r.names[name] if name < r.name_count else _word(r, name), number
 
 
 def _word(r: State, index: int) -> int:
     if index >= r.name_count:
         fail(r, _NO_SUCH_NAME, index if index < 1 << 31 else index - (1 << 32))
-    return r.name_words[r.first_name + index]
+    return r.names[index]
 
 
 def outer_of(r: State, index: int) -> int:
@@ -74,7 +77,7 @@ def outer_of(r: State, index: int) -> int:
 
 def name_of(r: State, index: int) -> int:
     _, name, number = _outer_and_name(r, index)
-    return numbered(r, name, number)
+    return numbered(r, name, number) if number else name
 
 
 def class_name_of_import(r: State, index: int) -> int:

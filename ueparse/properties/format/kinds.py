@@ -18,6 +18,8 @@ MERGED: Final = 21
 DECLARED_TYPE, PROPERTY_GUID = 22, 23
 """What a tag says besides its value. The detail is the property's name."""
 
+BITS: Final = 5
+"""What a kind takes."""
 TYPES: Final = (
     *("", "length", "length", "entries", "entries"),
     *("integer", "integer", "float", "float", "boolean", "reference"),

@@ -5,35 +5,23 @@ are their operation. `values.read_value` says what each does.
 """
 
 import struct
-from itertools import count
 from typing import Final
 
 from ueparse.properties.format import kinds
 from ueparse.properties.format.words import EMPTY, word
 from ueparse.versions import Gate
 
-_operations = count(1)
-(INT32, SINGLE, DOUBLE, NAME, ENUM, OBJECT, STRING, GUID, BYTE_OR_ENUM) = (
-    next(_operations) for _ in range(9)
-)
-(TAGS, RECORD, STRUCT_OF, ARRAY_OF, ARRAY_WITH_TAG, WHOLE_ARRAY, GATED, CONSTANT) = (
-    next(_operations) for _ in range(8)
-)
-(INT8, UINT8, INT16, UINT16, UINT32, INT64, UINT64, BOOL8, BOOL32, ENUMERATION) = (
-    next(_operations) for _ in range(10)
-)
-(NAME_AS_STRING, UTF8_STRING, TEXT, SOFT_OBJECT, BYTE_ARRAY, BYTES, BYTES_OR_ENUMS, NONZERO) = (
-    next(_operations) for _ in range(8)
-)
-(ARRAY, PAIRS, COLLECTION, COLLECTION_OF, WITHOUT_TYPES, TRACK, TRACK_KEYS) = (
-    next(_operations) for _ in range(7)
-)
-(FIELDS, MORE_TAGS, SKIP, DISCARD, IF_NEXT, IF_NONE, MASKED, UNREADABLE) = (
-    next(_operations) for _ in range(8)
-)
-(INSTANCED_STRUCT, INSTANCED_STRUCTS, PROPERTY_BAG, ATTRIBUTE_CURVE, PIN_TYPE, PARAMETER_STORE) = (
-    next(_operations) for _ in range(6)
-)
+# Values of a size that is known, or that they state. The first are the most frequent.
+FALSE, TRUE, INT32, SINGLE, DOUBLE, OBJECT, NAME, GUID, STRING, ENUM, BYTE_OR_ENUM = range(1, 12)
+INT8, UINT8, INT16, UINT16, UINT32, INT64, UINT64, BOOL8, BOOL32, NONZERO = range(20, 30)
+NAME_AS_STRING, UTF8_STRING, TEXT, SOFT_OBJECT, BYTES, BYTE_ARRAY, BYTES_OR_ENUMS = range(30, 37)
+# Containers. Those that end in `_OF` try each layout of a choice.
+ARRAY, PAIRS, COLLECTION, COLLECTION_OF, WITHOUT_TYPES, TRACK, TRACK_KEYS = range(40, 47)
+TAGS, RECORD, STRUCT_OF, ARRAY_OF, ARRAY_WITH_TAG, WHOLE_ARRAY, GATED, ENUMERATION = range(50, 58)
+# What joins other layouts, and the structs that take more than a declaration.
+FIELDS, MORE_TAGS, SKIP, DISCARD, IF_NEXT, IF_NONE, MASKED, CONSTANT, UNREADABLE = range(60, 69)
+INSTANCED_STRUCT, INSTANCED_STRUCTS, PROPERTY_BAG = range(70, 73)
+ATTRIBUTE_CURVE, PIN_TYPE, PARAMETER_STORE = range(73, 76)
 OPTIONAL: Final = 0x80
 """Added to an operation: a flag comes first, and the value only if that is set."""
 OPERATION, PART = 0xFF, 0xFFF

@@ -16,8 +16,8 @@ from ueparse.properties.format.words import EMPTY, word
 TO_LIST, _TO_NAME = 2, 4
 """In `object_marks`."""
 _CLASS_PATH: Final = word("/Script/CoreUObject.Class")
-FIELDS: Final = 14
-"""In each row of `State.listed`: those of `StoredObject`."""
+FIELDS: Final = 16
+"""In each row of `State.listed`: those of `StoredObject`, then those of `_in_short`."""
 
 
 def name_objects(r: State) -> None:
@@ -86,6 +86,24 @@ def _add_row(r: State, index: int) -> None:
     row[at + 10] = r.object_key[actor] if actor else NULL
     row[at + 11] = r.object_map[index] if actor else NULL
     row[at + 12], row[at + 13] = r.object_marks[index] & IS_NODE, r.object_marks[index] & TO_READ
+    row[at + 14], row[at + 15] = _in_short(r, index, outer)
+
+
+def _in_short(r: State, index: int, outer: int) -> tuple[int, int]:
+    """What joins its outer's key and its name to its key, and what comes before that in its path.
+
+    Either is `NULL` where the text is not made in that way.
+    """
+    is_placed = index <= r.export_count and r.object_depth[index]
+    if not is_placed or r.object_key[index] != r.object_inner_path[index]:
+        return NULL, NULL
+    joint, root = NULL, index
+    if outer and r.object_key[outer] == r.object_inner_path[outer]:
+        joint = DOT if r.object_outer[outer] else COLON
+    while r.object_outer[root] > 0:
+        root = r.object_outer[root]
+    is_own = not r.object_outer[root] and r.known_path[index + r.import_count] != 0
+    return joint, r.own_package if is_own and not r.is_empty(r.own_package) else NULL
 
 
 def _parent(r: State, class_index: int) -> int:

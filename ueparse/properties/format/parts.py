@@ -79,7 +79,7 @@ def _is_table(r: State, asset: int, class_: int) -> bool:
 
 def _index_of_name(r: State, name: int, is_term: int) -> int:
     for index in range(r.name_count):
-        stored = r.name_words[r.first_name + index]
+        stored = r.names[index]
         if (r.meanings[stored] & TERM if is_term else stored) == name:
             return index
     return -1

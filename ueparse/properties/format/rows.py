@@ -136,15 +136,14 @@ def meaning(r: State, text: int) -> int:
 
 def step(r: State, parent: int, kind: int, label: int) -> int:
     """The path that goes on from `parent` in this way."""
-    bucket = (parent * 40_503 + label) % len(r.step_bucket)
-    path = r.step_bucket[bucket]
+    key = parent << 35 | kind << 32 | label
+    path = r.step_bucket[key % len(r.step_bucket)]
     while path:
-        if r.step_label[path] == label and r.step_parent[path] == parent:
-            if r.step_kind[path] == kind:
-                return path
+        if r.step_key[path] == key:
+            return path
         path = r.step_next[path]
     path = new_step(r, parent, kind, label)
-    _share(r, path)
+    _share(r, path, key)
     return path
 
 
@@ -160,7 +159,7 @@ def new_step(r: State, parent: int, kind: int, label: int) -> int:
             r.step_bucket[bucket] = 0
         for known in range(1, r.last_step + 1):
             if r.step_kind[known] != kinds.ENTRY:
-                _share(r, known)
+                _share(r, known, r.step_key[known])
     path = r.last_step = r.last_step + 1
     r.step_parent[path] = parent
     r.step_kind[path] = kind
@@ -168,8 +167,9 @@ def new_step(r: State, parent: int, kind: int, label: int) -> int:
     return path
 
 
-def _share(r: State, path: int) -> None:
-    bucket = (r.step_parent[path] * 40_503 + r.step_label[path]) % len(r.step_bucket)
+def _share(r: State, path: int, key: int) -> None:
+    bucket = key % len(r.step_bucket)
+    r.step_key[path] = key
     r.step_next[path] = r.step_bucket[bucket]
     r.step_bucket[bucket] = path
 

@@ -20,20 +20,13 @@ _PATH_HAS_TWO_NAMES: Final = gate(UE5.FSOFTOBJECTPATH_REMOVE_ASSET_PATH_FNAMES)
 _UTF8_SUB_PATH: Final = gate(Custom.SOFT_PATH_UTF8_SUB_PATH)
 
 
-def word_of(r: State, index: int) -> int:
-    """An entry of the package's name table."""
-    if index >= r.name_count:
-        fail(r, CUT_SHORT, 0)
-    return r.name_words[r.first_name + index]
-
-
 def numbered(r: State, name: int, number: int) -> int:
     return r.join(name, _UNDERSCORE, r.decimal(number - 1)) if number > 0 else name
 
 
 def name_at(r: State, at: int) -> int:
     index, number = two_uint32(r.data, at)
-    name = word_of(r, index)
+    name = r.names[index]
     return numbered(r, name, number) if number else name
 
 

@@ -1,5 +1,7 @@
 """Gives rows their texts, once it is certain that they stay: references, keys and paths."""
 
+from typing import Final
+
 from ueparse import limits
 from ueparse.properties.format import kinds
 from ueparse.properties.format.header import NULL, path_of
@@ -10,6 +12,8 @@ from ueparse.properties.format.words import EMPTY, NONE, STRUCT_MEMBER, word
 
 _TRUE, _FALSE, _COMMA = word("True"), word("False"), word(",")
 _OPEN, _CLOSE, _ANY, _REMOVED = word("["), word("]"), word("*"), word("Removed")
+_SMALL: Final = 100
+_ZERO, *_ = (word(str(number)) for number in range(_SMALL))
 
 
 def leaf_text(r: State, row: int) -> int:
@@ -32,49 +36,44 @@ def _spell_reference(r: State, row: int) -> int:
 
 
 def spell(r: State) -> None:
-    """With `r.cell_kinds`, the rows then become cells: one for each leaf and each length."""
-    row, number = 1, 0
-    while row <= r.last_row:
-        kind, path, value = r.row_kind[row], r.row_path[row], r.row_value[row]
+    """With `r.cell_kinds`, the rows of those kinds then become cells.
+
+    A cell's key is its path and its kind. Its value is a text, the bits of a float or an object's
+    number. Where the row has a detail, that is in the upper half.
+    """
+    wanted, cell, row, last_row = r.cell_kinds, r.cells, 1, r.last_row
+    while wanted and cell + last_row > len(r.cell_key):
+        r.grow(CELLS)
+    while row <= last_row:
+        kind, value, following = r.row_kind[row], r.row_value[row], row + 1
         if kind == kinds.OBJECT:
             value = _spell_reference(r, row)
             kind = r.row_kind[row]
         elif kind == kinds.MAP:
             _label_entries(r, row)
-        if kind == kinds.KEY:
-            row = value - 1 if r.cell_kinds else row
-        elif kind == kinds.BEGIN:
-            number = value
-        elif r.cell_kinds >> kind & 1:
+        elif wanted and (kind == kinds.KEY or (kind == kinds.SAMPLES and not value)):
+            following = value or row + 2
+        if wanted >> kind & 1:
+            path = r.row_path[row]
+            if path and not r.step_text[path]:
+                _spell_path(r, path)
             if kind <= kinds.UNSIGNED or kind == kinds.BOOLEAN:
-                value = leaf_text(r, row)
-            text = (
-                r.row_detail[row]
-                if kind > kinds.UNREAD
-                else r.step_text[path] or _spell_path(r, path)
-            )
-            _add_cell(r, number, text, kind, value, r.row_detail[row])
-        if kind == kinds.SAMPLES and not r.row_value[row]:
-            row += 1
-        row += 1
-    if r.cell_kinds:
-        r.last_row = 0
+                value = (
+                    _ZERO + value
+                    if kind <= kinds.INTEGER and 0 <= value < _SMALL
+                    else leaf_text(r, row)
+                )
+            elif kind == kinds.TEXT or kind >= kinds.DECLARED_TYPE:
+                value |= r.row_detail[row] << 32
+            r.cell_key[cell] = path << kinds.BITS | kind
+            r.cell_value[cell] = value
+            cell += 1
+        row = following
+    if wanted:
+        r.last_row, r.cells = 0, cell
 
 
-def _add_cell(r: State, number: int, path: int, kind: int, value: int, detail: int) -> None:
-    """The value is a text, or the bits of a float."""
-    cell = r.cells
-    if cell == len(r.cell_kind):
-        r.grow(CELLS)
-    r.cell_object[cell] = number
-    r.cell_path[cell] = path
-    r.cell_kind[cell] = kind
-    r.cell_value[cell] = value
-    r.cell_detail[cell] = detail
-    r.cells = cell + 1
-
-
-def _spell_path(r: State, path: int) -> int:
+def _spell_path(r: State, path: int) -> None:
     bottom = r.top
     while path and not r.step_text[path]:
         push(r, path)
@@ -98,7 +97,6 @@ def _spell_path(r: State, path: int) -> int:
             )
             text = r.join(r.join(text, _OPEN, label), _CLOSE, EMPTY)
         r.step_text[path] = text
-    return text
 
 
 def _label_entries(r: State, map_: int) -> None:

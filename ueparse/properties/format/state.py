@@ -82,6 +82,8 @@ class State:
     holds_external_object: int
     first_name: int
     name_count: int
+    names: Column
+    """Its part of `name_words`."""
     import_offset: int
     import_count: int
     import_size: int
@@ -168,9 +170,10 @@ class State:
     step_kind: Column
     step_label: Column
     step_text: Column
+    step_key: Column
     step_bucket: Column
     step_next: Column
-    """These two are a hash table, by which equal paths share an id."""
+    """These three are a hash table, by which equal paths share an id."""
     top: int
     stack: Column
 
@@ -178,11 +181,8 @@ class State:
     cell_kinds: int
     """A bit for each kind of row that becomes a cell."""
     cells: int
-    cell_object: Column
-    cell_path: Column
-    cell_kind: Column
+    cell_key: Column
     cell_value: Column
-    cell_detail: Column
     listed_end: int
     listed: Column
 
@@ -205,12 +205,14 @@ class State:
     def column_of(self, numbers: Any) -> Any:
         raise NotImplementedError
 
+    def grown(self, column: Any) -> Any:
+        """With more room, which is zeros. Its length is odd, which suits a hash table."""
+        raise NotImplementedError
+
     def grow(self, table: int) -> int:
-        """Gives each column twice the room, and one more so that it suits a hash table."""
         for name in COLUMNS:
             if name.startswith(_TABLES[table]):
-                column = getattr(self, name)
-                setattr(self, name, column + self.column_of([0]) * (len(column) + 1))
+                setattr(self, name, self.grown(getattr(self, name)))
         return 0
 
     def load(self, offset: int, size: int) -> int:
@@ -263,7 +265,10 @@ class State:
         return self.add_text("%08X%08X%08X%08X" % struct.unpack_from("<4I", self.data, at))  # noqa: UP031
 
     def digest(self, at: int, stop: int) -> int:
-        return self.add_text(f"{stop - at} bytes, crc32 {zlib.crc32(self.data[at:stop]):08x}")
+        return self.add_text(f"{stop - at} bytes, crc32 {self.crc32(at, stop):08x}")
+
+    def crc32(self, at: int, stop: int) -> int:
+        return zlib.crc32(self.data[at:stop])
 
     def explain(self) -> int:
         """The problem in words. Its detail is a number, or a text."""

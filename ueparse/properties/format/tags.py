@@ -25,7 +25,7 @@ from ueparse.properties.format.rows import (
     step,
 )
 from ueparse.properties.format.samples import is_compiled
-from ueparse.properties.format.scalars import is_none, name_at, numbered, word_of
+from ueparse.properties.format.scalars import is_none, name_at, numbered
 from ueparse.properties.format.state import State
 from ueparse.properties.format.words import (
     EMPTY,
@@ -58,7 +58,8 @@ _MAPS_NAME_TYPES: Final = gate(UE4.PROPERTY_TAG_SET_MAP_SUPPORT)
 _HAS_INNER_TAG: Final = gate(UE4.INNER_ARRAY_TAG_INFO)
 LARGE_WORLD: Final = gate(UE5.LARGE_WORLD_COORDINATES)
 
-_TRUE, _FALSE = lay.constant(kinds.BOOLEAN, 1), lay.constant(kinds.BOOLEAN, 0)
+_SIZES: Final = (-1, 0, 0, 4, 4, 8)
+"""Of the first layouts."""
 _OPEN, _CLOSE = word("["), word("]")
 _RUNS_PAST: Final = word("The properties run past the end of what holds them")
 _NO_TAGS: Final = word("It is not a list of tagged properties")
@@ -75,7 +76,7 @@ def read_tags(r: State, path: int, at: int, end: int, wanted: int) -> int:
         if at + 8 > end:
             fail(r, _RUNS_PAST, 0)
         index, number = two_uint32(r.data, at)
-        name = word_of(r, index)
+        name = r.names[index]
         traits = r.meanings[name]
         if number:
             name = numbered(r, name, number)
@@ -100,7 +101,9 @@ def read_tags(r: State, path: int, at: int, end: int, wanted: int) -> int:
             if position:
                 name = r.join(r.join(name, _OPEN, r.decimal(position)), _CLOSE, EMPTY)
             own = step(r, path, MEMBER, name)
-            if not attempt(r, layout, own, at, stop):
+            if layout <= lay.DOUBLE and size == _SIZES[layout]:  # most tags, and these cannot fail
+                r.read(layout, own, at, stop)
+            elif not attempt(r, layout, own, at, stop):
                 emit_unread(r, own)
         at = stop
 
@@ -108,7 +111,7 @@ def read_tags(r: State, path: int, at: int, end: int, wanted: int) -> int:
 def _complete_tag(r: State, name: int, at: int) -> Tag:
     """The tag since 5.4, which spells out the whole type: a tree of names, depth first."""
     index, parameters = type_node(r.data, at)
-    layout = r.parts[r.property_choices[r.meanings[word_of(r, index)] & TERM]]
+    layout = r.parts[r.property_choices[r.meanings[r.names[index]] & TERM]]
     if layout and not parameters:
         at += 12
     else:
@@ -118,7 +121,7 @@ def _complete_tag(r: State, name: int, at: int) -> Tag:
     at += 5
     position = guid_at = 0
     if layout == lay.BOOL8 and not size:
-        layout = _TRUE if flags & IS_TRUE else _FALSE
+        layout = lay.TRUE if flags & IS_TRUE else lay.FALSE
     if flags & HAS_ARRAY_INDEX:
         position, at = uint32(r.data, at)[0], at + 4
     if flags & HAS_GUID:
@@ -141,11 +144,11 @@ def _after_type(r: State, at: int) -> int:
 
 def _layout_of_type(r: State, name: int, at: int) -> int:
     index, parameters = type_node(r.data, at)
-    type_, optional = word_of(r, index), 0
+    type_, optional = r.names[index], 0
     if r.meanings[type_] & TERM == _OPTIONAL and parameters == 1:
         at, optional = at + 12, lay.OPTIONAL
         index, parameters = type_node(r.data, at)
-        type_ = word_of(r, index)
+        type_ = r.names[index]
     kind = r.meanings[type_] & TERM
     if parameters != (2 if kind == _MAP else 1 if kind == _ARRAY or kind == _SET else -1):
         choice, struct = _choice_of_type(r, name, at)
@@ -156,7 +159,7 @@ def _layout_of_type(r: State, name: int, at: int) -> int:
         second, value_struct = _choice_of_type(r, name, _after_type(r, at + 12))
         struct = value_struct or struct
     return (
-        _container(r, type_, word_of(r, type_node(r.data, at + 12)[0]), first, second, struct)
+        _container(r, type_, r.names[type_node(r.data, at + 12)[0]], first, second, struct)
         | optional
     )
 
@@ -164,7 +167,7 @@ def _layout_of_type(r: State, name: int, at: int) -> int:
 def _choice_of_type(r: State, name: int, at: int) -> tuple[int, int]:
     """How a value of this type may be stored, and its struct if it names one."""
     index, parameters = type_node(r.data, at)
-    type_ = word_of(r, index)
+    type_ = r.names[index]
     kind = r.meanings[type_] & TERM
     if not parameters or not (kind == _STRUCT or kind == _BYTE or kind == _ENUM):
         return _choice_without_details(r, type_), 0
@@ -173,19 +176,19 @@ def _choice_of_type(r: State, name: int, at: int) -> tuple[int, int]:
     if kind != _STRUCT:
         return structs.ENUM_BYTE, 0
     has_package = type_node(r.data, at + 12)[1]
-    if has_package and not r.meanings[word_of(r, uint32(r.data, at + 24)[0])] & SCRIPT_PACKAGE:
+    if has_package and not r.meanings[r.names[uint32(r.data, at + 24)[0]]] & SCRIPT_PACKAGE:
         return structs.ONLY_TAGS, declared  # a Blueprint's, whatever engine struct shares its name
     return choice_of_struct(r, declared), declared
 
 
 def _old_tag(r: State, name: int, at: int) -> Tag:
     index, size, position = old_tag_head(r.data, at)
-    type_ = word_of(r, index)
+    type_ = r.names[index]
     kind = r.meanings[type_] & TERM
     layout = r.parts[r.property_choices[kind]]
     at += 16
     if kind == _BOOL:
-        layout, at = _TRUE if r.data[at] else _FALSE, at + 1
+        layout, at = lay.TRUE if r.data[at] else lay.FALSE, at + 1
     elif kind == _STRUCT:
         struct = name_at(r, at)
         note_type(r, name, struct)
@@ -208,18 +211,18 @@ def _old_container(r: State, type_: int, at: int) -> tuple[int, int]:
     """An old tag names the types that its container holds, but not their structs."""
     kind = r.meanings[type_] & TERM
     if kind == _OPTIONAL:
-        held = word_of(r, uint32(r.data, at)[0])
+        held = r.names[uint32(r.data, at)[0]]
         return _single_value(r, held, _choice_without_details(r, held), 0) | lay.OPTIONAL, at + 8
     if kind != _ARRAY and kind != _SET and kind != _MAP:
         return _single_value(r, type_, 0, 0), at
     if not r.gates & (_ARRAYS_NAME_TYPES if kind == _ARRAY else _MAPS_NAME_TYPES):
         return lay.WITHOUT_TYPES, at
-    held, second = word_of(r, uint32(r.data, at)[0]), 0
+    held, second = r.names[uint32(r.data, at)[0]], 0
     if kind == _ARRAY and r.meanings[held] & TERM == _STRUCT and r.gates & _HAS_INNER_TAG:
         return lay.ARRAY_WITH_TAG, at + 8
     if kind == _MAP:
         at += 8
-        second = _choice_without_details(r, word_of(r, uint32(r.data, at)[0]))
+        second = _choice_without_details(r, r.names[uint32(r.data, at)[0]])
     return _container(r, type_, held, _choice_without_details(r, held), second, 0), at + 8
 
 

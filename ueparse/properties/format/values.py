@@ -33,6 +33,8 @@ def read_value(r: State, layout: int, path: int, at: int, end: int) -> int:
         kind, value, at = kinds.OBJECT, object_at(r, at), at + 4
     elif layout == lay.DOUBLE:
         kind, value, at = kinds.DOUBLE, int64(r.data, at)[0], at + 8
+    elif layout <= lay.TRUE:
+        kind, value = kinds.BOOLEAN, int(layout == lay.TRUE)
     elif layout == lay.NAME:
         kind, value, at = kinds.NAME, name_at(r, at), at + 8
     elif layout == lay.GUID:
@@ -61,8 +63,6 @@ def _read_by_operands(r: State, layout: int, path: int, at: int, end: int) -> in
         row = emit(r, path, kinds.STRUCT, 0)
         at = _read_fields(r, first, path, at, end)
         close(r, row)
-    elif operation == lay.CONSTANT:
-        emit(r, path, second, r.parts[first])
     elif operation == lay.GATED:
         at = r.read(r.parts[first if r.gates >> number & 1 else second], path, at, end)
     elif operation == lay.WHOLE_ARRAY:
@@ -76,7 +76,7 @@ def _read_by_operands(r: State, layout: int, path: int, at: int, end: int) -> in
         at += 1
     elif operation & lay.OPTIONAL:
         at = containers.read_optional(r, layout - lay.OPTIONAL, path, at, end)
-    elif operation <= lay.NONZERO:
+    elif operation <= lay.BYTES_OR_ENUMS:
         at = _read_rarer_leaf(r, operation, number, path, at, end)
     elif operation <= lay.TRACK_KEYS:
         at = _read_container(r, layout, path, at, end)
@@ -173,6 +173,8 @@ def _read_special(r: State, layout: int, path: int, at: int, end: int) -> int:
         at = r.read(r.parts[first if stored == number else first + 1], path, at, end)
     elif operation == lay.IF_NONE:
         at = r.read(r.parts[first if is_none(r, name_at(r, at)) else first + 1], path, at, end)
+    elif operation == lay.CONSTANT:
+        emit(r, path, second, r.parts[first])
     elif operation == lay.MASKED:
         at = _read_masked(r, first, second, path, at, end)
     elif operation == lay.INSTANCED_STRUCT:

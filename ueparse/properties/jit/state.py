@@ -1,10 +1,11 @@
 """A `State` that compiled code has a pointer to: integers, then each array's address and length."""
 
 import ctypes
-from array import array
 from collections.abc import Callable, Sequence
 from itertools import accumulate
 from typing import Any, ClassVar, Final
+
+import numpy as np
 
 from ueparse.properties.format import state
 from ueparse.properties.format.state import State
@@ -16,7 +17,7 @@ FIELDS: Final = [
     *INTEGERS,
     *(f"{name}_{part}" for name in (*COLUMNS, *BUFFERS) for part in ("start", "size")),
 ]
-_ANY_BYTES: Final = ctypes.c_char * (1 << 31)
+_NO_BYTES, _ANY_BYTES = ctypes.c_char * 0, ctypes.c_char * (1 << 31)
 
 
 class Compiled(ctypes.Structure, State):
@@ -26,35 +27,42 @@ class Compiled(ctypes.Structure, State):
     """
 
     _fields_: ClassVar = [(name, ctypes.c_int64) for name in FIELDS]
-    characters: "array[int]"
+    characters: memoryview
     """The texts in UTF-8, end to end, which Arrow takes without a copy."""
-    text_ends: "array[int]"
+    texts: "_Texts"
+    text_ends: memoryview
     """From 0, so that a text's id is the place of its start."""
 
     def __init__(self, entry: Callable[..., int], words: list[str]) -> None:
         self._entry, self._address, self.python_self = entry, ctypes.addressof(self), id(self)
         whole = "".join(words)
         sizes = map(len, words if whole.isascii() else map(str.encode, words))
-        self.text_ends = array("q", accumulate(sizes, initial=0))
-        self.characters, self.scratch = array("B", whole.encode()), array("q")
-        self.texts = _Texts(vars(self), words)
+        self.text_ends = self.column_of(list(accumulate(sizes, initial=0)))
+        self.characters, self.scratch = memoryview(bytearray(whole.encode())), self.column_of([])
+        self.texts = _Texts(words, self.text_ends, self.characters)
 
     def run(self, job: int, first: int, second: int) -> int:
         return self._entry(self._address, job, first, second)
 
-    def column_of(self, numbers: Any) -> "array[int]":
-        return array("q", numbers if isinstance(numbers, list) else numbers.tobytes())
+    def column_of(self, numbers: Any) -> memoryview:
+        return np.array(numbers, np.int64).data
+
+    def grown(self, column: Any) -> memoryview:
+        """Pages that are never touched cost nothing, whereas copying does."""
+        larger = np.zeros(len(column) * (8 if column.nbytes < 1 << 20 else 2) + 1, column.format)
+        larger[: len(column)] = column
+        return larger.data
 
     def make_room(self, size: int) -> int:
         """For one more text of this many bytes."""
         if self.text_count + 1 >= len(self.text_ends):
-            self.text_ends *= 2
+            self.text_ends = self.texts.ends = self.grown(self.text_ends)
         while self.text_ends[self.text_count] + size > len(self.characters):
-            self.characters *= 2
+            self.characters = self.texts.characters = self.grown(self.characters)
         return 0
 
     def make_scratch(self, size: int) -> int:
-        self.scratch = array("q", [0]) * size
+        self.scratch = np.zeros(size, np.int64).data
         return 0
 
     def add_text(self, text: str) -> int:
@@ -62,23 +70,24 @@ class Compiled(ctypes.Structure, State):
         self.make_room(len(encoded))
         start = self.text_ends[count]
         self.text_ends[count + 1] = end = start + len(encoded)
-        self.characters[start:end] = array("B", encoded)
+        self.characters[start:end] = encoded
         self.text_count = count + 1
         return count
 
 
 class _Texts(Sequence[str]):
-    def __init__(self, arrays: dict[str, Any], words: list[str]) -> None:
-        self._arrays, self._words, self._count = arrays, words, len(words)
+    """It does not refer to its state, which is too large to wait for the garbage collector."""
+
+    def __init__(self, words: list[str], ends: memoryview, characters: memoryview) -> None:
+        self._words, self._count, self.ends, self.characters = words, len(words), ends, characters
 
     def __len__(self) -> int:
-        return len(self._arrays["text_ends"]) - 1
+        return len(self.ends) - 1
 
     def __getitem__(self, text: Any) -> Any:
         if text < self._count:
             return self._words[text]
-        ends = self._arrays["text_ends"]
-        return str(self._arrays["characters"][ends[text] : ends[text + 1]], "utf-8")
+        return str(self.characters[self.ends[text] : self.ends[text + 1]], "utf-8")
 
 
 class _Shared:
@@ -89,8 +98,7 @@ class _Shared:
 
     def __set__(self, owner: Compiled, held: Any) -> None:
         vars(owner)[self._name] = held
-        is_array = isinstance(held, array)
-        setattr(owner, self._start, held.buffer_info()[0] if is_array else _address_of(held))
+        setattr(owner, self._start, _address_of(held))
         setattr(owner, self._size, len(held))
 
 
@@ -101,8 +109,10 @@ class _Data(_Shared):
         return memoryview(_ANY_BYTES.from_address(owner.data_start)).cast("B")[: owner.data_size]
 
 
-def _address_of(data: bytes) -> int:
-    return ctypes.c_int64.from_buffer(ctypes.c_char_p(data)).value
+def _address_of(data: bytes | memoryview) -> int:
+    if isinstance(data, bytes):
+        return ctypes.c_int64.from_buffer(ctypes.c_char_p(data)).value
+    return ctypes.addressof(_NO_BYTES.from_buffer(data))
 
 
 for _name in (*COLUMNS, *BUFFERS):

@@ -117,14 +117,19 @@ def guid(r: Any, at: int) -> int:
 
 
 def digest(r: Any, at: int, stop: int) -> int:
+    checksum = r.crc32(at, stop)
+    end = _append_decimal(r, _begin(r, 32), stop - at)
+    end += copy_bytes(r.characters, end, _CRC32_WORDS, 0, len(_CRC32_WORDS))
+    return _finish(r, _append_hex(r, end, checksum, 16))
+
+
+def crc32(r: Any, at: int, stop: int) -> int:
     if stop - at > _SHORT_BYTES or stop > len(r.data):
-        return r.python_digest(at, stop)
+        return r.python_crc32(at, stop)
     checksum = 0xFFFF_FFFF
     for place in range(at, stop):
         checksum = _CRC32_STEPS[(checksum ^ r.data[place]) & 0xFF] ^ checksum >> 8
-    end = _append_decimal(r, _begin(r, 32), stop - at)
-    end += copy_bytes(r.characters, end, _CRC32_WORDS, 0, len(_CRC32_WORDS))
-    return _finish(r, _append_hex(r, end, checksum ^ 0xFFFF_FFFF, 16))
+    return checksum ^ 0xFFFF_FFFF
 
 
 def find(r: Any, number: int, size: int, at: int, end: int) -> int:

@@ -14,6 +14,7 @@ class Detail(NamedTuple):
     rows for each table: `read` for a sound package, `unread` for one that turned out damaged.
     One that reads exports has `read_open(reader)` in place of `read`.
     It may also have `choose(batch, names)`, which says of each file whether it can have any rows.
+    Only one with `reads_tags = True` is given the headers' tags.
 
     Or it has `read_batch(work, choice)` alone, which returns `filling.BatchRows`.
     """

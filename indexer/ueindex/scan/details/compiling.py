@@ -30,7 +30,16 @@ def reader_for(seconds: float) -> Mode:
     if seconds < WORTH_LOADING or not (name := _name()):
         return Interpreted
     folder = cache_folder() / name
-    return _load(folder) if _is_sound(folder) else Interpreted
+    with suppress(FileNotFoundError):
+        return _load_if_sound(folder)
+    return Interpreted
+
+
+@cache
+def _load_if_sound(folder: Path) -> Mode:
+    if not _is_sound(folder):
+        raise FileNotFoundError(folder)  # which is not cached
+    return _load(folder)
 
 
 def compile_reader(reporter: Reporter) -> None:

@@ -80,7 +80,7 @@ def fill(
     files: Sequence[Wanted],
     store: Store,
     manifest: Manifest,
-    jobs: int | None,
+    pool: Pool,
     project: Project | None,
 ) -> Manifest:
     """Stores all that can be read, and then raises if any file was not the one indexed.
@@ -89,39 +89,38 @@ def fill(
     Another whole scan could lose the race again while the editor keeps saving.
     """
     done, stale, interpreted = 0, list[tuple[Wanted, str]](), 0.0
-    with Pool(jobs) as pool:
-        job = _start(detail, files, pool)
-        with store.writing(manifest) as writer:
-            if detail.argument:
-                prefix = detail.key.removesuffix(detail.argument)
-                writer.forget_arguments(detail.table, prefix, but=detail.key)
-            for result in job:
-                writer.append(result.rows)
-                stale += result.stale
-                done += result.reached
-                interpreted += result.interpreted_seconds
-                if interpreted / done * (len(files) - done) > compiling.WORTH_COMPILING:
-                    compiling.compile_reader(store.reporter)
-                    interpreted = -math.inf
-                store.reporter.progress(f"Reading {detail.name}", done, len(files))
-            is_mended = project is not None and len(stale) <= _MENDED_AT_MOST
-            if project and is_mended:
-                writer.delete([wanted.package_id for wanted, _ in stale])
-                for wanted, _ in stale:
-                    writer.append(_index_anew(detail, wanted, project))
+    job = _start(detail, files, pool)
+    in_bulk = detail.choice is not None and len(files) > _FILES_PER_WORKER
+    with store.writing(manifest, in_bulk=in_bulk) as writer:
+        if detail.argument:
+            prefix = detail.key.removesuffix(detail.argument)
+            writer.forget_arguments(detail.table, prefix, but=detail.key)
+        for result in job:
+            writer.append(result.rows)
+            stale += result.stale
+            done += result.reached
+            interpreted += result.interpreted_seconds
+            if interpreted / done * (len(files) - done) > compiling.WORTH_COMPILING:
+                compiling.compile_reader(store.reporter)
+                interpreted = -math.inf
+            store.reporter.progress(f"Reading {detail.name}", done, len(files))
+        is_mended = project is not None and len(stale) <= _MENDED_AT_MOST
+        if project and is_mended:
+            writer.delete([wanted.package_id for wanted, _ in stale])
+            for wanted, _ in stale:
+                writer.append(_index_anew(detail, wanted, project))
     if stale:
         wanted, problem = min(stale)
         raise StaleError(f"{wanted.file}: {problem}", is_mended)
     return writer.manifest
 
 
-def read_all(detail: Detail, files: Sequence[Wanted], jobs: int | None) -> Iterator[TableRows]:
+def read_all(detail: Detail, files: Sequence[Wanted], pool: Pool) -> Iterator[TableRows]:
     """For files that the index does not hold."""
-    with Pool(jobs) as pool:
-        for result in _start(detail, files, pool):
-            for wanted, problem in result.stale:
-                raise StaleError(f"{wanted.file}: {problem}")
-            yield result.rows
+    for result in _start(detail, files, pool):
+        for wanted, problem in result.stale:
+            raise StaleError(f"{wanted.file}: {problem}")
+        yield result.rows
 
 
 class _Result(NamedTuple):
@@ -164,7 +163,9 @@ def _results(pool: Pool, job: Job[list[Wanted], _Result]) -> Iterator[_Result]:
 def _read_task(detail: Detail, job_size: int, files: list[Wanted]) -> _Result:
     parts, stale, first = defaultdict[str, list[pa.Table]](list), list[tuple[Wanted, str]](), 0
     seconds = 0.0
-    for batch in ueparse.read_batches([wanted.path for wanted in files]):
+    is_known = all(wanted.stamp != UNSETTLED for wanted in files)
+    tables_only = is_known and not getattr(_reader_of(detail), "reads_tags", False)
+    for batch in ueparse.read_batches([each.path for each in files], tables_only=tables_only):
         own = files[first : first + len(batch.stats)]
         changed = [n for n, stat in enumerate(batch.stats) if not _is_indexed(own[n], stat)]
         work = Work(batch, own, job_size)

@@ -9,7 +9,6 @@ import pyarrow.compute as pc
 from ueindex.scan.details import OF_CLASS, Choice
 from ueindex.scan.details.filling import BatchRows, Work
 from ueparse import AssetError
-from ueparse.batch.kernel import Mask, mask_of
 from ueparse.properties.columns import read_objects
 from ueparse.properties.selection import class_names, select
 
@@ -30,17 +29,17 @@ def read_batch(work: Work, choice: Choice) -> BatchRows:
         most_values=_VALUES_AT_ONCE,
         mode=work.mode_for(positions),
     )
-    objects, is_new = found.objects, np.ones(len(found.objects), np.bool_)
-    if held := [np.array(w.held, np.int64) + (n << 32) for n, w in enumerate(work.files) if w.held]:
-        ids = objects["file"].to_numpy().astype(np.int64) << 32 | objects["number"].to_numpy()
-        is_new = ~np.isin(ids, np.concatenate(held))
-    is_inner = mask_of(pc.equal(objects["role"], "inner").combine_chunks())
+    held = [
+        np.array(each.held, np.int64) + (n << 32) for n, each in enumerate(work.files) if each.held
+    ]
+    is_new = ~np.isin(found.keys, np.concatenate(held) if held else ())
+    is_inner = found.is_inner
     rows = {
-        "object_rows": objects if is_new.all() else objects.filter(is_new),
-        "value_rows": _of(found.properties, is_new & ~is_inner),
-        "inner_value_rows": _of(found.properties, is_new & is_inner),
-        "property_type_rows": _of(found.types, is_new),
-        "property_guid_rows": _of(found.guids, is_new),
+        "object_rows": found.objects(is_new, in_short=True),
+        "value_rows": found.properties(is_new & ~is_inner),
+        "inner_value_rows": found.properties(is_new & is_inner),
+        "property_type_rows": found.types(is_new),
+        "property_guid_rows": found.guids(is_new),
     }
     unread = {
         n: error for n, error in found.problems.items() if 0 not in (work.files[n].held or ())
@@ -50,14 +49,6 @@ def read_batch(work: Work, choice: Choice) -> BatchRows:
     if choice.classes is not None:
         rows["filled_rows"] = _classes_read(work, choice.classes)
     return BatchRows(rows, found.problems, found.reached)
-
-
-def _of(rows: pa.Table, objects: Mask) -> pa.Table:
-    """Only now are the values spelt out, since a dictionary is cheap to filter."""
-    rows = rows.drop_columns("object").filter(objects[rows["object"].to_numpy()])
-    if "value" not in rows.column_names:
-        return rows
-    return rows.drop_columns("value").append_column("value", rows["value"].cast(pa.large_string()))
 
 
 def _unread(problems: dict[int, AssetError]) -> dict[str, pa.Table]:

@@ -9,6 +9,7 @@ from ueindex.errors import QueryError
 from ueindex.project import Project
 from ueindex.project.discovery import long_path
 from ueindex.project.state import Lacking, State
+from ueindex.scan import tasks
 from ueindex.scan.details import Detail
 from ueindex.session.sources.overlay import Overlay
 from ueindex.session.sources.source import Facts, Source
@@ -16,7 +17,11 @@ from ueindex.sql.quoting import literal
 from ueindex.store import database, schema
 from ueindex.store.generations import Store
 from ueindex.store.manifest import Manifest
+from ueindex.workers import Pool
 
+_LACKING: Final = "ueindex_lacking"
+_FILES_PER_WORKER: Final = 2000
+"""With so many, workers start before it is known what they will read."""
 _SORTED_AT_ONCE: Final = 4096
 """Packages. With more, a batch could be nothing but those of one heavy class."""
 
@@ -58,13 +63,14 @@ class IndexSource(Source):
         disk: Project,
         state: State,
         *,
-        jobs: int | None,
+        pool: Pool,
         may_rescan: bool,
     ) -> None:
         """The index is of `disk`. Without a `manifest`, there is only what `state` replaces."""
         self.connection, self.project, self.facts = connection, state.project, {}
         self.declarations = Declarations.of(self.project, store.location.code)
-        self._store, self._manifest, self._jobs = store, manifest, jobs
+        self._store, self._manifest, self._pool = store, manifest, pool
+        self._root = os.path.join(long_path(self.project.root), "")
         self._rescanned = disk if may_rescan else None
         self._replaced = state.differences_from(disk)
         self.overlay: Overlay | None = None
@@ -73,7 +79,7 @@ class IndexSource(Source):
             self._attach(manifest)
         if self._replaced or not manifest:
             self.overlay = Overlay(
-                connection, self.project, self._replaced, has_index=bool(manifest), jobs=jobs
+                connection, self.project, self._replaced, has_index=bool(manifest), pool=pool
             )
             self.statuses = self.overlay.statuses()
             indexed = manifest.tag_keys if manifest else ()
@@ -86,24 +92,30 @@ class IndexSource(Source):
     def path_of(self, file: str) -> str:
         if isinstance(other := self._replaced.get(file), Lacking):
             raise QueryError(f"{file}: {other.problem}")
-        return long_path(
-            other if isinstance(other, Path) else os.path.join(self.project.root, file)
-        )
+        if isinstance(other, Path):
+            return long_path(other)
+        path = self._root + file.replace("/", os.sep)
+        return os.path.normpath(path) if "./" in file else path
 
     def refusal(self, what: str) -> QueryError:
         return QueryError(f"{self.project.root}: A project has no {what}.")
 
     def fill(self, detail: Detail, scope: str) -> None:
         names = ", ".join(map(literal, (detail.key, *detail.implied_by)))
-        lacking = f"""SELECT package_id FROM package_rows WHERE status = 'ok'
-            AND package_id IN ({scope})
-            AND package_id NOT IN (SELECT package_id FROM filled_rows WHERE detail IN ({names}))"""
-        if not self.connection.execute(f"FROM ({lacking}) LIMIT 1").fetchall():
-            return  # the usual case, and much cheaper to tell than which files are wanted
+        ((count,),) = self.connection.execute(
+            f"""CREATE OR REPLACE TEMP TABLE {_LACKING} AS SELECT package_id FROM package_rows
+                WHERE status = 'ok' AND package_id IN ({scope}) AND package_id NOT IN
+                    (SELECT package_id FROM filled_rows WHERE detail IN ({names}))"""
+        ).fetchall()
+        if not count:
+            return
+        tasks.prepare_readers(
+            self._pool, count // _FILES_PER_WORKER, "ueindex.scan.details.filling"
+        )
         # A class's values then lie together, and a question about it passes over the rest.
         is_of_objects = detail.choice is not None
         wanted = self.connection.execute(
-            f"""WITH lacking AS ({lacking})
+            f"""WITH lacking AS (FROM {_LACKING})
                 SELECT package_id, package, file, folder, stamp, size, held
                 FROM package_rows SEMI JOIN lacking USING (package_id) LEFT JOIN (
                     SELECT package_id, list(number) AS held
@@ -117,10 +129,10 @@ class IndexSource(Source):
         from ueindex.scan.details.filling import Wanted, fill, read_all
 
         files = [Wanted._make((*row, self.path_of(row[2]))) for row in wanted]
-        jobs, disk = self._jobs, self._rescanned
+        pool, disk = self._pool, self._rescanned
         if overlay := self.overlay:
             replaced = [file for file in files if file.package_id >= overlay.first_id]
-            overlay.append(read_all(detail, replaced, jobs))
+            overlay.append(read_all(detail, replaced, pool))
             files = [file for file in files if file.package_id < overlay.first_id]
         if files and self._manifest:
             with self._store.locked():
@@ -130,4 +142,4 @@ class IndexSource(Source):
                     self._attach(manifest)
                     self.fill(detail, scope)
                 else:
-                    self._attach(fill(detail, files, self._store, manifest, jobs, disk))
+                    self._attach(fill(detail, files, self._store, manifest, pool, disk))

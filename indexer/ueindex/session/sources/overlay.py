@@ -14,6 +14,7 @@ from ueindex.scan.tasks import TableRows
 from ueindex.sql.quoting import literal
 from ueindex.store import schema
 from ueindex.store.database import INDEX, Connection, run_with
+from ueindex.workers import Pool
 
 _OWN: Final = "ueindex_overlay_"
 _HIDDEN: Final = f"{_OWN}hidden"
@@ -27,7 +28,7 @@ class Overlay:
         contents: Contents,
         *,
         has_index: bool,
-        jobs: int | None,
+        pool: Pool,
     ) -> None:
         self._connection, self.first_id = connection, 0
         """The replaced files have this id and those above it."""
@@ -46,7 +47,7 @@ class Overlay:
         if any(contents.values()):
             from ueindex.scan.overlay import rows_of
 
-            self.append(rows_of(project, contents, self.first_id, jobs))
+            self.append(rows_of(project, contents, self.first_id, pool))
 
     def _hide(self, files: Iterable[str]) -> int:
         """Returns the first id that the index does not use."""
@@ -62,7 +63,7 @@ class Overlay:
         for part in parts:
             for name, rows in part.items():
                 if len(rows):
-                    statement = f"INSERT INTO {_OWN}{name} BY NAME FROM given"
+                    statement = f"INSERT INTO {_OWN}{name} BY NAME {schema.as_shown(name, 'given')}"
                     run_with(self._connection, rows, statement)
 
     def statuses(self) -> dict[str, int]:
