@@ -24,7 +24,6 @@ from ueindex.workers import Pool, reporting_to
 
 if TYPE_CHECKING:
     from ueindex.query.session import Session
-    from ueindex.session.sources.index import Cache
     from ueindex.session.sources.registry_cache import CachedRegistry
     from ueindex.session.sources.source import Source
 
@@ -55,7 +54,6 @@ class Workspace:
         """`tables` are those that its sessions offer beside the index's own."""
         self._tables, self._profile, self.is_confined = tables, profile, is_confined
         self.refresh, self.jobs, self.reporter = refresh, jobs, reporter
-        self._cache: Cache | None = None
         self._index = os.path.abspath(index) if index else None
         self._start, self._here = Path(start).absolute(), Path.cwd()
         self._build = None if build is None else os.fspath(build)
@@ -249,19 +247,16 @@ class Workspace:
         import duckdb
 
         from ueindex.query.session import Session
-        from ueindex.session.sources.index import Cache, IndexSource
-        from ueindex.store.database import cursor
+        from ueindex.session.sources.index import IndexSource
+        from ueindex.store import database
 
-        cache = self._cache = self._cache or Cache()
-        instance, is_reusable = cache.take(store.location.scratch), False
+        instance, is_reusable = database.connect(store.location.scratch), False
         states = self.disk, state
         try:
-            with closing(cursor(instance)) as connection, Pool(self.jobs) as pool:
+            with closing(database.cursor(instance)) as connection, Pool(self.jobs) as pool:
                 source = IndexSource(
                     connection, store, manifest, *states, pool=pool, may_rescan=self.refresh
                 )
-                if manifest and not source.overlay:
-                    source.facts = cache.facts(manifest)
                 yield (
                     session := Session(self._with_build(source), self._tables, options, reporter)
                 )
@@ -271,7 +266,7 @@ class Workspace:
                 self._registry().forget()
             raise Unusable(store.location.file) from error
         finally:
-            cache.put_back(instance) if is_reusable else instance.close()
+            database.put_back(instance) if is_reusable else instance.close()
             store.close()
 
     def _manifest(self, store: Store, is_fresh: bool, may_be_empty: bool) -> Manifest | None:

@@ -1,7 +1,7 @@
 """DuckDB's parser and binder, for code that examines SQL and must not run it."""
 
 from collections.abc import Iterable
-from functools import cached_property
+from typing import ClassVar
 
 import duckdb
 
@@ -9,6 +9,9 @@ from ueindex.sql.quoting import literal
 
 
 class Parser:
+    _aggregates: ClassVar[set[str]] = set()
+    """DuckDB's own, which take it long to list."""
+
     def __init__(self, connection: duckdb.DuckDBPyConnection) -> None:
         self._connection = connection
 
@@ -32,9 +35,7 @@ class Parser:
         return True
 
     def has_aggregate(self, functions: Iterable[str]) -> bool:
-        return not self._aggregates.isdisjoint(functions)
-
-    @cached_property
-    def _aggregates(self) -> set[str]:
-        query = "SELECT function_name FROM duckdb_functions() WHERE function_type = 'aggregate'"
-        return {name for (name,) in self._connection.execute(query).fetchall()}
+        if not Parser._aggregates:
+            query = "SELECT function_name FROM duckdb_functions() WHERE function_type = 'aggregate'"
+            Parser._aggregates = {name for (name,) in self._connection.execute(query).fetchall()}
+        return not Parser._aggregates.isdisjoint(functions)

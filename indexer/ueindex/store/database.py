@@ -1,6 +1,9 @@
 """Connections to DuckDB."""
 
-from contextlib import closing, suppress
+import os
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Final
 
@@ -23,16 +26,57 @@ _WRITABLE: Final = "RECOVERY_MODE no_wal_writes"
 _FEW_PACKAGES: Final = 10_000
 _SMALL_BLOCK: Final = 32_768
 """A column's last block is mostly empty, which counts in a small index. Large ones are faster."""
+_idle: Final = defaultdict[int, list[Connection]](list)
+"""By process, since a fork has none of their threads."""
 
 
 def connect(scratch: Path) -> Connection:
     """An in-memory instance of its own, which spills to `scratch` and never goes online."""
+    with suppress(IndexError):
+        instance = _idle[os.getpid()].pop()
+        return instance.execute(f"SET temp_directory = {literal(str(scratch))}")
     settings: dict[str, str | bool | int | float | list[str]] = {
         "autoinstall_known_extensions": False,
         "python_enable_replacements": False,
         "temp_directory": str(scratch),
     }
     return _quiet(duckdb.connect(":memory:", config=settings))
+
+
+def put_back(instance: Connection) -> None:
+    """For `connect` to give out again, since starting one takes longer than a simple query.
+
+    It must hold nothing but the index, and have its first settings.
+    """
+    instance.execute(f"DETACH {INDEX}")
+    ((scratch,),) = instance.execute("SELECT current_setting('temp_directory')").fetchall()
+    if os.path.exists(scratch):  # it has spilled, and only closing it clears that away
+        instance.close()
+    else:
+        _idle[os.getpid()].append(instance)
+
+
+@contextmanager
+def for_writing(scratch: Path, in_bulk: bool) -> Iterator[Connection]:
+    """The index must be attached in the block, and is closed after it."""
+    settings = {
+        # Threads would each write part of a row group, to be compressed again at the end.
+        "threads": "1",
+        "write_buffer_row_group_count": "1",
+        "memory_limit": "'256MB'",  # or it caches all that it writes
+    }
+    if in_bulk:  # or it merges the row groups of every table, to the larger size
+        settings["max_vacuum_tasks"] = "0"
+    instance = connect(scratch)
+    try:
+        instance.execute("".join(f"SET {name} = {value};" for name, value in settings.items()))
+        with closing(cursor(instance)) as connection:
+            yield connection
+        instance.execute("".join(f"RESET {name};" for name in settings))
+        put_back(instance)
+    except BaseException:
+        instance.close()
+        raise
 
 
 def cursor(instance: Connection) -> Connection:

@@ -147,12 +147,7 @@ class Store:
         from ueindex.store.writer import Writer
 
         try:
-            with closing(database.connect(self.location.scratch)) as connection:
-                # Threads would each write part of a row group, to be compressed again at the end.
-                connection.execute("SET threads = 1; SET write_buffer_row_group_count = 1")
-                connection.execute("SET memory_limit = '256MB'")  # or it caches all that it writes
-                if in_bulk:  # or it merges the row groups of every table, to the larger size
-                    connection.execute("SET max_vacuum_tasks = 0")
+            with database.for_writing(self.location.scratch, in_bulk) as connection:
                 if base:
                     manifest = self.attach(connection, base, write=True, in_bulk=in_bulk)
                     connection.execute(f"USE {database.INDEX}; BEGIN")
@@ -195,6 +190,7 @@ class Store:
         file = self._new_generation()
         database.create(connection, file, sum(manifest.statuses.values()), "compact")
         connection.execute(f"COPY FROM DATABASE {database.INDEX} TO compact; CHECKPOINT compact")
+        connection.execute("DETACH compact")
         return manifest._replace(file=file.name, wasted=0, compact_size=file.stat().st_size)
 
     def _publish(self, manifest: Manifest, *, is_new: bool = False) -> Manifest:

@@ -1,6 +1,7 @@
 """A source that is a project's index."""
 
 import os
+from functools import lru_cache
 from pathlib import Path
 from typing import Final
 
@@ -26,29 +27,10 @@ _SORTED_AT_ONCE: Final = 4096
 """Packages. With more, a batch could be nothing but those of one heavy class."""
 
 
-class Cache:
-    """What is kept between questions. None of it holds a file open."""
-
-    def __init__(self) -> None:
-        self._idle: list[database.Connection] = []
-        self._facts: dict[str, Facts] = {}
-        """Of the latest revision."""
-
-    def facts(self, manifest: Manifest) -> Facts:
-        facts = self._facts.get(manifest.revision, {})
-        self._facts = {manifest.revision: facts}
-        return facts
-
-    def take(self, scratch: Path) -> database.Connection:
-        """A DuckDB instance. Starting and stopping one takes longer than a simple query."""
-        try:
-            return self._idle.pop()
-        except IndexError:
-            return database.connect(scratch)
-
-    def put_back(self, instance: database.Connection) -> None:
-        instance.execute(f"DETACH {database.INDEX}")
-        self._idle.append(instance)
+@lru_cache(maxsize=4)
+def _facts_of(revision: str) -> Facts:
+    """They are kept between questions, until the index changes."""
+    return {}
 
 
 class IndexSource(Source):
@@ -84,6 +66,8 @@ class IndexSource(Source):
             self.statuses = self.overlay.statuses()
             indexed = manifest.tag_keys if manifest else ()
             self.tag_keys = sorted({*indexed, *self.overlay.tag_keys()})
+        else:
+            self.facts = _facts_of(manifest.revision)
 
     def _attach(self, manifest: Manifest) -> None:
         self._manifest = self._store.attach(self.connection, manifest)
