@@ -5,6 +5,8 @@ from copy import deepcopy
 
 import ueparse
 from corpus import SHARED
+from ueindex.diff.packages import compare_versions
+from ueindex.diff.versions import versions_of
 from ueindex.outline import calls, noise
 from ueindex.outline.assets import outline_of
 from ueindex.outline.objects import OWN, Objects
@@ -23,6 +25,11 @@ def real_file(name):
         for top in ("corpus", "samples", "graph-samples")
         for f in sorted((SHARED / top).rglob(f"{name}.u*"))
     )
+
+
+def compare_files(old, new):
+    """Gives the changes between two files of one package, that of the whole package first."""
+    return compare_versions(*versions_of([("/Game/A", None, file) for file in (old, new)]))
 
 
 def _leaves(holder, path):

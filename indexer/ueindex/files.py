@@ -86,6 +86,14 @@ def _draft_for(target: Path) -> Iterator[Path]:
         draft.unlink(missing_ok=True)
 
 
+@contextmanager
+def scratch_folder() -> Iterator[Path]:
+    from tempfile import TemporaryDirectory
+
+    with TemporaryDirectory(prefix="ueindex-") as folder:
+        yield Path(folder)
+
+
 def write_bytes(file: Path, content: bytes) -> None:
     with replacing(file) as draft:
         draft.write_bytes(content)

@@ -13,7 +13,8 @@ from typing import TYPE_CHECKING, Any, Final, Literal, TextIO
 
 from ueindex import formats
 from ueindex.blueprints import tables as blueprint_tables
-from ueindex.errors import QueryError, StoreError
+from ueindex.errors import QueryError
+from ueindex.files import scratch_folder
 from ueindex.project import Project
 from ueindex.query import tables as query_tables
 from ueindex.references import tables as reference_tables
@@ -27,7 +28,7 @@ from ueindex.workspace import Workspace
 if TYPE_CHECKING:
     import pyarrow as pa
 
-    from ueindex.diff.publishing import Verdict
+    from ueindex.diff.output import Verdict
     from ueindex.interpreter.results import RunResult
     from ueindex.outline.showing import Shown
     from ueindex.query.session import Session
@@ -223,18 +224,20 @@ class Index:
         So it does while C++ is absent, unless only the `undecided` are wanted. With a build, it
         has only what was cooked, with `cooked_size` in place of `size`.
         """
-        from ueindex.references.unused import Reach
+        from ueindex.references.unused import Reachability
 
         return self._workspace.ask(
-            lambda session: Reach(session, self.project, self._workspace.jobs).unused(undecided)
+            lambda session: Reachability(session, self.project, self._workspace.jobs).unused(
+                undecided
+            )
         )
 
     def usage(self, asset: str) -> "Usage":
         """Whether an asset is used, and why."""
-        from ueindex.references.unused import Reach
+        from ueindex.references.unused import Reachability
 
         return self._workspace.ask(
-            lambda session: Reach(session, self.project, self._workspace.jobs).explain(asset)
+            lambda session: Reachability(session, self.project, self._workspace.jobs).explain(asset)
         )
 
     # Rules
@@ -266,19 +269,18 @@ class Index:
         findings' `committer`. `author` is who made the change, where git cannot tell.
         """
         from concurrent.futures import ThreadPoolExecutor
-        from tempfile import TemporaryDirectory
 
-        from ueindex.changes.choosing import Selection, find_change
+        from ueindex.changes.selection import Selection, find_change
 
         project, reporter = self._workspace.reload_disk(), self._workspace.reporter
         if (commit := self._workspace.commit) and rewrite_baseline:
             raise QueryError("A baseline is rewritten for the working tree. Leave out --at.")
         select = [select] if isinstance(select, str) else select
         selection = Selection(files, listed, staged, since, pre_commit, allow_empty, commit)
-        with TemporaryDirectory(prefix="ueindex-") as folder:
+        with scratch_folder() as folder:
             with ThreadPoolExecutor(1) as pool:  # DuckDB loads while git answers
                 pool.submit(import_module, "duckdb")
-                change = find_change(project, selection, Path(folder), reporter)
+                change = find_change(project, selection, folder, reporter)
             from ueindex.rules.checking import Options
 
             options = Options(select, fail_on, baseline, rewrite_baseline, committers, author)
@@ -358,18 +360,18 @@ class Index:
         A material or a behaviour tree has just one.
         """
         from ueindex.blueprints.asset import AssetGraphs, NoGraphs
-        from ueindex.drawing.assets import Remark, blueprint_svg, other_svg
+        from ueindex.drawing.assets import DrawnFinding, blueprint_svg, other_svg
         from ueindex.rules.graph_findings import findings_of
 
         def question(session: "Session") -> str:
             graphs = AssetGraphs(session, asset)
             drawn = graphs.graph(graph)
-            remarks = [
-                Remark(f.rule, f.severity, f.outcome, f.message, f.key, f.chain)
+            findings = [
+                DrawnFinding(f.rule, f.severity, f.outcome, f.message, f.key, f.chain)
                 for f in findings_of(session, graphs.package)
                 if (f.package, f.graph) == (graphs.package, drawn.unique_name)
             ]
-            return blueprint_svg(graphs, drawn, remarks)
+            return blueprint_svg(graphs, drawn, findings)
 
         try:
             return self._workspace.ask(question)
@@ -496,7 +498,7 @@ class Index:
     @staticmethod
     def can_compare(old: str, new: str | None) -> bool:
         """Whether these name something for `compare`, and not revisions for `diff`."""
-        from ueindex.diff.sides import names_paths
+        from ueindex.diff.loose_files import names_paths
 
         return names_paths(old, new)
 
@@ -558,14 +560,14 @@ class Index:
     @staticmethod
     def summarise(changes: "pa.Table") -> "pa.Table":
         """Of the result of `diff` or `compare`, one row for each file."""
-        from ueindex.diff.publishing import summarised
+        from ueindex.diff.output import summarised
 
         return summarised(changes)
 
     @staticmethod
     def verdict(changes: "pa.Table") -> "Verdict":
         """What the result of `diff` or `compare` comes to."""
-        from ueindex.diff.publishing import verdict_of
+        from ueindex.diff.output import verdict_of
 
         return verdict_of(changes)
 
@@ -680,7 +682,7 @@ class Index:
     @staticmethod
     def write_changes(changes: "pa.Table", to: formats.Destination, format: str = "text") -> None:
         """As text, markdown, json, jsonl or csv."""
-        from ueindex.diff.publishing import write
+        from ueindex.diff.output import write
 
         with formats.opened(to, format) as out:
             write(changes, format, out)
@@ -705,17 +707,12 @@ class Index:
         With `history`, that is a new `snapshot=<time>` folder inside `folder`. `revision`
         defaults to the git commit, if there is one.
         """
-        from ueindex.export.writing import Options, write_export
+        from ueindex.export.writing import Options, check_folder, write_export
 
         options = Options(properties, history, keep_user_names, revision)
         target = Path(folder).absolute()
         if self.has_project or not self._workspace.has_build:
-            root, real = self._workspace.disk.root, target.resolve()
-            content = [root / mount.prefix for mount in self._workspace.disk.mounts]
-            if real == root or any(map(real.is_relative_to, content)):
-                raise StoreError(
-                    f"{target}: This is the project itself. Export to a folder of its own."
-                )
+            check_folder(self._workspace.disk, target)
         return self._workspace.ask(
             lambda session: write_export(session, target, options),
             catalog.Options(tags_only=not properties),

@@ -31,7 +31,6 @@ def confined_sql(session: Session, query: str) -> "pa.Table":
     tables = filter(None, (_masked_table(session, name, folders) for name in names.values()))
     start = f"WITH {shadows}" if (shadows := ", ".join(tables)) else ""
     session.is_reusable = False
-    session.is_reusable = False
     session.lock_down()
     try:
         rows = session.table(f"{start} FROM ({relation.sql_query()}) LIMIT {MOST_ROWS + 1}")

@@ -26,7 +26,7 @@ class Cause(NamedTuple):
 class Visit(NamedTuple):
     block: Block
     self_class: Class
-    answers: bool = True
+    is_responsible: bool = True
     """This package answers for what happens here. If not, the one that called into it does."""
     same_object: bool = True
 
@@ -63,15 +63,17 @@ class Analysis:
         pending, chains = list(visits), dict[Block, Chain]()
         followed = set[tuple[object, ...]]()
         for visit in pending:
-            block, self_class, answers, same_object = visit
+            block, self_class, is_responsible, same_object = visit
             chain = visits[visit]
             chains.setdefault(block, chain)
             for edge in program.following.get(block, ()):
-                if (onward := Visit(edge.to, self_class, answers, same_object)) not in visits:
+                if (
+                    onward := Visit(edge.to, self_class, is_responsible, same_object)
+                ) not in visits:
                     visits[onward] = chain
                     pending.append(onward)
             for site in program.sites_in.get(block, ()):
-                stays = answers and site.definer is site.home
+                stays = is_responsible and site.definer is site.home
                 same = same_object and not site.varies
                 if site.how == "call":  # all its callers lead to all its overrides: go there once
                     call = site.owner, site.member, stays, same, site.is_ignored
@@ -147,7 +149,7 @@ class Analysis:
         """Each effect at the last node that its package answers for, with the whole chain."""
         seen: set[tuple[Class, int, str]] = set()
         for visit, chain in context.visits.items():
-            for site in self.program.sites_in.get(visit.block, ()) if visit.answers else ():
+            for site in self.program.sites_in.get(visit.block, ()) if visit.is_responsible else ():
                 if not site.effects and site.callee is None:
                     continue
                 leaves = site.definer is not site.home

@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING
 import ueparse
 from ueindex.blueprints.flow import Flow, Root
 from ueindex.blueprints.graph_names import graph_named
-from ueindex.blueprints.kinds import spoken
+from ueindex.blueprints.kinds import loose_title
 from ueindex.blueprints.rows import blueprints_in
 from ueindex.errors import QueryError, suggestion
 from ueindex.query.session import Session
-from ueindex.references.naming import resolve_asset
+from ueindex.references.naming import indexed_file, resolve_asset
 from ueparse.graphs import Graph, GraphKind
 
 if TYPE_CHECKING:
@@ -27,8 +27,7 @@ class NoGraphs(QueryError):
 class AssetGraphs:
     def __init__(self, session: Session, asset: str) -> None:
         self.package = resolve_asset(session, asset)
-        query = "SELECT package_id, file FROM package_rows WHERE package = ? ORDER BY file"
-        number, self.file = session.rows(query, [self.package])[0]
+        number, self.file = indexed_file(session, self.package)
         session.rests_on(f"package_id = {number}")
         self.path = Path(session.path_of(self.file))
         with self.reading():
@@ -110,7 +109,9 @@ class AssetGraphs:
             graph = self.graph(graph_name)
             roots = [root for root in roots if flow.graph_of[root.vertex[0]] is graph]
         matches = [root for root in roots if root.name.lower() == entry.strip().lower()]
-        matches = matches or [root for root in roots if spoken(root.name) == spoken(entry)]
+        matches = matches or [
+            root for root in roots if loose_title(root.name) == loose_title(entry)
+        ]
         if matches:
             return matches
         for graph in flow.graphs:

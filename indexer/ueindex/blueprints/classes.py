@@ -64,8 +64,8 @@ class Class:
         return any(function in each.reliable_rpcs for each in self.lineage())
 
     def may_inherit_from_code(self) -> bool:
-        *_, eldest = self.lineage()
-        return not eldest.has_bare_base
+        *_, base = self.lineage()
+        return not base.has_bare_base
 
     def descendants(self) -> list["Class"]:
         found = list(self.children)

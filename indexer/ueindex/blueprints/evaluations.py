@@ -15,7 +15,7 @@ _BOUNDS: Final = ("array", "lastindex")
 _RUNNING_ALL: Final = (Kind.SEQUENCE, Kind.LOOP)
 
 
-class Doubt(NamedTuple):
+class PossibleRepeat(NamedTuple):
     """A pure call that gives the same value on every pass, if a project macro makes a loop."""
 
     call: int
@@ -42,7 +42,7 @@ class Evaluations:
         """By node: the nodes with execution pins that each evaluate it."""
         self.repeats: dict[int, str] = {}
         """By node: `consumer` or `iteration`, where one run evaluates it again for each."""
-        self.doubts: list[Doubt] = []
+        self.possible_repeats: list[PossibleRepeat] = []
         self._within: dict[Vertex, int] = {}
         """The calls that are evaluated for each vertex."""
         self._by_node: defaultdict[int, int] = defaultdict(int)
@@ -52,7 +52,7 @@ class Evaluations:
             self._place = {vertex: place for place, vertex in enumerate(self._order)}
             self._count_consumers()
             self._find_iterations()
-            self.doubts += self._doubts()
+            self.possible_repeats += self._possible_repeats()
 
     def _count_consumers(self) -> None:
         bits, within = {(n, WHOLE): 1 << at for at, n in enumerate(self._calls)}, self._within
@@ -76,7 +76,7 @@ class Evaluations:
         constant = self._constant(self._used_by(self._looping), self._looping)
         self.repeats |= dict.fromkeys(constant + self._members(bounds), "iteration")
 
-    def _doubts(self) -> Iterator[Doubt]:
+    def _possible_repeats(self) -> Iterator[PossibleRepeat]:
         blocks, flow = self._blocks, self._flow
         outputs: defaultdict[int, dict[Vertex, None]] = defaultdict(dict)
         for (number, _), edges in blocks.edges.items():
@@ -88,18 +88,18 @@ class Evaluations:
         if blocks.undecided:  # what only a macro's output leads to is judged with that macro
             wired = {edge.to for edges in blocks.edges.values() for edge in edges if not edge.macro}
             for start in filter(wired.__contains__, blocks.undecided):
-                yield from self._doubts_in(start, blocks.nodes_from([start]))
+                yield from self._possible_repeats_in(start, blocks.nodes_from([start]))
         for macro, starts in outputs.items():
             bodies = {start: blocks.nodes_from([start], until=macro) - {macro} for start in starts}
             for start, body in bodies.items():
-                yield from self._doubts_in(start, body)
+                yield from self._possible_repeats_in(start, body)
             after = {macro}.union(*bodies.values())
             for pin in flow.nodes[macro].pins:
                 for call in self._constant(self._feeding(macro, pin), after):
-                    yield Doubt(call, macro_input=(macro, pin.name))
+                    yield PossibleRepeat(call, macro_input=(macro, pin.name))
 
-    def _doubts_in(self, start: Vertex, body: set[int]) -> Iterator[Doubt]:
-        return (Doubt(call, start) for call in self._constant(self._used_by(body), body))
+    def _possible_repeats_in(self, start: Vertex, body: set[int]) -> Iterator[PossibleRepeat]:
+        return (PossibleRepeat(call, start) for call in self._constant(self._used_by(body), body))
 
     def inputs_read_each_pass(self, entry: int) -> Iterator[str]:
         """Of a macro, given its entry. What is wired to them is evaluated as often."""

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from ueindex.blueprints.algorithms import cycles, reached
 from ueindex.blueprints.blocks import Blocks
 from ueindex.blueprints.flow import WHOLE, Flow, Root, Vertex, pin_named
-from ueindex.blueprints.kinds import Kind, is_analysed, is_loop_body
+from ueindex.blueprints.kinds import Kind, calls_parent, is_analysed, is_loop_body
 from ueparse.graphs import Pin
 
 _SCAFFOLDING = frozenset((Kind.COMMENT, Kind.REROUTE, Kind.TUNNEL, Kind.RETURN))
@@ -35,7 +35,7 @@ def islands(blocks: Blocks) -> dict[int, int]:
         dead.difference_update(group)
         counted = [n for n in group if _is_work(flow, n) and flow.graph_of[n].path not in hidden]
         if counted:
-            found[min(counted, key=lambda number: _headship(flow, number))] = len(counted)
+            found[min(counted, key=lambda number: _start_first(flow, number))] = len(counted)
     return found
 
 
@@ -55,7 +55,7 @@ def _is_work(flow: Flow, number: int) -> bool:
     return is_part and flow.is_enabled[number]
 
 
-def _headship(flow: Flow, number: int) -> tuple[bool, bool, str]:
+def _start_first(flow: Flow, number: int) -> tuple[bool, bool, str]:
     """Orders a group so that where it would start comes first, wherever its nodes are placed."""
     node, is_pure = flow.nodes[number], flow.is_pure[number]
     onward = [p for p in node.pins if (p.is_output if is_pure else p.is_exec and not p.is_output)]
@@ -97,7 +97,7 @@ def _is_called_on_self(flow: Flow, number: int) -> bool:
     node = flow.nodes[number]
     if not node.is_call or not flow.is_enabled[number] or number in flow.waiting:
         return False
-    if node.class_name.lower() == "k2node_callparentfunction":
+    if calls_parent(node):
         return False
     target = pin_named(node, "self")
     if not (target and target.links):

@@ -10,7 +10,7 @@ from ueindex.sql.quoting import literal
 GRAPHS: Final = Detail("Blueprint graphs", "blueprint_rows", "ueindex.blueprints.rows")
 PINS: Final = Detail("Blueprint pins", "blueprint_pin_rows", "ueindex.blueprints.pin_rows")
 
-_HOLDERS: Final = """
+_BLUEPRINT_PACKAGES: Final = """
     SELECT package_id FROM asset_rows
     WHERE {is_blueprint} OR class ILIKE 'World'
     UNION ALL SELECT package_id FROM package_rows
@@ -18,13 +18,13 @@ _HOLDERS: Final = """
 """Old saves may list no asset."""
 
 
-def holders(session: Session) -> str:
+def blueprint_packages(session: Session) -> str:
     """A query for the ids of the packages that may hold a Blueprint."""
-    return _HOLDERS.format(is_blueprint=session.ancestry.is_blueprint_sql)
+    return _BLUEPRINT_PACKAGES.format(is_blueprint=session.ancestry.is_blueprint_sql)
 
 
 def fill(session: Session, packages: Collection[str] | None = None) -> None:
-    scope = holders(session)
+    scope = blueprint_packages(session)
     if packages is not None:
         scope = f"SELECT * FROM ({scope}) WHERE package_id IN ({ids_of(packages)})"
     session.fill(GRAPHS, scope)

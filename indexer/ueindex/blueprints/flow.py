@@ -88,10 +88,10 @@ class Flow:
         self.project_macros = {n for n in self.of_kind(Kind.MACRO) if not is_engine_macro(nodes[n])}
         self.opaque = {n for n in collapsed if (nodes[n].bound_graph, "entry") not in self._tunnels}
         """The collapsed nodes whose inside could not be read."""
-        self.walls = {n for n in collapsed if enabled(n) and n not in self.opaque}
+        self.boundaries = {n for n in collapsed if enabled(n) and n not in self.opaque}
         """Values pass through them pin by pin, into or out of a collapsed graph."""
-        self.walls.update(n for n in tunnels if self.graph_of[n].path in self._holders)
-        self._with_ports = self.walls.union(
+        self.boundaries.update(n for n in tunnels if self.graph_of[n].path in self._holders)
+        self._with_ports = self.boundaries.union(
             self.of_kind(Kind.TUNNEL, Kind.TIMELINE), filter(enabled, self.project_macros)
         )
         latent = [n for n in self.of_kind(Kind.CALL) if nodes[n].is_latent]
@@ -99,7 +99,7 @@ class Flow:
         """What follows them may run in a later frame."""
         forks = {n for n, pins in enumerate(self.outputs) if len(pins) > 1}
         forks.update(n for n in self.of_kind(Kind.MACRO) if nodes[n].member.lower() in _GATES)
-        forks.difference_update(self.walls, self.of_kind(Kind.SEQUENCE, Kind.TUNNEL))
+        forks.difference_update(self.boundaries, self.of_kind(Kind.SEQUENCE, Kind.TUNNEL))
         self.choosing = set(filter(enabled, forks))
         """They may go on by one output and not another, or not at all."""
 
@@ -201,7 +201,7 @@ class Flow:
         """Where a vertex takes its values from, whether they are computed or were stored."""
         number, at = vertex
         pins = self.nodes[number].pins
-        if number in self.walls:
+        if number in self.boundaries:
             other = self._other_side(number, "exit")
             if at == WHOLE or pins[at].is_exec or other is None:
                 return []
@@ -222,7 +222,7 @@ class Flow:
     def source(self, number: int, link: Link) -> Vertex:
         """The other end of a wire into a node's data pin."""
         other = self.first[number] + link.node
-        return other, link.pin if other in self.walls else WHOLE
+        return other, link.pin if other in self.boundaries else WHOLE
 
     def is_evaluated(self, source: Vertex) -> bool:
         """Its value is computed for each node that uses it, and not stored."""
@@ -238,7 +238,7 @@ class Flow:
         number, at = vertex
         if at != WHOLE:
             return [(number, WHOLE)]
-        if self.nodes[number].tunnel == "entry" and number not in self.walls:
+        if self.nodes[number].tunnel == "entry" and number not in self.boundaries:
             way_out = self._tunnels.get((self.graph_of[number].path, "exit"))
             return [] if way_out is None else [(way_out, WHOLE)]
         return []

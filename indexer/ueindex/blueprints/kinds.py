@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Final
 
 from ueindex.classes.names import short_name
-from ueparse.graphs import Graph, GraphKind, Node, Pin
+from ueparse.graphs import Graph, GraphKind, Node, NodeState, Pin
 
 
 class Kind(StrEnum):
@@ -71,8 +71,11 @@ _TITLES: Final = {
 }
 _SELF_DESCRIBING: Final = frozenset((Kind.ENTRY, Kind.TUNNEL, Kind.CAST, Kind.COMMENT))
 _CLASS_PREFIX: Final = re.compile(r"^(K2Node|\w*GraphNode)_", re.IGNORECASE)
-_TRAILING_ZEROS: Final = re.compile(r"(?<=\d)(?:\.0+|(\.\d*[1-9])0+)\b")
 _LONGEST_COMMENT: Final = 60
+STATE_NOTES: Final = {
+    NodeState.DISABLED: "disabled",
+    NodeState.DEVELOPMENT_ONLY: "development only",
+}
 
 
 def kind_of(node: Node) -> Kind:
@@ -114,6 +117,14 @@ def is_loop_body(pin: str) -> bool:
     return pin.replace(" ", "").lower() == "loopbody"
 
 
+def is_transition(node: Node) -> bool:
+    return node.class_name.lower() == "animstatetransitionnode"
+
+
+def calls_parent(node: Node) -> bool:
+    return node.class_name.lower() == "k2node_callparentfunction"
+
+
 def is_engine_macro(node: Node) -> bool:
     return node.owner.lower().startswith("/engine/")
 
@@ -127,23 +138,14 @@ def value_of(pin: Pin) -> str:
     return "" if pin.links else default_of(pin)
 
 
-def shown_value(pin: Pin) -> str:
-    value = value_of(pin)
-    if value and pin.default_object:
-        return short_name(value)
-    is_numeric = pin.type.category in ("float", "real", "struct")
-    return _TRAILING_ZEROS.sub(r"\1", value) if is_numeric else value
-
-
 def title_of(node: Node, kind: Kind, graph: Graph) -> str:
     if kind in _TITLES:
         return _TITLES[kind]
     if kind in _SELF_DESCRIBING:
         return _own_title(node, kind, graph)
     if not node.member:
-        role = _role(node.class_name)
-        is_named = node.bound_graph and role.lower() != "animstatetransitionnode"
-        return short_name(node.bound_graph) if is_named else role
+        is_named = node.bound_graph and not is_transition(node)
+        return short_name(node.bound_graph) if is_named else _role(node.class_name)
     if node.scope and kind is Kind.EVENT:
         return f"{node.member} ({node.scope})"
     return _prefix(node.class_name, kind) + node.member
@@ -176,12 +178,12 @@ def _prefix(class_name: str, kind: Kind) -> str:
     return ""
 
 
-def spoken_title(title: str) -> str:
+def editor_title(title: str) -> str:
     """The editor shows ReceiveBeginPlay as BeginPlay."""
     return re.sub("^(Receive|K2_)(?=[A-Z])", "", title)
 
 
-def spoken(name: str) -> str:
+def loose_title(name: str) -> str:
     """The editor shows ReceiveTick as `Event Tick`."""
     name = name.lower().replace(" ", "").removeprefix("event")
     name = name.removeprefix("receive").removeprefix("k2_").removeprefix("blueprint")

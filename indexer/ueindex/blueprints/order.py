@@ -1,14 +1,16 @@
 """An entry point's order of execution, as text."""
 
+import re
 from typing import Final
 
 from ueindex.blueprints.flow import WHOLE, Flow, Step, Vertex
-from ueindex.blueprints.kinds import Kind, shown_value
+from ueindex.blueprints.kinds import STATE_NOTES, Kind, value_of
+from ueindex.classes.names import short_name
 from ueindex.formats import printable
-from ueparse.graphs import NodeState, Pin
+from ueparse.graphs import Pin
 
 _DEEPEST_INDENT: Final = 40
-_STATES: Final = {NodeState.DISABLED: "disabled", NodeState.DEVELOPMENT_ONLY: "development only"}
+_TRAILING_ZEROS: Final = re.compile(r"(?<=\d)(?:\.0+|(\.\d*[1-9])0+)\b")
 
 
 class _Writer:
@@ -45,10 +47,10 @@ class _Writer:
         return vertex
 
     def _is_silent(self, vertex: Vertex) -> bool:
-        """Reroutes and the walls of a collapsed graph only pass things on."""
+        """Reroutes and the boundaries of a collapsed graph only pass things on."""
         number, at = vertex
         return self.flow.kinds[number] is Kind.REROUTE or (
-            at != WHOLE and number in self.flow.walls
+            at != WHOLE and number in self.flow.boundaries
         )
 
     def _write_step(self, vertex: Vertex, depth: int) -> None:
@@ -74,7 +76,7 @@ class _Writer:
         node = self.flow.nodes[number]
         shown = (p for p in node.pins if not (p.is_output or p.is_exec or p.hidden))
         values = [f"{p.name}: {value}" for p in shown if (value := self._value(number, p))]
-        notes = [_STATES[node.state]] if node.state in _STATES else []
+        notes = [STATE_NOTES[node.state]] if node.state in STATE_NOTES else []
         notes += ["latent"] * (number in self.flow.waiting)
         notes += ["unreadable"] * (number in self.flow.opaque)
         arguments = f"({', '.join(values)})" if values else ""
@@ -83,7 +85,7 @@ class _Writer:
     def _value(self, number: int, pin: Pin) -> str:
         flow = self.flow
         if not pin.links:
-            text = shown_value(pin)
+            text = _shown_value(pin)
             return f'"{text}"' if text and pin.type.category in ("string", "text", "name") else text
         seen = set[int]()
         while pin.links and number not in seen:
@@ -101,6 +103,14 @@ class _Writer:
 
     def _line(self, number: str, depth: int, text: str) -> None:
         self.lines.append(f"{number:>4}  {'  ' * min(depth, _DEEPEST_INDENT)}{printable(text)}")
+
+
+def _shown_value(pin: Pin) -> str:
+    value = value_of(pin)
+    if value and pin.default_object:
+        return short_name(value)
+    is_numeric = pin.type.category in ("float", "real", "struct")
+    return _TRAILING_ZEROS.sub(r"\1", value) if is_numeric else value
 
 
 def execution_order(flow: Flow, start: Vertex) -> str:

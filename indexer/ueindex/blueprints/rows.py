@@ -5,10 +5,10 @@ from typing import Final
 
 from ueindex.blueprints import faults, pin_rows
 from ueindex.blueprints.blocks import Blocks
-from ueindex.blueprints.content import node_ids
 from ueindex.blueprints.evaluations import Evaluations
 from ueindex.blueprints.flow import WHOLE, Flow, pin_named
-from ueindex.blueprints.kinds import Kind, holds_code, is_analysed, is_engine_macro
+from ueindex.blueprints.kinds import Kind, calls_parent, holds_code, is_analysed, is_engine_macro
+from ueindex.blueprints.node_ids import node_ids
 from ueindex.store.schema import TABLES
 from ueparse import Package
 from ueparse.graphs import Blueprint, GraphKind, read_blueprints
@@ -54,7 +54,7 @@ def read_open(reader: Reader) -> Mapping[str, Sequence[Row]]:
         "blueprint_entry_rows": list(facts.entries()),
         "blueprint_edge_rows": list(facts.edges()),
         "blueprint_site_rows": list(facts.sites()),
-        "blueprint_doubt_rows": list(facts.doubts()),
+        "blueprint_doubt_rows": list(facts.possible_repeats()),
         "blueprint_reread_rows": list(facts.rereads()),
     }
 
@@ -169,7 +169,7 @@ class _Facts:
             elif number in flow.opaque:
                 yield block, number, "opaque", "", flow.titles[number], "", False, False
             elif kind in (Kind.CALL, Kind.ASYNC):
-                how, varies = self._manner(number), self._has_varying_target(number)
+                how, varies = self._call_kind(number), self._has_varying_target(number)
                 owner = "" if how == "self" else node.owner
                 yield block, number, how, owner, node.member, "", node.is_latent, varies
             elif kind is Kind.MACRO:
@@ -180,9 +180,9 @@ class _Facts:
                 for pin, start in inputs.items() or [("", block)]:
                     yield start, number, "macro", node.owner, node.member, pin, False, False
 
-    def doubts(self) -> Iterator[Row]:
+    def possible_repeats(self) -> Iterator[Row]:
         block_of = self._blocks.block_of
-        for call, body, macro_input in self._evaluations.doubts:
+        for call, body, macro_input in self._evaluations.possible_repeats:
             start = None if body is None else block_of[body]
             yield call, block_of[call, WHOLE], start, *(macro_input or (None, None))
 
@@ -192,9 +192,9 @@ class _Facts:
         for entry, macro in entries.items():
             yield from ((macro, pin) for pin in self._evaluations.inputs_read_each_pass(entry))
 
-    def _manner(self, number: int) -> str:
+    def _call_kind(self, number: int) -> str:
         node = self._flow.nodes[number]
-        if node.class_name.lower() == "k2node_callparentfunction":
+        if calls_parent(node):
             return "parent"
         return "self" if node.self_context or not node.owner else "call"
 

@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from ueindex.blueprints.filling import holders
+from ueindex.blueprints.filling import blueprint_packages
 from ueindex.classes.redirectors import REDIRECTORS
 from ueindex.query.session import Session
 from ueindex.references.graph import Graph
@@ -15,7 +15,7 @@ _PACKAGES: Final = "(SELECT package_id, package FROM package_rows)"
 
 
 def make_blueprint_rpcs(session: Session) -> None:
-    session.fill(RPCS, holders(session))
+    session.fill(RPCS, blueprint_packages(session))
     session.publish(
         "blueprint_rpcs",
         f"""SELECT package, graph, event, node_id, runs_on, reliable, problem
@@ -54,9 +54,10 @@ def _in_order(session: Session, columns: str) -> str:
 
 def _may_use_a_blueprint(session: Session) -> str:
     """Any hard reference may lead to one, unless the index has its target as something else."""
+    blueprints = blueprint_packages(session)
     return f"""
         SELECT package_id FROM dependency_rows
-        WHERE hard AND NOT starts_with(target, '/Script/') AND package_id IN ({holders(session)})
+        WHERE hard AND NOT starts_with(target, '/Script/') AND package_id IN ({blueprints})
           AND lower(target) NOT IN (
               SELECT lower(package) FROM package_rows
-              WHERE package_id NOT IN ({holders(session)} UNION ALL {REDIRECTORS}))"""
+              WHERE package_id NOT IN ({blueprints} UNION ALL {REDIRECTORS}))"""

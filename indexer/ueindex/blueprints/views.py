@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Final
 
 from ueindex.blueprints.editor_tools import editor_tools
-from ueindex.blueprints.filling import PINS, fill, holders
+from ueindex.blueprints.filling import PINS, blueprint_packages, fill
 from ueindex.query.session import Session
 
 if TYPE_CHECKING:
@@ -120,7 +120,7 @@ def make_blueprint_calls(session: Session) -> None:
 
 
 def make_blueprint_pins(session: Session) -> None:
-    session.fill(PINS, holders(session))
+    session.fill(PINS, blueprint_packages(session))
     _define(
         session,
         "blueprint_pins",
@@ -131,7 +131,7 @@ def make_blueprint_pins(session: Session) -> None:
 
 
 def make_blueprint_links(session: Session) -> None:
-    session.fill(PINS, holders(session))
+    session.fill(PINS, blueprint_packages(session))
     _define(
         session,
         "blueprint_links",
@@ -178,7 +178,7 @@ def make_blueprint_chains(session: Session) -> None:
     )
 
 
-def _hindering_macros(callees: str) -> str:
+def _interrupting_macros(callees: str) -> str:
     """Those that may branch or wait, and those that use such a one or one that cannot be read."""
     return f"""
         WITH RECURSIVE uses AS (
@@ -186,13 +186,13 @@ def _hindering_macros(callees: str) -> str:
                    target_id, lower(member) AS used, problem
             FROM blueprint_node_rows JOIN {callees} USING (package_id, number)
             WHERE kind = 'macro' AND reachable),
-        hindering AS (
+        interrupting AS (
             (SELECT package_id, lower(graph) AS macro FROM blueprint_graph_rows
              WHERE NOT is_straight
              UNION ALL SELECT package_id, macro FROM uses WHERE problem IS NOT NULL)
             UNION SELECT u.package_id, u.macro
-                  FROM uses u JOIN hindering h ON h.package_id = target_id AND h.macro = used)
-        FROM hindering"""
+                  FROM uses u JOIN interrupting h ON h.package_id = target_id AND h.macro = used)
+        FROM interrupting"""
 
 
 def make_blueprint_cycles(session: Session) -> None:
@@ -208,7 +208,7 @@ def make_blueprint_cycles(session: Session) -> None:
                        list_sort(list(DISTINCT target) FILTER (n.kind = 'macro')) AS related,
                        min(c.problem) FILTER (n.kind IN ('macro', 'collapsed')) AS why
                 FROM blueprint_node_rows n LEFT JOIN {callees} c USING (package_id, number)
-                LEFT JOIN ({_hindering_macros(callees)}) h
+                LEFT JOIN ({_interrupting_macros(callees)}) h
                      ON h.package_id = target_id AND h.macro = lower(member)
                 WHERE cycle IS NOT NULL GROUP BY n.package_id, cycle
                 HAVING NOT bool_or(n.kind = 'macro' AND h.macro IS NOT NULL)

@@ -5,11 +5,11 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any, Final, TypeVar
 
 from ueindex.changes.states import commit_state, mounts_outside
 from ueindex.errors import ConfigError, ProjectError
+from ueindex.files import scratch_folder
 from ueindex.git import GitError, Repository
 from ueindex.project import Project
 from ueindex.project.state import State
@@ -50,8 +50,8 @@ class CommitWorkspace(Workspace):
         return self._shown or self.reload()
 
     def reload(self) -> Project:
-        with TemporaryDirectory(prefix="ueindex-") as folder:
-            return self._state(self.reload_disk(), Path(folder), with_packages=False).project
+        with scratch_folder() as folder:
+            return self._state(self.reload_disk(), folder, with_packages=False).project
 
     def _state(self, disk: Project, folder: Path, *, with_packages: bool = True) -> State:
         repository = Repository.of(disk)
@@ -71,8 +71,8 @@ class CommitWorkspace(Workspace):
         if (current := _moment.get()) and current[0] is self:
             yield current[1]
             return
-        with TemporaryDirectory(prefix="ueindex-") as folder:
-            token = _moment.set((self, moment := _Moment(Path(folder))))
+        with scratch_folder() as folder:
+            token = _moment.set((self, moment := _Moment(folder)))
             try:
                 with self.one_scan():
                     yield moment

@@ -6,12 +6,12 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache, cached_property, partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Final
 
 from ueindex.changes.change import SETTINGS, Ask, Change, describes_project
-from ueindex.changes.states import commit_state, project_folders, state_at, undone
+from ueindex.changes.states import commit_state, project_folders, reverted, state_at
 from ueindex.errors import QueryError
+from ueindex.files import scratch_folder
 from ueindex.git import STAGED, WORKING, Repository, Version
 from ueindex.git.commits import merge_bases
 from ueindex.git.history import edits, own_edits
@@ -134,7 +134,7 @@ class GitChange(Change):
 
     def before(self, after: State) -> State:
         changed = self._compare(self._base, self._version)
-        return undone(after, self.repository, self._base, changed, self._folder)
+        return reverted(after, self.repository, self._base, changed, self._folder)
 
     def authors(self) -> list[tuple[str, str | None]]:
         if isinstance(self._version, str):
@@ -166,5 +166,5 @@ class GitChange(Change):
 
 def uncommitted_authors(disk: Project, repository: Repository) -> list[tuple[str, str | None]]:
     """Who made each edit that HEAD lacks, the latest first. A merge brings other people's."""
-    with TemporaryDirectory(prefix="ueindex-") as folder:
-        return GitChange(disk, repository, "HEAD", WORKING, Path(folder)).authors()
+    with scratch_folder() as folder:
+        return GitChange(disk, repository, "HEAD", WORKING, folder).authors()

@@ -21,7 +21,9 @@ from ueindex.reporter import Reporter, count_of
 
 _PATH: Final = re.compile(r"""(?:\w:)?(?:[^\s:;"<>|]+|(?!.*\s(?:/|\s))[^\t:;"<>|]*\.[\w-]+)""")
 """What may be the name of a file that is not here. With a space in it, it needs a suffix."""
-_BEARING: Final = re.compile(r"\.(?:uasset|umap|uproject|uplugin|ini|toml|h|cpp)\b", re.IGNORECASE)
+_RELEVANT_FILE: Final = re.compile(
+    r"\.(?:uasset|umap|uproject|uplugin|ini|toml|h|cpp)\b", re.IGNORECASE
+)
 _TAGGED_LIST: Final = "Use p4 -ztag opened or p4 fstat, which say where each file is."
 _DELETED: Final = Lacking("It was deleted.")
 _PLUGIN_WITH_CONTENT: Final = b'{"CanContainContent": true}'
@@ -130,7 +132,7 @@ def _listed(
             elif stated.setdefault(file, line.action) != line.action:
                 # As when a move changes only letter case, or the list spans several changes.
                 stated[file] = on_its_own
-    for failure in (each for each in failures if names_a_file or _BEARING.search(each)):
+    for failure in (each for each in failures if names_a_file or _RELEVANT_FILE.search(each)):
         raise QueryError(
             "The list holds an error from p4, or a line that is no path, so it may lack files, or "
             f"the disk may not have them as listed: {failure[:500]}"
@@ -175,7 +177,9 @@ def _require_sound(
     if any(files.values()):
         return
     absent = list(filter(is_package, files))
-    if (absent or _BEARING.search(path) or not os.path.splitext(path)[1]) and _is_garbled(path):
+    if (absent or _RELEVANT_FILE.search(path) or not os.path.splitext(path)[1]) and _is_garbled(
+        path
+    ):
         raise ConfigError(
             f"{path}: This name has lost letters, so its file cannot be found. Save the list as "
             "UTF-8. For p4, set P4COMMANDCHARSET=utf8; in PowerShell, set $OutputEncoding and "

@@ -132,11 +132,8 @@ class Names:
 
     def _mounted(self, folder: str) -> list[str]:
         """The places on disk of what may be a folder of packages, such as `/Game/Props/`."""
-        return [
-            os.path.join(self._project.root, mount.prefix, folder[len(mount.name) + 1 :])
-            for mount in self._project.mounts
-            if folder.lower().startswith(f"{mount.name.lower()}/")
-        ]
+        root, places = self._project.root, self._project.mounts_of(folder)
+        return [os.path.join(root, mount.prefix, inner) for mount, inner in places]
 
     def _find_places(self, folder: str) -> list[_Place]:
         """Where on disk a folder may be, the likeliest first."""

@@ -5,10 +5,10 @@ import re
 from collections.abc import Collection, Iterator, Mapping
 from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Final
 
 from ueindex.changes.change import DESCRIPTORS, describes_project
+from ueindex.files import scratch_folder
 from ueindex.git import STAGED, WORKING, Repository, Version
 from ueindex.project import Project
 from ueindex.project.config import CONFIG_NAME
@@ -47,7 +47,7 @@ def is_within(project: Project, file: str) -> bool:
 
 def on_disk(disk: Project, repository: Repository, folder: Path) -> State:
     """The working tree, with what a sparse checkout leaves out. Blobs go below `folder`."""
-    return undone(State(disk), repository, STAGED, _absent(repository), folder)
+    return reverted(State(disk), repository, STAGED, _absent(repository), folder)
 
 
 def state_at(
@@ -62,7 +62,9 @@ def state_at(
     """`doubtful` names the only folders that may hold untracked packages, if that is known."""
     if version is WORKING:
         absent = _absent(repository)
-        return undone(State(disk), repository, STAGED, absent, folder, with_packages=with_packages)
+        return reverted(
+            State(disk), repository, STAGED, absent, folder, with_packages=with_packages
+        )
     compare = partial(
         repository.changes, version, WORKING, also_in=project_folders(disk), follow_links=True
     )
@@ -74,7 +76,7 @@ def state_at(
     for file in _never_added(repository, version, changed):
         del changed[file]
     changed = _absent(repository) | changed
-    return undone(State(disk), repository, version, changed, folder, with_packages=with_packages)
+    return reverted(State(disk), repository, version, changed, folder, with_packages=with_packages)
 
 
 def commit_state(
@@ -93,7 +95,7 @@ def commit_state(
         _absent(repository) | compare(ignored=False, untracked_in=_beside_content(disk)) | changed
     )
     state = State(disk._replace(commit=commit))
-    return undone(state, repository, commit, changed, folder, with_packages=with_packages)
+    return reverted(state, repository, commit, changed, folder, with_packages=with_packages)
 
 
 def mounts_outside(project: Project, repository: Repository) -> list[str]:
@@ -102,7 +104,7 @@ def mounts_outside(project: Project, repository: Repository) -> list[str]:
     return [name for name in folders if not folders[name].is_relative_to(repository.git.top)]
 
 
-def undone(
+def reverted(
     state: State,
     repository: Repository,
     version: Version,
@@ -122,8 +124,8 @@ def undone(
         return {file: blob or NOT_IN_GIT for file, blob in blobs.items()}
 
     def read(file: str) -> bytes:
-        with TemporaryDirectory(prefix="ueindex-") as own:
-            blob = fetch([file], Path(own))[file]
+        with scratch_folder() as own:
+            blob = fetch([file], own)[file]
             return blob.read() if isinstance(blob, Lacking) else blob.read_bytes()
 
     former = [file for file, action in changed.items() if action != "added"]

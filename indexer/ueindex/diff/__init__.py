@@ -17,6 +17,6 @@ def compare(
     reporter: Reporter | None = None,
 ) -> "pa.Table":
     """The changes between two package files, or two exports. It needs no project."""
-    from ueindex.diff.sides import compare_paths
+    from ueindex.diff.loose_files import compare_paths
 
     return compare_paths(old, new, keep_user_names, reporter or Reporter())

@@ -127,9 +127,9 @@ def paired(old: Iterable[Version], new: Iterable[Version]) -> list[Pair]:
     ) -> None:
         """Pairs those that share a likeness which no other has on either side."""
         groups = defaultdict[Hashable, tuple[list[str], list[str]]](lambda: ([], []))
-        for place, (side, likeness) in enumerate(((before, of_old), (after, of_new or of_old))):
+        for place, (side, key_of) in enumerate(((before, of_old), (after, of_new or of_old))):
             for name, each in side.items():
-                groups[likeness(each)][place].append(name)
+                groups[key_of(each)][place].append(name)
         for key, (olds, news) in groups.items():
             if key and len(olds) == len(news) == 1:
                 pairs.append((before.pop(olds[0]), after.pop(news[0])))
@@ -144,7 +144,7 @@ def paired(old: Iterable[Version], new: Iterable[Version]) -> list[Pair]:
     classes = {each.class_name for each in before.values()} & {
         each.class_name for each in after.values()
     }
-    match(lambda each: each.class_name in classes and _substance(each))
+    match(lambda each: each.class_name in classes and _content_hash(each))
     return (
         pairs
         + [(each, None) for each in before.values()]
@@ -152,7 +152,7 @@ def paired(old: Iterable[Version], new: Iterable[Version]) -> list[Pair]:
     )
 
 
-def _substance(version: Version) -> int | None:
+def _content_hash(version: Version) -> int | None:
     """Its tags, references and main objects' values, whatever it is called."""
     if version.problem or version.map or not version.name:
         return None

@@ -5,22 +5,21 @@ import re
 import shlex
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any, Final
 
 import pyarrow as pa
 
 from ueindex.diff import comparison
-from ueindex.diff.limits import Limit
-from ueindex.diff.sides import package_stated_in
+from ueindex.diff.path_filter import PathFilter
 from ueindex.diff.three_way import SIDES, ThreeWay, compare_three
-from ueindex.diff.versions import Version, versions_of
+from ueindex.diff.versions import versions_as_saved
 from ueindex.errors import QueryError
 from ueindex.export.publishing import own_folders
+from ueindex.files import scratch_folder
 from ueindex.git import Repository
 from ueindex.git.conflicts import side_names, unmerged
 from ueindex.project import Project
-from ueindex.project.state import Lacking, is_package
+from ueindex.project.state import is_package
 from ueindex.reporter import Reporter, count_of
 from ueindex.user_names import Mask
 
@@ -39,7 +38,7 @@ def is_of_conflicts(changes: pa.Table) -> bool:
 def compare_conflicts(
     project: Project, paths: Sequence[str], keep_user_names: bool, reporter: Reporter
 ) -> pa.Table:
-    wanted, rows, others = Limit(project, paths), list[dict[str, Any]](), list[str]()
+    wanted, rows, others = PathFilter(project, paths), list[dict[str, Any]](), list[str]()
     folders = set(own_folders(project))
     for repository in Repository.of(project).checked_out():
         stages = unmerged(repository.git)
@@ -49,9 +48,10 @@ def compare_conflicts(
             if not (is_package(path) and wanted.has(file := repository.file_of(path))):
                 continue
             package = project.package_of(file) or f"/File/{Path(file).stem}"
-            with TemporaryDirectory(prefix="ueindex-") as folder:
-                blobs = repository.write_objects(set(filter(None, names)), Path(folder))
-                found = _compare([blobs[name] if name else None for name in names], package)
+            with scratch_folder() as folder:
+                blobs = repository.write_objects(set(filter(None, names)), folder)
+                contents = [blobs[name] if name else None for name in names]
+                found = compare_three(*versions_as_saved(contents, package))
             folders |= comparison.mounts_named([found.base, *(s.version for s in found.sides)])
             command = _command(found, repository, path)
             rows += _rows(found, package, file, origins, command)
@@ -70,34 +70,26 @@ def compare_sides(files: Sequence[str | os.PathLike[str]], keep_user_names: bool
         if not path.is_file():
             raise QueryError(f"{path}: There is no such file. Check the path.")
     base = paths[0].absolute() if paths[0].stat().st_size else None
-    found = _compare([base, *(path.absolute() for path in paths[1:])], f"/File/{paths[1].stem}")
+    contents = [base, *(path.absolute() for path in paths[1:])]
+    found = compare_three(*versions_as_saved(contents, f"/File/{paths[1].stem}"))
     folders = comparison.mounts_named([found.base, *(side.version for side in found.sides)])
     rows = _rows(found, str(paths[1]), str(paths[1]), list(map(str, paths[1:])), None)
     return _table(rows, None if keep_user_names else folders)
-
-
-def _compare(contents: Sequence[Path | Lacking | None], package: str) -> ThreeWay:
-    """A side may have been saved under another name, before a move."""
-    stated = [package_stated_in(each) if isinstance(each, Path) else None for each in contents]
-    otherwise = next(filter(None, stated), package)
-    versions: list[Version | None] = [
-        next(versions_of([(name or otherwise, None, content)])) if content else None
-        for name, content in zip(stated, contents, strict=True)
-    ]
-    return compare_three(*versions)
 
 
 def _rows(
     found: ThreeWay, package: str, file: str, origins: Sequence[str], command: str | None
 ) -> Iterator[dict[str, Any]]:
     ours, theirs = found.sides
-    advised = found.keeper or SIDES[theirs.own <= ours.own]
-    is_told = found.keeper or not any(c.aspect == "status" for s in found.sides for c in s.changes)
+    advised = found.superset or SIDES[theirs.own <= ours.own]
+    is_told = found.superset or not any(
+        c.aspect == "status" for s in found.sides for c in s.changes
+    )
     for name, side, origin in zip(SIDES, found.sides, origins, strict=True):
         about = {"side": name, "package": package, "file": file, "origin": origin or None}
         rows = comparison.rows_of(found.base, side.version, side.changes)
         if name == advised and is_told:
-            rows[0] |= {"advice": TAKE if found.keeper else REDO, "command": command}
+            rows[0] |= {"advice": TAKE if found.superset else REDO, "command": command}
         for row, overlap in zip(rows, side.overlaps, strict=True):
             yield row | about | {"overlap": overlap}
 
@@ -113,7 +105,7 @@ def _table(rows: Iterable[dict[str, Any]], folders: Iterable[str] | None) -> pa.
 
 def _command(found: ThreeWay, repository: Repository, path: str) -> str | None:
     """A line for each step, which works from the folder that we are in."""
-    if not found.keeper:
+    if not found.superset:
         return None
     here, top = Path.cwd().resolve(), repository.git.top
     inner = (each for each in (here, *here.parents) if os.path.lexists(each / ".git"))
@@ -123,9 +115,9 @@ def _command(found: ThreeWay, repository: Repository, path: str) -> str | None:
     else:
         git += f" -C {_quoted(top.as_posix())}"
     git += " --literal-pathspecs" * bool(re.search(r"^:|[*?\[\\]", path))
-    if found.sides[SIDES.index(found.keeper)].version is None:
+    if found.sides[SIDES.index(found.superset)].version is None:
         return f"{git} rm -- {_quoted(path)}"
-    return f"{git} checkout --{found.keeper} -- {_quoted(path)}\n{git} add -- {_quoted(path)}"
+    return f"{git} checkout --{found.superset} -- {_quoted(path)}\n{git} add -- {_quoted(path)}"
 
 
 def _quoted(path: str) -> str:

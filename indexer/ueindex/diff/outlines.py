@@ -51,13 +51,13 @@ class _Comparison:
             yield child
             yield from self._gather(child, parent if child.aspect == SECTION else child)
 
-    def _match(self, sides: list[list[Line]], likeness: Callable[[Line], Hashable]) -> None:
+    def _match(self, sides: list[list[Line]], key_of: Callable[[Line], Hashable]) -> None:
         waiting = defaultdict[Hashable, list[Line]](list)
         for line in reversed(sides[0]):
-            if line not in self._twin and (key := likeness(line)):
+            if line not in self._twin and (key := key_of(line)):
                 waiting[key].append(line)
         for line in sides[1]:
-            if line not in self._twin and (alike := waiting.get(likeness(line))):
+            if line not in self._twin and (alike := waiting.get(key_of(line))):
                 self._twin[line] = alike.pop()
                 self._twin[self._twin[line]] = line
 

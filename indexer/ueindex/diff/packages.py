@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from functools import cached_property
-from pathlib import Path
 from typing import Final
 
 import msgspec
@@ -10,20 +9,20 @@ import msgspec
 import ueparse
 from ueindex.diff.changes import MARKS, NOISE, NOT_COMPARABLE, Change, change_of, edit_of
 from ueindex.diff.outlines import outline_changes
-from ueindex.diff.stored_bytes import Side, StoredBytes, has_same_content
-from ueindex.diff.versions import Fact, Version, versions_of
+from ueindex.diff.stored_bytes import StoredBytes, StoredVersion, has_same_content
+from ueindex.diff.versions import Fact, Version
 from ueindex.outline.assets import outline_of
 from ueindex.outline.lines import Line, Values
 from ueindex.outline.noise import TAGS, Rank
-from ueindex.outline.objects import Object, Objects
+from ueindex.outline.objects import Objects
 from ueindex.outline.reading import objects_of
-from ueindex.project.state import Lacking
+from ueindex.outline.stored import Object
 
 SAVED_AGAIN: Final = "saved again, no change"
 REARRANGED: Final = "nodes moved, and nothing else"
 UNEXPLAINED: Final = "the bytes differ, but not in anything that is compared"
 _HEADER_ASPECTS: Final = ("engine", "asset", "tag", "reference", "name")
-_BY_THE_WAY: Final = ("size", "engine", NOISE)
+_INCIDENTAL: Final = ("size", "engine", NOISE)
 _MOST_NAMED: Final = 4
 
 
@@ -55,10 +54,10 @@ class Decoded:
         return outline_of(self.objects)
 
     @cached_property
-    def side(self) -> Side:
+    def stored(self) -> StoredVersion:
         assert self.package
         assert self.outline  # which settles what is noise
-        return Side(self.package, self.objects)
+        return StoredVersion(self.package, self.objects)
 
 
 Decode = Callable[[Version, str], Decoded]
@@ -67,15 +66,6 @@ Decode = Callable[[Version, str], Decoded]
 def decoded(old: Version, new: Version, decode: Decode = Decoded) -> tuple[Decoded, Decoded]:
     """The old one takes the new one's name."""
     return decode(old, "" if old.name == new.name else new.name or ""), decode(new, "")
-
-
-def compare_files(
-    old: Path | Lacking, new: Path | Lacking, package: str, old_package: str = ""
-) -> list[Change]:
-    """Nothing, if their bytes are the same. Otherwise the first is of the package as a whole."""
-    files = (old_package or package, None, old), (package, None, new)
-    (before,), (after,) = (versions_of([each]) for each in files)
-    return compare_versions(before, after, has_moved=before.package != package)
 
 
 def compare_versions(
@@ -135,13 +125,13 @@ def _details(first: Decoded, second: Decoded) -> tuple[list[Change], str]:
     if not is_proven and (now or (old.rows != new.rows and old.rows and new.rows)):
         before, after = first.objects, second.objects
         found += outline_changes(first.outline, second.outline)
-        rest = rewritten(before, after)
+        rest = changed_noise(before, after)
         if was and now:
-            stored, is_explained = StoredBytes(first.side, second.side), has_work(found)
+            stored, is_explained = StoredBytes(first.stored, second.stored), has_edits(found)
             found += stored.changes(found, is_explained)
             is_proven = not is_explained and stored.prove_no_change()
         found += () if is_proven else _unread([*before.undecoded, *after.undecoded])
-    if was and now and is_proven and not has_work(found):
+    if was and now and is_proven and not has_edits(found):
         said = REARRANGED if any(rank is Rank.LAYOUT for rank, *_ in rest) else SAVED_AGAIN
         noise |= {"thumbnail"} if was.thumbnails != now.thumbnails else set()
     noise |= {name for _, name, _ in rest}
@@ -149,8 +139,8 @@ def _details(first: Decoded, second: Decoded) -> tuple[list[Change], str]:
     return found, said
 
 
-def has_work(changes: list[Change]) -> bool:
-    return any(each.aspect not in _BY_THE_WAY for each in changes)
+def has_edits(changes: list[Change]) -> bool:
+    return any(each.aspect not in _INCIDENTAL for each in changes)
 
 
 def _unread(undecoded: list[tuple[Object, str, Values]]) -> list[Change]:
@@ -162,7 +152,7 @@ def _unread(undecoded: list[tuple[Object, str, Values]]) -> list[Change]:
     ]
 
 
-def rewritten(old: Objects, new: Objects) -> list[tuple[Rank, str, str]]:
+def changed_noise(old: Objects, new: Objects) -> list[tuple[Rank, str, str]]:
     """The noise that differs, each with its object. That of one which came or went is left out."""
     kept = {each.key for each in old.all} & {each.key for each in new.all}
     return [
@@ -211,7 +201,7 @@ def summary_of(details: list[Change], is_one_actor: bool = False) -> str:
     """The first few things that changed. The header's facts mostly follow from the others."""
     if problem := next((each.new or each.old for each in details if each.aspect == "status"), None):
         return problem
-    told = [each for each in details if not each.implied and each.aspect not in _BY_THE_WAY]
+    told = [each for each in details if not each.implied and each.aspect not in _INCIDENTAL]
     told = [each for each in told if each.aspect not in _HEADER_ASPECTS] or told
     if is_one_actor:  # which the file's line names already
         told = [each for each in told if (each.aspect, each.edit) != ("actor", "changed")]

@@ -2,21 +2,22 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import pyarrow as pa
 
 from ueindex.changes.states import NOT_IN_GIT, mounts_outside, project_folders, state_at
 from ueindex.diff.comparison import changes_table, paired
-from ueindex.diff.limits import Limit
+from ueindex.diff.path_filter import PathFilter
 from ueindex.diff.versions import versions_of
 from ueindex.errors import ConfigError, ProjectError, QueryError
 from ueindex.export.publishing import own_folders
+from ueindex.files import scratch_folder
 from ueindex.git import STAGED, WORKING, Repository, Version
+from ueindex.git.conflicts import unmerged
 from ueindex.project import Project
 from ueindex.project.discovery import PACKAGE_SUFFIXES
-from ueindex.project.state import Action, remounted_folders
-from ueindex.reporter import Reporter
+from ueindex.project.state import Action, is_package, remounted_folders
+from ueindex.reporter import Reporter, count_of
 
 
 def compare_revisions(
@@ -32,12 +33,11 @@ def compare_revisions(
     repository = Repository.of(project)
     versions = _versions(repository, old, new, staged)
     found = []
-    with TemporaryDirectory(prefix="ueindex-") as scratch:
-        folder = Path(scratch)
+    with scratch_folder() as folder:
         sides = [_project_at(project, repository, version, folder) for version in versions]
         changed = _changed_files(repository, versions, sides)
         remounted = _remounted(*sides) - set(changed)
-        wanted = Limit(project, paths)
+        wanted = PathFilter(project, paths)
         for version, side, absent in zip(versions, sides, ("added", "deleted"), strict=True):
             present = [*(file for file in changed if changed[file] != absent), *sorted(remounted)]
             names = {file: name for file in present if (name := side.package_of(file))}
@@ -57,6 +57,11 @@ def compare_revisions(
         changes = changes_table(paired(*found), keep_user_names, folders, jobs, reporter)
     if versions[1] is WORKING and (outside := mounts_outside(project, repository)):
         reporter.notice(f"Not compared, since git has no history of it: {', '.join(outside)}.")
+    if versions[1] is WORKING and (count := sum(map(is_package, unmerged(repository.git)))):
+        reporter.notice(
+            f"Not merged yet: {count_of(count, 'package')}. "
+            "To see what each side changed: ueindex diff --conflicts"
+        )
     return changes
 
 

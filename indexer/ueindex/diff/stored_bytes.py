@@ -11,8 +11,9 @@ import numpy as np
 
 from ueindex.diff.changes import Change
 from ueindex.outline import noise
-from ueindex.outline.objects import Object, Objects
+from ueindex.outline.objects import Objects
 from ueindex.outline.reading import chunks, content_of
+from ueindex.outline.stored import Object
 from ueparse import AssetError, Package
 from ueparse.graphs import Pin
 from ueparse.graphs.loose import native_sizes
@@ -50,7 +51,7 @@ def has_same_content(old: Package, new: Package) -> bool:
     return all(map(eq, parts(old), parts(new)))
 
 
-class Side:
+class StoredVersion:
     def __init__(self, package: Package, objects: Objects) -> None:
         self.package, self.objects = package, objects
         self.exports = {
@@ -93,11 +94,13 @@ class Side:
                 found[key] = whole[: len(whole) - size], whole[len(whole) - size :]
         return found
 
-    def essence(self, each: Object, is_equal: bool) -> object:
+    def without_noise(self, each: Object, is_equal: bool) -> object:
         """All that is decoded of an object and its rows, but for noise or what `is_equal`."""
-        rows = [(inner.name, _essence(inner, "")) for inner in each.inner if not inner.class_name]
+        rows = [
+            (inner.name, _without_noise(inner, "")) for inner in each.inner if not inner.class_name
+        ]
         flags = self.package.export(each.number).flags
-        return each.class_path, flags, is_equal or _essence(each, each.kinds), rows
+        return each.class_path, flags, is_equal or _without_noise(each, each.kinds), rows
 
     def meaning(self, number: int) -> tuple[str | None, str | None]:
         """What a number stands for as a name, and as an object."""
@@ -108,15 +111,17 @@ class Side:
         ) if is_object else None
 
 
-def _essence(value: Any, kinds: str) -> Any:
+def _without_noise(value: Any, kinds: str) -> Any:
     """Without noise, and with how each text is localised."""
     if isinstance(value, dict):
         ranks = (noise.Rank.NOISE, noise.Rank.LAYOUT)
         return {
-            k: _essence(v, kinds) for k, v in value.items() if noise.rank_of(kinds, k) not in ranks
+            k: _without_noise(v, kinds)
+            for k, v in value.items()
+            if noise.rank_of(kinds, k) not in ranks
         }
     if type(value) is list:
-        return [_essence(each, kinds) for each in value]
+        return [_without_noise(each, kinds) for each in value]
     return value, getattr(value, "identity", None)
 
 
@@ -133,7 +138,7 @@ def _paths(old: Any, new: Any, *path: object) -> Iterator[tuple[object, ...]]:
 
 
 class StoredBytes:
-    def __init__(self, old: Side, new: Side) -> None:
+    def __init__(self, old: StoredVersion, new: StoredVersion) -> None:
         self._old, self._new = old, new
         self._shared = [key for key in old.exports if key in new.exports]
 
@@ -177,7 +182,7 @@ class StoredBytes:
             for x, y in zip(self._old.meaning(a), self._new.meaning(b), strict=True)
         )
 
-    def changes(self, told: list[Change], is_explained: bool) -> list[Change]:
+    def changes(self, listed: list[Change], is_explained: bool) -> list[Change]:
         """Pixels, geometry and the like are always named, and the rest if nothing else differs."""
         if self._old.package.versions != self._new.package.versions:
             return []  # another engine lays out the same data otherwise
@@ -194,7 +199,7 @@ class StoredBytes:
                 is _Bytes.OTHER
             ):
                 found["", what] = None
-        known = {(each.object, each.key) for each in told if each.aspect == "data"}
+        known = {(each.object, each.key) for each in listed if each.aspect == "data"}
         return [
             Change("data", name, key, "changed") for name, key in found if (name, key) not in known
         ]
@@ -241,10 +246,10 @@ class StoredBytes:
         for key in self._shared:
             was, now = old.exports[key], new.exports[key]
             (old_tags, old_rest), (new_tags, new_rest) = old.data[key], new.data[key]
-            is_blind = key in unread or dict(was) == dict(now)
+            is_judged_by_bytes = key in unread or dict(was) == dict(now)
             if (
                 old.package.export(was.number).flags != new.package.export(now.number).flags
-                or (is_blind and self._compare(old_tags, new_tags) is _Bytes.OTHER)
+                or (is_judged_by_bytes and self._compare(old_tags, new_tags) is _Bytes.OTHER)
                 or (key in unread and not self._keeps_its_names(old_tags, new_tags))
                 or not (self._is_decoded(now) or self._keeps_its_names(old_rest, new_rest))
             ):
@@ -260,7 +265,9 @@ class StoredBytes:
         for key in self._shared:
             was, now = old.exports[key], new.exports[key]
             if dict(was) != dict(now):
-                yield from _paths(_essence(was, was.kinds), _essence(now, now.kinds), key)
+                yield from _paths(
+                    _without_noise(was, was.kinds), _without_noise(now, now.kinds), key
+                )
             if was.number in old.nodes and now.number in new.nodes:
                 pins = (
                     {pin.name: pin for pin, _ in side.pins[n.number]}
@@ -279,7 +286,7 @@ class StoredBytes:
         old, new = self._old, self._new
         was, now = old.exports[key], new.exports[key]
         is_equal = dict(was) == dict(now)
-        if old.essence(was, is_equal) != new.essence(now, is_equal):
+        if old.without_noise(was, is_equal) != new.without_noise(now, is_equal):
             return False
         tags, rest = map(self._compare, old.data[key], new.data[key])
         if has_undecoded_tags and tags is not _Bytes.SAME:

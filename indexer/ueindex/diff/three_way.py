@@ -15,10 +15,10 @@ from ueindex.diff.packages import (
     UNEXPLAINED,
     Decode,
     Decoded,
+    changed_noise,
     compare_versions,
     contents_of,
     decoded,
-    rewritten,
 )
 from ueindex.diff.stored_bytes import StoredBytes
 from ueindex.diff.versions import Version
@@ -52,7 +52,7 @@ class Side(NamedTuple):
 class ThreeWay(NamedTuple):
     base: Version | None
     sides: tuple[Side, Side]
-    keeper: str | None
+    superset: str | None
     """The side that is proven to hold all that the other did."""
 
 
@@ -78,7 +78,7 @@ class _Edits:
             self.changes.append(change_of("asset", "", "package", (old.package, new.package)))
         self.changes += () if old else contents_of(old, new)
         self.is_readable = not any(each.aspect == "status" for each in self.changes)
-        self.is_whole = not (old and new)
+        self.came_or_went = not (old and new)
         """The package came or went."""
         self.unseen: set[tuple[str, object]] = set()
         """Each object or part that may differ in what no row tells, with what that is."""
@@ -91,8 +91,10 @@ class _Edits:
         self.names = set(map(_name, self.edits))
 
     def _look_closer(self, old: Decoded, new: Decoded) -> None:
-        moved = {key for rank, _, key in rewritten(old.objects, new.objects) if rank is Rank.LAYOUT}
-        stored = StoredBytes(old.side, new.side)
+        moved = {
+            key for rank, _, key in changed_noise(old.objects, new.objects) if rank is Rank.LAYOUT
+        }
+        stored = StoredBytes(old.stored, new.stored)
         unproven = stored.unproven()
         self.unseen = {*((LAYOUT, key) for key in moved), *(("data", key) for key in unproven)}
         self.unseen.update(("value", path) for path in stored.differing_values())
@@ -102,12 +104,12 @@ class _Edits:
         self.changes += [Change(LAYOUT, "", "nodes", "changed")] * bool(moved)
 
 
-def _holds(of_keeper: _Edits, of_other: _Edits, between: _Edits) -> bool:
+def _holds(of_superset: _Edits, of_other: _Edits, between: _Edits) -> bool:
     """`between` goes from the other side to the keeper."""
     if between.is_nothing or of_other.is_nothing:
         return True
-    every = of_keeper, of_other, between
-    if any(each.is_whole or each.is_unexplained or not each.is_readable for each in every):
+    every = of_superset, of_other, between
+    if any(each.came_or_went or each.is_unexplained or not each.is_readable for each in every):
         return False
     if any(change.key.startswith(UNREADABLE) for each in every for change in each.changes):
         return False
@@ -116,7 +118,7 @@ def _holds(of_keeper: _Edits, of_other: _Edits, between: _Edits) -> bool:
     graphs = {each.object for each in edits if each.id}
     further = (each for each in between.edits if each.id and each.object in graphs)
     return (
-        _counted([*edits, *further]) <= _counted(of_keeper.edits)
+        _counted([*edits, *further]) <= _counted(of_superset.edits)
         and between.names.isdisjoint(map(_name, edits))
         and between.unseen.isdisjoint(of_other.unseen)
     )
@@ -166,21 +168,21 @@ def compare_three(base: Version | None, ours: Version | None, theirs: Version | 
     decode = lru_cache(None)(Decoded)
     first, second = _Edits(base, ours, decode), _Edits(base, theirs, decode)
     towards_ours, towards_theirs = _Edits(theirs, ours, decode), _Edits(ours, theirs, decode)
-    keeper = None
+    superset = None
     # With one version alone, the conflict is about where the file belongs.
     if sum(each is not None for each in (base, ours, theirs)) > 1:
         holds = _holds(first, second, towards_ours), _holds(second, first, towards_theirs)
         readable = (not (each and each.problem) for each in (ours, theirs))
-        keeper = next(
+        superset = next(
             (s for s, *both in zip(SIDES, holds, readable, strict=True) if all(both)), None
         )
 
     def side(version: Version | None, own: _Edits, other: _Edits, between: _Edits) -> Side:
         unchanged = [Change("package", "", "", NO_CHANGE)]
-        is_deleted = bool(base) and other.is_whole
+        is_deleted = bool(base) and other.came_or_went
         return Side(
             version, own.changes or unchanged, _overlaps(own, other, between, is_deleted) or [None]
         )
 
     sides = side(ours, first, second, towards_ours), side(theirs, second, first, towards_theirs)
-    return ThreeWay(base, sides, keeper)
+    return ThreeWay(base, sides, superset)

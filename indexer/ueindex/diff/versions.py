@@ -15,6 +15,7 @@ import pyarrow as pa
 import ueparse
 from ueindex.classes.names import bare_path, package_of
 from ueindex.git.lfs import read_pointer
+from ueindex.outline.reading import stated_package
 from ueindex.project.discovery import long_path
 from ueindex.project.state import Lacking
 from ueindex.scan.reading import maps_of
@@ -57,6 +58,26 @@ def versions_of(files: Sequence[tuple[str, str | None, Path | Lacking]]) -> Iter
     done = 0
     for batch in ueparse.read_batches([each.path or "" for each in present]):
         yield from _of_batch(batch, present[done : (done := done + len(batch.paths))])
+
+
+def versions_as_saved(
+    contents: Sequence[Path | Lacking | None], otherwise: str
+) -> list[Version | None]:
+    """Read versions of one package, each under the name that it was saved as, if it states one."""
+    stated = [_package_stated_in(each) if isinstance(each, Path) else None for each in contents]
+    otherwise = next(filter(None, stated), otherwise)
+    return [
+        next(versions_of([(name or otherwise, None, content)])) if content else None
+        for name, content in zip(stated, contents, strict=True)
+    ]
+
+
+def _package_stated_in(path: Path) -> str | None:
+    """What a file was saved as, which tells its references to itself from the others."""
+    try:
+        return stated_package(ueparse.read(long_path(path.absolute())))
+    except ueparse.AssetError:
+        return None  # the comparison will say why
 
 
 def _of_batch(batch: ueparse.Batch, versions: list[Version]) -> Iterator[Version]:

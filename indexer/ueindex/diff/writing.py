@@ -1,8 +1,7 @@
-"""A table of changes for people: as text, and as Markdown for a pull request."""
+"""A table of changes for people, as text."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from html import escape
 from itertools import groupby
 from typing import Any, Final, NamedTuple
 
@@ -11,7 +10,6 @@ import pyarrow.compute as pc
 
 from ueindex.diff.alignment import LONGEST_LINE, LONGEST_VALUE, cut
 from ueindex.diff.changes import MARKS, NOISE, NOT_COMPARABLE, SUBJECTS
-from ueindex.diff.markdown import COMMENT_CHARACTERS, code, fitting, table_lines
 from ueindex.diff.packages import REARRANGED, SAVED_AGAIN, UNEXPLAINED
 from ueindex.formats import printable
 from ueindex.reporter import count_of
@@ -21,7 +19,6 @@ Row = dict[str, Any]
 _CHANGES: Final = ("added", "removed", "moved", "changed", NOT_COMPARABLE)
 _MOST_LINES: Final = {"changed": 80, "added": 16, "removed": 6}
 """Of one graph."""
-_ROWS_PER_ASSET: Final = 50
 
 
 class Asset(NamedTuple):
@@ -82,7 +79,7 @@ def summary(assets: list[Asset], doubt: str | None = None) -> str:
     return f"{count_of(len(assets), 'package')}: {parts}. Size: {growth:+,} bytes."
 
 
-def _subject(row: Row) -> str:
+def subject_of(row: Row) -> str:
     """The object and key, without the asset's own name."""
     is_own = row["key"] and row["object"] == row["name"]
     return cut(
@@ -118,39 +115,29 @@ def detail_lines(details: list[Row]) -> Iterator[str]:
         else:
             heading = row["object"] if row["aspect"] in SUBJECTS else ""
             yield f"  {_text_of(row)}{overlap}"
-            yield from (f"      {line}" for line in _hunk(row))
+            yield from (f"      {line}" for line in hunk_of(row))
 
 
-def _hunk(row: Row) -> list[str]:
+def hunk_of(row: Row) -> list[str]:
     lines, most = (row["text"] or "").splitlines(), _MOST_LINES.get(row["edit"], 0)
     more = [f"  ... and {count_of(len(lines) - most, 'more line')}"] * (len(lines) > most)
     return lines[:most] + more
 
 
-def file_lines(changes: pa.Table, is_markdown: bool) -> Iterator[str]:
-    """A line for each file."""
-    rows = []
+def file_rows(changes: pa.Table) -> Iterator[tuple[str, str, str, str]]:
+    """Yield the change, the file, the asset and the summary of each file."""
     for head in changes.filter(pc.equal(changes["aspect"], "package")).to_pylist():
         what = head["class"] or ""
         if head["map"]:
             what = f"{head['label'] or head['name']} ({what}) in {head['map']}"
         notes = [f"from {head['old']}" if head["change"] == "moved" else "", head["text"]]
-        rows.append(
-            (head["change"], head["file"] or head["package"], what, ", ".join(filter(None, notes)))
-        )
-    if is_markdown:
-        lines = table_lines(
-            "Change, File, Asset, What",
-            [(row[0], *(code(each or None) for each in row[1:])) for row in rows],
-        )
-        yield from (shown := fitting(lines, COMMENT_CHARACTERS))
-        yield from ["", f"And {count_of(len(lines) - len(shown), 'more file')}."] * (
-            len(shown) < len(lines)
-        )
-    for change, file, what, said in () if is_markdown else rows:
-        yield printable(
-            f"{change} {file}  " + ": ".join(filter(None, (what, *cut(LONGEST_LINE, said))))
-        ).rstrip()
+        yield head["change"], head["file"] or head["package"], what, ", ".join(filter(None, notes))
+
+
+def files_as_text(changes: pa.Table) -> Iterator[str]:
+    for change, file, what, said in file_rows(changes):
+        about = ": ".join(filter(None, (what, *cut(LONGEST_LINE, said))))
+        yield printable(f"{change} {file}  {about}").rstrip()
     if doubt := doubt_of(changes):
         yield f"not comparable: {doubt}"
 
@@ -165,64 +152,5 @@ def _text_of(row: Row) -> str:
         return f"~ {row['aspect']} {row['object']} moved: {row['key']} {old} -> {new}"
     sides = [value or '""' for value in (row["old"], row["new"]) if value is not None]
     values = " -> ".join(cut(LONGEST_LINE if row["aspect"] == NOISE else LONGEST_VALUE, *sides))
-    title = " ".join(filter(None, (MARKS.get(row["edit"], "~"), row["aspect"], _subject(row))))
+    title = " ".join(filter(None, (MARKS.get(row["edit"], "~"), row["aspect"], subject_of(row))))
     return f"{title} = {values}" if values and row["aspect"] != "name" else title
-
-
-def as_markdown(assets: list[Asset], doubt: str | None = None) -> Iterator[str]:
-    """It fits in one comment: what is beyond that is counted, not shown."""
-    yield from ("### Content changes", "", summary(assets, doubt))
-    if doubt:
-        yield from ("", f"**Not comparable:** {doubt}")
-    if not assets:
-        return
-    assets = sorted(assets, key=lambda asset: asset.head["change"] != NOT_COMPARABLE)
-    overview = [
-        (
-            asset.head["change"],
-            code(asset.name) + (f" from {code(asset.former)}" if asset.former else ""),
-            code(asset.head["class"]),
-            f"{asset.growth:+,}" if asset.sizes else "",
-        )
-        for asset in assets
-    ]
-    lines = table_lines("Change, Asset, Class, Bytes", overview)
-    shown = fitting(lines, COMMENT_CHARACTERS // 2)
-    yield from ("", *shown)
-    if len(shown) < len(lines):
-        yield from ("", f"And {count_of(len(lines) - len(shown), 'more package')}.")
-    sections = [_section(asset) for asset in assets if asset.details or asset.verdict]
-    details = fitting(sections, COMMENT_CHARACTERS - sum(len(line) + 1 for line in shown))
-    yield from details
-    if left := len(sections) - len(details):
-        yield from ("", f"No room for the details of {count_of(left, 'more package')}.")
-
-
-def _cells(row: Row) -> list[str | None]:
-    sides = [row["old"], row["new"]]
-    return sides if None in sides else [*cut(LONGEST_VALUE, *sides)]
-
-
-def _section(asset: Asset) -> str:
-    rows = [
-        (
-            f"{row['aspect']} {row['edit']}",
-            *map(code, (_subject(row) or None, *_cells(row))),
-        )
-        for row in asset.details[:_ROWS_PER_ASSET]
-    ]
-    body = [asset.verdict, ""] if asset.verdict else []
-    body += table_lines("Change, What, Before, After", rows) if rows else []
-    hunks = [
-        [f"@@ {_subject(row)}", *_hunk(row)]
-        for row in asset.details[:_ROWS_PER_ASSET]
-        if row["text"]
-    ]
-    if lines := fitting(
-        [printable(line) for hunk in hunks for line in hunk], COMMENT_CHARACTERS // 8
-    ):
-        body += ["", "```diff", *lines, "```"]
-    if (more := len(asset.details) - len(rows)) > 0:
-        body += ["", f"And {count_of(more, 'more change')}."]
-    title = f"<code>{escape(printable(asset.name))}</code>"
-    return "\n".join(["", f"<details><summary>{title}</summary>", "", *body, "", "</details>"])

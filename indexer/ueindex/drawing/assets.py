@@ -5,17 +5,18 @@ from typing import Final, NamedTuple
 
 from ueindex.blueprints.asset import AssetGraphs
 from ueindex.blueprints.blocks import Blocks
-from ueindex.blueprints.content import node_ids
 from ueindex.blueprints.flow import WHOLE
 from ueindex.blueprints.kinds import is_analysed
+from ueindex.blueprints.node_ids import node_ids
 from ueindex.drawing.labels import Labels
 from ueindex.drawing.shapes import ROW, SETTING, text_width
 from ueindex.drawing.svg import Mark, draw
 from ueindex.outline import materials
 from ueindex.outline.lines import Line, Values, plain
-from ueindex.outline.objects import Object, Objects
+from ueindex.outline.objects import Objects
 from ueindex.outline.reading import objects_of
 from ueindex.outline.showing import Shown
+from ueindex.outline.stored import Object
 from ueindex.outline.values import pairs
 from ueparse.graphs import Graph, GraphKind, Link, Node, NodeState, Pin, PinType
 
@@ -23,7 +24,7 @@ _DATA: Final = PinType("float", "", "", "")
 _EXECUTION: Final = PinType("exec", "", "", "")
 
 
-class Remark(NamedTuple):
+class DrawnFinding(NamedTuple):
     """What a drawing shows of a finding."""
 
     rule: str
@@ -35,7 +36,7 @@ class Remark(NamedTuple):
     is_baselined: bool = False
 
 
-def blueprint_svg(graphs: AssetGraphs, graph: Graph, findings: Iterable[Remark]) -> str:
+def blueprint_svg(graphs: AssetGraphs, graph: Graph, findings: Iterable[DrawnFinding]) -> str:
     """`findings` are those of this graph."""
     flow, reached = graphs.flow, Blocks(graphs.flow).block_of
     numbers = [number for number, each in enumerate(flow.graph_of) if each is graph]
@@ -65,7 +66,7 @@ def blueprint_svg(graphs: AssetGraphs, graph: Graph, findings: Iterable[Remark])
     return draw(graph, heading, marks, idle, labels=Labels(graph, objects))
 
 
-def _caption(heading: str, finding: Remark) -> str:
+def _caption(heading: str, finding: DrawnFinding) -> str:
     chain = f" ({' > '.join(finding.chain)})" if finding.chain else ""
     return f"{heading}: {finding.message}{chain}"
 

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from typing import Final
 
-from ueindex.blueprints.kinds import default_of
+from ueindex.blueprints.kinds import default_of, is_transition
 from ueindex.outline import pins
 from ueindex.outline.animation import Rules
 from ueindex.outline.blueprints import name_nodes
@@ -54,7 +54,7 @@ class Labels:
     def _read(self, at: int, node: Node, rules: Rules) -> list[Line]:
         stored, line = self._objects.by_number[node.export], Line("")
         self.bindings[node.export] = pins.bindings_of(self._objects, stored)
-        if node.class_name.lower() == "animstatetransitionnode":
+        if is_transition(node):
             rule = rules.of_transition(line, node)
             self.rules[at] = plain("; ".join([rule, *(each.text for each in line.children)]))
         return []

@@ -8,7 +8,7 @@ from unicodedata import east_asian_width
 
 import numpy as np
 
-from ueindex.blueprints.kinds import Kind, kind_of
+from ueindex.blueprints.kinds import Kind, is_transition, kind_of
 from ueindex.drawing.labels import LONGEST_VALUE, Labels, pin_name, shortened
 from ueindex.outline.pins import is_shown, operator_of
 from ueparse.graphs import Graph, GraphKind, Node, Pin, PinType
@@ -77,7 +77,9 @@ def _moved_apart(stored: list[Shape]) -> list[Shape]:
     """A node that would cover another moves right or down, and its comment box grows with it."""
     shapes = list(stored)
     order = [
-        at for at, s in enumerate(stored) if s.kind is not Kind.COMMENT and not _is_transition(s)
+        at
+        for at, s in enumerate(stored)
+        if s.kind is not Kind.COMMENT and not is_transition(s.node)
     ]
     order.sort(key=lambda at: stored[at].x + stored[at].y)
     placed = np.empty((4, len(order)))
@@ -154,13 +156,9 @@ def _label(pin: Pin, node: Node, words: Labels, is_named: bool) -> str:
     )
 
 
-def _is_transition(shape: Shape) -> bool:
-    return shape.node.class_name.lower() == "animstatetransitionnode"
-
-
 def states_of(transition: Shape, shapes: list[Shape]) -> list[Shape]:
     """The two states that it joins, or none if it is no transition."""
-    if not _is_transition(transition):
+    if not is_transition(transition.node):
         return []
     pins = sorted(transition.node.pins, key=lambda pin: pin.is_output)
     ends = [shapes[pin.links[0].node] for pin in pins if pin.links]

@@ -119,18 +119,18 @@ def draw(
 def _add(parent: Element, tag: str, text: str | None = None, **attributes: object) -> Element:
     for style in str(attributes.get("class_", "")).split():
         attributes |= _STYLES.get(style, {})
-    spelt = {
+    named = {
         name.rstrip("_").replace("_", "-"): f"{value:.1f}" if type(value) is float else str(value)
         for name, value in attributes.items()
     }
-    element = SubElement(parent, tag, spelt)
+    element = SubElement(parent, tag, named)
     element.text = text
     return element
 
 
-def _box(parent: Element, shape: Shape, grown: int = 0, **attributes: object) -> Element:
-    size = {"width": shape.width + 2 * grown, "height": shape.height + 2 * grown}
-    return _add(parent, "rect", None, x=shape.x - grown, y=shape.y - grown, **size, **attributes)
+def _box(parent: Element, shape: Shape, margin: int = 0, **attributes: object) -> Element:
+    size = {"width": shape.width + 2 * margin, "height": shape.height + 2 * margin}
+    return _add(parent, "rect", None, x=shape.x - margin, y=shape.y - margin, **size, **attributes)
 
 
 def _legend(svg: Element, heading: str, marks: Sequence[Mark], width: float, is_run: bool) -> float:

@@ -46,7 +46,7 @@ class Router:
         is_steep = 0 < way.real < _NARROW_GAP and abs(way.imag) > way.real
         if (is_steep or self._is_covered(curve)) and (cells := self._detour(first, last, source)):
             return _rounded(_corners(cells, source, target))
-        return "M{}C{} {} {}".format(*map(_spelt, curve))
+        return "M{}C{} {} {}".format(*map(_coordinates, curve))
 
     def _outside(self, pin: complex, side: int) -> complex:
         """The free cell beside a pin."""
@@ -137,14 +137,14 @@ def _corners(cells: list[complex], source: complex, target: complex) -> list[com
 def _rounded(points: list[complex]) -> str:
     def towards(corner: complex, other: complex) -> str:
         way = other - corner
-        return _spelt(corner + way * min(_CORNER / (abs(way) or 1), 0.5))
+        return _coordinates(corner + way * min(_CORNER / (abs(way) or 1), 0.5))
 
     bends = (
-        f"L{towards(corner, previous)}Q{_spelt(corner)} {towards(corner, following)}"
+        f"L{towards(corner, previous)}Q{_coordinates(corner)} {towards(corner, following)}"
         for previous, corner, following in zip(points, points[1:], points[2:], strict=False)
     )
-    return f"M{_spelt(points[0])}{''.join(bends)}L{_spelt(points[-1])}"
+    return f"M{_coordinates(points[0])}{''.join(bends)}L{_coordinates(points[-1])}"
 
 
-def _spelt(point: complex) -> str:
+def _coordinates(point: complex) -> str:
     return f"{point.real:.0f} {point.imag:.0f}"

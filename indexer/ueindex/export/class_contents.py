@@ -28,7 +28,7 @@ class Contents(NamedTuple):
         return ClassView(session, "exported", Columns(session, members, self.tags))
 
 
-class Counted(NamedTuple):
+class ExportedView(NamedTuple):
     """One class view."""
 
     name: str
@@ -41,14 +41,14 @@ class Counted(NamedTuple):
         return view
 
 
-def class_views(session: Session, names: Collection[str]) -> list[Counted]:
+def class_views(session: Session, names: Collection[str]) -> list[ExportedView]:
     contents, counted = _contents(session, names), []
     for name in names:
         view = contents[name].view(session, name)
         view.add_every_key()
         if session.uses_properties:
             view.add_computed()
-        counted.append(Counted(name, contents[name], view.columns))
+        counted.append(ExportedView(name, contents[name], view.columns))
     if not session.uses_properties:
         _infer_types(session, counted)
     return counted
@@ -70,7 +70,7 @@ def _contents(session: Session, names: Collection[str]) -> dict[str, Contents]:
     return found
 
 
-def _infer_types(session: Session, views: list[Counted]) -> None:
+def _infer_types(session: Session, views: list[ExportedView]) -> None:
     """Of the columns whose tags alone decide it."""
     declared = declared_defaults(session)
     untyped = [

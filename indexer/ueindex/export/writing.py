@@ -14,7 +14,7 @@ import duckdb
 
 from ueindex.classes.names import ROOT, short_name
 from ueindex.errors import StoreError
-from ueindex.export import placing, tables
+from ueindex.export import staging, tables
 from ueindex.export.class_contents import class_views
 from ueindex.export.masking import masked
 from ueindex.git import GitError, Repository
@@ -43,6 +43,12 @@ class Options(NamedTuple):
     revision: str | None
 
 
+def check_folder(project: Project, target: Path) -> None:
+    real, content = target.resolve(), [project.root / mount.prefix for mount in project.mounts]
+    if real == project.root or any(map(real.is_relative_to, content)):
+        raise StoreError(f"{target}: This is the project itself. Export to a folder of its own.")
+
+
 def write_export(session: Session, target: Path, options: Options) -> Path:
     now, origin = _time(session.project), _origin(session)
     project, mounts = session.project, origin["mounts"]
@@ -54,14 +60,14 @@ def write_export(session: Session, target: Path, options: Options) -> Path:
         "revision": options.revision or _git_commit(session),
         "user_names_masked": not options.keep_user_names,
     }
-    pairs = (f"{literal(placing.KEY_PREFIX + k)}: {literal(str(v))}" for k, v in metadata.items())
+    pairs = (f"{literal(staging.KEY_PREFIX + k)}: {literal(str(v))}" for k, v in metadata.items())
     settings = (
         f"FORMAT parquet, COMPRESSION zstd, COMPRESSION_LEVEL 1, KV_METADATA {{{', '.join(pairs)}}}"
     )
     if options.history:
         target = _snapshot(target, now, str(metadata["revision"]))
     try:
-        with placing.staged(target) as folder:
+        with staging.staged(target) as folder:
             (folder / contents.CLASS_FOLDER).mkdir()
             session.ancestry.preload()
             deep = tables.make_deep_tables(session) if options.properties else {}

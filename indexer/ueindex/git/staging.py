@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from shutil import copy2
-from tempfile import TemporaryDirectory
 from typing import Final, NamedTuple
 
+from ueindex.files import scratch_folder
 from ueindex.git.process import Git, GitError
 
 SUBMODULE: Final = "160000"
@@ -87,9 +87,9 @@ class Staging:
             yield self._git
             return
         paths = os.fsencode("".join(f"{path}\0" for path in self._unwatched))
-        with TemporaryDirectory(prefix="ueindex-") as folder:
+        with scratch_folder() as folder:
             # With its time, by which git tells whether a file's own time can be trusted.
-            index = copy2(self._git.path("--git-path", "index"), Path(folder, "index"))
+            index = copy2(self._git.path("--git-path", "index"), folder / "index")
             git = self._git.with_index(Path(index))
             for flag in ("--no-assume-unchanged", "--no-skip-worktree"):
                 command = ["-c", "core.splitIndex=false", "update-index", flag, "-z", "--stdin"]

@@ -24,7 +24,7 @@ _MEMORY: Final = 64 << 20
 class LinearPattern:
     def __init__(self, text: str, flags: int) -> None:
         parsed = _parser.parse(text, flags)
-        parts = [_spelt(kind, operand, parsed.state.flags) for kind, operand in parsed]
+        parts = [_as_re2(kind, operand, parsed.state.flags) for kind, operand in parsed]
         # RE2's \b knows only ASCII. At either end of a word to find, we can do without it.
         for end, beside, edge in ((0, 1, r"\A"), (-1, -2, r"\z")) if len(parts) > 1 else ():
             kind, letter = parsed[beside]
@@ -45,10 +45,10 @@ class LinearPattern:
 
 
 def _all(items: Any, flags: int) -> str:
-    return "".join(_spelt(kind, operand, flags) for kind, operand in items)
+    return "".join(_as_re2(kind, operand, flags) for kind, operand in items)
 
 
-def _spelt(kind: Any, operand: Any, flags: int) -> str:
+def _as_re2(kind: Any, operand: Any, flags: int) -> str:
     """One item of a parsed expression, in RE2's syntax and with Python's meaning."""
     match str(kind):
         case "LITERAL":

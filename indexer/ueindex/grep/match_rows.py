@@ -8,7 +8,7 @@ from typing import Final
 from ueindex.blueprints.kinds import Kind, kind_of, title_of, value_of
 from ueindex.classes.names import package_of, short_name
 from ueindex.grep.pattern import Pattern, Search
-from ueindex.grep.sieve import Sieve
+from ueindex.grep.prefilter import Prefilter
 from ueparse.graphs import Node
 from ueparse.graphs.chosen import ChosenNode, Nodes
 from ueparse.properties.chosen import Value, read_chosen_objects
@@ -44,8 +44,8 @@ class Matcher:
         search = Search.of(argument)
         self._argument, self._pattern = argument, Pattern(search)
         self._enum_values, self._shown = search.enum_values, dict[str, str]()
-        self._sieve = Sieve(self._pattern)
-        self.choose = self._sieve.files
+        self._prefilter = Prefilter(self._pattern)
+        self.choose = self._prefilter.files
 
     def read_open(self, reader: Reader) -> Mapping[str, Sequence[Sequence[object]]]:
         reader.preload()
@@ -55,7 +55,7 @@ class Matcher:
             for stored, shown in self._enum_values
             if "/" not in stored or package_of(stored) in reader.package.names
         }
-        (objects, in_nodes), rows = self._sieve.exports(reader), list[Row]()
+        (objects, in_nodes), rows = self._prefilter.exports(reader), list[Row]()
         nodes, name, of_nodes = Nodes(reader), reader.own_package, dict[int, list[Value]]()
         others = {n for n in objects if not (nodes.node_of(n) or nodes.is_compiled_widget(n))}
         others |= _templates(nodes, others)

@@ -52,10 +52,10 @@ class Step(NamedTuple):
 
 class AssetLog:
     def __init__(self, blobs: Blobs) -> None:
-        self.blobs, self._outside = blobs, cache(self._external_files)
+        self.blobs, self._external = blobs, cache(self._external_files)
 
     def start(self, place: Place, commit: str) -> Trail:
-        return Trail(place, frozenset([place.path, *self._outside(place)[0]]))
+        return Trail(place, frozenset([place.path, *self._external(place)[0]]))
 
     def _external_files(self, place: Place) -> tuple[list[str], re.Pattern[str]]:
         """The folders of a map's external actors, and a test for their files."""
@@ -87,10 +87,12 @@ class AssetLog:
         return [pair for pair in map(self.blobs.pair_of, own) if any(pair)]
 
     def _actors(self, places: Collection[Place], entries: Sequence[RawDifference]) -> list[Pair]:
-        tests = [self._outside(place)[1].fullmatch for place in places]
+        tests = [self._external(place)[1].fullmatch for place in places]
         return [self.blobs.pair_of(e) for e in entries if any(test(e.path) for test in tests)]
 
-    def likely(self, trail: Trail, entries: Sequence[RawDifference], is_merge: bool) -> list[Pair]:
+    def expected_pairs(
+        self, trail: Trail, entries: Sequence[RawDifference], is_merge: bool
+    ) -> list[Pair]:
         """The pairs that will be compared, as far as that can be told beforehand."""
         actors = [] if is_merge else self._actors([trail.place], entries)
         return [*self.own_pairs(trail.place.path, entries), *actors]
@@ -107,10 +109,10 @@ class AssetLog:
             pairs.append(pair := move if isinstance(move, Pair) else pair)
             if pair.old and pair.new and pair.new.path.lower() == start.path.lower():
                 place = Place(pair.old.path, place.actor and self._former_label(pair, place.actor))
-        if place.path.lower() != start.path.lower() and self._outside(place)[0]:
+        if place.path.lower() != start.path.lower() and self._external(place)[0]:
             entries = [
                 *entries,
-                *sorted(self.blobs.changed_in(ends, self._outside(place)[0], entries)),
+                *sorted(self.blobs.changed_in(ends, self._external(place)[0], entries)),
             ]
         actors = self._actors({start, place}, entries)
         pairs += (pair for pair in actors if None not in pair)
@@ -133,7 +135,7 @@ class AssetLog:
         labels = (c.old for c in changes if c.key == "ActorLabel" and c.new == label)
         return next(labels, None) or label
 
-    def told(self, step: Step) -> list[Compared]:
+    def changes_in(self, step: Step) -> list[Compared]:
         found = [each for each in self.blobs.compared(step.pairs) if each.changes]
         if label := step.start.actor:
             found = [part for each in found if (part := _of_actor(each, label))]

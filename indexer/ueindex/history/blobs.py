@@ -5,13 +5,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from functools import cache, lru_cache
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Final, NamedTuple
 
 from ueindex.diff.changes import NOT_COMPARABLE, Change
 from ueindex.diff.comparison import mounts_named
 from ueindex.diff.packages import Decoded, compare_versions, contents_of
 from ueindex.diff.versions import Version, versions_of
+from ueindex.files import scratch_folder
 from ueindex.git import Repository
 from ueindex.git.commits import Ends, differences
 from ueindex.git.tree import RawDifference
@@ -111,8 +111,8 @@ class Blobs:
         new = [pair for pair in dict.fromkeys(pairs) if not self._recall(pair)]
         if not new:
             return
-        folder = self._scratch.enter_context(TemporaryDirectory(prefix="ueindex-"))
-        contents = self.unpack(_blobs_of(new), Path(folder))
+        folder = self._scratch.enter_context(scratch_folder())
+        contents = self.unpack(_blobs_of(new), folder)
         self._count += len(new)
         self._pool.grow(self._count // _PAIRS_PER_WORKER)
         parts = (new[at : at + _PAIRS_PER_TASK] for at in range(0, len(new), _PAIRS_PER_TASK))

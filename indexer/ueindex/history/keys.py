@@ -8,15 +8,14 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Final
 
 from ueindex.diff.changes import Change, change_of, is_heading, parents_of
 from ueindex.diff.outlines import PLACEMENT
-from ueindex.diff.packages import has_work
+from ueindex.diff.packages import has_edits
 from ueindex.diff.versions import Version
 from ueindex.errors import QueryError
-from ueindex.files import decode
+from ueindex.files import decode, scratch_folder
 from ueindex.git.commits import Ends
 from ueindex.git.staging import SUBMODULE
 from ueindex.git.tree import RawDifference
@@ -48,8 +47,10 @@ class KeyLog(AssetLog):
         own = super().start(place, commit).paths
         return Trail(place, own | {path for path in paths if not path.startswith("../")}, traced)
 
-    def likely(self, trail: Trail, entries: Sequence[RawDifference], is_merge: bool) -> list[Pair]:
-        return [*super().likely(trail, entries, is_merge), *self._sources(trail, entries)]
+    def expected_pairs(
+        self, trail: Trail, entries: Sequence[RawDifference], is_merge: bool
+    ) -> list[Pair]:
+        return [*super().expected_pairs(trail, entries, is_merge), *self._sources(trail, entries)]
 
     def _sources(self, trail: Trail, entries: Sequence[RawDifference]) -> list[Pair]:
         paths = {path.lower() for path in trail.paths} - {trail.place.path.lower()}
@@ -65,7 +66,9 @@ class KeyLog(AssetLog):
         own = [p for p in step.pairs if any(b and b.path.lower() in ours for b in p)]
         pairs = [*own, *self._sources(trail, entries)]
         compared, gaps = self.blobs.compared(pairs), list(step.found)
-        was = None if self._has_new_text(trail, entries) else self._shifted(trail, compared, own)
+        was = (
+            None if self._has_new_text(trail, entries) else self._value_before(trail, compared, own)
+        )
         if was:
             earlier = step.trail._replace(paths=step.trail.paths | trail.paths, value=was)
         else:
@@ -105,7 +108,7 @@ class KeyLog(AssetLog):
         mounts = {mount for each in compared for mount in each.mounts}
         return [*found, *[Compared(about, about, changes, mounts)] * bool(changes)]
 
-    def told(self, step: Step) -> list[Compared]:
+    def changes_in(self, step: Step) -> list[Compared]:
         compared = self.blobs.compared(step.pairs)
         return [
             *(m for each in compared for m in self._matching(each, step.start.actor)),
@@ -136,7 +139,9 @@ class KeyLog(AssetLog):
         rest = iter(path)
         return all(step in rest for step in self._steps[: -1 if is_part else None])
 
-    def _shifted(self, trail: Trail, compared: list[Compared], own: list[Pair]) -> Traced | None:
+    def _value_before(
+        self, trail: Trail, compared: list[Compared], own: list[Pair]
+    ) -> Traced | None:
         """The value before these changes, if they leave no doubt of it."""
         now, package = trail.value or Traced(), self.blobs.named(trail.place.path)[0]
         was, values = now, {each.value for each in now.found.values()} - {None}
@@ -147,7 +152,7 @@ class KeyLog(AssetLog):
             if not (old and new) or changes[0].edit != "changed" or now.problem:
                 return None
             is_plain = at < len(own) or (new.class_name or "").endswith("Blueprint")
-            if (now.is_computed or not is_plain) and has_work(changes[1:]):
+            if (now.is_computed or not is_plain) and has_edits(changes[1:]):
                 return None
             if at < len(own) and trail.place.actor:
                 changes = [c for c in changes if is_of_actor(c, trail.place.actor) or not c.object]
@@ -209,10 +214,10 @@ class KeyLog(AssetLog):
         if not texts or (trail.value and trail.value.is_computed):
             return bool(texts)
         words = {step.removeprefix("b") for step in self._steps} | {"redirect"}
-        with TemporaryDirectory(prefix="ueindex-") as folder:
+        with scratch_folder() as folder:
             names = {side.name for each in texts for side in (each.old, each.new) if side.is_file}
             lines = {}
-            for name, content in self.blobs.repository.write_objects(names, Path(folder)).items():
+            for name, content in self.blobs.repository.write_objects(names, folder).items():
                 if not isinstance(content, Path):
                     return True
                 text = decode(content.read_bytes(), name, "replace").lower()

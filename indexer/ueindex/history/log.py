@@ -51,7 +51,9 @@ def log(
     disk, notice = workspace.reload_disk(), workspace.reporter.notice
     repository = Repository.of(disk)
     end = workspace.commit or "HEAD"
-    file, actor, key = resolve(workspace, repository, _born(repository, end), asset, key.strip())
+    file, actor, key = resolve(
+        workspace, repository, _commit_if_any(repository, end), asset, key.strip()
+    )
     if repository.real_path_of(file).startswith("../"):
         raise QueryError(f"{file}: It lies outside the repository, so git has no history of it.")
     while module := repository.submodule_of(file):
@@ -68,7 +70,7 @@ def log(
         closing(Blobs(disk, repository, kept, pool, bool(key or actor))) as blobs,
     ):
         follower = AssetLog(blobs)
-        places = {tip: _named_there(follower, place, end, tip) for tip in tips}
+        places = {tip: _place_at(follower, place, end, tip) for tip in tips}
         if key:
             from ueindex.history.keys import KeyLog
             from ueindex.history.values import Tracer
@@ -76,7 +78,7 @@ def log(
             follower = KeyLog(blobs, Tracer(workspace, repository, kept, key), key)
         walk, is_empty = Walk(follower, places), limit != 0
         values = [trail.value for each in walk.trails.values() for trail in each.values()]
-        shown = _Shown(workspace, keep_user_names)
+        shown = _RowMaker(workspace, keep_user_names)
         for commit, found in islice(walk.entries([*tips, *excluded]), limit):
             is_empty = False
             yield shown.rows(commit, found)
@@ -89,7 +91,7 @@ def log(
         notice(f"{file} has not been committed under this name.")
 
 
-def _born(repository: Repository, revision: str) -> list[str]:
+def _commit_if_any(repository: Repository, revision: str) -> list[str]:
     """Its commit, unless it is a branch that has none yet."""
     commit = repository.resolve(revision)
     return [] if commit == repository.empty else [commit]
@@ -99,18 +101,18 @@ def _range(repository: Repository, text: str | None, end: str) -> tuple[list[str
     """The commits to start from, and those to stop at as git writes them."""
     left, dots, right = (text or end).partition("..." if "..." in (text or "") else "..")
     if not dots:
-        return _born(repository, left), []
-    first, last = _born(repository, left or end), _born(repository, right or end)
+        return _commit_if_any(repository, left), []
+    first, last = _commit_if_any(repository, left or end), _commit_if_any(repository, right or end)
     if dots == "..":
         return last, [f"^{each}" for each in first]
     bases = repository.git.answer("merge-base", "--all", *first, *last) or ""
     return list(dict.fromkeys([*first, *last])), [f"^{each}" for each in bases.split()]
 
 
-def _named_there(follower: AssetLog, place: Place, end: str, tip: str) -> Place:
+def _place_at(follower: AssetLog, place: Place, end: str, tip: str) -> Place:
     """The user names it as it is now, and it may have moved since a range's end."""
     repository = follower.blobs.repository
-    now = _born(repository, end)
+    now = _commit_if_any(repository, end)
     base = now and tip not in now and repository.git.answer("merge-base", tip, *now)
     if not base or (not place.actor and repository.object_at(tip, place.path) and base != tip):
         return place
@@ -121,7 +123,7 @@ def _named_there(follower: AssetLog, place: Place, end: str, tip: str) -> Place:
     return next((each for each in places if repository.object_at(base, each.path)), place)
 
 
-class _Shown:
+class _RowMaker:
     def __init__(self, workspace: Workspace, keep_user_names: bool) -> None:
         self._workspace, self._keeps = workspace, keep_user_names
         folders = own_folders(workspace.disk)

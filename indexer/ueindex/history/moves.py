@@ -1,11 +1,10 @@
 """Where a package came from or went to, as `diff` would tell."""
 
 from collections.abc import Sequence
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Final, NamedTuple
 
 from ueindex.diff.comparison import paired
+from ueindex.files import scratch_folder
 from ueindex.git.commits import Ends, differences
 from ueindex.history.blobs import Blob, Blobs, Pair, read_versions
 from ueindex.project.state import is_package
@@ -27,8 +26,8 @@ def pair_up(blobs: Blobs, changed: Sequence[Pair]) -> Pairing:
     kept: Pairing | None = blobs.kept.get(changed, Pairing)
     if kept:
         return kept
-    with TemporaryDirectory(prefix="ueindex-") as folder:
-        contents = blobs.unpack((blob for pair in changed for blob in pair if blob), Path(folder))
+    with scratch_folder() as folder:
+        contents = blobs.unpack((blob for pair in changed for blob in pair if blob), folder)
         versions = {
             # Git's name for it shows that content which is absent is the same.
             blob: version._replace(checksum=version.checksum or blob.name)

@@ -14,7 +14,7 @@ from ueindex.git.commits import last_paths_like
 from ueindex.project import Project
 from ueindex.project.discovery import PACKAGE_SUFFIXES
 from ueindex.project.state import is_package
-from ueindex.references.naming import NoSuchAsset, resolve_asset, short_list
+from ueindex.references.naming import NoSuchAsset, indexed_file, resolve_asset, short_list
 from ueindex.reporter import Silence
 from ueindex.workspace import Workspace
 
@@ -22,7 +22,6 @@ if TYPE_CHECKING:
     from ueindex.query.session import Session
 
 _IN_MAP: Final = re.compile(r"(.+?):\s*(?:PersistentLevel\.)?([^/\\]+)")
-_FILES: Final = "SELECT file FROM package_rows WHERE package = ? ORDER BY 1"
 
 
 class Named(NamedTuple):
@@ -56,7 +55,7 @@ def resolve(
 
 def _file(workspace: Workspace, repository: Repository, tips: Sequence[str], text: str) -> str:
     project = workspace.disk
-    files = _spelt_out(project, text)
+    files = _candidate_files(project, text)
     if found := next((file for file in files if os.path.isfile(project.root / file)), None):
         return found
     try:
@@ -81,22 +80,17 @@ def _indexed(session: "Session", text: str) -> str:
                WHERE is_main AND lower(name) = lower(?) AND class <> 'ObjectRedirector'"""
     real = session.rows(query, [text])
     package = real[0][0] if len(real) == 1 else resolve_asset(session, text)
-    return str(session.rows(_FILES, [package])[0][0])
+    return indexed_file(session, package).file
 
 
-def _spelt_out(project: Project, text: str) -> list[str]:
+def _candidate_files(project: Project, text: str) -> list[str]:
     """The files that a path or a package's name may stand for."""
     if is_package(text):
         files = (project.file_of(path) for path in (Path(text).resolve(), project.root / text))
         if located := list(dict.fromkeys(filter(project.locate, files))):
             return located
-    package = text.partition(".")[0]
-    return [
-        f"{mount.prefix}{package[len(mount.name) + 1 :]}{suffix}"
-        for mount in project.mounts
-        if package.lower().startswith(f"{mount.name.lower()}/")
-        for suffix in PACKAGE_SUFFIXES
-    ]
+    places = project.mounts_of(text.partition(".")[0])
+    return [m.prefix + inner + end for m, inner in places if inner for end in PACKAGE_SUFFIXES]
 
 
 def _in_history(
@@ -140,7 +134,7 @@ def _actor(workspace: Workspace, map_file: str | None, keys: dict[str, str]) -> 
                     f"{label} could mean {len(found):,} actors. Name one:{short_list(names)}"
                 )
             for each in found:
-                file = session.rows(_FILES, [each["package"]])[0][0]
+                file = indexed_file(session, each["package"]).file
                 return Named(file, each["label"] if each["map"] == each["package"] else "", key)
         return None
 

@@ -8,7 +8,6 @@ import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Final, NamedTuple
 
 import ueparse
@@ -16,12 +15,13 @@ from ueindex.changes.states import commit_state
 from ueindex.classes.names import ROOT, bare_path, package_of
 from ueindex.diff.versions import Version
 from ueindex.errors import ConfigError, ProjectError
+from ueindex.files import scratch_folder
 from ueindex.formats import cell_text
 from ueindex.git import GitError, Repository
 from ueindex.history.cache import Cache
 from ueindex.project import Project
-from ueindex.project.discovery import PACKAGE_SUFFIXES, long_path
-from ueindex.project.state import Lacking, State
+from ueindex.project.discovery import long_path
+from ueindex.project.state import Lacking, State, is_package
 from ueindex.reporter import Silence
 from ueindex.sql.quoting import literal
 from ueindex.workspace import Workspace
@@ -60,23 +60,23 @@ class Traced(NamedTuple):
 
 class Tracer:
     def __init__(self, workspace: Workspace, repository: Repository, kept: Cache, key: str) -> None:
-        self._workspace, self._repository, self._kept, self._key = workspace, repository, kept, key
+        self._workspace, self._repository, self._cache, self._key = workspace, repository, kept, key
         self._disk = workspace.disk
         self._is_computed = workspace.computes(key)
 
     def at(self, commit: str, file: str, actor: str) -> Traced:
         name = commit, self._repository.prefix, file, actor, self._key
-        kept: Traced | None = self._kept.get(name, Traced)
+        kept: Traced | None = self._cache.get(name, Traced)
         if kept:
             return kept
         try:
-            with TemporaryDirectory(prefix="ueindex-") as folder:
-                traced = self._trace(commit, file, actor, Path(folder))
+            with scratch_folder() as folder:
+                traced = self._trace(commit, file, actor, folder)
         except (ConfigError, GitError, ProjectError) as error:
             return Traced(problem=f"The project cannot be read at {commit[:10]}. {error}")
         outside = (self._repository.real_path_of(each).startswith("../") for each in traced.files)
         if not (traced.problem or any(outside)):  # which is as on disk, and may change
-            self._kept.put(name, traced)
+            self._cache.put(name, traced)
         return traced
 
     def _trace(self, commit: str, file: str, actor: str, folder: Path) -> Traced:
@@ -130,7 +130,7 @@ class Tracer:
 
 def _lacks(project: Project, file: str) -> bool:
     """Whether a file of config or source is there, and cannot be read."""
-    if file.lower().endswith(PACKAGE_SUFFIXES):
+    if is_package(file):
         return False
     try:
         project.files.read_bytes(project.root / file)
@@ -141,11 +141,9 @@ def _lacks(project: Project, file: str) -> bool:
 
 def _file_of(project: Project, package: str) -> str | None:
     """Where it is or would be. None if it is in no mount of the project."""
-    for mount in project.mounts:
-        if package.lower().startswith(f"{mount.name.lower()}/"):
-            inner = f"{package[len(mount.name) + 1 :]}.uasset"
-            found = project.files.find(project.root / mount.prefix, inner)
-            return project.file_of(found[0]) if found else mount.prefix + inner
+    for mount, inner in project.mounts_of(package):
+        found = project.files.find(project.root / mount.prefix, f"{inner}.uasset")
+        return project.file_of(found[0]) if found else f"{mount.prefix}{inner}.uasset"
     return None
 
 

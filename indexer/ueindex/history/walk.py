@@ -6,7 +6,7 @@ from itertools import chain, islice
 from typing import Final
 
 from ueindex.diff.changes import Change, is_heading, with_parents
-from ueindex.diff.packages import has_work, summary_of
+from ueindex.diff.packages import has_edits, summary_of
 from ueindex.git import GitError
 from ueindex.git.commits import (
     Commit,
@@ -91,7 +91,9 @@ class Walk:
             count += 1
             for ends in _steps(commit):
                 for trail in trails.values() if changed[ends] else ():
-                    pairs += self._log.likely(trail, changed[ends], bool(commit.parents[1:]))
+                    pairs += self._log.expected_pairs(
+                        trail, changed[ends], bool(commit.parents[1:])
+                    )
             if len(pairs) >= self._pairs_at_once:
                 self._pairs_at_once = min(self._pairs_at_once * 4, _MOST_PAIRS)
                 break
@@ -121,10 +123,10 @@ class Walk:
         for other in steps.keys() - {parent}:
             ends = self._bases.get((parent, other), ""), other
             others.append(self._log.back(steps[other].trail, ends, changed.get(ends, ())))
-        own = self._log.told(step.without({pair for each in others for pair in each.pairs}))
+        own = self._log.changes_in(step.without({pair for each in others for pair in each.pairs}))
         if not (own and others):
             return own
-        brought = (self._log.told(each.without(set(step.pairs))) for each in others)
+        brought = (self._log.changes_in(each.without(set(step.pairs))) for each in others)
         return _not_in(own, [*chain.from_iterable(brought)], _MERGED)
 
 
@@ -139,12 +141,12 @@ def _package(found: Compared) -> str | None:
 
 def _not_in(own: list[Compared], others: list[Compared], otherwise: str) -> list[Compared]:
     """Without what the others tell. A package with nothing left is said to be `otherwise`."""
-    told = defaultdict[str | None, set[Change]](set)
+    changes_in = defaultdict[str | None, set[Change]](set)
     for each in others:
-        told[_package(each)].update(change._replace(text="") for change in each.changes)
+        changes_in[_package(each)].update(change._replace(text="") for change in each.changes)
     left = []
     for each in own:
-        known, (head, *_) = told[_package(each)], each.changes
+        known, (head, *_) = changes_in[_package(each)], each.changes
         if not known or (each.is_gap and otherwise):
             left.append(each)
             continue
@@ -159,7 +161,7 @@ def _not_in(own: list[Compared], others: list[Compared], otherwise: str) -> list
         )
         if head.aspect != "package":
             left += [each._replace(changes=rest)] * bool(rest)
-        elif otherwise or has_work(rest) or head._replace(text="") not in known:
+        elif otherwise or has_edits(rest) or head._replace(text="") not in known:
             said = summary_of(rest) or (otherwise if head.edit == "changed" else "")
             left.append(each._replace(changes=[head._replace(text=said), *rest]))
     return left

@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping
 
+from ueindex.blueprints.kinds import calls_parent
 from ueindex.interpreter.classes import Entry
 from ueindex.interpreter.computing import library_call
 from ueindex.interpreter.machine import DEEPEST_CALL
 from ueindex.interpreter.steps import Alias, Frame, Step, Term
-from ueindex.interpreter.stubs import is_supplied, leaving, not_run, outside
+from ueindex.interpreter.stubs import call_recorder, is_supplied, not_run, stub_call
 from ueindex.interpreter.values import Delegate, Object, Stop, Value
 from ueindex.interpreter.wiring import Program, Site
 
@@ -54,7 +55,7 @@ def return_node(site: Site, _: str) -> Step:
 
 def call(site: Site, _: str) -> Step:
     if is_supplied(site):
-        return outside(site)
+        return stub_call(site)
     if site.node.is_latent:
         return not_run(site, "It is latent, so the engine would go on in a later frame.")
     return library_call(site) or _BlueprintCall(site).step()
@@ -71,7 +72,7 @@ class _BlueprintCall:
         if "__worldcontext" in self._arguments:
             world = self._arguments["__worldcontext"]
             self._arguments["__worldcontext"] = Term(world.type, lambda frame: frame.target)
-        self._is_parent = node.class_name.lower() == "k2node_callparentfunction"
+        self._is_parent = calls_parent(node)
         self._is_message = node.class_name.lower() == "k2node_message"
         is_own = node.self_context or not node.owner
         self._owner = site.scope.root.owner if is_own else self._classes.find(node.owner)
@@ -79,7 +80,7 @@ class _BlueprintCall:
         is_own |= bool(target and not target.default_object)
         self._is_on_self = is_own and self._kind != "functionlibrary"
         self._entries: dict[Object, Entry | None] = {}
-        self._following, self._leave = site.after(), leaving(site)
+        self._following, self._record = site.after(), call_recorder(site)
 
     def step(self) -> Step:
         return self._site.step(self._act, [*self._targets, *self._arguments.values()])
@@ -104,7 +105,7 @@ class _BlueprintCall:
             arguments = _passed(self._arguments, frame)
             returned = invoke(site.program, entry, target, arguments).returned or {}
         elif not (self._kind == "interface" and type(target) is Object and target.is_exact):
-            self._leave(frame, target if self._targets else None)
+            self._record(frame, target if self._targets else None)
             return
         for pin in site.outputs:
             slot, name = site.slot(pin.name), pin.name.lower()
@@ -124,7 +125,7 @@ class _BlueprintCall:
 
 def dispatcher(site: Site, _: str) -> Step:
     """Binding and calling are recorded. A call also runs the events that this run has bound."""
-    record, verb = outside(site), site.node.class_name.lower().removeprefix("k2node_")
+    record, verb = stub_call(site), site.node.class_name.lower().removeprefix("k2node_")
     target, owner = site.pin("self"), site.owner()
     arguments = {p.name.lower(): site.input(p) for p in site.inputs if p is not target}
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from operator import itemgetter
 from typing import Final
 
-from ueindex.interpreter.inputs import spelt
+from ueindex.interpreter.inputs import matching_name
 from ueindex.interpreter.steps import Frame, Slot, Step, Term
 from ueindex.interpreter.stubs import not_run
 from ueindex.interpreter.types import INT, NUMBERS, type_of
@@ -56,7 +56,7 @@ def case_of(site: Site, selector: Pin, value: Value, cases: list[str]) -> str | 
             return None
         raise NotKnown(f"{UNNUMBERED} It has: {', '.join(cases)}.")
     current = {str(entry(type_, name)): name for name in cases}
-    if (found := spelt(value, current)) is None:
+    if (found := matching_name(value, current)) is None:
         raise Stop(f"It has no case named {value}. Give one of: {', '.join(current)}.")
     return current[found]
 

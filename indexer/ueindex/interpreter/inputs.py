@@ -8,7 +8,7 @@ from ueindex.classes.names import bare_path, short_name
 from ueindex.errors import QueryError, suggestion
 from ueindex.interpreter.classes import Class, Classes
 from ueindex.interpreter.project import Packages
-from ueindex.interpreter.schema import Schema, finished
+from ueindex.interpreter.schema import Schema, with_normal_rotation
 from ueindex.interpreter.types import NUMBERS, WILDCARD, Type
 from ueindex.interpreter.values import (
     Enumerator,
@@ -46,7 +46,7 @@ def loose(name: str) -> str:
     return bare.replace(" ", "").lower()
 
 
-def spelt(name: str, known: Iterable[str]) -> str | None:
+def matching_name(name: str, known: Iterable[str]) -> str | None:
     """The known name that the caller means."""
     names = list(known)
     exact = (each for each in names if each.lower() == name.lower())
@@ -61,7 +61,7 @@ def no_such(owner: str, noun: str, name: str, known: Iterable[str]) -> QueryErro
     return QueryError(f"{owner} has no {noun} named {name}.{hint}")
 
 
-class Given:
+class Inputs:
     def __init__(self, packages: Packages, schema: Schema, classes: Classes) -> None:
         self._packages, self._schema, self._classes = packages, schema, classes
         self.objects: dict[str, Object] = {}
@@ -117,13 +117,13 @@ class Given:
             if type(struct) is PartialStruct:
                 struct[struct.spelling(str(name))] = Untyped(part, is_given=True)
                 continue
-            member = self._schema.member(type_, spelt(str(name), struct) or str(name))
+            member = self._schema.member(type_, matching_name(str(name), struct) or str(name))
             if member.type is WILDCARD:
                 raise no_such(f"{what}: {type_.name}", "member", str(name), struct)
             struct[member.name] = self.value(
                 member.type, part, f"{what}.{name}", struct[member.name]
             )
-        return finished(type_, struct)
+        return with_normal_rotation(type_, struct)
 
     def _class_path(self, name: str) -> str:
         found = self._classes.find(bare_path(name))

@@ -9,7 +9,7 @@ from weakref import WeakValueDictionary
 
 from ueindex.classes.names import short_name
 from ueindex.interpreter.classes import Classes
-from ueindex.interpreter.inputs import Given, spelt
+from ueindex.interpreter.inputs import Inputs, matching_name
 from ueindex.interpreter.project import Packages
 from ueindex.interpreter.results import Call, TraceStep
 from ueindex.interpreter.schema import Schema
@@ -60,7 +60,7 @@ class Machine:
     ) -> None:
         self.schema = Schema(packages)
         self.classes = Classes(packages, self.schema)
-        self.given = Given(packages, self.schema, self.classes)
+        self.inputs = Inputs(packages, self.schema, self.classes)
         self.supplied, self.used = supplied, set[str]()
         self.random = Random(seed)
         self._max_steps, self.traces = max_steps, traces
@@ -120,8 +120,8 @@ class Machine:
         key = name.lower()
         if key not in target.variables:
             value = self.classes.default(target, name, type_)
-            if given := spelt(name, target.given):
-                value = self.given.value(type_, target.given.pop(given), name, value)
+            if given := matching_name(name, target.given):
+                value = self.inputs.value(type_, target.given.pop(given), name, value)
             target.variables[key] = value
             self.first_values[target, name] = copied(value)
         return target.variables[key]
@@ -146,7 +146,7 @@ class Machine:
 
     def typed(self, type_: Type, member: Untyped, name: str) -> Value:
         if member.is_given:
-            return self.given.value(type_, member.content, name)
+            return self.inputs.value(type_, member.content, name)
         return self.schema.stored(type_, member.content, Unknown(f"C++ sets a part of {name}."))
 
     def converted(self, term: Term, type_: Type) -> Term:

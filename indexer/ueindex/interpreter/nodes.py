@@ -10,7 +10,7 @@ from ueindex.interpreter.library.containers import map_of, set_of
 from ueindex.interpreter.library.numbers import same
 from ueindex.interpreter.library.strings import format_text
 from ueindex.interpreter.steps import Frame, Step, Term, stored_in
-from ueindex.interpreter.stubs import is_supplied, not_run, outside
+from ueindex.interpreter.stubs import is_supplied, not_run, stub_call
 from ueindex.interpreter.types import type_of
 from ueindex.interpreter.values import (
     Delegate,
@@ -155,7 +155,7 @@ def _cast(site: Site, _: str) -> Step:
             return None
         return site.after("then" if control.known(verdict) else "CastFailed")
 
-    return outside(site) if is_supplied(site) else site.step(act)
+    return stub_call(site) if is_supplied(site) else site.step(act)
 
 
 def _of_inputs(function: Callable[..., Value]) -> Callable[[Site, str], Step]:
@@ -246,8 +246,8 @@ _STEPS: Final[dict[str, Callable[[Site, str], Step | None]]] = {
         for verb in ("add", "assign", "remove", "clear", "call")
     },
     # These are calls of C++ in a form of their own.
-    **dict.fromkeys(("spawnactorfromclass", "createwidget", "genericcreateobject"), outside),
-    **dict.fromkeys(("getsubsystem", "getsubsystemfrompc", "getenginesubsystem"), outside),
+    **dict.fromkeys(("spawnactorfromclass", "createwidget", "genericcreateobject"), stub_call),
+    **dict.fromkeys(("getsubsystem", "getsubsystemfrompc", "getenginesubsystem"), stub_call),
 }
 _OUTPUTS: Final[dict[str, Callable[[Site, Pin], Term | None]]] = {
     "knot": lambda site, _: site.input(0),

@@ -6,7 +6,7 @@ import ueparse
 from ueindex.classes.names import package_of, short_name
 from ueindex.errors import QueryError
 from ueindex.query.session import Session
-from ueindex.references.naming import resolve_asset
+from ueindex.references.naming import indexed_file, resolve_asset
 from ueindex.values.class_defaults import ClassDefaults, declared_defaults, known_defaults
 from ueindex.values.old_defaults import OLD_DEFAULTS
 from ueparse.graphs import Unread
@@ -67,8 +67,7 @@ class Packages:
         package = resolve_asset(self._session, name)
         if package.lower() in self._names.redirectors:
             package = resolve_asset(self._session, self._names.package(package))
-        query = "SELECT file FROM package_rows WHERE package = ? ORDER BY file"
-        (file,) = self._session.rows(query, [package])[0]
+        file = indexed_file(self._session, package).file
         try:
             return Found(package, ueparse.read(self._session.path_of(file)).package)
         except ueparse.AssetError as error:

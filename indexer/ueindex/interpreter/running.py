@@ -5,11 +5,11 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, Final
 
-from ueindex.blueprints.kinds import Kind, default_of, kind_of, spoken
+from ueindex.blueprints.kinds import Kind, default_of, kind_of, loose_title
 from ueindex.errors import QueryError, RunError, suggestion
 from ueindex.interpreter.calling import invoke
 from ueindex.interpreter.classes import Entry
-from ueindex.interpreter.inputs import no_such, spelt
+from ueindex.interpreter.inputs import matching_name, no_such
 from ueindex.interpreter.machine import DEEPEST_CALL, FAULTS, Machine, stop_for
 from ueindex.interpreter.nodes import output_of, step_of
 from ueindex.interpreter.project import Packages
@@ -45,7 +45,7 @@ class Run:
         blueprint = machine.classes.load(packages.read(asset))
         if isinstance(blueprint, str):
             raise QueryError(f"{blueprint} Name a Blueprint, or a map with a level script.")
-        self._class, self._self = blueprint, machine.given.instance("self", blueprint)
+        self._class, self._self = blueprint, machine.inputs.instance("self", blueprint)
         self._first_graph: Graph | None = None
         self._stop: Stop | None = None
 
@@ -94,7 +94,7 @@ class Run:
         for each in classes.lineage(self._class):
             known += [*each.functions.values(), *each.events]
         exact = (entry for entry in known if entry.name.lower() == name.strip().lower())
-        near = (entry for entry in known if spoken(entry.name) == spoken(name))
+        near = (entry for entry in known if loose_title(entry.name) == loose_title(name))
         if entry := next(exact, None) or next(near, None):
             return entry
         raise no_such(self._class.name, "enabled function or event", name, (e.name for e in known))
@@ -116,7 +116,7 @@ class Run:
     def _set(self, variables: Mapping[str, Any]) -> None:
         types = self._variable_types() if variables else {}
         for name, value in variables.items():
-            if (found := spelt(name, types)) is None:
+            if (found := matching_name(name, types)) is None:
                 if suggestion(name, types, 0.8):
                     raise no_such(self._class.name, "variable", name, types)
                 self._self.given[name] = value  # another Blueprint may yet read it
@@ -130,11 +130,11 @@ class Run:
         pins = {pin.name: pin for pin in start.outputs if pin.name != "OutputDelegate"}
         arguments = {name.lower(): self._default(start, pin) for name, pin in pins.items()}
         for name, value in inputs.items():
-            if (found := spelt(name, pins)) is None:
+            if (found := matching_name(name, pins)) is None:
                 raise no_such(
                     entry.name, "input", name, (n for n, p in pins.items() if not p.hidden)
                 )
-            arguments[found.lower()] = machine.given.value(type_of(pins[found]), value, found)
+            arguments[found.lower()] = machine.inputs.value(type_of(pins[found]), value, found)
         frame = invoke(self._program, entry, self._self, arguments)
         outputs = {
             name: plain(value)
@@ -177,7 +177,7 @@ class Run:
                 for n in machine.supplied
                 if n not in machine.used
             )
-            for each in machine.given.objects.values():
+            for each in machine.inputs.objects.values():
                 yield from (f"{each.name}.{n} was given, but not used." for n in each.given)
 
     def _drawing(self, name: str | None = None) -> str:
@@ -191,7 +191,9 @@ class Run:
                     graphs[prefix + graph.unique_name] = each, graph
         if name is None:
             name = next((n for n, (_, g) in graphs.items() if g is self._first_graph), "")
-        found = spelt(name, graphs) or next((n for n in graphs if n.endswith(f".{name}")), None)
+        found = matching_name(name, graphs) or next(
+            (n for n in graphs if n.endswith(f".{name}")), None
+        )
         if found is None:
             raise no_such("The run", "graph", name, graphs)
         owner, graph = graphs[found]

@@ -180,7 +180,7 @@ class Schema:
                 struct[struct.spelling(member.name)] = Untyped(part)
             elif member.type is not WILDCARD:
                 struct[member.name] = self.stored(member.type, part, struct[member.name])
-        return finished(type_, struct)
+        return with_normal_rotation(type_, struct)
 
     def _container(self, type_: Type, item: Type, stored: Any, inherited: Value) -> Value:
         def items(of: Type, parts: Any) -> list[Value]:
@@ -204,7 +204,7 @@ class Schema:
         return container
 
 
-def finished(type_: Type, struct: Struct) -> Struct:
+def with_normal_rotation(type_: Type, struct: Struct) -> Struct:
     """A transform keeps a quaternion, so its rotation comes back in the usual range."""
     if _is_transform(type_):
         with suppress(TypeError, ValueError):

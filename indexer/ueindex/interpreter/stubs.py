@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from ueindex.classes.names import short_name
-from ueindex.interpreter.inputs import no_such, spelt
+from ueindex.interpreter.inputs import matching_name, no_such
 from ueindex.interpreter.steps import Frame, Step, Term
 from ueindex.interpreter.types import type_of
 from ueindex.interpreter.values import Stop, Unknown, Value, plain
@@ -48,7 +48,7 @@ def _option(site: Site, value: str) -> str:
 def not_run(site: Site, why: str = "ueindex does not know this kind of node.") -> Step:
     """A node that stops the run, unless the caller says what it does."""
     if is_supplied(site):
-        return outside(site)
+        return stub_call(site)
     if len(site.exits) > 1:
         exits = ", ".join(pin.name for pin in site.exits)
         raise Stop(f"{why} Name the output to go on by ({exits}) with {_option(site, 'OUTPUT')}.")
@@ -57,9 +57,9 @@ def not_run(site: Site, why: str = "ueindex does not know this kind of node.") -
     raise Stop(f"{why} To go straight on, give {_option(site, 'null')}.")
 
 
-def outside(site: Site, _: str = "") -> Step:
+def stub_call(site: Site, _: str = "") -> Step:
     """A call that is recorded and not run."""
-    leave, target = leaving(site), site.pin("self")
+    record, target = call_recorder(site), site.pin("self")
     targets = site.sources(target) if target else []
     is_plain = len(site.exits) < 2
     following = site.after()
@@ -67,7 +67,7 @@ def outside(site: Site, _: str = "") -> Step:
     def act(frame: Frame) -> Step | None:
         chosen = None
         for each in [term.get(frame) for term in targets] or [None]:
-            chosen = leave(frame, each)
+            chosen = record(frame, each)
         if chosen is None and not is_plain:
             raise no_such(_name(site), "output", "null", (pin.name for pin in site.exits))
         return following if chosen is None else site.after(chosen)
@@ -75,7 +75,7 @@ def outside(site: Site, _: str = "") -> Step:
     return site.step(act, [*targets, *(site.input(p) for p in site.inputs if p is not target)])
 
 
-def leaving(site: Site) -> Callable[[Frame, Value], str | None]:
+def call_recorder(site: Site) -> Callable[[Frame, Value], str | None]:
     """What records the call, sets its outputs, and gives any execution output that is named."""
     machine, name, key = site.machine, _name(site), _supplied_as(site)
     pins = [pin for pin in site.inputs if site.is_shown(pin) and pin.name.lower() != "self"]
@@ -83,7 +83,7 @@ def leaving(site: Site) -> Callable[[Frame, Value], str | None]:
     changed = [pin for pin in pins if pin.by_reference and pin.links and not site.node.is_pure]
     unknown = Unknown(f"{name} is not run. Give its result with {_option(site, 'JSON')}.")
 
-    def leave(frame: Frame, target: Value) -> str | None:
+    def record(frame: Frame, target: Value) -> str | None:
         inputs = {} if target is None else {"Target": target}
         inputs |= {pin: term.get(frame) for pin, term in arguments.items()}
         answers: dict[str, Any] = {}
@@ -95,7 +95,7 @@ def leaving(site: Site) -> Callable[[Frame, Value], str | None]:
                 raise CallableError(error) from None
             answers = _by_pin(site, answer, [pin.name for pin in (*site.outputs, *changed)])
         results = {
-            pin.name: machine.given.value(type_of(pin), answers[pin.name], f"{name}.{pin.name}")
+            pin.name: machine.inputs.value(type_of(pin), answers[pin.name], f"{name}.{pin.name}")
             if pin.name in answers
             else unknown
             for pin in (*site.outputs, *changed)
@@ -106,7 +106,7 @@ def leaving(site: Site) -> Callable[[Frame, Value], str | None]:
             arguments[pin.name].set(frame, results[pin.name])
         return answers.get("")
 
-    return leave
+    return record
 
 
 def _answer(supplied: Any, inputs: dict[str, Any]) -> Any:
@@ -116,7 +116,7 @@ def _answer(supplied: Any, inputs: dict[str, Any]) -> Any:
     parameters = inspect.signature(supplied).parameters.values()
     if any(each.kind is each.VAR_KEYWORD for each in parameters):
         return supplied(**inputs)
-    pins = {each.name: spelt(each.name.replace("_", ""), inputs) for each in parameters}
+    pins = {each.name: matching_name(each.name.replace("_", ""), inputs) for each in parameters}
     pins |= {name: name for name in pins if name in inputs}
     return supplied(**{name: inputs[pin] for name, pin in pins.items() if pin})
 
@@ -127,13 +127,17 @@ def _by_pin(site: Site, answer: Any, outputs: list[str]) -> dict[str, Any]:
     if exits and isinstance(answer, str):
         answer = {answer: True}
     if isinstance(answer, Mapping) and answer:
-        names = {spelt(str(name), [*outputs, *exits]): value for name, value in answer.items()}
+        names = {
+            matching_name(str(name), [*outputs, *exits]): value for name, value in answer.items()
+        }
         if None not in names:
             return {"" if n in exits else str(n): n if n in exits else v for n, v in names.items()}
         if exits or not (len(outputs) == 1 or "ReturnValue" in outputs):
-            wrong = next(name for name in answer if not spelt(str(name), [*outputs, *exits]))
+            wrong = next(
+                name for name in answer if not matching_name(str(name), [*outputs, *exits])
+            )
             raise no_such(_name(site), "output", str(wrong), [*outputs, *exits])
-    main = spelt("ReturnValue", outputs) or (outputs[0] if len(outputs) == 1 else None)
+    main = matching_name("ReturnValue", outputs) or (outputs[0] if len(outputs) == 1 else None)
     if main is None and answer is not None and outputs:
         raise no_such(_name(site), "output", "ReturnValue", outputs)
     return {} if main is None else {main: answer}

@@ -2,7 +2,7 @@
 
 from ueindex.interpreter.calling import call_on
 from ueindex.interpreter.library.containers import checked
-from ueindex.interpreter.schema import finished
+from ueindex.interpreter.schema import with_normal_rotation
 from ueindex.interpreter.steps import Alias, Frame, Slot, Step, Term, needs_of, stored_in
 from ueindex.interpreter.types import WILDCARD, type_of
 from ueindex.interpreter.values import (
@@ -143,7 +143,7 @@ def set_members(site: Site, _: str) -> Step:
                 struct.spelling(n): machine.copy(part.get(frame)) for n, part in parts.items()
             }
             struct.update(values)
-            finished(type_, struct)
+            with_normal_rotation(type_, struct)
         frame[site.slot("StructOut")] = struct
         return following
 

@@ -13,7 +13,7 @@ from typing import Any, Final
 from ueindex.blueprints.kinds import Kind, default_of, kind_of, title_of
 from ueindex.interpreter.classes import Class, Entry, folded
 from ueindex.interpreter.machine import Machine
-from ueindex.interpreter.schema import finished
+from ueindex.interpreter.schema import with_normal_rotation
 from ueindex.interpreter.steps import Action, Frame, Getter, Slot, Step, Term, needs_of
 from ueindex.interpreter.tracing import traced
 from ueindex.interpreter.types import WILDCARD, Type, type_of
@@ -219,7 +219,7 @@ class Site:
             struct = copied(defaults)
             for name, part in getters.items():
                 struct[name] = machine.copy(part(frame))
-            return finished(type_, struct)
+            return with_normal_rotation(type_, struct)
 
         return Term(type_, get, needs=needs_of(parts.values()))
 

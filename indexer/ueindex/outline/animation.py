@@ -4,16 +4,27 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping
 from typing import Final
 
-from ueindex.blueprints.kinds import Kind
+from ueindex.blueprints.kinds import Kind, is_transition
 from ueindex.formats import printable
 from ueindex.outline import pins
 from ueindex.outline.calls import Calls
 from ueindex.outline.expressions import Term
 from ueindex.outline.graphs import in_order, loose_comments, unused_values
-from ueindex.outline.lines import Code, Line, Minor, Values, comments, extra, grown, listed, notes
-from ueindex.outline.objects import Object, Objects, get, struct
+from ueindex.outline.lines import (
+    Code,
+    Line,
+    Minor,
+    Values,
+    build_tree,
+    comments,
+    extra,
+    listed,
+    notes,
+)
+from ueindex.outline.objects import Objects
+from ueindex.outline.plain_graphs import graph_line
+from ueindex.outline.stored import Object, get, struct
 from ueindex.outline.values import name_text, text_of
-from ueindex.outline.wiring import graph_line
 from ueparse.graphs import Graph, Node, Pin
 
 _NAMED_BY: Final = ("SaveCachedPoseNode", "EditorStateMachineGraph")
@@ -113,7 +124,7 @@ class Poses:
         for at in sorted(roots, key=lambda at: "CacheName" in self._stored(at)):
             if calls.title(at) == "Output pose" and not self._seen:  # the heading stands for it
                 line, below = self._expand(("", at), top)
-                top.children += line.children + grown(below, self._expand)
+                top.children += line.children + build_tree(below, self._expand)
             else:
                 top.children += self._tree(at)
         unused = []
@@ -123,7 +134,7 @@ class Poses:
         return top
 
     def _tree(self, root: int | None) -> list[Line]:
-        return grown([("", root)], self._expand)
+        return build_tree([("", root)], self._expand)
 
     def _is_animation(self, at: int, node: Node) -> bool:
         is_reroute = at in self._calls.wires.reroutes
@@ -188,9 +199,8 @@ def state_machine(objects: Objects, graph: Graph, rules: Rules, nested: _Nested)
             line.children += nested(get(stored, "CustomTransitionGraph", custom.name))
         return line
 
-    is_transition = [node.class_name.lower() == "animstatetransitionnode" for node in nodes]
     for at in range(len(nodes)):
-        if is_transition[at]:
+        if is_transition(nodes[at]):
             leaving[next(iter(linked(at, False)), -1)].append(at)
     for ways in leaving.values():
         priorities = {at: get(calls.stored(at), "PriorityOrder", 1) for at in ways}
@@ -200,7 +210,7 @@ def state_machine(objects: Objects, graph: Graph, rules: Rules, nested: _Nested)
     states = [
         at
         for at, kind in enumerate(calls.kinds)
-        if kind is not Kind.COMMENT and not is_transition[at]
+        if kind is not Kind.COMMENT and not is_transition(nodes[at])
     ]
     first = [
         n

@@ -7,7 +7,8 @@ from typing import Final
 from ueindex.formats import printable
 from ueindex.outline import maps
 from ueindex.outline.lines import Line
-from ueindex.outline.objects import Object, Objects
+from ueindex.outline.objects import Objects
+from ueindex.outline.stored import Object
 
 _Form = Callable[[Objects, Object, Line], list[Line]]
 """Given an asset and its heading, gives the lines under that."""

@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator
 
 from ueindex.formats import printable
-from ueindex.outline.lines import Line, Values, comments, grown, section
+from ueindex.outline.lines import Line, Values, build_tree, comments, section
 from ueindex.outline.noise import Rank
-from ueindex.outline.objects import Malformed, Object, Objects, bare, items
+from ueindex.outline.objects import Objects
+from ueindex.outline.stored import Malformed, Object, enum_entry, items
 from ueindex.outline.values import quoted
 
 _Child = tuple[Object, list[Line]]
@@ -54,7 +55,7 @@ def behavior_tree(objects: Objects, asset: Object, top: Line) -> list[Line]:
     texts = (objects.take(each, "NodeComment", "") for each in shown if "NodeInstance" not in each)
     lines = [line for text in sorted(texts) for line in comments(text)]
     root = objects.target(asset, "RootNode")
-    lines += grown([(root, decorators(asset, "Root"))] if root else [], expand)
+    lines += build_tree([(root, decorators(asset, "Root"))] if root else [], expand)
     loose = [node_line(node) for node in in_editor if node and not objects.is_placed(node)]
     lines += [Line("unattached:", children=loose)] if loose else []
     for each in (*shown, *filter(None, [graph])):
@@ -67,7 +68,7 @@ def _logic(objects: Objects, steps: Iterator[Values]) -> str:
     if (step := next(steps, None)) is None:
         raise Malformed("DecoratorOps")
     operator, number = (
-        bare(objects.take(step, "Operation", "")).lower(),
+        enum_entry(objects.take(step, "Operation", "")).lower(),
         objects.take(step, "Number", 0),
     )
     if operator == "test":

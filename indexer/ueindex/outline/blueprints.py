@@ -9,12 +9,13 @@ from ueindex.formats import printable
 from ueindex.outline import pins, widgets
 from ueindex.outline.animation import Poses, Rules, state_machine
 from ueindex.outline.graphs import Pseudocode
-from ueindex.outline.lines import SECTION, Line, Values, grown, plain, section
+from ueindex.outline.lines import SECTION, Line, Values, build_tree, plain, section
 from ueindex.outline.maps import component_lines
-from ueindex.outline.objects import Object, Objects, get, items
+from ueindex.outline.objects import Objects
+from ueindex.outline.plain_graphs import wired_nodes
+from ueindex.outline.stored import Object, get, items
 from ueindex.outline.values import text_of
 from ueindex.outline.variables import variable_line
-from ueindex.outline.wiring import wired_nodes
 from ueparse.graphs import Graph, GraphKind
 
 _LISTS_OF_GRAPHS: Final = (
@@ -91,7 +92,7 @@ def _components(objects: Objects, holders: list[Values], defaults: Object | None
 
     for script in part("SimpleConstructionScript"):
         roots = objects.targets(script, "RootNodes") + objects.present(script, "RootNode")
-        lines += grown(roots, expand)
+        lines += build_tree(roots, expand)
         spare = objects.target(script, "DefaultSceneRootNode")
         if spare and not objects.is_placed(spare):
             lines.append(expand(spare)[0])

@@ -6,16 +6,18 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Final
 
-from ueindex.blueprints.kinds import Kind, default_of, kind_of
+from ueindex.blueprints.kinds import STATE_NOTES, Kind, default_of, kind_of
 from ueindex.classes.names import is_generated
 from ueindex.formats import printable
 from ueindex.outline import pins
 from ueindex.outline.expressions import ATOM, Expressions, Term, operation
 from ueindex.outline.lines import Line, Names, Values, comments, extra, listed, notes, plain
-from ueindex.outline.objects import Object, Objects, struct
+from ueindex.outline.objects import Objects
 from ueindex.outline.pins import name_of
+from ueindex.outline.stored import Object, struct
 from ueindex.outline.values import name_text, pairs
-from ueparse.graphs import Graph, Link, Node, NodeState, Pin
+from ueindex.outline.wires import Wires
+from ueparse.graphs import Graph, Link, Node, Pin
 
 _REFERENCES: Final = (
     "FunctionReference",
@@ -32,7 +34,6 @@ _IN_THE_MODEL: Final = (
 )
 """What a `Node` has, and so is said with it."""
 _TYPE_ARGUMENTS: Final = ("StructType", "CustomClass")
-_STATES: Final = {NodeState.DISABLED: "disabled", NodeState.DEVELOPMENT_ONLY: "development only"}
 _OF_DELEGATES: Final = {
     "adddelegate": "Bind",
     "assigndelegate": "Bind",
@@ -62,7 +63,7 @@ class Calls(Expressions[int]):
     def __init__(self, objects: Objects, graph: Graph) -> None:
         super().__init__()
         self.objects, self.graph, self.nodes = objects, graph, graph.nodes
-        self.kinds, self.wires = list(map(kind_of, graph.nodes)), pins.Wires(graph)
+        self.kinds, self.wires = list(map(kind_of, graph.nodes)), Wires(graph)
         self.entry = ""
         """The event or function that is being worded."""
         self.entry_of: dict[int, str] = {}
@@ -121,7 +122,7 @@ class Calls(Expressions[int]):
         unused = [f"{name_of(p)} holds {pins.value_of(self.objects, p)}" for p in idle if _holds(p)]
         lost = [f"{name_of(pin)} is orphaned" for pin in node.pins if pin.orphaned]
         latent = "latent" * (node.is_latent or node.is_async)
-        return [_STATES.get(node.state, ""), latent, *lost, *map(extra, unused)]
+        return [STATE_NOTES.get(node.state, ""), latent, *lost, *map(extra, unused)]
 
     def notes(self, at: int) -> str:
         """All that is left to say of a node. Its comment goes before the line."""
@@ -225,7 +226,7 @@ class Calls(Expressions[int]):
             is_bare = is_alone or plain(text).lower() == identifier(name).lower()
             if is_shown:
                 parts.append((extra(name) if is_bare else name) + text)
-            elif _is_telling(pin):
+            elif _is_informative(pin):
                 parts.append(extra(name + text))
         return listed(parts)
 
@@ -320,7 +321,7 @@ def _holds(pin: Pin) -> bool:
     return bool(default_of(pin)) and pins.was_set(pin)
 
 
-def _is_telling(pin: Pin) -> bool:
+def _is_informative(pin: Pin) -> bool:
     """Whether a pin that is not shown holds more than the engine's own plumbing."""
     is_plumbing = pin.name.lower() == "self" and "Default__" in pin.default_object
     return bool(default_of(pin)) and not is_plumbing

@@ -3,15 +3,16 @@
 from collections.abc import Callable, Iterable
 from typing import Final
 
-from ueindex.blueprints.kinds import Kind, default_of, spoken_title
+from ueindex.blueprints.kinds import Kind, default_of, editor_title
 from ueindex.formats import printable
 from ueindex.outline import pins
 from ueindex.outline.calls import Calls, role_of
 from ueindex.outline.lines import Line, Names, Values, comments, extra, listed, notes, plain
-from ueindex.outline.objects import Object, Objects, items, struct
-from ueindex.outline.statements import Statements, tidied
+from ueindex.outline.objects import Objects
+from ueindex.outline.plain_graphs import graph_line
+from ueindex.outline.statements import Statements, simplified
+from ueindex.outline.stored import Object, items, struct
 from ueindex.outline.variables import variable_line
-from ueindex.outline.wiring import graph_line
 from ueparse.graphs import Graph, GraphKind, Link, NodeState, Pin
 
 _FLAGS: Final = {
@@ -81,7 +82,7 @@ class Pseudocode:
         names, roots = Names(), dict[int, str]()
         for at in (*starts, *steps):
             if at not in calls.entry_of and at not in ends:
-                title = graph.name if at in own[:1] else spoken_title(calls.title(at))
+                title = graph.name if at in own[:1] else editor_title(calls.title(at))
                 roots[at] = plain(names.new(title if at in starts else f"unreachable {title}", ""))
                 statements.claim(at, roots[at])
 
@@ -101,7 +102,7 @@ class Pseudocode:
             if not self._objects.is_placed(calls.stored(at)):
                 unused += [calls.line(at, calls.call(at).text + calls.notes(at)), *calls.flush()]
         top.children += [self._part("unused:", children=unused)] if unused else []
-        top.children = tidied(top.children)
+        top.children = simplified(top.children)
         for at in in_order(calls, nodes):
             holder = parts.get(calls.entry_of.get(at, ""), top)
             holder.children += self._nested(calls.nodes[at].bound_graph)

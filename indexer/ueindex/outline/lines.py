@@ -127,7 +127,7 @@ class Names:
         return name + alias(unique.removeprefix(name), line_id)
 
 
-def grown(
+def build_tree(
     roots: Iterable[_Item], expand: Callable[[_Item], tuple[Line, Iterable[_Item]]]
 ) -> list[Line]:
     """A tree, depth first, given each item's line and what lies under it."""

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 
 from ueindex.formats import printable
 from ueindex.outline.lines import Line, Values, section
-from ueindex.outline.objects import Object, Objects
+from ueindex.outline.objects import Objects
+from ueindex.outline.stored import Object
 from ueindex.outline.values import text_of
 
 Placed = tuple[Objects, Object, Line]

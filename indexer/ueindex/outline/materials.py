@@ -18,7 +18,8 @@ from ueindex.outline.lines import (
     plain,
     section,
 )
-from ueindex.outline.objects import Object, Objects, get, items, struct
+from ueindex.outline.objects import Objects
+from ueindex.outline.stored import Object, get, items, struct
 from ueindex.outline.values import name_text, pairs, text_of, word
 
 PREFIX: Final = "MaterialExpression"
@@ -329,7 +330,8 @@ def instance(objects: Objects, asset: Object, top: Line) -> list[Line]:
     """What is stored but not switched on is left to `--all`."""
     holders: list[Values] = [asset, *objects.present(asset, "EditorOnlyData")]
     objects.add_to(top, *holders[1:])
-    top.text += f" : {text_of(objects.say(asset, 'Parent', '') or None)}"
+    if parent := objects.say(asset, "Parent", ""):
+        top.text += f" : {text_of(parent)}"
     base = struct(asset, "BasePropertyOverrides")
     objects.demote(base, *(key for key in base if not _is_overridden(base, key)))
     lines = []

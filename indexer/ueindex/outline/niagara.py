@@ -18,8 +18,10 @@ from ueindex.outline.lines import (
     notes,
     plain,
 )
-from ueindex.outline.objects import Malformed, Object, Objects, bare, get, items, struct
+from ueindex.outline.objects import Objects
+from ueindex.outline.stored import Malformed, Object, enum_entry, get, items, struct
 from ueindex.outline.values import CLASS, word
+from ueindex.outline.wires import Wires
 from ueparse.graphs import NodeState, Pin
 
 _SCRIPTS: Final = {
@@ -72,7 +74,7 @@ def system(objects: Objects, asset: Object, top: Line) -> list[Line]:
         line.id = get(handle, "Id", "")
         stored = objects.target(versioned, "Emitter") or objects.target(handle, "Instance")
         objects.demote_if(handle, EmitterMode="Standard")
-        if stored and bare(get(handle, "EmitterMode", "Standard")) == "Standard":
+        if stored and enum_entry(get(handle, "EmitterMode", "Standard")) == "Standard":
             objects.add_to(line, stored)
             line.children = _emitter(objects, stored, line, get(versioned, "Version", ""))
         lines.append(line)
@@ -169,7 +171,7 @@ class _Stacks:
             raise Malformed("NodeGraph")
         self._objects, self._scripts, self._prefix = objects, scripts, f"Constants.{prefix}"
         self._graph = objects.read_graph(stored)
-        self._nodes, self._wires = self._graph.nodes, pins.Wires(self._graph)
+        self._nodes, self._wires = self._graph.nodes, Wires(self._graph)
         self._overrides: dict[str, dict[str, Pin]] = {}
         self._constants: Values = {}
         self._seen = set[int]()
@@ -183,7 +185,7 @@ class _Stacks:
         outputs = [
             at for at, node in enumerate(self._nodes) if node.class_name == "NiagaraNodeOutput"
         ]
-        usages = {at: bare(get(self._stored(at), "ScriptType", "")) for at in outputs}
+        usages = {at: enum_entry(get(self._stored(at), "ScriptType", "")) for at in outputs}
         order = [*self._scripts, *sorted(usages.values())]
         return [
             self._stack(at, usages[at])

@@ -6,9 +6,10 @@ from graphlib import CycleError, TopologicalSorter
 from typing import TypeVar
 
 from ueindex.formats import printable
-from ueindex.outline.lines import Code, Line, Names, Values, comments, grown
+from ueindex.outline.lines import Code, Line, Names, Values, build_tree, comments
 from ueindex.outline.noise import Rank
-from ueindex.outline.objects import Object, Objects, bare, get, items, struct
+from ueindex.outline.objects import Objects
+from ueindex.outline.stored import Object, enum_entry, get, items, struct
 from ueindex.outline.values import name_text
 
 _Node = TypeVar("_Node")
@@ -39,10 +40,10 @@ def sound_cue(objects: Objects, asset: Object, top: Line) -> list[Line]:
     for each in in_editor:
         objects.leave_out(each, "the editor's copy of the graph", Rank.LAYOUT)
     lines = [line for text in texts for line in comments(text)]
-    lines += grown([objects.target(asset, "FirstNode")], expand)
+    lines += build_tree([objects.target(asset, "FirstNode")], expand)
     for node in objects.targets(asset, "AllNodes"):
         if not objects.is_placed(node):
-            lines.append(Line("unused:", children=grown(list[Object | None]([node]), expand)))
+            lines.append(Line("unused:", children=build_tree(list[Object | None]([node]), expand)))
     return [Line("nodes", children=lines, aspect="graph", name=asset.title)]
 
 
@@ -118,7 +119,7 @@ def metasound(objects: Objects, asset: Object, top: Line) -> list[Line]:
 
 
 def _literal(objects: Objects, literal: Values) -> object:
-    kind = bare(get(literal, "Type", ""))
+    kind = enum_entry(get(literal, "Type", ""))
     values = objects.take(literal, f"As{kind.removesuffix('Array')}", list[object]())
     return values if kind.endswith("Array") else next(iter(values), None)
 
@@ -130,7 +131,7 @@ def _page(
     kinds, vertices, titles = dict[str, str](), dict[tuple[str, str], str](), dict[str, str]()
     for guid, node in nodes.items():
         about = classes.get(objects.take(node, "ClassID", ""), {})
-        name, role = struct(about, "ClassName"), bare(get(about, "Type", "External"))
+        name, role = struct(about, "ClassName"), enum_entry(get(about, "Type", "External"))
         is_member = role in ("Input", "Output")
         parts = (get(name, key, "None") for key in ("Namespace", "Name", "Variant"))
         kinds[guid] = ".".join(part for part in parts if part != "None")

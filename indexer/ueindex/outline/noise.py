@@ -62,6 +62,6 @@ def rank_of_object(class_name: str, outer_class: str) -> Rank | None:
 def is_usual(key: str, value: Any) -> bool:
     """For a member of an array's element."""
     if key in _LIST["usual"]:
-        bare = value.rpartition("::")[2] if isinstance(value, str) else value
-        return bool(bare == _LIST["usual"][key])
+        entry = value.rpartition("::")[2] if isinstance(value, str) else value
+        return bool(entry == _LIST["usual"][key])
     return value in _BLANKS

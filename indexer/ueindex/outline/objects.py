@@ -12,6 +12,7 @@ from ueindex.formats import printable
 from ueindex.outline import noise
 from ueindex.outline.lines import Code, Elsewhere, Line, Minor, Values, alias, extra
 from ueindex.outline.noise import Rank
+from ueindex.outline.stored import Malformed, Object, enum_entry, get, stored_key
 from ueindex.outline.values import CLASS, Run, components, is_run, localisation, word
 from ueparse.graphs import Blueprint, Graph, GraphKind
 from ueparse.properties import StoredObject
@@ -25,45 +26,14 @@ _LEVEL_SCRIPT: Final = "LevelScript"
 _DEEPEST_INSIDE: Final = 6
 
 
-class Malformed(Exception):
-    """A structure is not as its kind's file expects."""
-
-
-_UNEXPECTED: Final = (Malformed, LookupError, TypeError, ValueError, AttributeError, RecursionError)
-
-
-class Object(dict[str, Any]):
-    """Its values, by name."""
-
-    __hash__, __eq__, __ne__ = object.__hash__, object.__eq__, object.__ne__  # type: ignore[assignment]
-
-    def __init__(self, stored: StoredObject, values: Values) -> None:
-        super().__init__(values)
-        self.number, self.role, self.name = stored.number, stored.role, stored.name
-        self.key, self.map, self.is_node = stored.object, stored.map, stored.is_graph_node
-        self.class_name, self.class_path = stored.class_name or "", stored.class_path or ""
-        self.is_actor = stored.actor == stored.object
-        self.outer: Object | None = None
-        self.actor: Object | None = None
-        self.inner: list[Object] = []
-        self.title = self.name
-        """What a reference to it reads as."""
-        self.kinds = noise.kinds_of(self.class_path, values)
-        self.rank: Rank | None = None
-
-    def __bool__(self) -> bool:
-        return True
-
-
-def spelt(values: Values, key: str) -> str:
-    """Names are stored in any case."""
-    if key in values:
-        return key
-    folded = key.lower()
-    for each in values:
-        if each.lower() == folded:
-            return each
-    return key
+_MALFORMED_ERRORS: Final = (
+    Malformed,
+    LookupError,
+    TypeError,
+    ValueError,
+    AttributeError,
+    RecursionError,
+)
 
 
 def _marks(values: Values, keys: Collection[str]) -> dict[tuple[int, str], Values]:
@@ -73,38 +43,9 @@ def _marks(values: Values, keys: Collection[str]) -> dict[tuple[int, str], Value
     return {(number, key): values for key in found if key is not None}
 
 
-def get(values: Values, key: str, default: _T) -> _T:
-    """A value of the default's type. Anything else, such as an unread one, is malformed."""
-    value = values.get(spelt(values, key))
-    if value is None:
-        return default
-    is_unread = type(value) is dict and "$unread" in value
-    if is_unread or not isinstance(value, type(default)):
-        raise Malformed(key)
-    return value
-
-
-def items(values: Values, key: str) -> list[Values]:
-    """An array of structs."""
-    found = get(values, key, list[Values]())
-    if not all(type(each) is dict for each in found):
-        raise Malformed(key)
-    return found
-
-
-def struct(values: Values, *keys: str) -> Values:
-    for key in keys:
-        values = get(values, key, Values())
-    return values
-
-
 def _holds_vectors(array: list[Any]) -> bool:
     """An animation has thousands of these, with nothing in them to take or leave out."""
     return bool(array and type(array[0]) is dict and components(array[0]))
-
-
-def bare(enum: str) -> str:
-    return enum.rpartition("::")[2]
 
 
 class Objects:
@@ -215,23 +156,23 @@ class Objects:
     def drop(self, values: Values, *keys: str) -> None:
         """These follow from what is said."""
         if len(keys) == 1:  # as in `take`, perhaps of each entry of a large map
-            self._taken[id(values), spelt(values, keys[0])] = values
+            self._taken[id(values), stored_key(values, keys[0])] = values
         elif values:
             self._taken.update(_marks(values, keys))
 
     def demote(self, values: Values, *keys: str) -> None:
         """Only `--all` will print these."""
-        self._minor.update({(id(values), spelt(values, key)): values for key in keys})
+        self._minor.update({(id(values), stored_key(values, key)): values for key in keys})
 
     def say(self, values: Values, key: str, default: _T) -> _T:
         """Like `take`, but a comparison still names the value by its key."""
-        self._said[id(values), spelt(values, key)] = values
+        self._said[id(values), stored_key(values, key)] = values
         return get(values, key, default)
 
     def demote_if(self, values: Values, **usual: object) -> None:
         for key, value in usual.items():
-            found = values.get(spelt(values, key))
-            if (bare(found) if isinstance(found, str) else found) == value:
+            found = values.get(stored_key(values, key))
+            if (enum_entry(found) if isinstance(found, str) else found) == value:
                 self.demote(values, key)
 
     def _own(self, path: str) -> str:
@@ -245,7 +186,7 @@ class Objects:
 
     def target(self, values: Values, key: str) -> Object | None:
         """Takes a reference, if it is to an object of this package."""
-        if found := self.at(values.get(spelt(values, key))):
+        if found := self.at(values.get(stored_key(values, key))):
             self.drop(values, key)
         return found
 
@@ -320,7 +261,7 @@ class Objects:
         sizes = list(map(len, accounts))
         try:
             return make()
-        except _UNEXPECTED:
+        except _MALFORMED_ERRORS:
             for account, size in zip(accounts, sizes, strict=True):
                 while len(account) > size:
                     account.popitem()

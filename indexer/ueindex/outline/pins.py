@@ -3,13 +3,14 @@
 import re
 from typing import Final
 
-from ueindex.blueprints.kinds import Kind, default_of, kind_of, title_of
+from ueindex.blueprints.kinds import default_of, kind_of, title_of
 from ueindex.classes.names import short_name
 from ueindex.formats import printable
 from ueindex.outline.lines import Values, extra
-from ueindex.outline.objects import Object, Objects, bare, get, struct
+from ueindex.outline.objects import Objects
+from ueindex.outline.stored import Object, enum_entry, get, struct
 from ueindex.outline.values import localisation, quoted, text_of, word
-from ueparse.graphs import Graph, Link, Node, Pin, PinType
+from ueparse.graphs import Graph, Node, Pin, PinType
 
 _ZEROS: Final = {
     **dict.fromkeys(("int", "int64", "float", "real", "double", "byte"), "0"),
@@ -187,7 +188,7 @@ def take_type(objects: Objects, stored: Values, prefix: str = "Pin") -> str:
         category, detail, path = (objects.take(values, key, "") for key in keys)
         return PinType(category.lower(), "" if detail == "None" else detail, path, "")
 
-    container = bare(objects.take(stored, "ContainerType", "")).lower()
+    container = enum_entry(objects.take(stored, "ContainerType", "")).lower()
     container = "array" if objects.take(stored, "bIsArray", False) else container
     value = terminal(struct(stored, "PinValueType"), "Terminal") if container == "map" else None
     objects.demote(stored, "PinValueType")
@@ -202,40 +203,9 @@ def bindings_of(objects: Objects, stored: Object) -> dict[str, str]:
         for name, binding in struct(holder, "PropertyBindings").items():
             if get(binding, "bIsBound", True):
                 steps = objects.take(binding, "PropertyPath", list[str]())
-                is_call = bare(get(binding, "Type", "")) == "Function"
+                is_call = enum_entry(get(binding, "Type", "")) == "Function"
                 steps = [word(_MEMBER_GUID.sub("", step)) for step in steps]
                 found[name] = ".".join(steps) + "()" * (is_call and len(steps) == 1)
                 objects.drop(binding, "PropertyName", "PathAsText", "bIsBound")
                 objects.demote(binding, *binding)
     return found
-
-
-class Wires:
-    """Where a graph's wires lead, past any reroutes."""
-
-    def __init__(self, graph: Graph) -> None:
-        self._nodes = graph.nodes
-        self.reroutes = {n for n, node in enumerate(graph.nodes) if _is_reroute(node)}
-        self._ends: dict[tuple[int, bool], list[Link]] = {}
-
-    def ends(self, pin: Pin) -> list[Link]:
-        return [end for link in pin.links for end in self._past(link, pin.is_output)]
-
-    def _past(self, link: Link, forwards: bool) -> list[Link]:
-        passed, links = [], [link]
-        while len(links) == 1 and (at := links[0].node) in self.reroutes:
-            if (at, forwards) in self._ends:
-                links = self._ends[at, forwards]
-                break
-            self._ends[at, forwards] = []  # which ends a circle of reroutes
-            passed.append(at)
-            pins = self._nodes[at].pins
-            links = [each for pin in pins if pin.is_output == forwards for each in pin.links]
-            if len(links) > 1:
-                links = [end for each in links for end in self._past(each, forwards)]
-        self._ends.update(dict.fromkeys(((at, forwards) for at in passed), links))
-        return links
-
-
-def _is_reroute(node: Node) -> bool:
-    return kind_of(node) is Kind.REROUTE or node.class_name == "NiagaraNodeReroute"

@@ -1,5 +1,6 @@
 """From a file to its objects."""
 
+import glob
 import hashlib
 import re
 from collections.abc import Iterator
@@ -8,6 +9,8 @@ from typing import Final
 import ueparse
 from ueindex.classes.names import bare_path, package_of
 from ueindex.outline.objects import OWN, Objects
+from ueindex.project import Project
+from ueindex.project.state import is_package
 from ueparse.graphs import Blueprint, read_blueprints
 from ueparse.graphs.loose import read_graph
 from ueparse.properties import object_trees
@@ -30,6 +33,16 @@ def stated_package(file: ueparse.PackageFile) -> str:
     classes = (asset.tags.get("GeneratedClass") or "" for asset in file.assets)
     names += (package_of(bare_path(generated)) for generated in classes)
     return next(filter(_CONTENT_PACKAGE.fullmatch, names), "")
+
+
+def file_named(project: Project, asset: str) -> str | None:
+    """Return the file of a package, if its name tells that without the index."""
+    package, _, inner = bare_path(asset.strip()).partition(".")
+    if ":" in inner or len(places := project.mounts_of(package)) != 1:
+        return None
+    ((mount, stem),) = places
+    found = project.files.find(project.root / mount.prefix, f"{glob.escape(stem)}.u*")
+    return next(filter(is_package, map(project.file_of, found)), None)
 
 
 def content_of(class_name: str) -> str | None:

@@ -3,8 +3,9 @@
 from collections import defaultdict
 
 from ueindex.formats import printable
-from ueindex.outline.lines import Code, Line, Values, extra, grown
-from ueindex.outline.objects import Object, Objects, bare, get, items, struct
+from ueindex.outline.lines import Code, Line, Values, build_tree, extra
+from ueindex.outline.objects import Objects
+from ueindex.outline.stored import Object, enum_entry, get, items, struct
 
 
 def tracks(objects: Objects, asset: Object, top: Line) -> list[Line]:
@@ -36,7 +37,7 @@ def tracks(objects: Objects, asset: Object, top: Line) -> list[Line]:
 
     own = objects.present(scene, "CameraCutTrack")
     own += (*objects.targets(scene, "Tracks"), *objects.targets(scene, "MasterTracks"))
-    lines = [_track(objects, each) for each in own] + grown(inside.pop("", []), expand)
+    lines = [_track(objects, each) for each in own] + build_tree(inside.pop("", []), expand)
     return [Line("tracks", children=lines, aspect="graph", name=asset.title)]
 
 
@@ -65,7 +66,7 @@ def _range(objects: Objects, owner: Values, key: str) -> Values:
         return {}
     ends = []
     for name, brackets in (("LowerBound", "[("), ("UpperBound", "])")):
-        kind = bare(objects.take(bound := struct(bounds, name), "Type", ""))
+        kind = enum_entry(objects.take(bound := struct(bounds, name), "Type", ""))
         tick = str(objects.take(bound, "Value", 0))
         ends.append(
             (brackets[kind != "Inclusive"], "open" + extra(tick) if kind == "Open" else tick)

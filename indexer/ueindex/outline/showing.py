@@ -1,14 +1,11 @@
 """`show`: one file's outline, with what the project around it adds."""
 
-import glob
 import os
-import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Final
+from typing import TYPE_CHECKING
 
 import ueparse
 from ueindex.blueprints.graph_names import graph_named
@@ -16,22 +13,19 @@ from ueindex.classes.names import bare_path
 from ueindex.errors import QueryError, UeindexError, suggestion
 from ueindex.formats import printable, to_json
 from ueindex.outline.assets import outline_of
-from ueindex.outline.lines import Code, Elsewhere, Line, Minor
+from ueindex.outline.enum_names import EnumNames
+from ueindex.outline.lines import Line
 from ueindex.outline.objects import Objects
-from ueindex.outline.reading import objects_of, stated_package
+from ueindex.outline.reading import file_named, objects_of, stated_package
 from ueindex.outline.text import as_data, as_text
-from ueindex.project import Project, find_project
+from ueindex.project import find_project
 from ueindex.project.discovery import long_path
 from ueindex.project.state import Lacking, State, is_package
 from ueindex.user_names import Mask, mounts_of
 from ueparse.graphs import Node
-from ueparse.properties import property_trees
 
 if TYPE_CHECKING:
     from ueindex.query.session import Session
-
-_STORED_VALUE: Final = re.compile(r"([\w-]+)::(NewEnumerator\d+)")
-_MAY_NAME_ENUMS: Final = ("UserDefinedEnum", "UserDefinedStruct", "BlueprintGeneratedClass")
 
 
 def _is_file(asset: str) -> bool:
@@ -52,23 +46,11 @@ def project_around(file: Path) -> State | None:
 
 
 def _indexed_file(session: "Session", asset: str) -> str:
-    from ueindex.references.naming import resolve_asset
+    from ueindex.references.naming import indexed_file, resolve_asset
 
-    query = "SELECT package_id, file FROM package_rows WHERE package = ? ORDER BY file"
-    number, file = session.rows(query, [resolve_asset(session, asset)])[0]
+    number, file = indexed_file(session, resolve_asset(session, asset))
     session.rests_on(f"package_id = {number}")
-    return str(file)
-
-
-def _file_named(project: Project, asset: str) -> str | None:
-    """The file as the index spells it, if the name of a package tells that without the index."""
-    package, _, inner = bare_path(asset.strip()).partition(".")
-    mounts = [each for each in project.mounts if package.startswith(f"{each.name}/")]
-    if ":" in inner or len(mounts) != 1:
-        return None
-    stem = glob.escape(package[len(mounts[0].name) + 1 :])
-    found = project.files.find(project.root / mounts[0].prefix, f"{stem}.u*")
-    return next(filter(is_package, map(project.file_of, found)), None)
+    return file
 
 
 def shown_asset(
@@ -78,7 +60,7 @@ def shown_asset(
     project = state.project
     if _is_file(asset) and not project.commit:
         return Shown(Path(asset), state)
-    file = _file_named(project, asset) or ask(lambda session: _indexed_file(session, asset))
+    file = file_named(project, asset) or ask(lambda session: _indexed_file(session, asset))
     if isinstance(source := state.source_of(file), Lacking):
         raise UeindexError(f"{file}: {source.problem}")
     return Shown(source, state, project.package_of(file) or "", project.root / file)
@@ -97,7 +79,6 @@ class Shown:
         """`known_as` is the user's name for a file that was unpacked."""
         self._state, self.notices = state, list[str]()
         project = self._project = state.project if state else None
-        self._labels: dict[str, Any] = {}
         if project and not package:
             package = project.package_of(project.file_of(file.resolve())) or ""
         try:
@@ -111,8 +92,10 @@ class Shown:
         for asset in self._file.assets[:1]:
             if destination := asset.tags.get("DestinationObject"):
                 self.root.text += f" -> {printable(bare_path(destination))}"
-        for line in self.root.walk():
-            line.text, line.values = self._with_enums(line.text), self._with_enums(line.values)
+        if state:
+            enums = EnumNames(state, self._file.package)
+            for line in self.root.walk():
+                line.text, line.values = enums.put_in(line.text), enums.put_in(line.values)
 
     def fresh_objects(self) -> Objects:
         return objects_of(self._file.package, self._package)
@@ -148,47 +131,6 @@ class Shown:
         self.notices += (
             f"The external file {name} cannot be read: {why}" for name, why in problems
         )
-
-    @cached_property
-    def _enums(self) -> dict[str, Path]:
-        """The editor's enums that it imports, or that its structs and parents do."""
-        found, pending, seen = dict[str, Path](), [self._file.package], set[str]()
-        for package in pending:
-            for place, each in enumerate(package.imports, 1):
-                if each.class_name.endswith(_MAY_NAME_ENUMS):
-                    path = package.object_path(-place)
-                    if path not in seen and (file := self._source_named(path)):
-                        seen.add(path)
-                        with suppress(ueparse.AssetError):
-                            if each.class_name == "UserDefinedEnum":
-                                found.setdefault(each.name, file)
-                            else:
-                                pending.append(ueparse.read(file).package)
-        return found
-
-    def _source_named(self, path: str) -> Path | None:
-        state = self._state
-        source = state and (file := _file_named(state.project, path)) and state.source_of(file)
-        return source if isinstance(source, Path) else None
-
-    def _label(self, stored: re.Match[str]) -> str:
-        enum = stored[1]
-        if enum not in self._labels and enum in self._enums:
-            self._labels[enum] = {}
-            with suppress(ueparse.AssetError):
-                trees = property_trees(ueparse.read(self._enums[enum]).package, "")
-                self._labels[enum] = trees.get(enum, {}).get("DisplayNameMap", {})
-        label = self._labels.get(enum, {}).get(stored[2])
-        return f"{enum}::{printable(label)}" if label and isinstance(label, str) else stored[0]
-
-    def _with_enums(self, value: Any) -> Any:
-        if isinstance(value, str):
-            is_stored = self._project and "::NewEnumerator" in value
-            kind = type(value) if isinstance(value, Code | Minor | Elsewhere) else str
-            return kind(_STORED_VALUE.sub(self._label, value)) if is_stored else value
-        if type(value) is dict:
-            return {self._with_enums(key): self._with_enums(each) for key, each in value.items()}
-        return list(map(self._with_enums, value)) if type(value) is list else value
 
     def _part(self, graph: str | None) -> Line:
         """One graph, or all."""

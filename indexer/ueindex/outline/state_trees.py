@@ -6,8 +6,9 @@ from typing import Any, Final
 
 from ueindex.classes.names import short_name
 from ueindex.formats import printable
-from ueindex.outline.lines import Code, Line, Values, extra, grown
-from ueindex.outline.objects import Malformed, Object, Objects, bare, get, items, struct
+from ueindex.outline.lines import Code, Line, Values, build_tree, extra
+from ueindex.outline.objects import Objects
+from ueindex.outline.stored import Malformed, Object, enum_entry, get, items, struct
 from ueindex.outline.values import name_text, quoted
 
 _ROLES: Final = {
@@ -47,7 +48,7 @@ def state_tree(objects: Objects, asset: Object, top: Line) -> list[Line]:
     objects.drop(asset, *["Schema"] * bool(objects.at(asset.get("Schema"))))
     objects.add_to(top, data)
     tree = _StateTree(objects, asset, data)
-    lines = [*tree.nodes(data), *grown(objects.targets(data, "SubTrees"), tree.expand)]
+    lines = [*tree.nodes(data), *build_tree(objects.targets(data, "SubTrees"), tree.expand)]
     return [Line("states", children=lines, aspect="graph", name=asset.title)]
 
 
@@ -133,13 +134,15 @@ class _StateTree:
 
     def _transition(self, stored: Values) -> Line:
         objects, link = self._objects, struct(stored, "State")
-        target = bare(objects.take(link, "LinkType", "")) or bare(objects.take(link, "Type", ""))
+        target = enum_entry(objects.take(link, "LinkType", "")) or enum_entry(
+            objects.take(link, "Type", "")
+        )
         if target == "GotoState":
             target = self._names.get(guid := objects.take(link, "ID", ""), "") or guid
         objects.demote(link, "Name", "ID")
         for each in (stored, link, struct(stored, "RequiredEvent")):
             objects.demote_if(each, **_USUAL)
-        text = printable(f"{bare(objects.take(stored, 'Trigger', ''))} -> {target}")
+        text = printable(f"{enum_entry(objects.take(stored, 'Trigger', ''))} -> {target}")
         named = {"name": "transition", "id": get(stored, "ID", "")}
         return objects.line(text, self._bound(stored), stored, children=self.nodes(stored), **named)
 

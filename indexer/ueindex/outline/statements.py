@@ -276,11 +276,11 @@ class Statements:
         return f"for {results} in {calls.call(at).text}:"
 
 
-def tidied(lines: list[Line]) -> list[Line]:
+def simplified(lines: list[Line]) -> list[Line]:
     """Without the labels that nothing jumps to, and with `elif` for a lone `if` under `else`."""
     found = []
     for line in lines:
-        line.children = inner = tidied(line.children)
+        line.children = inner = simplified(line.children)
         words = [each.text.partition(" ")[0] for each in inner]
         if line.text == "else:" and words[:1] == ["if"] and {*words[1:]} <= {"elif", "else:"}:
             inner[0].text = f"el{inner[0].text}"

@@ -4,7 +4,8 @@ from ueindex.classes.names import short_name
 from ueindex.formats import printable
 from ueindex.outline import pins
 from ueindex.outline.lines import Code, Line, Names, Values, plain, section
-from ueindex.outline.objects import Object, Objects, bare, get, items, struct
+from ueindex.outline.objects import Objects
+from ueindex.outline.stored import Object, enum_entry, get, items, struct
 from ueindex.outline.values import word
 from ueparse.properties.trees import member_name
 
@@ -22,12 +23,12 @@ def rows(objects: Objects, asset: Object, top: Line) -> list[Line]:
 def enum(objects: Objects, asset: Object, top: Line) -> list[Line]:
     shown, lines = struct(asset, "DisplayNameMap"), []
     for stored, number in objects.take(asset, "Names", Values()).items():
-        values = {"Value": number, "Stored": bare(stored)}
-        label = objects.take(shown, bare(stored), bare(stored))
+        values = {"Value": number, "Stored": enum_entry(stored)}
+        label = objects.take(shown, enum_entry(stored), enum_entry(stored))
         line = objects.line(
-            word(label), values, aspect="property", name=asset.title, id=bare(stored)
+            word(label), values, aspect="property", name=asset.title, id=enum_entry(stored)
         )
-        line.key, line.is_minor = f"Names[{bare(stored)}]", stored.endswith("_MAX")
+        line.key, line.is_minor = f"Names[{enum_entry(stored)}]", stored.endswith("_MAX")
         lines.append(line)
     return section("entries", lines, is_table=True)
 

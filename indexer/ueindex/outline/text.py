@@ -32,10 +32,14 @@ def rows_of(line: Line, indent: str, whole: bool) -> Iterator[str]:
 
 
 def _shown(lines: list[Line], whole: bool) -> list[Line]:
-    return [line for line in lines if (whole or not line.is_minor) and not _is_hollow(line, whole)]
+    return [
+        line
+        for line in lines
+        if (whole or not line.is_minor) and not _is_empty_section(line, whole)
+    ]
 
 
-def _is_hollow(line: Line, whole: bool) -> bool:
+def _is_empty_section(line: Line, whole: bool) -> bool:
     """A heading with nothing under it."""
     return line.aspect == SECTION and not (
         _members(line.values, whole) or _shown(line.children, whole)

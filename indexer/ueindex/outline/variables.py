@@ -5,7 +5,8 @@ from typing import Final
 from ueindex.formats import printable
 from ueindex.outline import pins
 from ueindex.outline.lines import Line, Values, extra, notes
-from ueindex.outline.objects import Objects, bare, get, items, struct
+from ueindex.outline.objects import Objects
+from ueindex.outline.stored import enum_entry, get, items, struct
 from ueindex.outline.values import name_text, quoted
 from ueparse.graphs import PinType
 
@@ -26,7 +27,7 @@ def variable_line(objects: Objects, stored: Values, prefix: str = "", default: s
     category, path = get(kind, "PinCategory", "").lower(), get(kind, "PinSubCategoryObject", "")
     declared = f"{prefix}{name_text(name)}: {pins.take_type(objects, kind)}"
     if text := objects.take(stored, "DefaultValue", ""):
-        is_one = bare(get(kind, "ContainerType", "None")) == "None"
+        is_one = enum_entry(get(kind, "ContainerType", "None")) == "None"
         type_ = PinType(category, "", path, "" if is_one else "array")
         value = f" = {pins.literal(objects, type_, text)}"
         declared += extra(value) if default else value

@@ -4,8 +4,9 @@ from collections import defaultdict
 
 from ueindex.formats import printable
 from ueindex.outline import sequences
-from ueindex.outline.lines import Code, Line, Values, grown, section
-from ueindex.outline.objects import Object, Objects, bare, get, items, struct
+from ueindex.outline.lines import Code, Line, Values, build_tree, section
+from ueindex.outline.objects import Objects
+from ueindex.outline.stored import Object, enum_entry, get, items, struct
 from ueindex.outline.values import word
 
 _Child = tuple[Object, Values, str]
@@ -53,7 +54,7 @@ def tree(objects: Objects, asset: Object) -> list[Line]:
                 )
         return line, below
 
-    lines = section("widgets", grown(in_named_slots(holder), expand))
+    lines = section("widgets", build_tree(in_named_slots(holder), expand))
     objects.place_if_said(holder)
     for animation in objects.targets(asset, "Animations"):
         line = objects.object_line(animation)
@@ -74,7 +75,7 @@ def _bindings(objects: Objects, asset: Object, widgets: set[str]) -> dict[str, V
                 get(step, "MemberName", "")
                 for step in items(struct(binding, "SourcePath"), "Segments")
             ]
-            is_function = bare(get(binding, "Kind", "Function")) == "Function"
+            is_function = enum_entry(get(binding, "Kind", "Function")) == "Function"
             name = get(binding, "FunctionName" if is_function else "SourceProperty", "")
             source = (
                 ".".join(map(word, [name] if is_function else path or [name])) + "()" * is_function

@@ -77,6 +77,11 @@ class Project(NamedTuple):
         mount = max(inside, key=lambda mount: len(mount.prefix))
         return mount, file[len(mount.prefix) :]
 
+    def mounts_of(self, path: str) -> list[tuple[Mount, str]]:
+        """Return each mount that holds a path such as `/Game/Props/T_A`, with the rest of it."""
+        inside = (m for m in self.mounts if f"{path}/".lower().startswith(f"{m.name}/".lower()))
+        return [(mount, path[len(mount.name) + 1 :]) for mount in inside]
+
     def package_of(self, file: str) -> str | None:
         found = self.locate(file)
         return found and f"{found[0].name}/{found[1].rpartition('.')[0]}"

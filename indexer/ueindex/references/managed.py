@@ -6,9 +6,9 @@ from typing import Final, NamedTuple
 from ueindex.classes.names import CLASS_KEY
 from ueindex.project import Project
 from ueindex.query.session import Session
+from ueindex.references.contents import read_contents
 from ueindex.references.features import feature_folders
 from ueindex.references.mentions import Catalogue
-from ueindex.references.reading import look_inside
 from ueindex.scan.details import PROPERTIES
 from ueindex.sql.quoting import literal
 
@@ -78,7 +78,7 @@ def _in_feature_folders(session: Session, catalogue: Catalogue) -> Iterator[Mana
     features = f"""{of_classes(certain)} UNION
         SELECT package_id FROM package_rows WHERE package_id IN ({of_classes(possible)})
            AND lower(split_part(package, '/', 2)) = lower(split_part(package, '/', -1))"""
-    for _, package, folders in look_inside(session, features, feature_folders):
+    for _, package, folders in read_contents(session, features, feature_folders):
         mount = package.split("/")[1]
         for folder in folders:
             if folder is None:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from difflib import get_close_matches
 from pathlib import Path
-from typing import TYPE_CHECKING, Final
+from typing import TYPE_CHECKING, Final, NamedTuple
 
 from ueindex.classes.names import bare_path
 from ueindex.errors import QueryError
@@ -25,6 +25,17 @@ _BEFORE_PACKAGE: Final = re.compile(
 
 class NoSuchAsset(QueryError):
     """No file has it."""
+
+
+class IndexedFile(NamedTuple):
+    package_id: int
+    file: str
+
+
+def indexed_file(session: "Session", package: str) -> IndexedFile:
+    """Where files collide on a package's name, the first one stands for it."""
+    query = "SELECT package_id, file FROM package_rows WHERE package = ? ORDER BY file"
+    return IndexedFile(*session.rows(query, [package])[0])
 
 
 def native_path(name: str) -> str | None:

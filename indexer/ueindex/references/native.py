@@ -9,8 +9,8 @@ import numpy as np
 from ueindex.classes import engine
 from ueindex.errors import QueryError, suggestion
 from ueindex.project.redirects import Name, Redirect
+from ueindex.references.contents import read_contents
 from ueindex.references.graph import HARD, SOFT, Graph
-from ueindex.references.reading import look_inside
 from ueindex.sql.quoting import literal
 
 if TYPE_CHECKING:
@@ -36,10 +36,10 @@ def add_class(graph: Graph, path: str, jobs: int | None) -> tuple[str, int]:
         is_candidate = "starts_with(target, '/Script/')"
 
     users = f"dependency_rows WHERE {is_candidate}"
-    look = partial(_types_named, frozenset(name.object for name in spellings))
+    read_one = partial(_types_named, frozenset(name.object for name in spellings))
     found = {
         n: types
-        for n, _, types in look_inside(session, f"SELECT package_id FROM {users}", look, jobs)
+        for n, _, types in read_contents(session, f"SELECT package_id FROM {users}", read_one, jobs)
     }
     uses, seen = [], set[str]()
     for user, module, hard, in_game in session.rows(

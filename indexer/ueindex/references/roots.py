@@ -13,11 +13,11 @@ from ueindex.project.descriptors import plugin_references
 from ueindex.project.ini import Setting, read_settings
 from ueindex.project.reference_settings import settings_of
 from ueindex.references.checkout import not_checked_out
+from ueindex.references.contents import read_contents
 from ueindex.references.graph import Graph
 from ueindex.references.managed import managed_assets
 from ueindex.references.mentions import PATH_TEXT, Catalogue
 from ueindex.references.modules import editor_libraries, mentions_in_library, without_source
-from ueindex.references.reading import look_inside
 from ueindex.references.source import mentions_in_source
 from ueindex.sql.quoting import literal
 from ueparse.package import RF_PUBLIC, Package
@@ -231,7 +231,9 @@ class Roots:
                         self._add([node], reason)
         if unrecorded:
             ids = f"FROM {self._graph.store(node=unrecorded)}"
-            doubted = [n for n, _, holds in look_inside(self._session, ids, _holds_asset) if holds]
+            doubted = [
+                n for n, _, holds in read_contents(self._session, ids, _holds_asset) if holds
+            ]
             self._add(doubted, "may be a primary asset: it states no class", is_certain=False)
 
     def _gap(self, path: str) -> str:

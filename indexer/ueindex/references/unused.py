@@ -20,11 +20,11 @@ from ueindex.references.algorithms import (
     search,
     spread_fully,
 )
+from ueindex.references.contents import read_contents
 from ueindex.references.graph import LOCALISED, SOFT, Filter, Graph
 from ueindex.references.managed import of_classes
 from ueindex.references.mentions import Catalogue
 from ueindex.references.naming import resolve_asset, short_list
-from ueindex.references.reading import look_inside
 from ueindex.references.results import Unused, Usage
 from ueindex.references.roots import Roots
 from ueindex.references.strings import MEDIA, paths_held
@@ -34,7 +34,7 @@ from ueindex.session.catalog import COOKED_ROWS
 from ueindex.session.cooked_sizes import sized_packages
 
 
-class Reach:
+class Reachability:
     def __init__(self, session: Session, project: Project, jobs: int | None) -> None:
         require_fetched(project)
         self._session, self._graph, self._jobs = session, (graph := Graph(session)), jobs
@@ -54,9 +54,9 @@ class Reach:
         roots.add_by_ancestry(self._unreached())
         self._used = search(self._adjacency, roots.certain)
         self._follow_strings(self._used, roots.certain, self._used != UNREACHED)
-        self._doubted = search(self._adjacency, self._not_used(roots.possible))
-        is_doubted = (self._doubted != UNREACHED) & (self._used == UNREACHED)
-        self._follow_strings(self._doubted, roots.possible, is_doubted)
+        self._possibly_used = search(self._adjacency, self._not_used(roots.possible))
+        is_possible = (self._possibly_used != UNREACHED) & (self._used == UNREACHED)
+        self._follow_strings(self._possibly_used, roots.possible, is_possible)
 
     def _not_used(self, nodes: Iterable[int]) -> list[int]:
         return [node for node in nodes if self._used[node] == UNREACHED]
@@ -81,7 +81,7 @@ class Reach:
         media = of_classes([key for name in MEDIA for key in within(name)[0]])
         ids = f"FROM {self._graph.store(node=np.array(nodes, np.int32))} EXCEPT {media} AND is_main"
         named, numbered = self._catalogue.named, self._catalogue.numbered
-        for node, holder, held in look_inside(self._session, ids, paths_held, self._jobs):
+        for node, holder, held in read_contents(self._session, ids, paths_held, self._jobs):
             referred_to = {node, *self._adjacency.of(node)}
             for text in sorted(held.strings):
                 if referred_to.isdisjoint(named(text.partition(".")[0])):
@@ -137,10 +137,12 @@ class Reach:
                 "Fetch them (after a sparse checkout: git sparse-checkout disable), "
                 "or list them in exclude under [references] in ueindex.toml."
             )
-        if blind := [node for node in self._graph.unreadable() if node not in self._roots.excluded]:
+        if unread := [
+            node for node in self._graph.unreadable() if node not in self._roots.excluded
+        ]:
             raise QueryError(
-                f"Nothing can be called unused, since {count_of(len(blind), 'package')} could not "
-                f"be read, and may be a root or refer to anything:{self._graph.problems(blind)}\n"
+                f"Nothing can be called unused, since {count_of(len(unread), 'package')} could not "
+                f"be read, and may be a root or refer to anything:{self._graph.problems(unread)}\n"
                 "Make them readable, or list them in exclude under [references] in ueindex.toml."
             )
 
@@ -156,13 +158,15 @@ class Reach:
         self._mention_unseen()
         unreached = self._unreached()
         is_certain = not self._roots.unseen_code
-        unused = [node for node in unreached if self._doubted[node] == UNREACHED and is_certain]
+        unused = [
+            node for node in unreached if self._possibly_used[node] == UNREACHED and is_certain
+        ]
         undecided = sorted(set(unreached) - set(unused))
         reasons = [
             self._roots.possible[node]
-            if self._doubted[node] == START
+            if self._possibly_used[node] == START
             else self._unseen_code
-            if self._doubted[node] == UNREACHED
+            if self._possibly_used[node] == UNREACHED
             else "is reached from an asset that may be a root"
             for node in undecided
         ]
@@ -196,7 +200,7 @@ class Reach:
             self._session.rests_on("false")  # no other package can make it unused
             return Usage(package, "used", *chain)
         self._require_all_read()
-        if chain := self._chain(nodes, self._doubted, self._roots.possible):
+        if chain := self._chain(nodes, self._possibly_used, self._roots.possible):
             return Usage(package, "undecided", *chain)
         self._mention_unseen()
         referencers = walk(graph, nodes, Filter(), reverse=True, depth=1, repeats=False)
@@ -224,7 +228,7 @@ class Reach:
 def make_cooked_unused(session: Session) -> None:
     if session.project is None:
         raise QueryError("Only a project has the roots that tell what is unused. Ask the project.")
-    found = Reach(session, session.project, None).unused()
+    found = Reachability(session, session.project, None).unused()
     if count := len(found.undecided):
         session.notice(
             f"Left out of cooked_unused: {count_of(count, 'package')} that may or may not be used. "

@@ -20,7 +20,7 @@ MOST_DRAWINGS: Final = 200
 def drawings(session: Session, findings: str) -> Iterator[tuple[int, str]]:
     """Yields each graph's number and packed SVG, which is empty if the graph cannot be read."""
     from ueindex.blueprints.asset import AssetGraphs
-    from ueindex.drawing.assets import Remark, blueprint_svg
+    from ueindex.drawing.assets import DrawnFinding, blueprint_svg
 
     rows = session.rows(
         f"""SELECT drawing, package, graph, rule, severity, outcome, redacted(message), key,
@@ -36,7 +36,7 @@ def drawings(session: Session, findings: str) -> Iterator[tuple[int, str]]:
             yield number, ""
             continue
         _redact(session, [graph, *graphs.nested_in(graph)])
-        yield number, pack(blueprint_svg(graphs, graph, [Remark(*row[3:]) for row in found]))
+        yield number, pack(blueprint_svg(graphs, graph, [DrawnFinding(*row[3:]) for row in found]))
 
 
 def _redact(session: Session, graphs: list["Graph"]) -> None:

@@ -8,7 +8,7 @@ from corpus import CORPUS, needs_corpus
 from projects import LFS_POINTER, rows
 from repositories import Repo, needs_git, needs_lfs, plain_git  # noqa: F401
 from ueindex import ProjectError, QueryError
-from ueindex.diff import compare, writing
+from ueindex.diff import compare, pull_request, writing
 from ueparse.builder import Name, Ref, Struct
 
 DETAIL = ["aspect", "key", "edit", "old", "new"]
@@ -175,7 +175,7 @@ def test_markdown_keeps_text_as_text_and_fits_in_a_comment(project, tmp_path):
         tags = {f"Key{n}": value for n in range(60)}
         shutil.copy(project.asset("/Game/T", tags=tags), tmp_path / side)
     assets = writing.assets_of(compare(tmp_path / "old", tmp_path / "new"))
-    text = "\n".join(writing.as_markdown(assets * 2000))
+    text = "\n".join(pull_request.as_markdown(assets * 2000))
     assert "| tag changed | `Key0` | `plain` | `` a\\|b `c` <img> @team\\n# d `` |" in text
     assert "And 10 more changes." in text
     assert "No room for the details" in text

@@ -8,9 +8,9 @@ import pytest
 
 import ueparse
 from corpus import needs_corpus
-from outlines import real_file
+from outlines import compare_files, real_file
 from ueindex.diff import compare, writing
-from ueindex.diff.packages import REARRANGED, SAVED_AGAIN, compare_files
+from ueindex.diff.packages import REARRANGED, SAVED_AGAIN
 from ueparse.builder import Guid, KeyedText, Name, Raw
 
 
@@ -116,7 +116,7 @@ def test_a_recompiled_level_script_is_no_new_actor(versions):
         script = builder.add_object("A_C", "BlueprintGeneratedClass")
         level.add_actor(script, f"A_C_{is_new:d}", label=f"A{is_new:d}")
 
-    assert {each.aspect for each in compare_files(*versions(build), "/Game/A")} <= {
+    assert {each.aspect for each in compare_files(*versions(build))} <= {
         "package",
         "size",
         "editor noise",
@@ -139,7 +139,7 @@ def test_only_noise_is_no_change(versions, stored, verdict):
     def build(builder, is_new):
         steps(builder.add_blueprint().event_graph(), "Open")[1].properties.update(stored(is_new))
 
-    assert compare_files(*versions(build), "/Game/A")[0].text == verdict
+    assert compare_files(*versions(build))[0].text == verdict
 
 
 def test_a_chosen_localisation_key_is_compared(versions):
@@ -148,7 +148,7 @@ def test_a_chosen_localisation_key_is_compared(versions):
             "DataAsset", properties={"Title": KeyedText("Hi", f"Key{is_new:d}", "UI")}
         )
 
-    (change,) = compare_files(*versions(build), "/Game/A")[1:]
+    (change,) = compare_files(*versions(build))[1:]
 
     assert (change.key, change.new) == ("Title (text)", 'key "Key1" in "UI"')
 
@@ -161,7 +161,7 @@ def test_another_unread_value_is_a_change_beside_noise(versions):
         }
         builder.add_asset("DataAsset", properties=stored)
 
-    head, *details = compare_files(*versions(build), "/Game/A")
+    head, *details = compare_files(*versions(build))
 
     assert head.text != SAVED_AGAIN
     assert [(each.aspect, each.key) for each in details] == [
@@ -174,7 +174,7 @@ def flipped(file, place, folder):
     data = bytearray(file.read_bytes())
     data[place(ueparse.read(file).package, data)] ^= 0x40
     (folder / file.name).write_bytes(data)
-    return compare_files(file, folder / file.name, "/Game/A")[0].text
+    return compare_files(file, folder / file.name)[0].text
 
 
 def saved_id(package, data):

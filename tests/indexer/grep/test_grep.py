@@ -6,7 +6,7 @@ import pytest
 import ueindex
 from corpus import SHARED, needs_corpus
 from projects import rows
-from ueindex.grep import sieve
+from ueindex.grep import prefilter
 from ueindex.grep.pattern import Pattern, Search
 from ueindex.user_names import Mask
 from ueparse.builder import Enum, Map, Name, Ref, SoftRef, Text
@@ -116,7 +116,7 @@ def test_skipping_loses_no_match_in_real_packages(text):
 
 
 def test_a_word_is_found_wherever_it_lies_in_large_and_small_files(project, monkeypatch):
-    monkeypatch.setattr(sieve, "CHUNK_BYTES", 256)
+    monkeypatch.setattr(prefilter, "CHUNK_BYTES", 256)
     for gap in range(0, 300, 3):
         note = "-" * gap + ("needle" if gap % 2 else "nothing")
         project.asset(f"/Game/DA_{gap:03}", "DataAsset", properties={"Note": note})

@@ -9,10 +9,10 @@ import pytest
 import ueindex
 import ueparse
 from corpus import needs_corpus
-from outlines import real_file
+from outlines import compare_files, real_file
 from repositories import Repo, needs_git, needs_lfs, plain_git  # noqa: F401
 from ueindex import Index
-from ueindex.diff.packages import SAVED_AGAIN, compare_files
+from ueindex.diff.packages import SAVED_AGAIN
 from ueindex_cli.app import run
 from ueparse.builder import Guid, PackageBuilder
 
@@ -181,7 +181,7 @@ def test_no_changed_byte_of_a_real_file_hides_behind_a_shared_edit(tmp_path, nam
     def edits():
         while export := chance.choice(exports):
             place = export.serial_offset + chance.randrange(export.serial_size)
-            if compare_files(base, flipped(place), "/Game/A")[0].text != SAVED_AGAIN:
+            if compare_files(base, flipped(place))[0].text != SAVED_AGAIN:
                 yield place
 
     shared, *others = itertools.islice(edits(), 7)
@@ -237,3 +237,11 @@ def test_three_files_of_any_name_need_no_project(tmp_path, capsys, monkeypatch):
     assert advice(Index.compare_sides("empty", "t2.tmp", "t2.tmp")) == ("take", "ours")
     assert run(["diff", "--base", "t1.tmp", "t2.tmp", "typo"]) == 2
     assert "typo: There is no such file" in capsys.readouterr().err
+
+
+def test_a_plain_diff_points_to_the_conflicts(project, capsys):
+    conflict(project, ["health"], ["dim"])
+
+    run(["diff", "--project", str(project.root)])
+
+    assert "Not merged yet: 1 package. To see what each side changed" in capsys.readouterr().err

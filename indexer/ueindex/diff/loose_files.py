@@ -6,12 +6,10 @@ from pathlib import Path
 
 import pyarrow as pa
 
-import ueparse
 from ueindex.diff.comparison import changes_table, paired
-from ueindex.diff.versions import versions_of
+from ueindex.diff.versions import versions_as_saved
 from ueindex.errors import QueryError
-from ueindex.outline.reading import stated_package
-from ueindex.project.discovery import PACKAGE_SUFFIXES, long_path
+from ueindex.project.discovery import PACKAGE_SUFFIXES
 from ueindex.reporter import Reporter
 from ueindex.session.sources.export_folder import is_export
 from ueindex.session.sources.registry_file import names_registry
@@ -56,12 +54,7 @@ def compare_paths(
         raise QueryError(
             f"Cannot compare {old} with {new}. Give two exports, or two package files."
         )
-    stated = [package_stated_in(path) for path in paths]
-    otherwise = stated[0] or stated[1] or f"/File/{paths[1].stem}"
-    (before,), (after,) = (
-        versions_of([(package or otherwise, None, path.absolute())])
-        for package, path in zip(stated, paths, strict=True)
-    )
+    before, after = versions_as_saved([path.absolute() for path in paths], f"/File/{paths[1].stem}")
     changes = changes_table([(before, after)], keep_user_names, is_one_package=True)
     return _named_by_files(changes, *map(str, paths))
 
@@ -81,14 +74,6 @@ def _compare_exports(
     )
     changes = changes_table(paired(before, after), keep_user_names, reporter=reporter)
     return with_display_names(changes, exports[1])
-
-
-def package_stated_in(path: Path) -> str | None:
-    """What a file was saved as, which tells its references to itself from the others."""
-    try:
-        return stated_package(ueparse.read(long_path(path.absolute())))
-    except ueparse.AssetError:
-        return None  # the comparison will say why
 
 
 def _named_by_files(changes: pa.Table, old: str, new: str) -> pa.Table:

@@ -1,12 +1,13 @@
 """A table of changes in any format, and what it comes to."""
 
+from collections.abc import Iterator
 from typing import Final, NamedTuple, TextIO
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from ueindex import formats
-from ueindex.diff import builds_writing, conflicts_writing, writing
+from ueindex.diff import builds_writing, conflicts_writing, pull_request, writing
 from ueindex.diff.builds import is_of_builds
 from ueindex.diff.changes import NOT_COMPARABLE
 from ueindex.diff.conflicts import is_of_conflicts
@@ -47,18 +48,18 @@ def summarised(changes: pa.Table) -> pa.Table:
 
 
 def write(changes: pa.Table, kind: str, out: TextIO) -> None:
-    if kind == "text" and is_of_conflicts(changes):
-        out.writelines(f"{line}\n" for line in conflicts_writing.as_text(changes))
-    elif is_of_conflicts(changes):
-        formats.writer(kind)(changes, out)
-    elif kind in ("text", "markdown") and is_of_builds(changes):
-        of_builds = builds_writing.as_text if kind == "text" else builds_writing.as_markdown
-        out.writelines(f"{line}\n" for line in of_builds(changes))
-    elif kind in ("text", "markdown") and _SUMMARISED in (changes.schema.metadata or ()):
-        out.writelines(f"{line}\n" for line in writing.file_lines(changes, kind == "markdown"))
-    elif kind in ("text", "markdown"):
-        lines = writing.as_text if kind == "text" else writing.as_markdown
-        shown = lines(writing.assets_of(changes), writing.doubt_of(changes))
-        out.writelines(f"{line}\n" for line in shown)
+    if kind == "text" or (kind == "markdown" and not is_of_conflicts(changes)):
+        out.writelines(f"{line}\n" for line in _lines(changes, is_text=kind == "text"))
     else:
         formats.writer(kind)(changes, out)
+
+
+def _lines(changes: pa.Table, is_text: bool) -> Iterator[str]:
+    if is_of_conflicts(changes):
+        return conflicts_writing.as_text(changes)
+    if is_of_builds(changes):
+        return (builds_writing.as_text if is_text else builds_writing.as_markdown)(changes)
+    if _SUMMARISED in (changes.schema.metadata or ()):
+        return (writing.files_as_text if is_text else pull_request.files_as_markdown)(changes)
+    lines = writing.as_text if is_text else pull_request.as_markdown
+    return lines(writing.assets_of(changes), writing.doubt_of(changes))

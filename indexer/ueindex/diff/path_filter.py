@@ -14,7 +14,7 @@ _SUFFIX: Final = re.compile(r"\.(uasset|umap)$")
 _EXTERNAL: Final = re.compile(r"__external(?:actors|objects)__/(.*)/[^/]+/[^/]+/[^/]+$")
 
 
-class Limit:
+class PathFilter:
     """Each path is a file, a folder, a package or a pattern. A map covers its external actors."""
 
     def __init__(self, project: Project, paths: Sequence[str]) -> None:
@@ -24,9 +24,8 @@ class Limit:
 
     def _place(self, path: str) -> Path:
         root = self._project.root
-        for mount in self._project.mounts:
-            if f"{path}/".lower().startswith(f"{mount.name}/".lower()) and not Path(path).exists():
-                return root / mount.prefix / path[len(mount.name) + 1 :]
+        for mount, inner in () if Path(path).exists() else self._project.mounts_of(path):
+            return root / mount.prefix / inner
         is_from_here = Path(path).exists() or Path.cwd().resolve().is_relative_to(root)
         return Path(path).resolve() if is_from_here else root / path
 

@@ -5,11 +5,12 @@ from ueindex.formats import printable
 from ueindex.outline import pins
 from ueindex.outline.lines import Code, Line, Minor, Names, Values
 from ueindex.outline.objects import Objects
+from ueindex.outline.wires import Wires
 from ueparse.graphs import Graph, Pin
 
 
 def wired_nodes(objects: Objects, graph: Graph) -> Line:
-    wires, names, nodes = pins.Wires(graph), Names(), graph.nodes
+    wires, names, nodes = Wires(graph), Names(), graph.nodes
     titles = [pins.subject_of(objects, node) or pins.node_title(node, graph) for node in nodes]
     order = sorted(
         set(range(len(nodes))) - wires.reroutes, key=lambda at: (titles[at], nodes[at].name)

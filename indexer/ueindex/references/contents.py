@@ -12,15 +12,15 @@ if TYPE_CHECKING:
     from ueindex.query.session import Session
 
 T = TypeVar("T")
-Look = Callable[[ueparse.Package, str], T]
+Read = Callable[[ueparse.Package, str], T]
 """Is given a package and its name. Workers must be able to import it."""
 
 _FILES_PER_TASK: Final = 200
 _FILES_PER_WORKER: Final = 600
 
 
-def look_inside(
-    session: "Session", ids: str, look: Look[T], jobs: int | None = 1
+def read_contents(
+    session: "Session", ids: str, read_one: Read[T], jobs: int | None = 1
 ) -> list[tuple[int, str, T]]:
     """The id, name and result of each readable package that the query `ids` selects."""
     rows = session.rows(
@@ -32,19 +32,19 @@ def look_inside(
     found: list[tuple[int, str, T]] = []
     with Pool(jobs) as pool:
         pool.grow(len(files) // _FILES_PER_WORKER)
-        for part in pool.run(partial(_look_at_all, look), tasks):
+        for part in pool.run(partial(_read_all, read_one), tasks):
             found += part
             if len(tasks) > 1:
                 session.reporter.progress("Reading packages", len(found), len(files))
     return sorted(found, key=lambda row: row[1])
 
 
-def _look_at_all(look: Look[T], files: Sequence[tuple[int, str, str]]) -> list[tuple[int, str, T]]:
+def _read_all(read_one: Read[T], files: Sequence[tuple[int, str, str]]) -> list[tuple[int, str, T]]:
     headers = ueparse.read_each([path for _, _, path in files])
     found = []
     for (node, name, _), (batch, position) in zip(files, headers, strict=True):
         try:
-            found.append((node, name, look(batch.package(position), name)))
+            found.append((node, name, read_one(batch.package(position), name)))
         except ueparse.AssetError as error:
             raise QueryError(f"{name}: {error.explanation}") from None
     return found

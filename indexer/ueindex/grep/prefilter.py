@@ -24,7 +24,7 @@ class _Required(NamedTuple):
     bits: int
 
 
-class Sieve:
+class Prefilter:
     def __init__(self, pattern: Pattern) -> None:
         self._pattern = pattern
         self._plain = [_Required(words, *as_bytes(words)) for words in pattern.required[:2]]
