@@ -15,7 +15,7 @@ _WHOLE_WORDS: Final = re.compile(r".*[_/.: ](?=.)")
 def fitted(
     lines: list[list[str]], right: Sequence[bool], room: int, gap: int, mark: str
 ) -> list[list[str]]:
-    """The heading and the rows, padded or cut, without the last columns if those have no room."""
+    """Pad or cut the cells to fit the room. The last columns are dropped if they have none."""
     columns = [list(column) for column in zip(*lines, strict=True)]
     natural = [max(map(cell_len, column)) for column in columns]
     least = [n if r else min(n, _NARROWEST) for n, r in zip(natural, right, strict=True)]
@@ -38,7 +38,7 @@ def fitted(
 
 
 def _forms(column: list[str], columns: list[list[str]], mark: str) -> list[list[str]]:
-    """Whole; without a name that another column repeats; without the start that all share too."""
+    """List the column whole, without a name that another repeats, and without its shared start."""
     heading, *cells = column
     nameless = [
         f"{folder}/{mark}" if folder and any(other[row] == name for other in columns) else cell
@@ -55,7 +55,7 @@ def _forms(column: list[str], columns: list[list[str]], mark: str) -> list[list[
 
 
 def _widened(least: list[int], most: list[int], room: int) -> list[int]:
-    """As near to `most` as there is room for. The widest give way first."""
+    """Widen the columns towards `most` while there is room. The widest give way first."""
     for cap in range(min(max(most), room), 0, -1):
         widths = [max(min(high, cap), low) for low, high in zip(least, most, strict=True)]
         if sum(widths) <= room:

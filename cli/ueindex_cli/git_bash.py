@@ -14,7 +14,7 @@ _DEEPEST_ROOT: Final = 10
 
 
 def as_typed(argument: str) -> str:
-    """The argument without the shell's own folder, wherever the shell put that."""
+    """Return the argument without the shell's own folder, wherever the shell put that."""
     roots = {root for drive in _DRIVE.finditer(argument) if (root := _root_at(drive))}
     for root in roots:
         argument = argument.replace(root, "")
@@ -25,7 +25,7 @@ def as_typed(argument: str) -> str:
 
 
 def _root_at(drive: re.Match[str]) -> str | None:
-    """The shell's folder, if the path that starts here is in it and is none of its real files."""
+    """Return the shell's folder, if the path here starts with it and is none of its files."""
     root = drive[0]
     for folder in _FOLDER.findall(drive.string, drive.end())[:_DEEPEST_ROOT]:
         if _is_shell(root):

@@ -52,7 +52,7 @@ LimitOption = Annotated[
 
 @dataclass
 class ProjectOptions:
-    """The options that say which project to open, and how."""
+    """These options say which project to open, and how."""
 
     project: Annotated[
         Path | None,

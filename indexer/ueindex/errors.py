@@ -46,7 +46,7 @@ class RunError(QueryError):
 
 
 def suggestion(word: str, known: Iterable[str], cutoff: float = 0.6) -> str:
-    """A sentence naming the known words nearest to a misspelt one; empty if none is near."""
+    """Return a sentence that names the nearest known words, or nothing if none is near."""
     from difflib import get_close_matches
 
     spelling = {name.lower(): name for name in known}

@@ -20,7 +20,7 @@ BASELINE_HEADING: Final = "# Findings that `ueindex check` accepts"
 
 
 def decode(data: bytes, source: object, errors: str = "strict") -> str:
-    """UTF-8 or UTF-16, with or without a byte-order mark."""
+    """Decode UTF-8 or UTF-16, with or without a byte-order mark."""
     try:
         return data.decode(json.detect_encoding(data), errors)
     except UnicodeDecodeError as error:
@@ -67,7 +67,7 @@ def replacing(file: Path, *, make_folder: bool = False) -> Iterator[Path]:
 
 @contextmanager
 def _draft_for(target: Path) -> Iterator[Path]:
-    """An empty file beside the target, which the same people may read."""
+    """Yield an empty file beside the target, which the same people may read."""
     old = target.stat() if os.path.lexists(target) else None
     if old and not os.access(target, os.W_OK):
         raise StoreError(f"{target}: It is read-only. Check it out, and try again.")
@@ -111,7 +111,7 @@ def write_new(file: Path, toml: str) -> None:
 def writing_output(
     file: Path, encoding: str = "utf-8", *, make_folder: bool = False
 ) -> Iterator[TextIO]:
-    """For the text that `--output` or `--svg` asks for."""
+    """Open the text file that `--output` or `--svg` asks for."""
     check_output(file)
     with (
         replacing(file, make_folder=make_folder) as draft,

@@ -35,7 +35,7 @@ _CONTROL_BUT_LAYOUT: Final = re.compile(rf"(?![\t\n]|\r\n){_CONTROL.pattern}")
 
 
 def rows(table: "pa.Table", *converters: Convert) -> Iterator[tuple[Any, ...]]:
-    """As they are, or with a function applied to the values of each column."""
+    """Yield the rows, each column passed through its converter if there are any."""
     for batch in table.to_batches(_BATCH):
         yield from zip(*map(_cells, batch.columns, converters or repeat(None)), strict=True)
 
@@ -60,7 +60,7 @@ def _values(column: "pa.Array") -> list[Any]:
 
 
 def cell_text(value: object) -> str:
-    """One value as people read it. A size is `2048x2048`."""
+    """Format one value as people read it. A size is `2048x2048`."""
     if isinstance(value, str):
         return value
     if value is None:
@@ -73,12 +73,12 @@ def cell_text(value: object) -> str:
 
 
 def printable(text: str) -> str:
-    """On one line, and unable to steer a terminal or to pass for other text."""
+    """Escape text so that it stays on one line, and cannot steer a terminal or mislead."""
     return _CONTROL.sub(_escape, text)
 
 
 def printable_lines(text: str) -> str:
-    """The same for text that keeps its lines and tabs."""
+    """Escape text as `printable` does, but keep its lines and tabs."""
     return _CONTROL_BUT_LAYOUT.sub(_escape, text)
 
 
@@ -112,7 +112,7 @@ def write_json(table: "pa.Table", out: TextIO) -> None:
 
 
 def _objects(table: "pa.Table", opening: str, closing: str) -> Iterator[str]:
-    """The rows as JSON, many at a time."""
+    """Yield the rows as JSON, many at a time."""
 
     def member(number: int, name: str) -> Convert:
         start = f"{', ' if number else opening}{to_json(name)}: "
@@ -142,7 +142,7 @@ def _joined(batch: "pa.RecordBatch", converters: list[Convert]) -> Iterator[str]
 
 
 def _members(column: "pa.Array", convert: Convert) -> Callable[[int], "pa.Array"]:
-    """What gives a column's part of the objects that are joined from some row on."""
+    """Return a function that gives this column's JSON for the rows from some start on."""
     import pyarrow as pa
     import pyarrow.compute as pc
 

@@ -74,17 +74,16 @@ class Index:
 
     @property
     def has_project(self) -> bool:
-        """False for an export or a registry."""
+        """This is false for an export or a registry."""
         return self._workspace.has_project
 
     @property
     def project(self) -> Project:
-        """The project as it was when last asked about."""
+        """Return the project as it was when last asked about."""
         return self._workspace.project
 
     @property
     def path(self) -> Path:
-        """The DuckDB file."""
         return self._workspace.path
 
     # Scanning
@@ -132,7 +131,7 @@ class Index:
         return self._ask_lightly(lambda session: find(session, tree, shape))
 
     def tags(self, class_name: str = "Object", *, properties: bool = False) -> "pa.Table":
-        """What can be asked of a class: each key, its type, how common it is, and its values."""
+        """List the keys of a class, each with its type, how common it is, and its values."""
         from ueindex.query.overview import overview
 
         return self._ask_lightly(lambda session: overview(session, class_name, properties))
@@ -169,7 +168,7 @@ class Index:
         repeats: bool = False,
         class_name: str | None = None,
     ) -> "Refs":
-        """What an asset refers to or, with `reverse`, what refers to it. No `depth` is no limit.
+        """Return what an asset refers to or, with `reverse`, its users. No `depth` is no limit.
 
         `tag` finds the users of a gameplay tag, and `row` those of a row of the DataTable `asset`.
         A C++ class, such as `/Script/Engine.Actor`, gives its users.
@@ -188,7 +187,7 @@ class Index:
     def why(
         self, start: str, goal: str, *, hard: bool = True, soft: bool = True, in_game: bool = False
     ) -> "pa.Table":
-        """The shortest chain of references, with both its ends. Empty if there is none."""
+        """Return the shortest chain of references, with both its ends. Empty if there is none."""
         from ueindex.references.graph import Filter
         from ueindex.references.walking import shortest_chain
 
@@ -198,13 +197,13 @@ class Index:
         )
 
     def why_cooked(self, asset: str) -> "pa.Table":
-        """For each chunk of a cooked package: the primary asset that put it there, and how."""
+        """Tell, for each chunk of a cooked package, which primary asset put it there, and how."""
         from ueindex.references.origins import why_cooked
 
         return self._workspace.ask_build(lambda session: why_cooked(session, asset))
 
     def size(self, asset: str, *, in_game: bool = False, estimate: bool = False) -> "Size":
-        """What loading an asset pulls in, by class and direct reference. With a build: cooked.
+        """Weigh what loading an asset pulls in, by class and reference; with a build, as cooked.
 
         With `estimate`, a texture weighs its `EstimatedBytes`.
         """
@@ -213,13 +212,13 @@ class Index:
         return self._workspace.ask(lambda session: size_of(session, asset, in_game, estimate))
 
     def heaviest(self, *, in_game: bool = False, estimate: bool = False) -> "pa.Table":
-        """Blueprints and maps, by the bytes that loading each pulls in."""
+        """Return blueprints and maps, by the bytes that loading each pulls in."""
         from ueindex.references.sizes import heaviest
 
         return self._workspace.ask(lambda session: heaviest(session, in_game, estimate))
 
     def unused(self, *, undecided: bool = False) -> "Unused":
-        """What no root reaches. Raises `QueryError` while a file that matters cannot be read.
+        """Return what no root reaches. Raises `QueryError` while a file that matters is unreadable.
 
         So it does while C++ is absent, unless only the `undecided` are wanted. With a build, it
         has only what was cooked, with `cooked_size` in place of `size`.
@@ -233,7 +232,7 @@ class Index:
         )
 
     def usage(self, asset: str) -> "Usage":
-        """Whether an asset is used, and why."""
+        """Tell whether an asset is used, and why."""
         from ueindex.references.unused import Reachability
 
         return self._workspace.ask(
@@ -294,7 +293,7 @@ class Index:
             return self._workspace.ask(check.whole, catalog.FOR_RULES, state=state)
 
     def rules(self, name: str | None = None) -> "pa.Table":
-        """Every rule, or those of one id or group: whether it is on, why, and its definition."""
+        """List the rules, or one id or group, with definitions and why each is on or off."""
         from ueindex.rules.config.listing import describe
 
         return describe(self._workspace.reload(), name)
@@ -330,19 +329,19 @@ class Index:
     # Blueprints
 
     def graphs(self, asset: str, graph: str | None = None) -> "pa.Table":
-        """The graphs of a Blueprint or of a map's level script, with their entry points."""
+        """Return the graphs of a Blueprint or of a map's level script, with their entry points."""
         from ueindex.blueprints.asset import AssetGraphs
 
         return self._workspace.ask(lambda session: AssetGraphs(session, asset).listing(graph))
 
     def execution_order(self, asset: str, entry: str, *, graph: str | None = None) -> str:
-        """What an event, function or macro runs, each step after the pure nodes that it needs."""
+        """List the steps of an event, function or macro, each after the pure nodes it needs."""
         from ueindex.blueprints.asset import AssetGraphs
 
         return self._workspace.ask(lambda session: AssetGraphs(session, asset).order(entry, graph))
 
     def show_entry(self, asset: str, entry: str, *, graph: str | None = None) -> str:
-        """One event, function or macro, as `show` has it."""
+        """Return one event, function or macro, as `show` has it."""
         from ueindex.blueprints.asset import AssetGraphs
         from ueindex.outline.showing import Shown
 
@@ -355,7 +354,7 @@ class Index:
             return self._workspace.ask(question)
 
     def draw_graph(self, asset: str, graph: str | None = None) -> str:
-        """One graph as SVG, with the findings of the Blueprint rules. Default: the event graph.
+        """Draw a graph, by default the event graph, as SVG with the Blueprint rules' findings.
 
         A material or a behaviour tree has just one.
         """
@@ -421,7 +420,7 @@ class Index:
         format: str = "text",
         keep_user_names: bool = False,
     ) -> str:
-        """An asset's outline, or that of one `graph`, as text or json.
+        """Return an asset's outline, or that of one `graph`, as text or json.
 
         With `all`, it has every stored value that is not known to be noise.
         """
@@ -437,7 +436,7 @@ class Index:
         format: str = "text",
         keep_user_names: bool = False,
     ) -> str:
-        """The same for a file, which needs no project but uses the one that it lies in."""
+        """Show a file as `show` does. It needs no project, but uses the one that it lies in."""
         from ueindex.outline.showing import Shown, project_around
 
         shown = Shown(Path(file), project_around(Path(file)))
@@ -445,7 +444,7 @@ class Index:
 
     @staticmethod
     def names_file(asset: str) -> bool:
-        """Whether this names something for `show_file`."""
+        """Tell whether this names something for `show_file`."""
         from ueindex.outline.showing import names_file
 
         return names_file(asset)
@@ -466,7 +465,7 @@ class Index:
         textconv: bool = False,
         keep_user_names: bool = False,
     ) -> dict[str, Any]:
-        """What one package holds, as plain data. It needs no project.
+        """Return what one package holds, as plain data. It needs no project.
 
         `textconv` is for `git diff`: a bad file is described by its problem, and names are masked.
         """
@@ -477,7 +476,7 @@ class Index:
 
     @staticmethod
     def inspection_table(description: dict[str, Any]) -> "pa.Table":
-        """What `inspect` gave, with a row for each value."""
+        """Return what `inspect` gave, with a row for each value."""
         from ueindex.diff import inspection
 
         return inspection.as_rows(description)
@@ -490,14 +489,14 @@ class Index:
         keep_user_names: bool = False,
         reporter: Reporter | None = None,
     ) -> "pa.Table":
-        """The changes between two package files, exports or registries. It needs no project."""
+        """Compare two package files, exports or registries. This needs no project."""
         from ueindex.diff import compare
 
         return compare(old, new, keep_user_names=keep_user_names, reporter=reporter)
 
     @staticmethod
     def can_compare(old: str, new: str | None) -> bool:
-        """Whether these name something for `compare`, and not revisions for `diff`."""
+        """Tell whether these name something for `compare`, and not revisions for `diff`."""
         from ueindex.diff.loose_files import names_paths
 
         return names_paths(old, new)
@@ -511,7 +510,7 @@ class Index:
         paths: Sequence[str] = (),
         keep_user_names: bool = False,
     ) -> "pa.Table":
-        """The changes from a git revision to another, to what is `staged`, or to the working tree.
+        """Compare a git revision with another, with what is `staged`, or with the working tree.
 
         `old` may also be `A..B`, or `A...B` for what B changed since it left A. `paths` are
         the files, folders or packages to limit it to.
@@ -534,7 +533,7 @@ class Index:
         return with_display_names(changes, self._workspace)
 
     def conflicts(self, paths: Sequence[str] = (), *, keep_user_names: bool = False) -> "pa.Table":
-        """For each package that git could not merge: what each `side` changed since their base."""
+        """Return what each `side` changed since the base, in each package left unmerged."""
         from ueindex.diff.conflicts import compare_conflicts
         from ueindex.diff.enums import with_display_names
 
@@ -552,21 +551,21 @@ class Index:
         *,
         keep_user_names: bool = False,
     ) -> "pa.Table":
-        """The same for three package files. It needs no project."""
+        """Compare three package files as `conflicts` does. It needs no project."""
         from ueindex.diff.conflicts import compare_sides
 
         return compare_sides([base, ours, theirs], keep_user_names)
 
     @staticmethod
     def summarise(changes: "pa.Table") -> "pa.Table":
-        """Of the result of `diff` or `compare`, one row for each file."""
+        """Reduce the result of `diff` or `compare` to one row for each file."""
         from ueindex.diff.output import summarised
 
         return summarised(changes)
 
     @staticmethod
     def verdict(changes: "pa.Table") -> "Verdict":
-        """What the result of `diff` or `compare` comes to."""
+        """Return what the result of `diff` or `compare` comes to."""
         from ueindex.diff.output import verdict_of
 
         return verdict_of(changes)
@@ -582,7 +581,7 @@ class Index:
         limit: int | None = None,
         keep_user_names: bool = False,
     ) -> "pa.Table":
-        """What each commit did to an asset, an actor or one `key` of it, the latest first.
+        """Return what each commit did to an asset, an actor or one `key` of it, the latest first.
 
         `revisions` is `REV`, `A..B` or `A...B`, and `limit` counts commits. Where the clone lacks
         a version, there is a row whose `aspect` is `status`.
@@ -601,14 +600,14 @@ class Index:
         limit: int | None = None,
         keep_user_names: bool = False,
     ) -> Iterator[list[dict[str, Any]]]:
-        """The same rows, those of each commit as soon as they are known."""
+        """Yield the rows of `log`, those of each commit as soon as they are known."""
         from ueindex.history.log import log
 
         return log(self._workspace, asset, key or "", revisions, limit, keep_user_names)
 
     @staticmethod
     def log_table(commits: Iterable[list[dict[str, Any]]]) -> "pa.Table":
-        """What `log_commits` gave, as `log` gives it."""
+        """Return what `log_commits` gave, as `log` gives it."""
         from ueindex.history.writing import as_table
 
         return as_table(commits)
@@ -619,7 +618,7 @@ class Index:
         to: formats.Destination,
         format: str = "text",
     ) -> None:
-        """The result of `log` or `log_commits`, as text, json, jsonl or csv."""
+        """Write the result of `log` or `log_commits` as text, json, jsonl or csv."""
         from ueindex.history.writing import write
 
         with formats.opened(to, format) as out:
@@ -661,7 +660,7 @@ class Index:
         whole: bool = False,
         keep_user_names: bool = False,
     ) -> None:
-        """As text, json, jsonl, csv, sarif, junit or github. `whole` shortens no list."""
+        """Write as text, json, jsonl, csv, sarif, junit or github. `whole` shortens no list."""
         from ueindex.rules.output.publishing import masked, write
 
         shown = result if keep_user_names else masked(result, self.mask())
@@ -673,7 +672,7 @@ class Index:
 
     @staticmethod
     def summary(result: "CheckResult", *, whole: bool = False) -> str:
-        """The lines with which `check` ends."""
+        """Return the lines with which `check` ends."""
         from ueindex.rules.output import text
 
         stale = [text.stale_notice(result, whole=whole)] if result.stale else []
@@ -681,7 +680,7 @@ class Index:
 
     @staticmethod
     def write_changes(changes: "pa.Table", to: formats.Destination, format: str = "text") -> None:
-        """As text, markdown, json, jsonl or csv."""
+        """Write the result of `diff` or `compare` as text, markdown, json, jsonl or csv."""
         from ueindex.diff.output import write
 
         with formats.opened(to, format) as out:
@@ -754,7 +753,7 @@ class Index:
 
     @staticmethod
     def skill() -> str:
-        """The text of the SKILL.md that teaches an assistant the commands."""
+        """Return the text of the SKILL.md that teaches an assistant the commands."""
         from ueindex.assistants.skill import skill_text
 
         return skill_text()
@@ -775,7 +774,7 @@ class Index:
         return kept_inside(self._workspace.reload_disk(), names, allowed)
 
     def mask(self) -> "Mask":
-        """What hides user names in this project's results."""
+        """Return what hides user names in this project's results."""
         from ueindex.export.publishing import mask_for
 
         return mask_for(self._workspace)

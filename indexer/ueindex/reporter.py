@@ -12,10 +12,10 @@ class Reporter:
         logging.getLogger("ueindex").warning(message)
 
     def progress(self, task: str, done: int, total: int) -> None:
-        """Called as a long task advances; `done == total` ends it."""
+        """This is called as a long task advances. `done == total` ends it."""
 
     def holding_index(self) -> AbstractContextManager[None]:
-        """Entered around each time that the index may be written, when a kill would break it."""
+        """This is entered whenever the index may be written, when a kill would break it."""
         return nullcontext()
 
 

@@ -32,13 +32,13 @@ def pattern(folders: Iterable[str]) -> str:
 
 
 def safe_start(text: str, at: int) -> int:
-    """Where to cut off the start of a text, at `at` or before, so that a name can still be told."""
+    """Find where to cut a text's start, at `at` or before, so that a name is still masked."""
     homes = re.finditer(rf"{HOME}(?:{_NAME})", text)
     return next((home.start() for home in homes if home.start() < at < home.end()), at)
 
 
 def mounts_of(packages: Iterable[str]) -> set[str]:
-    """The `folders` of a mask, where there is no project to ask."""
+    """Guess the `folders` of a mask, where there is no project to ask."""
     return {f"/{package.split('/')[1]}" for package in packages if package.startswith("/")}
 
 
@@ -55,11 +55,11 @@ class Mask:
         return self._pattern.sub(lambda found: found[1] or found.expand(rf"\2{MASK}\3"), text)
 
     def hides(self, text: str) -> bool:
-        """Whether the text has a user's name, or the mask for one."""
+        """Tell whether the text has a user's name, or the mask for one."""
         return bool(_HOME.search(text)) and any(found[2] for found in self._pattern.finditer(text))
 
     def value(self, value: Any) -> Any:
-        """Text, or plain data with text at any depth."""
+        """Mask text, or plain data with text at any depth."""
         if isinstance(value, str):
             return self.text(value)
         if isinstance(value, bytes):

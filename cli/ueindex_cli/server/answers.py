@@ -28,7 +28,7 @@ class Answer(NamedTuple):
 
 
 def page(answer: Answer, offset: int, notices: Sequence[str], mask: Mask) -> str:
-    """As many rows or lines as fit, from `offset` on."""
+    """Return as many rows or lines as fit, from `offset` on."""
     lines: Iterator[str]
     if isinstance(answer.body, str):
         folded = [part for line in answer.body.splitlines() for part in _folded(line, mask)]

@@ -110,7 +110,7 @@ async def _serve(settings: worker.Settings) -> None:
 
 
 def _signature(tool: Callable[..., object]) -> inspect.Signature:
-    """As a client sees it: without the index, and with what the worker takes for itself."""
+    """A client does not see the index, but does see the arguments that the worker takes."""
     _, *own = inspect.signature(tool).parameters.values()
     shared = [_AT, _OFFSET] if tool in AT_A_COMMIT else [_OFFSET]
     return inspect.Signature([*own, *shared], return_annotation=CallToolResult)

@@ -54,7 +54,7 @@ class Worker(ueindex.Reporter):
         self._calls, self._is_closed = SimpleQueue[bytes](), Event()
         self._may_end = RLock()
         self._deadline: float | None = None
-        """None between calls."""
+        """This is None between calls."""
         self._process, self._most_mebibytes = psutil.Process(), float(settings.mebibytes)
         self._opened: ueindex.Index | None = None
         # Libraries and child processes must neither read the calls nor write among the replies.

@@ -44,7 +44,7 @@ def confined_sql(session: Session, query: str) -> "pa.Table":
 
 
 def _masked_table(session: Session, name: str, folders: Collection[str]) -> str | None:
-    """An entry of a WITH that stands in for the table. None for one of the query's own."""
+    """Return an entry of a WITH that stands in for the table, unless the query makes it itself."""
 
     def shown(value: str, kind: str) -> str:
         if kind.endswith("[]"):

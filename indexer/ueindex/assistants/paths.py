@@ -71,7 +71,7 @@ def _real(path: Path) -> Path:
 
 
 def _is_package_path(project: Project, text: str) -> bool:
-    """Such as /Game/Maps/L_Main, which only looks like an absolute path."""
+    """A path such as /Game/Maps/L_Main only looks like an absolute one."""
     top = re.match(r"/\w[^/]*", text)
     if not top or ".." in text or "\0" in text or os.path.isfile(text):
         return False
@@ -80,7 +80,7 @@ def _is_package_path(project: Project, text: str) -> bool:
 
 
 def _links(project: Project) -> Iterator[Path]:
-    """Each place at which reading the project may cross a link. It is yielded before it is read."""
+    """Yield each place at which reading the project may cross a link, before it is read."""
     for home in project.homes:
         yield from (file for name, file in project.files.entries(home).items() if _is_read(name))
     starts = [project.root / mount.prefix for mount in project.mounts]

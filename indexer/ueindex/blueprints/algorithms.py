@@ -13,13 +13,13 @@ def cycles(edges: Mapping[V, Sequence[V]]) -> list[list[V]]:
 
 
 def leaves_first(edges: Mapping[V, Sequence[V]]) -> list[V]:
-    """Each vertex after all that it leads to, as far as cycles allow."""
+    """Return each vertex after all that it leads to, as far as cycles allow."""
     order = _in_order(edges)
     return [vertex for group in _components(edges) for vertex in group] if order is None else order
 
 
 def _in_order(edges: Mapping[V, Sequence[V]]) -> list[V] | None:
-    """None if there is a cycle. Few graphs have one, and this is far quicker than a search."""
+    """Return None if there is a cycle. Few graphs have one, and this is quicker than a search."""
     ways_in = dict.fromkeys(edges, 0)
     for targets in edges.values():
         for target in targets:
@@ -36,7 +36,7 @@ def _in_order(edges: Mapping[V, Sequence[V]]) -> list[V] | None:
 
 
 def _components(edges: Mapping[V, Sequence[V]]) -> list[list[V]]:
-    """The strongly connected ones, each after all that it leads to."""
+    """Return the strongly connected components, each after all that it leads to."""
     import numpy as np
 
     from ueindex.references import algorithms

@@ -91,7 +91,7 @@ class Analysis:
 
     @cached_property
     def causes(self) -> dict[Run, dict[str, Cause]]:
-        """The effects of each block and of all that follows it or is called from it."""
+        """Return the effects of each block and of all that follows it or is called from it."""
         program = self.program
         before: defaultdict[Run, list[tuple[Run, Site | None]]] = defaultdict(list)
         causes: defaultdict[Run, dict[str, Cause]] = defaultdict(dict)
@@ -122,7 +122,7 @@ class Analysis:
         return dict(causes)
 
     def _callee(self, site: Site, replaced: Names) -> Run | None:
-        """None if the caller takes no effects from it."""
+        """Return None if the caller takes no effects from the callee."""
         if site.callee is None or site.is_ignored:
             return None
         behind = self._overrides.behind(site, replaced)
@@ -132,7 +132,7 @@ class Analysis:
         return Cause(joined((self.program.entries[entry].call,), cause.chain), cause.site)
 
     def effects_of(self, site: Site, *, inherited: bool = True) -> dict[str, Cause]:
-        """A site's own effects and, if `inherited`, those of the function that it calls."""
+        """Return a site's own effects and, if `inherited`, those of the function that it calls."""
         found = {effect: Cause((site.call,), site) for effect in site.effects}
         if inherited and (callee := self._callee(site, NO_NAMES)):
             for effect, cause in self.causes.get(callee, {}).items():
@@ -146,7 +146,7 @@ class Analysis:
                 yield block, effect, self._from_entry(block, cause)
 
     def effects_in(self, context: Context) -> Iterator[tuple[Site, str, Cause]]:
-        """Each effect at the last node that its package answers for, with the whole chain."""
+        """Yield each effect at the last node that its package answers for, with the whole chain."""
         seen: set[tuple[Class, int, str]] = set()
         for visit, chain in context.visits.items():
             for site in self.program.sites_in.get(visit.block, ()) if visit.is_responsible else ():

@@ -84,7 +84,7 @@ class AssetGraphs:
         return [root for root in starts if flow.outputs[root.vertex[0]]]
 
     def graph(self, name: str | None) -> Graph:
-        """Without a name: the largest event graph that has wires, or else the largest graph."""
+        """With no name, take the largest event graph that has wires, or else the largest graph."""
         graphs = self.flow.graphs
         if not (graphs or name):
             raise QueryError(f"{self.package} has no graph.")

@@ -27,7 +27,7 @@ class Blocks:
         """These three hold every vertex that can be reached."""
         self.wired_loops: list[Vertex] = []
         self.undecided: list[Vertex] = []
-        """On a cycle with a project macro, which is a loop only if that macro does not wait."""
+        """These share a cycle with a project macro, which is a loop only if that does not wait."""
         self._walk()
         self._mark_wired_loops()
         self.block_of = self._partition()
@@ -92,7 +92,7 @@ class Blocks:
         return block_of
 
     def between(self) -> Iterator[tuple[int, int, Edge[Vertex]]]:
-        """The edges from one block to another."""
+        """Yield the edges from one block to another."""
         for vertex, edges in self.edges.items():
             for edge in edges:
                 source, target = self.block_of[vertex], self.block_of[edge.to]
@@ -100,11 +100,11 @@ class Blocks:
                     yield source, target, edge
 
     def in_loops(self) -> set[int]:
-        """The nodes within a loop of this package, not counting those in what it calls."""
+        """Return the nodes within a loop of this package, not counting those in what it calls."""
         return self.nodes_from(e.to for edges in self.edges.values() for e in edges if e.loop)
 
     def nodes_from(self, starts: Iterable[Vertex], until: int | None = None) -> set[int]:
-        """The nodes that these lead to, without going on from the node `until`."""
+        """Return the nodes that these lead to, without going on from the node `until`."""
 
         def following(vertex: Vertex) -> list[Vertex]:
             return [] if vertex[0] == until else [edge.to for edge in self.edges.get(vertex, ())]

@@ -79,7 +79,6 @@ def _in_variables(nodes: Nodes, index: int, kind: str, graph: str | None) -> Ite
 
 
 def _types(variable: Field) -> Iterator[str]:
-    """A map has two."""
     for each in (variable.type, variable.value_type):
         if each and each.category in _HARD:
             yield each.object

@@ -35,7 +35,7 @@ class Class:
     children: list["Class"] = field(default_factory=list)
     functions: dict[str, Block] = field(default_factory=dict)
     macros: dict[tuple[str, str], Block] = field(default_factory=dict)
-    """By name and input. Keys are in lower case throughout."""
+    """Macros are keyed by name and input. Keys are in lower case throughout."""
     reliable_rpcs: set[str] = field(default_factory=set)
     unreadable: dict[str, str] = field(default_factory=dict)
     """The problem of each graph that has one."""
@@ -53,7 +53,7 @@ class Class:
             each = each.parent
 
     def definer(self, function: str) -> "Class | None":
-        """The nearest class that has the function, or that cannot be ruled out."""
+        """Return the nearest class that has the function, or that cannot be ruled out."""
         for each in self.lineage():
             if function in each.functions or function in each.unreadable or each.problem:
                 return each
@@ -78,7 +78,6 @@ class Classes:
     def __init__(self, session: Session) -> None:
         self.by_id: dict[int, Class] = {}
         self.implementers: defaultdict[str, list[Class]] = defaultdict(list)
-        """By `interface_key`."""
         self._by_package: dict[str, Class] = {}
         self._by_path: dict[str, Class | None] = {}
         self._redirects = session.redirects
@@ -128,7 +127,7 @@ class Classes:
         return (found.package if found else path).lower()
 
     def find(self, path: str) -> Class | None:
-        """None outside the project. One that is missing or cannot be read has a `problem`."""
+        """Return None outside the project. A missing or unreadable class has a `problem`."""
         if path not in self._by_path:
             current = self._redirects.past_redirectors(self._redirects.reference(path))
             self._by_path[path] = self._in_package(package_of(current))

@@ -18,7 +18,7 @@ _MODULE_TYPES: Final = ("editor", "editornocommandlet", "editorandprogram", "unc
 
 
 def editor_tools(session: Session) -> list[str]:
-    """In lower case, the packages whose class derives from one that a game is built without."""
+    """List, in lower case, the packages whose class derives from one that games leave out."""
     own = _module_types(session.project) if session.project else {}
 
     @cache

@@ -57,7 +57,7 @@ class EffectTable:
         return "|".join(self._named)
 
     def named(self, function: str) -> list[Known]:
-        """The entries for a function of this name, of whichever class."""
+        """Return the entries for a function of this name, of whichever class."""
         if function not in self._found:
             name = function.lower()
             matching = (each.pattern for each in self._patterns if each.fullmatch(name))

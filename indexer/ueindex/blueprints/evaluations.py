@@ -39,9 +39,9 @@ class Evaluations:
             and flow.kinds[number] in (Kind.CALL, Kind.MACRO)
         ]
         self.consumers: defaultdict[int, int] = defaultdict(int)
-        """By node: the nodes with execution pins that each evaluate it."""
+        """This counts, by node, the nodes with execution pins that each evaluate it."""
         self.repeats: dict[int, str] = {}
-        """By node: `consumer` or `iteration`, where one run evaluates it again for each."""
+        """A node has `consumer` or `iteration` here, if one run evaluates it again for each."""
         self.possible_repeats: list[PossibleRepeat] = []
         self._within: dict[Vertex, int] = {}
         """The calls that are evaluated for each vertex."""
@@ -102,7 +102,6 @@ class Evaluations:
         return (PossibleRepeat(call, start) for call in self._constant(self._used_by(body), body))
 
     def inputs_read_each_pass(self, entry: int) -> Iterator[str]:
-        """Of a macro, given its entry. What is wired to them is evaluated as often."""
         flow = self._flow
         for pin in flow.nodes[entry].pins:
             links = [] if pin.is_exec else list(pin.links)
@@ -147,7 +146,7 @@ class Evaluations:
         return twice
 
     def _feeding(self, number: int, pin: Pin) -> int:
-        """The calls that are evaluated for one input of a node."""
+        """Return the calls that are evaluated for one input of a node."""
         flow, calls = self._flow, 0
         for link in () if pin.is_output or pin.is_exec else pin.links:
             source = flow.source(number, link)
@@ -161,7 +160,7 @@ class Evaluations:
         return calls
 
     def _constant(self, calls: int, looping: set[int]) -> list[int]:
-        """Those of the calls whose inputs stay the same from one pass of a loop to the next."""
+        """Return the calls whose inputs stay the same from one pass of a loop to the next."""
         members = self._members(calls)
         varying = self._varying([(number, WHOLE) for number in members], looping) if calls else ()
         return [number for number in members if (number, WHOLE) not in varying]
@@ -184,7 +183,7 @@ class Evaluations:
 
 
 def _binary_counts(sets: Iterable[int]) -> list[int]:
-    """In how many sets each bit is: item `n` has the bits whose count has binary digit `n` set."""
+    """Count how many sets have each bit. Item `n` has the bits whose count has digit `n` set."""
     digits: list[int] = []
     for members in sets:
         carry = members

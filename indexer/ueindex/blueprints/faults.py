@@ -13,7 +13,7 @@ _INPUT_POSES = ("inputpose", "_subinput", "_blendstackinput")
 
 
 def islands(blocks: Blocks) -> dict[int, int]:
-    """For each group of linked nodes that nothing reaches: its first node, and how many it has."""
+    """Map the first node of each linked group that nothing reaches to the size of that group."""
     flow = blocks.flow
     dead = {
         number
@@ -40,7 +40,7 @@ def islands(blocks: Blocks) -> dict[int, int]:
 
 
 def in_dead_loops(blocks: Blocks) -> set[int]:
-    """The nodes that nothing reaches, and that are in the body of a loop all the same."""
+    """Return the nodes that nothing reaches, and that are in the body of a loop all the same."""
     flow, live = blocks.flow, blocks.block_of
     loops = [(number, WHOLE) for number in flow.of_kind(Kind.LOOP)]
     roots = [Root(loop, "event", "") for loop in loops if loop not in live]
@@ -63,7 +63,7 @@ def _start_first(flow: Flow, number: int) -> tuple[bool, bool, str]:
 
 
 def endless_cycles(blocks: Blocks) -> dict[int, int]:
-    """The nodes of each cycle in which none chooses or waits, with the first node of that cycle."""
+    """Map each node of a cycle in which none chooses or waits to that cycle's first node."""
     flow = blocks.flow
     entries = {root.name.lower(): root.vertex for root in blocks.roots if root.role == "function"}
     straight: dict[Vertex, list[Vertex]] = {}
@@ -81,7 +81,7 @@ def endless_cycles(blocks: Blocks) -> dict[int, int]:
 
 
 def _sure_steps(blocks: Blocks, vertex: Vertex) -> list[Vertex]:
-    """Where execution goes next at once, whatever the data."""
+    """Return where execution goes next at once, whatever the data."""
     flow, number, steps = blocks.flow, vertex[0], blocks.steps[vertex]
     if not steps or number in flow.waiting:
         return []
@@ -107,7 +107,7 @@ def _is_called_on_self(flow: Flow, number: int) -> bool:
 
 
 def _past_reroutes(flow: Flow, number: int, pins: list[Pin]) -> set[int]:
-    """The nodes that these pins of a node, all on one side of it, are wired to."""
+    """Return the nodes that these pins of a node, all on one side of it, are wired to."""
 
     def linked(pins: Iterable[Pin]) -> list[int]:
         return [flow.first[number] + link.node for pin in pins for link in pin.links]
@@ -120,7 +120,7 @@ def _past_reroutes(flow: Flow, number: int, pins: list[Pin]) -> set[int]:
 
 
 def is_straight(blocks: Blocks, numbers: range) -> bool:
-    """Whether each input of a macro surely leads to its exit, at once, if the macros in it do."""
+    """Tell whether each input of a macro surely leads to its exit at once, if inner ones do."""
     flow = blocks.flow
 
     def onward(vertex: Vertex) -> list[Vertex]:
@@ -147,7 +147,7 @@ def is_empty_tick(blocks: Blocks, number: int) -> bool:
 
 
 def ignores_failure(flow: Flow, number: int) -> bool:
-    """A cast with nothing on its failure pins, whose result nothing tests either."""
+    """Tell whether a cast has nothing on its failure pins, and nothing tests its result either."""
     if any(
         p.links and p.name.lower() in ("castfailed", "bsuccess") for p in flow.nodes[number].pins
     ):

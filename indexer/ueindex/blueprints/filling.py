@@ -19,7 +19,7 @@ _BLUEPRINT_PACKAGES: Final = """
 
 
 def blueprint_packages(session: Session) -> str:
-    """A query for the ids of the packages that may hold a Blueprint."""
+    """Return a query for the ids of the packages that may hold a Blueprint."""
     return _BLUEPRINT_PACKAGES.format(is_blueprint=session.ancestry.is_blueprint_sql)
 
 
@@ -31,6 +31,5 @@ def fill(session: Session, packages: Collection[str] | None = None) -> None:
 
 
 def ids_of(packages: Collection[str]) -> str:
-    """A query for the ids of these packages."""
     names = ", ".join(f"lower({literal(package)})" for package in packages) or "NULL"
     return f"SELECT package_id FROM package_rows WHERE lower(package) IN ({names})"

@@ -33,7 +33,7 @@ _PER_FRAME_FUNCTIONS: Final = (
 _STARTING: Final = (Kind.EVENT, Kind.ENTRY, Kind.TIMELINE, Kind.TUNNEL, Kind.ANIMATION)
 _GATES: Final = ("doonce", "do n", "gate")
 _CONTROL_INPUTS: Final = frozenset(("break", "reset", "open", "close", "toggle"))
-"""Of the engine's loops and gates: they change its state, and execution stops there."""
+"""These inputs of the engine's loops and gates change their state, and execution stops there."""
 
 
 class Step(NamedTuple):
@@ -60,7 +60,7 @@ class Flow:
         self.titles = list(map(title_of, self.nodes, self.kinds, self.graph_of))
         self.is_pure = [node.is_pure for node in self.nodes]
         self.first: list[int] = []
-        """For each node, the number of the first node in its graph."""
+        """Each node has the number of the first node in its graph here."""
         for graph in self.graphs:
             self.first += [len(self.first)] * len(graph.nodes)
         bindings = (each for blueprint in blueprints for each in blueprint.bindings)
@@ -104,7 +104,6 @@ class Flow:
         """They may go on by one output and not another, or not at all."""
 
     def of_kind(self, *kinds: Kind) -> list[int]:
-        """In order."""
         return sorted(number for kind in kinds for number in self._of_kind.get(kind, ()))
 
     def by_graph(self) -> Iterator[tuple[Graph, range]]:
@@ -113,7 +112,7 @@ class Flow:
             yield graph, range(end, end := end + len(graph.nodes))
 
     def roots(self) -> Iterator[Root]:
-        """Where execution can start."""
+        """Yield where execution can start."""
         calls_start = GraphKind.ANIMATION_CALL in {graph.kind for graph in self.graphs}
         for number in self.of_kind(*_STARTING, *([Kind.CALL] if calls_start else [])):
             node, kind = self.nodes[number], self.kinds[number]
@@ -147,7 +146,7 @@ class Flow:
         return node.class_name.lower() == "k2node_event" and node.member.lower() in TICK_EVENTS
 
     def after(self, vertex: Vertex) -> list[Step]:
-        """Where execution goes next, within the package and without entering calls or macros."""
+        """Return where execution goes next in the package, entering no call or macro."""
         number, at = vertex
         node, kind = self.nodes[number], self.kinds[number]
         if at == WHOLE:
@@ -190,7 +189,7 @@ class Flow:
         return is_control and self.kinds[number] in (Kind.LOOP, Kind.MACRO, Kind.OTHER)
 
     def _other_side(self, number: int, end: str) -> int | None:
-        """The tunnel at this end of a collapsed node, or the collapsed node around a tunnel."""
+        """Return a collapsed node's tunnel at this end, or a tunnel's collapsed node."""
         if self.kinds[number] is Kind.COLLAPSED:
             return self._tunnels.get((self.nodes[number].bound_graph, end))
         if self.kinds[number] is Kind.TUNNEL:
@@ -198,7 +197,7 @@ class Flow:
         return None
 
     def inputs(self, vertex: Vertex) -> list[Vertex]:
-        """Where a vertex takes its values from, whether they are computed or were stored."""
+        """Return where a vertex takes its values from, whether they are computed or were stored."""
         number, at = vertex
         pins = self.nodes[number].pins
         if number in self.boundaries:
@@ -220,7 +219,6 @@ class Flow:
         ]
 
     def source(self, number: int, link: Link) -> Vertex:
-        """The other end of a wire into a node's data pin."""
         other = self.first[number] + link.node
         return other, link.pin if other in self.boundaries else WHOLE
 
@@ -230,11 +228,11 @@ class Flow:
         return at != WHOLE or (self.is_pure[number] and self.is_enabled[number])
 
     def needs(self, vertex: Vertex) -> list[Vertex]:
-        """The pure nodes that are evaluated for it, not counting those that they need."""
+        """Return the pure nodes that are evaluated for it, not counting those that they need."""
         return list(filter(self.is_evaluated, self.inputs(vertex)))
 
     def implies(self, vertex: Vertex) -> list[Vertex]:
-        """What counts as reached along with it, though execution does not go on from there."""
+        """Return what is reached along with it, though execution does not go on from there."""
         number, at = vertex
         if at != WHOLE:
             return [(number, WHOLE)]

@@ -100,7 +100,7 @@ def kind_of(node: Node) -> Kind:
 
 
 def holds_poses(graph: Graph) -> bool:
-    """An animation layer that comes from an interface does too."""
+    """An animation layer that comes from an interface holds poses too."""
     return graph.kind in _POSE_GRAPHS or graph.class_name.lower() == "animationgraph"
 
 
@@ -109,7 +109,7 @@ def holds_code(graph: Graph) -> bool:
 
 
 def is_analysed(graph: Graph) -> bool:
-    """False where wires mean something else, as in a state machine or a Control Rig."""
+    """A graph is not analysed where wires mean something else, as in a state machine or a rig."""
     return holds_code(graph) or holds_poses(graph) or graph.kind is GraphKind.ANIMATION_CALL
 
 
@@ -134,7 +134,7 @@ def default_of(pin: Pin) -> str:
 
 
 def value_of(pin: Pin) -> str:
-    """What an input holds when nothing is linked to it."""
+    """Return what an input holds when nothing is linked to it."""
     return "" if pin.links else default_of(pin)
 
 
@@ -167,7 +167,7 @@ def _role(class_name: str) -> str:
 
 @lru_cache(maxsize=1024)
 def _prefix(class_name: str, kind: Kind) -> str:
-    """What a title has before the name of the node's member."""
+    """Return what a title has before the name of the node's member."""
     role = _role(class_name)
     if kind in (Kind.GET, Kind.SET):
         return f"{kind.title()} "

@@ -34,7 +34,7 @@ class Macros:
         self._instances, self._exits = instances, exits
         self._passages: dict[Block, dict[str, _Passage] | None] = {}
         self.edges = dict(edges)
-        """Of those through a macro's node, only the ones that the macro itself bears out."""
+        """An edge through a macro's node is kept only if the macro itself has that way."""
         self._unsettled = {block for block, each in edges.items() for edge in each if edge.macro}
         for block in edges:
             self._settle(block, 0)
@@ -57,7 +57,7 @@ class Macros:
         return edge._replace(loop=instance.name if passage.in_loop else None, waits=passage.waits)
 
     def _outputs(self, entry: Block, depth: int) -> dict[str, _Passage] | None:
-        """The outputs that a macro's input leads to, and what may happen on the way."""
+        """Return the outputs that a macro's input leads to, and what may happen on the way."""
         if entry in self._passages or depth > _DEEPEST_MACRO:
             return self._passages.get(entry)
         self._passages[entry] = None  # so that a macro within itself ends the search

@@ -6,7 +6,7 @@ from ueindex.blueprints.flow import Flow
 
 
 def node_ids(flow: Flow) -> list[str]:
-    """A node's GUID, which outlasts a re-save. Its name tells copies in one graph apart."""
+    """A node's id is its GUID, which outlasts a re-save. Copies also have their names."""
     uses = Counter(zip(flow.first, (node.guid for node in flow.nodes), strict=True))
     return [
         node.guid if node.guid and uses[first, node.guid] == 1 else f"{node.guid}{node.name}"

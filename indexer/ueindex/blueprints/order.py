@@ -19,7 +19,7 @@ class _Writer:
         self._steps: dict[Vertex, int] = {}
 
     def write(self, start: Vertex) -> None:
-        """Depth first, so each output's steps stand together under its name."""
+        """Go depth first, so that each output's steps stand together under its name."""
         flow = self.flow
         pending: list[tuple[Step, int, bool]] = [(Step("", start), 0, False)]
         while pending:

@@ -23,7 +23,7 @@ class Overrides:
                 self._extended.add((site.home, site.member.lower()))
 
     def behind(self, site: Site, replaced: Names) -> Names | None:
-        """What self replaces in a site's callee, given what it does at the site.
+        """Return what self replaces in a site's callee, given what it does at the site.
 
         None if that is the callee itself.
         """

@@ -32,7 +32,7 @@ class Site:
 
     home: Class
     block: Block | None
-    """None if nothing reaches it."""
+    """This is None if nothing reaches it."""
     number: int
     how: str
     """`self`, `parent`, `call`, `macro`, `loop`, or `opaque` for an unreadable collapsed graph."""
@@ -179,7 +179,7 @@ class Program:
         return Macros(instances, self._exits, marked).edges
 
     def _add_loop_heads(self, edges: Edges) -> dict[Block, Block]:
-        """For the cycles of wires on which no macro waits."""
+        """Add a loop head for each cycle of wires on which no macro waits."""
         at_once = {
             block: [edge.to for edge in edges.get(block, ()) if not edge.waits]
             for block in self._undecided
@@ -194,7 +194,7 @@ class Program:
         return head_of
 
     def targets(self, site: Site, self_class: Class) -> Iterator[tuple[Block, Class]]:
-        """Where a call may arrive, and what self then is, given what it is at the call."""
+        """Yield where a call may arrive, and what self then is, given what it is at the call."""
         name = site.member.lower()
         if site.how == "self":
             yield from self._implementations_in(self_class, name)
@@ -261,7 +261,7 @@ def _set_effects(site: Site, effects: set[str], is_latent: bool) -> None:
 
 
 def _is_of(session: Session, site: Site, known: Known) -> bool:
-    """Whether a site calls the function of the class that an entry of the table names."""
+    """Tell whether a site calls the function of the class that an entry of the table names."""
     if known.owner is None:
         return True
     names = [site.owner, site.definer.package if site.definer else ""]

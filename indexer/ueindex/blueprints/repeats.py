@@ -10,7 +10,6 @@ from ueindex.query.session import Session
 
 
 def repeated_by_macros(session: Session, program: Program) -> set[tuple[int, int]]:
-    """The package and node of each."""
     return {*_in_bodies(session, program), *_at_inputs(session, program)}
 
 

@@ -28,13 +28,13 @@ class Results:
         self._session, self._analysis = session, Analysis(Program(session))
 
     def _store(self, types: Mapping[str, pa.DataType], rows: Iterable[Sequence[object]]) -> str:
-        """Through Arrow, which takes many lists of texts faster than `Session.load` does."""
+        """Arrow takes many lists of texts faster than `Session.load` does."""
         columns = list(zip(*rows, strict=True)) or [()] * len(types)
         return self._session.store(pa.table(list(map(pa.array, columns, types.values())), [*types]))
 
     @cached_property
     def contexts(self) -> str:
-        """The chains by which Tick and loops reach each block."""
+        """Return the chains by which Tick and loops reach each block."""
         tick, loop = self._analysis.tick.chains, self._analysis.loop.chains
         return self._store(
             {"package_id": _NUMBER, "block": _NUMBER, "tick_chain": _LIST, "loop_chain": _LIST},
@@ -46,7 +46,7 @@ class Results:
 
     @cached_property
     def callees(self) -> str:
-        """For each call that leads into the project or has effects: where to, and which."""
+        """Each call that leads into the project or has effects gets its target and effects."""
         by_node: defaultdict[tuple[int, int], list[Site]] = defaultdict(list)
         for site in self._analysis.program.sites:
             if site.how != "loop" and (site.definer or site.effects or site.problem):
@@ -68,14 +68,13 @@ class Results:
 
     @cached_property
     def repeated(self) -> str:
-        """The pure calls that repeat, beyond those that their own package shows to."""
+        """These pure calls repeat, although their own package does not show it."""
         nodes = repeated_by_macros(self._session, self._analysis.program)
         rows = ((*node, "iteration") for node in nodes)
         return self._store({**_NODE, "repeats_by_macro": _TEXT}, rows)
 
     @cached_property
     def effects(self) -> str:
-        """Of each entry point."""
         rows = {}
         for block, effect, cause in self._analysis.entry_effects():
             home, number, *_ = self._analysis.program.entries[block]

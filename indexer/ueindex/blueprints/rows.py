@@ -129,7 +129,7 @@ class _Facts:
         return self._blocks.block_of.get((number, WHOLE)) if self._flow.is_enabled[number] else None
 
     def entries(self) -> Iterator[Row]:
-        """Where calls arrive, where macros leave, and what a macro may put in a loop."""
+        """Yield where calls arrive, where macros leave, and what a macro may put in a loop."""
         flow, block_of = self._flow, self._blocks.block_of
         for vertex, role, name, per_frame in self._blocks.roots:
             number, at = vertex
@@ -158,7 +158,7 @@ class _Facts:
         return iter(dict.fromkeys(found))
 
     def sites(self) -> Iterator[Row]:
-        """The places whose effects depend on another package or on the config."""
+        """Yield the places whose effects depend on another package or on the config."""
         flow, block_of = self._flow, self._blocks.block_of
         for head in self._blocks.wired_loops:
             yield block_of[head], head[0], "loop", "", "Loop", "", False, False
@@ -187,7 +187,7 @@ class _Facts:
             yield call, block_of[call, WHOLE], start, *(macro_input or (None, None))
 
     def rereads(self) -> Iterator[Row]:
-        """The inputs that each macro reads on every pass of a loop."""
+        """Yield the inputs that each macro reads on every pass of a loop."""
         entries = {root.vertex[0]: root.name for root in self._blocks.roots if root.role == "macro"}
         for entry, macro in entries.items():
             yield from ((macro, pin) for pin in self._evaluations.inputs_read_each_pass(entry))
@@ -199,7 +199,7 @@ class _Facts:
         return "self" if node.self_context or not node.owner else "call"
 
     def _has_varying_target(self, number: int) -> bool:
-        """Called on an object that may be another each time: not self, nor a plain variable."""
+        """Tell whether its target may be another object each time: not self, nor a variable."""
         flow, pin = self._flow, pin_named(self._flow.nodes[number], "self")
         for _ in flow.graph_of[number].nodes:
             if pin is None or not pin.links:

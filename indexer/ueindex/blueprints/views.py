@@ -179,7 +179,7 @@ def make_blueprint_chains(session: Session) -> None:
 
 
 def _interrupting_macros(callees: str) -> str:
-    """Those that may branch or wait, and those that use such a one or one that cannot be read."""
+    """Select the macros that may branch or wait, or that use such a macro or an unreadable one."""
     return f"""
         WITH RECURSIVE uses AS (
             SELECT package_id, lower(split_part(graph, '/', 1)) AS macro,

@@ -19,7 +19,7 @@ _CLASS: Final = re.compile(r"\bclass\s+((?:\w+\s+)?[AU]\w+)(?:\s+final)?\s*:")
 
 
 def changed_packages(change: Change, after: Project, notice: Callable[[str], None]) -> list[str]:
-    """In lower case, one for each file, deleted or not. Points out those that no mount holds."""
+    """Name each file's package in lower case, even if deleted. Point out those in no mount."""
     names, strays = list[str](), list[str]()
     for file in filter(is_package, change.files):
         if name := after.package_of(file):
@@ -41,7 +41,7 @@ def _is_behind_link(change: Change, after: Project, file: str) -> bool:
 
 
 def may_take_away(change: Change, after: State) -> bool:
-    """Whether a package, a plugin, a redirect or a C++ class may be gone."""
+    """Tell whether a package, a plugin, a redirect or a C++ class may be gone."""
     project = after.project
     if not all(project.locate(f"{folder}.uasset") for folder in change.folders):
         return True

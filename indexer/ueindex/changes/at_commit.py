@@ -29,7 +29,7 @@ class _Moment:
     folder: Path
     state: State | None = None
     revision: str | None = None
-    """Of the index that the state was worked out for."""
+    """This is the revision of the index that the state was worked out for."""
 
 
 _moment: Final = ContextVar[tuple[Workspace, _Moment] | None]("moment", default=None)

@@ -30,9 +30,9 @@ class Change(ABC):
 
     repository: "Repository | None" = None
     is_exact = True
-    """False if `before` only stands in for an earlier state that is not known."""
+    """This is false if `before` only stands in for an earlier state that is not known."""
     folders: Sequence[str] = ()
-    """Those that are listed, such as a submodule. They may have lost files that nothing names."""
+    """These are listed whole, as a submodule is. They may have lost files that nothing names."""
 
     def __init__(self, disk: Project, files: Mapping[str, Action]) -> None:
         self.disk, self.files = disk, files
@@ -52,7 +52,7 @@ class Change(ABC):
             return None
 
     def former_name(self, file: str) -> str | None:
-        """The package that a file held before the change."""
+        """Return the package that a file held before the change."""
         return self._former.package_of(file) if is_package(file) and self._former else None
 
     def with_removed_plugins(self, project: Project, shipped: frozenset[str]) -> Project:
@@ -70,7 +70,7 @@ class Change(ABC):
         return project._replace(plugins=(*project.plugins, *removed))
 
     def authors(self) -> list[tuple[str, str | None]]:
-        """Who changed each file, as far as the change itself tells."""
+        """Return who changed each file, as far as the change itself tells."""
         return []
 
 
@@ -79,5 +79,5 @@ def is_source(file: str) -> bool:
 
 
 def describes_project(file: str) -> bool:
-    """Whether the engine may learn of packages from it, or of what they hold."""
+    """Tell whether the engine may learn of packages from it, or of what they hold."""
     return is_package(file) or file.lower().endswith(_DESCRIPTIONS)

@@ -44,7 +44,7 @@ class GitChange(Change):
         *,
         as_checkout: bool = False,
     ) -> None:
-        """From the revision `base` to `version`. Blobs go below `folder`.
+        """The change goes from the revision `base` to `version`. Blobs go below `folder`.
 
         With `as_checkout`, a config or a source that git ignores does not count.
         """
@@ -64,7 +64,7 @@ class GitChange(Change):
         super().__init__(disk, self._dropped() | self._compare(base, version))
 
     def _dropped(self) -> dict[str, Action]:
-        """The edits that the last merge undoes. They need not show as a difference."""
+        """Return the edits that the last merge undoes. They need not show as a difference."""
         repository, result = self.repository, self._version
         if not isinstance(result, str) and self._merging:
             parents = [repository.resolve("HEAD"), *self._merging]
@@ -146,7 +146,7 @@ class GitChange(Change):
 
     @cached_property
     def _merging(self) -> list[str]:
-        """The commits being merged. Until a merge stops, git names them only in the environment."""
+        """Until a merge stops, git names the commits being merged only in the environment."""
         if (file := self.repository.git.path("--git-path", "MERGE_HEAD")).is_file():
             return file.read_text().split()
         names = (re.fullmatch(r"GITHEAD_(\w{40,})", name) for name in os.environ)
@@ -165,6 +165,6 @@ class GitChange(Change):
 
 
 def uncommitted_authors(disk: Project, repository: Repository) -> list[tuple[str, str | None]]:
-    """Who made each edit that HEAD lacks, the latest first. A merge brings other people's."""
+    """Tell who made each edit that HEAD lacks, the latest first. A merge brings other people's."""
     with scratch_folder() as folder:
         return GitChange(disk, repository, "HEAD", WORKING, folder).authors()

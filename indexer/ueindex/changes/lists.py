@@ -163,7 +163,7 @@ def _files_of(disk: Project, names: Names, line: perforce.Line) -> dict[str, boo
 
 
 def _in_plugins(disk: Project, path: str, file: str) -> Iterator[str]:
-    """The other files that a depot's path may be, since a view can map a stream to a plugin."""
+    """Yield the other files that a depot's path may be, as a view can map a stream to a plugin."""
     above = path.lower().removesuffix(f"/{file.lower()}").rpartition("/")[2]
     if above not in (disk.name.lower(), disk.root.name.lower()) and describes_project(file):
         twins = (home / file for home in disk.homes[1:])
@@ -211,7 +211,7 @@ def _is_garbled(path: str) -> bool:
 
 
 def _holds_setting(names: Names, line: str) -> bool:
-    """Whether a file that bears on findings stands among other text, as in `M ueindex.toml`."""
+    """Tell whether a file that bears on findings is among other text, as in `M ueindex.toml`."""
     words = [] if line.startswith("//") else re.split(r"[\s,;]+", line)
     likely = (w for w in words if describes_project(w) or w.lower().endswith(SETTINGS))
     return len(words) > 1 and any(any(names.files(word).values()) for word in likely)

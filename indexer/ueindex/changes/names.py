@@ -26,15 +26,15 @@ _PLUGIN_HOMES: Final = ("plugins", "mods")
 
 class _Place(NamedTuple):
     folder: str
-    """Absolute, and spelt as on disk."""
+    """It is absolute, and spelt as on disk."""
     prefix: str
-    """As the index spells it."""
+    """This is the folder as the index spells it."""
     is_likely: bool
     """Whether a project keeps files there."""
 
 
 def plain(line: str) -> str:
-    """A path with `/`, without the quotes that a shell, git or the editor put around it."""
+    """Return a path with `/`, without the quotes that a shell, git or the editor put around it."""
     text = line.strip().strip("\ufeff\x1a").strip()
     if len(text) > 1 and text[0] == text[-1] and text[0] in "\"'":
         # Git writes the bytes of a name that is not ASCII in octal.
@@ -59,7 +59,7 @@ class Names:
         self._place = cache(self._find_place)
 
     def files(self, path: str) -> dict[str, bool]:
-        """The files that a name stands for, as the index spells them, and whether each exists.
+        """Map the files that a name stands for, as the index spells them, to whether they exist.
 
         A folder gives itself, ending in `/`, and the packages and settings in it.
         """
@@ -89,7 +89,7 @@ class Names:
         return {} if prefix is None else {prefix + name: False}
 
     def _in(self, place: _Place, name: str, stem: str) -> list[str]:
-        """The file, the folder or the package of this name."""
+        """Return the file, the folder or the package of this name."""
         listing = self._listing(place.folder)
         spelt = name if name in (".", "..") else listing.get(name) or listing.get(folded(name))
         if spelt and (is_package(name) or not os.path.isdir(os.path.join(place.folder, spelt))):
@@ -116,7 +116,7 @@ class Names:
         return [prefix or "./", *inside, *packages]
 
     def overlaps_project(self, prefix: str) -> bool:
-        """Whether a folder, as the index spells it, is in or above one that a check reads."""
+        """Tell whether a folder, as the index spells it, is in or above one that a check reads."""
         prefix = prefix.lower()
         is_above = not prefix.strip("./") or any(home.startswith(prefix) for home in self._homes)
         return is_above or prefix.startswith(self._homes)
@@ -126,17 +126,17 @@ class Names:
         return is_mounted or bool(MENTION.search(path)) or "/content/" in f"/{path.lower()}"
 
     def holds_package_path(self, line: str) -> bool:
-        """Whether one stands among other text, as in `Texture2D /Game/T_A`."""
+        """Tell whether one stands among other text, as in `Texture2D /Game/T_A`."""
         mounts = "|".join(re.escape(mount.name) for mount in self._project.mounts)
         return bool(re.search(rf"""[\s'"=(,](?:{mounts})/""", line, re.IGNORECASE))
 
     def _mounted(self, folder: str) -> list[str]:
-        """The places on disk of what may be a folder of packages, such as `/Game/Props/`."""
+        """Return the places on disk of what may be a folder of packages, such as `/Game/Props/`."""
         root, places = self._project.root, self._project.mounts_of(folder)
         return [os.path.join(root, mount.prefix, inner) for mount, inner in places]
 
     def _find_places(self, folder: str) -> list[_Place]:
-        """Where on disk a folder may be, the likeliest first."""
+        """Return where on disk a folder may be, the likeliest first."""
         return [self._place(os.path.abspath(each)) for each in self._candidates(folder)]
 
     def _candidates(self, folder: str) -> Iterator[str]:
@@ -155,7 +155,7 @@ class Names:
                     break  # the Content further on is a plugin's, even if that plugin is gone
 
     def _may_be_above(self, folder: str) -> bool:
-        """False for what may be words before a path, as in `M  Game/Content/T.uasset`."""
+        """Words before a path, as in `M  Game/Content/T.uasset`, are no folder above it."""
         above = map(folded, self._project.root.parts)
         return not re.search(r"[\s:,;=]", folder) or folded(folder) in above
 

@@ -117,7 +117,7 @@ def _without_tagged_descriptions(lines: list[str]) -> Iterator[str]:
 
 
 class _Records:
-    """Of `p4 -ztag` and `p4 fstat`, which give each field of a file a line of its own."""
+    """`p4 -ztag` and `p4 fstat` give each field of a file a line of its own."""
 
     def __init__(self) -> None:
         self._records: list[dict[str, dict[str, str]]] = [defaultdict(dict)]

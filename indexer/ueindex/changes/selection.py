@@ -19,13 +19,13 @@ class Selection(NamedTuple):
     pre_commit: bool = False
     allow_empty: bool = False
     commit: str = ""
-    """The one that stands in for the working tree."""
+    """This commit stands in for the working tree."""
 
 
 def find_change(
     disk: Project, selection: Selection, folder: Path, reporter: Reporter
 ) -> Change | None:
-    """None for the whole project. Blobs go below `folder`."""
+    """Return None for the whole project. Blobs go below `folder`."""
     files, listed, staged, since, pre_commit, allow_empty, commit = selection
     is_named = files is not None or listed is not None or pre_commit
     if is_named + staged + (since is not None) > 1:

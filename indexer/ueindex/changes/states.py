@@ -24,7 +24,7 @@ NOT_IN_GIT: Final = Lacking("Git has no content for it under this name. Check th
 
 
 def project_folders(project: Project) -> list[str]:
-    """Where a project's files may be, whether or not any is there now."""
+    """Return where a project's files may be, whether or not any is there now."""
     extra = project.descriptor.get(PLUGIN_FOLDERS, [])
     named = (posixpath.normpath(f.replace("\\", "/")) for f in [*extra, *_rule_places(project)])
     # The project's root, or a folder above it, would bring in all that a build leaves there.
@@ -32,7 +32,7 @@ def project_folders(project: Project) -> list[str]:
 
 
 def _rule_places(project: Project) -> Iterator[str]:
-    """Where the config keeps more rules and the baseline, which may be a submodule or a link."""
+    """Yield the places of included rules and the baseline. They may be submodules or links."""
     for key, value in project.config.section("check", dict[str, object], {}).items():
         if key.lower() in ("include", "baseline"):
             for pattern in value if isinstance(value, list) else [value]:
@@ -40,13 +40,13 @@ def _rule_places(project: Project) -> Iterator[str]:
 
 
 def is_within(project: Project, file: str) -> bool:
-    """False for the files of the repository's other projects."""
+    """The files of the repository's other projects are not within this one."""
     inside = tuple(f"{folder.lower()}/" for folder in project_folders(project))
     return not file.startswith("../") or file.lower().startswith(inside)
 
 
 def on_disk(disk: Project, repository: Repository, folder: Path) -> State:
-    """The working tree, with what a sparse checkout leaves out. Blobs go below `folder`."""
+    """Return the working tree, with what a sparse checkout leaves out. Blobs go below `folder`."""
     return reverted(State(disk), repository, STAGED, _absent(repository), folder)
 
 
@@ -82,7 +82,7 @@ def state_at(
 def commit_state(
     disk: Project, repository: Repository, commit: str, folder: Path, *, with_packages: bool = True
 ) -> State:
-    """What a fresh checkout would have. So no file counts that git ignores."""
+    """Return what a fresh checkout would have, so no file counts that git ignores."""
     compare = partial(
         repository.changes, commit, WORKING, also_in=project_folders(disk), follow_links=True
     )
@@ -99,7 +99,7 @@ def commit_state(
 
 
 def mounts_outside(project: Project, repository: Repository) -> list[str]:
-    """Those of which git has no history."""
+    """Return the mounts of which git has no history."""
     folders = {mount.name: (project.root / mount.prefix).resolve() for mount in project.mounts}
     return [name for name in folders if not folders[name].is_relative_to(repository.git.top)]
 
@@ -113,7 +113,7 @@ def reverted(
     *,
     with_packages: bool = True,
 ) -> State:
-    """`state` with the files that have `changed` since a version put back as they were in it.
+    """Put the files that have `changed` since a version back as they were in it.
 
     Without `with_packages`, no package is unpacked, and only the state's project holds. That
     needs nothing in `folder` afterwards.
@@ -146,7 +146,7 @@ def _absent(repository: Repository) -> dict[str, Action]:
 
 
 def _beside_content(disk: Project) -> list[str]:
-    """The project's own files and folders, but for those that hold packages alone."""
+    """Return the project's own files and folders, but for those that hold packages alone."""
     mounted = {mount.prefix.lower() for mount in disk.mounts}
     names = {*project_folders(disk), *(p.name for p in disk.files.entries(disk.root).values())}
     return [name for name in names if f"{name.lower()}/" not in mounted and name != ".git"]

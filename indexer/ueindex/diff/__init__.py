@@ -16,7 +16,7 @@ def compare(
     keep_user_names: bool = False,
     reporter: Reporter | None = None,
 ) -> "pa.Table":
-    """The changes between two package files, or two exports. It needs no project."""
+    """Return the changes between two package files, or two exports. It needs no project."""
     from ueindex.diff.loose_files import compare_paths
 
     return compare_paths(old, new, keep_user_names, reporter or Reporter())

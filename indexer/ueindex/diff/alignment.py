@@ -16,7 +16,7 @@ _MOST_COMPARISONS: Final = 1_000_000
 
 
 def aligned(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[Pair]:
-    """In order. Between equal elements, the others are paired by place."""
+    """Pair up equal elements in order. Between those, the others are paired by place."""
     if not (old and new):
         return list(zip_longest(range(len(old)), range(len(new))))
     start = _common_start(old, new)
@@ -33,7 +33,7 @@ def aligned(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[Pair]:
 
 
 def cut(length: int, *texts: str) -> list[str]:
-    """Of long texts, the part where they start to differ."""
+    """Shorten long texts to the part where they start to differ."""
     if max(map(len, texts), default=0) <= length:
         return list(texts)
     start = max(_common_start(texts[0], texts[-1]) - length // 4, 0) if len(texts) > 1 else 0

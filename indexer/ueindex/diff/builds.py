@@ -31,7 +31,7 @@ def is_of_builds(changes: pa.Table) -> bool:
 
 
 def compare_builds(old: Workspace, new: Workspace) -> pa.Table:
-    """A row for the total, and for each group and package that differs. Most growth first."""
+    """Give a row to the total and to each group and package that differs, most growth first."""
 
     def cooked(session: Session) -> pa.Table:
         session.require_held("cooked_size")
@@ -74,7 +74,7 @@ def _changes(session: Session, before: pa.Table, after: pa.Table) -> pa.Table:
 
 
 def _chains(session: Session, packages: str) -> str:
-    """SQL for the chain of each added `node`, from the primary asset that manages its start."""
+    """Select each added `node`'s chain, from the primary asset that manages its start."""
     added = session.table(f"SELECT node FROM {packages} WHERE old = 0 AND node IS NOT NULL")
     if not len(added) or not session.has("dependency_rows"):
         return "SELECT NULL::INTEGER AS node, NULL::VARCHAR[] AS chain"

@@ -31,7 +31,7 @@ def _size(number: int, sign: str = "") -> str:
 
 
 def _sections(changes: pa.Table) -> Iterator[tuple[str, pa.Table]]:
-    """Each with its largest changes first, whichever way they go."""
+    """Yield each section with its largest changes first, whichever way they go."""
     level, change = pc.field("level"), pc.field("change")
     tests = {title: level == name for name, title in _GROUPS.items()}
     tests |= {title: (level == "package") & (change == name) for name, title in _CHANGES.items()}
@@ -61,13 +61,12 @@ def summary(changes: pa.Table) -> str:
 
 
 def _chunks(row: Row) -> str:
-    """Empty unless the package has left a chunk or entered one."""
     old, new = (", ".join(map(str, row[side] or ())) for side in ("old_chunks", "new_chunks"))
     return f"chunk {old} -> {new}" if old and new and old != new else ""
 
 
 def _origin(row: Row) -> list[str] | str:
-    """What leads to an added package, or why nothing does."""
+    """Return what leads to an added package, or why nothing does."""
     if row["chain"] is None:
         return "something that the registry does not record"
     return row["chain"][:-1] or "nothing: it is a root of the cook"

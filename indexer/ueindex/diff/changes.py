@@ -23,7 +23,7 @@ class Change(NamedTuple):
     new: str | None = None
     id: str = ""
     text: str = ""
-    """Of a package, its changes in one line. Of a graph, its changed lines with their context."""
+    """A package has its changes in one line here, and a graph its changed lines in context."""
     implied: bool = False
     """It spells out an earlier row, so text leaves it out."""
 
@@ -33,7 +33,6 @@ def edit_of(old: object, new: object) -> str:
 
 
 def change_of(aspect: str, name: str, key: str, sides: Iterable[str | None], **more: Any) -> Change:
-    """Given its old value and its new one."""
     old, new = sides
     return Change(aspect, name, key, edit_of(old, new), old, new)._replace(**more)
 
@@ -45,7 +44,7 @@ def is_heading(change: Change) -> bool:
 
 
 def parents_of(changes: Sequence[Change]) -> list[int | None]:
-    """For each, the place of the row that it spells out, or that it is listed under."""
+    """Give each change the place of the row that it spells out, or that it is listed under."""
     parents, subject, last = list[int | None](), None, None
     for at, change in enumerate(changes):
         if change.implied and not is_heading(change):
@@ -61,7 +60,7 @@ def parents_of(changes: Sequence[Change]) -> list[int | None]:
 
 
 def with_parents(changes: Sequence[Change], is_wanted: Callable[[Change], bool]) -> list[Change]:
-    """Those that are wanted, and the rows that they are listed under."""
+    """Return those that are wanted, and the rows that they are listed under."""
     parents, kept = parents_of(changes), set[int | None]()
     for at in reversed(range(len(changes))):
         if at in kept or is_wanted(changes[at]):

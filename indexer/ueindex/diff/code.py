@@ -23,7 +23,7 @@ class _Step(NamedTuple):
 
 
 def _steps(top: Line | None) -> list[_Step]:
-    """The lines under one that have no name of their own. A graph's heading is code too."""
+    """Return the lines under one that have no name of their own. A graph's heading is code too."""
     steps = list[_Step]()
 
     def add(line: Line, depth: int, parent: int | None) -> None:
@@ -133,7 +133,7 @@ class CodeChanges:
 def _runs(
     old: Sequence[Hashable], new: Sequence[Hashable]
 ) -> Iterator[tuple[list[int], list[int], list[tuple[int, int]]]]:
-    """What went and what came, each time with the equal pair that follows, if any."""
+    """Yield what went and what came, each time with the equal pair that follows, if any."""
     gone, come = list[int](), list[int]()
     for i, j in aligned(old, new):
         if i is not None and j is not None and old[i] == new[j]:

@@ -55,7 +55,7 @@ def changes_table(
 
 
 def mounts_named(versions: Iterable[Version | None]) -> set[str]:
-    """Those that they lie in or refer to."""
+    """Return the mounts that these versions lie in or refer to."""
     sides = list(filter(None, versions))
     named = (
         name for each in sides for name in re.findall(r'"reference","","(/[^/"]+)', each.facts)
@@ -76,7 +76,6 @@ def _compare(task: tuple[int, Version | None, Version | None, bool]) -> tuple[in
 def rows_of(
     old: Version | None, new: Version | None, changes: list[Change]
 ) -> list[dict[str, object]]:
-    """In `SCHEMA`."""
     sides = [each for each in (new, old) if each]
     fields = {name: name for name in ("package", "name", "label", "map", "file")} | {
         "class": "class_name"
@@ -125,7 +124,7 @@ def paired(old: Iterable[Version], new: Iterable[Version]) -> list[Pair]:
     def match(
         of_old: Callable[[Version], Hashable], of_new: Callable[[Version], Hashable] | None = None
     ) -> None:
-        """Pairs those that share a likeness which no other has on either side."""
+        """Pair the versions that share a key which no other has on either side."""
         groups = defaultdict[Hashable, tuple[list[str], list[str]]](lambda: ([], []))
         for place, (side, key_of) in enumerate(((before, of_old), (after, of_new or of_old))):
             for name, each in side.items():

@@ -64,7 +64,7 @@ def compare_conflicts(
 
 
 def compare_sides(files: Sequence[str | os.PathLike[str]], keep_user_names: bool) -> pa.Table:
-    """The base, ours and theirs. Where there is no base, merge tools hand over an empty file."""
+    """The files are the base, ours and theirs. For no base, merge tools hand over an empty file."""
     paths = [Path(file) for file in files]
     for path in paths:
         if not path.is_file():
@@ -104,7 +104,7 @@ def _table(rows: Iterable[dict[str, Any]], folders: Iterable[str] | None) -> pa.
 
 
 def _command(found: ThreeWay, repository: Repository, path: str) -> str | None:
-    """A line for each step, which works from the folder that we are in."""
+    """Return the git commands, one to a line, that take a side from the folder that we are in."""
     if not found.superset:
         return None
     here, top = Path.cwd().resolve(), repository.git.top

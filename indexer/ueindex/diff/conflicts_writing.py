@@ -17,13 +17,12 @@ _LEFT_OUT: Final = ("engine", NOISE)
 
 
 def _conflicts(changes: pa.Table) -> Iterator[list[Asset]]:
-    """The two sides of each."""
     for _, rows in groupby(changes.to_pylist(), lambda row: row["file"]):
         yield [assets_in(side)[0] for _, side in groupby(rows, lambda row: row["side"])]
 
 
 def unread(changes: pa.Table) -> list[str]:
-    """The packages on which there is no advice, for lack of a version."""
+    """Return the packages on which there is no advice, for lack of a version."""
     return [s[0].name for s in _conflicts(changes) if not any(each.head["advice"] for each in s)]
 
 

@@ -61,10 +61,10 @@ _PACKAGES: Final = """
     LEFT JOIN (SELECT package_id, to_json(list_sort(list([aspect, object, key, value]))) AS facts
                FROM ({facts}) SEMI JOIN {changed} USING (package_id) GROUP BY 1) USING (package_id)
     QUALIFY row_number() OVER (PARTITION BY lower(package) ORDER BY file, checksum) = 1"""
-"""Of files that collide on a name, one stands for it."""
+"""Where files collide on a name, one of them stands for it."""
 _AS_FIRST_EXPORTED: Final = """type <> 'bytes'
     AND NOT (path IN ('StreamingLevels', 'PerInstanceSMData') AND value = '0')"""
-"""So that a newer export differs from one of the first release only where the content does."""
+"""This makes a newer export differ from one of the first release only where the content does."""
 
 
 class Depth(IntEnum):

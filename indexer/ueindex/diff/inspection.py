@@ -22,7 +22,7 @@ def describe(
     tables: bool = False,
     lenient: bool = False,
 ) -> dict[str, Any]:
-    """What a file holds, as plain data in a stable order that does not depend on its place.
+    """Return what a file holds, as plain data in a stable order that does not depend on its place.
 
     With `lenient`, which is for git, a file that is no sound package is described by its status and
     problem, and `properties` are given as the outline.
@@ -37,7 +37,7 @@ def describe(
 
 
 def _checksum(file: str | os.PathLike[str]) -> str:
-    """So that two files which differ are never described alike."""
+    """The checksum keeps two files that differ from ever being described alike."""
     with open(file, "rb") as content:
         return hashlib.file_digest(content, "sha256").hexdigest()
 
@@ -130,13 +130,12 @@ def _place(each: tuple["StoredObject", Any]) -> str:
 
 
 def masked(description: dict[str, Any]) -> dict[str, Any]:
-    """Without user names. With no project, only the references tell what is a mount."""
+    """Mask user names. With no project, only the references tell what is a mount."""
     mask = Mask(mounts_of(each["target"] for each in description.get("dependencies", ())))
     return dict(mask.value(description))
 
 
 def as_rows(description: dict[str, Any]) -> pa.Table:
-    """The same, one value to a row."""
     columns = zip(*_rows(description), strict=True)
     return pa.table(
         dict(zip(("section", "object", "key", "value"), map(list, columns), strict=True))

@@ -17,7 +17,7 @@ from ueindex.workspace import Workspace
 
 
 def names_paths(old: str, new: str | None) -> bool:
-    """Whether these are files or exports. A branch may be named like some other file or folder."""
+    """Tell whether these are files or exports. A branch may be named like some other file."""
     given = [name for name in (old, new) if name]
     return any(
         name.lower().endswith(PACKAGE_SUFFIXES)

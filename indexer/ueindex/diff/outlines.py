@@ -23,7 +23,7 @@ def outline_changes(old: Line, new: Line) -> list[Change]:
 
 
 def _named(line: Line | None) -> Iterator[Line]:
-    """The nearest lines under one that have a name."""
+    """Yield the nearest lines under one that have a name."""
     for child in line.children if line else ():
         yield from [child] if child.aspect else _named(child)
 
@@ -62,7 +62,7 @@ class _Comparison:
                 self._twin[self._twin[line]] = line
 
     def changes(self, was: Line | None, now: Line | None, is_implied: bool = False) -> list[Change]:
-        """Of a line and all under it. What came or went with its parent `is_implied`."""
+        """Compare a line and all under it. What came or went with its parent `is_implied`."""
         line = now or was
         assert line
         if line.aspect == "object" and not (was and now) and line.id in self._shared:

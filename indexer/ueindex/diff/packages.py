@@ -35,7 +35,7 @@ class Decoded:
 
     @cached_property
     def package(self) -> ueparse.Package | None:
-        """None for a part of an export."""
+        """A part of an export has no package."""
         if self.version.path is None:
             return None
         ((batch, position),) = ueparse.read_each([self.version.path])
@@ -99,7 +99,7 @@ def compare_versions(
 
 
 def contents_of(old: Version | None, new: Version | None) -> list[Change]:
-    """All that a package holds, of one that came or went."""
+    """List all that a package holds, if it came or went."""
     version = old or new
     if not version or version.problem:
         return []
@@ -153,7 +153,7 @@ def _unread(undecoded: list[tuple[Object, str, Values]]) -> list[Change]:
 
 
 def changed_noise(old: Objects, new: Objects) -> list[tuple[Rank, str, str]]:
-    """The noise that differs, each with its object. That of one which came or went is left out."""
+    """Return the noise that differs, each with its object, unless that came or went."""
     kept = {each.key for each in old.all} & {each.key for each in new.all}
     return [
         (*name, key)
@@ -198,7 +198,7 @@ def _header_changes(old: Version, new: Version) -> Iterator[Change]:
 
 
 def summary_of(details: list[Change], is_one_actor: bool = False) -> str:
-    """The first few things that changed. The header's facts mostly follow from the others."""
+    """Name the first few things that changed. The header's facts mostly follow from the others."""
     if problem := next((each.new or each.old for each in details if each.aspect == "status"), None):
         return problem
     told = [each for each in details if not each.implied and each.aspect not in _INCIDENTAL]

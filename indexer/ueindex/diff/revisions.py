@@ -99,7 +99,7 @@ def _changed_files(
 
 
 def _remounted(old: Project, new: Project) -> set[str]:
-    """The files of both sides whose package has another name, as after renaming a .uplugin."""
+    """Return the files on both sides whose package is renamed, as with its .uplugin."""
     folders = remounted_folders(old, new)
     in_old, in_new = (
         set(map(side.file_of, side.files.walk(folders, PACKAGE_SUFFIXES))) for side in (old, new)

@@ -40,7 +40,7 @@ def _header_part(package: Package, field: str) -> bytes:
 
 
 def has_same_content(old: Package, new: Package) -> bool:
-    """Whether the tables and all that follows the header are the same, which needs no decoding."""
+    """Tell, without decoding, whether the tables and all after the header are the same."""
 
     def parts(package: Package) -> Iterator[object]:
         summary = package.summary
@@ -65,7 +65,7 @@ class StoredVersion:
 
     @cached_property
     def pins(self) -> dict[int, list[tuple[Pin, list[tuple[str, str]]]]]:
-        """By node: each without its links, and those by name."""
+        """Map each node to its pins without their links, and those links by name."""
         return {
             node.export: [
                 (
@@ -80,7 +80,7 @@ class StoredVersion:
 
     @cached_property
     def data(self) -> dict[str, tuple[bytes, bytes]]:
-        """By object: its tags, and what follows them."""
+        """Map each object to the bytes of its tags, and the bytes that follow them."""
         numbers, found = [each.number for each in self.exports.values()], {}
         with self.package.reader() as read:
             for key, number, size in zip(
@@ -95,7 +95,7 @@ class StoredVersion:
         return found
 
     def without_noise(self, each: Object, is_equal: bool) -> object:
-        """All that is decoded of an object and its rows, but for noise or what `is_equal`."""
+        """Return what is decoded of an object and its rows, but for noise or what `is_equal`."""
         rows = [
             (inner.name, _without_noise(inner, "")) for inner in each.inner if not inner.class_name
         ]
@@ -103,7 +103,7 @@ class StoredVersion:
         return each.class_path, flags, is_equal or _without_noise(each, each.kinds), rows
 
     def meaning(self, number: int) -> tuple[str | None, str | None]:
-        """What a number stands for as a name, and as an object."""
+        """Return what a number stands for as a name, and as an object."""
         names, summary = self.package.names, self.package.summary
         is_object = -summary.import_count <= number <= summary.export_count
         return names[number] if 0 <= number < len(names) else None, self.package.object_path(
@@ -112,7 +112,7 @@ class StoredVersion:
 
 
 def _without_noise(value: Any, kinds: str) -> Any:
-    """Without noise, and with how each text is localised."""
+    """Drop the noise, and add how each text is localised."""
     if isinstance(value, dict):
         ranks = (noise.Rank.NOISE, noise.Rank.LAYOUT)
         return {
@@ -168,7 +168,7 @@ class StoredBytes:
         return _Bytes.SAME if self._has_same_tables else _Bytes.ALIKE
 
     def _is_renumbered(self, old: bytes, new: bytes) -> bool:
-        """Whether both are the index of one name or object, or the offset of one place."""
+        """Tell whether both are the index of one name or object, or the offset of one place."""
         a, b = (int.from_bytes(each, "little", signed=True) for each in (old, new))
         before, after = self._old.package.summary, self._new.package.summary
         shifts = (
@@ -205,7 +205,7 @@ class StoredBytes:
         ]
 
     def _is_decoded(self, each: Object) -> bool:
-        """Whether what follows its tags is in the outline, or else compiled."""
+        """Tell whether what follows its tags is in the outline, or else compiled."""
         made_by = self._new.objects.at(each.class_path)
         is_compiled = bool(made_by and made_by.class_name == "AnimBlueprintGeneratedClass")
         has_rows = any(inner.role == "row" for inner in each.inner)
@@ -229,7 +229,7 @@ class StoredBytes:
         )
 
     def unproven(self) -> dict[str, tuple[str, str] | None]:
-        """The objects and parts that may differ in what no outline has.
+        """Return the objects and parts that may differ in what no outline has.
 
         Each comes with its owner's title and what it is, unless it came or went.
         """
@@ -260,7 +260,7 @@ class StoredBytes:
         return found
 
     def differing_values(self) -> Iterator[tuple[object, ...]]:
-        """The path of each stored value and pin that differs, whatever an outline makes of it."""
+        """Yield the path of each stored value and pin that differs, in an outline or not."""
         old, new = self._old, self._new
         for key in self._shared:
             was, now = old.exports[key], new.exports[key]
@@ -276,7 +276,7 @@ class StoredBytes:
                 yield from _paths(next(pins), next(pins), key, "pins")
 
     def _keeps_its_names(self, old: bytes, new: bytes) -> bool:
-        """For data that holds no index but those of names and objects, such as metadata."""
+        """Compare data that holds no index but those of names and objects, such as metadata."""
         package = self._old.package
         gone = set(package.names).difference(self._new.package.names)
         is_alike = self._compare(old, new) is not _Bytes.OTHER

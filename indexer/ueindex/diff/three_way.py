@@ -40,11 +40,11 @@ class Side(NamedTuple):
     version: Version | None
     changes: list[Change]
     overlaps: list[str | None]
-    """For each change: `BOTH` if the other side made it too, or `CLASH` if it made another."""
+    """A change has `BOTH` if the other side made it too, or `CLASH` if that made another."""
 
     @property
     def own(self) -> int:
-        """How many edits would be lost with it."""
+        """Return how many edits would be lost with it."""
         pairs = zip(self.changes, self.overlaps, strict=True)
         return sum(is_edit(change) and overlap != BOTH for change, overlap in pairs)
 
@@ -70,8 +70,6 @@ def _counted(changes: Iterable[Change]) -> Counter[object]:
 
 
 class _Edits:
-    """From one version to another."""
-
     def __init__(self, old: Version | None, new: Version | None, decode: Decode) -> None:
         self.changes = compare_versions(old, new, False, decode) if old or new else []
         if old and new and old.package != new.package and self.changes:
@@ -129,7 +127,7 @@ def _path(change: Change) -> str:
 
 
 def _removed(edits: Iterable[Change]) -> set[str]:
-    """The objects and values that went, with all that is in them."""
+    """Return the objects and values that went, with all that is in them."""
     return {_path(each) for each in edits if each.edit == "removed" and not each.id} - {"."}
 
 

@@ -29,7 +29,7 @@ class Edit(NamedTuple):
 
     @property
     def words(self) -> list[str]:
-        """The sides that store something, as an outline words them."""
+        """Return the sides that store something, as an outline words them."""
         sides = [text_of(each) for each in (self.old, self.new) if each is not ABSENT]
         is_told = len({*map(plain, sides)}) == len(sides)
         return [plain(each, whole=not is_told) for each in sides]
@@ -52,7 +52,7 @@ def _text(value: Any, whole: bool) -> str | None:
 
 
 def _is_struct(value: Any) -> bool:
-    """As opposed to what reads as one value, such as a vector."""
+    """A vector or raw data is no struct here, since it reads as one value."""
     is_whole = type(value) is dict and (
         "$bytes" in value or "$unread" in value or components(value)
     )
@@ -115,7 +115,7 @@ def _element_edits(
 
 
 def order_edit(kept: list[tuple[int, int, str]], path: str) -> Iterator[Edit]:
-    """Given the old place, the new place and the name of each element that stayed."""
+    """`kept` has the old place, the new place and the name of each element that stayed."""
     kept.sort()
     if any(first[1] > second[1] for first, second in pairwise(kept)):
         orders = kept, sorted(kept, key=lambda each: each[1])
@@ -124,7 +124,6 @@ def order_edit(kept: list[tuple[int, int, str]], path: str) -> Iterator[Edit]:
 
 
 def _name_of(element: Any) -> str:
-    """Empty if it has none."""
     if not _is_struct(element) or is_curve_key(element):
         return ""
     inner = ((f"{key}.", each) for key, each in element.items() if type(each) is dict)
@@ -140,7 +139,7 @@ def _name_of(element: Any) -> str:
 
 
 def _paired(old: list[Any], new: list[Any]) -> list[Pair]:
-    """By place, unless allowing for insertions and removals explains it with fewer edits."""
+    """Pair elements by place, unless insertions and removals explain them with fewer edits."""
     by_place: list[Pair] = list(zip_longest(range(len(old)), range(len(new))))
     if len(by_place) < 2:
         return by_place

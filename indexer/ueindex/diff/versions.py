@@ -29,7 +29,7 @@ _COMPANION: Final = re.compile(r"\w*GeneratedClass|ObjectRedirector")
 class Version(NamedTuple):
     package: str
     file: str | None = None
-    """As the user knows it."""
+    """This is the name that the user knows it by."""
     size: int | None = None
     checksum: str | None = None
     problem: str | None = None
@@ -38,7 +38,6 @@ class Version(NamedTuple):
     label: str | None = None
     map: str | None = None
     destination: str | None = None
-    """Of a redirector."""
     facts: str = "[]"
     """Each `Fact` of its header, as JSON, which is quick to compare and small to keep."""
     path: str | None = None
@@ -52,7 +51,7 @@ class Version(NamedTuple):
 
 
 def versions_of(files: Sequence[tuple[str, str | None, Path | Lacking]]) -> Iterator[Version]:
-    """Given each one's package, its file's name, and where its bytes are."""
+    """Read the headers, given each file's package, its name, and where its bytes are."""
     present = [(Version(p, f, path=long_path(at))) for p, f, at in files if isinstance(at, Path)]
     yield from (Version(p, f, problem=at.problem) for p, f, at in files if isinstance(at, Lacking))
     done = 0
@@ -73,7 +72,7 @@ def versions_as_saved(
 
 
 def _package_stated_in(path: Path) -> str | None:
-    """What a file was saved as, which tells its references to itself from the others."""
+    """Return what a file was saved as, which tells its references to itself from the others."""
     try:
         return stated_package(ueparse.read(long_path(path.absolute())))
     except ueparse.AssetError:

@@ -18,7 +18,7 @@ Row = dict[str, Any]
 
 _CHANGES: Final = ("added", "removed", "moved", "changed", NOT_COMPARABLE)
 _MOST_LINES: Final = {"changed": 80, "added": 16, "removed": 6}
-"""Of one graph."""
+"""This limits the lines of one graph."""
 
 
 class Asset(NamedTuple):
@@ -45,13 +45,13 @@ class Asset(NamedTuple):
 
     @property
     def verdict(self) -> str | None:
-        """What to say of a package in which nobody's work is seen to differ."""
+        """Return what to say of a package in which nobody's work is seen to differ."""
         said = self.head["text"]
         return f"{said.capitalize()}." if said in (SAVED_AGAIN, REARRANGED, UNEXPLAINED) else None
 
 
 def doubt_of(changes: pa.Table) -> str | None:
-    """Why there may be more changes than are listed."""
+    """Return why there may be more changes than are listed."""
     last = changes.slice(max(len(changes) - 1, 0)).to_pylist()
     return next((row["new"] for row in last if row["package"] is None), None)
 
@@ -80,7 +80,7 @@ def summary(assets: list[Asset], doubt: str | None = None) -> str:
 
 
 def subject_of(row: Row) -> str:
-    """The object and key, without the asset's own name."""
+    """Return the object and key, without the asset's own name."""
     is_own = row["key"] and row["object"] == row["name"]
     return cut(
         LONGEST_LINE, ": ".join(filter(None, (None if is_own else row["object"], row["key"])))

@@ -72,7 +72,7 @@ def _caption(heading: str, finding: DrawnFinding) -> str:
 
 
 def other_svg(shown: Shown) -> str | None:
-    """None unless it is a material, a material function or a behaviour tree."""
+    """Draw a material, a material function or a behaviour tree. Anything else gives None."""
     asset = next(iter(shown.objects.assets), None)
     graph = Graph(shown.root.name, shown.root.name, "", "", "", GraphKind.OTHER)
     if asset and asset.class_name == "BehaviorTree":
@@ -93,7 +93,7 @@ def _add_node(graph: Graph, title: str, x: int, y: int, settings: Iterable[str])
 
 
 def _wire(graph: Graph, start: tuple[int, str], end: tuple[int, str], type_: PinType) -> None:
-    """Between two nodes' pins, which are added where they are missing."""
+    """Join two nodes' pins, which are added where they are missing."""
     ends = []
     for (at, name), is_output in ((start, True), (end, False)):
         pins = graph.nodes[at].pins
@@ -110,7 +110,7 @@ def _settings(values: Values) -> Iterator[str]:
 
 
 def _add_branch(graph: Graph, line: Line, x: int, y: int) -> int:
-    """From left to right, and in running order from the top. Returns where the next may start."""
+    """Lay it out from left to right, in running order from the top. Return the next free height."""
     rows, steps = list(_settings(line.values)), []
     for child in line.children:
         if child.text.startswith(("if ", "service ", "passes if ", "#")):

@@ -41,9 +41,7 @@ class Labels:
     def __init__(self, graph: Graph, objects: Objects | None = None) -> None:
         self._graph, self._objects = graph, objects or Objects(())
         self.rules: dict[int, str] = {}
-        """Of each transition, by its position."""
         self.bindings = defaultdict[int, dict[str, str]](dict)
-        """By export, and then by the name of a pin or a setting."""
         graphs = {each.path: each for b in self._objects.blueprints for each in b.graphs}
         name_nodes(self._objects, graphs.values())
         rules = Rules(self._objects, graphs)
@@ -69,7 +67,6 @@ class Labels:
         return f"{title}: {subject}" if subject else title
 
     def stored_value(self, pin: Pin, node: Node) -> str:
-        """For a tooltip."""
         value = self._worded(pin, node)
         return (
             value

@@ -20,7 +20,7 @@ SETTING: Final = PinType("setting", "", "", "")
 """The type of a row of a node that no wire can reach."""
 
 _GAP: Final = 20
-"""Between nodes side by side, so that a wire can pass."""
+"""This is kept between nodes side by side, so that a wire can pass."""
 _LANE: Final = 8
 _MOST_MOVES: Final = 24
 _NARROW: Final = re.compile(r"[iljtfrI.,:;'|!() ]")
@@ -43,7 +43,7 @@ class Shape(NamedTuple):
     height: float
     has_header: bool = False
     ports: dict[int, Port] = {}  # noqa: RUF012 (never changed)
-    """By the pin's position. Pins that are not shown have none."""
+    """Ports are keyed by the pin's position. Pins that are not shown have none."""
 
     @property
     def centre(self) -> tuple[float, float]:
@@ -157,7 +157,7 @@ def _label(pin: Pin, node: Node, words: Labels, is_named: bool) -> str:
 
 
 def states_of(transition: Shape, shapes: list[Shape]) -> list[Shape]:
-    """The two states that it joins, or none if it is no transition."""
+    """Return the two states that it joins, or none if it is no transition."""
     if not is_transition(transition.node):
         return []
     pins = sorted(transition.node.pins, key=lambda pin: pin.is_output)

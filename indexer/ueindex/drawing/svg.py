@@ -33,7 +33,7 @@ _STYLES: Final[dict[str, dict[str, object]]] = {
     "finding": {"fill": "none", "stroke_width": 3},
     "number": {"font_size": 12, "font_weight": 700, "fill": "#111", "text_anchor": "middle"},
 }
-"""By class. They become attributes, since the report's security policy allows no other styles."""
+"""Styles become attributes, since the report's security policy allows no others."""
 _HEADERS: Final = {
     Kind.EVENT: "#8f2626",
     **dict.fromkeys((Kind.ENTRY, Kind.RETURN, Kind.TUNNEL), "#693a8c"),
@@ -61,8 +61,6 @@ _SEVERITIES: Final = {
 
 
 class Mark(NamedTuple):
-    """A finding."""
-
     node: int | None
     """Its position in the graph. None for the graph as a whole."""
     severity: str
@@ -245,7 +243,7 @@ def _wires(canvas: Element, shapes: list[Shape], taken: Collection[Link]) -> Non
 
 
 def _transitions(canvas: Element, shapes: list[Shape]) -> None:
-    """Straight lines from state to state, each with an arrowhead on the way."""
+    """Draw straight lines from state to state, each with an arrowhead on the way."""
     for shape in shapes:
         for pin in shape.node.pins:
             for link in pin.links if pin.is_output else ():

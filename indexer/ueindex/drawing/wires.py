@@ -15,7 +15,7 @@ _NARROW_GAP: Final = 130
 _CORNER: Final = 10
 _TURN_COST: Final = 4
 _SHARING_COST: Final = 3
-"""For each cell along another pin's wire, from which this one could not be told."""
+"""This is paid for each cell along another pin's wire, which this one would merge with."""
 _HASTE: Final = 1.5
 """Above 1, the search gives up the shortest way for a quick answer."""
 _STEPS_FOR_WIRE: Final = 20_000
@@ -37,7 +37,7 @@ class Router:
         self._steps_left = _STEPS_FOR_GRAPH
 
     def path(self, start: Port, end: Port) -> str:
-        """As SVG. Where no way around is found, it is the curve."""
+        """Return the wire as an SVG path. Where no way around is found, it is the curve."""
         source, target = complex(start.x, start.y), complex(end.x, end.y)
         curve = _curve(source, target)
         first, last = self._outside(source, 1), self._outside(target, -1)
@@ -49,7 +49,7 @@ class Router:
         return "M{}C{} {} {}".format(*map(_coordinates, curve))
 
     def _outside(self, pin: complex, side: int) -> complex:
-        """The free cell beside a pin."""
+        """Return the free cell beside a pin."""
         near = (_cell(pin + side * step) for step in range(0, PIN_INSET + 3 * _CELL, _CELL))
         return next((cell for cell in near if cell not in self._covered), _cell(pin))
 
@@ -67,7 +67,7 @@ class Router:
         return False
 
     def _detour(self, first: complex, last: complex, source: complex) -> list[complex]:
-        """An A* search. The wires of one pin may share their way."""
+        """Search by A*. The wires of one pin may share their way."""
         if first in self._covered or last in self._covered:
             return []
         before: dict[_Step, _Step | None] = {}

@@ -29,8 +29,6 @@ class Contents(NamedTuple):
 
 
 class ExportedView(NamedTuple):
-    """One class view."""
-
     name: str
     contents: Contents
     columns: dict[str, Key]
@@ -71,7 +69,6 @@ def _contents(session: Session, names: Collection[str]) -> dict[str, Contents]:
 
 
 def _infer_types(session: Session, views: list[ExportedView]) -> None:
-    """Of the columns whose tags alone decide it."""
     declared = declared_defaults(session)
     untyped = [
         (view, column, key)

@@ -40,7 +40,7 @@ _MEMBERS: Final = r"""
 
 
 def object_paths(session: "Session", table: pa.Table) -> list[str]:
-    """The assets that the rows stand for, each once."""
+    """Return the assets that the rows stand for, each once."""
     import pyarrow.compute as pc
 
     columns = {

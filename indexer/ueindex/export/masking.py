@@ -7,12 +7,12 @@ from ueindex.user_names import HOME, MASK, pattern
 
 
 def may_name_user(text: str) -> str:
-    """SQL for a quick test that is false of nearly all text."""
+    """Return SQL for a quick test that is false of nearly all text."""
     return f"regexp_matches({text}, {literal(HOME)})"
 
 
 def masked(text: str, mounts: Iterable[str] = ()) -> str:
-    """SQL for the SQL expression `text`, with the folder after `Users` or `home` masked.
+    """Return SQL for the SQL expression `text`, with the folder after `Users` or `home` masked.
 
     A path under one of the mounts, such as /Game/Maps/Home/Kitchen, is left alone.
     """
@@ -24,5 +24,5 @@ def masked(text: str, mounts: Iterable[str] = ()) -> str:
 
 
 def masked_if_outside(text: str) -> str:
-    """The same for text about a row of `packages`, which names a home only outside the project."""
+    """Mask text about a row of `packages`, which names a home only outside the project."""
     return f"if(regexp_matches(file, '^([.][.]/|/|.:)'), {masked(text)}, {text})"

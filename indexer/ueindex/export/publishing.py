@@ -19,7 +19,7 @@ _FOLDERS_OF_PACKAGES: Final = """
 
 
 def own_folders(project: Project) -> list[str]:
-    """Where Home or Users is a folder of content. A mount outside may well be in someone's home."""
+    """In these, Home or Users is a folder of content. A mount outside may be in someone's home."""
     inside = [m.prefix.rstrip("/") for m in project.mounts if _INSIDE.fullmatch(m.prefix)]
     return [*(mount.name for mount in project.mounts), *inside]
 

@@ -11,7 +11,6 @@ from ueindex.errors import StoreError
 from ueindex.session.sources.export_folder import CONTENTS, is_export, read_contents
 
 KEY_PREFIX: Final = "ueindex."
-"""Of our keys in a Parquet file's metadata."""
 
 
 @contextmanager

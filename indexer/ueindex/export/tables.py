@@ -54,7 +54,7 @@ def tags_with_user_names(session: Session) -> list[str]:
 def header_queries(
     session: Session, with_checksums: bool, risky_tags: list[str], mounts: list[str] | None
 ) -> Iterator[tuple[str, str]]:
-    """Each with its name. User names are masked, unless `mounts` is None."""
+    """Yield each table's name and query. User names are masked, unless `mounts` is None."""
     views = {n: schema.VIEWS[n] for n in contents.TABLES if session.has(schema.rows_behind(n))}
     views |= {"cooked": COOKED} if session.has(COOKED_ROWS) else {}
     if "in_game" in session.lacking and (stated := views.get("dependencies")):
@@ -74,7 +74,7 @@ def header_queries(
 
 
 def deep_query(session: Session, table: str, mounts: Collection[str] | None) -> str:
-    """Likewise for one of `make_deep_tables`, in which any text may name a user."""
+    """Return the query of one of `make_deep_tables`, in which any text may name a user."""
     query = _in_order(session, f"FROM {table}")
     if mounts is None:
         return query
@@ -90,7 +90,6 @@ def deep_query(session: Session, table: str, mounts: Collection[str] | None) -> 
 
 
 def _in_order(session: Session, query: str) -> str:
-    """Sorted by every column, byte by byte."""
     columns = (
         identifier(name) + (' COLLATE "binary"' if kind == "VARCHAR" else "")
         for name, kind in session.types(query).items()

@@ -101,7 +101,7 @@ def write_export(session: Session, target: Path, options: Options) -> Path:
 
 
 def _time(project: Project | None) -> datetime:
-    """Now, or when the commit that is asked about was made."""
+    """Return the present time, or that of the commit which is asked about."""
     if not (project and project.commit):
         return datetime.now(UTC)
     said = Repository.of(project).git.text("rev-list", "-1", "--timestamp", project.commit, "--")
@@ -118,7 +118,7 @@ def _snapshot(history: Path, time: datetime, revision: str) -> Path:
 
 
 def _origin(session: Session) -> dict[str, Any]:
-    """What questions need to know of the project, or of the registry that stands for it."""
+    """Return what questions need to know of the project, or of the registry that stands for it."""
     if project := session.project:
         return {
             "mounts": [mount.name for mount in project.mounts],
@@ -209,7 +209,7 @@ def _next(take: Callable[[], str]) -> str | None:
 
 
 def _classes(session: Session) -> list[str]:
-    """The C++ classes in use, the commonest others, and those that the config declares tags of."""
+    """List the C++ classes in use, the commonest others, and those with declared tags."""
     ancestry = session.ancestry
     names = [*contents.CLASSES, *map(ancestry.require, session.declarations.tag_types)]
     names += [ancestry.lineage(path).natives[0] for path in ancestry.asset_classes]

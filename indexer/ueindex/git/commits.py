@@ -26,7 +26,7 @@ class Commit(NamedTuple):
 
 
 def commits(git: Git, revisions: Sequence[str], paths: Sequence[str] = ()) -> Iterator[Commit]:
-    """The latest first, and never a parent before its child."""
+    """Yield the latest commit first, and never a parent before its child."""
     options = ["--date-order", "--full-history", "--encoding=UTF-8", "--format=%P%n%at%n%aN%n.%s"]
     with git.stream("rev-list", *options, *revisions, "--", *paths) as output:
         lines = (line.decode(errors="replace").rstrip("\n") for line in output)
@@ -35,7 +35,7 @@ def commits(git: Git, revisions: Sequence[str], paths: Sequence[str] = ()) -> It
 
 
 def shallow_edge(git: Git) -> set[str]:
-    """The commits whose parents a shallow clone lacks."""
+    """Return the commits whose parents a shallow clone lacks."""
     file = git.path("--git-path", "shallow")
     return set(file.read_text().split() if file.is_file() else ())
 
@@ -46,7 +46,7 @@ def had_parents(git: Git, commit: str) -> bool:
 
 
 def merge_bases(git: Git, merges: Sequence[Sequence[str]]) -> list[list[str]]:
-    """For the parents of each commit: where their lines of history parted."""
+    """Return, for the parents of each commit, where their lines of history parted."""
     pairs = [(n, f"{each[0]}...{other}") for n, each in enumerate(merges) for other in each[1:]]
     bases: list[list[str]] = [[] for _ in merges]
     ends = 0  # git prints the two ends of each pair, and then its bases after a ^
@@ -63,7 +63,7 @@ def merge_bases(git: Git, merges: Sequence[Sequence[str]]) -> list[list[str]]:
 def differences(
     git: Git, pairs: Sequence[Ends], paths: Collection[str] = ()
 ) -> dict[Ends, list[RawDifference]]:
-    """What differs in these files and folders, in any letter case, and maybe in others."""
+    """Return what differs in these files and folders, in any letter case, and maybe in others."""
     if not pairs:
         return {}
     given = "".join(f"{new} {old}".strip() + "\n" for old, new in pairs).encode()
@@ -80,7 +80,7 @@ def differences(
 
 
 def last_paths_like(git: Git, revisions: Sequence[str], patterns: Sequence[str]) -> list[str]:
-    """The paths that match a glob, in the latest commit that changed any."""
+    """Return the paths that match a glob, in the latest commit that changed any."""
     paths = ["--", *(f":(glob,icase){pattern}" for pattern in patterns)]
     options = ["-1", "--full-history", "--no-merges"]
     if not (commit := git.text(_IN_ANY_CASE, "rev-list", *options, *revisions, *paths)):

@@ -8,7 +8,7 @@ _THEIRS: Final = ("REBASE_HEAD", "MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD"
 
 
 def unmerged(git: Git) -> dict[str, list[str | None]]:
-    """By path: the objects of the base, of ours and of theirs. None where one has no such file."""
+    """Map each path to the objects of the base, ours and theirs, or None where one lacks it."""
     found: dict[str, list[str | None]] = {}
     for field in git.fields("ls-files", "-z", "--unmerged"):
         facts, _, path = field.partition("\t")
@@ -18,7 +18,7 @@ def unmerged(git: Git) -> dict[str, list[str | None]]:
 
 
 def side_names(git: Git) -> tuple[str, str]:
-    """What git means by ours and theirs. In a rebase, one's own commit is theirs."""
+    """Return what git means by ours and theirs. In a rebase, one's own commit is theirs."""
 
     def named(revision: str) -> str:
         options = ["-1", "--encoding=UTF-8", "--format=%h %s"]

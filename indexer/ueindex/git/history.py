@@ -18,7 +18,7 @@ T = TypeVar("T")
 def last_committers(
     repository: Repository, files: Collection[str], end: str = "HEAD"
 ) -> dict[str, str]:
-    """The author of the last commit to each file, up to `end`.
+    """Return the author of the last commit to each file, up to `end`.
 
     Left out are files that were never committed, that are in a submodule, or whose last change is
     beyond the edge of a shallow clone.
@@ -42,7 +42,7 @@ def last_committers(
 def own_edits(
     result: T, parents: Sequence[T], bases: Sequence[T], changed: Callable[[T, T], Collection[str]]
 ) -> set[str]:
-    """What the author of a commit changed. For a merge, that includes each edit that it drops."""
+    """Return what the author of a commit changed. A merge also changes each edit that it drops."""
     differences = [set(changed(parent, result)) for parent in parents]
     own = set.intersection(*differences)
     for parent, differing in zip(parents, differences, strict=True) if bases else ():
@@ -53,7 +53,7 @@ def own_edits(
 def edits(
     git: Git, revisions: Sequence[str], paths: Sequence[str] = ()
 ) -> Iterator[tuple[str | None, set[str]]]:
-    """Each commit's author and `own_edits`, the latest first. None where a clone cannot tell."""
+    """Yield each commit's author and `own_edits`, latest first. A clone may lack the author."""
     is_shallow, pending = bool(shallow_edge(git)), commits(git, revisions, paths)
     while batch := list(islice(pending, _COMMITS_AT_ONCE)):
         graph = list(zip(batch, merge_bases(git, [each.parents for each in batch]), strict=True))

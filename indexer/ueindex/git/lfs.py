@@ -28,7 +28,7 @@ def read_pointer(file: Path) -> Pointer | None:
 
 
 def is_same(blob: Path, file: Path) -> bool:
-    """Whether a blob has the content of a file, or points to that."""
+    """Tell whether a blob has the content of a file, or points to that."""
     if not (pointer := read_pointer(blob)):
         return filecmp.cmp(blob, file, shallow=False)
     with file.open("rb") as content:
@@ -36,7 +36,7 @@ def is_same(blob: Path, file: Path) -> bool:
 
 
 def object_folders(git: Git) -> list[Path]:
-    """The repository's own store, and those of the repositories that it borrows objects from."""
+    """Return the repository's own store, and those that it borrows objects from."""
     common = git.path("--git-common-dir")
     storage = git.answer("config", "--path", "--get", "lfs.storage") or "lfs"
     alternates = common / "objects/info/alternates"

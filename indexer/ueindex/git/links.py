@@ -15,7 +15,7 @@ link_guard: Final = ContextVar[Callable[[Path, Path], None] | None]("link_guard"
 
 
 class Links:
-    """Those that lead to another place in the same working tree."""
+    """These are the links that lead to another place in the same working tree."""
 
     def __init__(self, tree: Tree) -> None:
         self._tree, top = tree, tree.git.top
@@ -34,7 +34,7 @@ class Links:
         return path
 
     def aliases(self, path: str, followed: tuple[str, ...] = ()) -> Iterator[str]:
-        """The other paths of a file."""
+        """Yield the other paths of a file."""
         for start, rest in _splits(path) if self.targets else ():
             for link in self._leading_to.get(start, ()):
                 if link not in followed:
@@ -44,7 +44,7 @@ class Links:
     def differences(
         self, old: Version, new: Version, found: Sequence[Difference], folders: Sequence[str]
     ) -> Iterator[Difference]:
-        """What was `found` under its other paths, and all that is behind a link which changed."""
+        """Yield what was `found` under its other paths, and all behind a link that changed."""
         for each in found:
             aliases = self.aliases(each.path)
             yield from (each._replace(path=path) for path in aliases if within(path, folders))
@@ -59,13 +59,13 @@ class Links:
 
 
 def relinked(tree: Tree, old: Version, new: Version, folders: Sequence[str]) -> list[RawDifference]:
-    """The links in or above `folders` that differ."""
+    """Return the links in or above `folders` that differ."""
     found = tree.raw_differences(old, new)
     return [d for d in found if LINK in (d.old.mode, d.new.mode) and within(d.path, folders)]
 
 
 def _behind(top: Path, link: str, text: str, others: Iterable[str]) -> Iterator[str]:
-    """What a link with this text leads to, on disk or among `others`, by the link's path."""
+    """Yield what a link with this text leads to, on disk or among `others`, by the link's path."""
     target = posixpath.normpath(posixpath.join(posixpath.dirname(link), text))
     if guard := link_guard.get():
         guard(top / link, top / target)

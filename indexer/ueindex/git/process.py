@@ -27,7 +27,7 @@ _SETTINGS: Final = (
     *("core.excludesFile=", "core.safecrlf=false", "mailmap.file=", "mailmap.blob="),
     *("diff.autoRefreshIndex=true", f"diff.orderFile={os.devnull}"),
 )
-"""In place of the user's own, which would change what differs, or who is the author."""
+"""These replace the user's own, which would change what differs, or who is the author."""
 
 
 class GitError(UeindexError):
@@ -79,11 +79,10 @@ class Git:
             return os.fsdecode(output.read()).removesuffix("\n")
 
     def fields(self, *arguments: str, given: bytes = b"") -> list[str]:
-        """The output of a command that was given `-z`."""
         return self.text(*arguments, given=given).split("\0")[:-1]
 
     def answer(self, *arguments: str) -> str | None:
-        """None if git fails, as it does to say no."""
+        """Return None if git fails, as it does to say no."""
         try:
             return self.text(*arguments)
         except GitError:
@@ -94,13 +93,13 @@ class Git:
 
 
 def git_folder(folder: Path) -> Path | None:
-    """The nearest `.git` at or above a folder, found without asking git."""
+    """Return the nearest `.git` at or above a folder, found without asking git."""
     places = (each / ".git" for each in (folder, *folder.parents))
     return next(filter(os.path.lexists, places), None)
 
 
 def discover(folder: Path) -> Git:
-    """The working tree that holds a folder.
+    """Return the working tree that holds a folder.
 
     A hook's variables may be relative to a folder that it has left, or be about another
     repository, so the folder decides, and they count only where they fit it.
@@ -132,7 +131,7 @@ def discover(folder: Path) -> Git:
 
 
 def _is_another(git_dir: Path, tree: Path, top: Path, folder: Path) -> bool:
-    """Whether the variables name a repository of this folder that is nearer than `top`'s."""
+    """Tell whether the variables name a repository of this folder that is nearer than `top`'s."""
     return (
         git_dir.exists()
         and folder.is_relative_to(tree.resolve())

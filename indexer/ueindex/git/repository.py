@@ -28,7 +28,6 @@ class Repository:
         self.prefix = "" if home == "." else f"{home}/"
         """What git's names have before those of the index."""
         self._above = project.file_of(self.git.top) + "/" if home.startswith("..") else ""
-        """In a submodule, what the index's names have before git's."""
         self._listing, self._commit = cache(spellings), cache(self.resolve)
 
     @classmethod
@@ -37,7 +36,7 @@ class Repository:
 
     @classmethod
     def find(cls, project: Project) -> "Repository | None":
-        """None only if there is no repository. Where git refuses one, that is an error."""
+        """Return None only if there is no repository. Where git refuses one, that is an error."""
         if "GIT_DIR" not in os.environ and not git_folder(project.root):
             return None
         try:
@@ -49,7 +48,7 @@ class Repository:
     def for_absent_files(
         cls, project: Project, notice: Callable[[str], None]
     ) -> "Repository | None":
-        """Like `find`, but git need not answer for a clone that is plainly whole."""
+        """This is like `find`, but git need not answer for a clone that is plainly whole."""
         try:
             return cls.find(project)
         except GitError as error:
@@ -61,7 +60,6 @@ class Repository:
             return None
 
     def inside(self, module: str) -> "Repository":
-        """That of a submodule, given git's name for it."""
         return Repository(self._project, self._tree.submodule(module))
 
     def submodule_of(self, file: str) -> str | None:
@@ -76,7 +74,7 @@ class Repository:
 
     @property
     def empty(self) -> str:
-        """The name of the tree that has no files."""
+        """Return the name of the tree that has no files."""
         return self._tree.empty
 
     @property
@@ -84,15 +82,14 @@ class Repository:
         return self._tree.is_partial
 
     def object_at(self, commit: str, path: str) -> str | None:
-        """The name of a file's blob, or of a submodule's commit."""
+        """Return the name of a file's blob, or of a submodule's commit."""
         return self.git.answer("rev-parse", "--verify", "--quiet", f"{commit}:{path}")
 
     def write_objects(self, names: Collection[str], folder: Path) -> dict[str, Path | Lacking]:
-        """Like `write_blobs`, by the names of the blobs."""
         return self._tree.write_objects({name: name for name in names}, folder)
 
     def object_sizes(self, names: Collection[str]) -> dict[str, int]:
-        """Of those that the clone has."""
+        """Return the sizes of those of these objects that the clone has."""
         given = "".join(f"{name}\n" for name in self._tree.present(names)).encode()
         lines = (
             self.git.text("cat-file", "--batch-check", given=given).splitlines() if given else ()
@@ -100,7 +97,7 @@ class Repository:
         return {words[0]: int(words[2]) for words in map(str.split, lines) if words[2:]}
 
     def resolve(self, revision: str) -> str:
-        """The commit's name. Before the first commit, HEAD is the empty tree."""
+        """Return the commit's name. Before the first commit, HEAD is the empty tree."""
         if revision and not revision.startswith("-") and "\0" not in revision:
             # In two steps, since a suffix would become part of a search such as `:/text`.
             found = self.git.answer("rev-parse", "--verify", "--quiet", revision)
@@ -115,7 +112,7 @@ class Repository:
         )
 
     def merge_base(self, revision: str, other: str = "HEAD") -> str:
-        """Where two lines of history parted."""
+        """Return where two lines of history parted."""
         one, two = self.resolve(revision), self.resolve(other)
         if base := one if one == two else self.git.answer("merge-base", one, two):
             return base
@@ -134,7 +131,7 @@ class Repository:
         untracked_in: Collection[str] | None = None,
         follow_links: bool = False,
     ) -> dict[str, Action]:
-        """The files that differ, packages or not. A move is two changes.
+        """Return the files that differ, packages or not. A move is two changes.
 
         `old` is a revision, or `STAGED` if `new` is `WORKING`. Submodules, untracked files and,
         with `ignored`, ignored ones count within the mounted folders and those of `also_in`.
@@ -169,14 +166,14 @@ class Repository:
         return {each.path for each in self._tree.raw_differences(*versions)}
 
     def changed_links(self, old: Version, new: Version, also_in: Collection[str]) -> list[str]:
-        """Those that `changes` would follow."""
+        """Return the links that `changes` would follow."""
         found = relinked(
             self._tree, self._resolved(old), self._resolved(new), self._content(also_in)
         )
         return [self.file_of(each.path) for each in found]
 
     def aliases(self, file: str) -> list[str]:
-        """The names that committed links give a file."""
+        """Return the names that committed links give a file."""
         return [self.file_of(path) for path in self._links.aliases(self.path_of(file))]
 
     @cached_property
@@ -203,7 +200,7 @@ class Repository:
         return file
 
     def absent(self) -> list[str]:
-        """The files that a sparse checkout leaves out."""
+        """Return the files that a sparse checkout leaves out."""
         paths = self._tree.staging.absent
         return [self.file_of(name) for path in paths for name in (path, *self._links.aliases(path))]
 
@@ -220,7 +217,7 @@ class Repository:
     def converted(
         self, version: Version, files: Collection[str], folder: Path
     ) -> dict[str, Path | Lacking]:
-        """Where to read those of these files whose bytes in git are not the bytes on disk.
+        """Say where to read those of these files whose bytes in git are not the bytes on disk.
 
         Git sees no difference if it converts a file as it stages it, though that may damage it.
         """
@@ -229,7 +226,7 @@ class Repository:
         return {paths[path]: content for path, content in found.items()}
 
     def user(self) -> str | None:
-        """The author of the next commit, as git will name them once it is made."""
+        """Return the author of the next commit, as git will name them once it is made."""
         git = self.git
         identity = git.answer("var", "GIT_AUTHOR_IDENT") or ""
         with suppress(LookupError):
@@ -247,7 +244,7 @@ class Repository:
     def write_blobs(
         self, version: Version, files: Collection[str], folder: Path
     ) -> dict[str, Path | Lacking | None]:
-        """Where to read each file as it is in that version, or None if it is not there.
+        """Return where to read each file as it is in that version, or None if it is not there.
 
         Blobs are written below `folder`. Never write to a path: it may be in the working tree or
         the LFS store. A pointer whose object is not in the store stays a pointer.
@@ -271,7 +268,7 @@ class Repository:
         return {file: written.get(path) for file, path in paths.items()}
 
     def write_twins(self, paths: Collection[str], folder: Path) -> dict[str, Path | Lacking | None]:
-        """An overlay for those of git's paths that are staged in several letter cases.
+        """Return an overlay for those of git's paths that are staged in several letter cases.
 
         The disk may have one file for them all.
         """
@@ -299,16 +296,16 @@ class Repository:
         return posixpath.normpath(posixpath.join(self.prefix, file))
 
     def real_path_of(self, file: str) -> str:
-        """The same, where committed links lead."""
+        """Return git's name for a file of the index, after following committed links."""
         return self._links.real(self.path_of(file))
 
     def tracked_as(self, file: str) -> str:
-        """The path that commits here have for a file: that of its submodule, if it is in one."""
+        """Return the path that commits here have for a file, which may be its submodule's."""
         path, modules = self.real_path_of(file), self._tree.staging.submodules
         return next((module for module in modules if path.startswith(f"{module}/")), path)
 
     def file_of(self, path: str) -> str:
-        """The index's name for a file of git's."""
+        """Return the index's name for a file of git's."""
         if self.ignores_case:  # git keeps the spelling that it first saw; the index has the disk's
             folder = ""
             for part in path.split("/"):

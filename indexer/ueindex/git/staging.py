@@ -23,7 +23,6 @@ _UNWATCHED: Final = "Ssh"  # skip-worktree, assume-unchanged or both
 class Entry(NamedTuple):
     mode: str
     name: str
-    """Of the object."""
 
     @property
     def is_file(self) -> bool:
@@ -77,12 +76,12 @@ class Staging:
         return self._rows[self._rows.rfind(b"\0", 0, offset) + 1 : self._rows.find(b"\0", offset)]
 
     def write(self, file: Path) -> None:
-        """A line for each row: some facts, a tab and the path."""
+        """Write a line for each row, with some facts, a tab and the path."""
         file.write_bytes(memoryview(self._rows.translate(_AS_LINES))[1:])
 
     @contextmanager
     def watchful_git(self) -> Iterator[Git]:
-        """A git that looks at every file on disk, even those that it was told to overlook."""
+        """Yield a git that looks at every file on disk, even those that it was told to overlook."""
         if not self._unwatched:
             yield self._git
             return

@@ -70,12 +70,12 @@ class Tree:
 
     @cached_property
     def is_partial(self) -> bool:
-        """Whether this clone may lack objects that its commits name."""
+        """Tell whether this clone may lack objects that its commits name."""
         keys = r"^(remote\..*\.promisor|extensions\.partialclone)$"
         return bool(self.git.answer("config", "--get-regexp", keys))
 
     def present(self, names: Collection[str]) -> set[str]:
-        """Those of these blobs that the clone has. Asked in this way, git does not try to fetch."""
+        """Return those of these blobs that the clone has. Asked in this way, git does not fetch."""
         if not (names and self.is_partial):
             return set(names)
         options = ["--objects", "--no-walk", "--ignore-missing", "--missing=allow-any", "--stdin"]
@@ -141,7 +141,7 @@ class Tree:
         return self._differences[old, new]
 
     def _covering(self, folders: Collection[str]) -> list[str]:
-        """A few folders that hold these, none of them inside a link or another repository."""
+        """Return a few folders that hold these, none inside a link or another repository."""
         places = set(map(PurePosixPath, folders))
         while len(places) > _MOST_PATHSPECS:
             depth = max(len(place.parts) for place in places)
@@ -189,7 +189,7 @@ class Tree:
         )
 
     def entries(self, version: Version) -> dict[str, Entry]:
-        """The files and submodules of a revision or the staging area."""
+        """Return the files and submodules of a revision or the staging area."""
         if version not in self._entries:
             if isinstance(version, str):
                 found = self._listed(version, ())
@@ -204,7 +204,7 @@ class Tree:
         return {path: Entry._make(facts.split()[::2]) for facts, path in lines}
 
     def _entries_for(self, version: Version, paths: Collection[str]) -> dict[str, Entry]:
-        """At least those of these paths, and of the submodules that hold them."""
+        """Return at least the entries of these paths, and of the submodules that hold them."""
         if isinstance(version, str):
             few = self._listed(version, paths) if len(paths) <= _MOST_PATHSPECS else {}
             return few if len(few) == len(paths) else self.entries(version)
@@ -212,7 +212,7 @@ class Tree:
         return {row.path: row.entry() for row in rows if row}
 
     def write(self, version: Version, paths: Collection[str], folder: Path) -> Blobs:
-        """Where the content of each path is, for those that exist in that version."""
+        """Return where the content of each path is, for those that exist in that version."""
         entries, written = self._entries_for(version, paths), Blobs()
         for module, entry in entries.items():
             if entry.mode == SUBMODULE:
@@ -226,7 +226,7 @@ class Tree:
         return written
 
     def write_objects(self, names: Mapping[str, str], parent: Path) -> Blobs:
-        """Where the content of each is, given its blob's name."""
+        """Write each blob to a file, and return where its content is."""
         folder, present = Path(mkdtemp(dir=parent)), self.present(set(names.values()))
         written: Blobs = {
             path: _lacking(name) for path, name in names.items() if name not in present
@@ -250,7 +250,7 @@ class Tree:
         return written
 
     def converted(self, version: Version, paths: Collection[str], folder: Path) -> Blobs:
-        """Where the content is of those files on disk whose blob in this version is another."""
+        """Say where the content is of the files on disk whose blob in this version is another."""
         files = {path: self.git.top / path for path in paths}
         paths = [path for path, file in files.items() if file.is_file() and not file.is_symlink()]
         if not paths:
@@ -273,7 +273,7 @@ class Tree:
         return found
 
     def _filtered(self, paths: Sequence[str]) -> list[str]:
-        """Those on which a checkout runs a filter, as one that decrypts. LFS's would fetch."""
+        """Return the paths on which a checkout runs a filter, but for LFS's, which would fetch."""
         if not paths:
             return []
         given = os.fsencode("".join(f"{path}\0" for path in paths))
@@ -283,7 +283,7 @@ class Tree:
         return [path for path, name in pairs if name != "lfs" and f"filter.{name}." in keys]
 
     def content_of(self, file: Path) -> Path:
-        """The LFS object that a file points to, if it does and that is here; else the file."""
+        """Return the LFS object that a file points to, if that is here, or else the file."""
         try:
             pointer = lfs.read_pointer(file)
         except OSError:
@@ -315,7 +315,7 @@ def _copy(output: IO[bytes], size: int, file: Path) -> bool:
 
 
 def within(module: str, folders: Sequence[str]) -> list[str]:
-    """The parts of `folders` that are in a submodule or behind a link, named from there."""
+    """Return the parts of `folders` that are in a submodule or behind a link, named from there."""
     if any(folder == "." or f"{module}/".startswith(f"{folder}/") for folder in folders):
         return ["."]
     return [f.removeprefix(f"{module}/") for f in folders if f.startswith(f"{module}/")]

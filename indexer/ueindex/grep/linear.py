@@ -40,7 +40,7 @@ class LinearPattern:
             ) from None
 
     def search(self, text: str) -> Any:
-        """None, or a match with `start()` and `end()`."""
+        """Return None, or a match with `start()` and `end()`."""
         return self._regex.search(text if text.isascii() else _SURROGATE.sub("?", text))
 
 
@@ -49,7 +49,7 @@ def _all(items: Any, flags: int) -> str:
 
 
 def _as_re2(kind: Any, operand: Any, flags: int) -> str:
-    """One item of a parsed expression, in RE2's syntax and with Python's meaning."""
+    """Write one item of a parsed expression in RE2's syntax, with Python's meaning."""
     match str(kind):
         case "LITERAL":
             return rf"(?{'i' * bool(flags & re.IGNORECASE)}:\x{{{operand:x}}})"
@@ -79,7 +79,7 @@ def _as_re2(kind: Any, operand: Any, flags: int) -> str:
 
 @cache
 def _ranges(kind: Any, operand: Any, flags: int) -> str:
-    """The characters that Python matches with a class. RE2's own classes have only ASCII."""
+    """Return the characters that Python matches with a class. RE2's own classes have only ASCII."""
     state = _parser.State()
     state.flags = flags
     repeat = (

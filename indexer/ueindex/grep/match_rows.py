@@ -146,7 +146,7 @@ def _templates(nodes: Nodes, exports: set[int]) -> set[int]:
 
 
 def _in_editor(node: Node, kind: Kind) -> list[str]:
-    """The editor's title, where it has words that ours lacks."""
+    """Return the editor's title, where it has words that ours lacks."""
     if node.class_name.lower() == "k2node_event":
         return [f"Event {_EVENT_PREFIX.sub('', node.member)}"]
     return ["Return Node"] if kind is Kind.RETURN else []

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from ueindex.grep.linear import LinearPattern
 
 Words = frozenset[str]
-"""In lower case. A match has one of them."""
+"""They are in lower case, and a match has one of them."""
 
 _ENCODINGS: Final = ("latin-1", "utf-16-le", "utf-8")
 _CASE_BIT: Final = 0x20
@@ -34,7 +34,7 @@ _TITLE_WORDS: Final = {
     "get": "k2node_self",
     "comment": "edgraphnode_documentation",
 }
-"""Those that we put in a node's title, and its class, which is what the package stores."""
+"""We put these words in a node's title, while the package stores only the node's class."""
 _BEFORE_OUR_SPACE: Final = "get set event return cast to a missing "
 
 
@@ -43,7 +43,7 @@ class Search(NamedTuple):
     is_regex: bool = False
     keeps_case: bool = False
     enum_values: Sequence[Sequence[str]] = ()
-    """Those of the editor's enums that match by the name that it shows: as stored, and as shown."""
+    """These values of the editor's enums match by display name. Each is as stored, and as shown."""
 
     @classmethod
     def of(cls, argument: str) -> Self:
@@ -82,7 +82,7 @@ class Pattern:
             self.required = sorted(_required(literals), key=lambda words: -min(map(len, words)))
         pairs = [] if self.takes_numbers or search.is_regex else _neighbours(text)
         self.phrases = [frozenset((f"{a} {b}", a + b)) for a, b in pairs]
-        """Like `required`, and far rarer, unless the package has a `class_in_phrase`."""
+        """These are like `required` but far rarer. A `class_in_phrase` makes them void."""
         # Whatever holds an enum's value names that enum, and not what is shown for the value.
         names = {shown.partition("::")[0] for _, shown in search.enum_values}
         enums = {max(_stored_words(name), key=len, default="newenumerator") for name in names}
@@ -93,7 +93,7 @@ class Pattern:
         """A title such as `InputAction Jump` joins a node's class and another name."""
 
     def excerpt(self, value: str, reach: int = 60) -> str | None:
-        """The first match and what is around it. None if there is none."""
+        """Return the first match and what is around it. None if there is none."""
         if not (found := self.regex.search(value)):
             return None
         if len(value) <= 3 * reach:
@@ -104,7 +104,7 @@ class Pattern:
 
 
 def _literals(items: Iterable[tuple[Any, Any]]) -> Iterator[list[str]]:
-    """Of a parsed expression: lists of texts. Any match holds one text of each list."""
+    """Yield lists of texts from a parsed expression. Any match holds one text of each list."""
     run = ""
     operand: Any
     for operator, operand in [*items, (None, 0)]:
@@ -143,7 +143,7 @@ def _stored_words(text: str) -> list[str]:
 
 
 def _neighbours(text: str) -> list[tuple[str, str]]:
-    """The words around each space that is not one of ours in a title. The longest come first."""
+    """Return the words around each space that we did not put in a title, the longest first."""
     pairs = re.findall(r"(?<![^\W_])(?=([^\W_]+) ([^\W_]+))", text.lower())
     kept = [
         (a, b)
@@ -158,7 +158,7 @@ def _with_classes(word: str) -> Words:
 
 
 def as_bytes(words: Words) -> tuple[list[bytes], int]:
-    """How a file may spell them, with the bits set in which letter cases differ; and those bits."""
+    """Return how a file may spell the words, with the bits of letter case set, and those bits."""
     spellings, bits = set[bytes](), _CASE_BIT
     for word in words:
         for encoding in _ENCODINGS:

@@ -45,7 +45,7 @@ class Prefilter:
         return [file in chosen for file in range(len(names))]
 
     def exports(self, reader: Reader) -> tuple[set[int], set[int]]:
-        """Those that may match by their name or a value, and those that may if they are nodes."""
+        """Return the exports that may match by a name or value, and those that may as nodes."""
         package = reader.package
         objects = nodes = set(range(1, package.summary.export_count + 1))
         for words, patterns, bits in self._required(package.header):
@@ -80,7 +80,6 @@ def _lacking(batch: Batch, files: list[int], required: _Required) -> set[int]:
 
 
 def _exports(batch: Batch, files: list[int], overlap: int, found: set[int]) -> Iterator[_Piece]:
-    """Of each file, until it is `found`."""
     starts, ends = (batch.tables.summary[at].tolist() for at in ("header_size", "bulk_data_offset"))
     for file in (file for file in files if file not in found):
         try:
@@ -119,14 +118,13 @@ def _soft_paths(reader: Reader, words: Words) -> set[int]:
 
 
 def _having(package: Package, table: str, field: str, values: set[int]) -> set[int]:
-    """The indexes of the imports or exports whose field has one of the values."""
+    """Return the indexes of the imports or exports whose field has one of the values."""
     sign = -1 if table == "import" else 1
     rows = enumerate(package.column(table, field), 1) if values else ()
     return {sign * n for n, value in rows if value in values}
 
 
 def _imports(package: Package, names: set[int]) -> set[int]:
-    """Those with one of the names in their path."""
     found = added = _having(package, "import", "name_index", names)
     while added := _having(package, "import", "outer", added) - found:
         found = found | added
@@ -134,7 +132,7 @@ def _imports(package: Package, names: set[int]) -> set[int]:
 
 
 def _referring(reader: Reader, numbers: set[int]) -> set[int]:
-    """The exports that may store one of these indexes."""
+    """Return the exports that may store one of these indexes."""
     if len(numbers) > _MOST_PATTERNS:
         return set(range(1, reader.package.summary.export_count + 1))
     return exports_holding(reader, list(map(index_bytes, numbers)))

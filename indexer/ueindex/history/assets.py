@@ -25,7 +25,7 @@ class Place(NamedTuple):
     path: str
     """Git's name for the file."""
     actor: str = ""
-    """The label of one that lies in that map."""
+    """This is the label of an actor in that map."""
 
 
 class Trail(NamedTuple):
@@ -38,7 +38,7 @@ class Trail(NamedTuple):
 
 
 class Step(NamedTuple):
-    """From a commit to one of its parents."""
+    """This leads from a commit to one of its parents."""
 
     start: Place
     trail: Trail
@@ -58,7 +58,7 @@ class AssetLog:
         return Trail(place, frozenset([place.path, *self._external(place)[0]]))
 
     def _external_files(self, place: Place) -> tuple[list[str], re.Pattern[str]]:
-        """The folders of a map's external actors, and a test for their files."""
+        """Return the folders of a map's external actors, and a test for their files."""
         project, path_of = self.blobs.project, self.blobs.repository.real_path_of
         located, usual = (
             project.locate(self.blobs.named(place.path)[1]),
@@ -82,7 +82,7 @@ class AssetLog:
         return [*own, *injected], re.compile(test, re.IGNORECASE)
 
     def own_pairs(self, path: str, entries: Sequence[RawDifference]) -> list[Pair]:
-        """More than one only if its name changed in letter case."""
+        """A file has more than one pair only if its name changed in letter case."""
         own = (each for each in entries if each.path.lower() == path.lower())
         return [pair for pair in map(self.blobs.pair_of, own) if any(pair)]
 
@@ -93,7 +93,7 @@ class AssetLog:
     def expected_pairs(
         self, trail: Trail, entries: Sequence[RawDifference], is_merge: bool
     ) -> list[Pair]:
-        """The pairs that will be compared, as far as that can be told beforehand."""
+        """Return the pairs that will be compared, as far as that can be told beforehand."""
         actors = [] if is_merge else self._actors([trail.place], entries)
         return [*self.own_pairs(trail.place.path, entries), *actors]
 

@@ -32,7 +32,6 @@ class Blob(NamedTuple):
     path: str
     """Git's name for the file."""
     name: str
-    """Of the object."""
 
 
 class Pair(NamedTuple):
@@ -45,7 +44,7 @@ class Compared(NamedTuple):
     new: Version | None
     changes: list[Change]
     mounts: set[str] = set()  # noqa: RUF012
-    """Those that it refers to, in which no path is masked."""
+    """The package refers to these, and no path in them is masked."""
 
     @property
     def is_gap(self) -> bool:
@@ -65,7 +64,7 @@ class Blobs:
         pool: Pool,
         with_contents: bool,
     ) -> None:
-        """`with_contents`, a package that came or went has a row for all that it holds."""
+        """With `with_contents`, a package that came or went has a row for all that it holds."""
         self.project, self.repository, self.kept = project, repository, kept
         self._pool, self._with_contents = pool, with_contents
         self.named = cache(self._named)
@@ -92,7 +91,6 @@ class Blobs:
     def changed_in(
         self, ends: Ends, paths: Sequence[str], known: Sequence[RawDifference]
     ) -> set[RawDifference]:
-        """Beside those that are `known`."""
         return set(differences(self.repository.git, [ends], paths)[ends]).difference(known)
 
     def unpack(self, blobs: Iterable[Blob], folder: Path) -> Contents:
@@ -171,7 +169,7 @@ def _compare(task: _Task) -> list[tuple[Pair, Compared]]:
 
 
 def gap(about: Version, problem: str) -> Compared:
-    """What cannot be told, in the rows that `diff` has for it."""
+    """Return what cannot be told, in the rows that `diff` has for it."""
     changes = [
         Change("package", "", "", NOT_COMPARABLE, about.package, about.package, text=problem),
         Change("status", "", "", NOT_COMPARABLE, old=problem),

@@ -45,7 +45,6 @@ class Cache:
             return None
 
     def get(self, key: object, kind: Any) -> Any:
-        """None if it has not been kept."""
         name, connection = _name(key), self._connection
         if not (packed := self._new.get(name)) and connection:
             query = "SELECT value FROM kept WHERE key = ?"

@@ -142,7 +142,7 @@ class KeyLog(AssetLog):
     def _value_before(
         self, trail: Trail, compared: list[Compared], own: list[Pair]
     ) -> Traced | None:
-        """The value before these changes, if they leave no doubt of it."""
+        """Return the value before these changes, if they leave no doubt of it."""
         now, package = trail.value or Traced(), self.blobs.named(trail.place.path)[0]
         was, values = now, {each.value for each in now.found.values()} - {None}
         holders = {_holder(each, package) for each in now.found.values()}
@@ -196,7 +196,7 @@ class KeyLog(AssetLog):
         return change.aspect == "asset" or (change.aspect == "engine" and now.is_known)
 
     def _is_of_subject(self, change: Change, version: Version) -> bool:
-        """Whether its path, without the name of the asset or the actor, is the key or within it."""
+        """Tell whether its path, without the asset's or actor's name, is in or at the key."""
         path = _steps(f"{change.object}.{change.key}".replace("NewVariables[", "["))
         is_own = change.object in (version.name, f"Default__{version.name}_C")
         is_placed = version.class_name == "World" or version.map
@@ -204,7 +204,7 @@ class KeyLog(AssetLog):
         return path[start : start + len(self._steps)] == self._steps
 
     def _has_new_text(self, trail: Trail, entries: Sequence[RawDifference]) -> bool:
-        """Whether config or C++ changed in a line that names the key, or a submodule moved on."""
+        """Tell whether a line of config or C++ with the key changed, or a submodule did."""
         paths = tuple(f"{path.lower()}/" for path in trail.paths)
         texts = [
             e for e in entries if not is_package(e.path) and f"{e.path.lower()}/".startswith(paths)
@@ -233,7 +233,7 @@ def _without_idle_sections(lines: list[str]) -> list[str]:
 
 
 def _holder(found: Found, own: str) -> str | None:
-    """The package that stores it, in lower case."""
+    """Return the package that stores it, in lower case."""
     source = found.source or ""
     if source.startswith(_INHERITED):
         return source.removeprefix(_INHERITED).lower()
@@ -255,7 +255,7 @@ def _differing(was: Traced, now: Traced) -> list[str]:
 
 
 def _sources_text(old: Found | None, new: Found | None) -> str:
-    """Nothing, if the asset itself stores it on both sides."""
+    """Say where the value came from, unless the asset itself stores it on both sides."""
     sources = [each.source or "unknown" for each in (old, new) if each]
     return "" if {*sources} <= {*_OWN_SOURCES} else " -> ".join(dict.fromkeys(sources))
 

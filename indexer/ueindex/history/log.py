@@ -45,7 +45,7 @@ def log(
     limit: int | None,
     keep_user_names: bool,
 ) -> Iterator[list[Row]]:
-    """The rows of each commit, the latest first."""
+    """Yield the rows of each commit, the latest first."""
     if limit is not None and limit < 0:
         raise QueryError(f"The limit is {limit}. Give 0 or more.")
     disk, notice = workspace.reload_disk(), workspace.reporter.notice
@@ -98,7 +98,7 @@ def _commit_if_any(repository: Repository, revision: str) -> list[str]:
 
 
 def _range(repository: Repository, text: str | None, end: str) -> tuple[list[str], list[str]]:
-    """The commits to start from, and those to stop at as git writes them."""
+    """Return the commits to start from, and those to stop at as git writes them."""
     left, dots, right = (text or end).partition("..." if "..." in (text or "") else "..")
     if not dots:
         return _commit_if_any(repository, left), []

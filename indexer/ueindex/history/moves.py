@@ -10,7 +10,7 @@ from ueindex.history.blobs import Blob, Blobs, Pair, read_versions
 from ueindex.project.state import is_package
 
 _LARGEST_REDIRECTOR: Final = 1 << 18
-"""Bytes. Real ones have a few thousand, and a larger file that changed is not unpacked."""
+"""Real ones have a few thousand bytes, so a larger file that changed is not unpacked."""
 
 
 class Pairing(NamedTuple):
@@ -20,7 +20,7 @@ class Pairing(NamedTuple):
 
 
 def pair_up(blobs: Blobs, changed: Sequence[Pair]) -> Pairing:
-    """Given the two versions of each file, those of each package."""
+    """Turn the two versions of each file into the two versions of each package."""
     if all(pair.old for pair in changed) or not any(pair.old for pair in changed):
         return Pairing(list(changed), [])
     kept: Pairing | None = blobs.kept.get(changed, Pairing)
@@ -43,7 +43,7 @@ def pair_up(blobs: Blobs, changed: Sequence[Pair]) -> Pairing:
 
 
 def find_move(blobs: Blobs, ends: Ends, own: Pair) -> Pair | Blob | None:
-    """For a file that came, went, or did either in place of a redirector: its move, if any.
+    """Find the move, if any, of a file that came or went, perhaps in place of a redirector.
 
     If that cannot be told, it gives a version that would have to be read.
     """

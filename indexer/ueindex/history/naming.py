@@ -27,7 +27,7 @@ _IN_MAP: Final = re.compile(r"(.+?):\s*(?:PersistentLevel\.)?([^/\\]+)")
 class Named(NamedTuple):
     file: str
     actor: str = ""
-    """The label of one that lies in that map."""
+    """This is the label of an actor in that map."""
     key: str = ""
 
 
@@ -84,7 +84,7 @@ def _indexed(session: "Session", text: str) -> str:
 
 
 def _candidate_files(project: Project, text: str) -> list[str]:
-    """The files that a path or a package's name may stand for."""
+    """Return the files that a path or a package's name may stand for."""
     if is_package(text):
         files = (project.file_of(path) for path in (Path(text).resolve(), project.root / text))
         if located := list(dict.fromkeys(filter(project.locate, files))):
@@ -101,7 +101,7 @@ def _in_history(
     *,
     is_whole: bool,
 ) -> str:
-    """The last file that had one of these paths, or one that ends so."""
+    """Return the last file that had one of these paths, or one that ends so."""
     starts = (repository.path_of(name) if is_whole else name for name in names)
     inside = [path for path in starts if not path.startswith(("/", "../"))]
     patterns = ["**/" * (not is_whole) + glob.escape(path) for path in inside]
@@ -116,7 +116,7 @@ def _in_history(
 
 
 def _actor(workspace: Workspace, map_file: str | None, keys: dict[str, str]) -> Named | None:
-    """Given the labels that may be meant, each with the key that then remains."""
+    """Find an actor. `keys` has the labels that may be meant, each with the key that remains."""
     home = workspace.project.package_of(map_file) if map_file else None
 
     def question(session: "Session") -> Named | None:

@@ -44,7 +44,7 @@ class Found(NamedTuple):
 
 class Traced(NamedTuple):
     found: dict[str, Found] = {}  # noqa: RUF012
-    """By key: one, or the members of a struct. Empty if the name means nothing there."""
+    """This has one key, or a struct's members. It is empty if the name means nothing there."""
     files: list[str] = []  # noqa: RUF012
     """The files and folders, beside the asset's own, whose change may change it."""
     about: Version | None = None
@@ -129,7 +129,7 @@ class Tracer:
 
 
 def _lacks(project: Project, file: str) -> bool:
-    """Whether a file of config or source is there, and cannot be read."""
+    """Tell whether a file of config or source is there, and cannot be read."""
     if is_package(file):
         return False
     try:
@@ -140,7 +140,7 @@ def _lacks(project: Project, file: str) -> bool:
 
 
 def _file_of(project: Project, package: str) -> str | None:
-    """Where it is or would be. None if it is in no mount of the project."""
+    """Return where a package is or would be, or None if it is in no mount of the project."""
     for mount, inner in project.mounts_of(package):
         found = project.files.find(project.root / mount.prefix, f"{inner}.uasset")
         return project.file_of(found[0]) if found else f"{mount.prefix}{inner}.uasset"
@@ -148,7 +148,7 @@ def _file_of(project: Project, package: str) -> str | None:
 
 
 def _sources(content: Path | Lacking | None, is_computed: bool) -> Iterator[str]:
-    """The packages from which one may take values. What is worked out may use any that it loads."""
+    """Yield the packages that may give it values. A computed key may use any that it loads."""
     if not isinstance(content, Path):
         return
     with suppress(ueparse.AssetError):

@@ -39,13 +39,13 @@ class Walk:
         """`places` are by commit. If it `is_silent`, it only follows them."""
         self._log, self._git, self._is_silent = log, log.blobs.repository.git, is_silent
         self.trails = {end: {place: log.start(place, end)} for end, place in places.items()}
-        """For the commits that are yet to come."""
+        """These belong to the commits that are yet to come."""
         self._edge = shallow_edge(self._git)
         self._bases: dict[Ends, str] = {}
         self._pairs_at_once = _FIRST_PAIRS
 
     def entries(self, revisions: Sequence[str]) -> Iterator[tuple[Commit, list[Compared]]]:
-        """Each commit that changed anything that is followed."""
+        """Yield each commit that changed anything that is followed."""
         pending, size, batch = commits(self._git, revisions), _FIRST_BATCH, list[Commit]()
         while self.trails and (batch := batch + list(islice(pending, max(size - len(batch), 0)))):
             paths = {p for each in self.trails.values() for t in each.values() for p in t.paths}
@@ -74,7 +74,7 @@ class Walk:
             del batch[:done]
 
     def _changes(self, batch: list[Commit], paths: set[str]) -> Changed:
-        """From each parent and, where a merge has any, on the other lines since they parted."""
+        """Find what differs from each parent and, for a merge, on its lines since they parted."""
         changed = differences(self._git, [*chain.from_iterable(map(_steps, batch))], paths)
         merges = (c for c in batch if c.parents[1:] and any(changed[e] for e in _steps(c)))
         sides = [(a, b) for c in merges for a in c.parents for b in c.parents if a < b]
@@ -140,7 +140,7 @@ def _package(found: Compared) -> str | None:
 
 
 def _not_in(own: list[Compared], others: list[Compared], otherwise: str) -> list[Compared]:
-    """Without what the others tell. A package with nothing left is said to be `otherwise`."""
+    """Drop the changes that the others have. A package with none left is called `otherwise`."""
     changes_in = defaultdict[str | None, set[Change]](set)
     for each in others:
         changes_in[_package(each)].update(change._replace(text="") for change in each.changes)

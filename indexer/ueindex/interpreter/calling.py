@@ -36,7 +36,7 @@ def _passed(arguments: Mapping[str, Term], frame: Frame) -> dict[str, Value]:
 
 
 def call_on(site: Site, target: Value, name: str, arguments: Mapping[str, Value] = {}) -> None:
-    """For a call that no node spells out: of a RepNotify function, or of a bound event."""
+    """Make a call that no node spells out, of a RepNotify function or a bound event."""
     classes = site.machine.classes
     entry = classes.function(classes.of(target), name) if type(target) is Object else None
     if entry:

@@ -27,7 +27,7 @@ class Entry(NamedTuple):
     node: int
     name: str
     output: str = ""
-    """Of an event that has several, such as Pressed and Released."""
+    """This picks an output of an event that has several, such as Pressed and Released."""
 
 
 class Class:
@@ -39,10 +39,10 @@ class Class:
         self.path = blueprint.generated_class or f"{found.name}.{self.name}_C"
         self.definitions = Definitions(found.package, found.name)
         self.graphs = {graph.path.partition(":")[2].lower(): graph for graph in blueprint.graphs}
-        """By their path within the Blueprint, which a move of the package leaves as it is."""
+        """They are keyed by their path in the Blueprint, which a move of the package keeps."""
         self.functions: dict[str, Entry] = {}
         self.events: list[Entry] = []
-        """Those that no node can call, such as a key press."""
+        """No node can call these. A key press is one."""
         flow = Flow([blueprint])
         for (number, _), role, name, _ in flow.roots():
             graph, outputs = flow.graph_of[number], flow.outputs[number]
@@ -64,7 +64,6 @@ class Class:
 
     @cached_property
     def names_by_guid(self) -> dict[object, str]:
-        """Of its variables, functions and events."""
         names = {
             entry.graph.nodes[entry.node].guid: entry.name for entry in self.functions.values()
         }
@@ -94,7 +93,7 @@ class Classes:
         self._defaults = cache(self._class_defaults)
 
     def load(self, found: Found) -> Class | str:
-        """The package's Blueprint, or why there is none."""
+        """Return the package's Blueprint, or why there is none."""
         if found.name not in self._loaded:
             blueprint = next(iter(blueprints_in(found.package, found.name)), None)
             if blueprint is None:
@@ -123,7 +122,7 @@ class Classes:
         raise Stop("A Blueprint is its own ancestor. Give it another parent in the editor.")
 
     def known_lineage(self, youngest: Class | None) -> list[Class]:
-        """As far as it can be read."""
+        """Return the lineage as far as it can be read."""
         found: list[Class] = []
         with suppress(MissingParent):
             found.extend(self.lineage(youngest))
@@ -135,7 +134,7 @@ class Classes:
         )
 
     def current(self, holder: Class, node: Node) -> Node:
-        """The node as the editor loads it, if what it names was renamed since it was saved."""
+        """Return the node as the editor loads it, even if what it names was since renamed."""
         is_variable = kind_of(node) in (Kind.GET, Kind.SET)
         if node.scope or not (is_variable or node.is_call):
             return node
@@ -158,7 +157,7 @@ class Classes:
     def _stored(
         self, definitions: Definitions, export: int, class_path: str, blueprint: Class | None
     ) -> dict[str, Any]:
-        """An object's values, by what their variables are called today, in lower case."""
+        """Return an object's values, by what their variables are called today, in lower case."""
         variables = [v for each in self.known_lineage(blueprint) for v in each.blueprint.variables]
         stored, current = definitions.values(export, variables), self._packages.current_property
         return {current(class_path, name).lower(): value for name, value in stored.items()}
@@ -174,11 +173,10 @@ class Classes:
         return parent
 
     def function(self, youngest: Class | None, name: str) -> Entry | None:
-        """The last override."""
         return next(filter(None, (each.function(name) for each in self.lineage(youngest))), None)
 
     def of(self, target: Object) -> Class | None:
-        """An object's Blueprint. An asset is read the first time."""
+        """Return an object's Blueprint. An asset is read the first time."""
         if target.stored is None:
             target.stored = {}
             found = self._packages.find(target.name) if target.name.startswith("/") else ""
@@ -210,7 +208,7 @@ class Classes:
         return None if is_interface and not verdict else verdict  # C++ may implement it
 
     def default(self, target: Object, name: str, type_: Type) -> Value:
-        """What a variable holds at the start. Each class stores only what it changes."""
+        """Return what a variable holds at the start. Each class stores only what it changes."""
         key, schema = name.lower(), self._schema
         how = f"--set {name}=JSON" if target.name == "self" else f"{name} in the object's JSON"
         value: Value = Unknown(f"No file holds the value of {name}. Give it with {how}.")

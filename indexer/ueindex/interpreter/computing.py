@@ -26,7 +26,7 @@ _SIZED = ("string", "text", "name", "array", "set", "map", "wildcard")
 
 
 def library_call(site: Site) -> Step | None:
-    """None unless the library has the node's function, for the pins that the node has."""
+    """Return None unless the library has the node's function, for the pins that the node has."""
     function = library.find(site.node.owner, site.node.member)
     if function is None:
         return None
@@ -72,7 +72,7 @@ def _arguments(site: Site) -> dict[str, Term]:
 
 
 def _folding(function: library.Function, fit: library.Function | None) -> library.Function:
-    """For an operator that was given more pins."""
+    """Fold an operator over the further pins that it was given."""
     pair = (lambda a, b: fit(function(a, b))) if fit else function
     return lambda *values: reduce(pair, values)
 

@@ -47,7 +47,7 @@ def sequence(site: Site, _: str) -> Step:
 
 
 def case_of(site: Site, selector: Pin, value: Value, cases: list[str]) -> str | None:
-    """The case that stands for an enum's entry."""
+    """Return the case that stands for an enum's entry."""
     entry, type_ = site.machine.schema.entry, type_of(selector)
     if isinstance(value, Enumerator):
         return next((name for name in cases if entry(type_, name) is value), None)
@@ -169,7 +169,7 @@ def for_each_entry(site: Site, entered: str) -> Step:
 
 
 def _gate(site: Site, entered: str) -> Step:
-    """Gate, and DoOnce, which closes behind each pass."""
+    """Run a Gate, or a DoOnce, which closes behind each pass."""
     state, following = site.slot("$open", lambda: None), site.after()
     starts_closed, is_once = site.input(0), site.node.member.lower() == "doonce"
 

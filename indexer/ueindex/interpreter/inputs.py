@@ -47,7 +47,7 @@ def loose(name: str) -> str:
 
 
 def matching_name(name: str, known: Iterable[str]) -> str | None:
-    """The known name that the caller means."""
+    """Return the known name that the caller means."""
     names = list(known)
     exact = (each for each in names if each.lower() == name.lower())
     return next(exact, None) or next((each for each in names if loose(each) == loose(name)), None)

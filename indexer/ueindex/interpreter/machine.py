@@ -36,9 +36,9 @@ from ueparse.graphs import DefinitionError, Link
 
 DEEPEST_CALL: Final = 250
 MOST_RECORDS: Final = 250_000
-"""Of outside calls, and of lines in a trace."""
+"""This limits the calls that are recorded, and the lines of a trace."""
 MOST_BYTES: Final = 128 << 20
-"""Of all values together: in variables, on pins, and in the records of calls and of the trace."""
+"""This limits all values together: in variables, on pins, and in recorded calls and the trace."""
 _ELEMENT_BYTES: Final = 32
 FAULTS: Final = (
     *(NotKnown, DefinitionError, AssetError),
@@ -69,9 +69,8 @@ class Machine:
         self.trace: list[TraceStep] = []
         self.warnings: dict[str, None] = {}
         self.first_values: dict[tuple[Object, str], Value] = {}
-        """Of each variable that was used."""
         self.visited: defaultdict[str, set[int | Link]] = defaultdict(set)
-        """By graph path: the nodes that ran, and the outputs that execution left by."""
+        """Each graph's path has the nodes that ran, and the outputs that execution left by."""
         self._frames = WeakValueDictionary[int, Frame]()
         self._recorded = self._allocated = 0
 
@@ -127,7 +126,7 @@ class Machine:
         return target.variables[key]
 
     def copy(self, value: Value) -> Value:
-        """For keeping. A large value costs steps, so that the limit bounds time."""
+        """Copy a value to keep. A large one costs steps, so that the limit bounds time."""
         if type(value) not in COMPOUND:
             return value
         size = sum(1 for _ in leaves(value))
@@ -138,7 +137,7 @@ class Machine:
         return copied(value)
 
     def plain(self, value: Value) -> Any:
-        """For the record of calls or the trace, which keep it to the end."""
+        """Convert a value for the record of calls or the trace, which keep it to the end."""
         kept = plain(self.copy(value))
         self._recorded += (size := _bytes_of(kept))
         self.allocate(size)

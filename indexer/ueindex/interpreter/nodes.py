@@ -56,7 +56,7 @@ def _result(site: Site, pin: Pin) -> Term:
 
 
 def _inside(site: Site) -> Scope | None:
-    """The graph of a collapsed node, or of a macro that the project has."""
+    """Return the graph of a collapsed node, or of a macro that the project has."""
     node = site.node
     if site.inside is None and not is_engine_macro(node):
         library, _, path = (node.bound_graph or node.macro_graph).lower().partition(":")
@@ -102,7 +102,7 @@ def _holder(site: Site) -> Site:
 
 
 def _get(site: Site, _: str) -> Step:
-    """A Get with execution pins, which tests its object."""
+    """A Get with execution pins tests its object."""
     term = variables.variable(site, site.outputs[0])
     yes, no = (pin.name for pin in site.exits)
     return site.step(lambda f: site.after(yes if control.known(term.get(f)) else no), [term])

@@ -21,7 +21,7 @@ def operands(function: str, terms: list[Term]) -> list[Term]:
 
 
 def _conversion(source: Type, target: str) -> Function | None:
-    """None if it is taken as it is."""
+    """Return None if the value is taken as it is."""
     name = "double" if source.kind in _REAL else source.name.lower()
     name = re.sub("^vector(3[fd]|_netquantize.*)$", "vector", name)
     if source.kind in ("enum", "wildcard") or name == ("double" if target in _REAL else target):

@@ -24,7 +24,7 @@ class Packages:
         self._names = session.redirects
 
     def current(self, path: str) -> str:
-        """Of a class or an asset, once redirects and redirectors apply."""
+        """Return the path of a class or an asset, once redirects and redirectors apply."""
         if not path.startswith("/"):
             return path
         return self._names.past_redirectors(self._names.reference(path))
@@ -46,11 +46,11 @@ class Packages:
         return self._names.enum_value(name, [enum])
 
     def parent_of(self, package: str, stated: str) -> str | None:
-        """The package of a Blueprint's parent, unless that is written in C++."""
+        """Return the package of a Blueprint's parent, unless that is written in C++."""
         return self._session.ancestry.parent_blueprint(package, stated)
 
     def find(self, name: str) -> Found | str:
-        """The package that a path or a short name means, or why it cannot be had."""
+        """Return the package that a path or a short name means, or why it cannot be had."""
         name = self.current(name)
         key = package_of(name).lower() if name.startswith("/") else name.lower()
         if key.startswith("/script/"):
@@ -63,7 +63,6 @@ class Packages:
         return self._found[key]
 
     def read(self, name: str) -> Found:
-        """Past any redirectors."""
         package = resolve_asset(self._session, name)
         if package.lower() in self._names.redirectors:
             package = resolve_asset(self._session, self._names.package(package))
@@ -78,19 +77,18 @@ class Packages:
         return name if name.startswith("/") else self._session.ancestry.require(name)
 
     def is_a(self, class_path: str, ancestor: str) -> bool | None:
-        """For an ancestor in C++."""
         return self._session.ancestry.is_a(
             self.current(class_path), short_name(self.current(ancestor))
         )
 
     def changed_on_load(self, class_path: str, variable: str) -> str | None:
-        """The line of C++ that may do so, whatever is stored."""
+        """Return the line of C++ that may do so, whatever is stored."""
         defaults = self._session.cached(ClassDefaults)
         found = defaults.changed_on_load(self.current(class_path), variable)
         return found.unknown.place if found and found.unknown else None
 
     def configured(self, blueprint: str, variable: str) -> dict[str, str | Unread]:
-        """As a stored value, what the Blueprint's own section of an .ini file gives it."""
+        """Return, as a stored value, what the Blueprint's own section of an .ini file gives it."""
         lineage = self._session.ancestry.lineage(self.current(blueprint))
         nearest = self._session.cached(ClassDefaults).configured(lineage, variable)
         if not nearest or nearest[1] is not lineage:
@@ -99,7 +97,7 @@ class Packages:
         return {variable.lower(): Unread(source or "") if value is None else value}
 
     def default(self, class_path: str, variable: str) -> str | dict[str, str] | None:
-        """What the config, the C++ or the engine gives it: a value, or a struct's members."""
+        """Return the value, or a struct's members, from the config, the C++ or the engine."""
         session, path, start = self._session, self.current(class_path), f"{variable.lower()}."
         defaults = session.cached(ClassDefaults)
         if variable.lower() in OLD_DEFAULTS:  # it depends on which packages are old

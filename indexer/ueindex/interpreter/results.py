@@ -37,7 +37,6 @@ class TraceStep:
 @dataclass
 class RunResult:
     outputs: dict[str, Any]
-    """By pin name."""
     changed: dict[str, Any]
     """The member variables that differ from what they started as."""
     calls: list[Call]

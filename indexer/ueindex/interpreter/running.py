@@ -100,7 +100,7 @@ class Run:
         raise no_such(self._class.name, "enabled function or event", name, (e.name for e in known))
 
     def _variable_types(self) -> dict[str, Type]:
-        """Those that Blueprints declare, and those of C++ that their graphs use."""
+        """Return those that Blueprints declare, and those of C++ that their graphs use."""
         types: dict[str, Type] = {}
         for each in self._machine.classes.known_lineage(self._class):
             for node in (node for graph in each.blueprint.graphs for node in graph.nodes):
@@ -149,7 +149,7 @@ class Run:
         return outputs
 
     def _default(self, start: Site, pin: Pin) -> Value:
-        """What a new call of the function would have on this pin. For an enum: its first entry."""
+        """Return what a new call of the function has on this pin. An enum has its first entry."""
         if pin.name == "__WorldContext":
             return self._self
         value = self._machine.schema.literal(type_of(pin), default_of(pin))

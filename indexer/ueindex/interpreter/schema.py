@@ -52,7 +52,7 @@ class Schema:
         return None if isinstance(found, str) else Definitions(found.package, found.name)
 
     def _members(self, struct: Type) -> list[Member] | None:
-        """None for a struct whose layout only C++ knows."""
+        """Return None for a struct whose layout only C++ knows."""
         if struct.path.lower().startswith("/script/"):
             return ENGINE_STRUCTS.get(struct.name.lower())
         definitions = self._definitions(struct.path)
@@ -62,7 +62,7 @@ class Schema:
         return [Member(f.label or f.name, type_of(f), f.default, f.name) for f in fields]
 
     def member(self, struct: Type, name: str) -> Member:
-        """By its stored or shown name. Its GUID finds one that was renamed since."""
+        """Find a member by its stored or shown name. Its GUID finds one that was renamed since."""
         name = self._packages.current_member(struct.path, name)
         guid = _MEMBER_SUFFIX.search(name)
         for each in self.members(struct) or ():
@@ -72,7 +72,7 @@ class Schema:
         return Member(_MEMBER_SUFFIX.sub("", name), WILDCARD)
 
     def _enumerators(self, enum: Type) -> dict[object, Enumerator]:
-        """By number, stored name and display name. Empty for an enum of C++."""
+        """Key the entries by number, stored name and display name. An enum of C++ has none."""
         definitions = self._definitions(enum.path)
         found: dict[object, Enumerator] = {}
         for number, (name, label) in enumerate(
@@ -84,7 +84,6 @@ class Schema:
         return found
 
     def entry(self, enum: Type, value: int | str) -> Value:
-        """An enum's entry, by number or by name."""
         entries = self.enumerators(enum)
         if isinstance(value, str):
             name = self._packages.current_entry(enum.path, value.rpartition("::")[2])
@@ -115,7 +114,6 @@ class Schema:
         return _ZEROS.get(kind, Unknown("A pin has no type. Compile the Blueprint and save it."))
 
     def literal(self, type_: Type, text: str) -> Value:
-        """A default as text."""
         if not text:
             return self.zero(type_)
         is_exported_text = type_.kind == "text" and text.startswith(("NSLOCTEXT(", "INVTEXT("))

@@ -36,7 +36,7 @@ Action = Callable[[Frame], "Step | None"]
 
 
 def _discard(frame: Frame, value: Value) -> None:
-    """For what is not a variable."""
+    """What is not a variable cannot be set."""
 
 
 class Term(NamedTuple):

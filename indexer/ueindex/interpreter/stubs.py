@@ -25,7 +25,7 @@ def _bare(name: str) -> str:
 
 
 def _supplied_as(site: Site) -> str | None:
-    """The name under which the caller supplied this node's results."""
+    """Return the name under which the caller supplied this node's results."""
     name, owner = _bare(_name(site)), short_name(site.node.owner).removesuffix("_C").lower()
     matches = [
         key
@@ -46,7 +46,7 @@ def _option(site: Site, value: str) -> str:
 
 
 def not_run(site: Site, why: str = "ueindex does not know this kind of node.") -> Step:
-    """A node that stops the run, unless the caller says what it does."""
+    """Stop the run at this node, unless the caller says what it does."""
     if is_supplied(site):
         return stub_call(site)
     if len(site.exits) > 1:
@@ -58,7 +58,7 @@ def not_run(site: Site, why: str = "ueindex does not know this kind of node.") -
 
 
 def stub_call(site: Site, _: str = "") -> Step:
-    """A call that is recorded and not run."""
+    """Record a call without running it."""
     record, target = call_recorder(site), site.pin("self")
     targets = site.sources(target) if target else []
     is_plain = len(site.exits) < 2
@@ -76,7 +76,7 @@ def stub_call(site: Site, _: str = "") -> Step:
 
 
 def call_recorder(site: Site) -> Callable[[Frame, Value], str | None]:
-    """What records the call, sets its outputs, and gives any execution output that is named."""
+    """Return a function that records the call, sets its outputs, and names any way to go on."""
     machine, name, key = site.machine, _name(site), _supplied_as(site)
     pins = [pin for pin in site.inputs if site.is_shown(pin) and pin.name.lower() != "self"]
     arguments: dict[str, Term] = {pin.name: site.input(pin) for pin in pins}

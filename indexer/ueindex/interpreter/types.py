@@ -13,9 +13,9 @@ class Type(NamedTuple):
     """bool, byte, int, int64, single, double, string, name, text, enum, struct, object, class,
     array, set, map, or a category that holds no data of ours, such as wildcard."""
     path: str = ""
-    """Of the enum, struct or class."""
+    """This is the path of the enum, struct or class."""
     item: "Type | None" = None
-    """Of an array's or set's items, or a map's keys."""
+    """This is the type of an array's or set's items, or of a map's keys."""
     value: "Type | None" = None
 
     @property
@@ -24,8 +24,6 @@ class Type(NamedTuple):
 
 
 class Member(NamedTuple):
-    """Of a struct."""
-
     name: str
     type: Type
     default: str = ""

@@ -25,8 +25,6 @@ _FLOAT: Final = struct.Struct("f")
 
 
 class Place(NamedTuple):
-    """A node."""
-
     blueprint: str
     graph: Graph
     position: int
@@ -149,13 +147,13 @@ class Object:
     name: str
     class_path: str
     is_exact: bool = False
-    """Otherwise its class may be any child of `class_path`."""
+    """If not, its class may be any child of `class_path`."""
     stored: dict[str, Any] | None = None
     """An asset's own properties, by lower-case name."""
     given: dict[str, Any] = field(default_factory=dict)
     """The caller's values, until the type of each is known."""
     variables: dict[str, Value] = field(default_factory=dict)
-    """Those that were used so far, by lower-case name."""
+    """These are the variables that were used so far, by lower-case name."""
     listeners: dict[str, list["Delegate"]] = field(default_factory=dict)
 
 
@@ -168,7 +166,7 @@ COMPOUND: Final = frozenset((list, Struct, PartialStruct, Set, Map))
 
 
 def key_of(value: Value) -> object:
-    """What containers compare. Strings and names do so without regard to case."""
+    """Return what containers compare. Strings and names do so without regard to case."""
     if isinstance(value, str):
         return value.lower()
     if isinstance(value, Struct):
@@ -209,7 +207,7 @@ def unknown_in(value: Value) -> Unknown | None:
 
 
 def plain(value: Value) -> Any:
-    """As the caller gets it: what JSON can hold, and `Unknown`."""
+    """Convert a value for the caller, to what JSON can hold or to `Unknown`."""
     match value:
         case Single():
             return float(str(float32(value)))

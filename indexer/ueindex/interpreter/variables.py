@@ -32,7 +32,7 @@ def parameter(site: Site, pin: Pin) -> Term:
 
 
 def variable(site: Site, pin: Pin) -> Term:
-    """The one that a Get or Set node names. `pin` has its type."""
+    """Return the one that a Get or Set node names. `pin` has its type."""
     return _local(site) if site.node.scope else _member(site, pin)
 
 
@@ -151,7 +151,6 @@ def set_members(site: Site, _: str) -> Step:
 
 
 def element(site: Site, array: Term, index: Term) -> Term:
-    """An array's item, by reference."""
     machine, type_ = site.machine, array.type.item or WILDCARD
 
     def get(frame: Frame) -> Value:

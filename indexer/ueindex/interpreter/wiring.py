@@ -111,7 +111,7 @@ class Site:
         self._steps: dict[str, Step] = {}
         self._following: dict[int, Step] = {}
         self.inside: Scope | None = None
-        """Of a macro or a collapsed node, once it is expanded."""
+        """This is the graph of a macro or a collapsed node, once it is expanded."""
         self.program.sites += 1
         if self.program.sites > _MOST_SITES:
             raise Stop(f"Macros expand to over {_MOST_SITES:,} nodes. Turn some into functions.")
@@ -128,18 +128,18 @@ class Site:
         return next(at for at, each in enumerate(self.node.pins) if each is pin)
 
     def parts(self, pin: Pin) -> list[Pin]:
-        """The members of a split struct pin."""
+        """Return the members of a split struct pin."""
         at = self._position(pin)
         return [each for each in self.node.pins if each.parent == at and not each.orphaned]
 
     def is_shown(self, pin: Pin) -> bool:
-        """Whether the editor shows a value there. A split pin is hidden behind its members."""
+        """Tell whether the editor shows a value there. A split pin hides behind its members."""
         if pin.name.lower() == "self":
             return bool(pin.links)
         return not pin.hidden or bool(self.parts(pin))
 
     def slot(self, name: str, initial: Callable[[], Value] | None = None) -> Slot:
-        """That of an output pin, or with `initial` any other state."""
+        """Return the slot of an output pin or, with `initial`, of any other state."""
         if name.lower() not in self._slots:
             pin = self.pin(name, is_output=True)
             type_ = type_of(pin) if pin else WILDCARD
@@ -147,7 +147,6 @@ class Site:
         return self._slots[name.lower()]
 
     def input(self, wanted: Pin | str | int) -> Term:
-        """By pin, name or position among the data inputs."""
         if isinstance(wanted, int):
             pin = self.inputs[wanted] if wanted < len(self.inputs) else None
         else:
@@ -174,12 +173,12 @@ class Site:
         return term
 
     def sources(self, pin: Pin) -> list[Term]:
-        """What is linked to an input. A disabled node counts for nothing."""
+        """Return what is linked to an input. A disabled node counts for nothing."""
         ends = ((self.scope.site(node), at) for node, at in pin.links)
         return [site.output(site.node.pins[at]) for site, at in ends if site.is_enabled]
 
     def target(self) -> Term | None:
-        """What is wired to its Target pin. Without a wire, the node acts on self."""
+        """Return what is wired to its Target pin. Without a wire, the node acts on self."""
         pin = self.pin("self")
         return self.input(pin) if pin and pin.links else None
 
@@ -210,7 +209,6 @@ class Site:
         return self.member(self.output(whole), pin.name[len(whole.name) + 1 :], type_of(pin))
 
     def struct(self, type_: Type, parts: dict[str, Term]) -> Term:
-        """A struct made of these members."""
         machine = self.machine
         getters = {machine.schema.member(type_, n).name: part.get for n, part in parts.items()}
         defaults = machine.schema.zero(type_)
@@ -255,7 +253,7 @@ class Site:
         return step
 
     def entered(self, pin: str = "") -> Step:
-        """The step for execution that comes in by this pin, or for evaluating a pure node."""
+        """Return the step for coming in by this pin, or for evaluating a pure node."""
         if pin.lower() not in self._steps:
             self.machine.visit(self.place)
             try:
@@ -266,7 +264,7 @@ class Site:
         return self._steps[pin.lower()]
 
     def after(self, output: Pin | str | None = None) -> Step | None:
-        """What follows an execution output, by default the first. It is wired when reached."""
+        """Return what follows an output, by default the first. It is wired when reached."""
         if isinstance(output, Pin):
             pin: Pin | None = output
         else:

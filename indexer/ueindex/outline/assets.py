@@ -31,7 +31,7 @@ _FORMS: Final = {
     **dict.fromkeys(("MetaSoundSource", "MetaSoundPatch"), "node_graphs.metasound"),
     "PCGGraph": "node_graphs.pcg_graph",
 }
-"""By class. Each module is imported when it is needed."""
+"""The forms are named by class. Each module is imported when it is needed."""
 
 
 def _form_of(asset: Object) -> _Form | None:

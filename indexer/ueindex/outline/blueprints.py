@@ -65,7 +65,7 @@ def _variables(objects: Objects, asset: Object, defaults: Object | None) -> list
 
 
 def _components(objects: Objects, holders: list[Values], defaults: Object | None) -> list[Line]:
-    """Those that the parent class has come first."""
+    """The parent class's components come first."""
 
     def part(key: str) -> list[Object]:
         return [found for holder in holders for found in objects.present(holder, key)][:1]
@@ -102,7 +102,7 @@ def _components(objects: Objects, holders: list[Values], defaults: Object | None
 
 
 def name_nodes(objects: Objects, graphs: Iterable[Graph]) -> None:
-    """So that a reference to a node reads as its title."""
+    """Give each node's object its title, which a reference to the node then reads as."""
     for graph in graphs:
         for node in graph.nodes:
             title = pins.subject_of(objects, node) or pins.node_title(node, graph)
@@ -132,7 +132,7 @@ class Graphs:
         return [line for path in self._graphs for line in self._of(path)]
 
     def _of(self, path: str) -> list[Line]:
-        """Nothing, if it has been given before."""
+        """Return the lines of a graph, or none if they have been given before."""
         objects, graph, stored = self._objects, self._graphs.get(path), self._objects.at(path)
         if not graph or not stored or objects.is_placed(stored):
             return []

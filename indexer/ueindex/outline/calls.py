@@ -32,7 +32,7 @@ _IN_THE_MODEL: Final = (
     *("InputAxisName", "SignatureName", "SignatureClass", "InputSinkNode", "OutputSourceNode"),
     *("bCanHaveInputs", "bCanHaveOutputs"),
 )
-"""What a `Node` has, and so is said with it."""
+"""A `Node` has these properties, so they are printed with it."""
 _TYPE_ARGUMENTS: Final = ("StructType", "CustomClass")
 _OF_DELEGATES: Final = {
     "adddelegate": "Bind",
@@ -45,7 +45,7 @@ _VERB: Final = re.compile(
     r"^(K2_|BP_)?((TryGet|Get|Make|Break|Find|Create|Spawn|Calculate)(?=[A-Z]))?"
 )
 _SAY_NOTHING: Final = ("None", "true", "false")
-"""Without their pin's name."""
+"""These values mean nothing without their pin's name."""
 _RESULTS: Final = ("returnvalue", "result", "output", "output_get", "value")
 
 
@@ -85,7 +85,6 @@ class Calls(Expressions[int]):
         return [pin for pin in self.nodes[at].pins if not (pin.is_output or pin.is_exec)]
 
     def outputs(self, at: int) -> list[Link]:
-        """Those that give values."""
         found = enumerate(self.nodes[at].pins)
         return [Link(at, n) for n, pin in found if pin.is_output and not pin.is_exec]
 
@@ -104,7 +103,7 @@ class Calls(Expressions[int]):
         return pins.node_title(self.nodes[at], self.graph)
 
     def stored(self, at: int) -> Object:
-        """The node's object, less what its wording says."""
+        """Return the node's object, less what its wording says."""
         objects, stored = self.objects, self.objects.by_number[self.nodes[at].export]
         objects.drop(stored, *_IN_THE_MODEL)
         for key in _REFERENCES if self.kinds[at] is not Kind.ANIMATION else ():
@@ -116,7 +115,7 @@ class Calls(Expressions[int]):
         return stored
 
     def remarks(self, at: int) -> list[str]:
-        """The node's state, and values that lie unused in its pins."""
+        """Return the node's state, and values that lie unused in its pins."""
         node = self.nodes[at]
         idle = (p for p in node.pins if p.is_output or self.wires.ends(p))
         unused = [f"{name_of(p)} holds {pins.value_of(self.objects, p)}" for p in idle if _holds(p)]
@@ -125,7 +124,7 @@ class Calls(Expressions[int]):
         return [STATE_NOTES.get(node.state, ""), latent, *lost, *map(extra, unused)]
 
     def notes(self, at: int) -> str:
-        """All that is left to say of a node. Its comment goes before the line."""
+        """Return the notes that are left on a node. Its comment goes before the line."""
         stored = self.stored(at)
         self.objects.place(stored)
         self.preceding += comments(self.nodes[at].comment)
@@ -162,7 +161,7 @@ class Calls(Expressions[int]):
         return Line(f"{keyword} {name} = {term.text}", name=self.title(node), id=self.id_of(node))
 
     def output_name(self, link: Link) -> str:
-        """For a parameter, or a value that a node leaves behind when it has run."""
+        """Name a parameter, or a value that a node leaves behind when it has run."""
         if link not in self._outputs:
             name = name_of(self.pin(link))
             head, _, member = name.partition("_")
@@ -299,7 +298,7 @@ class Calls(Expressions[int]):
         return "".join(f"<{self.objects.type_name(path)}>" for path in paths if path)
 
     def _special(self, at: int, role: str, shown: list[Pin]) -> Term | None:
-        """Nodes that a programmer would write with punctuation."""
+        """Word the nodes that a programmer would write with punctuation."""
         if role == "literal":
             found = self.objects.target(self.stored(at), "ObjectRef")
             name = "".join(name_of(self.pin(link)) for link in self.outputs(at))
@@ -322,6 +321,6 @@ def _holds(pin: Pin) -> bool:
 
 
 def _is_informative(pin: Pin) -> bool:
-    """Whether a pin that is not shown holds more than the engine's own plumbing."""
+    """Tell whether a pin that is not shown holds more than the engine's own plumbing."""
     is_plumbing = pin.name.lower() == "self" and "Default__" in pin.default_object
     return bool(default_of(pin)) and not is_plumbing

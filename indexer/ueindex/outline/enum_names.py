@@ -24,7 +24,7 @@ class EnumNames:
 
     @cached_property
     def _enums(self) -> dict[str, Path]:
-        """The editor's enums that it imports, or that its structs and parents do."""
+        """Return the editor's enums that it imports, or that its structs and parents do."""
         found, pending, seen = dict[str, Path](), [self._package], set[str]()
         for package in pending:
             for place, each in enumerate(package.imports, 1):

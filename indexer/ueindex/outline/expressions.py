@@ -57,7 +57,7 @@ class Expressions(ABC, Generic[_Node]):
 
     @abstractmethod
     def sources(self, node: _Node) -> Iterable[_Node]:
-        """The nodes whose terms `word` will look up."""
+        """Return the nodes whose terms `word` will look up."""
 
     @abstractmethod
     def word(self, node: _Node) -> Term: ...

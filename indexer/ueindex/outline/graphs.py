@@ -44,12 +44,11 @@ def loose_comments(calls: Calls) -> list[Line]:
 
 
 def in_order(calls: Calls, nodes: Iterable[int]) -> list[int]:
-    """By title, which neither moving nor saving changes."""
     return sorted(nodes, key=lambda at: (calls.title(at).lower(), calls.nodes[at].name))
 
 
 def unused_values(calls: Calls) -> list[Line]:
-    """The pure nodes that no line has needed."""
+    """Return the pure nodes that no line has needed."""
     lines = []
     left = [at for at in range(len(calls.nodes)) if calls.is_computed(at)]
     left = in_order(calls, set(left) - calls.wires.reroutes)

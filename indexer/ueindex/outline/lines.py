@@ -80,19 +80,17 @@ def alias(text: str, line_id: str) -> str:
 
 
 def plain(text: str, whole: bool = False) -> str:
-    """Without marks."""
     return _MARKS.sub("", text if whole else _EXTRA.sub("", text))
 
 
 def comparable(text: str, shared_ids: Container[str]) -> str:
-    """Whole, with ids in place of the names of lines that both versions have."""
+    """Return the whole text, with ids in place of the names of lines that both versions have."""
     if "\x04" in text:
         text = _ALIAS.sub(lambda m: m[1] if m[1] in shared_ids else m[2], text)
     return _MARKS.sub("", text)
 
 
 def notes(words: Iterable[str]) -> str:
-    """As in `  [server, reliable]`."""
     words = [word for word in words if word]
     text = f"  [{listed(words)}]" if words else ""
     return text if any(map(plain, words)) else extra(text)
@@ -130,7 +128,7 @@ class Names:
 def build_tree(
     roots: Iterable[_Item], expand: Callable[[_Item], tuple[Line, Iterable[_Item]]]
 ) -> list[Line]:
-    """A tree, depth first, given each item's line and what lies under it."""
+    """Build a tree depth first. `expand` gives an item's line and the items under it."""
     top: list[Line] = []
     pending = [(item, top, 0) for item in roots][::-1]
     while pending:

@@ -14,7 +14,7 @@ Placed = tuple[Objects, Object, Line]
 
 
 def component_lines(objects: Objects, owner: Object) -> list[Line]:
-    """Of an actor or a class's defaults. What only says that it has them is left to `--all`."""
+    """List the components of an actor or of class defaults. References to them go to `--all`."""
     root = objects.at(owner.get("RootComponent"))
     inner = [each for each in owner.inner if not (each.rank or objects.is_placed(each))]
     found = [

@@ -57,7 +57,7 @@ def is_input(value: Any) -> bool:
 
 
 def inputs_of(values: Values) -> Iterator[tuple[str, Values]]:
-    """By name. A function call and a Custom node name theirs inside an array."""
+    """Yield each input with its name. A function call and a Custom node keep theirs in an array."""
     for key, value in values.items():
         if is_input(value):
             yield key, value
@@ -72,7 +72,7 @@ def inputs_of(values: Values) -> Iterator[tuple[str, Values]]:
 
 
 def output_of(source: Object, wire: Values) -> str:
-    """As in `.rgb`. Nothing for a node's first output."""
+    """Name the output that a wire leaves, as in `.rgb`. A node's first output needs no name."""
     place = get(wire, "OutputIndex", 0)
     mask = "".join(letter for key, letter in _MASKS.items() if wire.get(key))
     if mask and wire.get("Mask"):
@@ -200,7 +200,7 @@ class _Material(Expressions[Object]):
         return [*self.flush(), Line(text, name=kind_of(node), id=node.key)]
 
     def _end(self, wire: Values) -> tuple[Object | None, Values]:
-        """The node that a wire comes from, past any reroutes, and the wire that leaves that."""
+        """Return the node that a wire comes from, past reroutes, and the wire that leaves it."""
         passed, found = list[Object](), (self._objects.at(wire.get("Expression")), wire)
         while (node := found[0]) and kind_of(node) == "Reroute":
             if node in self._ends:
@@ -282,7 +282,7 @@ class _Material(Expressions[Object]):
         )
 
     def _special(self, node: Object, kind: str, wires: dict[str, Term]) -> Term | None:
-        """Nodes that a programmer would write with punctuation."""
+        """Word the nodes that a programmer would write with punctuation."""
         take = self._objects.take
         if kind in _OPERATORS and wires.keys() <= {"A", "B"}:
             operator, *defaults = _OPERATORS[kind]

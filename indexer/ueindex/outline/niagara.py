@@ -30,7 +30,7 @@ _SCRIPTS: Final = {
     "ParticleSpawnScript": "SpawnScriptProps",
     "ParticleUpdateScript": "UpdateScriptProps",
 }
-"""In the order in which their stacks run, with where an emitter keeps each."""
+"""The stacks run in this order. Each has the property in which an emitter keeps its script."""
 _MODULES: Final = ("NiagaraNodeFunctionCall", "NiagaraNodeAssignment", "NiagaraNodeCustomHlsl")
 _SETTINGS: Final = (
     *(
@@ -48,7 +48,7 @@ _SETTINGS: Final = (
         "SimulationStages",
     ),
 )
-"""Those of an emitter that always show. From 5.1 it stores all others too, set or not."""
+"""These settings of an emitter always show. From 5.1 it stores all others too, set or not."""
 
 
 def system(objects: Objects, asset: Object, top: Line) -> list[Line]:
@@ -193,7 +193,7 @@ class _Stacks:
         ]
 
     def _chain(self, at: int) -> Iterator[int]:
-        """Backwards, since forwards it branches."""
+        """Walk a stack backwards, since forwards it branches."""
         for _ in self._nodes:
             inputs = (pin for pin in self._nodes[at].pins if _is_map(pin) and not pin.is_output)
             if not (ends := [end for pin in inputs for end in self._wires.ends(pin)]):
@@ -236,7 +236,7 @@ class _Stacks:
         return line
 
     def _call(self, at: int, depth: int) -> tuple[str, Values]:
-        """A module or a dynamic input: its title, then its switches and the inputs that are set."""
+        """Return a module's or dynamic input's title, and its switches and set inputs."""
         objects, stored, values = self._objects, self._stored(at), Values()
         name, script = (
             objects.take(stored, "FunctionDisplayName", ""),

@@ -25,7 +25,7 @@ def _pattern(words: str) -> re.Pattern[str]:
 
 
 def kinds_of(class_path: str, values: Container[str]) -> str:
-    """The words by which the list may name an object."""
+    """Return the words by which the list may name an object."""
     module, _, name = class_path.rpartition(".")
     kinds = [name if module.startswith("/Script/") else "MadeInBlueprint"] if name else []
     kinds += ["EdGraphNode"] * ("NodeGuid" in values) + ["EdGraph"] * ("GraphGuid" in values)
@@ -60,7 +60,6 @@ def rank_of_object(class_name: str, outer_class: str) -> Rank | None:
 
 
 def is_usual(key: str, value: Any) -> bool:
-    """For a member of an array's element."""
     if key in _LIST["usual"]:
         entry = value.rpartition("::")[2] if isinstance(value, str) else value
         return bool(entry == _LIST["usual"][key])

@@ -37,7 +37,7 @@ _MALFORMED_ERRORS: Final = (
 
 
 def _marks(values: Values, keys: Collection[str]) -> dict[tuple[int, str], Values]:
-    """For an account of values, those of these keys that are stored."""
+    """Make the entries by which an account records those of these keys that are stored."""
     folded, number = {each.lower(): each for each in reversed(values)}, id(values)
     found = (key if key in values else folded.get(key.lower()) for key in keys)
     return {(number, key): values for key in found if key is not None}
@@ -180,7 +180,7 @@ class Objects:
         return OWN + path[len(self.package) :] if is_own else path
 
     def at(self, path: object) -> Object | None:
-        """The object of this package that a value refers to."""
+        """Return the object of this package that a value refers to."""
         is_path = isinstance(path, str) and path.startswith("/")
         return self._by_path.get(self._own(str(path))) if is_path else None
 
@@ -203,7 +203,7 @@ class Objects:
         return [found for key in keys if (found := self.target(values, key))]
 
     def type_name(self, path: str) -> str:
-        """A class, struct or enum by its name. Only `--all` says where it is."""
+        """Name a class, struct or enum. Only `--all` says where it is."""
         if own := self.at(path):
             return printable(own.title.removesuffix("_C"))
         place, dot, name = printable(path).rpartition(".")
@@ -220,11 +220,11 @@ class Objects:
         self._placed.update({id(each): (each, None) for each in sources})
 
     def place_if_said(self, *holders: Values) -> None:
-        """For objects that only hold others together, once all their values are taken."""
+        """An object that only holds others needs no line, once all its values are taken."""
         self.place(*(each for each in holders if not self.is_placed(each) and not self.rest(each)))
 
     def line(self, text: str, *sources: Values, **fields: Any) -> Line:
-        """A line that will have all values of the `sources` which nobody takes."""
+        """Return a line that will have all values of the `sources` which nobody takes."""
         self.add_to(line := Line(text, **fields), *sources)
         return line
 
@@ -237,7 +237,6 @@ class Objects:
         return shown if isinstance(shown, Line) else None
 
     def object_line(self, each: Object, *sources: Values, **fields: Any) -> Line:
-        """As in `Leaf: StaticMeshComponent`."""
         kind = self.type_name(each.class_path)
         text = printable(each.title) + (f": {kind}" if kind else "")
         owner = each.actor if each.actor is not each else None
@@ -271,7 +270,7 @@ class Objects:
             ]
 
     def rest(self, values: Values, here: Object | None = None, depth: int = 0) -> Values:
-        """What nobody took, with each object that has no line of its own inside its referrer."""
+        """Return what nobody took. An object with no line of its own is put in its referrer."""
         found: Values = {}
         for key, value in values.items():
             if (id(values), key) in self._taken or id(value) in self._placed:

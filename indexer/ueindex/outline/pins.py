@@ -18,7 +18,7 @@ _ZEROS: Final = {
     "vector2d": "0, 0",
     "bool": "false",
 }
-"""By category or struct. The editor stores nothing for a zero that was never edited."""
+"""These are by category or struct. The editor stores nothing for a zero that was never edited."""
 _MEMBER_GUID: Final = re.compile(r"_\d+_[0-9A-F]{32}|^__CustomProperty_|_[0-9A-F]{32}$", re.I)
 _TRAILING_ZEROS: Final = re.compile(
     r'("(?:[^"\\]|\\.)*")|(?<![\w./])(\d+)(?:\.0*|(\.\d*[1-9])0*)(?![\w.])'
@@ -73,7 +73,7 @@ def node_title(node: Node, graph: Graph) -> str:
 
 
 def subject_of(objects: Objects, node: Node) -> str:
-    """What the editor adds to a title: a state machine, cached pose, animation or struct."""
+    """Return what the editor adds to a title: a state machine, cached pose, animation or struct."""
     stored: Values = objects.by_number.get(node.export, {}) if not node.member else {}
     stored = objects.at(stored.get("SaveCachedPoseNode")) or stored
     for values in (stored, settings if type(settings := stored.get("Node")) is dict else {}):
@@ -95,7 +95,6 @@ def operator_of(node: Node) -> str:
 
 
 def trimmed(text: str) -> str:
-    """Without the zeros that pad its numbers."""
     return _TRAILING_ZEROS.sub(lambda found: found[1] or found[2] + (found[3] or ""), text)
 
 
@@ -105,7 +104,7 @@ def _zero(type_: PinType) -> str:
 
 
 def literal(objects: Objects, type_: PinType, stored: str) -> str:
-    """A value that is stored as text."""
+    """Word a value that is stored as text."""
     stored, category = stored or _zero(type_), type_.category
     if category in ("string", "text", "name") and not type_.container:
         return "None" if category == "name" and stored in ("", "None") else quoted(stored)
@@ -129,7 +128,7 @@ def literal(objects: Objects, type_: PinType, stored: str) -> str:
 
 
 def value_of(objects: Objects, pin: Pin) -> str:
-    """What an input holds when nothing is linked to it."""
+    """Return what an input holds when nothing is linked to it."""
     others = dict.fromkeys(filter(None, (pin.default_object, pin.default_text, pin.default_value)))
     text = literal(objects, pin.type, default_of(pin))
     how = localisation(pin.text_identity) if pin.default_text else ""
@@ -141,7 +140,7 @@ def value_of(objects: Objects, pin: Pin) -> str:
 
 
 def was_set(pin: Pin) -> bool:
-    """Whether its value is another than it was made with."""
+    """Tell whether its value is another than it was made with."""
 
     def comparable(value: str) -> object:
         value = value or _zero(pin.type)
@@ -156,7 +155,7 @@ def was_set(pin: Pin) -> bool:
 
 
 def is_shown(pin: Pin) -> bool:
-    """Whether the editor shows it, or somebody has set it."""
+    """Tell whether the editor shows it, or somebody has set it."""
     if pin.links:
         return True
     if pin.hidden or pin.name.lower() == "outputdelegate":
@@ -181,7 +180,6 @@ def type_text(objects: Objects, type_: PinType, value: PinType | None = None) ->
 
 
 def take_type(objects: Objects, stored: Values, prefix: str = "Pin") -> str:
-    """Of a variable, or of a struct's member."""
 
     def terminal(values: Values, prefix: str) -> PinType:
         keys = (f"{prefix}Category", f"{prefix}SubCategory", f"{prefix}SubCategoryObject")
@@ -197,7 +195,7 @@ def take_type(objects: Objects, stored: Values, prefix: str = "Pin") -> str:
 
 
 def bindings_of(objects: Objects, stored: Object) -> dict[str, str]:
-    """The paths that drive an animation node's pins and settings, by their names."""
+    """Return the paths that drive an animation node's pins and settings, by their names."""
     found = {}
     for holder in filter(None, (stored, objects.at(stored.get("Binding")))):
         for name, binding in struct(holder, "PropertyBindings").items():

@@ -42,7 +42,6 @@ def wired_nodes(objects: Objects, graph: Graph) -> Line:
 
 
 def graph_line(objects: Objects, graph: Graph, text: str) -> Line:
-    """The heading of any graph. Its nodes must all get lines."""
     line = Line(text, aspect="graph", name=graph.unique_name, id=graph.guid)
     if stored := objects.at(graph.path):
         objects.drop(stored, "Nodes", "MyResultNode", "EntryNode", "OwnerAnimGraphNode")

@@ -28,7 +28,7 @@ _CHUNK_BYTES: Final = 8 << 20
 
 
 def stated_package(file: ueparse.PackageFile) -> str:
-    """What a file was saved as, if it says so."""
+    """Return what a file was saved as, if it says so."""
     names = [file.package.full_summary.package_name]  # "None" in Unreal Engine 4
     classes = (asset.tags.get("GeneratedClass") or "" for asset in file.assets)
     names += (package_of(bare_path(generated)) for generated in classes)
@@ -70,7 +70,6 @@ def objects_of(
 
 
 def chunks(package: ueparse.Package, start: int) -> Iterator[bytes]:
-    """The file from there to its end."""
     end = package.stat.st_size
     with package.reader() as read:
         for at in range(start, end, _CHUNK_BYTES):
@@ -78,7 +77,7 @@ def chunks(package: ueparse.Package, start: int) -> Iterator[bytes]:
 
 
 def _payload(package: ueparse.Package) -> str:
-    """The size and checksum of what follows the objects."""
+    """Return the size and checksum of what follows the objects."""
     start, end = package.summary.bulk_data_offset, package.stat.st_size
     has_trailer = package.summary.payload_table_offset > start
     size = end - start - _MAGIC_BYTES - _EMPTY_TRAILER_BYTES * has_trailer

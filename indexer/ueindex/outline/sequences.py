@@ -61,7 +61,7 @@ def _track(objects: Objects, track: Object) -> Line:
 
 
 def _range(objects: Objects, owner: Values, key: str) -> Values:
-    """In ticks, with a square bracket at an end that is included."""
+    """Word a range in ticks, with a square bracket at an end that is included."""
     if len(bounds := struct(owner, key)) != 2:
         return {}
     ends = []
@@ -75,7 +75,7 @@ def _range(objects: Objects, owner: Values, key: str) -> Values:
 
 
 def _channels(objects: Objects, values: Values, prefix: str) -> Values:
-    """Each key as `tick: value`. Its tangents are left to `--all`."""
+    """Word each key as `tick: value`. Its tangents are left to `--all`."""
     found = Values()
     for name, channel in values.items():
         if type(channel) is not dict:

@@ -101,7 +101,6 @@ class Shown:
         return objects_of(self._file.package, self._package)
 
     def _outside(self) -> Iterator[Objects]:
-        """A map's external actors and folders."""
         if not any(each.class_name == "World" for each in self.objects.assets):
             return
         _, mount, inner = f"{self.objects.package}//".split("/", 2)
@@ -133,7 +132,6 @@ class Shown:
         )
 
     def _part(self, graph: str | None) -> Line:
-        """One graph, or all."""
         if graph is None:
             return self.root
         name = self.objects.package or self.root.name
@@ -150,7 +148,6 @@ class Shown:
         return _only(found)
 
     def text_of(self, nodes: Iterable[Node]) -> str:
-        """Of the events, functions or macros that start at these."""
         lines = (self.objects.line_of(self.objects.by_number[node.export]) for node in nodes)
         return as_text(_only(lines)).lstrip("\n")
 

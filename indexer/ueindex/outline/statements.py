@@ -91,7 +91,7 @@ class Statements:
                 dominator[to] = one
 
     def body(self, start: int, is_entry: bool) -> list[Line]:
-        """What an entry leads to or else, for a node that nothing reaches, that too."""
+        """Return the lines that follow an entry, or those from an unreachable node on."""
         lines = self._block(start, None, 0, is_entry)
         for at in self._postponed:
             if at not in self.written:
@@ -277,7 +277,7 @@ class Statements:
 
 
 def simplified(lines: list[Line]) -> list[Line]:
-    """Without the labels that nothing jumps to, and with `elif` for a lone `if` under `else`."""
+    """Drop the labels that nothing jumps to, and write `elif` for a lone `if` under `else`."""
     found = []
     for line in lines:
         line.children = inner = simplified(line.children)

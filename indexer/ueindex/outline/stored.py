@@ -49,7 +49,7 @@ def stored_key(values: Values, key: str) -> str:
 
 
 def get(values: Values, key: str, default: _T) -> _T:
-    """A value of the default's type. Anything else, such as an unread one, is malformed."""
+    """Return a value of the default's type. Anything else, such as an unread one, is malformed."""
     value = values.get(stored_key(values, key))
     if value is None:
         return default
@@ -60,7 +60,6 @@ def get(values: Values, key: str, default: _T) -> _T:
 
 
 def items(values: Values, key: str) -> list[Values]:
-    """An array of structs."""
     found = get(values, key, list[Values]())
     if not all(type(each) is dict for each in found):
         raise Malformed(key)

@@ -40,7 +40,6 @@ def _shown(lines: list[Line], whole: bool) -> list[Line]:
 
 
 def _is_empty_section(line: Line, whole: bool) -> bool:
-    """A heading with nothing under it."""
     return line.aspect == SECTION and not (
         _members(line.values, whole) or _shown(line.children, whole)
     )
@@ -105,7 +104,7 @@ def _has_parts(value: Any, whole: bool) -> bool:
 
 
 def _table(lines: list[Line], whole: bool) -> list[str] | None:
-    """None if the lines would read better one by one."""
+    """Lay the lines out as a table, unless they would read better one by one."""
     members = [_members(line.values, whole) for line in lines]
     columns = list(dict.fromkeys(key for values in members for key in values))
     if not columns or len(columns) > _WIDEST_TABLE or any(line.children for line in lines):
@@ -121,7 +120,7 @@ def _table(lines: list[Line], whole: bool) -> list[str] | None:
 
 
 def as_data(line: Line, whole: bool = False) -> dict[str, Any]:
-    """For JSON. What a line lacks is left out."""
+    """Convert a line for JSON. What it lacks is left out."""
     data = {
         "text": plain(line.text, whole),
         "aspect": line.aspect,

@@ -52,13 +52,13 @@ def quoted(text: str) -> str:
 
 
 def word(text: str) -> str:
-    """In quotes, unless it cannot be mistaken without. They also show where a user's name ends."""
+    """Quote a text unless it cannot be mistaken. Quotes also show where a user's name ends."""
     is_bare = _BARE.fullmatch(text) and not ("/" in text and _HOME.search(text))
     return str(text) if is_bare else quoted(text)
 
 
 def name_text(name: str) -> str:
-    """A name among code, where quotes would make it a string."""
+    """Put an odd name in backticks, since among code quotes would make it a string."""
     return name if re.fullmatch(r"[\w.]*", name) else f"`{printable(name)}`"
 
 
@@ -71,7 +71,7 @@ def path_text(path: str) -> str:
 
 
 def localisation(identity: TextIdentity | None) -> str:
-    """How a text is localised. Nothing if the editor chose its key, as it does again for a copy."""
+    """Say how a text is localised, unless the editor chose its key, as it does again for a copy."""
     if not identity or identity.string_table or not identity.is_localised:
         return "not localised" if identity and not identity.string_table else ""
     is_generated = not identity.namespace and re.fullmatch("[0-9A-F]{32}|", identity.key or "")
@@ -83,14 +83,14 @@ def localisation(identity: TextIdentity | None) -> str:
 
 
 def components(value: Values) -> list[Any] | None:
-    """Those of a vector, rotator or colour, which reads as one value."""
+    """Return the parts of a vector, rotator or colour, which reads as one value."""
     names = _TUPLES.get(frozenset(value)) if 2 <= len(value) <= 4 else None
     parts = [value[name] for name in names or ()]
     return parts if parts and all(type(part) in (int, float) for part in parts) else None
 
 
 def text_of(value: Any, whole: bool = False) -> str:
-    """On one line, with marks. With `whole`, only the longest runs are summed up."""
+    """Word a value on one line, with marks. With `whole`, only the longest runs are summed up."""
     if isinstance(value, str):
         if isinstance(value, Code):
             return value
@@ -131,7 +131,7 @@ def is_curve_key(value: Values) -> bool:
 
 
 def _key_text(key: Values) -> str:
-    """As in `0.5: 1 cubic`. Tangents that the editor works out are left to `--all`."""
+    """A key reads as `0.5: 1 cubic`. Tangents that the editor works out are left to `--all`."""
     others = {name: each for name, each in key.items() if name not in ("Time", "Value")}
     mode = printable(str(others.pop("InterpMode", "")).rpartition("_")[2].lower())
     more = f" ({listed(pairs(others))})" if others else ""
@@ -141,7 +141,6 @@ def _key_text(key: Values) -> str:
 
 
 def pairs(values: Values, whole: bool = False) -> list[str]:
-    """Each as `Name=value`."""
     found = []
     for key, value in values.items():
         if key != CLASS and type(key) is not Elsewhere:

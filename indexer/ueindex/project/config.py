@@ -32,7 +32,7 @@ class Config:
         return cls(file, read_text(file))
 
     def section(self, name: str, kind: type[T], default: T) -> T:
-        """A section, checked and converted to `kind`: anything that msgspec can convert to."""
+        """Check a section and convert it to `kind`, which is any type that msgspec knows."""
         if name not in self._sections:
             return default
         from ueindex.project.validation import convert

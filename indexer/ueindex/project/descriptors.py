@@ -20,7 +20,7 @@ _KEYS: Final = {
         "DisableEnginePluginsByDefault",
     )
 }
-"""Those that we read. The engine finds a key in any letter case."""
+"""We read these keys. The engine finds a key in any letter case."""
 _BEYOND_JSON: Final = re.compile(
     r"""  "(?:[^"\\]|\\.)*+"? | [\[{]\s*+,  # passed over
         | (?P<word> \b(?:true|false|null)\b ) | (?P<comma> ,(?=\s*+[\]}]) )""",
@@ -83,7 +83,7 @@ def flag(descriptor: Descriptor, key: str, *, default: bool = False) -> bool:
 
 
 def plugin_references(descriptor: Descriptor) -> dict[str, PluginReference]:
-    """By lower-case name. Of two entries for one plugin, the first counts."""
+    """Key them by lower-case name. Of two entries for one plugin, the first counts."""
     found = (
         PluginReference(str(entry["Name"]), flag(entry, "Enabled"), flag(entry, "Optional"))
         for entry in reversed(descriptor.get("Plugins", ()))

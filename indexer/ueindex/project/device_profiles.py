@@ -52,18 +52,18 @@ _ENGINE: Final = {
     "bokeh": Group(MaxLODSize=256),
     **dict.fromkeys(("8bitdata", "16bitdata"), Group(has_mipmaps=False)),
 }
-"""By lower-case name, without `TEXTUREGROUP_`."""
+"""Groups are keyed by lower-case name, without `TEXTUREGROUP_`."""
 
 
 class TextureSettings(NamedTuple):
-    """Plain data, so that an export can hold it."""
+    """This is plain data, so that an export can hold it."""
 
     profiles: Mapping[str, Mapping[str, Sequence[Any]]] = {}
     """For each profile, the groups that differ from the engine's."""
     has_virtual_textures: bool = True
     is_ue4: bool = False
     profile: str | None = None
-    """The one that an export was made under."""
+    """An export was made under this profile."""
 
     @classmethod
     def of(cls, project: Project) -> "TextureSettings":
@@ -86,7 +86,7 @@ class TextureSettings(NamedTuple):
         raise QueryError(f"There is no device profile named {profile}. Name one of {known}.")
 
     def mipmaps_only(self) -> dict[str, Group]:
-        """Where no profile is named: which groups have mipmaps on Windows, and no limits."""
+        """With no profile named, groups have mipmaps as on Windows, and no limits."""
         groups = self.groups("Windows") if self.profiles else _ENGINE
         return {name: UNLIMITED._replace(has_mipmaps=g.has_mipmaps) for name, g in groups.items()}
 

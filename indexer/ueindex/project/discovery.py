@@ -22,7 +22,7 @@ class Mount(NamedTuple):
     name: str
     """`/Game`, or a plugin's name after a slash."""
     folder: str
-    """Absolute, ending with a separator."""
+    """It is absolute, and ends with a separator."""
     prefix: str
     """The same folder as the index spells it: relative to the root, with and ending in `/`."""
     unloaded: str = ""
@@ -37,15 +37,15 @@ class Project(NamedTuple):
     mounts: tuple[Mount, ...]
     config: Config
     plugins: tuple[Plugin, ...]
-    """Those in the project's folders, enabled or not."""
+    """These are in the project's folders, enabled or not."""
     enabled: frozenset[str]
-    """In lower case: each plugin that a descriptor enables, wherever it is."""
+    """A descriptor enables these plugins, wherever they are. Names are in lower case."""
     declared: frozenset[str]
-    """In lower case: the mounts that the config declares without a folder."""
+    """The config declares these mounts without a folder. Names are in lower case."""
     files: FileTree = DISK
     """Everything but packages is read through this."""
     commit: str = ""
-    """The one that this is a checkout of, if it stands for that and not for the disk."""
+    """The project is a checkout of this commit, if it does not stand for the disk."""
 
     @property
     def is_lone_plugin(self) -> bool:
@@ -53,24 +53,24 @@ class Project(NamedTuple):
 
     @property
     def homes(self) -> tuple[Path, ...]:
-        """The root and each plugin's folder: where `Source` and `Config` may be."""
+        """Return the root and each plugin's folder: where `Source` and `Config` may be."""
         return tuple(dict.fromkeys([self.root, *(plugin.folder for plugin in self.plugins)]))
 
     def without_disabled_plugins(self) -> "Project":
-        """For reading only the `Config` and `Source` that the engine would."""
+        """The engine reads no `Config` or `Source` of a disabled plugin."""
         return self._replace(plugins=tuple(plugin for plugin in self.plugins if plugin.is_enabled))
 
     def files_under(
         self, folder: str, suffixes: tuple[str, ...], *, strict: bool = True
     ) -> Iterator[Path]:
-        """The files in `Config` or `Source` of the project, its plugins and their platforms."""
+        """Yield the files in `Config` or `Source` of the project, its plugins and platforms."""
         return self.files.walk(self.folders_named(folder), suffixes, strict=strict)
 
     def folders_named(self, folder: str) -> list[Path]:
         return [top for home in self.homes for top in _extended(self.files, home, folder)]
 
     def locate(self, file: str) -> tuple[Mount, str] | None:
-        """The mount of a package file named as in the index, and its path within that mount."""
+        """Return the mount of a package file of the index, and its path within that mount."""
         inside = [mount for mount in self.mounts if file.lower().startswith(mount.prefix.lower())]
         if not inside or not file.lower().endswith(PACKAGE_SUFFIXES):
             return None
@@ -87,12 +87,11 @@ class Project(NamedTuple):
         return found and f"{found[0].name}/{found[1].rpartition('.')[0]}"
 
     def file_of(self, path: Path) -> str:
-        """A path on disk as the index spells it."""
         return _relative(path, self.root)
 
 
 def find_project(start: str | os.PathLike[str] = ".") -> Project:
-    """The nearest project at or above `start`, as it is on disk now."""
+    """Return the nearest project at or above `start`, as it is on disk now."""
     path = Path(os.path.abspath(start))
     if not path.exists():
         raise ProjectError(f"{path}: There is no such folder. Check --project.")
@@ -100,7 +99,7 @@ def find_project(start: str | os.PathLike[str] = ".") -> Project:
 
 
 def load_project(root: Path, files: FileTree = DISK) -> Project:
-    """The project in exactly this folder, as `files` has it."""
+    """Return the project in exactly this folder, as `files` has it."""
     entries = files.entries(root)
     descriptors = _named(entries, ".uproject") or _named(entries, ".uplugin")
     descriptor = read_descriptor(descriptors[0], files) if descriptors else {}
@@ -173,7 +172,7 @@ def _named(entries: dict[str, Path], suffix: str) -> list[Path]:
 def _configured_mounts(
     config: Config, root: Path, files: FileTree
 ) -> tuple[list[Mount], frozenset[str]]:
-    """Those with a folder, which replace any of the same name or folder, and those without."""
+    """Return the mounts with a folder, which replace any of that name or folder, and the rest."""
     mounts, declared = [], set()
     for key, value in config.section("mounts", MountSettings, {}).items():
         name = key.replace("\\", "/").strip("/")
@@ -207,7 +206,7 @@ def _relative(path: Path, root: Path) -> str:
 
 
 def long_path(path: Path | str) -> str:
-    """An absolute path in the form that lifts Windows' limit of 260 characters."""
+    """Return an absolute path in the form that lifts Windows' limit of 260 characters."""
     text = os.path.abspath(path)
     if os.name != "nt" or text.startswith("\\\\?\\"):
         return text

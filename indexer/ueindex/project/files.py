@@ -23,24 +23,24 @@ class FileTree(ABC):
 
     @abstractmethod
     def list_folder(self, folder: Path) -> dict[str, bool]:
-        """Each name, and whether it is a folder."""
+        """Return each name, and whether it is a folder."""
 
     @abstractmethod
     def read_bytes(self, file: Path) -> bytes: ...
 
     @abstractmethod
     def real_path(self, path: Path) -> str:
-        """The same for every link to one folder."""
+        """The result is the same for every link to one folder."""
 
     @abstractmethod
     def stats(self, folder: Path, names: Collection[str]) -> dict[str, os.stat_result]:
-        """Of those of a folder's files that are read from the disk, where they stand."""
+        """Return the status of those of a folder's files that are read from the disk in place."""
 
     def read_text(self, file: Path, errors: str = "strict") -> str:
         return read_text(file, errors, self.read_bytes)
 
     def is_folder(self, path: Path) -> bool:
-        """True also for one that cannot be listed, such as a link to a drive that is away."""
+        """This is also true of one that cannot be listed, such as a link to an absent drive."""
         try:
             self.list_folder(path)
         except OSError as error:
@@ -54,11 +54,11 @@ class FileTree(ABC):
             return []
 
     def entries(self, folder: Path) -> dict[str, Path]:
-        """By lower-case name. A folder that cannot be listed has none."""
+        """Key the entries by lower-case name. A folder that cannot be listed has none."""
         return {name.lower(): folder / name for name in reversed(self._names(folder))}
 
     def find(self, folder: Path, pattern: str) -> list[Path]:
-        """The paths that match one such as `Platforms/*/Config`, in any letter case."""
+        """Return the paths that match one such as `Platforms/*/Config`, in any letter case."""
         found = [folder]
         for part in pattern.lower().split("/"):
             found = [
@@ -72,14 +72,14 @@ class FileTree(ABC):
     def walk(
         self, folders: Iterable[Path], suffixes: tuple[str, ...], *, strict: bool = True
     ) -> Iterator[Path]:
-        """The files below some folders, through links too. Suffixes are in lower case."""
+        """Yield the files below some folders, through links too. Suffixes are in lower case."""
         for folder, names in self.walk_folders(folders, suffixes, strict=strict):
             yield from (folder / name for name in names)
 
     def walk_folders(
         self, folders: Iterable[Path], suffixes: tuple[str, ...], *, strict: bool = True
     ) -> Iterator[tuple[Path, list[str]]]:
-        """The same, as each folder with the names of its files."""
+        """Walk as `walk` does, but yield each folder with the names of its files."""
         seen, pending = set[str](), sorted(folders, reverse=True)
         while pending:
             if (real := self.real_path(folder := pending.pop())) in seen:
@@ -136,7 +136,7 @@ def is_lfs_pointer(text: str) -> bool:
 
 
 def spellings(folder: str) -> dict[str, str]:
-    """The names in a folder on disk, each under itself and as `folded` gives it."""
+    """Return the names in a folder on disk, each under itself and as `folded` gives it."""
     try:
         names = os.listdir(folder)
     except (OSError, ValueError):
@@ -145,7 +145,7 @@ def spellings(folder: str) -> dict[str, str]:
 
 
 def folded(name: str) -> str:
-    """The same for all the ways to write a name. macOS may spell é as two characters."""
+    """Give one form to all the ways to write a name. macOS may spell é as two characters."""
     return normalize("NFC", name).lower()
 
 

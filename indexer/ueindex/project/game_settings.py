@@ -27,11 +27,11 @@ class GameSettings(NamedTuple):
     profiles: dict[str, str | None]
     """The collision profile that a name in lower case loads as. None if that cannot be told."""
     has_all_profiles: bool
-    """False for a plugin or a bare folder, whose project may define more."""
+    """This is false for a plugin or a bare folder, whose project may define more."""
     sound_class: str | None
-    """As the config spells it. None if it leaves the engine's."""
+    """It is spelt as in the config, or is None if that leaves the engine's."""
     loading_behavior: str | None
-    """Of a wave that inherits it from no class. None if that depends on the platform or device."""
+    """A wave has this if it inherits none from a class. None means that it varies by device."""
 
     @classmethod
     def of(cls, project: Project) -> "GameSettings":
@@ -59,7 +59,7 @@ def _profiles(profiles: list[Setting], redirects: list[Setting]) -> dict[str, st
 def _over(
     engine: Mapping[str, str], lines: list[Setting], key: str, value: str
 ) -> dict[str, str | None]:
-    """An array of structs, by one member in lower case, once these lines change the engine's."""
+    """Apply these lines to the engine's array of structs, keyed by one member in lower case."""
     is_cleared = any(line.operator == "!" for line in lines)
     found: dict[str, str | None] = {} if is_cleared else {k.lower(): engine[k] for k in engine}
     # A line removes one of the engine's only if it repeats its text, which we do not have.

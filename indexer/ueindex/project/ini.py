@@ -31,20 +31,19 @@ _SETTING: Final = re.compile(r"([-+.!]?)(?:([^=/]*)=)?(.*)")
 
 class Setting(NamedTuple):
     place: str
-    """`Config/DefaultGame.ini:12`."""
+    """This reads as `Config/DefaultGame.ini:12`."""
     section: str
-    """In lower case."""
     operator: str
     """`+` adds a value that is new, `.` adds any, `-` removes one, `!` all, and nothing sets it."""
     key: str
-    """In lower case, without an index such as `[0]`. Empty where a line continues a value."""
+    """It is in lower case, without an index such as `[0]`, and empty where a value continues."""
     value: str
     is_indexed: bool = False
     config: str = ""
     """`game` for `DefaultGame.ini` and the files that override it, where that is known."""
 
     def member(self, name: str) -> str:
-        """One member of a value such as `(OldName="/Game/A",Removed=true)`; empty if absent."""
+        """Return a member, if any, of a value such as `(OldName="/Game/A",Removed=true)`."""
         found = re.search(rf'\b{name}\s*=\s*(?:"([^"]*)"|([^,)]*))', self.value, re.IGNORECASE)
         return (found[1] or found[2] or "").strip() if found else ""
 
@@ -58,7 +57,7 @@ def ini_files(project: Project) -> dict[str, Path]:
 
 
 def read_settings(project: Project) -> Iterator[Setting]:
-    """Every line that gives a value, in any file: some platform or some code may read it."""
+    """Yield every line that gives a value, in any file: some platform or some code may read it."""
     for name, file in ini_files(project).items():
         settings = parse(name, project.files.read_text(file, errors="replace"))
         yield from (setting for setting in settings if setting.operator not in ("-", "!"))
@@ -67,7 +66,7 @@ def read_settings(project: Project) -> Iterator[Setting]:
 def effective_settings(
     project: Project, sections: Collection[str], config: str | None = None
 ) -> Iterator[Setting]:
-    """What is left of these sections once the editor has merged its files. Names are in lower case.
+    """Yield what is left of these lower-case sections once the editor has merged its files.
 
     `config`, such as `engine`, is the only one to read. Otherwise all are that may hold redirects.
     """
@@ -84,7 +83,7 @@ def effective_settings(
 
 
 def class_settings(project: Project) -> Iterator[Setting]:
-    """The lines of the sections that name a class, each config's in the editor's order."""
+    """Yield the lines of the sections that name a class, each config's in the editor's order."""
     for config, layers in _branches(project, with_own=True):
         for name, file in layers:
             for setting in parse(name, project.files.read_text(file, errors="replace")):
@@ -93,7 +92,7 @@ def class_settings(project: Project) -> Iterator[Setting]:
 
 
 def merged(settings: Iterable[Setting]) -> list[Setting]:
-    """The values that the lines of one key leave."""
+    """Return the values that the lines of one key leave."""
     values: list[Setting] = []
     for setting in settings:
         if setting.operator != "+" or all(setting.value != kept.value for kept in values):
@@ -118,7 +117,7 @@ def _merge(values: list[Setting], setting: Setting) -> None:
 def _branches(
     project: Project, only: str | None = None, *, with_own: bool = False
 ) -> Iterator[tuple[str, list[tuple[str, Path]]]]:
-    """Each config, and its files in the order in which they override each other.
+    """Yield each config, and its files in the order in which they override each other.
 
     `with_own` adds those that the project's classes name, as in `UCLASS(Config=Weapons)`.
     """
@@ -154,7 +153,7 @@ def parse(name: str, text: str) -> Iterator[Setting]:
 
 
 def _logical_lines(text: str) -> Iterator[tuple[int, str]]:
-    """Without comments. A struct goes on after a backslash, and so does anything within braces."""
+    """Comments are dropped. A struct goes on after a backslash, as does anything in braces."""
     parts: list[str] = []
     start = brackets = braces = 0
     for number, line in enumerate(map(str.strip, text.splitlines()), 1):

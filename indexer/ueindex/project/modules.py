@@ -20,7 +20,7 @@ def module_names(descriptor: Descriptor) -> list[str]:
 
 
 def source_folders(project: Project, home: Path, descriptor: Descriptor) -> dict[str, Path]:
-    """By lower-case name, the folder of each module that has a `.cpp` file in `home`'s `Source`.
+    """Map each module that has a `.cpp` file in `home`'s `Source`, in lower case, to its folder.
 
     A plugin that comes compiled has its headers, and so they are not enough.
     """

@@ -8,7 +8,7 @@ _PIECE: Final = re.compile(r"/\*\*/|\*\*|.", re.DOTALL)
 
 
 def as_regex(pattern: str) -> str:
-    """For the whole of a package's name. Python and DuckDB read it alike."""
+    """The result matches a package's whole name. Python and DuckDB read it alike."""
     pieces = (_WILDCARDS.get(piece) or _escaped(piece) for piece in _PIECE.findall(pattern))
     # A pattern that ends in a plain name may name a folder.
     below = "" if re.search(r"[*?][^/]*$", pattern) else "(?:/.*)?"

@@ -18,12 +18,12 @@ class Plugin(NamedTuple):
     inside: str = ""
     """The plugin that holds this one. The engine does not look there."""
     is_listable: bool = True
-    """False for a folder that we cannot look into, which may hold any plugins."""
+    """This is false for a folder that we cannot look into, which may hold any plugins."""
     is_enabled: bool = False
 
     @property
     def why_not_mounted(self) -> str:
-        """Why the engine would not mount its content; empty if it would."""
+        """Return why the engine would not mount its content; empty if it would."""
         if not self.is_listable:
             return ""
         if self.inside:
@@ -36,7 +36,7 @@ class Plugin(NamedTuple):
 
 
 def find_plugins(files: FileTree, folders: Iterable[Path], seen: set[str]) -> list[Plugin]:
-    """Those below these folders. `seen` has the real paths of the folders to pass over."""
+    """Search below these folders. `seen` has the real paths of the folders to pass over."""
     plugins = [plugin for folder in folders for plugin in _search(files, folder, seen, "")]
     # Last, since a project may name a folder inside a plugin as one to search.
     for outer in plugins:
@@ -73,7 +73,7 @@ def _children(files: FileTree, folder: Path, skipped: Collection[str]) -> list[P
 
 
 def enabled_names(project: Descriptor, plugins: list[Plugin], forced: Iterable[str]) -> set[str]:
-    """In lower case, with those that are not in the project's folders.
+    """Return the names in lower case, with plugins that are not in the project's folders.
 
     A plugin that an enabled one needs is enabled, even where the project disables it.
     """

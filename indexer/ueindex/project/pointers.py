@@ -9,7 +9,7 @@ from ueindex.project.files import FileTree, is_lfs_pointer
 
 
 def unfetched(project: Project) -> str | None:
-    """A message that names them, if there are any."""
+    """Return a message that names them, if there are any."""
     files = project.files
     read = [*files.find(project.root, "*.uproject"), project.config.file]
     read += (file for plugin in project.plugins for file in files.find(plugin.folder, "*.uplugin"))
@@ -29,7 +29,6 @@ def require_fetched(project: Project) -> None:
 
 
 def read_fetched(files: FileTree, file: Path) -> str:
-    """The text of a file that may not be a pointer."""
     if is_lfs_pointer(text := files.read_text(file)):
         raise ConfigError(_problem(file))
     return text

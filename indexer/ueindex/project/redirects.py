@@ -40,7 +40,7 @@ class Redirect(NamedTuple):
     old: str
     """With `...` at either end where other text may stand."""
     new: str
-    """Empty for what is declared to be gone."""
+    """This is empty for what is declared to be gone."""
     kind: Kind = "package"
     value_changes: tuple[tuple[str, str], ...] = ()
     """Old and new names of an enum's values, or of a class's components."""
@@ -71,7 +71,7 @@ class Renames:
         return bool(self.redirects)
 
     def rename(self, name: Name) -> Name | None:
-        """None if no redirect matches. A part that `name` lacks matches any."""
+        """Return None if no redirect matches. A part that `name` lacks matches any."""
         for old, new in self._exact.get((name.object or name.package).lower(), ()):
             if all(not (a and b) or a == b.lower() for a, b in zip(old, name, strict=True)):
                 if new.package or not any(new):
@@ -88,12 +88,12 @@ class Renames:
         return None
 
     def apply(self, text: str) -> str | None:
-        """The new name, which is empty if the thing is gone. None if no redirect matches."""
+        """Return the new name, empty if the thing is gone, or None if no redirect matches."""
         new = self.rename(Name.of(text))
         return None if new is None else str(new)
 
     def chain(self, text: str) -> Iterator[str]:
-        """Each later name, where a new name is redirected in its turn."""
+        """Yield each later name, where a new name is redirected in its turn."""
         for _ in range(LONGEST_REDIRECTION):
             if not (text := self.apply(text) or ""):
                 return
@@ -107,7 +107,6 @@ def _pattern(redirect: Redirect) -> re.Pattern[str]:
 
 
 def redirects_in_config(project: Project) -> Iterator[Redirect]:
-    """Those of packages under `[references]` in ueindex.toml."""
     if not project.files.find(project.root, CONFIG_NAME):
         return
     from ueindex.project.reference_settings import settings_of
@@ -144,7 +143,7 @@ def _current(setting: Setting) -> Iterator[Redirect]:
 
 
 def _legacy(setting: Setting) -> Iterator[Redirect]:
-    """The forms from before 4.16, which the engine still reads and its templates still write."""
+    """Read the forms from before 4.16, which the engine and its templates still use."""
 
     def pair(word: str) -> tuple[str, str]:
         return setting.member(f"Old{word}"), setting.member(f"New{word}")

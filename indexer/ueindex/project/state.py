@@ -22,7 +22,7 @@ class Lacking(NamedTuple):
 
 
 Contents = Mapping[str, Path | Lacking | None]
-"""By file, named as in the index: where its bytes are, or None if it does not exist."""
+"""This says, by the index's name for a file, where its bytes are. None means that it is absent."""
 
 
 class State(NamedTuple):
@@ -43,17 +43,17 @@ class State(NamedTuple):
         return self._replace(replaced={**self.replaced, **contents})
 
     def source_of(self, file: str) -> Path | Lacking:
-        """Where the bytes are of a package file that exists."""
+        """Return where the bytes are of a package file that exists."""
         return self.replaced.get(file) or self.project.root / file
 
     def differences_from(self, disk: Project) -> Contents:
-        """The package files whose rows in an index of the disk do not hold for this state."""
+        """Return the package files whose rows in an index of the disk do not hold here."""
         found = DISK.walk(remounted_folders(self.project, disk), PACKAGE_SUFFIXES, strict=False)
         return {disk.file_of(path): path for path in found} | dict(self.replaced)
 
 
 def remounted_folders(one: Project, other: Project) -> list[Path]:
-    """Those that two states of a project do not mount alike."""
+    """Return the folders that two states of a project do not mount alike."""
     ours, theirs = ({(m.name, m.prefix) for m in each.mounts} for each in (one, other))
     return [one.root / prefix for _, prefix in ours ^ theirs]
 

@@ -17,7 +17,7 @@ _DEEPEST: Final = 64
 
 
 def parse(text: str) -> Any:
-    """`(X=1,Tags=("a","b"))` as dicts, lists and strings. Raises ValueError."""
+    """Parse `(X=1,Tags=("a","b"))` into dicts, lists and strings. Raises ValueError."""
     open_: list[list[tuple[str | None, Any]]] = [[]]
     names: list[str | None] = [None]
     at, text = 0, text.strip()

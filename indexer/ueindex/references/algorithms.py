@@ -17,7 +17,7 @@ _STARTS_AT_ONCE: Final = 4096  # 512 bytes for each node
 
 
 def pairs(sources: Ints, targets: Ints) -> Ints:
-    """One number for each edge, which sorts by source and then target."""
+    """Return one number for each edge, which sorts by source and then target."""
     return sources.astype(np.int64) << 32 | targets
 
 
@@ -35,7 +35,7 @@ class Adjacency:
 
 
 def spread(graph: Adjacency, parents: Ints, frontier: list[int]) -> list[int]:
-    """One level of a breadth-first search: give their parent to the nodes that it newly reaches."""
+    """Search one level further, breadth first, and give each newly reached node its parent."""
     if len(frontier) < _WIDE:
         known, found = parents.data, []
         for node in frontier:
@@ -56,7 +56,7 @@ def spread(graph: Adjacency, parents: Ints, frontier: list[int]) -> list[int]:
 
 
 def spread_fully(graph: Adjacency, parents: Ints, frontier: list[int]) -> list[int]:
-    """Every further level. Returns the frontier and all that it newly reaches."""
+    """Search every further level. Return the frontier and all that it newly reaches."""
     reached: list[int] = []
     while frontier:
         reached += frontier
@@ -71,7 +71,7 @@ def begin(graph: Adjacency, starts: list[int]) -> Ints:
 
 
 def search(graph: Adjacency, starts: Iterable[int], goals: Sequence[int] = ()) -> Ints:
-    """Breadth first, until a goal is reached. Gives the node from which each was first reached."""
+    """Search breadth first until a goal is reached. Give each node the one that first led to it."""
     parents = begin(graph, frontier := list(starts))
     while frontier and all(parents[goal] == UNREACHED for goal in goals):
         frontier = spread(graph, parents, frontier)
@@ -86,7 +86,7 @@ def path_to(parents: Ints, node: int) -> list[int]:
 
 
 def components(graph: Adjacency, starts: Iterable[int]) -> list[list[int]]:
-    """Tarjan's strongly connected components. Each comes after all those that it reaches."""
+    """Find the strongly connected components, by Tarjan. Each follows all that it reaches."""
     finished = graph.nodes + 1
     low, found, open_nodes = [0] * graph.nodes, list[list[int]](), list[int]()
     for start in starts:
@@ -118,7 +118,7 @@ def components(graph: Adjacency, starts: Iterable[int]) -> list[list[int]]:
 
 
 def sole_owners(graph: Adjacency, starts: Sequence[int]) -> Ints:
-    """For each node, the position of the only start that reaches it; otherwise negative."""
+    """Give each node the position of the only start that reaches it, or else a negative number."""
     owners, pending = [UNREACHED] * graph.nodes, list(starts)
     for position, node in enumerate(starts):
         owners[node] = position
@@ -132,7 +132,7 @@ def sole_owners(graph: Adjacency, starts: Sequence[int]) -> Ints:
 
 
 def reached_sums(graph: Adjacency, starts: Sequence[int], weights: Sequence[Ints]) -> list[Ints]:
-    """For each kind of weight and each start, the sum over all that it reaches, itself included.
+    """Sum each kind of weight, for each start, over all that it reaches, itself included.
 
     Each start is one bit, and the bits flow down the graph together.
     """
@@ -155,7 +155,7 @@ def reached_sums(graph: Adjacency, starts: Sequence[int], weights: Sequence[Ints
 def _flow(
     graph: Adjacency, groups: list[list[int]], starts: Sequence[int]
 ) -> tuple[Ints, Ints, list[int]]:
-    """The nodes reached, and the place of each among the distinct sets of starts."""
+    """Return the nodes reached, and the place of each among the distinct sets of starts."""
     reached_by = [0] * graph.nodes
     for bit, node in enumerate(starts):
         reached_by[node] |= 1 << bit

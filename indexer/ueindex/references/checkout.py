@@ -9,7 +9,7 @@ from ueindex.references.source import CODE_SUFFIXES, script_files
 
 
 def not_checked_out(project: Project, notice: Callable[[str], None]) -> dict[str, str]:
-    """Each file or submodule that could use an asset, with the name that `exclude` knows it by."""
+    """Map each absent file or submodule that could use an asset to its name for `exclude`."""
     if not (repository := Repository.for_absent_files(project, notice)):
         return {}
     found = empty_submodules(project, repository)
@@ -29,7 +29,7 @@ def not_checked_out(project: Project, notice: Callable[[str], None]) -> dict[str
 
 
 def empty_submodules(project: Project, repository: Repository) -> dict[str, str]:
-    """Those that could hold content, a plugin or config, each with its name for `exclude`."""
+    """Map each one that could hold content, a plugin or config to its name for `exclude`."""
     root = project.root
     empty = [file for file in repository.submodules() if not project.files.entries(root / file)]
     if not empty:

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 Read = Callable[[ueparse.Package, str], T]
-"""Is given a package and its name. Workers must be able to import it."""
+"""This is given a package and its name. Workers must be able to import it."""
 
 _FILES_PER_TASK: Final = 200
 _FILES_PER_WORKER: Final = 600
@@ -22,7 +22,7 @@ _FILES_PER_WORKER: Final = 600
 def read_contents(
     session: "Session", ids: str, read_one: Read[T], jobs: int | None = 1
 ) -> list[tuple[int, str, T]]:
-    """The id, name and result of each readable package that the query `ids` selects."""
+    """Return the id, name and result of each readable package that the query `ids` selects."""
     rows = session.rows(
         f"""SELECT package_id, package, file FROM package_rows
             WHERE status = 'ok' AND package_id IN ({ids}) ORDER BY 1"""

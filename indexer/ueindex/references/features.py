@@ -13,7 +13,7 @@ _ABOUT_FOLDERS: Final = re.compile("^$|path|director|folder|scan", re.IGNORECASE
 
 
 def feature_folders(package: Package, name: str) -> list[str | None]:
-    """As written, so perhaps relative to the plugin. None for each that could not be read."""
+    """Return them as written, so perhaps relative to the plugin. An unreadable one is None."""
     from ueparse.properties import object_trees
 
     folders: list[str | None] = []

@@ -158,7 +158,7 @@ class Graph:
 
     @cached_property
     def redirectors(self) -> dict[int, int]:
-        """The node that each redirector points to."""
+        """Return the node that each redirector points to."""
         found = [(r.package_id, r.destination) for r in self.session.redirects.redirectors.values()]
         if not found:
             return {}
@@ -169,7 +169,7 @@ class Graph:
         return {start: self.renamed.get(end, end) for start, end in self.session.rows(query)}
 
     def final_nodes(self, stop_at: Collection[int] = ()) -> dict[int, int]:
-        """Where redirects and chains of redirectors end, not going past those in `stop_at`."""
+        """Return where redirects and chains of redirectors end, not going past `stop_at`."""
         onward = self.redirectors | self.renamed
         final: dict[int, int] = {}
         for node in onward:
@@ -181,7 +181,7 @@ class Graph:
         return final
 
     def destinations(self, stop_at: Collection[int] = ()) -> Ints:
-        """Each edge's target once redirectors are followed."""
+        """Return each edge's target once redirectors are followed."""
         final = self.final_nodes(stop_at)
         targets = self.mapped(self.target, {n: final[n] for n in self.redirectors if n in final})
         if any(node in self.renamed for node in stop_at):
@@ -205,7 +205,7 @@ class Graph:
         return Adjacency(self.nodes, self.source[edges], self.target[edges])
 
     def nodes_named(self, package: str) -> list[int]:
-        """More than one only where files collide."""
+        """A name has more than one node only where files collide."""
         return self.select(
             f"SELECT node FROM {self.names} WHERE lower(package) = lower({literal(package)})"
         )
@@ -225,7 +225,7 @@ class Graph:
         return self.select("SELECT package_id FROM package_rows WHERE status <> 'ok'")
 
     def problems(self, nodes: list[int]) -> str:
-        """A line for each of these that could not be read, to end a message with."""
+        """Return a line for each of these that could not be read, to end a message with."""
         rows = self.session.rows(
             f"""SELECT package, problem FROM package_rows WHERE status <> 'ok' AND package_id IN
                 (SELECT node FROM {self.store(node=np.array(nodes, np.int32))}) ORDER BY 2, 1"""
@@ -238,14 +238,14 @@ class Graph:
         return "".join(f"\n{line}" for line in lines)
 
     def missing(self) -> list[int]:
-        """The nodes that should have a file here and have none, apart from built data."""
+        """Return the nodes that should have a file here and have none, apart from built data."""
         nodes = self.select(
             f"SELECT node FROM {self.described('SELECT -1')} WHERE status = 'missing'"
         )
         return [node for node in nodes if node not in self.renamed]
 
     def described(self, nodes: str, packages: str = "package_rows") -> str:
-        """SQL for what there is to say of the nodes that the query `nodes` selects."""
+        """Return SQL for what there is to say of the nodes that the query `nodes` selects."""
         return f"""(
             SELECT package_id AS node, package, class, label, map, size,
                    if({self.mounts.loads("file")}, status, 'not loaded') AS status, file

@@ -17,7 +17,7 @@ _COLLECTIONS: Final = (
     "Content/Developers/*/Collections/*.collection",
     "Saved/Collections/*.collection",
 )
-"""Shared, private and local: a label looks for its collection among all three."""
+"""A label looks for its collection among the shared, the private and the local ones."""
 
 
 class Managed(NamedTuple):
@@ -38,7 +38,7 @@ def managed_assets(session: Session, project: Project, catalogue: Catalogue) -> 
 
 
 def of_classes(keys: list[str]) -> str:
-    """SQL for the ids of the packages whose asset has one of these classes."""
+    """Return SQL for the ids of the packages whose asset has one of these classes."""
     classes = ", ".join(map(literal, keys)) or "NULL"
     return f"SELECT package_id FROM asset_rows WHERE {CLASS_KEY} IN ({classes})"
 

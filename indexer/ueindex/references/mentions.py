@@ -54,14 +54,14 @@ class Catalogue:
         return self._between(known, known + _LAST)
 
     def numbered(self, package: str) -> list[int]:
-        """Those that may be this name with a number after it, as in `_1`."""
+        """Return the nodes that may be this name with a number after it, as in `_1`."""
         return self._between(f"{package.lower()}_0", f"{package.lower()}_9{_LAST}")
 
     def under(self, folder: str) -> list[int]:
         return self.starting(f"{folder.rstrip('/')}/")
 
     def mentioned(self, text: str, *, may_go_on: bool = False) -> Iterator[tuple[int, list[int]]]:
-        """Where each path is in the text, and its nodes.
+        """Yield where each path is in the text, and its nodes.
 
         With `may_go_on`, as in code, a path that names nothing is the start of longer ones.
         """
@@ -78,12 +78,12 @@ class Catalogue:
             yield found.start(), nodes
 
     def in_string(self, text: str) -> list[int]:
-        """The nodes of the paths in a string that an asset stores, and may join to others."""
+        """Return the nodes of the paths in a stored string, which may be joined to others."""
         mentions = self.mentioned(text, may_go_on=True)
         return [node for _, nodes in mentions for node in nodes] + self.implied(text)
 
     def implied(self, text: str) -> list[int]:
-        """The nodes of a whole string that is a path in another spelling.
+        """Return the nodes of a whole string that is a path in another spelling.
 
         It may have backslashes or placeholders, lack its first slash or its mount, or name a file.
         """
@@ -119,7 +119,7 @@ class Catalogue:
         return "\n".join(self._names)
 
     def matching(self, pattern: str) -> list[int]:
-        """A package, folder, file or short name from the config, perhaps with `*` and `?`."""
+        """Match a package, folder, file or short name from the config, perhaps with `*` and `?`."""
         text = self._as_package(pattern)
         if not re.search(r"[*?]", text):
             return self.named(text) + self.under(text)
@@ -127,7 +127,7 @@ class Catalogue:
         return [node for name, node in zip(self._names, self._nodes, strict=True) if fits(name)]
 
     def matcher(self, pattern: str) -> Callable[[str], object]:
-        """The same, as a test of a lower-case name."""
+        """Return `matching` as a test of a lower-case name."""
         return _matcher(self._as_package(pattern))
 
     def _as_package(self, pattern: str) -> str:

@@ -35,7 +35,7 @@ _MAY_GENERATE: Final = re.compile(
 
 
 def absent_classes(session: Session) -> str:
-    """A table of `package`, `class`, `role`, `cause`, `is_missing` and `redirected_from`.
+    """Make a table of `package`, `class`, `role`, `cause`, `is_missing` and `redirected_from`.
 
     The last is the old name, if a class redirect leads to the class.
     """
@@ -58,7 +58,7 @@ def absent_classes(session: Session) -> str:
 
 
 def _old_name(session: Session, name: Name) -> str | None:
-    """Of a class that a redirect leads to."""
+    """Return the old name of a class that a redirect leads to."""
     for redirect in session.redirects.declared:
         new = Name.of(redirect.new.lower())
         is_new = new.object == name.object.lower() and new.package in ("", name.package.lower())
@@ -91,7 +91,7 @@ class _Modules:
         self._code_in = cache(self._read)
 
     def _redirected_to(self, session: Session) -> set[str]:
-        """The modules that only a redirect names, where no plugin from elsewhere may have them."""
+        """Return the modules that only a redirect names, if no absent plugin may have them."""
         project = self._project
         if project.enabled - engine_plugins() - {plugin.name.lower() for plugin in project.plugins}:
             return set()
@@ -105,7 +105,7 @@ class _Modules:
 
     @cached_property
     def folders(self) -> dict[str, Path]:
-        """Of the loaded modules whose source is here, unless a build step may add to it."""
+        """Map each loaded module to its source folder, unless a build step may add to that."""
         return {
             name.lower(): folder
             for home, descriptor in self._homes.items()
@@ -114,7 +114,7 @@ class _Modules:
         }
 
     def why_absent(self, name: Name) -> tuple[str, bool | None] | None:
-        """The reason, and true, or None if that is not certain."""
+        """Return the reason with true, or with None if it is not certain."""
         module = name.package.removeprefix("/Script/")
         if plugin := self._disabled.get(module.lower()):
             return f"the plugin {plugin} is disabled", True
@@ -147,7 +147,7 @@ class _Modules:
         return bool(in_scripts or re.search(f"{head}|{argument}", code, re.MULTILINE))
 
     def _read(self, folder: Path) -> str | None:
-        """All of a module's code. None if it may have classes that the parser does not know."""
+        """Return a module's code, or None if it may have classes that the parser misses."""
         files, texts = self._project.files, []
         try:
             for file in files.walk([folder], (*SOURCE_SUFFIXES, ".cs")):

@@ -19,7 +19,7 @@ class Module(NamedTuple):
 
 
 def without_source(project: Project) -> Iterator[Module]:
-    """The modules of the project and its enabled plugins that have no `.cpp` file here."""
+    """Yield the modules of the project and its enabled plugins that have no `.cpp` file here."""
     homes = {plugin.folder: plugin.descriptor for plugin in project.plugins if plugin.is_enabled}
     homes.setdefault(project.root, project.descriptor)
     for home, descriptor in sorted(homes.items()):
@@ -35,7 +35,7 @@ def absent_source(project: Project) -> str | None:
 
 
 def editor_libraries(project: Project, module: Module) -> Iterator[tuple[str, bytes]]:
-    """Each one's name and bytes, such as those of `Binaries/Win64/UnrealEditor-Game.dll`."""
+    """Yield the name and bytes of each, such as `Binaries/Win64/UnrealEditor-Game.dll`."""
     for file in project.files.find(module.home, "Binaries/*/*Editor-*"):
         is_its = module.name.lower() in file.stem.lower().split("-")[1:2]
         if is_its and file.suffix.lower() in _LIBRARY_SUFFIXES:

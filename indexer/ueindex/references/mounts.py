@@ -17,7 +17,7 @@ _ENGINE_ROOTS: Final = {"engine", "script", "temp", "memory", "config"}
 
 
 class MountTable(NamedTuple):
-    """Plain data, so that an export can record it. A root is a mount's name in lower case."""
+    """This is plain data, for an export to record. A root is a mount's name in lower case."""
 
     indexed: list[str]
     """The mounts that are scanned, such as `/Game`."""
@@ -26,7 +26,7 @@ class MountTable(NamedTuple):
     unloaded: list[str]
     """The folders, as the index spells them, that are scanned but that the engine leaves out."""
     causes: dict[str, str]
-    """By root: why the engine has nothing there."""
+    """This says, by root, why the engine has nothing there."""
     off: Sequence[str] = ()
     """The engine's plugins that the project disables, by name or all at once."""
     enabler: str = ""
@@ -69,7 +69,6 @@ class MountTable(NamedTuple):
         )
 
     def why_off(self, plugin: str) -> str:
-        """Of one that is `off`."""
         unless = (
             f", unless {self.enabler} or another enabled plugin needs it" if self.enabler else ""
         )
@@ -99,30 +98,30 @@ class Mounts:
         self._unlisted = [folder for (folder,) in session.rows(query)]
 
     def is_indexed(self, package: str) -> str:
-        """Whether it would be in the index if it existed."""
+        """Tell whether it would be in the index if it existed."""
         mounted = _under(package, (f"{mount}/" for mount in self._table.indexed))
         return f"({mounted} AND NOT {_under(package, self._unlisted)})"
 
     def is_unmounted(self, package: str) -> str:
-        """Whether it is under a mount that is neither indexed nor known to be elsewhere."""
+        """Tell whether it is under a mount that is neither indexed nor known to be elsewhere."""
         if self._table.elsewhere is None:
             return "false"
         known = [*self._table.elsewhere, *(m.split("/")[1].lower() for m in self._table.indexed)]
         return f"({package} LIKE '/_%/_%' AND NOT {_has_root(package, known)})"
 
     def may_be_off(self, package: str) -> str:
-        """Whether it is in a disabled plugin of the engine, which another may yet enable."""
+        """Tell whether it is in a disabled plugin of the engine, which another may yet enable."""
         return _has_root(package, self._table.off if self._table.enabler else ())
 
     def needs_file(self, package: str) -> str:
-        """Whether it is missing unless the index has it."""
+        """Tell whether it is missing unless the index has it."""
         return f"({self.is_indexed(package)} OR {self.is_unmounted(package)})"
 
     def loads(self, file: str) -> str:
         return f"NOT {_under(file, self._table.unloaded)}"
 
     def cause(self, package: str) -> str:
-        """Why a missing package's whole mount is missing; NULL if it is not."""
+        """Return why a missing package's whole mount is missing; NULL if it is not."""
         stated = (
             f"WHEN {_root(package)} = {literal(root)} THEN {literal(cause)}"
             for root, cause in self._table.causes.items()

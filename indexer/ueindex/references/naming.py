@@ -39,13 +39,13 @@ def indexed_file(session: "Session", package: str) -> IndexedFile:
 
 
 def native_path(name: str) -> str | None:
-    """`/Script/Engine.Actor`, if that is what a user's name for something stands for."""
+    """Return a path such as `/Script/Engine.Actor`, if that is what a user's name stands for."""
     found = _NATIVE_PATH.fullmatch(bare_path(name.strip().strip('"').replace("\\", "/")))
     return found[1] if found else None
 
 
 def resolve_asset(session: "Session", name: str, *, absent: bool = False) -> str:
-    """The package meant by a package, object path, copied reference, file, short name or label.
+    """Find the package meant by a package, object path, reference, file, short name or label.
 
     With `absent`, it may also be one that is referred to but has no file here.
     """
@@ -134,7 +134,7 @@ def _unknown(session: "Session", name: str, path: str) -> QueryError:
 
 
 def short_list(items: list[str]) -> str:
-    """A line for each of the first few, to end a sentence with."""
+    """Return a line for each of the first few, to end a sentence with."""
     more = len(items) - _MOST_LISTED
     lines = [*items[:_MOST_LISTED], *([f"and {more:,} more"] if more > 0 else [])]
     return "".join(f"\n  {line}" for line in lines)

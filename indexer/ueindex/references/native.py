@@ -67,7 +67,7 @@ def _renames_a_type(redirect: Redirect) -> bool:
 def _types_named(
     wanted: frozenset[str], package: "Package", _: str
 ) -> tuple[dict[str, list[str]], list[str]]:
-    """What it imports, by lower-case module, and the `wanted` names that a soft path may have."""
+    """Return its imports by lower-case module, and the `wanted` names that a soft path may have."""
     imported: dict[str, list[str]] = {}
     outers = package.column("import", "outer")
     for number, outer in enumerate(outers, 1):

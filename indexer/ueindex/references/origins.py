@@ -53,7 +53,7 @@ class Origins:
         return self._mask(self._graph.columns(query)[0])
 
     def chains(self, nodes: Ints) -> pa.ListArray:
-        """For each node, a chain of references to it from a primary asset, a map or another root.
+        """Give each node a chain of references to it from a primary asset, a map or another root.
 
         One that starts outside `nodes` is preferred, and so are the references that the game uses.
         """
@@ -72,7 +72,7 @@ class Origins:
         return self._named(parents, nodes)
 
     def chain_from(self, starts: str, node: int) -> list[str] | None:
-        """Likewise from one of the packages whose ids `starts` selects."""
+        """Return such a chain from one of the packages whose ids `starts` selects."""
         self._grow_by_any(parents := begin(self._any, []), self._selected(starts))
         found = parents[node] != UNREACHED
         return self._named(parents, np.array([node]))[0].as_py() if found else None

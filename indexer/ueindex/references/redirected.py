@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 
 def redirects_content(session: "Session") -> bool:
-    """Whether any redirect may lead a reference to an asset elsewhere."""
+    """Tell whether any redirect may lead a reference to an asset elsewhere."""
     return any(
         each.kind in ("package", "object") or "/script/" not in each.old.lower()
         for each in session.redirects.declared
@@ -20,7 +20,7 @@ def redirects_content(session: "Session") -> bool:
 
 
 def redirected(session: "Session", names: str) -> dict[str, str]:
-    """The new name of each redirected package among those that the query `names` gives as `name`.
+    """Return the new name of each redirected package that the query `names` gives as `name`.
 
     It is empty for one that is declared to be gone. It is an object's path if the package's asset
     or Blueprint class has a redirect of its own: the index does not tell which a reference is to.

@@ -37,7 +37,7 @@ class Usage(NamedTuple):
     """The chain from a root or, for an unused asset, its referencers."""
 
     def to_arrow(self) -> "pa.Table":
-        """One row, with the `packages` as a list of names."""
+        """Return one row, with the `packages` as a list of names."""
         import pyarrow as pa
 
         names = pa.array([self.packages["package"].to_pylist()], pa.list_(pa.string()))

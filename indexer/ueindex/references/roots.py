@@ -243,6 +243,6 @@ class Roots:
 
 
 def _holds_asset(package: Package, _: str) -> bool:
-    """Whether it has an object that others could load, though its header lists none."""
+    """Tell whether it has an object that others could load, though its header lists none."""
     public = (e for e in package.exports if not e.outer and e.flags & RF_PUBLIC)
     return any(package.class_of(export) != "MetaData" for export in public)

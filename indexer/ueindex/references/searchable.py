@@ -13,7 +13,7 @@ TAGS: Final = "owner_package = '/Script/GameplayTags' AND owner = 'GameplayTag'"
 
 
 def tag_settings(project: Project) -> Iterator[Setting]:
-    """The settings of gameplay tags, with the older forms that the engine still reads."""
+    """Yield the settings of gameplay tags, with the older forms that the engine still reads."""
     sections = ("/script/gameplaytags.gameplaytagssettings", "gameplaytags")
     yield from effective_settings(project, sections, "gameplaytags")
     for setting in effective_settings(project, ("/script/engine.engine", "gameplaytags"), "engine"):
@@ -65,7 +65,7 @@ def add_row(graph: Graph, table: str, row: str) -> tuple[str, int]:
 def _spelling(
     graph: Graph, subject: str, name: str, uses: list[tuple[int, str]], known: set[str]
 ) -> str:
-    """The name as it is stored. Also says what may be missing from the answer."""
+    """Return the name as it is stored, and say what may be missing from the answer."""
     from ueparse.versions import UE4
 
     session = graph.session

@@ -16,7 +16,7 @@ from ueindex.session.cooked_sizes import sized_packages
 
 
 def _weights(graph: Graph, sized: str) -> list[Ints]:
-    """For each node: its bytes, whether it is a file, and whether its weight is unknown."""
+    """Give each node its bytes, whether it is a file, and whether its weight is unknown."""
     ids, sizes, unread = graph.columns(
         f"SELECT package_id, coalesce(size, 0), status <> 'ok' FROM {sized}"
     )
@@ -65,7 +65,7 @@ def size_of(session: Session, asset: str, in_game: bool, estimate: bool) -> Size
 
 
 def closure_sizes(graph: Graph, nodes: list[int], in_game: bool = False, sized: str = "") -> str:
-    """A table of what each node pulls in: bytes, packages, and how many of those are unknown."""
+    """Make a table of what each node pulls in: bytes, packages, and how many are unknown."""
     adjacency = graph.adjacency(graph.passing(Filter(soft=False, in_game=in_game)))
     weights = _weights(graph, sized or sized_packages(graph.session))
     size, packages, unknown = reached_sums(adjacency, nodes, weights)

@@ -36,7 +36,7 @@ _LONGEST_GAP: Final = 200
 def source_code(
     project: Project, words: tuple[str, ...] = ("",), suffixes: tuple[str, ...] = CODE_SUFFIXES
 ) -> Iterator[tuple[str, str]]:
-    """The name of each file that has one of `words`, and its lines without their comments."""
+    """Yield the name of each file that has one of `words`, and its lines without their comments."""
     for file in project.files_under("Source", suffixes):
         text = project.files.read_text(file, errors="replace")
         if any(word in text for word in words):
@@ -62,7 +62,7 @@ def _script_code(project: Project) -> Iterator[tuple[str, str]]:
 
 
 def mentions_in_source(catalogue: Catalogue, project: Project) -> Iterator[tuple[str, list[int]]]:
-    """Each place, such as `Source/Game/Hero.cpp:12`, and its nodes."""
+    """Yield each place, such as `Source/Game/Hero.cpp:12`, and its nodes."""
     for file, code in chain(source_code(project), _script_code(project)):
         found = [*catalogue.mentioned(code, may_go_on=True)]
         found += ((position, catalogue.implied(text)) for position, text in _strings(code))
@@ -77,7 +77,7 @@ def _without_comment(token: re.Match[str]) -> str:
 
 
 def _strings(code: str) -> Iterator[tuple[int, str]]:
-    """Each literal, and each string that the code joins from several, with `*` for a variable."""
+    """Yield each literal, and each string that is joined from some, with `*` for a variable."""
     parts: list[str] = []
     start = end = 0
     combining = -1  # where a call of FPaths::Combine starts in this statement
@@ -102,7 +102,7 @@ def _strings(code: str) -> Iterator[tuple[int, str]]:
 
 
 def _joint(gap: str, commas_join: bool) -> str | None:
-    """What the code between two literals puts between their texts; None if it keeps them apart."""
+    """Return what the code between two literals puts between them, or None if it parts them."""
     if not (gap := _WRAPPER.sub("", gap)):
         return ""
     if not (found := _OPERAND.fullmatch(gap)) or ("," in gap and not commas_join):

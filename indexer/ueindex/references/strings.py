@@ -37,7 +37,7 @@ class HeldText(NamedTuple):
 
     strings: set[str]
     names: set[str]
-    """From the name table, which leaves out a number at the end, as in `_1`."""
+    """These come from the name table, which leaves out a number at the end, as in `_1`."""
 
 
 def paths_held(package: Package, _: str) -> HeldText:
@@ -55,7 +55,7 @@ def paths_held(package: Package, _: str) -> HeldText:
 
 
 def _stored_texts(package: Package) -> Iterator[tuple[int, str]]:
-    """The texts with a slash in the exports' data, and their offsets in the file."""
+    """Yield the texts with a slash in the exports' data, and their offsets in the file."""
     summary, size = package.summary, package.stat.st_size
     if not summary.export_count:
         return
@@ -71,14 +71,14 @@ def _stored_texts(package: Package) -> Iterator[tuple[int, str]]:
 
 
 def texts_with_slash(data: bytes, at: int = 0) -> Iterator[tuple[int, str]]:
-    """Each text that may be a path, after the position of a slash in it."""
+    """Yield each text that may be a path, after the position of a slash in it."""
     while slash := _SLASH.search(data, at):
         text, at = _text_around(data, slash.start())
         yield slash.start(), text
 
 
 def _text_around(data: bytes, slash: int) -> tuple[str, int]:
-    """The text, and where it ends. The engine stores a string as Latin-1 or as UTF-16."""
+    """Return the text, and where it ends. The engine stores a string as Latin-1 or as UTF-16."""
     is_wide = data[slash + 1] == 0
     backwards = data[max(slash - 2 * _LONGEST, 0) : slash][::-1]
     before = (_WIDE_BEFORE if is_wide else _BEFORE).match(backwards)

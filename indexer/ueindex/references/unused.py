@@ -76,7 +76,7 @@ class Reachability:
             newly = spread_fully(self._adjacency, parents, frontier)
 
     def _strings_in(self, nodes: list[int]) -> Iterator[tuple[str, str]]:
-        """Each with the package that holds it, but for those that spell out a reference."""
+        """Yield each string with the package that holds it, unless it spells out a reference."""
         within = self._session.ancestry.classes_within
         media = of_classes([key for name in MEDIA for key in within(name)[0]])
         ids = f"FROM {self._graph.store(node=np.array(nodes, np.int32))} EXCEPT {media} AND is_main"

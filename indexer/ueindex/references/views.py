@@ -64,7 +64,7 @@ def make_missing_references(session: Session) -> None:
 
 
 def _redirected_classes(session: Session) -> str:
-    """SQL that adds the assets whose C++ class or parent a redirect leads to nothing."""
+    """Return SQL that adds the assets whose C++ class or parent a redirect leads to nothing."""
     if not session.project or not any(each.kind == "class" for each in session.redirects.declared):
         return ""
     return f"""UNION ALL

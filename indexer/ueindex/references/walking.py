@@ -36,7 +36,7 @@ def walk(
     depth: int | None,
     repeats: bool,
 ) -> pa.Table:
-    """A row for each package within `depth` of the starts; with `repeats`, for each reference."""
+    """Give a row to each package within `depth` or, with `repeats`, to each reference."""
     targets = graph.destinations(stop_at=starts if reverse else ())
     near, far = (targets, graph.source) if reverse else (graph.source, targets)
     usable = graph.passing(wanted) & (near != far)
@@ -63,7 +63,7 @@ def walk(
 
 
 def _strongest(graph: Graph, edges: Ints, targets: Ints) -> Ints:
-    """One edge for each pair of packages. A hard and direct one speaks for the others."""
+    """Keep one edge for each pair of packages. A hard and direct one speaks for the others."""
     ranks = graph.stated[edges], graph.stated[edges] != targets[edges], graph.kind[edges]
     edges = edges[np.lexsort(ranks)]
     return edges[np.unique(pairs(graph.source[edges], targets[edges]), return_index=True)[1]]
@@ -72,7 +72,7 @@ def _strongest(graph: Graph, edges: Ints, targets: Ints) -> Ints:
 def _levels(
     graph: Adjacency, starts: list[int], deepest: int, map_of: Ints | None
 ) -> tuple[Ints, Ints]:
-    """Each node's parent and depth. With `map_of`, a map is as near as its nearest actor."""
+    """Return each node's parent and depth. With `map_of`, a map is as near as its nearest actor."""
     parents, levels = begin(graph, starts), np.full(graph.nodes, UNREACHED)
     frontier, level = starts, 0
     while frontier:
@@ -101,7 +101,7 @@ def rows_of(graph: Graph, steps: str, order: str, more: str = "") -> pa.Table:
 
 
 def chain_rows(graph: Graph, path: list[int], targets: Ints, usable: Mask) -> pa.Table:
-    """A row for each node of a path, with the reference that leads to it."""
+    """Return a row for each node of a path, with the reference that leads to it."""
     following = np.full(graph.nodes, UNREACHED)
     following[path[:-1]] = path[1:]
     on_path = np.flatnonzero(usable & (following[graph.source] == targets))
@@ -159,7 +159,7 @@ def shortest_chain(
 def start_at(
     session: Session, asset: str, reverse: bool, scripts: bool, depth: int | None
 ) -> tuple[Graph, str, list[int]]:
-    """The graph to walk, and the asset's package and nodes."""
+    """Return the graph to walk, and the asset's package and nodes."""
     package = resolve_asset(session, asset, absent=reverse)
     name = f"lower({literal(package)})"
     near = f"package_rows WHERE lower(package) = {name} OR package_id IN ({REDIRECTORS})"

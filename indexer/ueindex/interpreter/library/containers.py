@@ -131,4 +131,4 @@ FUNCTIONS: Final[Table] = {
 QUICK: Final = frozenset(
     ("add", "set", "get", "swap", "length", "lastindex", "isvalidindex", "isempty", "isnotempty")
 )
-"""The ends of the names of those whose time does not grow with an array."""
+"""A function whose name ends so takes no longer for a larger array."""

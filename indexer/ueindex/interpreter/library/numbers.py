@@ -24,7 +24,7 @@ def divide(a: Value, b: Value) -> Value:
 
 
 def _quotient(a: int, b: int) -> int:
-    """Rounded towards zero, unlike Python's."""
+    """This rounds towards zero, unlike Python."""
     if b == 0:
         raise EngineWarning("Divide by zero.")
     return abs(a) // abs(b) * (1 if (a < 0) == (b < 0) else -1)
@@ -94,7 +94,6 @@ def _approach(current: float, target: float, seconds: float, speed: float) -> fl
 
 
 def axis(degrees: float) -> float:
-    """In (-180, 180]."""
     degrees %= 360
     return degrees - 360 if degrees > 180 else degrees
 
@@ -106,7 +105,7 @@ def _clamp_angle(angle: float, low: float, high: float) -> float:
 
 
 def _and(a: Value, b: Value) -> Value:
-    """False even if the other side is unknown."""
+    """The result is false even if the other side is unknown."""
     return False if a is False or b is False else bool(a) and bool(b)
 
 
@@ -115,7 +114,7 @@ def _or(a: Value, b: Value) -> Value:
 
 
 def same(a: Value, b: Value) -> bool:
-    """Also for enums, where a name says nothing of a number."""
+    """Compare any two values. An enum's name says nothing of its number."""
     if isinstance(a, int) and isinstance(b, int):
         return a == b
     if isinstance(a, int | str) and isinstance(b, int | str) and type(a) is not type(b):

@@ -15,7 +15,7 @@ def _below(count: int, fraction: float) -> int:
 
 
 def _next(stream: Value) -> float:
-    """The stream's next fraction. Its state is a member that no pin shows."""
+    """Return the stream's next fraction. Its state is a member that no pin shows."""
     seed = stream.get("Seed", stream["InitialSeed"])
     stream["Seed"] = seed = (seed * 196314165 + 907633515) % 2**32
     return float(seed >> 9) / 2**23

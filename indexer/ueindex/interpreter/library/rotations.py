@@ -52,7 +52,7 @@ def rotator_of(quaternion: Sequence[float]) -> Struct:
 
 
 def normalised(rotator: Value) -> Struct:
-    """The same rotation as a trip through a quaternion gives, without its rounding errors."""
+    """Give what a trip through a quaternion would, without its rounding errors."""
     pitch, yaw, roll = map(axis, parts(rotator, _ANGLES))
     if abs(pitch) > 90:
         pitch, yaw, roll = axis(180 - pitch), axis(yaw + 180), axis(roll + 180)
@@ -62,7 +62,7 @@ def normalised(rotator: Value) -> Struct:
 
 
 def _product(a: Sequence[float], b: Sequence[float]) -> list[float]:
-    """First b, then a."""
+    """The result applies b first, and then a."""
     u, v = vector(a[:3]), vector(b[:3])
     along = add(add(multiply(v, a[3]), multiply(u, b[3])), cross(u, v))
     return [*parts(along), a[3] * b[3] - sum(map(operator.mul, a[:3], b[:3]))]
