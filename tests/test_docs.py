@@ -80,6 +80,7 @@ def sessions(code):
     [page for page in PAGES if page not in (COOKBOOK, GUIDE) and BLOCK.search(text_of(page))],
     ids=lambda page: page.name,
 )
+@pytest.mark.slow
 def test_the_examples_run_and_print_what_is_shown(page, repository, capsys):
     for language, code, shown in BLOCK.findall(text_of(page)):
         printed = None
@@ -211,6 +212,7 @@ MAY_BE_UNKNOWN = {
         if not public
     ],
 )
+@pytest.mark.slow
 def test_a_recipe_works_on_a_real_project(section, line, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(SHARED / REAL_PROJECTS.get(section, GAS))
     for ours, real in REAL_NAMES.items():

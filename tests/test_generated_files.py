@@ -25,6 +25,7 @@ def test_the_sample_project_is_what_its_script_writes(tmp_path):
 
 
 @pytest.mark.parametrize("name", generate.SCHEMAS)
+@pytest.mark.slow
 def test_the_published_schemas_are_current(name):
     published = (REPOSITORY / "schemas" / name).read_text(encoding="utf-8")
 

@@ -89,6 +89,7 @@ def upgraded(release, sample, notices):
 
 
 @each_release
+@pytest.mark.slow
 def test_every_line_of_a_baseline_accepts_its_finding(upgraded, sample, release):
     _, *lines = (sample / "ueindex-baseline.txt").read_text(encoding="utf-8").splitlines()
 

@@ -24,6 +24,7 @@ def refusal(git, *options):
 
 
 @pytest.mark.parametrize("lfs", [False, pytest.param(True, marks=needs_lfs)])
+@pytest.mark.slow
 def test_the_hook_gates_commits_from_the_first(cli, tmp_path, lfs):
     project, git = Project(tmp_path / "Games" / "It's Mine"), Repo(tmp_path, lfs=lfs)
     project.configure(RULE)
@@ -58,6 +59,7 @@ def test_the_hook_gates_commits_from_the_first(cli, tmp_path, lfs):
     ],
     ids=["shell", "link", "python"],
 )
+@pytest.mark.slow
 def test_an_earlier_hook_goes_on_working(project, script, is_link):
     git = Repo(project.root)
     file = project.write("tools/hook" if is_link else ".git/hooks/pre-commit", script)
@@ -87,6 +89,7 @@ def test_shared_hooks_are_left_alone(project):
     assert not (project.root / "shared-hooks").exists()
 
 
+@pytest.mark.slow
 def test_pre_commit_checks_what_it_names(project, tmp_path):
     def passes(*options):
         command = [sys.executable, "-m", "pre_commit", "run", "-c", config, *options]

@@ -40,6 +40,7 @@ def game(project, monkeypatch):
         "inspect --textconv Content/Home/Hall/T.uasset",
     ],
 )
+@pytest.mark.slow
 def test_a_user_is_named_only_on_request(game, capsys, command):
     def published(*more):
         assert run([*shlex.split(command), *more]) in (0, 1)

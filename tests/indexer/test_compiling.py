@@ -11,6 +11,8 @@ import ueindex
 from ueindex.scan.details import compiling
 from ueparse.properties.reader import Interpreted
 
+pytestmark = pytest.mark.slow  # they wait for the compiler
+
 LOADED = "import sys; {}; print('numba' in sys.modules)"
 
 

@@ -14,6 +14,7 @@ from ueindex.scan.details import filling
 
 
 @needs_corpus
+@pytest.mark.slow
 def test_spawned_workers_give_the_same_rows_as_one_process(tmp_path, monkeypatch, notices):
     import ueindex
 

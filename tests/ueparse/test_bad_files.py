@@ -134,6 +134,7 @@ def test_a_file_that_changes_while_it_is_read_is_read_again(tmp_path, monkeypatc
 
 
 @needs_corpus
+@pytest.mark.slow
 def test_mutated_real_files_never_crash_or_disturb_sound_ones(tmp_path):
     statuses = mutants.run(sound_files(), tmp_path, count=3000, seed=1)
 

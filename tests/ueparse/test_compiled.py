@@ -16,6 +16,8 @@ from ueparse.graphs.blueprints import blueprints_of
 from ueparse.properties import property_trees
 from ueparse.properties.reader import Interpreted, Reader
 
+pytestmark = pytest.mark.slow  # they wait for the compiler
+
 HUGE = 2**32 - 1
 
 

@@ -58,6 +58,7 @@ def actors_and_instances(objects):
     )
 
 
+@pytest.mark.slow
 def test_nothing_is_unread_and_nothing_repeats():
     _, contents = everything()
     rows, objects = contents.properties, contents.objects

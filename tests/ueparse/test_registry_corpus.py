@@ -53,6 +53,7 @@ def spot_check(registry, package, row):
 
 
 @pytest.mark.parametrize("number", range(10))
+@pytest.mark.slow
 def test_every_expected_line_matches(number):
     assert len(expected("builds")) == 10
     line = expected("builds")[number]

@@ -63,6 +63,7 @@ def real_graphs():
 
 
 @needs_corpus
+@pytest.mark.slow
 def test_real_data_wires_go_around_nodes():
     crossed = [each for graph in real_graphs() for each in crossings(draw(graph, "", [], []))]
 

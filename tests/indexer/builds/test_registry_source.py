@@ -28,6 +28,7 @@ def file(tmp_path):
 
 @needs_corpus
 @pytest.mark.parametrize("number", range(10))
+@pytest.mark.slow
 def test_every_expected_line_matches(number):
     line = expected("builds")[number]
     index = ueindex.open(BUILDS / line["build"] / line["file"])

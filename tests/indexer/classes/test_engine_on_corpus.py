@@ -61,6 +61,7 @@ def supplied(name, class_path, holder, path):
 
 @needs_corpus
 @pytest.mark.parametrize("folder", FOLDERS, ids=lambda folder: folder.name)
+@pytest.mark.slow
 def test_real_packages_store_no_default_and_no_tag_contradicts_one(folder):
     index = ueindex.open(folder)
     stored = {

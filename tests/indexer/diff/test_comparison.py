@@ -68,6 +68,7 @@ def test_two_files(project, tmp_path):
     assert len(compare(old, old)) == 0
 
 
+@pytest.mark.slow
 def test_two_exports(project, tmp_path):
     first_state(project)
     old = project.open().export(tmp_path / "old", properties=True)

@@ -48,6 +48,7 @@ def test_an_export_opens_in_pandas_polars_and_duckdb(sample, tmp_path):
 
 
 @needs_corpus
+@pytest.mark.slow
 def test_an_export_answers_like_its_project_in_a_stable_order(corpus, out, tmp_path):
     index, tables = corpus("als-refactored"), (*HEADER_TABLES, "properties", "Actor", "Blueprint")
     index.export(out, properties=True, keep_user_names=True)
@@ -126,6 +127,7 @@ def test_user_names_are_masked_everywhere_unless_kept(project, out):
 
 
 @needs_corpus
+@pytest.mark.slow
 def test_no_home_folder_of_the_corpus_survives_an_export(corpus, out):
     homes = r"""SELECT DISTINCT regexp_extract(value, '(?i)users[\\/]+([^\\/]+)', 1)
                 FROM (SELECT value FROM tags UNION ALL SELECT value FROM properties)"""
@@ -291,6 +293,7 @@ def test_an_export_keeps_a_link_and_the_modes_of_its_files(project, out, tmp_pat
     assert (out / "tags.parquet").stat().st_mode & 0o777 == 0o640
 
 
+@pytest.mark.slow
 def test_every_table_is_answered_as_by_the_project_or_refused(sample, out):
     index = ueindex.open(sample)
     whole = ueindex.open(index.export(out, properties=True, keep_user_names=True))

@@ -121,6 +121,7 @@ def answers(index, folder):
 
 
 @pytest.mark.parametrize("revision", ["HEAD", "HEAD~1", "HEAD~3"])
+@pytest.mark.slow
 def test_every_answer_is_that_of_a_checkout(history, revision, tmp_path):
     project, git = history
     git("worktree", "add", "--detach", tmp_path / "Checkout", revision)

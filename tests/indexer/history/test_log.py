@@ -218,6 +218,7 @@ def test_an_inherited_value_follows_its_source(project, git):
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("LOG_SEEDS", 1))))
+@pytest.mark.slow
 def test_a_log_tells_each_change_in_what_find_says_at_each_commit(project, git, seed):
     chance, truth = random.Random(seed), []
     header = "UCLASS(Config=Game) class AFoe : public AActor {{ GENERATED_BODY()\n{} }};"

@@ -216,6 +216,7 @@ def summing(graph, size):
     ("shape", "size"),
     [(chain, 1500), (diamonds, 200), (nested, 1100), (doubling, 200), (summing, 1100)],
 )
+@pytest.mark.slow
 def test_text_grows_in_proportion_to_the_graph(code, shape, size):
     text = "\n".join(code(lambda graph: shape(graph, size)))
 

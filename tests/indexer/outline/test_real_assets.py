@@ -72,6 +72,7 @@ def test_each_kind_reads_in_its_own_way(name, line):
         ),
     ],
 )
+@pytest.mark.slow
 def test_every_stored_value_but_noise_shows_and_is_all_that_a_diff_names(name):
     mutants, seen = Mutants(real_file(name)), set()
     before = as_text(mutants.outline, whole=True)

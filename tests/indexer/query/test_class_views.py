@@ -43,6 +43,7 @@ def means(value, text):
 
 
 @needs_corpus
+@pytest.mark.slow
 def test_typed_values_say_what_independent_readers_find(corpus, notices):
     renamed = {"Number of Frames": "NumFrames", "Number of Keys": "NumKeys"}
     renamed["Target Frame Rate"] = "FrameRate"

@@ -99,6 +99,7 @@ def test_a_diff_shows_display_names(items):
     assert ("E_Kind::Ice", "E_Kind::Mud") in changes
 
 
+@pytest.mark.slow
 def test_exports_and_their_diff_show_display_names(items, tmp_path):
     old, new = tmp_path / "old", tmp_path / "new"
     items.open().export(old, properties=True)

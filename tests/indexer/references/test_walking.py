@@ -255,6 +255,7 @@ def test_soft_references_and_a_maps_own_actors_make_no_cycle(level):
     assert level.rows("FROM hard_cycles") == []
 
 
+@pytest.mark.slow
 def test_a_chain_fifty_thousand_deep(project):
     count, builder = 50_000, PackageBuilder("/Game/N")
     builder.add_asset("Texture2D")

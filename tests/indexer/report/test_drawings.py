@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from browser import needs_chromium
 
-pytestmark = needs_chromium
+pytestmark = [needs_chromium, pytest.mark.slow]
 
 FINDINGS = "view=findings&rule=tick-actor-query"
 

@@ -10,7 +10,7 @@ from ueindex.report import assets
 
 from .game import ACTOR, LONG_NAME, MAP
 
-pytestmark = needs_chromium
+pytestmark = [needs_chromium, pytest.mark.slow]
 
 
 def scroll_to(pane, top):

@@ -14,7 +14,7 @@ from ueindex.report import findings, gathering
 
 from .game import MARKUP, SMALL_TEXTURES, TESTED, add_queries_in_tick
 
-pytestmark = needs_chromium
+pytestmark = [needs_chromium, pytest.mark.slow]
 
 MANNEQUIN = "/Game/AnimStarterPack/UE4_Mannequin/Mesh/SK_Mannequin"
 

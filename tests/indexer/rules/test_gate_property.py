@@ -183,6 +183,7 @@ def each_alone(test):
 @settings(max_examples=8, phases=[Phase.explicit, Phase.generate])  # shrinking takes minutes
 @given(st.lists(st.sampled_from(sorted(CHANGES)), min_size=2, max_size=4, unique=True))
 @each_alone
+@pytest.mark.slow
 def test_the_gates_agree_with_the_whole_check(passing, names):
     git = Repo(passing.root, create=False)
     git("reset", "-q", "--hard")

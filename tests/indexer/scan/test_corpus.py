@@ -29,6 +29,7 @@ def as_expected_lines(index):
     return found
 
 
+@pytest.mark.slow
 def test_every_expected_line_matches(corpus):
     by_project = defaultdict(list)
     for line in expected("packages"):

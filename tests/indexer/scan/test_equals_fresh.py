@@ -5,6 +5,7 @@ import shutil
 import tempfile
 from pathlib import Path
 
+import pytest
 from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
@@ -105,5 +106,5 @@ class FileOperations(RuleBasedStateMachine):
         assert snapshot(self.index, TABLES) == fresh_snapshot(self.project.root, TABLES)
 
 
-TestFileOperations = FileOperations.TestCase
+TestFileOperations = pytest.mark.slow(FileOperations.TestCase)
 TestFileOperations.settings = settings(max_examples=5, stateful_step_count=16)

@@ -109,6 +109,7 @@ def test_a_full_disk_is_an_error_and_the_next_command_works(project, file, optio
     assert not list(file.parent.glob("*.generation"))
 
 
+@pytest.mark.slow
 def test_interrupted_scans_leave_no_wrong_index(tmp_path):
     assert crashes.run(tmp_path, rounds=6, seed=3) > 0
 

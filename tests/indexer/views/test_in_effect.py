@@ -332,6 +332,7 @@ def test_an_actors_hlod_layer(project, tmp_path):
 
 @needs_corpus
 @pytest.mark.parametrize("folder", ["corpus/als-refactored", "samples/kawaii-stage", "samples/rts"])
+@pytest.mark.slow
 def test_real_meshes_have_a_known_profile(folder, notices):
     index = ueindex.open(CORPUS.parent / folder, reporter=notices)
     query = f"SELECT count(*), count(GameCollisionProfile) FROM {MESH} WHERE map NOTNULL"

@@ -282,6 +282,7 @@ def described(line, actors, instances, sublevels, values):
 
 @needs_corpus
 @pytest.mark.parametrize("name", sorted({line["project"] for line in LINES}))
+@pytest.mark.slow
 def test_real_maps_and_tables_match_an_independent_reader(name):
     index, answers = ueindex.open(SHARED / name), defaultdict(lambda: defaultdict(list))
     for part, query in REAL.items():

@@ -150,6 +150,7 @@ def test_a_textures_size_in_the_game(project, tags, stored, expected):
 
 
 @needs_corpus
+@pytest.mark.slow
 def test_real_materials_have_the_expected_parameters(notices):
     by_project = defaultdict(list)
     for line in (CORPUS.parent / "expected/objects.jsonl").read_text().splitlines():
