@@ -163,3 +163,9 @@ def test_what_cannot_be_shown_says_why(project):
         project.open().show("T", "Main")
     with pytest.raises(QueryError, match="no asset named"):
         project.open().show("/Game/Nothing")
+
+
+def test_a_material_instance_that_stores_no_parent_names_none(show):
+    lines = show(lambda builder: builder.add_asset("MaterialInstanceConstant"))
+
+    assert lines == ["MaterialInstanceConstant /Game/A"]
