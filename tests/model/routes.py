@@ -145,6 +145,11 @@ class Question:
         query = f"SELECT package, {_TITLE} AS key FROM {self.class_name} WHERE {self.test}"
         self.check(query=query, paths=[self.folder])
 
+    def by_renamed_column(self):
+        inner = f"SELECT package, {_TITLE}, {self.test} FROM {self.class_name} WHERE {self.within}"
+        query = f"WITH t(package, key, bad) AS ({inner}), u AS (FROM t) FROM u WHERE bad"
+        self.check(query=query)
+
     def by_subquery(self):
         rows = f"FROM {self.class_name} c WHERE c.package = this.package AND {self.test}"
         holds = self.random.choice([f"NOT EXISTS ({rows})", f"(SELECT count(*) {rows}) = 0"])

@@ -17,7 +17,7 @@ from ueindex.classes.lineage import Lineage
 from ueindex.classes.names import is_generated, package_of
 
 if TYPE_CHECKING:
-    from ueindex.classes.cpp.members import Members
+    from ueindex.classes.cpp.members import Members, Value
 
 ENGINE_DEFAULT: Final = "engine default"
 CPP_DEFAULT: Final = "C++ default, "
@@ -48,8 +48,14 @@ class Default(NamedTuple):
         return (self.source or "").removeprefix(UNKNOWN_DEFAULT)
 
 
-def _unknown(owner: Lineage, place: str, reason: str) -> Default:
-    return Default(None, f"{UNKNOWN_DEFAULT}{place} {reason}", "code", owner.name)
+def _unknown(owner: str, place: str, reason: str) -> Default:
+    return Default(None, f"{UNKNOWN_DEFAULT}{place} {reason}", "code", owner)
+
+
+def _from_code(owner: str, found: "Value") -> Default:
+    if found.value is None:
+        return _unknown(owner, found.place, found.reason)
+    return Default(found.value, CPP_DEFAULT + found.place)
 
 
 class Defaults:
@@ -88,11 +94,8 @@ class Defaults:
         from ueindex.classes.cpp.members import Members
 
         members = Members.of_struct(self._code(), f"F{name}")
-        if not (found := members and members.default(path.lower(), ())):
-            return None
-        if found.value is None:
-            return Default(None, f"{UNKNOWN_DEFAULT}{found.place} {found.reason}", "code", name)
-        return Default(found.value, CPP_DEFAULT + found.place)
+        found = members.default(path.lower(), ()) if members else None
+        return found and _from_code(name, found)
 
     def _default_of(self, native: Lineage, path: str) -> Default:
         configured = self._configured(native, path)
@@ -117,7 +120,9 @@ class Defaults:
         if not (own.is_config if own else blueprint or base.link.origin == "engine"):
             return None
         if (sections := self._sections()) is None:
-            return _unknown(native, place, ini_defaults.UNSEEN) if own and not blueprint else None
+            return (
+                _unknown(native.name, place, ini_defaults.UNSEEN) if own and not blueprint else None
+            )
         kinds = [*self._declared(native, path), ""]
         enum = next(filter(None, map(self.enum, kinds)), None)
         values = enum.values if enum else ()
@@ -130,7 +135,7 @@ class Defaults:
         if not found:
             return None
         if found.value is None:
-            return _unknown(native, found.place, found.reason)._replace(set_by=found.owner)
+            return _unknown(native.name, found.place, found.reason)._replace(set_by=found.owner)
         return Default(found.value, CONFIG + found.place, set_by=found.owner)
 
     def changed_on_load(self, class_path: str, path: str) -> Default | None:
@@ -140,7 +145,7 @@ class Defaults:
     def _changed(self, native: Lineage, path: str, hooks: Sequence[str]) -> Default | None:
         members, base = self._members(native)
         if members and (found := members.changed_by_hook(path, hooks)):
-            return _unknown(native, found.place, found.reason)
+            return _unknown(native.name, found.place, found.reason)
         head, _, rest = path.partition(".")
         made = members.component(head) if members and rest else None
         if made and made.class_name and path.count(".") <= _DEEPEST_COMPONENT:
@@ -161,9 +166,7 @@ class Defaults:
     def _constructed(self, native: Lineage, path: str) -> Default:
         members, base = self._members(native)
         if members and (found := members.default(path, self._declared(native, path))):
-            if found.value is not None:
-                return Default(found.value, CPP_DEFAULT + found.place)
-            return _unknown(native, found.place, found.reason)
+            return _from_code(native.name, found)
         head, _, rest = path.partition(".")
         made = members.component(head) if members and rest else None
         if made and not made.is_replacement:
@@ -177,7 +180,7 @@ class Defaults:
             # A character's does not do that to its movement.
             if own.value is None or own.value == value or head == "charmovecomp":
                 return own
-            return _unknown(native, made.place, "replaces a component that the engine sets up")
+            return _unknown(native.name, made.place, "replaces a component that the engine sets up")
         return Default(value, None if value is None else ENGINE_DEFAULT, "engine", native.name)
 
     def _in_component(self, class_name: str, path: str, owner: Lineage) -> Default:

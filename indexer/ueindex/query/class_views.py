@@ -7,7 +7,7 @@ from typing import Final
 from ueindex.classes.known import TypeName
 from ueindex.errors import QueryError
 from ueindex.query.columns import Columns, Meaning
-from ueindex.query.traced import DOUBT, KEY, PACKAGE, TITLE, Gap, Traced
+from ueindex.query.traced import DOUBT, KEY, PACKAGE, TITLE, Traced, UnknownColumns
 from ueindex.scan.details import PROPERTIES
 from ueindex.session.base import BaseSession
 from ueindex.sql.comparisons import comparisons
@@ -17,9 +17,10 @@ from ueindex.sql.tree import Node, chain_of, columns, handled_by, nodes
 from ueindex.values import value_types, values
 from ueindex.values.inference import types_of
 from ueindex.values.keys import INNER_COLUMNS, OWN_COLUMNS, Key
+from ueindex.values.stored_keys import stored_keys
 from ueindex.values.subjects import Subjects
 from ueindex.values.unknown import Unknown, number_of
-from ueindex.values.values import Value
+from ueindex.values.value_table import Value
 
 SOURCE_SUFFIX: Final = "_source"
 _NAMED: Final = 12
@@ -58,7 +59,7 @@ class ClassView:
     @property
     def _needed(self) -> str | None:
         # Any other type is inferred from the values, and must not depend on which are looked at.
-        is_typed = all(key.type and key.is_firm for key in self.columns.values())
+        is_typed = all(key.type and key.has_fixed_type for key in self.columns.values())
         return self._packages if is_typed else None
 
     @property
@@ -67,7 +68,7 @@ class ClassView:
 
     @cached_property
     def stored(self) -> list[str]:
-        return values.stored_keys(self._session, self.subjects)
+        return stored_keys(self._session, self.subjects)
 
     @cached_property
     def _shows_places(self) -> bool:
@@ -266,7 +267,7 @@ class ClassView:
         """The same rows, with what is unknown of each."""
         session, gaps, of_keys = self._session, {}, {}
         for n, (column, (name, value)) in enumerate(named.items()):
-            gap = gaps[column] = Gap.numbered(name, n)
+            gap = gaps[column] = UnknownColumns.numbered(name, n)
             kind, text = self.types[column], value.text
             misfit = number_of(session, Unknown("type", value.key.name))
             is_odd = (

@@ -26,6 +26,7 @@ from ueindex.values.keys import (
     without_member_suffix,
 )
 from ueindex.values.membership import Members
+from ueindex.values.stored_keys import stored_keys
 from ueindex.values.subjects import Subjects
 from ueparse.opaque import OPAQUE_TAGS
 
@@ -133,7 +134,7 @@ class Columns:
                     tag.classes,
                     tag.is_computed,
                     is_tag=tag.is_tag,
-                    is_firm=self.class_name != ROOT,
+                    has_fixed_type=self.class_name != ROOT,
                 )
         for owner in (*session.declarations.defaults, *session.declarations.tag_types):
             if hint := session.ancestry.likely_typo(owner):
@@ -148,7 +149,7 @@ class Columns:
             if self._concerns(owner) or (has_blueprints and self._has_children(owner)):
                 for name, kind in types.items():
                     key = _by_spelling(keys.values()).get(name.lower(), Key(name, (name,)))
-                    keys[key.name.lower()] = key._replace(type=kind, is_firm=True)
+                    keys[key.name.lower()] = key._replace(type=kind, has_fixed_type=True)
         return keys
 
     def _has_children(self, owner: str) -> bool:
@@ -186,7 +187,7 @@ class Columns:
                 if each.is_shared:  # it has the type and the tags of those other classes
                     tags = (tag for tag in known_tags() if tag.name == each.name)
                     spellings, kind = next(((t.spellings, t.type) for t in tags), ((), each.type))
-                    return Key(each.name, spellings or (each.name,), kind, is_firm=False)
+                    return Key(each.name, spellings or (each.name,), kind, has_fixed_type=False)
                 key = Key.stored(each.name + name[len(each.name) :])
                 return key._replace(type=each.type, is_whole_list=each.is_list and "[" not in name)
         if found := _by_name(self.declared.values()).get(name.lower()):
@@ -209,9 +210,9 @@ class Columns:
         """A property that this class or one below it has, whether or not any asset stores it."""
         known = known_defaults(self._session)
         if found := next(known.declarations(self.class_name, name), None):
-            return _known_key(known, found, name, is_firm=True)
+            return _known_key(known, found, name, has_fixed_type=True)
         for _, found in self._declarers(name):
-            return _known_key(known, found, name, is_firm=False)
+            return _known_key(known, found, name, has_fixed_type=False)
         return None
 
     def _declarers(self, name: str) -> Iterator[tuple[str, EngineProperty]]:
@@ -229,7 +230,7 @@ class Columns:
             if name not in found
         }
         like = {form for each in forms.values() for form in each}
-        held = values.stored_keys(self._session, subjects, like) if like else []
+        held = stored_keys(self._session, subjects, like) if like else []
         stored = {with_any_element(name).lower(): with_any_element(name) for name in held}
         stored |= {name.lower(): name for name in held}
         for name, each in forms.items():
@@ -283,15 +284,19 @@ class Columns:
         return "asset" if self.class_name == ROOT else self.class_name
 
 
-def _known_key(known: Defaults, found: EngineProperty, asked: str, *, is_firm: bool) -> Key | None:
+def _known_key(
+    known: Defaults, found: EngineProperty, asked: str, *, has_fixed_type: bool
+) -> Key | None:
     kind = "enum" if known.enum(found.type) else found.type
     if kind not in _ENGINE_TYPES:
         return None
     name = asked[: -len(found.name)] + found.name  # a component's name may come first
     # Other classes may use the name for a number, which a type of words would hide.
-    is_inferred = not is_firm and kind in ("enum", "name", "text")
+    is_inferred = not has_fixed_type and kind in ("enum", "name", "text")
     key = Key.stored(name)
-    return key._replace(type=None if is_inferred else _ENGINE_TYPES[kind], is_firm=is_firm)
+    return key._replace(
+        type=None if is_inferred else _ENGINE_TYPES[kind], has_fixed_type=has_fixed_type
+    )
 
 
 def _folded_tag_keys(session: BaseSession) -> set[str]:

@@ -8,6 +8,7 @@ from ueindex.query.session import Session
 from ueindex.sql.quoting import is_one_of, literal
 from ueindex.values import display_names, value_types, values
 from ueindex.values.class_defaults import known_defaults
+from ueindex.values.editor_enums import with_display_names
 from ueindex.values.keys import Key
 from ueindex.values.lookup import Lookup
 from ueindex.values.stored_values import as_loaded, rows_of
@@ -68,7 +69,7 @@ def _tag_counts(session: Session, members: Subjects, keys: dict[str, Key]) -> st
     if not (names := [name for (name,) in session.rows(enums)]):
         return counts
     tagged = values.from_tags(session, members, [keys[name] for name in names])
-    shown, each = values.with_display_names(session, tagged, members.objects)
+    shown, each = with_display_names(session, tagged, members.objects)
     return session.temporary(
         f"""FROM {counts} WHERE NOT {is_one_of("name", names)} UNION ALL
             SELECT *, NULL, count(*) FROM (

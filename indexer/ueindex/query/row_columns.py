@@ -7,8 +7,8 @@ from ueindex.classes.names import is_generated, package_of
 from ueindex.query.columns import Columns
 from ueindex.session import objects
 from ueindex.sql.quoting import is_one_of
-from ueindex.values import values
 from ueindex.values.keys import ANY_ELEMENT, COLLISION_PREFIX, EXTRA_COLUMNS, OWN_COLUMNS, Key
+from ueindex.values.stored_keys import stored_keys
 
 
 class RowColumns(Columns):
@@ -17,7 +17,7 @@ class RowColumns(Columns):
     @cached_property
     def tags(self) -> dict[str, Key]:
         """A struct has a column for each member, and an array or a set also a list."""
-        stored = values.stored_keys(self._session, self.members.certain())
+        stored = stored_keys(self._session, self.members.certain())
         every = (*stored, *self._fields())
         paths = {re.sub(r"\[\d+\]", ANY_ELEMENT, path, count=1) for path in every}
         plain = (path for path in paths if path and "[" not in path.replace(ANY_ELEMENT, "", 1))

@@ -12,7 +12,7 @@ from ueindex.query import stored_names
 from ueindex.query.class_catalog import ClassViews
 from ueindex.query.remarks import children_hint, point_out_unknowns
 from ueindex.query.traced import Traced, trace_table
-from ueindex.query.unknowns import ANCESTRY_FUNCTIONS, Tracer
+from ueindex.query.unknowns import ANCESTRY_FUNCTIONS, UnknownTracer
 from ueindex.reporter import Reporter, count_of
 from ueindex.scan.details import PROPERTIES, Detail
 from ueindex.session.base import BaseSession, Parameters
@@ -168,8 +168,8 @@ class Session(BaseSession):
             return self._connection.sql(rewritten, params=parameters)
         return relation
 
-    def tracer(self, statement: Statement, unreadable: str | None = None) -> Tracer:
-        """For one that is bound. `unreadable` is as for `Tracer`."""
+    def tracer(self, statement: Statement, unreadable: str | None = None) -> UnknownTracer:
+        """For one that is bound. `unreadable` is as for `UnknownTracer`."""
         calls = set(map(function_name, nodes(statement.tree)))
 
         def trace(name: str) -> Traced | None:
@@ -186,7 +186,7 @@ class Session(BaseSession):
                 else None
             )
 
-        return Tracer(self, statement, trace, unreadable)
+        return UnknownTracer(self, statement, trace, unreadable)
 
     def bind(
         self, statement: Statement, parameters: Parameters = None

@@ -19,7 +19,7 @@ TITLE: Final = "ueindex_title"
 """What a message calls the row."""
 
 
-class Gap(NamedTuple):
+class UnknownColumns(NamedTuple):
     """The columns that go with one whose value may be unknown."""
 
     name: str
@@ -31,7 +31,7 @@ class Gap(NamedTuple):
     """Has the value, with `None` spelt out."""
 
     @classmethod
-    def numbered(cls, name: str, number: int) -> "Gap":
+    def numbered(cls, name: str, number: int) -> "UnknownColumns":
         return cls(name, f"ueindex_unknown_{number}", f"ueindex_unread_{number}")
 
 
@@ -41,24 +41,24 @@ class Traced(NamedTuple):
     """A SELECT of the rows that belong."""
     doubtful: str | None
     """A SELECT of those that may."""
-    gaps: Mapping[str, Gap]
+    unknown_columns: Mapping[str, UnknownColumns]
     """By lower-case column."""
     is_class: bool = False
 
     def column_of(self, node: Node, statement: Statement) -> str | None:
-        """The key in `gaps` that a name in a query means, or is a field of."""
+        """The key in `unknown_columns` that a name in a query means, or is a field of."""
         readings = statement.readings(chain_of(node))
         names = (name.lower() for chain in readings for name in (".".join(chain), chain[0]))
-        return next(filter(self.gaps.__contains__, names), None)
+        return next(filter(self.unknown_columns.__contains__, names), None)
 
 
 def trace_table(session: BaseSession, name: str, unknowns: Iterable[UnknownWhere]) -> Traced:
     """Of the columns that it has been made with."""
-    table, gaps, added = identifier(name), dict[str, Gap](), ""
+    table, gaps, added = identifier(name), dict[str, UnknownColumns](), ""
     columns = session.types(f"FROM {table}")
     for column, condition, is_stored in unknowns:
         if column in columns and session.parser.binds(f"FROM {table} WHERE {condition}"):
-            gap = gaps[column] = Gap.numbered(column, len(gaps))
+            gap = gaps[column] = UnknownColumns.numbered(column, len(gaps))
             remedy = f'To list them: ueindex sql "FROM {name} WHERE {condition}".'
             why = Unknown("unread" if is_stored else "other", f"{name}.{column}", remedy=remedy)
             number = f"if({condition}, {number_of(session, why)}, NULL)"
@@ -66,5 +66,5 @@ def trace_table(session: BaseSession, name: str, unknowns: Iterable[UnknownWhere
     package, label = (each if each in columns else "NULL::VARCHAR" for each in ("package", "label"))
     rows = f"""SELECT * {added}, NULL::INTEGER AS {DOUBT}, {package} AS {PACKAGE}, {label} AS {KEY},
                       coalesce({label}, parse_filename({package}), 'A row') AS {TITLE}
-                          FROM {table}"""
+               FROM {table}"""
     return Traced(name, rows, None, gaps)

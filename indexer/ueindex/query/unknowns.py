@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from functools import cache
 from typing import Final, NamedTuple
 
-from ueindex.query.traced import DOUBT, KEY, PACKAGE, TITLE, Gap, Traced
+from ueindex.query.traced import DOUBT, KEY, PACKAGE, TITLE, Traced, UnknownColumns
 from ueindex.session.base import BaseSession
 from ueindex.sql import selects, strict, tree
 from ueindex.sql.quoting import identifier
@@ -30,7 +30,7 @@ class Use(NamedTuple):
 
     node: Node
     scan: Scan
-    gap: Gap
+    gap: UnknownColumns
 
     def number(self, *, is_handled: bool) -> str:
         column = self.gap.unread if is_handled else self.gap.unknown
@@ -59,7 +59,7 @@ def _handled_in(root: Node) -> Iterator[Node]:
                 yield from tree.selected(select)
 
 
-class Tracer:
+class UnknownTracer:
     """For a statement that is bound."""
 
     def __init__(
@@ -84,7 +84,7 @@ class Tracer:
             for node in (*scan.columns, *scan.using, *self._outer_names(scan)):
                 column = traced.column_of(node, statement)
                 if column and tree.chain_of(node)[0].lower() not in parameters:
-                    use = Use(node, scan, traced.gaps[column])
+                    use = Use(node, scan, traced.unknown_columns[column])
                     self._uses.setdefault((id(node), id(scan.select)), use)
 
     def _outer_names(self, scan: Scan) -> Iterator[Node]:
@@ -111,7 +111,10 @@ class Tracer:
         parts = [traced.certain, *filter(None, [traced.doubtful])]
         if traced.is_class and self._unreadable:
             number = number_of(self._session, Unknown("unread", "package", remedy=RESTORE))
-            names = [DOUBT, *(n for gap in traced.gaps.values() for n in (gap.unknown, gap.unread))]
+            names = [
+                DOUBT,
+                *(n for gap in traced.unknown_columns.values() for n in (gap.unknown, gap.unread)),
+            ]
             parts.append(
                 f"""SELECT package COLLATE NOCASE AS package, name COLLATE NOCASE AS name,
                            package AS {PACKAGE}, name AS {TITLE},
@@ -122,7 +125,7 @@ class Tracer:
         # A value that is there in part, or stands for another, must not settle a test.
         hidden = (
             f"if({gap.unknown} ISNULL, {identifier(gap.name)}, NULL) AS {identifier(gap.name)}"
-            for gap in traced.gaps.values()
+            for gap in traced.unknown_columns.values()
             if "[*]" in gap.name or not traced.is_class
         )
         replaced = ", ".join(hidden)

@@ -26,8 +26,9 @@ from ueindex.values import value_types, values
 from ueindex.values.inference import types_of
 from ueindex.values.keys import EXTRA_COLUMNS, OWN_COLUMNS, Key
 from ueindex.values.membership import Members
+from ueindex.values.stored_keys import stored_keys
 from ueindex.values.subjects import Subjects, with_assets
-from ueindex.values.values import Value, Values
+from ueindex.values.value_table import Value, Values
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -119,7 +120,7 @@ def find(session: Session, tree: Tree, shape: Shape) -> "pa.Table":
             shown[name + SOURCE_SUFFIX] = key.column + SOURCE_SUFFIX, value.source
     result = session.table(_shaped(matches.table, shown, ordering, shape))
     if not len(result):
-        remarks.point_out_slips(session, tree)
+        remarks.point_out_typos(session, tree)
     return result
 
 
@@ -166,7 +167,7 @@ def _meant(
     for subjects in (candidates,) if is_typo else (candidates, searched):
         if meaning := known.look_up([key.name], subjects).get(key.name):
             return meaning.only_member(key.name) if meaning.members else key
-    names = [*tags, *values.stored_keys(session, candidates)]
+    names = [*tags, *stored_keys(session, candidates)]
     raise UnknownName(session, key.name, known.subject, names)
 
 

@@ -14,7 +14,7 @@ from ueindex.search.grammar import Tree, terms
 from ueindex.values import unknown
 from ueindex.values.membership import doubt_about_class
 from ueindex.values.unknown import Unknown, listed, number_of
-from ueindex.values.values import Value, Values
+from ueindex.values.value_table import Value, Values
 
 COUNTED: Final = ("length", "entries", "bytes")
 """The types of stored property whose value only tells how much they hold."""
@@ -88,7 +88,7 @@ def point_out_blanks(session: Session, matches: Values) -> None:
             session.notice(f"Unknown, and so empty, among {among}: {blanks}.")
 
 
-def point_out_slips(session: Session, tree: Tree) -> None:
+def point_out_typos(session: Session, tree: Tree) -> None:
     for term in terms(tree):
         key, text = (term.key or "").lower(), term.value.text
         if not key and text.lower() in ("and", "or", "not") and not term.value.is_quoted:

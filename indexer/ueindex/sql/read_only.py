@@ -10,7 +10,7 @@ from typing import Final
 
 from ueindex.errors import QueryError
 from ueindex.sql.parser import Parser
-from ueindex.sql.tree import Node, function_name, nodes, parse
+from ueindex.sql.tree import Node, function_name, is_show_tables, nodes, parse
 
 _TABLE_FUNCTIONS: Final = {"generate_series", "json_each", "json_tree", "range", "unnest"}
 _BARRED_FUNCTIONS: Final = {
@@ -21,7 +21,6 @@ _DUCKDBS_OWN: Final = ("duckdb_", "pg_", "pragma_", "sqlite_")
 """How its views of itself are named. They hold its settings, and the paths of its files."""
 _SELECTS: Final = {"SELECT_NODE", "SET_OPERATION_NODE", "RECURSIVE_CTE_NODE", "CTE_NODE"}
 _PARTS_OF_A_BARE_SELECT: Final = {"type", "select_list", "from_table", "aggregate_handling"}
-_LISTINGS: Final = ('"tables"', "__show_tables_expanded")
 
 
 def parse_query(parser: Parser, query: str) -> Node:
@@ -37,7 +36,7 @@ def parse_question(parser: Parser, query: str, is_view: Callable[[str], bool]) -
     """An assistant may also list and describe the tables, and name a DataTable by its package."""
     for node in nodes(_parsed(parser, query, "A query")):
         kind, name = node.get("type"), ".".join(node.get("qualified_name", {}).get("path", ()))
-        if kind == "SHOW_REF" and ("query" in node or name in _LISTINGS):
+        if (kind == "SHOW_REF" and "query" in node) or is_show_tables(node):
             continue
         if not (kind == "BASE_TABLE" and re.fullmatch(r"/[^.]+", name) and is_view(name)):
             _refuse_harm(node, "A query")

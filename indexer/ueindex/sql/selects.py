@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from ueindex.sql.parser import Parser
 from ueindex.sql.tree import (
     NULL,
+    UNNESTING,
     Node,
     as_sql,
     chain_of,
@@ -83,7 +84,7 @@ def keeps_rows(parser: Parser, select: Node) -> bool:
     if compares_rows(select):
         return False
     calls = set(map(function_name, nodes(select["select_list"], "subquery"))) - {""}
-    return not ("unnest" in calls or (calls and parser.has_aggregate(calls)))
+    return not (calls & UNNESTING or (calls and parser.has_aggregate(calls)))
 
 
 def outputs(select: Node) -> Iterator[Node]:

@@ -14,7 +14,6 @@ from ueindex.sql.selects import aliases, branches, has_star
 from ueindex.sql.tree import Chain, Node, chain_of, nodes, reads_tables, row_name
 
 _WORD: Final = re.compile(r'"((?:[^"]|"")*)"|[\w$]+|\.')
-_LISTINGS: Final = ('"tables"', "__show_tables_expanded")
 _NESTED: Final = ("subquery", "cte_map")
 
 
@@ -56,9 +55,7 @@ class Statement:
         }
         self._selects = [node for node in every if node.get("type") == "SELECT_NODE"]
         self.references = [node for node in every if node.get("type") == "BASE_TABLE"]
-        self.listings = [
-            n for n in every if n.get("type") == "SHOW_REF" and n.get("table_name") in _LISTINGS
-        ]
+        self.listings = list(filter(tree.is_show_tables, every))
         """Each SHOW TABLES in it."""
         self.chains = _column_chains(every) if self.is_parsed else _chains(query)
         """Each dotted name in it."""

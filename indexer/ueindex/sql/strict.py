@@ -22,7 +22,7 @@ from ueindex.sql.tree import (
     surface,
 )
 
-_SOUND: Final = {
+_PASS_NULL_ON: Final = {
     *("CONJUNCTION_AND", "CONJUNCTION_OR", "OPERATOR_NOT", "OPERATOR_CAST", "COLLATE"),
     *("COMPARE_EQUAL", "COMPARE_NOTEQUAL", "COMPARE_LESSTHAN", "COMPARE_GREATERTHAN"),
     *("COMPARE_LESSTHANOREQUALTO", "COMPARE_GREATERTHANOREQUALTO"),
@@ -70,7 +70,7 @@ class Rewriter:
             return node
         if is_choice(node):
             return self._choice(node, guarded)
-        if node["type"] in _SOUND:
+        if node["type"] in _PASS_NULL_ON:
             return _mapped(node, lambda child: self._rewritten(child, guarded=guarded))
         if node["class"] == "SUBQUERY":
             tested = node.get("child")

@@ -14,6 +14,7 @@ Chain = tuple[str, ...]
 """A dotted name: `("t", "Dimensions", "x")`."""
 
 NULL: Final = {"class": "CONSTANT", "type": "VALUE_CONSTANT", "literal": {"kind": "NULL_LITERAL"}}
+UNNESTING: Final = frozenset(("unnest", "unlist"))
 _NULL_TESTS: Final = {"OPERATOR_COALESCE", "OPERATOR_IS_NULL", "OPERATOR_IS_NOT_NULL"}
 
 
@@ -153,6 +154,11 @@ def conjuncts(condition: Node | None) -> list[Node]:
 
 def is_bare(node: Node) -> bool:
     return node["class"] in ("COLUMN_REF", "CONSTANT")
+
+
+def is_show_tables(node: Node) -> bool:
+    names = ('"tables"', "__show_tables_expanded")
+    return node.get("type") == "SHOW_REF" and node.get("table_name") in names
 
 
 def is_choice(node: Node) -> bool:

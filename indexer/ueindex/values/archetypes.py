@@ -16,11 +16,11 @@ from ueindex.classes.names import short_name
 from ueindex.session import objects
 from ueindex.session.base import BaseSession
 from ueindex.sql.quoting import is_one_of
-from ueindex.values import old_defaults, stray_names
+from ueindex.values import old_defaults, unrecognised_names
 from ueindex.values.class_defaults import DECLARED, ClassDefaults, Found
 from ueindex.values.keys import Key
 from ueindex.values.parents import nearest_by_package, package_key, parents_in
-from ueindex.values.stored_values import PREFIX, Holders, held
+from ueindex.values.stored_values import PREFIX, SourceObjects, held
 from ueindex.values.unknown import Unknown, numbered
 from ueindex.values.variables import Variable, first_value, member_default, variables_in
 
@@ -84,7 +84,7 @@ class Archetypes:
         lineage = self._lineage(path := self.class_of(kind))
         return lineage.above if kind.blueprint and path != kind.class_key else lineage
 
-    def holders(self) -> list[Holders]:
+    def holders(self) -> list[SourceObjects]:
         """The objects of the `parents`: for their class, and for each of its components."""
         if not self.parents:
             return []
@@ -98,7 +98,7 @@ class Archetypes:
                 {select}, [package, if(class_path ISNULL, '*', lower(object))], '' {rows}
                 WHERE role IN ('asset', 'component') AND class_path ISNULL
                    OR role = 'component' AND {is_one_of("lower(object)", names)}"""
-        return [Holders(found, "value_rows")]
+        return [SourceObjects(found, "value_rows")]
 
     @cached_property
     def _stored(self) -> dict[tuple[int, str], dict[str, _Stored]]:
@@ -180,7 +180,7 @@ class Archetypes:
         has_components = any(kind.component for kind in self._kinds)
         if self.parents and (has_components or any("." in k.name for k in self._keys.values())):
             objects.read_assets(self._session, f"SELECT package_id FROM {self.parents}")
-            query = stray_names.doubts(self._session, self._keys, self.holders())
+            query = unrecognised_names.doubts(self._session, self._keys, self.holders())
             for (package, part), slot, source, why in self._session.rows(query) if query else ():
                 unknown = numbered(self._session)[why]
                 found[slot, part][package.lower()] = Found(None, source, None, unknown)
@@ -264,11 +264,11 @@ class Archetypes:
         names = {kind.component.lower() for kind in self._kinds if kind.maker == "native"}
         names |= {key.head.lower() for key in self._keys.values() if "." in key.name}
         found = defaultdict[str, dict[str, _Component]](dict)
-        query = f"""SELECT lower(package), lower(name), class_path, NOT starts_with("outer",
-                        'Default__')
-                    FROM object_rows JOIN package_rows USING (package_id)
-                    WHERE role = 'component' AND package_id IN ({self._blueprints})
-                      AND class_path NOTNULL AND {is_one_of("lower(name)", names)}"""
+        query = f"""
+            SELECT lower(package), lower(name), class_path, NOT starts_with("outer", 'Default__')
+            FROM object_rows JOIN package_rows USING (package_id)
+            WHERE role = 'component' AND package_id IN ({self._blueprints})
+              AND class_path NOTNULL AND {is_one_of("lower(name)", names)}"""
         for package, name, *made in self._session.rows(query) if names and self._blueprints else ():
             found[name][package] = _Component(*made)
         return {name: nearest_by_package(each) for name, each in found.items()}

@@ -37,9 +37,9 @@ def completed(session: BaseSession, assets: str, keys: Mapping[int, Key], found:
                    if(is_unread, if_unread, NULL) AS unknown
             FROM ({meshes}) m JOIN ({setups}) s ON s.package_id = m.package_id
             CROSS JOIN {session.load(columns, asked)}
-            LEFT JOIN {objects.VALUES} v ON v.package_id = s.package_id AND v.number = s.number
-                 AND (path = wanted OR v.type = 'unread' AND path IN ('', split_part(wanted, '.',
-                     1)))
+            LEFT JOIN {objects.VALUES} v
+              ON v.package_id = s.package_id AND v.number = s.number
+             AND (path = wanted OR v.type = 'unread' AND path IN ('', split_part(wanted, '.', 1)))
             ORDER BY NOT is_unread, s.number"""
     )
     return f"FROM {own} UNION ALL BY NAME FROM ({found}) ANTI JOIN {own} USING (subject, slot)"

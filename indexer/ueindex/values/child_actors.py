@@ -5,18 +5,19 @@ from typing import Final
 
 from ueindex.session import objects
 from ueindex.session.base import BaseSession
-from ueindex.values.stored_values import Holders
+from ueindex.values.stored_values import SourceObjects
 from ueindex.values.subjects import OF_OBJECT
 
-_SPAWNED: Final = f"""(FROM {objects.VALUES}
-                      WHERE NOT (type = 'reference' AND contains(value, '_CAT'))
-    AND NOT regexp_matches(path, '^(ActorLabel|ActorGuid|FolderPath|CreationMethod|UCS)'))"""
+_SPAWNED: Final = f"""(
+    FROM {objects.VALUES}
+    WHERE NOT (type = 'reference' AND contains(value, '_CAT'))
+      AND NOT regexp_matches(path, '^(ActorLabel|ActorGuid|FolderPath|CreationMethod|UCS)'))"""
 """The values that the actor takes. What names the template or its parts stays the actor's own."""
 
 
 def templates(
     session: BaseSession, subjects: str, template_of: Callable[[str], str]
-) -> list[Holders]:
+) -> list[SourceObjects]:
     """For the child actors and their components among a table of `object_rows` with `subject`.
 
     `template_of` takes a table of components, and selects the `value` of each `subject`.
@@ -45,15 +46,14 @@ def templates(
         session,
         packages=f"SELECT package_id FROM package_rows WHERE lower(package) IN ({packages})",
     )
-    parts = f"""SELECT t.package_id, t.number, t.object, t.role, t.class_path, s.subject AS holder,
-                       if(s.object = child AND t.object <> root.object, t.name || '.',
-                           '') AS prefix,
-                       -1 AS rank
-                FROM {subjects} s JOIN {named} ON s.package_id = child_id AND s.actor = child
-                JOIN ({found}) root ON lower(root.object_path) = template
-                    AND root.class_path = child_class
-                JOIN (SELECT *, unnest([object, "outer"]) AS within FROM ({found})) t
-                  ON t.package_id = root.package_id AND within = root.object
-                WHERE s.object = child OR t.object <> root.object
-                    AND lower(t.name) = lower(s.name)"""
-    return [Holders(parts, _SPAWNED)]
+    parts = f"""
+        SELECT t.package_id, t.number, t.object, t.role, t.class_path, s.subject AS holder,
+               if(s.object = child AND t.object <> root.object, t.name || '.', '') AS prefix,
+               -1 AS rank
+        FROM {subjects} s
+        JOIN {named} ON s.package_id = child_id AND s.actor = child
+        JOIN ({found}) root ON lower(root.object_path) = template AND root.class_path = child_class
+        JOIN (SELECT *, unnest([object, "outer"]) AS within FROM ({found})) t
+          ON t.package_id = root.package_id AND within = root.object
+        WHERE s.object = child OR t.object <> root.object AND lower(t.name) = lower(s.name)"""
+    return [SourceObjects(parts, _SPAWNED)]

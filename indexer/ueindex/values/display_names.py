@@ -52,14 +52,13 @@ def _enums(session: BaseSession) -> dict[str, tuple[str, dict[str, str]]]:
     found: dict[str, tuple[str, dict[str, str]]] = {}
     for package, enum, path, text in session.rows(
         f"""SELECT package, name, path, value FROM property_rows
-            JOIN (SELECT package_id, name {enums}) USING (package_id) JOIN package_rows
-                USING (package_id)
+            JOIN (SELECT package_id, name {enums}) USING (package_id)
+            JOIN package_rows USING (package_id)
             WHERE starts_with(path, 'DisplayNameMap[{STORED}') AND type = 'text' AND value <> ''
             ORDER BY ALL"""
     ):
-        found.setdefault(f"{package}.{enum}", (enum, {}))[1][path.partition("[")[2].rstrip("]")] = (
-            text
-        )
+        _, texts = found.setdefault(f"{package}.{enum}", (enum, {}))
+        texts[path.partition("[")[2].rstrip("]")] = text
     return found
 
 
@@ -93,11 +92,11 @@ def with_own_enums(session: BaseSession, rows: str) -> str:
     table = session.load(dict.fromkeys(("imported", "enum", "enum_path"), "VARCHAR"), known)
     is_open = f"type = 'enum' AND {is_one_of(_ENUM_OF, disputed)}"
     problem = f"'Several enums are named ' || {_ENUM_OF} || ', and the package does not tell which'"
+    with_path = "enum_path || '::' || split_part(value, '::', 2)"
     return f"""
         SELECT r.* REPLACE (
             if({is_open} AND enum_path ISNULL, 'unread', type) AS type,
-            if({is_open}, coalesce(enum_path || '::' || split_part(value, '::', 2), {problem}),
-                value) AS value)
+            if({is_open}, coalesce({with_path}, {problem}), value) AS value)
         FROM ({rows}) r LEFT JOIN (
             SELECT package_id, enum, min(enum_path) AS enum_path
             FROM dependency_rows JOIN {table} ON lower(target) = imported

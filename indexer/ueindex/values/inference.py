@@ -5,7 +5,7 @@ from ueindex.session.base import BaseSession
 from ueindex.sql.quoting import literal
 from ueindex.values import value_types
 from ueindex.values.class_defaults import declared_defaults
-from ueindex.values.values import Values
+from ueindex.values.value_table import Values
 
 
 def types_of(session: BaseSession, values: Values) -> list[TypeName]:
@@ -48,7 +48,7 @@ def types_of(session: BaseSession, values: Values) -> list[TypeName]:
     misfits = f"SELECT slot, min(text) FROM {pairs} WHERE {tests} GROUP BY 1 ORDER BY 1"
     undecided = [n for n, key in keys.items() if not key.type]
     for n, example in session.rows(misfits) if tests else ():
-        if keys[n].is_firm:
+        if keys[n].has_fixed_type:
             session.notice(
                 f"{keys[n].name} is of type {keys[n].type}. Values that are not, such as "
                 f"{literal(example[:60])}, became NULL. "

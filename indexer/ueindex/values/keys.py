@@ -25,7 +25,7 @@ class Key(NamedTuple):
     """For those classes, only a tag can give its value."""
     is_tag: bool = True
     """False if only stored properties and defaults can."""
-    is_firm: bool = True
+    has_fixed_type: bool = True
     """False where other classes may use the name for something else, of another type."""
     is_named: bool = True
     """False if a query asks for it only through `*`."""

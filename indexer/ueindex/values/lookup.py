@@ -8,12 +8,12 @@ from ueindex.classes.defaults import ENGINE_DEFAULT
 from ueindex.session import objects
 from ueindex.session.base import BaseSession
 from ueindex.sql.quoting import is_one_of
-from ueindex.values import body_setup, child_actors, old_defaults, stray_names
+from ueindex.values import body_setup, child_actors, old_defaults, unrecognised_names
 from ueindex.values.added_components import without_lost
 from ueindex.values.archetypes import HIDDEN, UNREAD, Archetypes, Kind
 from ueindex.values.keys import Key
 from ueindex.values.renamed_variables import former_holders
-from ueindex.values.stored_values import PREFIX, Holders, held, names_in
+from ueindex.values.stored_values import PREFIX, SourceObjects, held, names_in
 from ueindex.values.subjects import OF_OBJECT, of_objects
 from ueindex.values.unknown import Unknown, number_of
 
@@ -36,10 +36,10 @@ class Lookup:
         self, session: BaseSession, subjects: str, inner: str | None, keys: Mapping[int, Key]
     ) -> None:
         self._session, self._keys = session, keys
+        is_blueprint = session.ancestry.is_blueprint_sql
         assets = session.temporary(
             f"""SELECT package_id, subject, name, class_key, is_asset,
-                       if(is_asset AND {session.ancestry.is_blueprint_sql}, package,
-                           '') AS blueprint
+                       if(is_asset AND {is_blueprint}, package, '') AS blueprint
                 FROM ({subjects})"""
         )
         self._assets = f"(FROM {assets} WHERE is_asset)"
@@ -98,33 +98,37 @@ class Lookup:
                 objects.read_assets(session, f"FROM ({scope}) INTERSECT {users}")
 
     @cached_property
-    def holders(self) -> list[Holders]:
+    def holders(self) -> list[SourceObjects]:
         """A Blueprint's class defaults come before its own settings."""
         of_assets = f"""
             SELECT {_OBJECT}, subject AS holder, {PREFIX} AS prefix,
-                (role = 'asset')::INTEGER AS rank
+                   (role = 'asset')::INTEGER AS rank
             FROM object_rows JOIN (SELECT package_id, subject, name AS asset FROM {self._assets})
             USING (package_id)
-            WHERE role IN ('defaults', 'component') OR role = 'asset'
-                AND lower(object) IN (lower(asset), '')"""
+            WHERE role IN ('defaults', 'component')
+               OR role = 'asset' AND lower(object) IN (lower(asset), '')"""
         if not self._objects:
-            return [Holders(of_assets, "value_rows")]
+            return [SourceObjects(of_assets, "value_rows")]
         own = f"SELECT {_OBJECT}, subject AS holder, '' AS prefix, 0 AS rank FROM {self._objects}"
         actors = f"FROM {self._objects} WHERE actor = object"
         is_dotted = any("." in key.name for key in self._keys.values())
         if is_dotted and self._session.rows(f"{actors} LIMIT 1"):
             # An actor's components answer for `Component.Property`.
-            inside = objects.read(self._session, packages=f"SELECT package_id {actors}")
-            heads = {key.head.lower() for key in self._keys.values()}
-            is_named = "true" if "" in heads else is_one_of("lower(name)", heads)
-            named = self._session.temporary(f"FROM ({inside}) WHERE {is_named}")
-            inside = f"""FROM ({inside}) WHERE NOT ({is_named})
-                         UNION ALL FROM {without_lost(self._session, named)}"""
+            inside = self._inside(f"SELECT package_id {actors}")
             own += f""" UNION ALL SELECT {_OBJECT}, subject, name || '.', 0
                 FROM ({inside}) JOIN (SELECT package_id, object AS "outer", subject {actors})
                 USING (package_id, "outer")"""
-        holders = [Holders(of_assets, "value_rows"), Holders(own, objects.VALUES)]
+        holders = [SourceObjects(of_assets, "value_rows"), SourceObjects(own, objects.VALUES)]
         return [*holders, *child_actors.templates(self._session, self._objects, self._templates_of)]
+
+    def _inside(self, packages: str) -> str:
+        """Select the objects of these packages, but no lost component that a key names."""
+        every = objects.read(self._session, packages=packages)
+        heads = {key.head.lower() for key in self._keys.values()}
+        is_named = "true" if "" in heads else is_one_of("lower(name)", heads)
+        named = self._session.temporary(f"FROM ({every}) WHERE {is_named}")
+        kept = without_lost(self._session, named)
+        return f"FROM ({every}) WHERE NOT ({is_named}) UNION ALL FROM {kept}"
 
     def _templates_of(self, components: str) -> str:
         """A SELECT of the `subject` and the child actor's template of some `object_rows`."""
@@ -132,7 +136,7 @@ class Lookup:
         return Lookup(self._session, of_objects(components).select(), components, keys).found()
 
     def found(self) -> str:
-        """A SELECT of each `subject` and `slot`, with the parts of `values.FOUND`."""
+        """A SELECT of each `subject` and `slot`, with the parts of `value_table.FOUND`."""
         session, keys = self._session, self._keys
         own = held(session, keys, self.holders)
         query = f"SELECT DISTINCT slot FROM {own} WHERE type = 'entries'"
@@ -158,7 +162,7 @@ class Lookup:
         if has_engines:
             if old := old_defaults.held(session, keys, self.holders):
                 found = old_defaults.applied(found, old)
-            found = stray_names.guarded(session, keys, self.holders, found)
+            found = unrecognised_names.guarded(session, keys, self.holders, found)
         return body_setup.completed(session, self._assets, keys, found)
 
     def _stored_first(self, own: str, inherited: str) -> str:
@@ -168,13 +172,13 @@ class Lookup:
         # A set or a map that builds on another does not tell its whole length.
         is_hidden = """o.value ISNULL OR o.type = 'entries'
                        AND (additions > (o.value <> '0')::INTEGER OR has_entries IS true)"""
+        source = f"coalesce('{UNREAD}' || problem, '{HIDDEN}')"
+        number = f"{list(unread.values())}[list_position({list(unread)}, slot)]"
         return f"""
             SELECT subject, slot, if(is_hidden, NULL, value) AS value,
-                   if(is_hidden, coalesce('{UNREAD}' || problem, '{HIDDEN}'),
-                       '{STORED_HERE}') AS source,
+                   if(is_hidden, {source}, '{STORED_HERE}') AS source,
                    if(is_hidden, NULL, type) AS type,
-                   if(is_hidden, {list(unread.values())}[list_position({list(unread)}, slot)],
-                       NULL) AS unknown,
+                   if(is_hidden, {number}, NULL) AS unknown,
                    is_hidden AS is_unread
             FROM (SELECT holder AS subject, o.*, {is_hidden} AS is_hidden FROM {own} o
                   LEFT JOIN (FROM ({inherited}) WHERE has_entries) i

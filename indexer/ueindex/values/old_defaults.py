@@ -8,7 +8,7 @@ from ueindex.scan.details import CUSTOM_VERSIONS
 from ueindex.session.base import BaseSession
 from ueindex.sql.quoting import literal
 from ueindex.values.keys import Key
-from ueindex.values.stored_values import Holders
+from ueindex.values.stored_values import SourceObjects
 from ueindex.values.unknown import Unknown, number_of
 
 _PLACE: Final = "it depends on the version that saved the package"
@@ -59,7 +59,9 @@ def of_key(key: Key) -> OldDefault | None:
     return OLD_DEFAULTS.get(key.name.rpartition(".")[2].lower())
 
 
-def held(session: BaseSession, keys: Mapping[int, Key], holders: Sequence[Holders]) -> str | None:
+def held(
+    session: BaseSession, keys: Mapping[int, Key], holders: Sequence[SourceObjects]
+) -> str | None:
     """A SELECT of each `holder` and `slot` whose object is too old for today's default.
 
     It has the `value` instead, or else its `unknown`.

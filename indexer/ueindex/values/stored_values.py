@@ -20,7 +20,7 @@ PREFIX: Final = "if(role = 'component', object || '.', '')"
 _HIDES: Final = "type IN ('unread', 'bytes', 'length', 'entries')"
 
 
-class Holders(NamedTuple):
+class SourceObjects(NamedTuple):
     """The objects whose stored values count for something, which is their `holder`."""
 
     objects: str
@@ -30,7 +30,7 @@ class Holders(NamedTuple):
     """The table that has their values."""
 
 
-def rows_of(session: BaseSession, holders: Sequence[Holders]) -> str:
+def rows_of(session: BaseSession, holders: Sequence[SourceObjects]) -> str:
     rows = " UNION ALL ".join(
         f"""SELECT {STORED}, holder, prefix, rank::FLOAT AS rank
             FROM {values} JOIN ({objects}) USING (package_id, number)"""
@@ -60,7 +60,9 @@ def as_loaded(session: BaseSession, rows: str, *, with_doubts: bool = True) -> s
     )
 
 
-def held(session: BaseSession, keys: Mapping[int, Key], holders: Sequence[Holders]) -> str | None:
+def held(
+    session: BaseSession, keys: Mapping[int, Key], holders: Sequence[SourceObjects]
+) -> str | None:
     """A table of the `value`, `type` and `problem` that each `holder` stores of each `slot`.
 
     A value is NULL where something hides it: an unread struct or object hides what is in it, and an
@@ -140,11 +142,11 @@ def _elements(slot: int, key: str, rows: str) -> str:
     found = "coalesce(list(value ORDER BY length(path), path) FILTER (is_element), [])"
     lacks_some = f"""sum(TRY_CAST(value AS BIGINT)) FILTER ({_is_among("key", [array])})
         > count(*) FILTER (is_element) AND NOT bool_or(ends_with(key, '.structtype'))"""
+    elements = f"if({lacks_some}, list_append({found}, NULL), {found})"
     return f"""
-        SELECT holder, {slot}, rank, true, if(bool_or(type = 'entries'), 'entries',
-                   any_value(type) FILTER (is_element)), true,
-               if(bool_or(type IN ('unread', 'bytes')), NULL,
-                  to_json(if({lacks_some}, list_append({found}, NULL), {found}))::VARCHAR),
+        SELECT holder, {slot}, rank, true,
+               if(bool_or(type = 'entries'), 'entries', any_value(type) FILTER (is_element)), true,
+               if(bool_or(type IN ('unread', 'bytes')), NULL, to_json({elements})::VARCHAR),
                min(value) FILTER (type = 'unread')
         FROM (SELECT *, {_is_among("key", [key])} AS is_element FROM ({rows})
               WHERE {_is_among("key", _near_list(key))})

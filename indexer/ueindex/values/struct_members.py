@@ -55,14 +55,16 @@ def with_current_members(session: BaseSession, rows: str, with_doubts: bool) -> 
     )
     problem = "'This may be the new name of ' || path || ', but its struct is not known'"
     # A member that was deleted may have left its value under the new name.
-    return f"""FROM ({rows}) ANTI JOIN (
-                   SELECT package_id, number, unnest([path, new]) AS path FROM {changes}
-                       WHERE is_sure
-               ) USING (package_id, number, path) UNION ALL
-               SELECT * EXCLUDE (new, is_sure) REPLACE (
-                   new AS path, if(is_sure, type, 'unread') AS type,
-                   if(is_sure, value, {problem}) AS value)
-               FROM {changes} WHERE is_sure OR {with_doubts}"""
+    return f"""
+        FROM ({rows}) ANTI JOIN (
+            SELECT package_id, number, unnest([path, new]) AS path FROM {changes} WHERE is_sure
+        ) USING (package_id, number, path)
+        UNION ALL
+        SELECT * EXCLUDE (new, is_sure) REPLACE (
+            new AS path,
+            if(is_sure, type, 'unread') AS type,
+            if(is_sure, value, {problem}) AS value)
+        FROM {changes} WHERE is_sure OR {with_doubts}"""
 
 
 def _renamed(session: BaseSession) -> Renamed | None:
@@ -95,8 +97,9 @@ def _outdated(session: BaseSession) -> dict[int, Meanings]:
         f"""SELECT DISTINCT package_id FROM dependency_rows
             WHERE hard AND NOT starts_with(target, '/Script/') AND lower(target) IN (
                 SELECT lower(package) FROM package_rows WHERE status <> 'ok' OR package_id IN (
-                    SELECT package_id FROM asset_rows WHERE {session.ancestry.is_blueprint_sql}
-                        OR class IN ('{_STRUCT}', 'ObjectRedirector')))"""
+                    SELECT package_id FROM asset_rows
+                    WHERE {session.ancestry.is_blueprint_sql}
+                       OR class IN ('{_STRUCT}', 'ObjectRedirector')))"""
     )
     session.fill(MEMBERS, f"FROM {users}")
     stored = session.rows(

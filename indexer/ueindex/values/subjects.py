@@ -80,9 +80,8 @@ def with_assets(session: BaseSession, table: str, assets: str) -> Subjects:
 
     An external actor is both, and counts as an object that has tags.
     """
-    label = f"""CASE WHEN actor ISNULL THEN {table}.name ELSE concat_ws('.',
-        coalesce(actor_label, split_part(actor, '.', -1)), if({IS_ACTOR}, NULL,
-            {table}.name)) END"""
+    name, of_actor = f"{table}.name", "coalesce(actor_label, split_part(actor, '.', -1))"
+    label = f"if(actor ISNULL, {name}, concat_ws('.', {of_actor}, if({IS_ACTOR}, NULL, {name})))"
     found = session.temporary(
         f"""WITH labels AS (
                 SELECT package_id, object AS actor, value AS actor_label
@@ -94,7 +93,7 @@ def with_assets(session: BaseSession, table: str, assets: str) -> Subjects:
                 SELECT package_id, name AS object, is_main, tag_keys, tag_values FROM asset_rows
                 WHERE package_id IN (SELECT package_id FROM {table} WHERE role = 'asset'))
             {_as_subjects(table, label)}, is_doubtful, coalesce(is_main, false) AS is_main,
-                tag_keys, tag_values
+                   tag_keys, tag_values
             FROM {table} LEFT JOIN labels USING (package_id, actor)
             LEFT JOIN records USING (package_id, object)"""
     )

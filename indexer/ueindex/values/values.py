@@ -1,9 +1,8 @@
 """The one way in which a subject gets a value: from its tag, or else by a `Lookup`."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import partial
-from typing import Final, NamedTuple
 
 from ueindex.classes.defaults import ENGINE_DEFAULT, UNKNOWN_DEFAULT
 from ueindex.classes.engine import old_names
@@ -12,39 +11,14 @@ from ueindex.scan.details import PROPERTIES
 from ueindex.session.base import BaseSession, Parameters
 from ueindex.session.cooked_sizes import cooked_size_sql, is_cooked_size
 from ueindex.sql.quoting import is_one_of, literal, replaced_by
-from ueindex.values import body_setup, display_names, enum_tags, value_types
-from ueindex.values.archetypes import UNREAD
-from ueindex.values.class_defaults import DECLARED, declared_defaults
+from ueindex.values import body_setup, value_types
+from ueindex.values.class_defaults import DECLARED
+from ueindex.values.editor_enums import with_display_names
 from ueindex.values.keys import Key
 from ueindex.values.lookup import STORED_HERE, Lookup
-from ueindex.values.stored_values import as_loaded, for_keys, may_have_old_name, rows_of
 from ueindex.values.subjects import Subjects
 from ueindex.values.unknown import Unknown, number_of
-
-FOUND: Final = ("value", "source", "type", "unknown", "is_unread")
-"""What is found of a subject for a key, in the order of the fields of `Value`."""
-
-
-class Value(NamedTuple):
-    """SQL for what each row of `Values.table` has for one key."""
-
-    key: Key
-    text: str
-    """NULL if it is unknown."""
-    source: str
-    stored_as: str
-    """The type of a stored property. NULL for a tag or a default."""
-    unknown: str
-    """The number of an `Unknown`, or NULL."""
-    is_unread: str
-    """It is stored, but we cannot tell it."""
-
-
-class Values(NamedTuple):
-    table: str
-    """With the columns of `Subjects.select`, too."""
-    each: Sequence[Value]
-    """In the order of the keys."""
+from ueindex.values.value_table import Value, Values, edited, filled_in, rows_meeting, with_texts
 
 
 def resolve(
@@ -62,9 +36,8 @@ def resolve(
     if tests and PROPERTIES.name in session.lacking:
         _require_tagged(session, values, tests)
     elif tests:
-        values = _filled_in(
-            session, values, tests, _found(session, values, subjects.objects, tests)
-        )
+        found = _found(session, values, subjects.objects, tests)
+        values = filled_in(session, values, tests, found, partial(_outweighs_tag, session))
     return _past_redirectors(session, with_display_names(session, values, subjects.objects, tests))
 
 
@@ -147,21 +120,11 @@ def _may_have_stale_tag(session: BaseSession, key: Key, classes: Collection[str]
     ]
 
 
-def _true_of_any(session: BaseSession, table: str, tests: Mapping[int, str]) -> dict[int, str]:
-    each = "".join(f", bool_or({test})" for test in tests.values())
-    ((_, *verdicts),) = session.rows(f"SELECT count(*) {each} FROM {table}") if tests else [[0]]
-    return {n: tests[n] for n, verdict in zip(tests, verdicts, strict=True) if verdict}
-
-
-def _meeting(values: Values, tests: Mapping[int, str]) -> str:
-    return f"FROM {values.table} WHERE ({') OR ('.join(tests.values())})"
-
-
 def _found(
     session: BaseSession, values: Values, inner: str | None, tests: Mapping[int, str]
 ) -> str:
     """A SELECT of `subject`, `slot` and `FOUND`: from a feature that computes it, or a `Lookup`."""
-    keys, subjects = {n: values.each[n].key for n in tests}, _meeting(values, tests)
+    keys, subjects = {n: values.each[n].key for n in tests}, rows_meeting(values, tests)
     parts, rest, taken = [], dict(keys), ["false"]
     for computed in session.computed:
         names = {n: key.name for n, key in keys.items() if computed.is_named(key.name)}
@@ -188,113 +151,15 @@ def _found(
     return " UNION ALL BY NAME ".join(f"({part})" for part in (blank, *parts))
 
 
-def _filled_in(
-    session: BaseSession,
-    values: Values,
-    tests: Mapping[int, str],
-    found: str,
-    *,
-    always: bool = False,
-) -> Values:
-    """A copy in which each slot that meets its test has what was found.
-
-    Unless `always`, a tag gives way only to what the asset inherits.
-    """
-    packed = f"struct_pack({', '.join(FOUND)})"
-    pivot = ", ".join(f"any_value({packed}) FILTER (slot = {n}) AS found_{n}" for n in tests)
-    each, replaced, added = list(values.each), list[str](), list[str]()
-    for n, test in tests.items():
-        old, new = each[n], f"found_{n}"
-        outweighs = always or f"{old.text} ISNULL OR {_outweighs_tag(session, old.key, new)}"
-        is_new = f"{test} AND {new} NOTNULL AND ({outweighs})"
-        parts = {
-            "source": f"{new}.source",
-            "type": f"{new}.type",
-            "unknown": f"if({new}.value ISNULL, coalesce({new}.unknown, {old.unknown}), NULL)",
-            "is_unread": f"coalesce({new}.is_unread, false)",
-        }
-        names = [f"{old.text}_{name}{'_again' * always}" for name in parts]
-        replaced.append(f"if({is_new}, {new}.value, {old.text}) AS {old.text}")
-        added += (
-            f"if({is_new}, {sql}, {before}) AS {name}"
-            for sql, before, name in zip(parts.values(), old[2:], names, strict=True)
-        )
-        each[n] = Value(old.key, old.text, *names)
-    table = session.temporary(
-        f"""SELECT t.* REPLACE ({", ".join(replaced)}), {", ".join(added)} FROM {values.table} t
-            LEFT JOIN (SELECT subject, {pivot} FROM ({found}) GROUP BY subject) USING (subject)"""
-    )
-    return Values(table, each)
-
-
-def _outweighs_tag(session: BaseSession, key: Key, found: str) -> str:
+def _outweighs_tag(session: BaseSession, tag: Value, found: str) -> str:
     """A condition on what a `Lookup` found. The tag of a C++ property may predate its code."""
+    key, code = tag.key, session.declarations.code
     is_inherited = f"""
         {found}.value NOTNULL AND {found}.source NOT IN ('{STORED_HERE}', '{ENGINE_DEFAULT}')"""
-    code = session.declarations.code
     if _may_be_own_tag(session, key) and key.name.lower() in code().classes_with:
-        return f"{is_inherited} OR starts_with({found}.source, '{UNKNOWN_DEFAULT}')"
-    return f"{is_inherited} AND {found}.source <> '{DECLARED}'"
-
-
-def _with_texts(values: Values, texts: Mapping[int, str]) -> Values:
-    replaced = ", ".join(f"{sql} AS {values.each[n].text}" for n, sql in texts.items())
-    return values._replace(table=f"(SELECT * REPLACE ({replaced}) FROM {values.table})")
-
-
-def with_display_names(
-    session: BaseSession, values: Values, inner: str | None = None, stored: Collection[int] = ()
-) -> Values:
-    """For the values of the editor's enums. The `stored` slots may hold more than tags."""
-    if not display_names.has_enums(session):
-        return values
-    declared = declared_defaults(session)
-    tests = {
-        n: f"starts_with({value.text}, '{display_names.STORED}') AND {value.stored_as} ISNULL"
-        for n, value in enumerate(values.each)
-        if (key := value.key).type in (None, "enum") and not (key.classes and key.is_firm)
-        if (key.is_tag or key.name.lower() in declared)
-    }
-    if bare := _true_of_any(session, values.table, tests):
-        values = _with_enums(session, values, inner, bare)
-    texts, shown = {}, partial(display_names.shown, session)
-    for n in {*stored, *bare}:
-        key, text, *_ = values.each[n]
-        held = f"unnest({value_types.elements(text)})" if key.is_list else text
-        display_names.note_column(session, key.column, f"SELECT {held} FROM {values.table}")
-        texts[n] = _edited(key, text, shown) if display_names.display_names(session) else text
-    return _with_texts(values, texts) if texts else values
-
-
-def _edited(key: Key, text: str, edit: Callable[[str], str]) -> str:
-    return f"to_json({value_types.each(text, edit)})::VARCHAR" if key.is_list else edit(text)
-
-
-def _with_enums(
-    session: BaseSession, values: Values, inner: str | None, bare: Mapping[int, str]
-) -> Values:
-    """`E_Kind::NewEnumerator1` where a slot meets its test, or else unknown."""
-    keys = {n: values.each[n].key for n in bare}
-    if not session.has(PROPERTIES.table):
-        for key in keys.values():
-            session.notice(
-                f"{key.name} has stored names such as {display_names.STORED}0. Only the project, "
-                "or an export with --properties, knows the names that the editor shows."
-            )
-        return values
-    enums = enum_tags.enums_of(session, Lookup(session, _meeting(values, bare), inner, keys), keys)
-    slots = " UNION ALL ".join(
-        f"""SELECT subject, {n} AS slot, {values.each[n].text} AS text,
-                {values.each[n].source} AS own,
-                   {number_of(session, Unknown("unread", keys[n].name))} AS unknown
-            FROM {values.table} WHERE {test}"""
-        for n, test in bare.items()
-    )
-    problem = f"'{UNREAD}The enum of ' || text || ' is not known'"
-    found = f"""SELECT subject, slot, enum || '::' || text AS value, NULL::VARCHAR AS type, unknown,
-                       if(enum ISNULL, {problem}, own) AS source, enum ISNULL AS is_unread
-                FROM ({slots}) LEFT JOIN ({enums}) USING (subject, slot)"""
-    return _filled_in(session, values, bare, found, always=True)
+        is_in_doubt = f"starts_with({found}.source, '{UNKNOWN_DEFAULT}')"
+        return f"{tag.text} ISNULL OR {is_inherited} OR {is_in_doubt}"
+    return f"{tag.text} ISNULL OR {is_inherited} AND {found}.source <> '{DECLARED}'"
 
 
 def _past_redirectors(session: BaseSession, values: Values) -> Values:
@@ -311,15 +176,13 @@ def _past_redirectors(session: BaseSession, values: Values) -> Values:
     moved = session.load({"package": "VARCHAR"}, zip(session.redirects.redirectors))
     stated = session.rows(
         f"""FROM (SELECT DISTINCT unnest(list_concat({", ".join(lists)}, [])) AS text
-            FROM {values.table})
+                  FROM {values.table})
             WHERE lower(regexp_extract(text, '^(?:[\\w./]+''"?)?(/[^.]+)', 1)) IN (FROM {moved})"""
     )
     new = {text: session.redirects.past_redirectors(text) for (text,) in stated}
     edit = partial(replaced_by, new)
     return (
-        _with_texts(values, {n: _edited(*values.each[n][:2], edit) for n in slots})
-        if new
-        else values
+        with_texts(values, {n: edited(*values.each[n][:2], edit) for n in slots}) if new else values
     )
 
 
@@ -329,29 +192,3 @@ def _require_tagged(session: BaseSession, values: Values, slots: Collection[int]
     counts = "".join(f", count({value.text})" for value in each if value.key.is_named)
     if not all(session.rows(f"SELECT count(*) {counts} FROM {values.table}")[0]):
         session.require_held(PROPERTIES.name)
-
-
-def stored_keys(session: BaseSession, subjects: Subjects, like: Collection[str] = ()) -> list[str]:
-    """The names under which these, their templates or their parent Blueprints store a property.
-
-    Given some keys, it may leave out those that are not `like` them.
-    """
-    # A name may be a component's, so its members are asked for too.
-    keys = dict(enumerate(Key.stored(f"{name}.") for name in like or [""]))
-    lookup = Lookup(session, subjects.select(), subjects.objects, keys)
-    holders = [*lookup.holders, *lookup.archetypes.holders()]
-    asked = [key.name for key in keys.values()]
-    near = [
-        f"starts_with(lower(prefix || path), {literal(key.head.lower())})" for key in keys.values()
-    ]
-    near.append(may_have_old_name(session, asked))
-    rows = " UNION ALL ".join(
-        f"SELECT * REPLACE (0 AS holder) FROM ({rows_of(session, [each])})" for each in holders
-    )
-    current = (
-        for_keys(session, session.temporary(f"FROM ({rows}) WHERE {' OR '.join(near)}"), asked)
-        if like
-        else as_loaded(session, rows)
-    )
-    names = f"SELECT DISTINCT prefix || path FROM ({current})"
-    return [name for (name,) in session.rows(f"FROM ({names}) ORDER BY 1")]

@@ -60,7 +60,7 @@ def variables_sql(packages: str) -> str:
                    lower({member("VarType.PinCategory")}), {member("VarType.PinSubCategoryObject")},
                    {is_container}, {member("DefaultValue")}
             FROM value_rows WHERE package_id IN ({packages}) AND type <> 'unread'
-             AND starts_with(path, 'NewVariables[')
+              AND starts_with(path, 'NewVariables[')
             GROUP BY package_id, number, split_part(path, ']', 1)
         ) v JOIN package_rows USING (package_id) WHERE name NOTNULL"""
 

@@ -5,9 +5,9 @@ from typing import Final
 from ueindex.query.session import Session
 from ueindex.session import objects
 from ueindex.sql.statement import Statement
+from ueindex.views.level_objects import LOCAL_PATH, TableRequest, level_objects
 from ueindex.views.locations import locations
-from ueindex.views.placed import LOCAL_PATH, Demand, level_objects
-from ueindex.views.stored import PROBLEM, own_values
+from ueindex.views.property_columns import PROBLEM, own_values
 
 LABEL: Final = "coalesce(nullif(label, ''), name)"
 _TURN_AND_SCALE: Final = {
@@ -24,36 +24,36 @@ _FOLDER: Final = {
 
 
 def make_actors(session: Session, statement: Statement | None) -> None:
-    demand = Demand.of(session, "actors", statement)
-    looks_around = demand.has(["folder", "data_layers", *_PLACE])
-    level = level_objects(session, demand, only_actors=not looks_around)
+    request = TableRequest.of(session, "actors", statement)
+    looks_around = request.has(["folder", "data_layers", *_PLACE])
+    level = level_objects(session, request, only_actors=not looks_around)
     wanted = {"label": ["ActorLabel"]}
-    if demand.has(["folder"]):
+    if request.has(["folder"]):
         wanted |= {"folder_path": ["FolderPath"], "guid": ["FolderGuid"]}
-    if demand.has(_PLACE):
+    if request.has(_PLACE):
         wanted |= {"root_path": ["RootComponent"]}
     rows = f"""SELECT package_id, number, map_id, map, package, name, class, class_path, object
                FROM {level} WHERE actor = object"""
     # From a view, DuckDB reads no values unless a column needs them.
-    keep = session.temporary if looks_around or demand.has(["label"]) else session.view
+    keep = session.temporary if looks_around or request.has(["label"]) else session.view
     actors = keep(own_values(rows, wanted))
     columns, joins = ["map", "package", "name", f"{LABEL} AS label", "class"], []
-    if demand.has(["folder"]):
+    if request.has(["folder"]):
         columns.append("nullif(coalesce(path, nullif(folder_path, 'None')), '') AS folder")
         joins.append(f"({_folders(level)}) USING (map_id, guid)")
-    if demand.has(_PLACE):
+    if request.has(_PLACE):
         actors = session.view(f"SELECT *, {LOCAL_PATH.format('root_path')} AS root FROM {actors}")
         columns += "xyz"
-        whole = demand.has(_TURN_AND_SCALE)
+        whole = request.has(_TURN_AND_SCALE)
         joins.append(f"({locations(session, level, actors, whole=whole)}) USING (map_id, root)")
-    if demand.has(["data_layers"]):
+    if request.has(["data_layers"]):
         columns.append("coalesce(layers, if(is_unread, NULL, [])) AS data_layers")
         joins.append(f"({_data_layers(level)}) USING (package_id, number)")
-    columns += ["is_approximate"] * demand.has(_PLACE) + ["class_path", "object"]
+    columns += ["is_approximate"] * request.has(_PLACE) + ["class_path", "object"]
     if looks_around:
-        is_lost = "root_path <> 'None' AND x + y + z ISNULL" if demand.has(_PLACE) else "false"
+        is_lost = "root_path <> 'None' AND x + y + z ISNULL" if request.has(_PLACE) else "false"
         columns.append(PROBLEM.replace("is_unread", f"is_unread OR {is_lost}"))
-    if demand.has(_TURN_AND_SCALE):
+    if request.has(_TURN_AND_SCALE):
         columns += (f"{sql} AS {name}" for name, sql in _TURN_AND_SCALE.items())
     joined = "".join(f" LEFT JOIN {join}" for join in joins)
     session.publish("actors", f"SELECT {', '.join(columns)} FROM {actors} {joined}")

@@ -12,6 +12,7 @@ from ueindex.query.session import Session
 from ueindex.sql.quoting import is_one_of, literal
 from ueindex.values import value_types, values
 from ueindex.values.keys import Key
+from ueindex.values.membership import Members
 from ueindex.values.subjects import Subjects
 from ueindex.values.unknown import Unknown, has_cause, number_of, numbered
 
@@ -32,6 +33,25 @@ def or_default(session: Session, found: str, value: str) -> str:
     """For a property that the engine's table of defaults leaves out."""
     lacks_fact = has_cause(session, f"[{found}.unknown]", "engine")
     return f"if({lacks_fact}, {answer(literal(value))}, {found})"
+
+
+def inherited(found: str, package: str) -> str:
+    """Return SQL for an answer that a subject takes from another package."""
+    source = f"if({found}.value ISNULL, {found}.source, 'inherited from ' || {package})"
+    return answer(f"{found}.value", source, f"{found}.unknown")
+
+
+def agreed(rows: str, agree: str, otherwise: str) -> str:
+    """Merge the answers in the column `each` of a SELECT into one `found` for each subject."""
+    return f"""
+        SELECT subject, CASE
+            WHEN bool_or(each.value ISNULL) THEN any_value(each) FILTER (each.value ISNULL)
+            WHEN {agree} THEN min(each) ELSE {otherwise} END AS found
+        FROM ({rows}) GROUP BY subject"""
+
+
+def main_assets(session: Session, class_name: str) -> Subjects:
+    return Subjects(f"is_main AND {Members(session, class_name).assets}")
 
 
 def answers(session: Session, subjects: Subjects, **keys: str | Key) -> str:

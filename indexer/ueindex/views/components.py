@@ -8,8 +8,8 @@ from ueindex.sql.quoting import is_one_of
 from ueindex.sql.statement import Statement
 from ueindex.values.added_components import as_loaded
 from ueindex.views.actors import LABEL
-from ueindex.views.placed import Demand, level_objects
-from ueindex.views.stored import PROBLEM, effective_values, own_values
+from ueindex.views.level_objects import TableRequest, level_objects
+from ueindex.views.property_columns import PROBLEM, effective_values, own_values
 
 _OBJECT_ROW: Final = """package_id, number, object, role, name, class, class_path, "outer",
     object_path, actor, map"""
@@ -22,9 +22,9 @@ _SIGNS: Final = ("CreationMethod", "AttachParent", "RelativeLocation.X", "Static
 
 
 def make_components(session: Session, statement: Statement | None) -> None:
-    demand = Demand.of(session, "components", statement)
-    level = level_objects(session, demand)
-    blueprints = _blueprints(session, demand)
+    request = TableRequest.of(session, "components", statement)
+    level = level_objects(session, request)
+    blueprints = _blueprints(session, request)
     stored = f"""SELECT {_OBJECT_ROW} FROM {level} WHERE "outer" = actor
                  UNION ALL SELECT {_OBJECT_ROW} FROM object_rows
                            WHERE role = 'component' AND package_id IN ({blueprints})"""
@@ -37,7 +37,7 @@ def make_components(session: Session, statement: Statement | None) -> None:
         lambda _: True,
     )
     columns = ["map", "package", "actor_name AS actor", "name", "class"]
-    if demand.has([*_CONTENT, "problem"]):
+    if request.has([*_CONTENT, "problem"]):
         rows = effective_values(session, rows, _CONTENT)
         rows = f"FROM {session.temporary(rows)}"
         paths = [path for (path,) in session.rows(f"SELECT DISTINCT class_path {rows}")]
@@ -49,10 +49,10 @@ def make_components(session: Session, statement: Statement | None) -> None:
                 AS instances""",
         ]
     actors = f"SELECT package_id, number, object, name FROM {level} WHERE actor = object"
-    if has_label := demand.has(["label"]):
+    if has_label := request.has(["label"]):
         actors = own_values(actors, {"label": ["ActorLabel"]})
     columns += ["label"] * has_label + ["class_path", "object"]
-    columns += [PROBLEM] * demand.has([*_CONTENT, "problem"])
+    columns += [PROBLEM] * request.has([*_CONTENT, "problem"])
     session.publish(
         "components",
         f"""SELECT {", ".join(columns)} FROM ({rows})
@@ -63,14 +63,14 @@ def make_components(session: Session, statement: Statement | None) -> None:
     )
 
 
-def _blueprints(session: Session, demand: Demand) -> str:
+def _blueprints(session: Session, request: TableRequest) -> str:
     """A SELECT of the ids of those that the query can touch, which it has read."""
     blueprints = session.temporary(
         f"""SELECT package_id FROM (
                 SELECT package_id, package COLLATE NOCASE AS package, NULL::VARCHAR AS map
                 FROM asset_rows JOIN package_rows USING (package_id)
                 WHERE is_main AND {session.ancestry.is_blueprint_sql})
-            WHERE {demand.limit}"""
+            WHERE {request.limit}"""
     )
     objects.read_assets(session, ids := f"SELECT package_id FROM {blueprints}")
     return ids

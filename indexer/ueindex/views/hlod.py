@@ -11,8 +11,18 @@ from ueindex.values.membership import Members
 from ueindex.values.subjects import OF_OBJECT, Subjects, of_objects
 from ueindex.values.unknown import Unknown, number_of
 from ueindex.values.value_types import converted
-from ueindex.views.answers import answer, answers, as_found, is_a, no_answer, or_default, targets
-from ueindex.views.stored import values_of
+from ueindex.views.answers import (
+    agreed,
+    answer,
+    answers,
+    as_found,
+    inherited,
+    is_a,
+    no_answer,
+    or_default,
+    targets,
+)
+from ueindex.views.property_columns import values_of
 
 _KEY: Final = "GameHLODLayer"
 _WORLDS: Final = "class = 'World'"
@@ -68,10 +78,7 @@ def compute(session: Session, subjects: Subjects, keys: Mapping[int, str]) -> st
                LEFT JOIN (SELECT top, unnest(names) AS grid_name, allowed, is_unread FROM ({grids}))
                g(grid_top) ON grid_top = top AND grid_name = lower(grid.value)"""
     several = no_answer(session, _KEY, "The instances of its level differ. Give it an HLODLayer.")
-    found = f"""SELECT subject, CASE WHEN bool_or(each.value ISNULL)
-                           THEN any_value(each) FILTER (each.value ISNULL)
-                       WHEN count(DISTINCT lower(each.value)) = 1 THEN min(each)
-                       ELSE {several} END AS found FROM ({each}) GROUP BY subject"""
+    found = agreed(each, "count(DISTINCT lower(each.value)) = 1", several)
     return as_found(session, found, "found", keys)
 
 
@@ -93,18 +100,16 @@ def _hosts(session: Session, actors: str) -> tuple[str, str]:
     is_packed = is_a(session, instances, "PackedLevelActor")
     worlds = targets(session, f"SELECT world.value FROM {instances}", _WORLDS)
     remedy = "Its level instance is always loaded. Give it an HLODLayer."
-    own = answer(
-        "own.value", "if(own.value ISNULL, own.source, 'inherited from ' || map)", "own.unknown"
-    )
     placings = f"""SELECT lower(target) AS place, lower(map) AS host,
                           if(is_spatial.value = 'False', {no_answer(session, _KEY, remedy)},
-                             if(own.value = 'None', NULL, {own})) AS given
+                             if(own.value = 'None', NULL, {inherited("own", "map")})) AS given
                    FROM {instances} JOIN {worlds} ON reference = world.value
                    WHERE NOT ({is_packed})"""
     chains = session.temporary(
         f"""WITH RECURSIVE placings AS ({placings}), chain AS (
-                SELECT DISTINCT lower(map) AS place, lower(map) AS host, if(false, {_NONE}, NULL)
-                    AS given FROM {actors} UNION
+                SELECT DISTINCT lower(map) AS place, lower(map) AS host,
+                       if(false, {_NONE}, NULL) AS given
+                FROM {actors} UNION
                 SELECT c.place, p.host, coalesce(c.given, p.given)
                 FROM chain c JOIN placings p ON p.place = c.host)
             SELECT place, package_id AS top, package, given FROM chain

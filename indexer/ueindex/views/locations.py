@@ -4,8 +4,8 @@ from typing import Final
 
 from ueindex.query.session import Session
 from ueindex.session import objects
-from ueindex.views.placed import LOCAL_PATH
-from ueindex.views.stored import effective_values
+from ueindex.views.level_objects import LOCAL_PATH
+from ueindex.views.property_columns import effective_values
 
 _NUMBERS: Final = {
     **{axis: (f"RelativeLocation.{axis.upper()}", 0) for axis in "xyz"},

@@ -9,128 +9,18 @@ from ueindex.values.archetypes import UNREAD
 from ueindex.values.subjects import Subjects
 from ueindex.values.unknown import Unknown, number_of, numbered
 from ueindex.views.answers import answer, as_found, no_answer
-from ueindex.views.material_graph import INSTANCES, MaterialGraph
+from ueindex.views.material_graph import MaterialGraph
 from ueindex.views.material_layers import layers
-from ueindex.views.stored import values_of
+from ueindex.views.stored_parameters import (
+    declared_parameters,
+    parameter_values,
+    stored_overrides,
+    unread_overrides,
+)
 
-_EXPRESSIONS: Final = {
-    "ScalarParameter": "scalar",
-    "VectorParameter": "vector",
-    "DoubleVectorParameter": "double_vector",
-    "TextureSampleParameter": "texture",
-    "RuntimeVirtualTextureSampleParameter": "virtual_texture",
-    "SparseVolumeTextureSampleParameter": "sparse_volume_texture",
-    "StaticBoolParameter": "static_switch",
-    "StaticComponentMaskParameter": "static_mask",
-    "FontSampleParameter": "font",
-}
-"""The kind of parameter that each class of node declares, as do its subclasses."""
-_ARRAYS: Final = {
-    "ScalarParameterValues": "scalar",
-    "VectorParameterValues": "vector",
-    "DoubleVectorParameterValues": "double_vector",
-    "TextureParameterValues": "texture",
-    "RuntimeVirtualTextureParameterValues": "virtual_texture",
-    "SparseVolumeTextureParameterValues": "sparse_volume_texture",
-    "StaticSwitchParameters": "static_switch",
-    "StaticSwitchParameterValues": "static_switch",
-    "StaticComponentMaskParameters": "static_mask",
-    "StaticComponentMaskParameterValues": "static_mask",
-    "FontParameterValues": "font",
-}
-"""Likewise for an instance's arrays, in whichever struct or object its engine kept them."""
-_CALLERS: Final = ("MaterialFunctionCall", "MaterialAttributeLayers")
-_EDITOR_DATA: Final = "MaterialInstanceEditorOnlyData"
-_NODE: Final = "MaterialExpression"
 _ADDED_BY_EDITOR: Final = "RefractionDepthBias"
-_GUID: Final = "any_value(value) FILTER (member = 'ExpressionGUID' AND trim(value, '0-') <> '')"
-_UP_TO_NAME: Final = r"(\[\d+\](\.ParameterInfo.*|\.ParameterName)?)?"
 _IN_LAYER: Final = 1 << 30
 """A layer's function is further away than any parent."""
-
-
-def _member(*paths: str) -> str:
-    return f"any_value(value) FILTER (member IN {list(paths)})"
-
-
-def _value(*prefixes: str) -> str:
-    """An aggregate over one parameter's members. What is not stored is zero or false."""
-
-    def parts(letters: str, absent: str) -> str:
-        members = (
-            [letter, f"Default{letter}", *(f"{prefix}.{letter}" for prefix in prefixes)]
-            for letter in letters
-        )
-        pairs = (f"'{each[0]}=' || coalesce({_member(*each)}, '{absent}')" for each in members)
-        return f"'(' || concat_ws(',', {', '.join(pairs)}) || ')'"
-
-    plain = _member(*prefixes, "Value", "Texture", "VirtualTexture", "Font", "FontValue")
-    return f"""CASE WHEN bool_or(type = 'unread') THEN NULL
-                    WHEN kind = 'scalar' THEN coalesce({plain}, '0.0')
-                    WHEN kind = 'static_switch' THEN coalesce({plain}, 'False')
-                    WHEN kind = 'vector' THEN {parts("RGBA", "0.0")}
-                    WHEN kind = 'double_vector' THEN {parts("XYZW", "0.0")}
-                    WHEN kind = 'static_mask' THEN {parts("RGBA", "False")}
-                    ELSE {plain} END"""
-
-
-def _declared(session: Session, stored: str) -> str:
-    query = f"SELECT DISTINCT class FROM {stored} WHERE class NOTNULL"
-    pairs = [
-        (name, kind)
-        for (name,) in session.rows(query)
-        for node, kind in _EXPRESSIONS.items()
-        if session.ancestry.is_a(name, _NODE + node)
-    ]
-    kinds = session.load({"class": "VARCHAR", "kind": "VARCHAR"}, pairs)
-    # A channel mask that stores nothing has a default of its own, which we do not know.
-    is_known = f"class <> '{_NODE}ChannelMaskParameter' OR bool_or(path LIKE 'DefaultValue%')"
-    return f"""SELECT package_id, kind, coalesce({_member("ParameterName")}, 'Param') AS name,
-                      {_GUID} AS guid, NULL::VARCHAR AS layer_id,
-                      if({is_known}, {_value("DefaultValue")}, NULL) AS value,
-                      min(problem) AS problem, false AS is_override, number AS position
-               FROM (SELECT *, path AS member FROM {stored}) JOIN {kinds} USING (class)
-               GROUP BY package_id, number, kind, class
-               HAVING count(problem) FILTER (path IN ('', 'ParameterName')) = 0"""
-
-
-def _overrides(session: Session, stored: str, layers: str) -> str:
-    """One that names no layer of its package keeps that name as its `layer_id`."""
-    kinds = session.load({"list": "VARCHAR", "kind": "VARCHAR"}, _ARRAYS.items())
-    element = r"regexp_extract(path, '(\w+)\[(\d+)\]\.(.+)', ['list', 'position', 'member'])"
-    association = f"split_part({_member('ParameterInfo.Association')}, '::', -1)"
-    layer = f"""nullif({association}, 'GlobalParameter')
-                || ' ' || coalesce({_member("ParameterInfo.Index")}, '-1')"""
-    rows = f"""SELECT package_id, kind, {_member("ParameterInfo.Name", "ParameterName")} AS name,
-                      {_GUID} AS guid, {layer} AS stated, {_value("ParameterValue")} AS value,
-                      min(problem) AS problem, position::INTEGER AS position
-               FROM (SELECT *, unnest({element}) FROM {stored}) JOIN {kinds} USING (list)
-               GROUP BY package_id, number, list, position, kind
-               HAVING NOT starts_with(kind, 'static') OR {_member("bOverride")} = 'True'
-                   OR bool_or(member = 'bOverride' AND type = 'unread')"""
-    # The engine passes over a texture or a font that is empty.
-    return f"""SELECT package_id, kind, name, guid, coalesce(layer_id, stated) AS layer_id, value,
-                      problem, true AS is_override, position
-               FROM ({rows}) LEFT JOIN {layers} USING (package_id, stated)
-               WHERE name NOTNULL AND (value <> 'None' OR problem NOTNULL)"""
-
-
-def _unread_overrides(session: Session, stored: str) -> str:
-    """Selects where an instance may override any parameter of a `kind`, or change its `layers`."""
-    patterns = [
-        (
-            kind,
-            rf"({'StaticParameters[^.]*' * kind.startswith('static')})|(.*\.)?{name}{_UP_TO_NAME}",
-        )
-        for name, kind in _ARRAYS.items()
-    ]
-    patterns.append(("layers", r"|StaticParameters[^.]*(\.\w*Layer.*)?|DefaultLayers.*"))
-    table = session.load({"kind": "VARCHAR", "pattern": "VARCHAR"}, patterns)
-    is_plain_node = f"starts_with(class, '{_NODE}') AND class <> '{_NODE}{_CALLERS[1]}'"
-    return f"""SELECT DISTINCT package_id, kind, problem, NULL::VARCHAR AS layer_id
-               FROM (FROM {stored} WHERE problem NOTNULL AND ({is_plain_node}) IS NOT true)
-               JOIN {table} ON regexp_full_match(path, pattern)
-                OR path = '' AND class IS DISTINCT FROM '{_NODE}{_CALLERS[1]}'"""
 
 
 class _Parameters:
@@ -138,8 +28,7 @@ class _Parameters:
 
     def __init__(self, session: Session) -> None:
         self._session, self._graph = session, (graph := session.cached(MaterialGraph))
-        nodes = [_NODE + name for name in (*_EXPRESSIONS, *_CALLERS)]
-        stored = values_of(session, [*INSTANCES, _EDITOR_DATA, *nodes], f"FROM {graph.holders}")
+        stored = parameter_values(session, f"FROM {graph.holders}")
         calls = f"FROM {stored} WHERE path = 'MaterialFunction' AND value <> 'None'"
         self._reached = graph.called(graph.links(calls))
         stacks = layers(session, stored)
@@ -163,24 +52,25 @@ class _Parameters:
                    FROM {self._reached} r JOIN ({own}) o ON o.package_id = used"""
 
     def _doubts(self, stored: str) -> str:
-        """With what is `lost` or its `problem`. It `is_grave` unless the engine's own is lost."""
+        """Return a table of what each package has `lost`, or of its `problem`."""
         unread = f"""SELECT package_id AS used, min(problem) AS problem FROM {stored}
                      WHERE problem NOTNULL
                        AND regexp_matches(path, '^$|Param|MaterialFunction|DefaultLayers')
                      GROUP BY 1"""
         known = enumerate(numbered(self._session))
-        is_grave = (
+        is_in_project = (
             f"(lost IN {[n for n, why in known if why.owner.startswith('/Engine/')]}) IS NOT true"
         )
         own = f"""SELECT package_id, distance, lost, problem, NULL::VARCHAR AS layer_id
                   FROM {self._reached} LEFT JOIN ({unread}) USING (used)
                   WHERE used ISNULL OR problem NOTNULL"""
         return self._session.temporary(
-            f"""SELECT DISTINCT ON (package_id) package_id, lost, problem, {is_grave} AS is_grave
+            f"""SELECT DISTINCT ON (package_id) package_id, lost, problem,
+                       {is_in_project} AS is_in_project
                 FROM ({self._handed_down(own, "lost")} UNION ALL BY NAME
                       SELECT package_id, lost FROM {self._layers}
                       WHERE lost NOTNULL AND layer NOTNULL)
-                ORDER BY NOT is_grave, problem, distance, lost"""
+                ORDER BY NOT is_in_project, problem, distance, lost"""
         )
 
     def _renamed(self, overrides: str, declared: str) -> str:
@@ -200,8 +90,8 @@ class _Parameters:
 
     def _in_effect(self, stored: str) -> str:
         session = self._session
-        declared = session.temporary(_declared(session, stored))
-        overrides = self._renamed(_overrides(session, stored, self._layers), declared)
+        declared = session.temporary(declared_parameters(session, stored))
+        overrides = self._renamed(stored_overrides(session, stored, self._layers), declared)
         own = f"""SELECT * EXCLUDE (guid), lower(name) AS folded
                   FROM (FROM {declared} UNION ALL BY NAME {overrides})"""
         # Where nodes of one name disagree, the engine takes whichever it meets first.
@@ -217,7 +107,7 @@ class _Parameters:
                                  struct_pack(name, value, problem, used, is_override, distance),
                                  (NOT is_override, distance, position, value)))
                       FROM ({candidates}) GROUP BY package_id, kind, folded, layer_id"""
-        unread = self._handed_down(self._of_used(_unread_overrides(session, stored)), "kind")
+        unread = self._handed_down(self._of_used(unread_overrides(session, stored)), "kind")
         hidden = f"""SELECT package_id, kind, min(distance) AS hidden_from,
                             min(problem) AS hidden_by FROM ({unread}) GROUP BY ALL"""
         hider = """coalesce(if(NOT is_override OR h.hidden_from < distance, h.hidden_by, NULL),
@@ -295,12 +185,12 @@ def compute(session: Session, subjects: Subjects, keys: Mapping[int, str]) -> st
         unread = str(number_of(session, Unknown("unread", key)))
         lacks = f"It has no such parameter. Write coalesce({identifier(key)}, ...) in the rule."
         several = "Its layers or nodes give it several values, or none. Ask material_parameters."
-        found = f"""CASE WHEN agree AND (is_global OR is_grave IS NOT true)
+        found = f"""CASE WHEN agree AND (is_global OR is_in_project IS NOT true)
                 THEN {answer("value", source)}
             WHEN own_problem NOTNULL THEN {answer("NULL", f"'{UNREAD}' || own_problem", unread)}
             WHEN NOT agree THEN {no_answer(session, key, several)}
             WHEN problem NOTNULL THEN {answer("NULL", f"'{UNREAD}' || problem", unread)}
-            WHEN is_grave AND lost NOTNULL THEN {answer("NULL", "NULL", "lost")}
+            WHEN is_in_project AND lost NOTNULL THEN {answer("NULL", "NULL", "lost")}
             ELSE {no_answer(session, key, lacks)} END"""
         rows = f"""FROM {assets} LEFT JOIN ({agreed}) USING (package_id)
                    LEFT JOIN {parameters.doubts} USING (package_id)"""

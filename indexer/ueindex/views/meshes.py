@@ -5,9 +5,7 @@ from typing import Final
 
 from ueindex.query.session import Session
 from ueindex.values.keys import Key
-from ueindex.values.membership import Members
-from ueindex.values.subjects import Subjects
-from ueindex.views.answers import answer, answers, targets
+from ueindex.views.answers import answer, answers, inherited, main_assets, targets
 
 _DEFAULT: Final = "/Engine/EngineMaterials/DefaultMaterial.DefaultMaterial"
 _GRID: Final = "/Engine/EngineMaterials/WorldGridMaterial.WorldGridMaterial"
@@ -31,14 +29,13 @@ def with_mesh(session: Session, rows: str, key: str | Key, of_engine: Callable[[
 
     For one of the engine's meshes, `of_engine` gives the value from its material.
     """
-    meshes = Subjects(f"is_main AND {Members(session, 'StaticMesh').assets}")
+    meshes = main_assets(session, "StaticMesh")
     found = targets(session, f"SELECT mesh.value FROM {rows}", meshes.condition)
     own = answers(session, meshes.within(f"SELECT used FROM {found}"), held=key)
     facts = ((name, of_engine(material)) for name, material in _ENGINE_MESHES.items())
     shipped = session.load({"path": "VARCHAR", "fact": "VARCHAR"}, facts)
-    source = "if(held.value ISNULL, held.source, 'inherited from ' || target)"
     return f"""
-        SELECT r.*, CASE WHEN used NOTNULL THEN {answer("held.value", source, "held.unknown")}
+        SELECT r.*, CASE WHEN used NOTNULL THEN {inherited("held", "target")}
                          WHEN fact NOTNULL THEN {answer("fact")}
                          ELSE {answer("NULL", "NULL", "coalesce(lost, mesh.unknown)")}
                     END AS of_mesh

@@ -9,35 +9,33 @@ from ueindex.project.game_settings import MASTER_SOUND_CLASS
 from ueindex.query.session import Session
 from ueindex.session import objects
 from ueindex.sql.quoting import literal
-from ueindex.values.membership import Members
 from ueindex.values.subjects import Subjects
 from ueindex.values.value_types import converted
 from ueindex.views.answers import (
     EXPORT_AGAIN,
+    agreed,
     answer,
     answers,
     as_found,
     game_settings,
+    inherited,
     is_a,
+    main_assets,
     no_answer,
     or_default,
     targets,
 )
-from ueindex.views.stored import values_of
+from ueindex.views.property_columns import values_of
 
 _CLASS: Final = "GameSoundClass"
 _LOADING: Final = "GameLoadingBehavior"
-_INHERITS: Final = "ends_with({}.value, 'Inherited')"
+_IS_INHERITED: Final = "ends_with({}.value, 'Inherited')"
 
 
 def compute(session: Session, subjects: Subjects, keys: Mapping[int, str]) -> str:
     is_class = _CLASS.lower() in map(str.lower, keys.values())
     rows = (_classes if is_class else _loading_behaviors)(session, subjects)
     return as_found(session, rows, "found", keys)
-
-
-def _assets(session: Session, class_name: str) -> Subjects:
-    return Subjects(f"is_main AND {Members(session, class_name).assets}")
 
 
 def _of_sounds(session: Session, sounds: Subjects, **more: str) -> str:
@@ -62,7 +60,7 @@ def _classes(session: Session, subjects: Subjects) -> str:
     players = session.temporary(
         answers(session, subjects.where(is_component), sound="Sound", own="SoundClassOverride")
     )
-    assets = _assets(session, "SoundBase")
+    assets = main_assets(session, "SoundBase")
     played = targets(session, f"SELECT sound.value FROM {players}", assets.condition)
     asked = _of_sounds(session, subjects.where(f"NOT ({is_component})"))
     others = _of_sounds(session, assets.within(f"SELECT used FROM {played}"))
@@ -83,13 +81,12 @@ def _classes(session: Session, subjects: Subjects) -> str:
     nodes = session.load(columns, _by_nodes(session, f"SELECT cue FROM {rows}"))
     each = f"if(by_node NOTNULL, {answer('by_node', literal('SoundNodeSoundClass'))}, base)"
     several = "Its cue's nodes give it several classes, or cannot be read. Test those nodes."
-    return f"""SELECT subject, CASE WHEN bool_or(each.value ISNULL)
-                          THEN any_value(each) FILTER (each.value ISNULL)
-                      WHEN count(DISTINCT lower({converted("reference", "each.value")})) <= 1
-                           AND NOT bool_or(each.value = '?') THEN min(each)
-                      ELSE {no_answer(session, _CLASS, several)} END AS found
-               FROM (SELECT subject, {each} AS each FROM {rows} LEFT JOIN {nodes} USING (cue))
-               GROUP BY subject"""
+    package = f"lower({converted('reference', 'each.value')})"
+    return agreed(
+        f"SELECT subject, {each} AS each FROM {rows} LEFT JOIN {nodes} USING (cue)",
+        f"count(DISTINCT {package}) <= 1 AND NOT bool_or(each.value = '?')",
+        no_answer(session, _CLASS, several),
+    )
 
 
 def _by_nodes(session: Session, cues: str) -> Iterator[tuple[int, str | None]]:
@@ -119,25 +116,24 @@ def _by_nodes(session: Session, cues: str) -> Iterator[tuple[int, str | None]]:
 
 def _loading_behaviors(session: Session, subjects: Subjects) -> str:
     waves = _of_sounds(session, subjects, behavior="LoadingBehavior")
-    classes = _assets(session, "SoundClass")
+    classes = main_assets(session, "SoundClass")
     stored = session.temporary(
         answers(session, classes, behavior="Properties.LoadingBehavior", parent="ParentClass")
     )
     # Only where a class sets it can a cue matter.
-    is_set = f"EXISTS (FROM {stored} WHERE {_INHERITS.format('behavior')} IS NOT true)"
-    cues = _of_sounds(session, _assets(session, "SoundCue").where(is_set))
+    is_set = f"EXISTS (FROM {stored} WHERE {_IS_INHERITED.format('behavior')} IS NOT true)"
+    cues = _of_sounds(session, main_assets(session, "SoundCue").where(is_set))
     named = f"""SELECT own.value FROM {waves} UNION SELECT own.value FROM {cues}
                 UNION SELECT parent.value FROM {stored}"""
     found = targets(session, named, classes.condition)
-    source = "if(behavior.value ISNULL, behavior.source, 'inherited from ' || target)"
     # A class that leads to no answer, or into a loop, leaves it to the console variable.
     given = session.temporary(
         f"""WITH RECURSIVE steps AS (
                 SELECT reference, parent.value AS above, CASE
                     WHEN lost NOTNULL AND lower(target) <> lower('{MASTER_SOUND_CLASS}')
                         THEN {answer("NULL", "NULL", "lost")}
-                    WHEN used NOTNULL AND {_INHERITS.format("behavior")} IS NOT true
-                        THEN {answer("behavior.value", source, "behavior.unknown")}
+                    WHEN used NOTNULL AND {_IS_INHERITED.format("behavior")} IS NOT true
+                        THEN {inherited("behavior", "target")}
                     WHEN parent.value ISNULL THEN parent END AS given
                 FROM {found} LEFT JOIN {stored} ON package_id = used
             ), chain AS (
@@ -157,11 +153,13 @@ def _loading_behaviors(session: Session, subjects: Subjects) -> str:
                   FROM {cues} JOIN {given} ON reference = own.value
                   JOIN dependency_rows USING (package_id) GROUP BY 1"""
     by_cue = "A cook may take it from a cue that plays the wave. Set it in the wave."
-    return f"""SELECT subject, CASE WHEN {_INHERITS.format("behavior")} IS NOT true THEN behavior
-                   WHEN own.value ISNULL THEN own
-                   WHEN len([b FOR b IN by_cues IF b IS DISTINCT FROM
-                       split_part(usual.value, '::', -1)]) > 0
-                       THEN {no_answer(session, _LOADING, by_cue)} ELSE usual END AS found
-               FROM (SELECT *, coalesce(given, {default}) AS usual
-                     FROM {waves} LEFT JOIN {given} ON reference = own.value)
-               LEFT JOIN ({by_cues}) ON wave = lower(package)"""
+    others = "[b FOR b IN by_cues IF b IS DISTINCT FROM split_part(usual.value, '::', -1)]"
+    return f"""
+        SELECT subject, CASE
+            WHEN {_IS_INHERITED.format("behavior")} IS NOT true THEN behavior
+            WHEN own.value ISNULL THEN own
+            WHEN len({others}) > 0 THEN {no_answer(session, _LOADING, by_cue)}
+            ELSE usual END AS found
+        FROM (SELECT *, coalesce(given, {default}) AS usual
+              FROM {waves} LEFT JOIN {given} ON reference = own.value)
+        LEFT JOIN ({by_cues}) ON wave = lower(package)"""

@@ -4,12 +4,12 @@ from ueindex.query.session import Session
 from ueindex.session import objects
 from ueindex.sql.statement import Statement
 from ueindex.views.actors import LABEL
-from ueindex.views.placed import Demand, level_objects
-from ueindex.views.stored import effective_values, own_values
+from ueindex.views.level_objects import TableRequest, level_objects
+from ueindex.views.property_columns import effective_values, own_values
 
 
 def make_sublevels(session: Session, statement: Statement | None) -> None:
-    level = level_objects(session, Demand.of(session, "sublevels", statement))
+    level = level_objects(session, TableRequest.of(session, "sublevels", statement))
     listed = f"""SELECT package_id, value AS object_path FROM {objects.VALUES}
                  WHERE starts_with(path, 'StreamingLevels[')"""
     streamed = own_values(

@@ -7,7 +7,8 @@ from typing import Final
 from tree_sitter import Node
 
 from ueindex.classes.cpp import INITIALISING, LOADING
-from ueindex.classes.cpp.constructors import Follower
+from ueindex.classes.cpp.constructors import FunctionReader
+from ueindex.classes.cpp.effects import EffectRecorder
 from ueindex.classes.cpp.expressions import ENGINE_CONSTANTS, Constants, constants_of, declared_name
 from ueindex.classes.cpp.literals import whole_number
 from ueindex.classes.cpp.model import (
@@ -213,7 +214,7 @@ def _add_properties(owner: Class, text: Text, macro: int, limit: int) -> None:
     head, bits = _BIT_WIDTH.subn(lambda found: blank(found[0]), head)
     root = parse(f"struct S {{{head}{equals}{value};}};")
     node = child(field(child(root, "struct_specifier"), "body"), "field_declaration")
-    follower = Follower(text.line(start), ENGINE_CONSTANTS)
+    recorder = EffectRecorder(text.line(start), ENGINE_CONSTANTS)
     if not node:
         return
     spelt = "".join(spelling(field(node, "type")).split())
@@ -224,16 +225,16 @@ def _add_properties(owner: Class, text: Text, macro: int, limit: int) -> None:
         if role == "declarator" and (name := declared_name(part)):
             kind = {"pointer_declarator": "*", "field_identifier": declared}.get(part.type, "")
             kind = "bool" if bits else kind
-            found = Property(name, kind, follower.line(part), bool(config))
+            found = Property(name, kind, recorder.line(part), bool(config))
             if config and not spelt.startswith(("TSet<", "TMap<")):
                 found.config_key = variable[1] if variable else name.removesuffix("_DEPRECATED")
                 found.is_global_config = bool(config[1])
             owner.properties.append(found)
             if root.has_error:
-                follower.add("change", name, "cannot be parsed", part)
+                recorder.add("change", name, "cannot be parsed", part)
         elif role == "default_value" and not root.has_error:
-            follower.initialise(name, part)
-    owner.initialisers += follower.finish()
+            recorder.initialise(name, part)
+    owner.initialisers += recorder.finish()
 
 
 def _type(spelt: str) -> str:
@@ -274,5 +275,5 @@ def _function(
     elif root.has_error or not node:
         function.effects = [Effect("change", EVERYTHING, "cannot be parsed", "", line)]
     else:
-        function.effects = Follower(line, constants).follow(node, owner, function.name)
+        function.effects = FunctionReader(line, constants).effects_of(node, owner, function.name)
     yield function

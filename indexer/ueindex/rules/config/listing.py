@@ -35,7 +35,7 @@ def _source(project: Project, rule: LoadedRule) -> str:
 
 
 def _exceptions(rule: LoadedRule) -> list[str]:
-    return [f"{', '.join([*e.paths, *e.targets])}: {e.reason}" for e in rule.excuses]
+    return [f"{', '.join([*e.paths, *e.targets])}: {e.reason}" for e in rule.exemptions]
 
 
 def _definition(rule: LoadedRule) -> str:

@@ -27,7 +27,7 @@ _KINDS: Final = ("require", "query", "committers")
 _OF_CONDITIONS: Final = {"class": "class_name", "ancestor": "ancestor", "when": "when"}
 
 
-class Excuse(NamedTuple):
+class Exemption(NamedTuple):
     """An exception, with its patterns normalised."""
 
     paths: list[str]
@@ -48,7 +48,7 @@ class LoadedRule:
     severity: Severity
     paths: list[str] = field(default_factory=list)
     exclude: list[str] = field(default_factory=list)
-    excuses: list[Excuse] = field(default_factory=list)
+    exemptions: list[Exemption] = field(default_factory=list)
 
     @property
     def id(self) -> str:
@@ -83,15 +83,15 @@ class LoadedRule:
         inside = _any_matches(path, self.paths) if self.paths else "true"
         return f"({inside} AND NOT {_any_matches(path, self.exclude)})"
 
-    def excused(self, *path: str, related: str | None = None) -> str:
+    def exempts(self, *path: str, related: str | None = None) -> str:
         """Likewise. `related` is SQL for a list of the other packages that a finding concerns."""
         tests = []
-        for excuse in self.excuses:
-            test = _any_matches(path, excuse.paths) if excuse.paths else "true"
-            if not excuse.targets:
+        for exemption in self.exemptions:
+            test = _any_matches(path, exemption.paths) if exemption.paths else "true"
+            if not exemption.targets:
                 tests.append(test)
             elif related:
-                each = f"[{paths.matches('target', excuse.targets)} FOR target IN {related}]"
+                each = f"[{paths.matches('target', exemption.targets)} FOR target IN {related}]"
                 tests.append(f"({test} AND list_bool_and({each}))")
         return f"coalesce({' OR '.join(tests) or 'false'}, false)"
 
@@ -181,14 +181,14 @@ class RuleBook:
             place = ("exception", position)
             if not (spec.reason.strip() and spec.rules and (spec.paths or spec.targets)):
                 raise config.error(place, "An exception needs rules, paths and a reason.")
-            excuse = Excuse(
+            exemption = Exemption(
                 self._patterns(config, (*place, "paths"), spec.paths),
                 self._patterns(config, (*place, "targets"), spec.targets),
                 spec.reason,
             )
             for name in as_tuple(spec.rules):
                 for rule in self._named_at(config, (*place, "rules"), name):
-                    rule.excuses.append(excuse)
+                    rule.exemptions.append(exemption)
 
     def _named_at(self, config: Config, place: Place, name: str) -> list[LoadedRule]:
         try:

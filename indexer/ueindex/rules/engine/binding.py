@@ -30,7 +30,7 @@ def bind(session: Session, statement: Statement) -> duckdb.DuckDBPyRelation:
     return relation
 
 
-def refuse_idle_tests(
+def refuse_tests_that_cannot_fail(
     session: Session, statement: Statement, tests: Iterable[Comparison], ancestor: str | None = None
 ) -> None:
     """For a statement that is bound. `tests` are its comparisons, and any that go with them."""
@@ -40,7 +40,7 @@ def refuse_idle_tests(
             "It takes columns of a class by a pattern, a number or a list of new names, so we "
             "cannot tell where a value is unknown. Select each column by its name."
         )
-    letter_case.refuse_blind_tests(
+    letter_case.refuse_case_tests(
         session.parser,
         statement.root,
         list(tests),

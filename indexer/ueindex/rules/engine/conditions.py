@@ -13,7 +13,7 @@ from ueindex.query.class_views import ClassView
 from ueindex.query.columns import UnknownName
 from ueindex.query.session import Session
 from ueindex.query.traced import DOUBT, KEY, TITLE
-from ueindex.query.unknowns import Tracer
+from ueindex.query.unknowns import UnknownTracer
 from ueindex.rules.config.loading import LoadedRule
 from ueindex.rules.engine import binding, messages
 from ueindex.rules.engine.committers import all_allowed
@@ -21,8 +21,8 @@ from ueindex.rules.engine.scope import Scope
 from ueindex.sql import elements, errors, read_only, tree
 from ueindex.sql.comparisons import comparisons
 from ueindex.sql.quoting import literal
+from ueindex.sql.row_conditions import normalised
 from ueindex.sql.statement import Statement
-from ueindex.sql.tidying import tidied
 from ueindex.sql.tree import Chain, Node
 from ueindex.values.keys import OWN_COLUMNS
 from ueindex.values.unknown import Unknown, ancestry_of, listed, number_of
@@ -75,7 +75,9 @@ class _Option:
 class _Test:
     """A condition that is bound, as SQL on a row of `store_rows`."""
 
-    def __init__(self, session: Session, option: _Option, tracer: Tracer, view: ClassView) -> None:
+    def __init__(
+        self, session: Session, option: _Option, tracer: UnknownTracer, view: ClassView
+    ) -> None:
         self._session, self._tracer, self._view = session, tracer, view
         self._select, (self._tree,) = option.statement.root, option.expressions
 
@@ -133,7 +135,7 @@ def _own_chain(node: Node) -> Chain:
 
 def compared(view: ClassView, node: Node) -> Node:
     """A known None becomes the text 'None', so that it can be compared."""
-    gap = view.traced.gaps.get(".".join(_own_chain(node)).lower())
+    gap = view.traced.unknown_columns.get(".".join(_own_chain(node)).lower())
     return tree.column(THIS, gap.with_none) if gap and gap.with_none else node
 
 
@@ -159,7 +161,7 @@ class Condition:
                 with rule.blamed(option):
                     parsed = read_only.parse_condition(session.parser, text)
                     parsed = elements.spell_out(session.parser, parsed)
-                    self._trees[option] = tidied(parsed, THIS, self.class_name, OWN_COLUMNS)
+                    self._trees[option] = normalised(parsed, THIS, self.class_name, OWN_COLUMNS)
         with rule.blamed("message"):
             self._shown = {n: tuple(n.split(".")) for n in messages.names_in(spec.message or "")}
         self.compares_assets = tree.has_window(self._trees)
@@ -214,7 +216,9 @@ class Condition:
         for name, option in options.items():
             with self.rule.blamed(name):
                 if not self.rule.is_built_in:
-                    binding.refuse_idle_tests(session, option.statement, tests, self.ancestor)
+                    binding.refuse_tests_that_cannot_fail(
+                        session, option.statement, tests, self.ancestor
+                    )
                 tracer = session.tracer(option.statement, self._scope.unreadable)
                 test = self._tests[name] = _Test(session, option, tracer, self._view)
                 _ = test.sql  # which may read files, as a rule cannot once it runs
@@ -241,7 +245,7 @@ class Condition:
         in_doubt = f"{_GAP} IS NOT NULL" if self.ancestor else "false"
         return f"""
             SELECT {details} CASE
-                WHEN {self.rule.excused(*_PATHS)} OR NOT {when} THEN 'skipped'
+                WHEN {self.rule.exempts(*_PATHS)} OR NOT {when} THEN 'skipped'
                 WHEN {in_doubt} OR {when} IS NULL THEN '{self._if_unknown}'
                 ELSE CASE {self._tests["require"].sql} OR {self._is_by_committer}
                      WHEN true THEN 'passed'
@@ -259,7 +263,7 @@ class Condition:
             rows
             and f"""
             SELECT package, file, {KEY} AS key, {TITLE} AS title, [{DOUBT}] AS unknowns,
-                   if({self.rule.excused(*_PATHS)}, 'skipped', '{self._if_unknown}') AS verdict
+                   if({self.rule.exempts(*_PATHS)}, 'skipped', '{self._if_unknown}') AS verdict
             {self._in_scope(f"({_WITH_PATHS.format(rows)})")}"""
         )
 

@@ -89,7 +89,7 @@ class Evaluation:
         for query in queries:
             query.announce()
         judges: list[Condition | WholeQuery] = [*conditions, *queries]
-        exemptions: dict[LoadedRule, Statement] = {}
+        skip_tests: dict[LoadedRule, Statement] = {}
         for judge in judges:
             try:
                 judge.bind()
@@ -101,9 +101,9 @@ class Evaluation:
                 self._not_run[judge.rule] = _NOTHING_TO_CHECK
             if judge.rule.spec.unless is not None:
                 with judge.rule.blamed("unless"):
-                    exemptions[judge.rule] = parsed(session, judge.rule, judge.rule.spec.unless)
-                    binding.bind(session, exemptions[judge.rule])
-        for rule, unless in exemptions.items():
+                    skip_tests[judge.rule] = parsed(session, judge.rule, judge.rule.spec.unless)
+                    binding.bind(session, skip_tests[judge.rule])
+        for rule, unless in skip_tests.items():
             with rule.blamed("unless"):
                 self._unless[rule] = self._certain_rows(rule, unless)
         for judge in judges:
@@ -240,7 +240,7 @@ class Evaluation:
         self._session.rests_on(str(any(r.spec.query or self.combines_packages(r) for r in own)))
         if self._session.statuses.keys() <= {"ok"} or not rules:
             return
-        wanted = " OR ".join({f"{r.covers(*PATHS)} AND NOT {r.excused(*PATHS)}" for r in rules})
+        wanted = " OR ".join({f"{r.covers(*PATHS)} AND NOT {r.exempts(*PATHS)}" for r in rules})
         # What a folder that cannot be listed holds is anybody's guess.
         self._session.rows(
             f"""INSERT INTO {FINDINGS} BY NAME

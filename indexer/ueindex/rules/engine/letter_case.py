@@ -18,7 +18,7 @@ _REMEDY: Final = (
 )
 
 
-def refuse_blind_tests(
+def refuse_case_tests(
     parser: Parser, tree: Node, tests: list[Comparison], bind: Callable[[Node], object]
 ) -> None:
     """`tests` may have some from outside `tree` too. `bind` takes a tree like this one."""

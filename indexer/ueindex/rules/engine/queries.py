@@ -94,7 +94,7 @@ class WholeQuery:
                 point_out_unknowns(session, each, of_values=False)
             return
         with self.rule.blamed("query"):
-            binding.refuse_idle_tests(session, statement, comparisons(statement.root))
+            binding.refuse_tests_that_cannot_fail(session, statement, comparisons(statement.root))
             tracer = session.tracer(statement, self._scope.unreadable)
             self._read = [each for each in tracer.candidates() if each.traced.is_class]
             self._passed_over = list(tracer.passed_over("package"))
@@ -170,15 +170,15 @@ class WholeQuery:
         paths = (*_PATHS, _FOLDER)
         return f"""
             SELECT package, key, min(title) AS title, min(unknowns) AS unknowns,
-                'unknown' AS outcome,
-                   bool_and({rule.excused(*paths)}) OR {rule.spec.unknown == "skip"} AS is_skipped
+                   'unknown' AS outcome,
+                   bool_and({rule.exempts(*paths)}) OR {rule.spec.unknown == "skip"} AS is_skipped
             FROM ({scope.with_homes(found, "package")})
-            WHERE coalesce(({rule.covers(*paths)} OR NOT is_placed) AND {scope.allows(*_PATHS)},
-                true)
+            WHERE (({rule.covers(*paths)} OR NOT is_placed) AND {scope.allows(*_PATHS)})
+                  IS NOT false
               AND NOT coalesce(ueindex_path IN (
                   SELECT lower(package) FROM {rows} WHERE outcome = 'unknown' UNION ALL
                   SELECT path FROM {scope.packages}
-                      WHERE status <> 'ok' AND {rule.covers(*PATHS)}), false)
+                  WHERE status <> 'ok' AND {rule.covers(*PATHS)}), false)
             GROUP BY package, key"""
 
     def _shown(self, name: str, *, whole: bool = False) -> str:
@@ -195,7 +195,7 @@ class WholeQuery:
         path = """lower(found.package::VARCHAR COLLATE "binary")"""
         if rule.paths:
             self._refuse_dropped(found, path)
-        if rule.paths or rule.exclude or rule.excuses or self._scope.exclude:
+        if rule.paths or rule.exclude or rule.exemptions or self._scope.exclude:
             found = f"({self._scope.with_homes(found, 'package')})"
         paths = (*_PATHS, _FOLDER)
         related = None
@@ -216,12 +216,12 @@ class WholeQuery:
             carried.append("coalesce(found._is_note::BOOLEAN, false) AS is_note")
         if "chain" in self._types:
             carried.append(f"{self._as_list('chain')} AS chain")
-        may_skip = bool(rule.excuses) or rule.spec.unknown == "skip"
+        may_skip = bool(rule.exemptions) or rule.spec.unknown == "skip"
         is_read_once = not may_skip and not self._passed_over
         rows = f"""(SELECT {", ".join(carried)}, {self._message} AS message,
                        if({is_unknown}, 'unknown', 'failed') AS outcome,
                        if({is_unknown}, NULL, {self._tested(path)}) AS tested,
-                       {rule.excused(*paths, related=related)}
+                       {rule.exempts(*paths, related=related)}
                            OR {is_unknown} AND {rule.spec.unknown == "skip"} AS is_skipped
                 FROM {found} AS found
                 WHERE coalesce({rule.covers(*paths)}, true)
@@ -233,7 +233,7 @@ class WholeQuery:
         findings = record(f"SELECT * EXCLUDE (is_skipped) FROM {rows} WHERE NOT is_skipped")
         skips = f"SELECT count() FROM {rows} WHERE is_skipped"
         skipped = session.rows(skips)[0][0] if may_skip else 0
-        checked = self._scope.count(f"{rule.covers(*PATHS)} AND NOT {rule.excused(*PATHS)}")
+        checked = self._scope.count(f"{rule.covers(*PATHS)} AND NOT {rule.exempts(*PATHS)}")
         return max(checked, findings), skipped
 
     def _as_list(self, name: str) -> str:

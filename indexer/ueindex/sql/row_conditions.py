@@ -3,10 +3,19 @@
 from collections.abc import Collection
 
 from ueindex.errors import QueryError
-from ueindex.sql.tree import Node, chain_of, column, function_name, nodes, row_name, surface
+from ueindex.sql.tree import (
+    UNNESTING,
+    Node,
+    chain_of,
+    column,
+    function_name,
+    nodes,
+    row_name,
+    surface,
+)
 
 
-def tidied(tree: Node, row: str, synonym: str, shared_columns: Collection[str]) -> Node:
+def normalised(tree: Node, row: str, synonym: str, shared_columns: Collection[str]) -> Node:
     """Spell out what would hide an operand, and refuse what would not give one verdict.
 
     `row` qualifies the row's columns, and replaces its `synonym`. Other tables have the
@@ -25,7 +34,7 @@ def tidied(tree: Node, row: str, synonym: str, shared_columns: Collection[str]) 
     for node in surface(tree):
         if node["class"] in ("STAR", "POSITIONAL_REFERENCE"):
             raise QueryError("It must name each value that it tests.")
-        if function_name(node) in ("unnest", "unlist"):
+        if function_name(node) in UNNESTING:
             raise QueryError("It must give one verdict for each asset. Use unnest in a subquery.")
     for node in every:
         if node.get("type") == "COMPARE_EQUAL":

@@ -19,7 +19,7 @@ LOCAL_PATH: Final = "lower(substr({0}, strpos({0}, ':') + 1))"
 """An object path without its map, which is all that is needed between the objects of one."""
 
 
-class Demand:
+class TableRequest:
     """What the queries of a session have asked of one table. It only grows, since an earlier
     query may still be waiting to run."""
 
@@ -28,16 +28,16 @@ class Demand:
         self._names: set[str] | None = set()
 
     @classmethod
-    def of(cls, session: Session, table: str, statement: Statement | None) -> "Demand":
-        demand = session.cached(_demands).setdefault(table, cls())
+    def of(cls, session: Session, table: str, statement: Statement | None) -> "TableRequest":
+        request = session.cached(_requests).setdefault(table, cls())
         filters = proven_filters(statement, table, "package", "map") if statement else ()
         conditions = [as_sql(session.parser, each) for f in filters for each in f.conditions]
-        demand._limits.add(f"({' AND '.join(conditions) or 'true'})")
+        request._limits.add(f"({' AND '.join(conditions) or 'true'})")
         if not statement or statement.wants_all_of(table):
-            demand._names = None
-        elif demand._names is not None:
-            demand._names |= {name.lower() for chain in statement.chains for name in chain}
-        return demand
+            request._names = None
+        elif request._names is not None:
+            request._names |= {name.lower() for chain in statement.chains for name in chain}
+        return request
 
     @property
     def limit(self) -> str:
@@ -48,11 +48,11 @@ class Demand:
         return self._names is None or not self._names.isdisjoint(columns)
 
 
-def _demands(session: Session) -> dict[str, Demand]:
+def _requests(session: Session) -> dict[str, TableRequest]:
     return {}
 
 
-def level_objects(session: Session, demand: Demand, *, only_actors: bool = False) -> str:
+def level_objects(session: Session, request: TableRequest, *, only_actors: bool = False) -> str:
     """A table of `object_rows` with `package`, `map`, `map_id` and `local_path`.
 
     Maps are read whole, since an actor's folder and what it is attached to lie in other files.
@@ -60,7 +60,7 @@ def level_objects(session: Session, demand: Demand, *, only_actors: bool = False
     holders = session.temporary(
         f"""SELECT package_id, package COLLATE "binary" AS package, map COLLATE "binary" AS map,
                    min(package_id) OVER (PARTITION BY lower(map)) AS map_id
-            FROM ({_HOLDERS}) WHERE map IN (SELECT map FROM ({_HOLDERS}) WHERE {demand.limit})"""
+            FROM ({_HOLDERS}) WHERE map IN (SELECT map FROM ({_HOLDERS}) WHERE {request.limit})"""
     )
     read = objects.read_actors if only_actors else objects.read
     found = read(session, packages=f"SELECT package_id FROM {holders}")

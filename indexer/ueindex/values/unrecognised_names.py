@@ -11,13 +11,13 @@ from ueindex.classes.names import short_name
 from ueindex.session import objects
 from ueindex.session.base import BaseSession
 from ueindex.values.keys import Key
-from ueindex.values.stored_values import Holders
+from ueindex.values.stored_values import SourceObjects
 from ueindex.values.subjects import PACKAGE_OF
 from ueindex.values.unknown import Unknown, number_of
 
 
 def guarded(
-    session: BaseSession, keys: Mapping[int, Key], holders: Sequence[Holders], found: str
+    session: BaseSession, keys: Mapping[int, Key], holders: Sequence[SourceObjects], found: str
 ) -> str:
     """What `Lookup.found` gives, with an unknown in the place of each such default."""
     found = session.temporary(found)
@@ -25,16 +25,20 @@ def guarded(
     if not session.rows(f"{defaulted} LIMIT 1"):
         return f"FROM {found}"
     objects.read_assets(session, f"SELECT {PACKAGE_OF} FROM ({defaulted})")
-    if not (strays := doubts(session, keys, holders, f"holder IN ({defaulted})")):
+    if not (found_doubts := doubts(session, keys, holders, f"holder IN ({defaulted})")):
         return f"FROM {found}"
     doubted = f"""
-        SELECT *, false AS is_unread FROM (SELECT * RENAME (holder AS subject) FROM ({strays}))
+        SELECT *, false AS is_unread
+        FROM (SELECT * RENAME (holder AS subject) FROM ({found_doubts}))
         SEMI JOIN (FROM {found} WHERE source = '{ENGINE_DEFAULT}') USING (subject, slot)"""
     return f"{doubted} UNION ALL BY NAME FROM {found} ANTI JOIN ({doubted}) USING (subject, slot)"
 
 
 def doubts(
-    session: BaseSession, keys: Mapping[int, Key], holders: Sequence[Holders], among: str = "true"
+    session: BaseSession,
+    keys: Mapping[int, Key],
+    holders: Sequence[SourceObjects],
+    among: str = "true",
 ) -> str | None:
     """A SELECT of each `holder` and `slot` that gets no default, with a `source` and `unknown`."""
     stored = session.temporary(
@@ -46,7 +50,10 @@ def doubts(
             for chosen, values in holders
         )
     )
-    names, strays = session.rows(f"SELECT DISTINCT class_path, prefix, path FROM {stored}"), []
+    names, unrecognised = (
+        session.rows(f"SELECT DISTINCT class_path, prefix, path FROM {stored}"),
+        [],
+    )
     for class_path, prefix, path in names:
         name = path.partition(".")[0]
         if not _is_accounted_for(session, class_path, name):
@@ -54,12 +61,14 @@ def doubts(
             for slot, key in keys.items():
                 if key.name.lower().startswith(prefix.lower()):
                     why = Unknown("engine", key.name[len(prefix) :], short_name(class_path), reason)
-                    strays.append((class_path, prefix, path, slot, reason, number_of(session, why)))
-    if not strays:
+                    unrecognised.append(
+                        (class_path, prefix, path, slot, reason, number_of(session, why))
+                    )
+    if not unrecognised:
         return None
     columns = dict.fromkeys(("class_path", "prefix", "path"), "VARCHAR")
     table = session.load(
-        {**columns, "slot": "INTEGER", "why": "VARCHAR", "number": "INTEGER"}, strays
+        {**columns, "slot": "INTEGER", "why": "VARCHAR", "number": "INTEGER"}, unrecognised
     )
     return f"""
         SELECT holder, slot, '{UNKNOWN_DEFAULT}' || min(why) AS source,
