@@ -25,7 +25,7 @@ from ueindex.errors import QueryError, suggestion
 from ueindex.sql.quoting import is_one_of
 
 _BLUEPRINT_KINDS: Final = {"Blueprint": "Blueprint", "BlueprintGeneratedClass": "GeneratedClass"}
-"""With how the name of a subclass ends, which decides where nothing tells its ancestry."""
+"""Where nothing tells a subclass's ancestry, the end of its name decides."""
 _IN_ENGINE: Final = "/Script/Engine."
 IN_PROJECT: Final = "/Script/."
 """Before a parent's name, these say whose class is meant where both have one of that name."""
@@ -33,7 +33,7 @@ IN_PROJECT: Final = "/Script/."
 
 class Blueprint(NamedTuple):
     path: str
-    """Of its class: `/Game/BP_Door.BP_Door_C`."""
+    """This is the path of its class, such as `/Game/BP_Door.BP_Door_C`."""
     parent: str | None
     native_parent: str | None
 
@@ -92,7 +92,7 @@ class Ancestry:
         return Link(name, "project", ROOT, False, True)
 
     def _engine_successor(self, path: str) -> str | None:
-        """The name that the engine has given one of its classes since."""
+        """Return the name that the engine has given one of its classes since."""
         name = short_name(path)
         if (new := old_names.current("class", name)) == name or name in engine.lineage(new):
             return None
@@ -102,7 +102,7 @@ class Ancestry:
         return new if is_engines and engine.find_class(new) else None
 
     def named(self, name: str) -> str:
-        """The class that the project's C++ means by a name."""
+        """Return the class that the project's C++ means by a name."""
         return IN_PROJECT + name if name.lower() in self._declarations.code().parents else name
 
     def _proved_link(self, path: str) -> Link:
@@ -123,7 +123,7 @@ class Ancestry:
 
     @cached_property
     def evidence(self) -> dict[str, Evidence]:
-        """What is proved of each class at which a lineage breaks off, by its lower-case path."""
+        """Map each class at which a lineage breaks off, in lower case, to what is proved of it."""
         if (recorded := self._declarations.evidence) is not None:
             return {proof.class_path.lower(): proof for proof in recorded}
         found: dict[str, Evidence] = {}
@@ -165,11 +165,11 @@ class Ancestry:
 
     @cached_property
     def asset_classes(self) -> list[str]:
-        """The value of `CLASS_KEY` for each class that an asset has."""
+        """Return the value of `CLASS_KEY` for each class that an asset has."""
         return [key for (key,) in self._rows(ASSET_CLASSES)]
 
     def has_assets(self, class_name: str) -> bool:
-        """Of exactly this class, given its short name."""
+        """Tell whether any asset has exactly this class, given its short name."""
         return class_name in self._asset_class_names
 
     @cached_property
@@ -177,7 +177,7 @@ class Ancestry:
         return set(map(short_name, self.asset_classes))
 
     def is_blueprint(self, class_key: str) -> bool:
-        """Whether an asset of this class is a Blueprint, or the class that one generates."""
+        """Tell whether an asset of this class is a Blueprint, or the class that one generates."""
         if is_generated(class_key):
             return False
         proof = None if self._engine_class(class_key) else self._of_instances.get(class_key.lower())
@@ -191,13 +191,13 @@ class Ancestry:
 
     @cached_property
     def is_blueprint_sql(self) -> str:
-        """The same, as a condition on rows with a `class` column."""
+        """Return `is_blueprint` as a condition on rows with a `class` column."""
         names = sorted({short_name(key) for key in self.asset_classes if self.is_blueprint(key)})
         return is_one_of("class", names)
 
     @cached_property
     def blueprints(self) -> dict[str, Blueprint]:
-        """By lower-case package."""
+        """Return every Blueprint by its lower-case package."""
         rows = self._rows(
             f"""SELECT package, name, parent, native FROM (
                     SELECT package_id, arg_min(name, NOT is_main) AS name,
@@ -215,7 +215,7 @@ class Ancestry:
 
     @cached_property
     def namesakes(self) -> dict[str, list[Blueprint]]:
-        """The same, by the short name of their class in lower case, and by any former one."""
+        """Return the Blueprints by the lower-case name of their class, and by former names."""
         found = defaultdict(list)
         for blueprint in self.blueprints.values():
             found[blueprint.path.rpartition(".")[2].lower()].append(blueprint)
@@ -233,13 +233,13 @@ class Ancestry:
         _ = self.blueprints, self._of_instances, self.evidence, self._redirects.redirectors
 
     def lineage(self, path: str) -> Lineage:
-        """As far as anything tells it."""
+        """Return a class's lineage, as far as anything tells it."""
         lineage = self._stated.of(path)
         is_sure = lineage.native.link.origin == "engine" or self._derives(lineage, ACTOR)
         return lineage if is_sure and not lineage.gap_below else self._proved.of(path)
 
     def is_a(self, path: str, ancestor: str) -> bool | None:
-        """Whether a class is `ancestor` or derives from it. `ancestor` comes from `spelling`."""
+        """Tell whether a class is `ancestor`, as `spelling` gives it, or derives from it."""
         if (path, ancestor) not in self._verdicts:
             self._verdicts[path, ancestor] = ancestor == ROOT or self._judge(path, ancestor)
         return self._verdicts[path, ancestor]
@@ -265,12 +265,12 @@ class Ancestry:
         return None if may_lie_in_gap else False
 
     def _is_engines(self, path: str) -> bool:
-        """Whether it is in one of the engine's modules, of which the project has no copy."""
+        """Tell whether it is in one of the engine's modules, of which the project has no copy."""
         module = package_of(path).rpartition("/")[2].lower() if path.startswith("/Script/") else ""
         return engine.has_module(module) and module not in self._declarations.modules
 
     def is_a_by_place(self, path: str, ancestor: str, *, is_actor: bool) -> bool | None:
-        """The same, knowing from where an instance lies whether it is an actor."""
+        """Answer `is_a`, knowing from where an instance lies whether it is an actor."""
         if (verdict := self.is_a(path, ancestor)) is not None or ancestor == ACTOR:
             return is_actor if verdict is None else verdict
         return False if self.is_a(ancestor, ACTOR) is (not is_actor) else None
@@ -295,19 +295,19 @@ class Ancestry:
         return bool(self._searches[wanted](lineage))
 
     def classes_within(self, ancestor: str) -> tuple[list[str], list[str]]:
-        """Of `asset_classes`: those that are `ancestor` or below it, and those that may be."""
+        """Return the `asset_classes` that are within `ancestor`, and those that may be."""
         verdicts = {key: self.is_a(key, ancestor) for key in self.asset_classes}
         certain = [key for key, verdict in verdicts.items() if verdict]
         return certain, [key for key, verdict in verdicts.items() if verdict is None]
 
     def native_names(self, path: str) -> set[str]:
-        """At least every C++ class of which `is_a` is true."""
+        """Return at least every C++ class of which `is_a` is true."""
         proof = self._of_instances.get(path.lower())
         proved = engine.lineage(proof.ancestor) if proof and proof.ancestor else ()
         return {*self.lineage(path).natives, *proved}
 
     def parent_blueprint(self, package: str, stated: str | None) -> str | None:
-        """The package of a Blueprint's parent, if that is no C++ class.
+        """Return the package of a Blueprint's parent, if that is no C++ class.
 
         `stated` is the parent that its file names, which counts for a level script.
         """
@@ -317,7 +317,7 @@ class Ancestry:
         return package_of(parent) if is_generated(parent) else None
 
     def owners(self, path: str, *, is_struct: bool = False) -> tuple[list[str], bool]:
-        """A class or a struct and its ancestors, and whether those are all."""
+        """Return a class or a struct and its ancestors, and whether those are all."""
         if not path:
             return [], False
         is_own = not (is_generated(path) or self._is_engines(path))
@@ -333,18 +333,18 @@ class Ancestry:
         return owners, is_known
 
     def is_child_of(self, package: str, ancestor: str) -> bool | None:
-        """The same question about the class that a Blueprint defines. False of other packages."""
+        """Answer `is_a` for the class that a Blueprint defines. Other packages give False."""
         blueprint = self.blueprints.get(package.lower())
         return self.is_a(blueprint.path, ancestor) if blueprint else False
 
     def names(self) -> Iterator[str]:
-        """Every class name that means something here, those quickest to find first."""
+        """Return every class name that means something here, those quickest to find first."""
         yield from self._attested()
         yield from self._inner_names
         yield from (*self._declarations.tag_types, *self._declarations.defaults)
 
     def likely_typo(self, name: str) -> str:
-        """A suggestion, if only the config knows this class and another is spelt much like it."""
+        """Suggest a class that is spelt much like one which only the config knows."""
         if any(name.lower() in (k.lower(), k.lower().removesuffix("_c")) for k in self._attested()):
             return ""
         return suggestion(name, self._attested(), cutoff=0.85)
@@ -359,7 +359,7 @@ class Ancestry:
         yield from [name for pair in self._declarations.code().parents.values() for name in pair]
 
     def spelling(self, name: str) -> str | None:
-        """A class's name as the engine spells it. A Blueprint's may lack its `_C`."""
+        """Return a class's name as the engine spells it. A Blueprint's may lack its `_C`."""
         wanted = short_name(name).lower()
         if known := self._declared.get(wanted) or engine.find_class(wanted):
             return known[0]

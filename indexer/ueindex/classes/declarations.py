@@ -21,18 +21,18 @@ Defaults = dict[str, dict[str, Any]]
 
 class Declarations(NamedTuple):
     tag_types: TagTypes
-    """By class, then by tag."""
+    """The keys are classes, then tags."""
     parents: Parents
     defaults: dict[str, dict[str, str]]
-    """By class, then by property path; spelt as the engine would store them."""
+    """The keys are classes, then property paths. Values are as the engine stores them."""
     code: Callable[[], "Code"]
-    """Reads the C++, so it is called only when nothing else knows a class."""
+    """This reads the C++, so it is called only when nothing else knows a class."""
     modules: Sequence[str] = ()
-    """Those of the project and its plugins, in lower case."""
+    """These are the modules of the project and its plugins, in lower case."""
     evidence: Sequence[Evidence] | None = None
-    """Given only where the packages that it came from are not at hand."""
+    """It is given only where the packages that it came from are not at hand."""
     sections: Callable[[], Sections | None] = lambda: None
-    """Reads the .ini files. None where they are not at hand."""
+    """This reads the .ini files. It gives None where they are not at hand."""
 
     @classmethod
     def of(cls, project: Project, code_cache: Path | None = None) -> "Declarations":
@@ -49,7 +49,7 @@ class Declarations(NamedTuple):
 
     @classmethod
     def recorded(cls, record: Mapping[str, Any]) -> "Declarations":
-        """From what an export holds. An older one has no C++, evidence or .ini lines."""
+        """Read them from an export. An older one has no C++, evidence or .ini lines."""
         evidence, lines = record.get("evidence"), record.get("ini")
         return cls(
             record.get("tags", {}),

@@ -33,7 +33,7 @@ class Default(NamedTuple):
     value: str | None
     source: str | None = None
     cause: Cause = "engine"
-    """If unknown, what we lack: a Blueprint, a class's source, the effect of some code, a fact."""
+    """This tells what an unknown lacks: a Blueprint, a source, some code's effect or a fact."""
     owner: str = ""
     """That Blueprint's package, or else the class to declare the default of."""
     set_by: str = ""
@@ -44,7 +44,7 @@ class Default(NamedTuple):
 
     @property
     def place(self) -> str:
-        """If unknown: the line that may set it, and how."""
+        """Return the line that may set an unknown value, and how it does."""
         return (self.source or "").removeprefix(UNKNOWN_DEFAULT)
 
 
@@ -66,7 +66,7 @@ class Defaults:
         self._default = cache(self._default_of)
 
     def _members_of(self, native: Lineage) -> "tuple[Members | None, Lineage]":
-        """Of the project's classes whose source we have, and the lineage above those."""
+        """Return the members of the classes whose source we have, and the lineage above."""
         classes = []
         while native.link.origin == "project" and native.above:
             if not (found := self._code().find_class(native.name)):
@@ -83,14 +83,14 @@ class Defaults:
         return Members(self._code(), classes, native.natives), native
 
     def of(self, class_path: str, path: str) -> Default:
-        """For an object of a class. What its Blueprints store is not looked at."""
+        """Return the default in an object of a class, whatever its Blueprints store."""
         lineage = self._ancestry.lineage(class_path)
         if lineage.lacks_blueprint and lineage.last_known:
             return Default(None, None, "blueprint", package_of(lineage.last_known.path))
         return self._default(lineage.native, path.lower())
 
     def of_struct(self, name: str, path: str) -> Default | None:
-        """What the project's C++ gives a member of a struct, which is named without its F."""
+        """Return the C++ default of a member of a struct, which is named without its F."""
         from ueindex.classes.cpp.members import Members
 
         members = Members.of_struct(self._code(), f"F{name}")
@@ -105,11 +105,11 @@ class Defaults:
         return found._replace(set_by=next((name for name in native.natives if name in setters), ""))
 
     def configured(self, class_path: str, path: str) -> Default | None:
-        """From a Blueprint's own section of an .ini file, which beats what the Blueprint stores."""
+        """Return what a Blueprint's own .ini section sets, which beats what it stores."""
         return self._configured(self._ancestry.lineage(class_path).native, path.lower(), class_path)
 
     def blueprints_in_ini(self) -> set[str]:
-        """The classes that have a section of their own, in lower case."""
+        """Return the classes that have a section of their own, in lower case."""
         sections = self._sections()
         return set(filter(is_generated, sections.owners() if sections else ()))
 
@@ -139,7 +139,7 @@ class Defaults:
         return Default(found.value, CONFIG + found.place, set_by=found.owner)
 
     def changed_on_load(self, class_path: str, path: str) -> Default | None:
-        """An unknown, if the project's `PostLoad` or `Serialize` may change even a stored value."""
+        """Return an unknown if `PostLoad` or `Serialize` may change even a stored value."""
         return self._changed(self._ancestry.lineage(class_path).native, path.lower(), LOADING)
 
     def _changed(self, native: Lineage, path: str, hooks: Sequence[str]) -> Default | None:
@@ -189,7 +189,7 @@ class Defaults:
         return self.of(self._ancestry.named(class_name), path)._replace(owner=owner.name)
 
     def component_class(self, class_path: str, name: str) -> str | None:
-        """The class of the component of that name, if the C++ makes one."""
+        """Return the class of the component of that name, if the C++ makes one."""
         native = self._ancestry.lineage(class_path).native
         members, _ = self._members(native)
         if members and (made := members.component(name.lower())):
@@ -197,7 +197,7 @@ class Defaults:
         return engine.component_class(native.natives, name)
 
     def components(self, class_path: str) -> dict[str, str]:
-        """The class of each component that the project's C++ is certain to make, by its name."""
+        """Map the name of each component that the project's C++ surely makes to its class."""
         members, _ = self._members(self._ancestry.lineage(class_path).native)
         return {
             made.name: self._ancestry.named(made.class_name)
@@ -206,7 +206,7 @@ class Defaults:
         }
 
     def members(self, class_path: str, path: str) -> list[str]:
-        """All the members of the struct at a path, as they are spelt. Empty if unknown."""
+        """List all the members of the struct at a path, or none if they are unknown."""
         from ueindex.classes.cpp.literals import STRUCTS
 
         native = self._ancestry.lineage(class_path).native
@@ -225,7 +225,7 @@ class Defaults:
         return max(whole, key=len, default=[])
 
     def declarations(self, class_path: str, path: str) -> Iterator[EngineProperty]:
-        """What a class and its ancestors say of a property, nearest first."""
+        """Return what a class and its ancestors say of a property, nearest first."""
         return self._declarations(self._ancestry.lineage(class_path).native, path)
 
     def _declarations(self, native: Lineage, path: str) -> Iterator[EngineProperty]:
@@ -244,14 +244,14 @@ class Defaults:
         return [found.type for found in self._declarations(native, path)]
 
     def names(self, class_path: str) -> set[str]:
-        """The paths of all the properties that we know a class to have, in lower case."""
+        """Return the paths of all the properties that we know a class to have, in lower case."""
         native = self._ancestry.lineage(class_path).native
         members, _ = self._members(native)
         found = {name for owner in native.natives for name in engine.properties(owner)}
         return found | set(members.paths() if members else ())
 
     def declarers(self, path: str) -> Iterator[tuple[str, EngineProperty]]:
-        """The classes that have a property, with what each says of it. The engine's come first."""
+        """Yield the classes that have a property, the engine's first, with what each says."""
         head = path.partition(".")[0].lower()
         for owner in engine.classes_with_properties():
             if engine.mentions(owner, head) and (
@@ -266,7 +266,7 @@ class Defaults:
                 yield owner, found
 
     def recorded_ini(self) -> list[list[object]] | None:
-        """For an export: the lines of the classes that its packages can have objects of."""
+        """Return for an export the .ini lines of the classes that it can have objects of."""
         ancestry = self._ancestry
         classes = [*ancestry.asset_classes, *(each.path for each in ancestry.blueprints.values())]
         used = {name.lower() for each in classes for name in ancestry.lineage(each).natives}

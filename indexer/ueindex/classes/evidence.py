@@ -36,7 +36,7 @@ class Evidence(NamedTuple):
     class_path: str
     ancestor: str | None = None
     excluded: Sequence[str] = ()
-    """Classes that it does not derive from."""
+    """The class does not derive from these."""
     native: str | None = None
     """For a Blueprint's class, its nearest C++ class."""
 
@@ -45,15 +45,15 @@ class Packages(NamedTuple):
     """How to ask the project's packages."""
 
     rows: Callable[[str], list[Any]]
-    """Runs SQL on the header tables."""
+    """This runs SQL on the header tables."""
     having_components: Callable[[Sequence[int]], set[int] | None]
-    """Those of some Blueprints' packages that have a component tree. None if it cannot tell."""
+    """This keeps the Blueprints that have a component tree. None means it cannot tell."""
     object_classes: Callable[[], list[str]]
     """The short names of the classes of all objects, inner ones too."""
 
 
 def from_instances(packages: Packages, classes: Iterable[str]) -> Iterator[Evidence]:
-    """From the headers of the assets and the placed actors that are of these classes."""
+    """Yield what the headers of these classes' assets and placed actors prove."""
     names = ", ".join(sorted({literal(short_name(key)) for key in classes}))
     telling = ", ".join(map(literal, sorted(set[str]().union(*_ALWAYS_TAGGED.values()))))
     query = f"""
@@ -83,7 +83,7 @@ def from_instances(packages: Packages, classes: Iterable[str]) -> Iterator[Evide
 
 
 def from_blueprints(packages: Packages, is_in_doubt: Callable[[str], bool]) -> Iterator[Evidence]:
-    """Of each class that is a Blueprint's parent. Only for one in doubt are packages opened."""
+    """Yield what Blueprints prove of their parents. Only a doubt has packages opened."""
     kinds = ", ".join(map(literal, _PARENT_BY_KIND))
     rows = packages.rows(
         f"""SELECT parent, min(native), min(kind), bool_or(TRY_CAST(components AS INTEGER) > 0),

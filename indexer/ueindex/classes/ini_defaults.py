@@ -28,13 +28,13 @@ _BOOLEANS.update(dict.fromkeys(("false", "no", "off", "0"), "False"))
 
 class Asked(NamedTuple):
     path: str
-    """In lower case."""
+    """It is in lower case."""
     name: str
-    """Of the property that the path starts with."""
+    """This names the property that the path starts with."""
     kind: str
-    """Its type, if known."""
+    """This is the property's type, if known."""
     values: Collection[str]
-    """Those of its enum."""
+    """These are the values of its enum."""
     is_array: bool
     blueprint: str
     """The path of a Blueprint's class, where only that one's section counts."""
@@ -46,7 +46,7 @@ class Found(NamedTuple):
     owner: str
     """The class whose section it is in."""
     reason: str = "may set it"
-    """Why there is no value."""
+    """This says why there is no value."""
 
 
 class Sections:
@@ -73,7 +73,7 @@ class Sections:
         parent: str,
         modules: Collection[str],
     ) -> Found | None:
-        """For a property that one of `classes` declares. They come nearest first."""
+        """Look up a property that one of `classes` declares. They come nearest first."""
         last = next(n for n, each in enumerate(classes) if declared in each.properties)
         first = last if declared.is_global_config else 0
         if any(each.is_per_object_config for each in classes):
@@ -93,7 +93,7 @@ class Sections:
         return found if is_sure or not found else found._replace(value=None)
 
     def of_engine(self, asked: Asked, natives: Sequence[str], parent: str) -> Found | None:
-        """For any other property, of which only the line itself says that a file may set it."""
+        """Look up any other property. Only the line itself says that a file may set it."""
         owners = [asked.blueprint] if asked.blueprint else natives
         lines = {owner: self._of(owner, asked.name) for owner in owners}
         if not (found := _nearest(asked, lines)):
@@ -107,7 +107,7 @@ class Sections:
         return found._replace(value=None if is_unsure else found.value, owner=owner)
 
     def as_record(self, is_wanted: Callable[[str], bool]) -> list[list[object]]:
-        """For an export. These files hold secrets too, so other lines only say that they exist."""
+        """Return the lines for an export. Unwanted ones lose their values, which may be secret."""
         record: list[list[object]] = []
         for (owner, key), lines in self._lines.items():
             is_shown = is_wanted(owner) and not _SECRET.search(key)
@@ -128,7 +128,7 @@ def _in_module(lines: Sequence[Setting], file: str, modules: Collection[str]) ->
 
 
 def _nearest(asked: Asked, by_owner: dict[str, list[Setting]]) -> Found | None:
-    """From each class's lines for one key, nearest first."""
+    """Find the value, given each class's lines for one key, nearest first."""
     for owner, lines in by_owner.items():
         if not lines:
             continue
@@ -161,7 +161,7 @@ def _parsed(text: str, asked: Asked) -> object:
 
 
 def _stored(text: str, kind: str, values: Collection[str]) -> str | None:
-    """As a package would store it."""
+    """Spell a line's value as a package would store it."""
     from ueindex.classes.cpp import literals
 
     if text.startswith("LOCTABLE("):

@@ -19,7 +19,7 @@ class KnownTag(NamedTuple):
     spellings: tuple[str, ...]
     """Its name, then what other engines or the editor's search box call it."""
     is_tag: bool
-    """False for the few properties that are columns too, though most engines write no tag."""
+    """It is false for the few properties that are columns though most engines write no tag."""
 
 
 @cache

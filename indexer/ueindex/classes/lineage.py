@@ -17,7 +17,7 @@ class Link(NamedTuple):
     origin: Origin
     above: str
     is_direct: bool = True
-    """False if its parent is not known. For a Blueprint, that means it could not be read."""
+    """It is false if the parent is not known, as when a Blueprint could not be read."""
     skips_natives: bool = False
     """Unknown C++ classes may lie between the two."""
 
@@ -30,7 +30,7 @@ class Lineage:
         is_blueprint = link.origin == "blueprint"
         self.depth: int = above.depth + 1 if above else 0
         self.native: Lineage = above.native if above and is_blueprint else self
-        """From the nearest C++ class on."""
+        """This is the lineage from the nearest C++ class on."""
         inherited = above.last_known if above else None
         self.last_known: Link | None = inherited if link.is_direct else link
         """The Blueprint that cannot be read, or the C++ class whose parent nothing tells."""
@@ -55,12 +55,12 @@ class Lineage:
 
     @property
     def blueprints(self) -> tuple[str, ...]:
-        """The Blueprint classes, as paths, nearest first."""
+        """Return the Blueprint classes, as paths, nearest first."""
         return tuple(each.link.path for each in self if each.link.origin == "blueprint")
 
     @property
     def natives(self) -> tuple[str, ...]:
-        """The C++ classes above them, as short names."""
+        """Return the C++ classes above the Blueprints, as short names."""
         return tuple(each.link.path for each in self.native)
 
     @property

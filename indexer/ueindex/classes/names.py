@@ -10,7 +10,7 @@ ROOT: Final = "Object"
 ACTOR: Final = "Actor"
 IS_COMPANION: Final = """(NOT is_main AND ends_with(name, '_C')
     AND (ends_with(class, 'GeneratedClass') OR class = 'ObjectRedirector'))"""
-"""True of the record that a Blueprint's class has beside the Blueprint's own."""
+"""This is true of the record that a Blueprint's class has beside the Blueprint's own."""
 ROW_STRUCT: Final = "RowStructure"
 """The tag of a DataTable that names the struct of its rows."""
 OWN_TAGS: Final = ("GeneratedClass", "DestinationObject")
@@ -24,7 +24,7 @@ _PATH: Final = re.compile(r"""^[^']*'"?(.*?)"?'$""")
 
 
 def bare_path(reference: str) -> str:
-    """`/Game/A.A` of `Texture2D'/Game/A.A'`."""
+    """Strip the class, so that `Texture2D'/Game/A.A'` gives `/Game/A.A`."""
     return _PATH.sub(r"\1", reference) if "'" in reference else reference
 
 
@@ -38,7 +38,7 @@ def package_of(path: str) -> str:
 
 
 def is_generated(path: str) -> bool:
-    """Whether a class is made by a Blueprint, and not in C++."""
+    """Tell whether a class is made by a Blueprint, and not in C++."""
     return path.startswith("/") and not path.lower().startswith("/script/")
 
 
@@ -48,5 +48,5 @@ def tag(key: str) -> str:
 
 @lru_cache(maxsize=4096)
 def stated(reference: str | None) -> str | None:
-    """The path that a tag names, if any."""
+    """Return the path that a tag names, if any."""
     return None if reference in (None, "", "None") else bare_path(reference or "")

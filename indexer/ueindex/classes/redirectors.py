@@ -9,7 +9,6 @@ REDIRECTORS: Final = (
     "SELECT package_id FROM asset_rows WHERE is_main AND class = 'ObjectRedirector'"
 )
 COLUMNS: Final = {"package_id": "INTEGER", "package": "VARCHAR", "destination": "VARCHAR"}
-"""Of a table of them."""
 
 
 class Redirector(NamedTuple):

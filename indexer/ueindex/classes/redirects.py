@@ -50,7 +50,7 @@ class Redirects:
         return redirect._replace(old=str(Name(owner.package, owner.object, old.object)))
 
     def _value_changes(self, kind: Kind) -> dict[str, dict[str, str]]:
-        """By the old name, then by the current name of the class or enum, both in lower case."""
+        """Map each old name, then the present class or enum, to the new name."""
         changes: dict[str, dict[str, str]] = {}
         for redirect in self._renames[kind].redirects:
             owner = self._renamed(Name.of(redirect.new), (kind,)).object.lower()
@@ -68,7 +68,7 @@ class Redirects:
         return name._replace(package=moved) if moved else name
 
     def _last_of_chain(self, name: Name, renames: Renames) -> Name:
-        """A class that was renamed twice, unless another class has taken its middle name."""
+        """Follow a class that was renamed twice, unless another class has its middle name."""
         seen = {name}
         while (new := renames.rename(name)) and new not in seen and not self._is_class(name.object):
             if len(seen) == LONGEST_REDIRECTION:
@@ -78,11 +78,11 @@ class Redirects:
 
     @cached_property
     def redirectors(self) -> dict[str, Redirector]:
-        """By their package in lower case."""
+        """Return the redirectors by their package in lower case."""
         return {each.package.lower(): each for each in self._redirectors()}
 
     def package(self, name: str) -> str:
-        """The one that loads in its place. The engine redirects before it looks for a file."""
+        """Return the package that loads in its place. Redirects come before redirectors."""
         return self._past_redirectors(self.packages.apply(name) or name)
 
     def _past_redirectors(self, package: str) -> str:
@@ -94,7 +94,7 @@ class Redirects:
         return package
 
     def past_redirectors(self, text: str) -> str:
-        """For a reference to which the redirects have been applied already."""
+        """Follow redirectors, for a reference to which the redirects have been applied."""
         before, path, after = _REFERENCE.findall(text)[0]
         old, dot, inner = path.partition(".")
         if (new := self._past_redirectors(old)) == old:
@@ -111,7 +111,7 @@ class Redirects:
         return path if name == old else str(name)
 
     def reference(self, text: str) -> str:
-        """Of a path, bare or as in `Class'/Script/Game.Gun'`, or of a type's short name."""
+        """Rename a type's short name or a path, bare or as in `Class'/Script/Game.Gun'`."""
         before, path, after = _REFERENCE.findall(text)[0]
         new = self._renamed(old := Name.of(path), (*_TYPE_KINDS, "object"))
         return text if new == old else before + (str(new) if old.package else new.object) + after
@@ -141,7 +141,7 @@ class Redirects:
 
     @staticmethod
     def engine_value(text: str) -> str:
-        """The same by the engine's own redirects. A plain word tells no enum by itself."""
+        """Rename an enum's value by the engine's own redirects. A plain word tells no enum."""
         prefix, _, value = text.rpartition("::")
         enums = old_names.enums_by_old_value().get(value.lower(), [])
         enum = old_names.current("enum", prefix)
@@ -150,7 +150,7 @@ class Redirects:
         return old_names.current("enum value", value, enums[0]) if enums and "_" in value else text
 
     def former_names(self, names: Collection[str]) -> set[str] | None:
-        """What files may call the properties or components of these lower-case names.
+        """Return what files may call the properties or components of these lower-case names.
 
         None if a wildcard could stand for any.
         """
@@ -180,7 +180,7 @@ class Redirects:
         return _any_of((*values, *self._old_words("enum")))
 
     def renames_content(self) -> bool:
-        """Whether a reference to an asset may change, and not just one to a type."""
+        """Tell whether a reference to an asset may change, and not just one to a type."""
         packages = self._renames["package"].redirects
         return bool(self._renames["object"]) or any("/Script/" not in r.old for r in packages)
 
@@ -200,5 +200,4 @@ def _bare(value: str) -> str:
 
 
 def _any_of(patterns: Iterable[str]) -> str:
-    """Empty if there are none."""
     return "|".join(sorted(set(patterns)))

@@ -16,7 +16,7 @@ from ueindex.values.membership import Members
 from ueindex.values.table_rows import TableRows
 
 CLASS_PREFIX: Final = "class_"
-"""Reaches a class that has the name of one of our tables."""
+"""This prefix reaches a class that has the name of one of our tables."""
 
 
 class ClassViews:
@@ -29,7 +29,7 @@ class ClassViews:
         return CLASS_PREFIX + class_name if class_name.lower() in self._taken else class_name
 
     def get(self, name: str) -> ClassView | None:
-        """The view of this name, which exists in SQL once it is built."""
+        """Return the view of this name, which exists in SQL once it is built."""
         if self.view_name(name) != name:
             return None  # one of our tables
         if name.lower() not in self._views:
@@ -48,7 +48,7 @@ class ClassViews:
         return self._views[name.lower()]
 
     def private(self, class_name: str, *, subclasses: bool) -> ClassView:
-        """One that no other query shares."""
+        """Return a view that no other query shares."""
         name, members = (
             f"ueindex_class_{len(self._views)}",
             Members(self._session, class_name, subclasses=subclasses),
@@ -87,7 +87,7 @@ class ClassViews:
                     )
 
     def add_stored(self, word: str, statement: Statement) -> bool:
-        """After a failure to bind `word`. False if the query has no class view to blame."""
+        """Add what an unbound `word` may mean. Return False if no class view is to blame."""
         views = [view for name, view in self._views.items() if name in statement.required]
         changed = [view for view in views if view.add_stored(word, statement)]
         for view in changed:

@@ -33,7 +33,7 @@ class ClassView:
     def __init__(self, session: BaseSession, name: str, known: Columns) -> None:
         self._session, self.name, self.known = session, name, known
         self.columns: dict[str, Key] = {}
-        """By lower-case column name. A dotted one is a field of a struct column."""
+        """The keys are lower-case column names. A dotted one is a field of a struct column."""
         self.types: dict[str, TypeName] = {}
         self._structs: dict[str, Meaning] = {}
         self._sources: set[str] = set()
@@ -82,7 +82,7 @@ class ClassView:
 
     @property
     def always(self) -> tuple[str, ...]:
-        """The columns that it has without being asked."""
+        """Return the columns that it has without being asked."""
         return (*OWN_COLUMNS, *INNER_COLUMNS) if self._shows_places else OWN_COLUMNS
 
     def add_computed(self) -> None:
@@ -108,7 +108,7 @@ class ClassView:
                 self.add(key._replace(is_named=False))
 
     def _settled_by_tags(self, keys: list[Key]) -> list[Key]:
-        """For an export without properties: those for which its project would not read any."""
+        """Keep the keys that need no properties, for an export that has none."""
         session, class_name = self._session, self.known.class_name
         tagged, each = values.from_tags(session, self.subjects, keys)
         counts = "".join(f", count(*) - count({value.text})" for value in each)
@@ -211,7 +211,7 @@ class ClassView:
         return bool(key)
 
     def column_of(self, node: Node, statement: Statement) -> str | None:
-        """The key in `columns` that a name in a query means, or is a field of."""
+        """Return the key in `columns` that a name in a query means, or is a field of."""
         return self.traced.column_of(node, statement)
 
     def build(self) -> None:
@@ -264,7 +264,7 @@ class ClassView:
     def _trace(
         self, table: str, columns: str, plain: dict[str, str], named: dict[str, tuple[str, Value]]
     ) -> Traced:
-        """The same rows, with what is unknown of each."""
+        """Select the view's rows with what is unknown of each."""
         session, gaps, of_keys = self._session, {}, {}
         for n, (column, (name, value)) in enumerate(named.items()):
             gap = gaps[column] = UnknownColumns.numbered(name, n)
@@ -305,7 +305,7 @@ def _listed(columns: dict[str, str]) -> str:
 
 
 def _structs(columns: dict[str, str]) -> dict[str, str]:
-    """A struct for each first part of the dotted names, so that `a.b` needs no quotes."""
+    """Make a struct for each first part of the dotted names, so that `a.b` needs no quotes."""
     taken, groups = {name.lower() for name in columns}, dict[str, tuple[str, dict[str, str]]]()
     for name, sql in columns.items():
         root, _, rest = name.partition(".")

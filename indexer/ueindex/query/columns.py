@@ -41,9 +41,9 @@ _ENGINE_TYPES: Final[dict[str, TypeName | None]] = {
 
 class Meaning(NamedTuple):
     keys: list[Key]
-    """The one that a name stands for, or those of a struct's members that are in use."""
+    """A name stands for one key, or for those of a struct's members that are in use."""
     members: Sequence[str] = ()
-    """All those of a struct."""
+    """These are all the members, if the name is a struct."""
 
     def only_member(self, name: str) -> Key:
         """A struct of one member, such as a key or a gameplay tag, compares as that member."""
@@ -85,7 +85,7 @@ class Columns:
     """The keys that can be asked of a class: those we ship, those declared, and those in use."""
 
     are_fields = False
-    """Whether they are those of a DataTable's rows."""
+    """It is true if the columns are those of a DataTable's rows."""
 
     def __init__(
         self, session: BaseSession, members: Members, tags: Collection[str] | None = None
@@ -100,14 +100,14 @@ class Columns:
 
     @property
     def plain(self) -> tuple[str, ...]:
-        """Those that are no keys."""
+        """Return the columns that are not keys."""
         return (*OWN_COLUMNS, *EXTRA_COLUMNS, *["object"] * self.members.reads_objects)
 
     def column(self, key: Key) -> str:
         return key.column
 
     def key(self, name: str) -> Key:
-        """Taken for a stored property if it is nothing that `find` knows."""
+        """A name that `find` does not know is taken for a stored property."""
         return self.find(name, loosely=True) or Key.stored(name.removeprefix(COLLISION_PREFIX))
 
     def computed(self) -> list[Computed]:
@@ -122,7 +122,7 @@ class Columns:
 
     @cached_property
     def declared(self) -> dict[str, Key]:
-        """By lower-case name. These exist whatever the project holds."""
+        """Return the keys that exist whatever the project holds, by lower-case name."""
         session, keys = self._session, dict[str, Key]()
         concerns = {c: self._concerns(c) for c in {c for tag in known_tags() for c in tag.classes}}
         for tag in known_tags():
@@ -159,7 +159,7 @@ class Columns:
 
     @cached_property
     def tags(self) -> dict[str, Key]:
-        """The declared keys, and every other tag that an asset of the class has."""
+        """Return the declared keys, and every other tag that an asset of the class has."""
         in_use: dict[str, str] = {}
         for name in sorted(self._stored_tags(), key=lambda name: (name.lower(), name)):
             if name and name not in OPAQUE_TAGS:
@@ -179,7 +179,7 @@ class Columns:
         return [key for (key,) in self._session.facts(query)]
 
     def find(self, name: str, *, loosely: bool = False) -> Key | None:
-        """The tag or declared key that a column name means. `loosely` ignores spaces and such."""
+        """Find the tag or declared key that a name means. `loosely` ignores spaces and such."""
         if is_cooked_size(self._session, name):
             return Key.stored(COOKED_SIZE)._replace(type="integer")
         for each in self._session.computed:
@@ -202,12 +202,12 @@ class Columns:
 
     @cached_property
     def engine_properties(self) -> dict[str, Key]:
-        """What the engine and the C++ declare of this class and its ancestors, by lower case."""
+        """Return what the engine and the C++ declare of this class, by lower-case name."""
         names = known_defaults(self._session).names(self.class_name)
         return {name: key for name in sorted(names) if (key := self.engine_property(name))}
 
     def engine_property(self, name: str) -> Key | None:
-        """A property that this class or one below it has, whether or not any asset stores it."""
+        """Find a property of this class or one below it, whether or not any asset stores it."""
         known = known_defaults(self._session)
         if found := next(known.declarations(self.class_name, name), None):
             return _known_key(known, found, name, has_fixed_type=True)
@@ -222,7 +222,7 @@ class Columns:
         return (each for each in declarers if is_any or self._concerns(each[0]))
 
     def look_up(self, names: Collection[str], subjects: Subjects) -> dict[str, Meaning]:
-        """What those names mean that `find` does not know. This reads what the subjects store."""
+        """Tell what names mean that `find` does not know. This reads what the subjects store."""
         found = {name: Meaning([key]) for name in names if (key := self.engine_property(name))}
         forms = {
             name: [bare := without_member_suffix(name).lower(), bare.removeprefix(COLLISION_PREFIX)]
@@ -274,13 +274,13 @@ class Columns:
         return bool(self._session.rows(f"FROM {table} WHERE {' OR '.join(tests)} LIMIT 1"))
 
     def names(self) -> list[str]:
-        """Those that need no reading."""
+        """Return the names that are known without reading any package."""
         keys = (*self.tags.values(), *self.engine_properties.values())
         return [key.column for key in keys]
 
     @property
     def subject(self) -> str:
-        """For a message."""
+        """Return what a message calls a member of the class."""
         return "asset" if self.class_name == ROOT else self.class_name
 
 

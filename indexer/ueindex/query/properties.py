@@ -65,7 +65,7 @@ def _packages(session: Session, statement: Statement | None, table: str, column:
 def _proven_limits(
     session: Session, statement: Statement, table: str, column: str
 ) -> Iterator[str]:
-    """Conditions on its package that every row of the table must meet to affect the result."""
+    """Yield conditions that a row's package must meet for the row to affect the result."""
     for conditions, joined in proven_filters(statement, table, "package", column):
         yield from (as_sql(session.parser, condition) for condition in conditions)
         if view := joined and session.class_views.get(joined):

@@ -33,7 +33,7 @@ def _classes(unknowns: tuple[Unknown, ...]) -> list[str]:
 
 
 def on_how_many(counts: Counts) -> str:
-    """Such as `Damage on 4, Range on 1`."""
+    """Word the counts, as in `Damage on 4, Range on 1`."""
     by_name = Counter[str]()
     for unknowns, count in counts.items():
         names = ("the ancestry" if u.cause == "ancestry" else u.subject for u in unknowns)
@@ -42,7 +42,7 @@ def on_how_many(counts: Counts) -> str:
 
 
 def unknown_classes(counts: Counts) -> str:
-    """Empty if there are none."""
+    """Name the classes of unknown ancestry. The text is empty if there are none."""
     if not (classes := sorted({name for unknowns in counts for name in _classes(unknowns)})):
         return ""
     return (

@@ -48,7 +48,7 @@ class Session(BaseSession):
         self._tables = {table.name: table for table in tables if isinstance(table, Table)}
         self.offered = tuple(self._tables.values())
         self.is_reusable = options.is_light
-        """Whether its DuckDB instance has been left with temporary tables alone."""
+        """It is true while the DuckDB instance holds nothing but temporary tables."""
         self._made: set[str] = set()
         self._bases: list[str] = []
         self._class_views: dict[str | None, ClassViews] = {}
@@ -75,7 +75,7 @@ class Session(BaseSession):
             self.class_views.restore()
 
     def sibling(self) -> "Session":
-        """A session over the same headers for another thread. Neither may fill a detail."""
+        """Return a session over the same headers for another thread. Neither may fill a detail."""
         source = copy.copy(self._source)
         source.connection = cursor(self._connection)
         ((path,),) = self.rows("SELECT current_setting('search_path')")
@@ -136,7 +136,7 @@ class Session(BaseSession):
     def prepare(
         self, query: str, parameters: Parameters = None
     ) -> tuple[Statement, duckdb.DuckDBPyRelation]:
-        """All of `arrow` that comes before its last statement is run."""
+        """Do all that `arrow` does, but leave the last statement to be run."""
         *earlier, last = split(query)
         for text in earlier:
             self._run(
@@ -169,7 +169,7 @@ class Session(BaseSession):
         return relation
 
     def tracer(self, statement: Statement, unreadable: str | None = None) -> UnknownTracer:
-        """For one that is bound. `unreadable` is as for `UnknownTracer`."""
+        """The statement must be bound. `unreadable` is as for `UnknownTracer`."""
         calls = set(map(function_name, nodes(statement.tree)))
 
         def trace(name: str) -> Traced | None:
@@ -235,7 +235,7 @@ class Session(BaseSession):
                 return relation
 
     def _table_names(self) -> str:
-        """A table for SHOW TABLES: what we offer, the classes in use, and the user's own tables."""
+        """List our tables, the classes in use and the user's own tables, for SHOW TABLES."""
         offered = [
             *(name for name in schema.VIEWS if name not in schema.INTERNAL_VIEWS),
             *(table.name for table in self._tables.values() if not table.is_function),
@@ -282,7 +282,7 @@ class Session(BaseSession):
         return True
 
     def can_give(self, name: str) -> bool:
-        """Whether the source has what it takes to make one of our tables."""
+        """Tell whether the source has what it takes to make one of our tables."""
         needs = self._tables[name].needs if name in self._tables else schema.rows_behind(name)
         return name in self._source.ready or (self.has(needs) and name not in self.lacking)
 
@@ -297,7 +297,7 @@ class Session(BaseSession):
 
 
 def _looks_inside(statement: Statement) -> bool:
-    """False if it reads no table, or asks of files only what is known without opening them."""
+    """Tell whether a statement asks anything that only an opened file can tell."""
     if not statement.is_parsed or statement.shadows:
         return True
     if [name.lower() for name in statement.tables] != ["packages"]:

@@ -19,7 +19,7 @@ Parameters = Mapping[str, object]
 
 
 def in_statement(session: BaseSession, statement: Statement, given: Parameters) -> str:
-    """The SQL to run for a statement that is bound."""
+    """Return the SQL to run for a statement that is bound."""
     if not names_stored_value(statement.text, *map(str, given.values())):
         return statement.text
     if statement.is_parsed:
@@ -56,7 +56,7 @@ def in_tree(session: BaseSession, root: Node, given: Parameters) -> Node:
 
 
 def _stored(session: BaseSession, values: set[str], text: str, is_whole: bool) -> dict[str, str]:
-    """Stored names by display name: all that `text` may match, for a column of these values."""
+    """Map the shown names that `text` may match, among these values, to the stored ones."""
     names, meanings = display_names(session), defaultdict(set)
     for stored, shown in names.items():
         meanings[shown].add(stored)

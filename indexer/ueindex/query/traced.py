@@ -14,9 +14,9 @@ DOUBT: Final = "ueindex_doubt"
 """The number of an `Unknown` where the row itself may not belong."""
 PACKAGE: Final = "ueindex_package"
 KEY: Final = "ueindex_key"
-"""Tells the rows of one package apart."""
+"""This column tells the rows of one package apart."""
 TITLE: Final = "ueindex_title"
-"""What a message calls the row."""
+"""This column has what a message calls the row."""
 
 
 class UnknownColumns(NamedTuple):
@@ -24,11 +24,11 @@ class UnknownColumns(NamedTuple):
 
     name: str
     unknown: str
-    """Has the number of an `Unknown`, or NULL."""
+    """This column has the number of an `Unknown`, or NULL."""
     unread: str
-    """The same, but only where `coalesce` or IS NULL settles nothing, since a value is stored."""
+    """This one has it only where a value is stored, so that `coalesce` settles nothing."""
     with_none: str | None = None
-    """Has the value, with `None` spelt out."""
+    """This column has the value, with `None` spelt out."""
 
     @classmethod
     def numbered(cls, name: str, number: int) -> "UnknownColumns":
@@ -40,20 +40,20 @@ class Traced(NamedTuple):
     certain: str
     """A SELECT of the rows that belong."""
     doubtful: str | None
-    """A SELECT of those that may."""
+    """A SELECT of the rows that may belong."""
     unknown_columns: Mapping[str, UnknownColumns]
-    """By lower-case column."""
+    """The keys are lower-case column names."""
     is_class: bool = False
 
     def column_of(self, node: Node, statement: Statement) -> str | None:
-        """The key in `unknown_columns` that a name in a query means, or is a field of."""
+        """Return the key in `unknown_columns` that a name in a query means, or is a field of."""
         readings = statement.readings(chain_of(node))
         names = (name.lower() for chain in readings for name in (".".join(chain), chain[0]))
         return next(filter(self.unknown_columns.__contains__, names), None)
 
 
 def trace_table(session: BaseSession, name: str, unknowns: Iterable[UnknownWhere]) -> Traced:
-    """Of the columns that it has been made with."""
+    """Add the unknowns of those columns that the table has been made with."""
     table, gaps, added = identifier(name), dict[str, UnknownColumns](), ""
     columns = session.types(f"FROM {table}")
     for column, condition, is_stored in unknowns:

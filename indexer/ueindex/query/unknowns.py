@@ -18,11 +18,11 @@ from ueindex.values.unknown import RESTORE, Unknown, listed, number_of
 
 ANCESTRY_FUNCTIONS: Final = ("is_a", "is_child_of")
 UNKNOWNS: Final = "ueindex_unknowns"
-"""The column of a list of numbers."""
+"""This column has a list of the numbers of unknowns."""
 RESULT: Final = "ueindex_result"
 
 Context = Callable[[str], str]
-"""Puts a SELECT where it can see the tables of the SELECTs around it."""
+"""It puts a SELECT where that can see the tables of the SELECTs around it."""
 
 
 class Use(NamedTuple):
@@ -43,15 +43,15 @@ class Candidates(NamedTuple):
     scan: Scan
     traced: Traced
     rows: str
-    """SQL from FROM on, for those that no test of a name, class or path rules out."""
+    """This is SQL from FROM on, for the rows that no test of a name, class or path rules out."""
     unknowns: str
-    """SQL for a list of the numbers of those that may change the result."""
+    """This is SQL for a list of the numbers of the unknowns that may change the result."""
     tested: list[str]
     """The columns that its WHERE tests."""
 
 
 def _handled_in(root: Node) -> Iterator[Node]:
-    """The operands of `coalesce` and IS NULL, and the value of a subquery that is one."""
+    """Return the operands of `coalesce` and IS NULL, and the value of a subquery that is one."""
     for operand in (each for node in tree.nodes(root) for each in tree.handled_by(node)):
         yield operand
         if subquery := selects.subquery_of(operand):
@@ -60,7 +60,7 @@ def _handled_in(root: Node) -> Iterator[Node]:
 
 
 class UnknownTracer:
-    """For a statement that is bound."""
+    """Traces the unknowns through a statement that is bound."""
 
     def __init__(
         self,
@@ -77,7 +77,7 @@ class UnknownTracer:
         self._of_subqueries: dict[int, str | None] = {}
         self._view = cache(self._make_view)
         self._uses: dict[tuple[int, int], Use] = {}
-        """By the `id` of the name's node and of the SELECT that reads its table."""
+        """The keys are the `id` of a name's node and of the SELECT that reads its table."""
         parameters = tree.lambda_parameters(statement.tree)
         for scan in self._scans:
             traced = self._traced[id(scan)]
@@ -141,7 +141,7 @@ class UnknownTracer:
                 yield node, use
 
     def unknowns(self, expression: Node, select: Node, context: Context | None) -> list[str]:
-        """SQL for the number of each unknown that an expression of this SELECT may rest on.
+        """Return SQL for the number of each unknown that an expression of this SELECT may rest on.
 
         Given the `context` of its subqueries, that takes in what they meet.
         """
@@ -158,7 +158,7 @@ class UnknownTracer:
         return list(dict.fromkeys(found))
 
     def outer_names(self, enclosing: Node, select: Node) -> list[tree.Chain]:
-        """The values of this SELECT that a subquery or a lambda uses without handling NULL."""
+        """Return this SELECT's values that a subquery or a lambda uses without handling NULL."""
         uses = self._uses_in(tree.inside(enclosing), select)
         return list(dict.fromkeys(tree.chain_of(n) for n, _ in uses if id(n) not in self._handled))
 
@@ -169,7 +169,7 @@ class UnknownTracer:
         context: Context | None,
         value: Callable[[Node], Node] = lambda node: node,
     ) -> Node:
-        """The same, but NULL whenever it rests on an unknown. `value` may rewrite each column."""
+        """Make a condition NULL wherever it rests on an unknown. `value` may rewrite columns."""
 
         def guards(node: Node) -> list[Node]:
             numbers = {use.number(is_handled=True) for _, use in self._uses_in(node, select)}
@@ -184,18 +184,18 @@ class UnknownTracer:
         )
 
     def _if_undecided(self, expression: Node, select: Node, context: Context | None) -> str | None:
-        """SQL for a list of the unknowns that leave an expression open. None if none can."""
+        """Return SQL for a list of the unknowns that leave an expression open. None if none can."""
         if not (numbers := self.unknowns(expression, select, context)):
             return None
         verdict = self._tried(expression, self.strict(expression, select, context))
         return f"if({verdict} ISNULL, {listed(numbers)}, [])"
 
     def _tried(self, original: Node, rewritten: Node) -> str:
-        """It may meet rows that the statement's own order of tests keeps from it."""
+        """Wrap a test in TRY, since it may meet rows that the statement keeps from it."""
         return f"{'' if tree.has_subquery(original) else 'TRY'}({self._sql(rewritten)})"
 
     def _of_subquery(self, node: Node, context: Context) -> str | None:
-        """SQL for the number of an unknown that may change what a subquery gives."""
+        """Return SQL for the number of an unknown that may change what a subquery gives."""
         if not (subquery := selects.subquery_of(node)):
             return None
         if id(node) not in self._of_subqueries:
@@ -232,7 +232,7 @@ class UnknownTracer:
     # Rows
 
     def _results(self, select: Node, *, is_whole: bool) -> list[Node]:
-        """What a SELECT works out. Unless `is_whole`, only as far as another goes on to test it."""
+        """Return what a SELECT works out. Unless `is_whole`, only what others test counts."""
         own = list(selects.outputs(select))
         inside = set(map(id, tree.nodes(select)))
         scans = (scan for scan in self._scans if scan.select is select)
@@ -263,7 +263,7 @@ class UnknownTracer:
 
     @property
     def _outermost(self) -> list[Node]:
-        """The SELECTs each of whose rows is a row of the result."""
+        """Return the SELECTs each of whose rows is a row of the result."""
         parts = selects.branches(self._statement.root)
         return [select for select in parts if selects.keeps_rows(self._session.parser, select)]
 
@@ -353,7 +353,7 @@ class UnknownTracer:
         return f"FROM {self._view(id(scan))} AS {identifier(scan.row_name)}"
 
     def _binds_alone(self, scan: Scan, expression: Node) -> bool:
-        """Not if it needs another table, an alias or a parameter."""
+        """Tell whether an expression needs no other table, alias or parameter."""
         test = f"SELECT 1 {self._from(scan)} WHERE {self._sql(expression)} ISNULL"
         return not tree.reads_tables(expression) and self._session.parser.binds(test)
 
@@ -394,7 +394,7 @@ class UnknownTracer:
         )
 
     def candidates(self) -> Iterator[Candidates]:
-        """Of each place that can have any unknown, as far as its own table tells."""
+        """Yield the rows of each place that can have an unknown, as its own table tells."""
         used = {id(use.scan) for use in self._uses.values()}
         for scan in self._scans:
             calls = map(tree.function_name, tree.nodes(scan.select, "subquery"))
@@ -402,7 +402,7 @@ class UnknownTracer:
                 yield self._candidates(scan)
 
     def passed_over(self, column: str) -> Iterator[str]:
-        """SELECTs of the rows that the statement may have wrongly left out, or counted.
+        """Return SELECTs of the rows that the statement may have wrongly left out, or counted.
 
         Their `RESULT` is what the row would give as a column of the result, where that is plain.
         """

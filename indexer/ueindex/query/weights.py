@@ -12,7 +12,7 @@ from ueindex.values.subjects import Subjects
 
 
 def weighed_packages(session: Session, estimate: bool) -> str:
-    """SQL for `package_rows`. With `estimate`, a texture's `size` is its `EstimatedBytes`."""
+    """Select `package_rows`. With `estimate`, a texture's `size` is its `EstimatedBytes`."""
     if not estimate:
         return sized_packages(session)
     if session.has(COOKED_ROWS):

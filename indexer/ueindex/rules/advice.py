@@ -41,13 +41,13 @@ class Setting(NamedTuple):
 
 class Advice(NamedTuple):
     remedy: str
-    """The same for all unknowns of one sort. Any `settings` complete its last sentence."""
+    """All unknowns of one sort share it. Any `settings` complete its last sentence."""
     unknowns: tuple["Unknown", ...]
     settings: tuple[Setting, ...] = ()
 
     @property
     def topic(self) -> tuple[str, str]:
-        """Unknowns that share it are shown together, however many classes they concern."""
+        """Unknowns that share a topic are shown together, however many classes they concern."""
         is_ancestry = self.unknowns[0].cause == "ancestry"
         return self.remedy, "" if is_ancestry else missing(self.unknowns)
 
@@ -62,7 +62,7 @@ class Advice(NamedTuple):
 
 
 def missing(unknowns: Iterable["Unknown"]) -> str:
-    """What completes "cannot be judged without"."""
+    """Return the words that complete "cannot be judged without"."""
     named: dict[str, dict[str, None]] = {}
     for each in unknowns:
         named.setdefault(_WORDS.get(each.cause, "{}"), {})[each.subject or _NO_VALUE] = None
@@ -70,7 +70,7 @@ def missing(unknowns: Iterable["Unknown"]) -> str:
 
 
 def advise(unknowns: Sequence["Unknown"]) -> Advice:
-    """The first decides the remedy, but one that is unread comes before any default."""
+    """The first unknown decides the remedy, but an unread one comes before any default."""
     first = min(unknowns, key=lambda each: each.cause not in ("author", "unread"))
     settings: tuple[Setting, ...] = ()
     if first.cause in ("ancestry", "blueprint") and first.owner.startswith("/"):
@@ -107,7 +107,7 @@ def _key(path: str) -> str:
 
 
 def config_lines(settings: Iterable[Setting]) -> Iterator[str]:
-    """As TOML, with each table once."""
+    """Write the settings as TOML, with each table once."""
     tables: dict[str, dict[str, str]] = {}
     for table, line, comment in settings:
         tables.setdefault(table, {}).setdefault(line, comment)

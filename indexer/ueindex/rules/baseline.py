@@ -42,7 +42,7 @@ IN_MAP: Final = ":"
 
 
 def by_map_and_label(findings: str) -> str:
-    """These findings, with an actor's own package, which is a hash, as `/Game/Map:Label`."""
+    """Select the findings with `/Game/Map:Label` for an external actor's hashed package."""
     return f"""(
         SELECT f.* REPLACE (coalesce(place, f.package) AS package,
                             if(place NOTNULL AND key = actor, NULL, key) AS key)
@@ -82,7 +82,7 @@ class Baseline:
             for number, line in enumerate(self._lines)
             if line and not line.startswith("#")
         }
-        """By the number of their line."""
+        """The keys are the numbers of their lines."""
 
     def _parsed(self, number: int, line: str) -> Entry:
         text, *tested = _VALUES.split(line, 1) if _TESTED in line.lower() else [line]
@@ -98,7 +98,7 @@ class Baseline:
         return self.entry(found[1], package.strip().replace("\\", "/"), key_text, values)
 
     def entry(self, rule: str, package: str, key: str, tested: str) -> Entry:
-        """With a checksum for each field that may hold a user's name.
+        """Return the entry with a checksum for each field that may hold a user's name.
 
         Lines that are read go through this too, so one that has the name in full still matches.
         """
@@ -111,7 +111,7 @@ class Baseline:
     def match(
         self, findings: Numbered, by_package: Callable[[Numbered], Numbered]
     ) -> dict[int, int]:
-        """For each line that accepts one of these findings, that finding's number.
+        """Map each line that accepts one of these findings to that finding's number.
 
         `by_package` spells some of them as lines do that name an actor's own package.
         """

@@ -61,11 +61,11 @@ class Check:
         self.accepted: dict[int, Entry] = {}
         """What each line of the baseline accepts, as it was found."""
         self.stale: list[int] = []
-        """The lines that accept nothing, and would have had the fault been there."""
+        """These lines accept nothing, but would have if the fault were still there."""
 
     @classmethod
     def for_comparing(cls, project: Project, options: Options, rules: Collection[str]) -> "Check":
-        """Of only those among `rules` that would have run in this state, and without messages."""
+        """Check, without messages, only those `rules` that would have run in this state."""
         check = cls(project, Options(fail_on=options.fail_on, baseline=options.baseline))
         check._is_shown = False
         if options.select:  # which may name a rule that did not exist yet
@@ -94,7 +94,7 @@ class Check:
         return Baseline(file, mask)
 
     def settings_files(self, *, with_baseline: bool = True) -> list[Path]:
-        """Those that hold the rules, and the baseline."""
+        """Return the files that hold the rules and the baseline."""
         baseline = [self.baseline.file.resolve()] if self.baseline and with_baseline else []
         return [*(config.file for config in self.book.files), *baseline]
 
@@ -182,7 +182,7 @@ class Check:
         self.stale = [line for line, entry in lines if entry.package.lower() in packages]
 
     def findings(self, session: Session) -> "pa.Table | None":
-        """In order, each with its file. None if there are none."""
+        """Return the findings in order, each with its file, or None if there are none."""
         if not session.rows(f"FROM {FINDINGS} LIMIT 1"):
             return None
         from ueindex.rules.encoded import read
@@ -229,5 +229,5 @@ class Check:
 
 
 def _among(numbers: Iterable[int]) -> str:
-    """A condition on a table's rows. As JSON, since DuckDB parses a long list slowly."""
+    """Return a condition on a table's rows. It uses JSON, since DuckDB parses a list slowly."""
     return f"""rowid IN (SELECT unnest(from_json('{list(numbers)}', '["BIGINT"]')))"""

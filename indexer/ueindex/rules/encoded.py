@@ -21,7 +21,7 @@ T = TypeVar("T")
 
 
 def read(session: Session, query: str) -> pa.Table:
-    """The findings that a query gives, in order and each with its file."""
+    """Return the findings that a query gives, in order and each with its file."""
     chunks = _encoded(session.relation(query).to_arrow_reader(_BATCH))
     columns = _converted(chunks, _joined)
     columns["file"] = _files(session, columns["package"], columns["file"])
@@ -63,7 +63,7 @@ def _moved(indices: pa.Array, by: int) -> pa.Array:
 
 
 def _files(session: Session, packages: pa.Array, named: pa.Array) -> pa.Array:
-    """The one that a finding names, or else that of its package."""
+    """Return the file that each finding names, or else that of its package."""
     numbers = pa.array(np.arange(len(packages.dictionary)))
     names = pa.table({"name": packages.dictionary, "n": numbers})
     files = session.table(
@@ -77,7 +77,7 @@ def _files(session: Session, packages: pa.Array, named: pa.Array) -> pa.Array:
 
 
 def _order(columns: dict[str, pa.Array]) -> pa.Array:
-    """What cannot be read, then the gravest first."""
+    """Put what cannot be read first, and then the gravest."""
     rule, severity = columns["rule"], columns["severity"]
     keys = {
         "is_readable": pc.not_equal(rule.dictionary, UNREADABLE).take(rule.indices),

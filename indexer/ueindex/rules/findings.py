@@ -67,7 +67,7 @@ class RuleResult(NamedTuple):
     reason: str | None
     counts: Counts
     not_run: str | None = None
-    """Why the rule could not apply."""
+    """This says why the rule could not apply."""
     advice: Mapping[str, Advice] = MappingProxyType({})
     """What would settle its unknowns, by their `cause`."""
 
@@ -86,18 +86,18 @@ class CheckResult:
     fail_on: FailOn = "error"
     rules: list[RuleResult] = field(default_factory=list)
     packages: int = 0
-    """How many were there to check, or were changed."""
+    """This many were there to check, or were changed."""
     unreadable: int = 0
-    """How many of those could not be read. Each is a finding of the rule `unreadable`."""
+    """This many could not be read. Each is a finding of the rule `unreadable`."""
     old: int = 0
-    """For a change: how many findings of other packages were there before it."""
+    """In the check of a change, this many findings of other packages were there before."""
     stale: list[str] = field(default_factory=list)
     """Lines of the baseline that no longer match a finding."""
     table: "pa.Table | None" = field(default=None, repr=False)
-    """None without findings, so that a clean check need not load Arrow. See `encoded.py`."""
+    """It is None without findings, so that a clean check need not load Arrow."""
 
     def set_findings(self, table: "pa.Table | None") -> None:
-        """Also counts them."""
+        """Store the findings, and count them."""
         self.table = table.select(list(COLUMNS)) if table else None
         found: Counter[tuple[str, ...]] = Counter()
         if table:
@@ -119,7 +119,7 @@ class CheckResult:
 
     @cached_property
     def findings(self) -> "pa.Table":
-        """With the columns of `Finding`, the gravest first."""
+        """Return a table with the columns of `Finding`, the gravest first."""
         import pyarrow as pa
 
         types = {"VARCHAR": pa.string(), "VARCHAR[]": pa.list_(pa.string()), "INTEGER": pa.int32()}
@@ -138,7 +138,7 @@ class CheckResult:
         return Counts(*map(sum, zip(*(rule.counts for rule in self.rules), strict=True)))
 
     def fails(self, severity: Severity) -> bool:
-        """Whether a finding of this severity fails the check."""
+        """Tell whether a finding of this severity fails the check."""
         if self.fail_on == "never":
             return False
         return SEVERITIES.index(severity) <= SEVERITIES.index(self.fail_on)

@@ -58,14 +58,14 @@ def check_change(workspace: Workspace, change: Change, options: Options) -> Chec
 
 
 def _may_alter_findings(change: Change, options: Options) -> bool:
-    """A change that cannot needs no index."""
+    """A change that cannot alter any finding needs no index."""
     if change.folders or any(describes_project(f) or is_source(f) for f in change.files):
         return True
     return bool(_settings_among(change, Check(change.after().project, options)))
 
 
 def _settings_among(change: Change, check: Check) -> list[str]:
-    """The changed files that hold rules or the baseline, or did, by way of a link too."""
+    """Return the changed files that hold rules or the baseline, or did, by way of a link too."""
     deleted = (f for f, action in change.files.items() if action == "deleted")
     # Put back empty, they show whether the config would include them.
     if emptied := {file: b"" for file in deleted if not describes_project(file)}:
@@ -89,7 +89,7 @@ def _state_after(workspace: Workspace, change: Change) -> State:
 def _check_after(
     workspace: Workspace, change: Change, after: State, check: Check, packages: set[str]
 ) -> "tuple[CheckResult, pa.Table | None]":
-    """The result, and the findings that the change has to answer for."""
+    """Return the result, and the findings that the change has to answer for."""
     settings = _settings_among(change, check)
     may_break_any = bool(settings) or may_take_away(change, after)
     if may_break_any and change.repository:
@@ -135,7 +135,7 @@ def _reads_build(session: Session, statement: Statement) -> bool:
 def _found_before(
     workspace: Workspace, change: Change, after: State, options: Options, rules: Collection[str]
 ) -> "pa.Table | None":
-    """The identities of what these rules found before the change. None if nothing tells."""
+    """Return the identities of what these rules found before the change, if anything tells."""
 
     def question(session: Session) -> "pa.Table":
         return session.table(f"SELECT {_identity(check.run(session))} FROM {FINDINGS}")
@@ -162,7 +162,7 @@ def _drop_old(session: Session, candidates: str, before: str) -> int:
 
 
 def _identity(result: CheckResult) -> str:
-    """SQL. A warning that now fails the check is new."""
+    """Return SQL for what makes a finding the same. A warning that now fails is new."""
     failing = [severity for severity in SEVERITIES if result.fails(severity)]
     return f"hash({_SAME}, list_contains({failing}::VARCHAR[], severity))"
 

@@ -9,7 +9,7 @@ from ueindex.rules.findings import COLUMNS, SEVERITIES, Finding
 
 
 def findings_of(session: Session, package: str) -> list[Finding]:
-    """Of the Blueprint rules that are not disabled, and of the project's own rules on graphs."""
+    """Run the Blueprint rules that are not disabled, and the project's own rules on graphs."""
     project = session.project
     assert project is not None  # the graph was read from one of its files
     book = RuleBook(project)

@@ -10,7 +10,7 @@ from ueindex.formats import rows
 
 
 def groups(findings: pa.Table, names: Sequence[str]) -> Iterator[tuple[tuple[Any, ...], Any]]:
-    """Each set of values that these columns have, the earliest first, and the rows that have it.
+    """Group the rows by their values in these columns, the earliest group first.
 
     The rows are a NumPy array of positions.
     """

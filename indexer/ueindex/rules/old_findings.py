@@ -28,9 +28,9 @@ from ueindex.values.unknown import has_cause
 _OF_ONE_HEADER: Final = {"packages", "assets", "tags", "dependencies", "searchable_names"}
 """A package's rows in these follow from its own header."""
 _MISSING: Final = "missing_references"
-"""Likewise, and from which packages exist."""
+"""Its rows follow from a package's own header, and from which packages exist."""
 _OF_SOURCE: Final = "missing_classes"
-"""Likewise, and from the C++."""
+"""Its rows follow from a package's own header, and from the C++."""
 _OF_ALL_HEADERS: Final = {"redirectors", "hard_cycles"}
 """These set one package against the rest, but the C++ has no part in them."""
 _INHERITED: Final = {"objects", "properties"}
@@ -39,12 +39,12 @@ _INHERITED_KEYS: Final = {
     *("Parameter.", "BlendMode", "TwoSided", "ShadingModel", "OpacityMaskClipValue"),
     *("GameDimensions", "EstimatedBytes", "SourceHash", "GameMaterials"),
 }
-"""The computed keys of which the same is true."""
+"""These computed keys also follow from what a package refers to and from the C++."""
 _IS_UNKNOWN: Final = f"(outcome = 'unknown' OR contains(tested, '= {UNKNOWN}'))"
 
 
 def untouched(session: Session, check: Check, change: Change, changed: str) -> str:
-    """A condition for the findings whose rules read the very same rows before the change.
+    """Return a condition for the findings whose rules read the very same rows before the change.
 
     They need no second check. The config must not have changed.
     """
@@ -57,7 +57,7 @@ def untouched(session: Session, check: Check, change: Change, changed: str) -> s
 def may_be_new(
     session: Session, check: Check, change: Change, settings: Collection[str], changed: str
 ) -> list[str]:
-    """Conditions for the findings that must count as new. A notice says why.
+    """Return conditions for the findings that must count as new. A notice says why.
 
     `settings` names the listed files that hold rules or the baseline. `changed` is a table of
     the listed packages.
@@ -90,7 +90,7 @@ class _Proofs:
         self._has_content = any(is_package(f) or self._folder_name(f) for f in self._edited)
 
     def gaps(self, settings: Collection[str]) -> Iterator[tuple[str, str]]:
-        """Conditions for the findings that nothing proves to be old, each with the reason."""
+        """Yield conditions for the findings that nothing proves old, each with the reason."""
         for file in self._edited:
             is_folder = file.endswith("/") and not self._folder_name(file)
             if is_folder or file in settings or file.lower().endswith((".ini", *DESCRIPTORS)):
@@ -138,7 +138,7 @@ class _Proofs:
         return [rule for rule in self._check.rules if rule.id in found]
 
     def _may_be_skipped(self, rule: LoadedRule) -> bool:
-        """Whether the content decides if the rule runs."""
+        """Tell whether the content decides if the rule runs."""
         unless = rule.spec.unless
         return bool(unless and Statement(self._session.parser, unless).references)
 
@@ -184,20 +184,20 @@ class _Proofs:
                 )
 
     def _among(self, subject: str, packages: str) -> str:
-        """A condition for the findings that the rows of these packages bear on."""
+        """Return a condition for the findings that the rows of these packages bear on."""
         names = f"SELECT package COLLATE NOCASE AS package FROM {packages}"
         subjects = f"""SELECT lower({subject}::VARCHAR COLLATE "binary") FROM ({names})"""
         return f"lower(package) IN ({subjects})"
 
     @cached_property
     def _listed(self) -> str:
-        """A table of the listed packages."""
+        """Return a table of the listed packages."""
         project, change = self._check.project, self._change
         names = (project.package_of(file) or change.former_name(file) for file in change.files)
         return self._session.load({"package": "VARCHAR"}, ([name] for name in names if name))
 
     def _is_known(self, statement: Statement, tables: Collection[str]) -> bool:
-        """Whether all that it reads, besides headers, is known to be inherited."""
+        """Tell whether all that it reads, besides headers, is known to be inherited."""
         session = self._session
         functions = {table.name for table in session.offered if table.is_function}
         names = {".".join(each) for chain in statement.chains for each in statement.readings(chain)}
@@ -213,12 +213,12 @@ class _Proofs:
         )
 
     def _folder_name(self, file: str) -> str | None:
-        """Such as `/game/props/`, if this is a folder of content."""
+        """Return a name such as `/game/props/`, if this is a folder of content."""
         name = self._check.project.package_of(f"{file}.uasset") if file.endswith("/") else None
         return name and name.lower()
 
     def _may_be_gone(self, name: str) -> str:
-        """A condition on a package's name, in lower case, that has no file.
+        """Return a condition on a package's name, in lower case, that has no file.
 
         A listed folder may have lost it. So may a depot's folder that we have placed wrongly.
         """
@@ -236,7 +236,7 @@ class _Proofs:
 
     @cached_property
     def _lacking(self) -> str:
-        """A table of the packages that lack one which may be among the listed files."""
+        """Return a table of the packages that lack one which may be among the listed files."""
         name = """lower(split_part(coalesce(redirected_to, target) COLLATE "binary", '.', 1))"""
         query = f"""SELECT package FROM {_MISSING} WHERE {self._may_be_gone(name)}
                     OR {self._has_source} AND starts_with({name}, '/script/')"""
@@ -244,7 +244,7 @@ class _Proofs:
 
     @cached_property
     def _users(self) -> str:
-        """A table of the packages from which references lead to a listed one."""
+        """Return a table of the packages from which references lead to a listed one."""
         import numpy as np
 
         from ueindex.references.algorithms import UNREACHED, Adjacency, search
@@ -264,5 +264,5 @@ class _Proofs:
 
 
 def _tables(statement: Statement) -> set[str]:
-    """With our functions, and any table that a WITH of the same name hides."""
+    """Return the tables that it reads, with our functions and any that a WITH hides."""
     return {*map(str.lower, statement.tables), *statement.required}

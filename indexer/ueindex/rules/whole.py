@@ -17,7 +17,7 @@ from ueindex.workspace import Workspace
 
 @contextmanager
 def whole_check(workspace: Workspace, options: Options) -> Iterator[tuple[Check, State | None]]:
-    """The check, and the state to run it on. That is None if the workspace's own is whole."""
+    """Return the check and the state to run it on, which is None if the disk's is whole."""
     with workspace.moment() as own, TemporaryDirectory(prefix="ueindex-") as folder:
         disk, notices, state = workspace.disk, list[str](), own
         repository = Repository.for_absent_files(disk, notices.append)

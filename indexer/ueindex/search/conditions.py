@@ -50,7 +50,7 @@ def _named_class(session: Session, term: Term) -> str | None:
 
 
 def named_members(session: Session, term: Term) -> Members | None:
-    """Of the class that a term names, if it names one."""
+    """Return the members of the class that a term names, if it names one."""
     name = _named_class(session, term)
     return Members(session, name) if name else None
 
@@ -80,7 +80,7 @@ class Condition:
         self._columns, self._counted = columns or {}, counted or {}
         self.parameters: dict[str, object] = {}
         self.doubtful: list[str] = []
-        """Conditions on the rows of whose class an `IsA` cannot tell."""
+        """These conditions pick the rows whose class leaves an `IsA` open."""
         self.parent_tests: list[str] = []
         """The SQL of each `ChildOf`."""
         tests = [(part, self._tree(part)) for part in conjuncts(tree)]
@@ -224,7 +224,7 @@ class Condition:
 
 
 class Unopened(Condition):
-    """The same of a row of `package_rows`, from its path alone: NULL where it takes more."""
+    """Tests a row of `package_rows` by its path alone, and is NULL where that takes more."""
 
     def _special(self, term: Term) -> str:
         if (key := (term.key or "").lower()) in ("class", "type", "isa", "childof"):
@@ -233,7 +233,7 @@ class Unopened(Condition):
         return f"if(map IS NULL OR {key == 'path'}, {super()._special(term)}, NULL)"
 
     def ids(self) -> str:
-        """A table of the unreadable packages that may match."""
+        """Return a table of the unreadable packages that may match."""
         return self._session.temporary(
             f"""SELECT package_id FROM (
                     SELECT *, regexp_extract(package, '[^/]*$') AS name, NULL::VARCHAR AS label
@@ -244,7 +244,7 @@ class Unopened(Condition):
 
 
 def _date(text: str) -> date | None:
-    """A day, or a `datetime`, in ISO's spelling or the engine's."""
+    """Parse a day or a time, in ISO's spelling or the engine's."""
     day, time = text[:10].replace(".", "-"), text[11:].replace(".", ":")
     try:
         return datetime.fromisoformat(f"{day}T{time}") if time else date.fromisoformat(day)

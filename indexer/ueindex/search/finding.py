@@ -125,7 +125,7 @@ def find(session: Session, tree: Tree, shape: Shape) -> "pa.Table":
 
 
 def _searched(session: Session, every: Members, tree: Tree) -> tuple[Subjects, list[str], bool]:
-    """Assets, and the objects of the classes that the search names.
+    """Return the assets, and the objects of the classes that the search names.
 
     With them come their classes, and whether the result needs to say where each lies.
     """
@@ -154,7 +154,7 @@ def _searched(session: Session, every: Members, tree: Tree) -> tuple[Subjects, l
 def _meant(
     session: Session, known: Columns, value: Value, searched: Subjects, found: Values
 ) -> Key:
-    """Its key, unless nothing has that. It may then be a struct, and is otherwise refused."""
+    """Return the value's key. If nothing has that, it may be a struct, and is else refused."""
     key = value.key
     # An array that is stored gives a list for any member.
     has_it = f"FROM {found.table} WHERE ({value.text} NOTNULL OR {value.is_unread}) LIMIT 1"

@@ -144,12 +144,12 @@ def _depth(tree: Tree) -> int:
 
 
 def conjuncts(tree: Tree) -> tuple[Tree, ...]:
-    """The parts that must all be true."""
+    """Return the parts that must all be true."""
     return tree.parts if isinstance(tree, Junction) and tree.operator == "AND" else (tree,)
 
 
 def wanted_terms(tree: Tree, is_negated: bool = False) -> Iterator[Term]:
-    """Those that a match can have because they are true of it."""
+    """Yield the terms that are not negated, which a match may satisfy."""
     if not isinstance(tree, Term):
         for part in _parts(tree):
             yield from wanted_terms(part, is_negated != isinstance(tree, Not))

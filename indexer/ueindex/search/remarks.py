@@ -70,7 +70,7 @@ def _reason(cause: str, key: str, count: int) -> str:
 
 
 def _unknown_parents(session: Session, rows: str) -> tuple[Unknown, ...]:
-    """Where the lineages of these rows' Blueprints break off."""
+    """Return where the lineages of these rows' Blueprints break off."""
     ancestry, packages = session.ancestry, session.rows(f"SELECT DISTINCT lower(package) {rows}")
     blueprints = filter(None, (ancestry.blueprints.get(package) for (package,) in packages))
     lineages = (ancestry.lineage(each.path) for each in blueprints)

@@ -10,7 +10,7 @@ GLOB: Final = "{} GLOB {}"
 LIKE: Final = "{} LIKE {}"
 ILIKE: Final = "{} ILIKE {}"
 ORDERS: Final = "{} < {}"
-"""Stands for any of <, >, <=, >= and BETWEEN."""
+"""This stands for any of <, >, <=, >= and BETWEEN."""
 REGEXES: Final = ("regexp_matches({}, {})", "regexp_full_match({}, {})")
 
 _OPERATORS: Final = {
@@ -41,14 +41,14 @@ _DIGESTS: Final = {"md5", "sha1", "sha256", "hex", "to_hex", "encode", "ascii", 
 
 class Comparison(NamedTuple):
     node: Node
-    """All of it. An IN gives one comparison for each of its values."""
+    """This is the whole test. An IN gives one comparison for each of its values."""
     subject: Node
     other: Node
     """The constant, if either side is one."""
     form: str
     """SQL, with a place for each side. It is never the negative form."""
     is_negated: bool
-    """By itself, or by the NOTs around it."""
+    """It may be negated by its own operator, or by the NOTs around it."""
 
 
 def comparisons(tree: Node, *, is_negated: bool = False) -> Iterator[Comparison]:
@@ -66,7 +66,7 @@ def comparisons(tree: Node, *, is_negated: bool = False) -> Iterator[Comparison]
 
 
 def _operands(node: Node) -> tuple[str, list[Node]]:
-    """The form of a test, and its subject followed by what that is compared with."""
+    """Return the form of a test, and its subject followed by what that is compared with."""
     name, parts = function_name(node).removeprefix("!"), list(children(node))
     if node.get("subquery_type") == "ANY" and _OPERATORS.get(node["comparison_type"]) == EQUALS:
         return EQUALS, [node["child"], *_listed(node["subquery"]["node"])]
@@ -80,7 +80,7 @@ def _operands(node: Node) -> tuple[str, list[Node]]:
 
 
 def _listed(query: Node) -> list[Node]:
-    """The constants of a subquery that is nothing but a list of them."""
+    """Return the constants of a subquery that is nothing but a list of them."""
     parts = {node.get("type") for node in nodes(query) if isinstance(node.get("type"), str)}
     calls = set(map(function_name, nodes(query))) - {"", "unnest", "list_value"}
     if calls or parts & {"BASE_TABLE", "COLUMN_REF"}:
@@ -89,7 +89,7 @@ def _listed(query: Node) -> list[Node]:
 
 
 def cased_columns(node: Node, case: str = "") -> set[tuple[str, str]]:
-    """Each column in an expression, with `lower`, `upper` or nothing for the case it ends up in."""
+    """Pair each column in an expression with `lower`, `upper` or nothing, for its case."""
     if chain := chain_of(node):
         return {(".".join(chain).lower(), case)}
     if function_name(node) in _DIGESTS or "subquery" in node:
@@ -99,6 +99,6 @@ def cased_columns(node: Node, case: str = "") -> set[tuple[str, str]]:
 
 
 def collation_test(text: Node, collation: str) -> Node:
-    """An expression that does not bind if this text has some other collation."""
+    """Return an expression that does not bind if this text has some other collation."""
     collated = {"class": "COLLATE", "type": "COLLATE", "child": text, "collation": collation}
     return {"class": "COMPARISON", "type": "COMPARE_EQUAL", "left": collated, "right": text}

@@ -18,18 +18,18 @@ _NO_COLUMN: Final = (
 
 
 def is_held(error: duckdb.Error) -> bool:
-    """Whether another connection has the file open in a way that excludes ours."""
+    """Tell whether another connection has the file open in a way that excludes ours."""
     return bool(_HELD.search(str(error)))
 
 
 def is_corrupt(error: BaseException) -> bool:
-    """Whether some file is damaged. DuckDB does not always say which."""
+    """Tell whether some file is damaged. DuckDB does not always say which."""
     is_garbled = isinstance(error, duckdb.SerializationException | duckdb.FatalException)
     return is_garbled or bool(_CORRUPT.match(str(error)))
 
 
 def is_interrupt(error: BaseException) -> bool:
-    """Whether the user pressed Ctrl-C."""
+    """Tell whether the user pressed Ctrl-C."""
     return str(error) == "Query interrupted" or isinstance(error.__cause__, KeyboardInterrupt)
 
 
@@ -51,7 +51,7 @@ def missing_column(error: duckdb.Error) -> str | None:
 
 
 def missing_field(error: duckdb.Error) -> tuple[str, str] | None:
-    """A column that is no struct, and the field that was asked of it."""
+    """Return a column that is no struct, and the field that was asked of it."""
     found = re.search(r"Cannot extract field '(\w+)' from expression \"(\w+)\" because", str(error))
     return (found[2], found[1]) if found else None
 
@@ -61,7 +61,7 @@ def ungrouped_column(error: duckdb.Error) -> str | None:
 
 
 def explanation(error: duckdb.Error) -> str:
-    """Without the excerpt of the SQL."""
+    """Return the error's text without the excerpt of the SQL."""
     return re.split(r"\s+LINE \d+:", str(error))[0].strip()
 
 
@@ -71,11 +71,11 @@ def _named(pattern: str, error: duckdb.Error) -> str | None:
 
 
 def indexes_length(error: duckdb.Error) -> bool:
-    """Whether an element was asked of a whole number, as the column of an array is."""
+    """Tell whether an element was asked of a whole number, as the column of an array is."""
     return "'array_extract(BIGINT, " in str(error)
 
 
 def compares_size(error: duckdb.Error) -> bool:
-    """Whether a size was compared with a single value."""
+    """Tell whether a size was compared with a single value."""
     text = str(error)
     return "Cannot compare values" in text and text.count("STRUCT(x BIGINT, y BIGINT") == 1

@@ -30,7 +30,7 @@ class Filter(NamedTuple):
 
 
 def proven_filters(statement: Statement, table: str, key: str, other: str) -> Iterator[Filter]:
-    """What every row must meet, as far as the columns `key` and `other` tell."""
+    """Return what every row must meet, as far as the columns `key` and `other` tell."""
     uses = [node for node in statement.references if node["table_name"].lower() == table]
     if len(uses) != 1 or statement.shadows or uses[0].keys() & {"column_name_alias", "sample"}:
         return
@@ -49,7 +49,7 @@ def proven_filters(statement: Statement, table: str, key: str, other: str) -> It
 
 
 def proven_texts(statement: Statement, table: str, name: str) -> list[str] | None:
-    """What every row must have in a column, in any case. One that ends in % is only its start."""
+    """Return the texts of which each row has one in a column. A last % stands for any end."""
     for conditions, _ in proven_filters(statement, table, "package", name):
         for condition in conditions:
             subject, *others = [*children(condition)] or [condition]

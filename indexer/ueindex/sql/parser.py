@@ -27,7 +27,7 @@ class Parser:
         return str(self._connection.execute(f"SELECT {expression}").fetchall()[0][0])
 
     def binds(self, query: str) -> bool:
-        """Whether a SELECT finds all that it names. It is not run, so nothing is aborted."""
+        """Tell whether a SELECT finds all that it names. It is not run, so nothing is aborted."""
         try:
             self._connection.sql(query)
         except duckdb.Error:

@@ -26,7 +26,7 @@ _RENAMING: Final = {"replace_list", "rename_list", "columns", "column_name_alias
 
 
 def subject_of(parser: Parser, statement: Statement) -> str | None:
-    """SQL that gives, from a `package`, that of the only result rows which its own rows bear on.
+    """Return SQL that maps a `package` to that of the only result rows which it bears on.
 
     That is the package itself, or its folder for a total. Every join, group and window must be by
     `package`, and only the result may give that name to something else. If not, this is None.
@@ -47,7 +47,7 @@ def subject_of(parser: Parser, statement: Statement) -> str | None:
 
 
 def _parts(tree: object, with_wording: bool) -> Iterator[Node]:
-    """The nodes, short of the subqueries that read no table."""
+    """Return the nodes, short of the subqueries that read no table."""
     if isinstance(tree, dict):
         is_wording = not with_wording and tree.get("alias") == _WORDING
         if is_wording or (tree.get("class") == "SUBQUERY" and not reads_tables(tree)):

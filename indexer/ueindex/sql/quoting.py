@@ -21,6 +21,6 @@ def is_one_of(column: str, values: Iterable[str]) -> str:
 
 
 def replaced_by(new: Mapping[str, str], text: str) -> str:
-    """SQL for what `new` gives in place of the SQL expression `text`, or else for that text."""
+    """Return SQL that looks the expression `text` up in `new`, or else keeps it."""
     keys, values = (", ".join(map(literal, each)) for each in (new, new.values()))
     return f"coalesce([{values}][list_position([{keys}], {text})], {text})" if new else text

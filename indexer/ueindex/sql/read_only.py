@@ -18,13 +18,13 @@ _BARRED_FUNCTIONS: Final = {
     *("sleep_ms", "write_log", "get_block_size", "pg_get_constraintdef", "pg_get_viewdef"),
 }
 _DUCKDBS_OWN: Final = ("duckdb_", "pg_", "pragma_", "sqlite_")
-"""How its views of itself are named. They hold its settings, and the paths of its files."""
+"""DuckDB's views of itself start like this. They hold its settings and its files' paths."""
 _SELECTS: Final = {"SELECT_NODE", "SET_OPERATION_NODE", "RECURSIVE_CTE_NODE", "CTE_NODE"}
 _PARTS_OF_A_BARE_SELECT: Final = {"type", "select_list", "from_table", "aggregate_handling"}
 
 
 def parse_query(parser: Parser, query: str) -> Node:
-    """The tree of a rule's one harmless SELECT."""
+    """Return the tree of a rule's one harmless SELECT."""
     tree = _parsed(parser, query, "A rule")
     for node in nodes(tree):
         _refuse_harm(node, "A rule")
@@ -59,7 +59,7 @@ def _parsed(parser: Parser, query: str, who: str) -> Node:
 
 
 def parse_condition(parser: Parser, condition: str) -> Node:
-    """The tree of one harmless expression."""
+    """Return the tree of one harmless expression."""
     if not condition.strip():
         raise QueryError("It is empty. Write a condition, such as Triangles <= 5000.")
     select = parse_query(parser, f"SELECT {condition}")

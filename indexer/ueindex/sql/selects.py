@@ -29,12 +29,12 @@ def _outside_expressions(query: Node) -> Iterator[Node]:
 
 
 def selects_in(query: Node) -> list[Node]:
-    """Its SELECTs, those in FROM and WITH too, but not those inside an expression."""
+    """Return a query's SELECTs, those in FROM and WITH too, but not in an expression."""
     return [node for node in _outside_expressions(query) if node.get("type") == "SELECT_NODE"]
 
 
 def branches(query: Node) -> list[Node]:
-    """The SELECTs whose rows are all in its result as they are: itself, or those of a UNION."""
+    """Return the SELECTs whose rows are all in the result as they are, as in a UNION."""
     if query["type"] == "SELECT_NODE":
         return [query]
     if query.get("setop_type", "").startswith("UNION") and not _is_limited(query):
@@ -72,13 +72,13 @@ def _is_limited(query: Node) -> bool:
 
 
 def compares_rows(select: Node) -> bool:
-    """Whether a limit or a window lets one row decide the fate of another."""
+    """Tell whether a limit or a window lets one row decide the fate of another."""
     parts = nodes(select, "subquery", "cte_map")
     return _is_limited(select) or any(node.get("class") == "WINDOW" for node in parts)
 
 
 def keeps_rows(parser: Parser, select: Node) -> bool:
-    """Whether each row that meets its conditions gives a row, whatever the others hold."""
+    """Tell whether each row that meets its conditions gives a row, whatever the others hold."""
     if select.keys() & {"group_expressions", "having", "qualify", "sample"}:
         return False
     if compares_rows(select):
@@ -88,7 +88,7 @@ def keeps_rows(parser: Parser, select: Node) -> bool:
 
 
 def outputs(select: Node) -> Iterator[Node]:
-    """The expressions that it works out of the rows that meet its conditions."""
+    """Return the expressions that it works out of the rows that meet its conditions."""
     apart = ("from_table", "where_clause", "cte_map")
     return children({name: part for name, part in select.items() if name not in apart})
 
@@ -98,20 +98,20 @@ def aliases(select: Node) -> set[str]:
 
 
 def joined_by(query: Node) -> set[str]:
-    """The names after each USING, in lower case."""
+    """Return the names after each USING, in lower case."""
     return {name.lower() for node in nodes(query) for name in node.get("using_columns", ())}
 
 
 def name_of(item: Node) -> str:
-    """Of a column that a SELECT gives, in lower case. Empty if it has none of its own."""
+    """Return the lower-case name of a selected column, or nothing if it has none of its own."""
     return str(item.get("alias") or "".join(chain_of(item)[-1:])).lower()
 
 
 class Source(NamedTuple):
     sql: str
-    """From FROM on."""
+    """This is SQL from FROM on."""
     conditions: list[Node]
-    """Those of its WHERE and of its inner joins, which `sql` no longer has."""
+    """These come from the WHERE and the inner joins, and `sql` no longer has them."""
     other_joins: list[Node]
     """The parts of `sql` that may use columns."""
 
@@ -119,7 +119,7 @@ class Source(NamedTuple):
 def source_of(
     parser: Parser, select: Node, tables: Mapping[int, str], hoist: Callable[[Node], bool]
 ) -> Source:
-    """With other `tables` in place of its own, by their `id`.
+    """Take a SELECT's FROM apart, with other `tables` in the place of its own, by their `id`.
 
     `hoist` says which conditions to take out of an inner join.
     """
@@ -153,7 +153,7 @@ def source_of(
 
 
 def with_clause(parser: Parser, query: Node) -> str:
-    """All the WITHs of a query as one, but for those inside an expression."""
+    """Return all the WITHs of a query as one, but for those inside an expression."""
     maps = [
         node["cte_map"].get("map", []) for node in _outside_expressions(query) if "cte_map" in node
     ]

@@ -24,15 +24,15 @@ class Scan(NamedTuple):
     row_name: str
     select: Node
     reference: Node
-    """Its place in that SELECT's FROM. Both are empty in a statement that is not parsed."""
+    """This is its place in that SELECT's FROM. Both are empty if nothing is parsed."""
     columns: list[Node]
     """The names, anywhere in the statement, that may be of its columns."""
     using: list[Node]
-    """Those by which its SELECT joins tables."""
+    """Its SELECT joins tables by these names."""
 
     @property
     def conditions(self) -> list[Node]:
-        """Those that its SELECT joins by AND in WHERE."""
+        """Return the conditions that its SELECT joins by AND in WHERE."""
         return tree.conjuncts(self.select.get("where_clause"))
 
 
@@ -42,7 +42,7 @@ class Statement:
             query = "SHOW TABLES"
         self._parser, self.text, self.tree = parser, query, tree.parse(parser, query)
         self.is_parsed = not self.tree["error"]
-        """False for what DuckDB runs but will not describe, such as PIVOT."""
+        """It is false for what DuckDB runs but will not describe, such as PIVOT."""
         self.is_empty = self.is_parsed and not self.tree.get("statements")
         self.required: set[str] = set()
         """The tables and class views that have been made for it, in lower case."""
@@ -82,12 +82,12 @@ class Statement:
         }
 
     def wants_all_of(self, table: str) -> bool:
-        """Whether it may use columns of a table that it does not name."""
+        """Tell whether it may use columns of a table that it does not name."""
         return self._wants_every_column or table.lower() in self._starred
 
     @cached_property
     def picks_columns(self) -> bool:
-        """Whether it takes columns by a pattern or by their place, and not by their names."""
+        """Tell whether it takes columns by a pattern or by their place, and not by their names."""
         return any(
             node.get("class") == "POSITIONAL_REFERENCE"
             or (node.get("class") == "STAR" and (node["columns"] or "rename_list" in node))
@@ -102,7 +102,7 @@ class Statement:
 
     @cached_property
     def names_what_it_uses(self) -> bool:
-        """Whether a subquery's column is unused if nothing outside the subquery has its name."""
+        """Tell whether a subquery's column can be used only by naming it."""
         operations = [n for n in nodes(self.tree) if "setop_type" in n or "union_all" in n]
         is_plain_union = all(self._is_in_result(each) for each in operations)
         uses_row = any(len(c) == 1 and c[0].lower() in self._row_names for c in self.chains)
@@ -128,19 +128,19 @@ class Statement:
 
     @property
     def root(self) -> Node:
-        """Of one that is parsed, and not empty."""
+        """The statement must be parsed, and not empty."""
         node: Node = self.tree["statements"][0]["node"]
         return node
 
     def readings(self, chain: Chain) -> list[Chain]:
-        """A dotted name as it is and, if it may start with a table, without that."""
+        """Return a dotted name as it is and, if it may start with a table, without that."""
         is_qualified = len(chain) > 1 and (
             not self.is_parsed or chain[0].lower() in self._row_names
         )
         return [chain, chain[1:]] if is_qualified else [chain]
 
     def own_names(self, table: str) -> set[str]:
-        """The unqualified names, in lower case, in each SELECT that reads this table alone."""
+        """Return the unqualified lower-case names in each SELECT of this table alone."""
         if not self.is_parsed:  # what matters are the aliases that a WHERE may use
             words = [chain[0].lower() for chain in self.chains]
             later = words[words.index("where") :] if "where" in words else []
@@ -155,7 +155,7 @@ class Statement:
         return found - self._row_names
 
     def used_aliases(self, table: str) -> set[str]:
-        """The aliases, in lower case, that are used where a column of this table would come first.
+        """Return the lower-case aliases that are used where this table's column would win.
 
         One that is made from a column of its own name is not among them.
         """
@@ -175,12 +175,12 @@ class Statement:
         return found
 
     def renamed(self, name: str) -> list[Node]:
-        """The expressions that have this alias."""
+        """Return the expressions that have this alias."""
         items = (item for select in self._selects for item in select["select_list"])
         return [item for item in items if item.get("alias", "").lower() == name.lower()]
 
     def listing(self, table: str) -> str:
-        """Its SQL, with this table in the place of each SHOW TABLES."""
+        """Return its SQL, with this table in the place of each SHOW TABLES."""
         for node in self.listings:
             del node["show_type"]
             node |= {"type": "BASE_TABLE", "table_name": table, "qualified_name": {"path": [table]}}
@@ -213,7 +213,7 @@ class Statement:
                 yield Scan(table["table_name"], row, select, table, names + passed_on, using)
 
     def _readers(self, select: Node) -> list[Node]:
-        """The SELECTs that get its columns through a star, or through several in turn."""
+        """Return the SELECTs that get its columns through a star, or through several in turn."""
         found = [select]
         for inner in filter(has_star, found):
             others = (each for each in self._selects if not any(each is seen for seen in found))
@@ -221,12 +221,12 @@ class Statement:
         return found[1:]
 
     def selects_inside(self, select: Node) -> list[Node]:
-        """Its subqueries at any depth, which can use its columns. Those in FROM can too."""
+        """Return the subqueries at any depth that can use its columns, those in FROM too."""
         parts = [part for name, part in select.items() if name != "cte_map"]
         return [node for node in nodes(parts) if node.get("type") == "SELECT_NODE"]
 
     def _reads(self, outer: Node, inner: Node) -> bool:
-        """Whether one SELECT has another in its FROM, itself or by the name that WITH gave it."""
+        """Tell whether one SELECT has another in its FROM, itself or by its name from WITH."""
         sources = list(nodes(outer["from_table"]))
         named = {node.get("table_name", "").lower() for node in sources}
         for node in nodes(self.tree) if named & self._ctes else ():
@@ -241,7 +241,7 @@ def _using(select: Node) -> list[Node]:
 
 
 def _names_of_sources(select: Node) -> list[Node]:
-    """The names in a SELECT and its subqueries that may be columns of what it reads."""
+    """Return the names in a SELECT and its subqueries that may be columns of what it reads."""
     clauses = [part for name, part in select.items() if name not in ("from_table", "cte_map")]
     return [*tree.columns(clauses), *tree.columns(select["from_table"], *_NESTED), *_using(select)]
 
@@ -252,7 +252,7 @@ def _names_in(part: object, stop_at: str = "subquery") -> set[str]:
 
 
 def split(script: str) -> list[str]:
-    """The statements of a script. There is always one."""
+    """Return the statements of a script. There is always one."""
     if ";" not in script:
         return [script]
     data = script.encode()

@@ -83,7 +83,7 @@ class Rewriter:
         return _case([(_is_null(operand), NULL) for operand in operands], plain, node)
 
     def _deliberate(self, node: Node, guarded: bool) -> Node:
-        """It deals with the NULLs of plain SQL. One that a guard below it adds stays unknown."""
+        """Let `coalesce` or IS NULL deal with plain NULLs, but not with one that a guard adds."""
 
         def operand(child: Node, guarded: bool) -> Node:
             return child if is_bare(child) else self._rewritten(child, guarded=guarded)
@@ -119,14 +119,14 @@ class Rewriter:
         return _case(checks, self._rewritten(otherwise, guarded=guarded), node)
 
     def _has_chosen(self, node: Node) -> Node:
-        """True, or NULL if a choice reaches a test that is unknown."""
+        """Return true, or NULL if a choice reaches a test that is unknown."""
         true = _is_null(NULL)
         checks = [(test, true) for test, _ in _branches(node)[0]]
         return self._choice(_case(checks, true, {}), guarded=True) if checks else true
 
 
 def _branches(choice: Node) -> tuple[list[tuple[Node, Node]], Node]:
-    """Each test with its result, and the result where none holds."""
+    """Return each test with its result, and the result where none holds."""
     if choice["class"] == "CASE":
         checks = choice["case_checks"]
         return [(each["when_expr"], each["then_expr"]) for each in checks], choice["else_expr"]
@@ -135,7 +135,7 @@ def _branches(choice: Node) -> tuple[list[tuple[Node, Node]], Node]:
 
 
 def _mapped(node: Node, change: Callable[[Node], Node]) -> Node:
-    """A copy, with each expression directly below it changed."""
+    """Return a copy, with each expression directly below it changed."""
 
     def visit(item: Any) -> Any:
         if isinstance(item, list):

@@ -4,7 +4,7 @@ from ueindex.sql.tree import Node, children, columns, function_name, nodes, surf
 
 
 def with_tested_totals(query: Node, prefix: str) -> tuple[Node, list[str]]:
-    """The query with a further column for each such total, and the names of those columns."""
+    """Add a column to the query for each such total, and return their names too."""
     is_distinct = any(m["type"] == "DISTINCT_MODIFIER" for m in query.get("modifiers", ()))
     if not query.get("having") or is_distinct:  # there, a further column would mean more rows
         return query, []

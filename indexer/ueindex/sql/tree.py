@@ -19,7 +19,7 @@ _NULL_TESTS: Final = {"OPERATOR_COALESCE", "OPERATOR_IS_NULL", "OPERATOR_IS_NOT_
 
 
 def parse(parser: Parser, query: str) -> Node:
-    """Has `error` set for bad SQL, and for what DuckDB runs but will not describe."""
+    """The tree has `error` set for bad SQL, and for what DuckDB runs but will not describe."""
     text = parser.to_json(query)
     try:
         tree: Node = json.loads(text)
@@ -29,7 +29,7 @@ def parse(parser: Parser, query: str) -> Node:
 
 
 def as_sql(parser: Parser, node: Node) -> str:
-    """An expression, in parentheses, or a query."""
+    """Write an expression, in parentheses, or a query."""
     if "class" in node:
         select = {
             "type": "SELECT_NODE",
@@ -44,13 +44,13 @@ def as_sql(parser: Parser, node: Node) -> str:
 
 
 def expression(parser: Parser, sql: str) -> Node:
-    """For our own SQL."""
+    """Parse an expression of our own."""
     node: Node = parse(parser, f"SELECT {sql}")["statements"][0]["node"]["select_list"][0]
     return node
 
 
 def nodes(tree: object, *stop_at: str) -> Iterator[Node]:
-    """Every node of a tree, but for those under the keys `stop_at`."""
+    """Return every node of a tree, but for those under the keys `stop_at`."""
     pending = [tree]
     while pending:
         item = pending.pop()
@@ -62,7 +62,7 @@ def nodes(tree: object, *stop_at: str) -> Iterator[Node]:
 
 
 def children(node: Node) -> Iterator[Node]:
-    """The expressions directly below one."""
+    """Return the expressions directly below one."""
     pending: list[Any] = list(node.values())[::-1]
     while pending:
         item = pending.pop()
@@ -74,7 +74,7 @@ def children(node: Node) -> Iterator[Node]:
 
 
 def surface(node: Node, *, deliberate: bool = True) -> Iterator[Node]:
-    """An expression and all below it, short of the insides of subqueries and lambdas.
+    """Return an expression and all below it, short of the insides of subqueries and lambdas.
 
     Without `deliberate`, it leaves out the names that `coalesce` or IS NULL deals with.
     """
@@ -87,7 +87,7 @@ def surface(node: Node, *, deliberate: bool = True) -> Iterator[Node]:
 
 
 def replaced(tree: Any, old: Node, new: Node) -> Any:
-    """A copy of a tree with one node exchanged, under the same alias."""
+    """Return a copy of a tree with one node exchanged, under the same alias."""
     if tree is old:
         return {**new, "alias": old.get("alias", "")}
     if isinstance(tree, dict):
@@ -106,7 +106,7 @@ def column(*chain: str) -> Node:
 
 
 def chain_of(node: Node) -> Chain:
-    """Empty for anything but a column."""
+    """Return a column's dotted name, which is empty for any other node."""
     return tuple(node["column_names"]) if node.get("class") == "COLUMN_REF" else ()
 
 
@@ -119,7 +119,7 @@ def function_name(node: Node) -> str:
 
 
 def text_of(node: Node) -> str | None:
-    """None for anything but a constant string."""
+    """Return a constant string's text, or None for any other node."""
     constant = node.get("literal", {})
     return str(constant.get("text", "")) if constant.get("kind") == "STRING" else None
 
@@ -133,7 +133,7 @@ def text_or_parameter(node: Node, given: Mapping[str, object]) -> str | None:
 
 
 def indexed_by_zero(tree: object) -> Iterator[Node]:
-    """What stands before each `[0]`."""
+    """Return what stands before each `[0]`."""
     for node in nodes(tree):
         if node.get("type") == "ARRAY_EXTRACT":
             subject, index = node["children"]
@@ -166,12 +166,12 @@ def is_choice(node: Node) -> bool:
 
 
 def is_enclosing(node: Node) -> bool:
-    """Whether it is a subquery or a lambda, which has names of its own."""
+    """Tell whether it is a subquery or a lambda, which has names of its own."""
     return node.get("class") in ("SUBQUERY", "LAMBDA")
 
 
 def handled_by(node: Node) -> list[Node]:
-    """The operands whose being NULL this node deliberately deals with."""
+    """Return the operands whose being NULL this node deliberately deals with."""
     if "class" not in node or node["type"] not in _NULL_TESTS:
         return []
     operands: list[Node] = node["children"]
@@ -179,7 +179,7 @@ def handled_by(node: Node) -> list[Node]:
 
 
 def lambda_parameters(tree: object) -> set[str]:
-    """In lower case."""
+    """Return their names in lower case."""
     sides = [node["lhs"] for node in nodes(tree) if node.get("class") == "LAMBDA"]
     return {chain_of(node)[0].lower() for node in columns(sides)}
 
@@ -202,7 +202,7 @@ def has_window(tree: object) -> bool:
 
 
 def combines_rows(parser: Parser, tree: object) -> bool:
-    """Whether a row more in some table might take a row out of the result, or change one."""
+    """Tell whether a row more in some table might take a row out of the result, or change one."""
     for node in nodes(tree):
         if (
             node.get("class") in ("SUBQUERY", "WINDOW")
@@ -218,7 +218,7 @@ def combines_rows(parser: Parser, tree: object) -> bool:
 
 
 def measure_of(parser: Parser, subquery: Node) -> str | None:
-    """SQL for a scalar subquery's value, or for how many rows an EXISTS finds."""
+    """Return SQL for a scalar subquery's value, or for how many rows an EXISTS finds."""
     if subquery.get("subquery_type") not in ("SCALAR", "EXISTS"):
         return None
     rows = f"({as_sql(parser, subquery['subquery']['node'])})"
@@ -226,5 +226,5 @@ def measure_of(parser: Parser, subquery: Node) -> str | None:
 
 
 def row_name(table: Node) -> str:
-    """What qualifies the columns of a table or subquery in FROM, in lower case."""
+    """Return what qualifies the columns of a table or subquery in FROM, in lower case."""
     return str(table.get("alias") or table.get("table_name", "")).lower()

@@ -25,14 +25,14 @@ _OWNED: Final = {
 }
 
 Components = dict[str, tuple[str, str]]
-"""The name and the class of each, by its name in lower case."""
+"""It maps each lower-case name to the component's name and class."""
 Rows = list[tuple[str, str, str, bool]]
-"""Components, with the columns of `_OWNED` that follow the owner."""
+"""Each row has the columns of `_OWNED` that follow the owner."""
 IsWanted = Callable[[str], bool | None]
 
 
 def as_loaded(session: BaseSession, stored: str, packages: str, is_wanted: IsWanted) -> str:
-    """Given a SELECT of the `object_rows` of components, with `is_doubtful`, a SELECT likewise.
+    """Add the gained components to a SELECT of stored ones, and drop those that are lost.
 
     `is_wanted` says which classes of component it has, of the packages whose ids are selected.
     """
@@ -57,7 +57,7 @@ def as_loaded(session: BaseSession, stored: str, packages: str, is_wanted: IsWan
 
 
 def without_lost(session: BaseSession, stored: str) -> str:
-    """Given a table of the `object_rows` in placed actors, one without the removed components."""
+    """Drop the components that are lost from a table of the objects in placed actors."""
     query = f"SELECT DISTINCT owner FROM ({_in_blueprint_actors(stored)})"
     owners = [path for (path,) in session.rows(query)]
     return _without_lost(session, stored, _Classes(session, owners)) if owners else stored
@@ -74,7 +74,7 @@ def _wanted(components: Callable[[str], Components], is_wanted: IsWanted, path: 
 def _gained_by_actors(
     session: BaseSession, placed: dict[str, list[str]], packages: str, wanted: Callable[[str], Rows]
 ) -> str | None:
-    """A SELECT of the wanted components that each placed actor's class has."""
+    """Return a SELECT of the wanted components that each placed actor's class has."""
     if not (owners := [name for name, paths in placed.items() if any(map(wanted, paths))]):
         return None
     actors = session.temporary(
@@ -92,7 +92,7 @@ def _gained_by_actors(
 def _gained_by_blueprints(
     session: BaseSession, kept: str, packages: str, wanted: Callable[[str], Rows]
 ) -> str | None:
-    """A SELECT of the wanted components that C++ gives a Blueprint, and its file lacks."""
+    """Return a SELECT of the wanted components that C++ gives a Blueprint, and its file lacks."""
     blueprints = session.ancestry.blueprints if session.declarations.code().classes else {}
     made = [(package, *row) for package, each in blueprints.items() for row in wanted(each.path)]
     if not made:
@@ -111,7 +111,7 @@ def _gained_by_blueprints(
 
 
 def _placed_classes(session: BaseSession, packages: str) -> dict[str, list[str]]:
-    """The project's own classes that the maps among these packages name, by their stored name."""
+    """Return the project's own classes that these maps use, by their stored names."""
     maps = f"""SELECT package_id FROM package_rows WHERE {objects.within(packages)}
                AND (map NOTNULL OR ends_with(lower(file), '.umap'))"""
     session.fill(OBJECT_CLASSES, maps)
@@ -127,7 +127,7 @@ class _Classes:
         self._session, self._found = session, dict[Lineage, Components]()
         self._added = defaultdict[str, Components](dict)
         self._listed: set[str] = set()
-        """The Blueprints, in lower case, all of whose components could be read."""
+        """All the components of these Blueprints, named in lower case, could be read."""
         if blueprints := parents_in(session, map(session.ancestry.lineage, classes)):
             self._read(f"SELECT package_id FROM {blueprints}")
         self._lacks_list = Nearest(
@@ -175,11 +175,11 @@ class _Classes:
         return components
 
     def native(self, path: str) -> Components:
-        """Only those that the project's C++ makes."""
+        """Return only the components that the project's C++ makes."""
         return self._of_lineage(self._session.ancestry.lineage(path).native)
 
     def lacks(self, path: str, component: str, class_path: str) -> bool:
-        """Whether a class is certain to have no component of this name and class."""
+        """Tell whether a class is certain to have no component of this name and class."""
         lineage_of = self._session.ancestry.lineage
         lineage = lineage_of(path)
         if lineage is lineage.native or lineage.lacks_blueprint or self._lacks_list(lineage):
@@ -198,7 +198,7 @@ def _in_blueprint_actors(stored: str) -> str:
 
 
 def _without_lost(session: BaseSession, stored: str, today: _Classes) -> str:
-    """Leaves out the components that a Blueprint added, and has since removed or replaced."""
+    """Leave out the components that a Blueprint added, and has since removed or replaced."""
     placed = session.temporary(_in_blueprint_actors(stored))
     columns = ("owner", "component", "class_path")
     saved = session.rows(f"SELECT DISTINCT {', '.join(columns)} FROM {placed}")

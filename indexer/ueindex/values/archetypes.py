@@ -25,15 +25,15 @@ from ueindex.values.unknown import Unknown, numbered
 from ueindex.values.variables import Variable, first_value, member_default, variables_in
 
 UNREAD: Final = "unread: "
-"""The source of a value that is stored but could not be read, before the problem."""
+"""This starts the source of a value that could not be read. The problem follows it."""
 VARIABLE: Final = "variable default"
-"""The source of the value that a Blueprint's variable has until something sets it."""
+"""This is the source of a Blueprint variable that nothing sets."""
 HIDDEN: Final = "unknown"
-"""The source of one that something stored leaves open, such as an element past an array's end."""
+"""This is the source of a value that is left open, such as an element past an array's end."""
 
 
 class Kind(NamedTuple):
-    """Subjects that agree in these start as copies of the same object."""
+    """Subjects that agree in these fields start as copies of the same object."""
 
     class_key: str
     blueprint: str
@@ -41,9 +41,9 @@ class Kind(NamedTuple):
     owner: str
     """The class of the placed actor that it is a component of."""
     component: str
-    """Its name, if it has a template."""
+    """This is the component's name, if it has a template."""
     maker: Literal["", "native", "simpleconstructionscript", "userconstructionscript", "table"]
-    """What made it, if that is its owner's C++ or Blueprint. A row's `class_key` is its struct."""
+    """This tells what made the component. For a table's row, `class_key` is its struct."""
 
 
 def hidden(key: Key, problem: str | None) -> Found:
@@ -53,7 +53,7 @@ def hidden(key: Key, problem: str | None) -> Found:
 class _Component(NamedTuple):
     class_path: str
     is_added: bool
-    """By a Blueprint, and not made by C++."""
+    """It is true if a Blueprint adds the component, and false if C++ makes it."""
 
 
 class _Stored(NamedTuple):
@@ -62,7 +62,7 @@ class _Stored(NamedTuple):
 
 
 class Archetypes:
-    """For some kinds of subject and some keys, by slot. Have the `packages` read before asking."""
+    """Finds what some kinds of subject inherit for some keys. Have the `parents` read first."""
 
     def __init__(
         self, session: BaseSession, kinds: Iterable[Kind], keys: Mapping[int, Key]
@@ -74,7 +74,7 @@ class Archetypes:
         self.parents = parents_in(session, map(self._above, self._kinds))
 
     def class_of(self, kind: Kind) -> str:
-        """The one whose default object it copies, or is, or lies in."""
+        """Return the class whose default object the subject copies, is, or lies in."""
         made = self._session.ancestry.blueprints.get(kind.blueprint.lower())
         return made.path if made else kind.owner or kind.class_key
 
@@ -85,7 +85,7 @@ class Archetypes:
         return lineage.above if kind.blueprint and path != kind.class_key else lineage
 
     def holders(self) -> list[SourceObjects]:
-        """The objects of the `parents`: for their class, and for each of its components."""
+        """Select the default objects and the components of the `parents`."""
         if not self.parents:
             return []
         select = "SELECT package_id, number, object, role, class_path, 0 AS rank"
@@ -102,7 +102,7 @@ class Archetypes:
 
     @cached_property
     def _stored(self) -> dict[tuple[int, str], dict[str, _Stored]]:
-        """By slot and component, then by lower-case package."""
+        """Return what the parents store, by slot and component, then by lower-case package."""
         found = defaultdict[tuple[int, str], dict[str, _Stored]](dict)
         table = self.parents and held(self._session, self._keys, self.holders())
         query = f"SELECT holder, slot, value, type, problem, additions FROM {table}"
@@ -151,7 +151,7 @@ class Archetypes:
         return found
 
     def over_stored(self, kind: Kind, slot: int) -> Found | None:
-        """What outweighs even the subject's own value: its class's C++, or an .ini file."""
+        """Return what outweighs even a stored value: a class's C++, or an .ini file."""
         path, key, defaults = self.class_of(kind), self._keys[slot].name, self._defaults
         if kind.maker == "table":
             return None
@@ -170,7 +170,7 @@ class Archetypes:
 
     @cached_property
     def _old(self) -> dict[tuple[int, str], Nearest[Found]]:
-        """By slot and component, what parents have in place of the engine's present default."""
+        """Return what parents have in place of the engine's default, by slot and component."""
         found = defaultdict[tuple[int, str], dict[str, Found]](dict)
         query = old_defaults.held(self._session, self._keys, self.holders())
         for (package, part), slot, value, why in self._session.rows(query) if query else ():
@@ -187,7 +187,7 @@ class Archetypes:
         return {place: nearest_by_package(each) for place, each in found.items()}
 
     def has_entries(self, kind: Kind, slot: int, below: Lineage | None = None) -> bool:
-        """Whether the set or map that the kind inherits, or that class does, may have any."""
+        """Tell whether the set or map that the kind inherits, or that class does, may have any."""
         lineage = below.above if below else self._above(kind)
         if self._inherited(lineage, slot, kind.component, only_adding=True):
             return True
@@ -195,7 +195,7 @@ class Archetypes:
         return default.source is not None and default.value not in ("0", "[]")
 
     def _default(self, kind: Kind, slot: int) -> Found:
-        """Where no Blueprint stores it."""
+        """Return the value where no Blueprint stores one."""
         path, key, defaults = self.class_of(kind), self._keys[slot].name, self._defaults
         if kind.maker == "table":
             value = member_default(self._session, path, key.lower())
@@ -224,7 +224,7 @@ class Archetypes:
         return defaults.of(path, key) if value is None else Found(value, VARIABLE)
 
     def _in_component(self, kind: Kind, name: str, class_path: str, rest: str) -> Found:
-        """What a component starts with in the class that adds it, or whose C++ makes it."""
+        """Return what a component starts with in the class that adds it, or whose C++ makes it."""
         owner, key = self.class_of(kind), f"{name}.{rest}"
         lineage, made = self._lineage(owner), self._component(kind, name)
         # A Blueprint that we cannot read may be the one that adds it.
@@ -251,7 +251,7 @@ class Archetypes:
 
     @cached_property
     def _blueprints(self) -> str | None:
-        """Selects the ids of the parents, and of the kinds' own Blueprints."""
+        """Select the ids of the parents, and of the kinds' own Blueprints."""
         own = {(kind.blueprint,) for kind in self._kinds if kind.blueprint}
         parts = [f"SELECT package_id FROM {self.parents}"] if self.parents else []
         if own:
@@ -274,7 +274,7 @@ class Archetypes:
         return {name: nearest_by_package(each) for name, each in found.items()}
 
     def _component(self, kind: Kind, name: str) -> _Component | None:
-        """As the nearest Blueprint that stores one of that name has it."""
+        """Return a component as the nearest Blueprint that stores it has it."""
         nearest = self._components.get(name.lower())
         return nearest(self._lineage(self.class_of(kind))) if nearest else None
 
@@ -289,7 +289,7 @@ class Archetypes:
         return {name: nearest_by_package(each) for name, each in found.items()}
 
     def variable(self, kind: Kind, key: str) -> Variable | None:
-        """The Blueprint variable that a key is, or is a part of."""
+        """Return the Blueprint variable that a key is, or is a part of."""
         lineage = self._lineage(self.class_of(kind))
         if lineage is lineage.native:
             return None

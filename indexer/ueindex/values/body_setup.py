@@ -14,11 +14,11 @@ TAGS: Final = {
     "collisioncomplexity": ("CollisionTraceFlag", "CTF_UseDefault"),
     "defaultcollision": ("DefaultInstance.CollisionProfileName", "BlockAll"),
 }
-"""For each, the property of the mesh's BodySetup, and its value where it is not stored."""
+"""Each tag maps to a property of the mesh's BodySetup, and to that property's default."""
 
 
 def completed(session: BaseSession, assets: str, keys: Mapping[int, Key], found: str) -> str:
-    """What `Lookup.found` gives, with these tags of the meshes among the `assets`."""
+    """Add these tags of the meshes among the `assets` to what `Lookup.found` gives."""
     asked = [
         (slot, *TAGS[key.name.lower()], number_of(session, Unknown("unread", key.name)))
         for slot, key in keys.items()

@@ -12,13 +12,13 @@ _SPAWNED: Final = f"""(
     FROM {objects.VALUES}
     WHERE NOT (type = 'reference' AND contains(value, '_CAT'))
       AND NOT regexp_matches(path, '^(ActorLabel|ActorGuid|FolderPath|CreationMethod|UCS)'))"""
-"""The values that the actor takes. What names the template or its parts stays the actor's own."""
+"""The actor takes these values. What names the template or its parts stays the actor's own."""
 
 
 def templates(
     session: BaseSession, subjects: str, template_of: Callable[[str], str]
 ) -> list[SourceObjects]:
-    """For the child actors and their components among a table of `object_rows` with `subject`.
+    """Find the templates of the child actors, and of their components, among the `subjects`.
 
     `template_of` takes a table of components, and selects the `value` of each `subject`.
     """

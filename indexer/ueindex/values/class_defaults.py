@@ -12,7 +12,7 @@ from ueindex.values.keys import ANY_ELEMENT
 from ueindex.values.unknown import Unknown
 
 DECLARED: Final = "default"
-"""The source of a default that the config declares."""
+"""This is the source of a default that the config declares."""
 
 
 class Found(NamedTuple):
@@ -21,12 +21,12 @@ class Found(NamedTuple):
     value: str | None
     source: str | None
     type: str | None = None
-    """As it is stored, if it is."""
+    """Only a stored value has a type."""
     unknown: Unknown | None = None
 
 
 def known_defaults(session: BaseSession) -> Defaults:
-    """Those of the engine and of the project's C++."""
+    """Return the defaults of the engine and of the project's C++."""
     return session.cached(_known_defaults)
 
 
@@ -35,7 +35,7 @@ def _known_defaults(session: BaseSession) -> Defaults:
 
 
 def declared_defaults(session: BaseSession) -> dict[str, dict[str, str]]:
-    """By lower-case key, then by lower-case class."""
+    """Return the config's defaults by lower-case key, then by lower-case class."""
     found: dict[str, dict[str, str]] = {}
     for owner, values in session.declarations.defaults.items():
         for name, value in values.items():
@@ -53,7 +53,7 @@ class ClassDefaults:
         self._sections = cache(self._sections_with)
 
     def declared(self, class_path: str, key: str) -> Found | None:
-        """None too where a class below the one that it is declared of sets the value itself."""
+        """Return the config's default, unless a nearer class's constructor sets the value."""
         lineage, nearest = self._ancestry.lineage(class_path), self._declarers.get(key.lower())
         value, declarer = (nearest and nearest(lineage)) or (None, lineage)
         if value is None:
@@ -65,7 +65,7 @@ class ClassDefaults:
         return Found(value, DECLARED)
 
     def changed_on_load(self, class_path: str, key: str) -> Found | None:
-        """An unknown, if C++ may change even a stored value. Declaring its default settles that."""
+        """Return an unknown if C++ may change even a stored value. A declared default ends it."""
         native = self._ancestry.lineage(class_path).native
         found = native.link.origin != "engine" and self._changed(native, key)
         return found if found and not self.declared(class_path, key) else None
@@ -76,7 +76,7 @@ class ClassDefaults:
         return default and _found(default, key)
 
     def configured(self, lineage: Lineage | None, key: str) -> tuple[Found, Lineage] | None:
-        """From the nearest Blueprint whose own section of an .ini file sets it."""
+        """Return the value of the nearest Blueprint whose own .ini section sets it."""
         nearest = lineage and lineage is not lineage.native and self._sections(key)
         return nearest(lineage) if nearest else None
 
@@ -91,7 +91,7 @@ class ClassDefaults:
         return Nearest(configured) if blueprints else None
 
     def is_set_by_owner(self, class_path: str, key: str) -> bool:
-        """Whether the C++ of a class sets, or may set, this property of one of its components."""
+        """Tell whether a class's C++ sets, or may set, this property of its component."""
         lineage = self._ancestry.lineage(class_path)
         is_made = self._known.component_class(class_path, key.partition(".")[0])
         return bool(
@@ -99,14 +99,14 @@ class ClassDefaults:
         )
 
     def of_row(self, struct: str, key: str) -> Found:
-        """For a field that a C++ struct gained after its table was saved."""
+        """Return the default of a field that a C++ struct gained after its table was saved."""
         default = self._known.of_struct(struct, key.partition(ANY_ELEMENT)[0])
         if not default or self.declared(struct, key):
             return self.of(struct, key)
         return _found(default, key)
 
     def _of(self, class_path: str, key: str, component_class: str | None = None) -> Found:
-        """Given the class of the component that the key starts with, if that is known."""
+        """If the key starts with a component, `component_class` may give its class."""
         if declared := self.declared(class_path, key):
             return declared
         default = self._known.of(class_path, key.partition(ANY_ELEMENT)[0])

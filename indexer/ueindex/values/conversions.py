@@ -17,7 +17,7 @@ _SAME: Final = {
     *("busedasatmospheresunlight", "foginscatteringcolor", "directionalinscatteringcolor"),
     "mappings",
 }
-"""The converted properties whose value stays as it is. A few others are worked out below."""
+"""These converted properties keep their value. A few others are worked out below."""
 _ELEMENTS: Final = {"StaticMaterials": ".MaterialInterface", "SourceModels": None}
 """These arrays get an element for each of the old one's, which may be this member of it."""
 _BY_VALUE: Final = {
@@ -29,14 +29,14 @@ _BY_VALUE: Final = {
     "TransformPolicy": {"True": "ToUpper"},
     "bIsSpatiallyLoaded": {"AlwaysLoaded": "False", "Bounds": "True", "Location": "True"},
 }
-"""What each old value gives. One that is not listed changes nothing."""
+"""Each old value maps to its new one. One that is not listed changes nothing."""
 
 
 class _Gives(NamedTuple):
     new_path: str
     new_type: str | None
     new_value: str | None
-    """None where it is as stored, as is `new_type`."""
+    """This and `new_type` are None where they stay as stored."""
 
 
 def _converted(stored: StoredValue, session: BaseSession) -> list[_Gives]:
@@ -68,7 +68,7 @@ def _converted(stored: StoredValue, session: BaseSession) -> list[_Gives]:
 
 
 def with_conversions(session: BaseSession, rows: str, names: Collection[str]) -> str:
-    """Given a table of stored values as `held` has them, a SELECT with those that they give.
+    """Add to a table of stored values those that the engine makes of them.
 
     Only what gives one of these lower-case names is sure to be there. What is stored outranks it.
     """

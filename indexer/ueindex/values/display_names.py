@@ -30,7 +30,7 @@ def has_enums(session: BaseSession) -> bool:
 
 
 def display_names(session: BaseSession) -> dict[str, str]:
-    """`E_Kind::Fire` by `E_Kind::NewEnumerator1`."""
+    """Map each stored value, such as `E_Kind::NewEnumerator1`, to the shown `E_Kind::Fire`."""
     return session.cached(_read)
 
 
@@ -44,7 +44,7 @@ def _read(session: BaseSession) -> dict[str, str]:
 
 
 def _enums(session: BaseSession) -> dict[str, tuple[str, dict[str, str]]]:
-    """By its path, each one's name and what it shows for each value."""
+    """Map each enum's path to its name and to what it shows for each value."""
     if not has_enums(session) or not session.has(PROPERTIES.table):
         return {}
     enums = f"FROM asset_rows WHERE class = '{_ENUM}'"
@@ -63,20 +63,20 @@ def _enums(session: BaseSession) -> dict[str, tuple[str, dict[str, str]]]:
 
 
 def _disputed(session: BaseSession) -> set[str]:
-    """The names that several differing enums have. A value names its enum without the folder."""
+    """Return the names that differing enums share. A value names its enum without the folder."""
     first: dict[str, dict[str, str]] = {}
     enums = session.cached(_enums).values()
     return {name for name, texts in enums if first.setdefault(name, texts) != texts}
 
 
 def enum_name(session: BaseSession, path: str) -> str:
-    """What stands before the `::` in a value of this enum, as `display_names` knows it."""
+    """Return what stands before the `::` in a value of this enum, as `display_names` knows it."""
     path = session.redirects.past_redirectors(path)
     return path if short_name(path) in _disputed(session) else short_name(path)
 
 
 def with_own_enums(session: BaseSession, rows: str) -> str:
-    """Given a SELECT of stored values, tells enums of one name apart by each package's imports."""
+    """Tell enums of one name apart in a SELECT of stored values, by each package's imports."""
     if not (has_enums(session) and (disputed := _disputed(session))):
         return rows
     paths = {
@@ -111,7 +111,7 @@ def editor_enum(session: BaseSession, name: str) -> EngineEnum | None:
 
 
 def shown(session: BaseSession, text: str) -> str:
-    """SQL for the SQL expression `text` as it is to be shown."""
+    """Return SQL for the SQL expression `text` as it is to be shown."""
     if not (names := display_names(session)):
         return text
     return f"if(contains({text}, '::{STORED}'), {replaced_by(names, text)}, {text})"
@@ -123,7 +123,7 @@ def note_column(session: BaseSession, name: str, stored_values: str) -> None:
 
 
 def held_values(session: BaseSession, chain: Sequence[str]) -> set[str]:
-    """The stored values of a dotted name's column, if any is of an enum of the editor's."""
+    """Return a column's stored values, if any of them belongs to one of the editor's enums."""
     names = (".".join(chain[n:]).lower() for n in range(len(chain)))
     if not (selects := [each for name in names for each in session.cached(_columns)[name]]):
         return set()
@@ -137,5 +137,5 @@ def _columns(session: BaseSession) -> defaultdict[str, list[str]]:
 
 
 def stored(session: BaseSession, text: str) -> str:
-    """The reverse."""
+    """Return SQL that turns a shown name back into the stored one."""
     return replaced_by({new: old for old, new in display_names(session).items()}, text)

@@ -20,7 +20,7 @@ from ueindex.values.value_table import Values, edited, filled_in, rows_meeting, 
 def with_display_names(
     session: BaseSession, values: Values, inner: str | None = None, stored: Collection[int] = ()
 ) -> Values:
-    """For the values of the editor's enums. The `stored` slots may hold more than tags."""
+    """Give enum values their shown names. The `stored` slots may hold more than tags."""
     if not display_names.has_enums(session):
         return values
     declared = declared_defaults(session)
@@ -50,7 +50,7 @@ def _true_of_any(session: BaseSession, table: str, tests: Mapping[int, str]) -> 
 def _with_enums(
     session: BaseSession, values: Values, inner: str | None, bare: Mapping[int, str]
 ) -> Values:
-    """`E_Kind::NewEnumerator1` where a slot meets its test, or else unknown."""
+    """Put the enum's name before each bare value, or else make that value unknown."""
     keys = {n: values.each[n].key for n in bare}
     if not session.has(PROPERTIES.table):
         for key in keys.values():
@@ -75,7 +75,7 @@ def _with_enums(
 
 
 def _enums_of(session: BaseSession, lookup: Lookup, keys: Mapping[int, Key]) -> str:
-    """A SELECT of `subject`, `slot` and the `enum` that a Blueprint declares, or that is stored."""
+    """Select `subject`, `slot` and the `enum` that a Blueprint declares, or that is stored."""
     declared = [
         (*kind, slot, display_names.enum_name(session, variable.type))
         for kind in lookup.kinds

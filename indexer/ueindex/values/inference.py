@@ -9,7 +9,7 @@ from ueindex.values.value_table import Values
 
 
 def types_of(session: BaseSession, values: Values) -> list[TypeName]:
-    """Also says what does not fit."""
+    """Return each key's type, and give notice of the values that do not fit theirs."""
     each = values.each
     keys = {
         n: key

@@ -18,30 +18,30 @@ class Key(NamedTuple):
     name: str
     spellings: tuple[str, ...]
     type: TypeName | None = None
-    """None if it is to be inferred."""
+    """The type is None if it is to be inferred."""
     classes: tuple[str, ...] = ()
-    """Those that are known to have it."""
+    """These classes are known to have the key."""
     is_computed: bool = False
     """For those classes, only a tag can give its value."""
     is_tag: bool = True
-    """False if only stored properties and defaults can."""
+    """It is false if only stored properties and defaults can give the value."""
     has_fixed_type: bool = True
-    """False where other classes may use the name for something else, of another type."""
+    """It is false where other classes may use the name for a value of another type."""
     is_named: bool = True
-    """False if a query asks for it only through `*`."""
+    """It is false if a query asks for the key only through `*`."""
     is_checked: bool = False
-    """Whether every value is known to fit its type."""
+    """It is true if every value is known to fit its type."""
     is_whole_list: bool = False
-    """Whether it stands for all its elements without `[*]`."""
+    """It is true if the name stands for all its elements without `[*]`."""
 
     @property
     def is_list(self) -> bool:
-        """If so, its text is a JSON list, and its `type` that of an element."""
+        """The text of a list is JSON, and its `type` is that of an element."""
         return self.is_whole_list or ANY_ELEMENT in self.name
 
     @property
     def head(self) -> str:
-        """The property that it is, or is a part of."""
+        """Return the property that it is, or is a part of."""
         return re.split(r"[.\[]", self.name, maxsplit=1)[0]
 
     @property
@@ -65,5 +65,5 @@ def without_member_suffix(path: str) -> str:
 
 
 def folded(name: str) -> str:
-    """As the editor's search box would have it: `Number of Frames` is `NumberOfFrames`."""
+    """Spell a name as the editor's search box does: `Number of Frames` is `numberofframes`."""
     return re.sub(r"[^\w.\[\]*]", "", name.lower())

@@ -18,7 +18,7 @@ from ueindex.values.subjects import OF_OBJECT, of_objects
 from ueindex.values.unknown import Unknown, number_of
 
 STORED_HERE: Final = "property"
-"""The source of a value that the subject itself stores."""
+"""This is the source of a value that the subject itself stores."""
 _OBJECT: Final = "package_id, number, object, role, class_path"
 _KIND: Final = ", ".join(Kind._fields)
 _ANSWER: Final = {
@@ -30,7 +30,7 @@ _ANSWER: Final = {
 
 
 class Lookup:
-    """Some keys, by slot, for a SELECT of subjects. `inner` is their `Subjects.objects`."""
+    """Looks up some keys, by slot, for a SELECT of subjects. `inner` is `Subjects.objects`."""
 
     def __init__(
         self, session: BaseSession, subjects: str, inner: str | None, keys: Mapping[int, Key]
@@ -44,7 +44,7 @@ class Lookup:
         )
         self._assets = f"(FROM {assets} WHERE is_asset)"
         self.subjects = f"(SELECT *, '' AS owner, '' AS component, '' AS maker FROM {self._assets})"
-        """With the columns of their `Kind`."""
+        """This selects the subjects with the columns of their `Kind`."""
         self._objects = None
         if inner and session.rows(f"FROM {assets} WHERE NOT is_asset LIMIT 1"):
             self._objects = self._with_kinds(inner, assets)
@@ -85,7 +85,7 @@ class Lookup:
         )
 
     def _read(self) -> None:
-        """Has the assets and the parents read, or those whose names show that they count."""
+        """Read the assets and their parents, or only those whose names show that they count."""
         names = names_in(key.name for key in self._keys.values()) - {""}
         scope = f"SELECT package_id FROM {self._assets}"
         if parents := self.archetypes.parents:
@@ -131,12 +131,12 @@ class Lookup:
         return f"FROM ({every}) WHERE NOT ({is_named}) UNION ALL FROM {kept}"
 
     def _templates_of(self, components: str) -> str:
-        """A SELECT of the `subject` and the child actor's template of some `object_rows`."""
+        """Return a SELECT of the `subject` and the child actor's template of some `object_rows`."""
         keys = {0: Key.stored("ChildActorTemplate")}
         return Lookup(self._session, of_objects(components).select(), components, keys).found()
 
     def found(self) -> str:
-        """A SELECT of each `subject` and `slot`, with the parts of `value_table.FOUND`."""
+        """Return a SELECT of each `subject` and `slot`, with the parts of `value_table.FOUND`."""
         session, keys = self._session, self._keys
         own = held(session, keys, self.holders)
         query = f"SELECT DISTINCT slot FROM {own} WHERE type = 'entries'"

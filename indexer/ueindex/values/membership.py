@@ -32,7 +32,7 @@ _HOMES: Final = {
     "MaterialExpression": ("Material", "MaterialFunctionInterface"),
     "Visual": ("WidgetBlueprint",),
 }
-"""The classes whose objects mostly lie inside packages, and the assets that they then lie in."""
+"""Objects of these classes mostly lie inside packages, in the kinds of asset that follow."""
 _ASSETS: Final = (
     *("BehaviorTree", "BlueprintCore", "CurveTable", "DataAsset", "Field", "Font", "FontFace"),
     *("LevelSequence", "MapBuildDataRegistry", "MaterialFunctionInterface", "MetaSoundPatch"),
@@ -46,13 +46,13 @@ _IS_COMPILED_COPY: Final = """(role = 'inner' AND regexp_matches(object, '^[^:]*
 
 
 def of_classes(keys: Collection[str]) -> str:
-    """A condition on assets. DuckDB can apply its first half before it reads any tags."""
+    """Return a condition on assets, whose first half DuckDB can apply before it reads tags."""
     names = sorted(set(map(short_name, keys)))
     return f"{is_one_of('class', names)} AND {is_one_of(CLASS_KEY, keys)}"
 
 
 def derives(session: BaseSession, class_name: str, ancestor: str) -> bool | None:
-    """Like `Ancestry.is_a`, for the short name of a Blueprint's class too."""
+    """This is `Ancestry.is_a`, but it also takes the short name of a Blueprint's class."""
     return session.ancestry.is_a(objects.meanings(session, class_name)[0], ancestor)
 
 
@@ -74,7 +74,7 @@ class Members:
 
     @cached_property
     def inner_kind(self) -> str | None:
-        """Its ancestor whose objects mostly lie inside packages, as actors do."""
+        """Return the ancestor whose objects mostly lie inside packages, as actors do."""
         session, name = self._session, self.class_name
         return next(
             (kind for kind in _HOMES if name != ROOT and derives(session, name, kind)), None
@@ -90,7 +90,7 @@ class Members:
 
     @cached_property
     def may_be_inner(self) -> bool:
-        """False for the engine's classes of assets, so that their tags need only the headers."""
+        """The engine's classes of assets are never inner, so their tags need only headers."""
         name = self.class_name
         return name != ROOT and not (engine.find_class(name) and self._is_kind_of_asset)
 
@@ -116,7 +116,7 @@ class Members:
 
     @cached_property
     def assets(self) -> str:
-        """A condition on `asset_rows`."""
+        """Return a condition on `asset_rows`."""
         ancestry, name = self._session.ancestry, self.class_name
         if not self._has_subclasses:
             return of_classes([key for key in ancestry.asset_classes if short_name(key) == name])
@@ -127,13 +127,13 @@ class Members:
         return within if ancestry.is_a(name, "Class") else f"{within} AND NOT {IS_COMPANION}"
 
     def certain(self, packages: str | None = None) -> Subjects:
-        """`packages` selects the ids of the only ones to look in."""
+        """Return the subjects that are sure to belong, within the `packages` if given."""
         if not self.reads_objects:
             return Subjects(self.assets).within(packages)
         return self._with_objects(packages).where("NOT is_doubtful")
 
     def doubtful(self, packages: str | None = None) -> str | None:
-        """A SELECT of those that may belong, each with the number of its `doubt`. None if none."""
+        """Select the subjects that may belong, each with the number of its `doubt`."""
         session = self._session
         if not self._has_subclasses:
             return None
@@ -163,7 +163,7 @@ class Members:
         return self._found[scope]
 
     def objects(self, packages: str = objects.EVERY_PACKAGE, *, may_doubt: bool = True) -> str:
-        """A SELECT of the `object_rows` that belong, or may and so have `is_doubtful`.
+        """Return a SELECT of the `object_rows` that belong, or may and so have `is_doubtful`.
 
         Actors count only if they are live, and components if theirs is, or if a Blueprint has them.
         """
@@ -199,7 +199,7 @@ class Members:
         return short_name(class_path) == self.class_name
 
     def _homes(self, packages: str) -> str:
-        """Those of the packages that such objects lie in."""
+        """Select those of the packages that such objects can lie in."""
         session, kind = self._session, self.inner_kind
         places = ["map NOTNULL", "ends_with(lower(file), '.umap')"]
         in_assets = "package_id IN (SELECT package_id FROM asset_rows WHERE {})".format
@@ -216,7 +216,7 @@ class Members:
                    WHERE {objects.within(packages)} AND ({" OR ".join(places)})"""
 
     def _place(self, found: str, paths: Collection[str]) -> str:
-        """A condition on where one of its objects lies."""
+        """Return a condition on where one of its objects lies."""
         session, name = self._session, self.class_name
         if self.inner_kind == COMPONENT:
             return f"{_MAY_BE_COMPONENT} OR actor <> object AND NOT is_doubtful"
@@ -235,7 +235,7 @@ class Members:
 
 
 def doubt_about_class(session: BaseSession, rows: str) -> str | None:
-    """SQL for the number of what is unknown of a subject's class. None without `rows`."""
+    """Return SQL for the number of what is unknown of a subject's class. None without `rows`."""
     cases = []
     for (path,) in session.rows(f"SELECT DISTINCT class_key FROM {rows} ORDER BY 1"):
         if path:

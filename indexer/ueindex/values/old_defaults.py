@@ -17,7 +17,7 @@ UNKNOWN: Final = UNKNOWN_DEFAULT + _PLACE
 
 class _Gate(NamedTuple):
     module: str
-    """Whose custom version it is. Empty for the file's own UE4 version."""
+    """This names the custom version. It is empty for the file's own UE4 version."""
     version: int
     released_in: int = 0
     """The UE5 file version of the first release that is past it."""
@@ -26,7 +26,7 @@ class _Gate(NamedTuple):
 class OldDefault(NamedTuple):
     owner: str
     value: str | None
-    """None where the engine works it out."""
+    """It is None where the engine works the value out."""
     below: _Gate
 
 
@@ -52,7 +52,7 @@ OLD_DEFAULTS: Final = {
         ("bInterpolateUsingGrid", "BlendSpace", "True", _Gate("UE5Main", 30, 1004)),
     )
 }
-"""By the property's name in lower case."""
+"""The keys are the properties' names in lower case."""
 
 
 def of_key(key: Key) -> OldDefault | None:
@@ -62,7 +62,7 @@ def of_key(key: Key) -> OldDefault | None:
 def held(
     session: BaseSession, keys: Mapping[int, Key], holders: Sequence[SourceObjects]
 ) -> str | None:
-    """A SELECT of each `holder` and `slot` whose object is too old for today's default.
+    """Return a SELECT of each `holder` and `slot` whose object is too old for today's default.
 
     It has the `value` instead, or else its `unknown`.
     """
@@ -94,7 +94,7 @@ def held(
 
 
 def _below(session: BaseSession, gate: _Gate, saved: str) -> str:
-    """A SELECT of `package_id` and `is_below`, which an export cannot always tell."""
+    """Return a SELECT of `package_id` and `is_below`, which an export cannot always tell."""
     if not gate.module:
         return f"SELECT package_id, ue4_version < {gate.version} AS is_below FROM package_rows"
     is_past = f"coalesce(ue5_version >= {gate.released_in}, false)"
@@ -108,7 +108,7 @@ def _below(session: BaseSession, gate: _Gate, saved: str) -> str:
 
 
 def applied(found: str, old: str) -> str:
-    """Given what `Lookup.found` and `held` give."""
+    """Lay the old defaults from `held` over what `Lookup.found` gives."""
     is_old = f"o.slot NOTNULL AND source = '{ENGINE_DEFAULT}'"
     return f"""SELECT f.* REPLACE (
                    if({is_old}, o.value, f.value) AS value,

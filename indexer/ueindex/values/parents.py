@@ -15,12 +15,12 @@ def package_key(lineage: Lineage) -> str:
 
 
 def nearest_by_package(answers: Mapping[str, T]) -> Nearest[T]:
-    """Given what some Blueprints answer, by lower-case package."""
+    """Find the nearest answer, given those of some Blueprints by lower-case package."""
     return Nearest(lambda each: answers.get(package_key(each)))
 
 
 def parents_in(session: BaseSession, lineages: Iterable[Lineage | None]) -> str | None:
-    """A table of the `package_id` and `package` of all their Blueprints."""
+    """Return a table of the `package_id` and `package` of all their Blueprints."""
     seen: set[Lineage] = set()
     for lineage in lineages:
         for each in lineage or ():

@@ -18,7 +18,7 @@ _HEAD: Final = r"regexp_extract(path, '^[^.\[]*')"
 
 
 def with_current_variables(session: BaseSession, rows: str, holders: str) -> str:
-    """Given a SELECT of stored values, and one of their objects' `object_rows`."""
+    """Rename the variables in a SELECT of stored values, whose objects `holders` selects."""
     if not (renames := session.has(_GUIDS) and _renames(session, holders)):
         return rows
     return f"""FROM ({rows}) ANTI JOIN (SELECT package_id, number, path FROM {renames})
@@ -28,7 +28,7 @@ def with_current_variables(session: BaseSession, rows: str, holders: str) -> str
 
 
 def _renames(session: BaseSession, holders: str) -> str | None:
-    """A table of each `package_id`, `number` and `path` that has a `new` one."""
+    """Return a table of each `package_id`, `number` and `path` that has a `new` one."""
     tagged = f"""FROM {_GUIDS} JOIN (
                      SELECT DISTINCT package_id, number, class_path FROM ({holders})
                      WHERE NOT starts_with(class_path, '/Script/')) USING (package_id, number)"""

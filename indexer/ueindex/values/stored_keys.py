@@ -11,7 +11,7 @@ from ueindex.values.subjects import Subjects
 
 
 def stored_keys(session: BaseSession, subjects: Subjects, like: Collection[str] = ()) -> list[str]:
-    """The names under which these, their templates or their parent Blueprints store a property.
+    """List the properties that the subjects, their templates or their parents store.
 
     Given some keys, it may leave out those that are not `like` them.
     """

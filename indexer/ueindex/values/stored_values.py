@@ -16,12 +16,12 @@ from ueindex.values.struct_members import renamed_members, with_current_members
 STORED: Final = "package_id, number, object, role, class_path, path, type, value"
 """The columns of a stored value and its object."""
 PREFIX: Final = "if(role = 'component', object || '.', '')"
-"""What an asset's key has before the path of such a value: its component's name."""
+"""In an asset's key, a component's name comes before the path of its value."""
 _HIDES: Final = "type IN ('unread', 'bytes', 'length', 'entries')"
 
 
 class SourceObjects(NamedTuple):
-    """The objects whose stored values count for something, which is their `holder`."""
+    """These objects' stored values count for a `holder`, which is a subject or a Blueprint."""
 
     objects: str
     """A SELECT of `package_id`, `number`, `object`, `role` and `class_path`; of the `holder`; of
@@ -41,7 +41,7 @@ def rows_of(session: BaseSession, holders: Sequence[SourceObjects]) -> str:
 
 
 def for_keys(session: BaseSession, rows: str, keys: Iterable[str]) -> str:
-    """Given a table of some `rows_of`, a SELECT of them as the editor would have them."""
+    """Select a table of `rows_of` as the editor would have it after loading."""
     current = as_loaded(session, stored := f"FROM {rows}")
     current = with_conversions(
         session, rows if current == stored else session.temporary(current), _steps(keys)
@@ -54,7 +54,7 @@ def _steps(keys: Iterable[str]) -> set[str]:
 
 
 def as_loaded(session: BaseSession, rows: str, *, with_doubts: bool = True) -> str:
-    """A SELECT with the columns of `STORED`, and any others, under today's names."""
+    """Return a SELECT with the columns of `STORED`, and any others, under today's names."""
     return current_values(
         session, with_current_members(session, rows, with_doubts), with_doubts=with_doubts
     )
@@ -63,7 +63,7 @@ def as_loaded(session: BaseSession, rows: str, *, with_doubts: bool = True) -> s
 def held(
     session: BaseSession, keys: Mapping[int, Key], holders: Sequence[SourceObjects]
 ) -> str | None:
-    """A table of the `value`, `type` and `problem` that each `holder` stores of each `slot`.
+    """Return a table of the `value`, `type` and `problem` that each `holder` stores of each `slot`.
 
     A value is NULL where something hides it: an unread struct or object hides what is in it, and an
     array replaces its parent's whole. `additions` counts the rows that add to an inherited set or
@@ -100,7 +100,7 @@ def held(
 def _may_concern(
     session: BaseSession, keys: Mapping[int, Key], paths: list[tuple[int, str, bool]]
 ) -> str:
-    """A test of the path alone, which DuckDB applies while it scans."""
+    """Return a test of the path alone, which DuckDB applies while it scans."""
     names = [key.name.lower() for key in keys.values()]
     own = sorted({"", *(part for _, key, _ in paths for part in (key, key.partition(".")[2]))})
     lengths = ", ".join({str(len(path)) for path in own})  # cheaper than `lower`
@@ -112,7 +112,7 @@ def _may_concern(
 
 
 def may_have_old_name(session: BaseSession, keys: Iterable[str]) -> str:
-    """A condition on `path`: it may be stored under another name than one of these keys has."""
+    """Return a condition that `path` may be an older name for one of these keys."""
     keys = list(keys)
     former = session.redirects.former_names(_steps(keys))
     words = [session.redirects.property_pattern()] if former is None else map(re.escape, former)
@@ -133,7 +133,7 @@ def _near_list(key: str) -> set[str]:
 
 
 def _elements(slot: int, key: str, rows: str) -> str:
-    """Each object's elements as one JSON list, in order. One that is unread hides them all.
+    """Select each object's elements as a JSON list. One that is unread hides them all.
 
     An element may leave out a member that has its default, and the list then ends with a null.
     That is not so of an instanced struct, whose type need not have the member.
@@ -162,5 +162,5 @@ def _outers(path: str) -> Iterator[str]:
 
 
 def names_in(keys: Iterable[str]) -> set[str]:
-    """A package that stores one of these keys has one of these in its name table."""
+    """Return the names of which a package has one in its name table, if it stores such a key."""
     return {step.partition("[")[0] for key in keys for step in key.split(".")[:2]}

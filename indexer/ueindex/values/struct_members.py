@@ -25,19 +25,19 @@ class Meaning(NamedTuple):
     """What a stored name may stand for."""
 
     struct: str
-    """Its short name in lower case, or empty for anything but a member that we know."""
+    """This is the struct's short name in lower case. It is empty unless we know the member."""
     name: str
 
 
 Meanings = dict[str, set[Meaning]]
-"""By stored name in lower case, where one of them has another name now."""
+"""The keys are the lower-case stored names, of which some meaning has been renamed."""
 
 
 class Renamed(NamedTuple):
     pattern: str
-    """Matches the paths that may change."""
+    """It matches the paths that may change."""
     table: str
-    """Each `package_id`, `is_row` and `path` that does, with a `new` path and `is_sure`."""
+    """It has each `package_id`, `is_row` and `path` that changes, with `new` and `is_sure`."""
 
 
 def renamed_members(session: BaseSession) -> Renamed | None:
@@ -46,7 +46,7 @@ def renamed_members(session: BaseSession) -> Renamed | None:
 
 
 def with_current_members(session: BaseSession, rows: str, with_doubts: bool) -> str:
-    """Given a SELECT of stored values with their object's `role`."""
+    """Rename the members in a SELECT of stored values with their object's `role`."""
     if not (renamed := renamed_members(session)):
         return rows
     changes = session.temporary(
@@ -91,7 +91,7 @@ def _renamed(session: BaseSession) -> Renamed | None:
 
 
 def _outdated(session: BaseSession) -> dict[int, Meanings]:
-    """The packages that were saved before a member was renamed."""
+    """Return the packages that were saved before a member was renamed."""
     # What holds such a struct imports it or a Blueprint's class, which may have been moved.
     users = session.temporary(
         f"""SELECT DISTINCT package_id FROM dependency_rows
@@ -125,7 +125,7 @@ def _outdated(session: BaseSession) -> dict[int, Meanings]:
 
 
 def _current_members(session: BaseSession) -> dict[str, set[tuple[str, str]]]:
-    """Each struct and whole name by GUID, which a duplicated struct shares with its original."""
+    """Map each GUID to its structs and members. A duplicated struct keeps its GUIDs."""
     structs = f"FROM asset_rows WHERE class = '{_STRUCT}'"
     found = objects.read(session, packages=f"SELECT package_id {structs}")
     members = defaultdict(set)
@@ -140,7 +140,7 @@ def _current_members(session: BaseSession) -> dict[str, set[tuple[str, str]]]:
 
 
 def _structs_held(session: BaseSession, packages: str) -> dict[int, dict[str, set[str]]]:
-    """For each package, the structs of its properties by their names, and of its rows by ''."""
+    """Map each package's properties to their structs. Its rows go by the name ''."""
     held = defaultdict[int, dict[str, set[str]]](dict)
     for package, member, struct in session.rows(
         f"""SELECT package_id, member, type FROM {PROPERTY_TYPES.table}
@@ -157,7 +157,7 @@ def _structs_held(session: BaseSession, packages: str) -> dict[int, dict[str, se
 def _current_paths(
     path: str, is_row: bool, meanings: Meanings, structs: dict[str, set[str]]
 ) -> list[str]:
-    """More than one if we cannot tell which struct holds a member."""
+    """There is more than one path if we cannot tell which struct holds a member."""
     paths, done, holder = [""], 0, "" if is_row else None
     for step in filter(lambda found: found[1], _STEP.finditer(path)):
         if holder is not None and (each := meanings.get(step[1].lower())):

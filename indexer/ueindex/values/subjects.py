@@ -16,7 +16,7 @@ OF_OBJECT: Final = _ID.format(f"{_AFTER_RECORDS} + number")
 PACKAGE_OF: Final = "(subject >> 32)::INTEGER"
 """SQL for the `package_id` of a `subject`."""
 IS_ACTOR: Final = "coalesce(object = actor, false)"
-"""Whether a row of `object_rows` is a live placed actor."""
+"""This SQL is true if a row of `object_rows` is a live placed actor."""
 
 
 class Subjects(NamedTuple):
@@ -28,14 +28,14 @@ class Subjects(NamedTuple):
     """
 
     condition: str = "true"
-    """On the columns of `select`."""
+    """It tests the columns of `select`."""
     rows: str = _ASSETS
     objects: str | None = None
     """A table like `object_rows`, which has those that are no assets."""
 
     @classmethod
     def among(cls, table: str, inner: str | None) -> "Subjects":
-        """Those whose `subject` a table has. The objects among them are in the table `inner`."""
+        """Take the subjects that a table lists. The objects among them are in `inner`."""
         rows = (
             f"(FROM {_ASSETS} UNION ALL BY NAME FROM {of_objects(inner).rows})"
             if inner
@@ -47,7 +47,7 @@ class Subjects(NamedTuple):
         return self._replace(condition=f"({self.condition}) AND ({condition})")
 
     def within(self, packages: str | None) -> "Subjects":
-        """`packages` selects ids."""
+        """Keep only the subjects of the packages whose ids are selected."""
         return self.where(objects.within(packages)) if packages else self
 
     def select(self, more: str = "") -> str:
@@ -63,7 +63,7 @@ class Subjects(NamedTuple):
 
 
 def of_objects(table: str) -> Subjects:
-    """Given a table of `object_rows`. They get no labels and no tags."""
+    """Make subjects of a table of `object_rows`. They get no labels and no tags."""
     blanks = """false AS is_doubtful, false AS is_main,
                 NULL::VARCHAR[] AS tag_keys, NULL::VARCHAR[] AS tag_values"""
     return Subjects("true", f"({_as_subjects(table)}, {blanks} FROM {table})", table)
@@ -76,7 +76,7 @@ def _as_subjects(table: str, label: str = "NULL::VARCHAR") -> str:
 
 
 def with_assets(session: BaseSession, table: str, assets: str) -> Subjects:
-    """The objects of a table that tells which `is_doubtful`, and the assets that meet a condition.
+    """Join a table of objects, which has `is_doubtful`, and the assets that meet a condition.
 
     An external actor is both, and counts as an object that has tags.
     """

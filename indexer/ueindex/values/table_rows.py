@@ -10,7 +10,7 @@ from ueindex.values.membership import Members, doubt_about_class, of_classes
 
 
 class TableRows(Members):
-    """Those of the tables that have this name or package, or else this row struct."""
+    """The rows of the tables that have this name or package, or else this row struct."""
 
     inner_kind = None
     may_be_inner = True
@@ -18,7 +18,7 @@ class TableRows(Members):
 
     @cached_property
     def _tables(self) -> list[tuple[int, str]]:
-        """The `package_id` and the class of each."""
+        """Return the `package_id` and the class of each table."""
         session, name = self._session, literal(self.class_name.lower())
         of_class = of_classes(session.ancestry.classes_within("DataTable")[0])
         struct = f"regexp_extract(lower({TAG.format(literal('RowStructure'))}), '[^.]*$')"
@@ -31,7 +31,7 @@ class TableRows(Members):
         return named or [(n, class_) for _, n, class_ in found if not self._is_composite(class_)]
 
     def _is_composite(self, class_name: str) -> bool:
-        """Its file keeps a copy of its parents' rows, which the engine makes anew on loading."""
+        """A composite table's file has a copy of its parents' rows, which loading replaces."""
         return bool(self._session.ancestry.is_a(short_name(class_name), "CompositeDataTable"))
 
     @property
@@ -50,7 +50,7 @@ class TableRows(Members):
             raise QueryError(f"The rows of {name} are properties, and only tags are at hand here.")
 
     def objects(self, packages: str = objects.EVERY_PACKAGE, *, may_doubt: bool = True) -> str:
-        """Where something is unread, so are the rows after it. It then stands for them."""
+        """Select the rows. A table that is partly unread stands for the rows that it hides."""
         tables = f"""SELECT package_id FROM package_rows WHERE {objects.within(packages)}
                      AND package_id IN {[number for number, _ in self._tables]}"""
         objects.read_assets(self._session, tables)

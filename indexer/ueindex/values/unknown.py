@@ -27,13 +27,13 @@ class Unknown(NamedTuple):
     subject: str = ""
     """The key, or the class whose ancestry it is."""
     owner: str = ""
-    """Where to settle it: the class to declare it of, or the Blueprint's package to restore."""
+    """This is the class to declare it of, or the Blueprint's package to restore."""
     place: str = ""
     """The line of C++ that is in the way, and what it does."""
     component: str = ""
     """The owner's component that has the key."""
     remedy: str = ""
-    """Where the cause does not imply one."""
+    """It is given only where the cause does not imply one."""
 
 
 def _numbers(session: BaseSession) -> dict[Unknown, int]:
@@ -46,23 +46,23 @@ def number_of(session: BaseSession, unknown: Unknown) -> int:
 
 
 def numbered(session: BaseSession) -> list[Unknown]:
-    """Each is at the place of its number."""
+    """Return the unknowns so far, each at the index of its number."""
     return list(session.cached(_numbers))
 
 
 def listed(numbers: Iterable[str]) -> str:
-    """SQL for a list of the numbers that some SQL expressions give, without the NULLs."""
+    """Return SQL for a list of the numbers that some SQL expressions give, without the NULLs."""
     return f"list_filter([{', '.join(numbers)}]::INTEGER[], lambda number: number NOTNULL)"
 
 
 def has_cause(session: BaseSession, unknowns: str, *causes: Cause) -> str:
-    """A condition on SQL for a list of numbers, of those that have been given out so far."""
+    """Return a condition that a SQL list has the number of an unknown with such a cause."""
     numbers = [n for n, each in enumerate(numbered(session)) if each.cause in causes]
     return f"coalesce(list_has_any({unknowns}, {numbers}), false)"
 
 
 def count(session: BaseSession, rows: str, unknowns: str) -> dict[tuple[Unknown, ...], int]:
-    """How many of the `rows` have each set of unknowns, given SQL for a row's `listed` ones."""
+    """Count the `rows` that have each set of unknowns, given SQL for a row's `listed` ones."""
     query = f"SELECT {unknowns} AS numbers, count(*) {rows} GROUP BY 1 ORDER BY 2 DESC, 1"
     found, known = session.rows(query), numbered(session)
     counts: dict[tuple[Unknown, ...], int] = {}
@@ -73,6 +73,6 @@ def count(session: BaseSession, rows: str, unknowns: str) -> dict[tuple[Unknown,
 
 
 def ancestry_of(session: BaseSession, class_path: str, subject: str) -> Unknown:
-    """It is settled where the class's lineage breaks off, which may be further up."""
+    """Return the unknown of a class's ancestry. Its owner is where the lineage breaks off."""
     last = session.ancestry.lineage(class_path).last_known
     return Unknown("ancestry", subject, last.path.partition(".")[0] if last else subject)

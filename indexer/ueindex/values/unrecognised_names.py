@@ -19,7 +19,7 @@ from ueindex.values.unknown import Unknown, number_of
 def guarded(
     session: BaseSession, keys: Mapping[int, Key], holders: Sequence[SourceObjects], found: str
 ) -> str:
-    """What `Lookup.found` gives, with an unknown in the place of each such default."""
+    """Put an unknown in the place of each such default in what `Lookup.found` gives."""
     found = session.temporary(found)
     defaulted = f"SELECT subject FROM {found} WHERE source = '{ENGINE_DEFAULT}'"
     if not session.rows(f"{defaulted} LIMIT 1"):
@@ -40,7 +40,7 @@ def doubts(
     holders: Sequence[SourceObjects],
     among: str = "true",
 ) -> str | None:
-    """A SELECT of each `holder` and `slot` that gets no default, with a `source` and `unknown`."""
+    """Select each `holder` and `slot` that gets no default, with a `source` and `unknown`."""
     stored = session.temporary(
         " UNION ALL ".join(
             f"""SELECT class_path, prefix, path, list(holder) AS holders

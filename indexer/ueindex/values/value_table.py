@@ -8,7 +8,7 @@ from ueindex.values import value_types
 from ueindex.values.keys import Key
 
 FOUND: Final = ("value", "source", "type", "unknown", "is_unread")
-"""What is found of a subject for a key, in the order of the fields of `Value`."""
+"""These are found of a subject for a key, in the order of the fields of `Value`."""
 
 
 class Value(NamedTuple):
@@ -16,21 +16,21 @@ class Value(NamedTuple):
 
     key: Key
     text: str
-    """NULL if it is unknown."""
+    """The text is NULL if the value is unknown."""
     source: str
     stored_as: str
     """The type of a stored property. NULL for a tag or a default."""
     unknown: str
     """The number of an `Unknown`, or NULL."""
     is_unread: str
-    """It is stored, but we cannot tell it."""
+    """It is true if the value is stored, but we cannot tell it."""
 
 
 class Values(NamedTuple):
     table: str
-    """With the columns of `Subjects.select`, too."""
+    """It has the columns of `Subjects.select` too."""
     each: Sequence[Value]
-    """In the order of the keys."""
+    """They are in the order of the keys."""
 
 
 def rows_meeting(values: Values, tests: Mapping[int, str]) -> str:
@@ -44,7 +44,7 @@ def filled_in(
     found: str,
     outweighs: Callable[[Value, str], str] | None = None,
 ) -> Values:
-    """A copy in which each slot that meets its test has what was found.
+    """Return a copy in which each slot that meets its test has what was found.
 
     Given the old value and SQL for the found one, `outweighs` gives a further condition.
     """

@@ -80,12 +80,12 @@ _INFERRED: Final = [name for name, kind in TYPES.items() if kind.recognise]
 
 
 def converted(type_name: TypeName, text: str) -> str:
-    """SQL for the typed value of the SQL expression `text`."""
+    """Return SQL for the typed value of the SQL expression `text`."""
     return TYPES[type_name].convert.replace("{v}", text)
 
 
 def elements(text: str) -> str:
-    """SQL for the texts in the text of a key with `[*]`."""
+    """Return SQL for the texts in the text of a key with `[*]`."""
     return f"""from_json({text}, '["VARCHAR"]')"""
 
 
@@ -94,7 +94,7 @@ def each(text: str, of_element: Callable[[str], str]) -> str:
 
 
 def longest_side(text: str) -> str:
-    """SQL for the longest side of a size, and NULL for other text."""
+    """Return SQL for the longest side of a size, and NULL for other text."""
     return _when_matches(_SIZE, f"greatest({', '.join(_SIDES.values())})").replace("{v}", text)
 
 
@@ -104,28 +104,28 @@ def as_column(type_name: TypeName, text: str, edit: Callable[[str], str]) -> str
 
 
 def with_none(type_name: TypeName, text: str) -> str:
-    """Likewise for a name or a reference, but NULL only if it is unknown."""
+    """Return SQL for a name or a reference that is NULL only if unknown, and not if None."""
     none = f"if({IS_NOTHING.replace('{v}', text)}, 'None', NULL)"
     return f"coalesce({converted(type_name, text)}, {none}) COLLATE NOCASE"
 
 
 def has_null(text: str) -> str:
-    """SQL that is true where an element of a key with `[*]` is unknown."""
+    """Return SQL that is true where an element of a key with `[*]` is unknown."""
     return f"ends_with({text}, 'null]')"
 
 
 def matches(type_name: TypeName, text: str) -> str:
-    """SQL that is true where a value looks like this type."""
+    """Return SQL that is true where a value looks like this type."""
     return f"regexp_matches({text}, {_sql(TYPES[type_name].recognise or '')})"
 
 
 def misfits(type_name: TypeName, text: str) -> str:
-    """SQL that is true where there is a value, and it is not of this type."""
+    """Return SQL that is true where there is a value, and it is not of this type."""
     return f"(NOT {IS_NOTHING.replace('{v}', text)} AND ({converted(type_name, text)}) IS NULL)"
 
 
 def fitting_types(text: str, stored_as: str) -> str:
-    """SQL for a bit mask of the types that a value looks like. Combine values with `bit_and`.
+    """Return SQL for a bit mask of the types that a value looks like, for `bit_and`.
 
     A property that is `stored_as` words stays words, even where it looks like a number.
     """
@@ -136,7 +136,7 @@ def fitting_types(text: str, stored_as: str) -> str:
 
 
 def inferred(mask: int | None) -> TypeName:
-    """The first type that every value fits. With no mask, every value was empty or None."""
+    """Return the first type that every value fits. No mask means that all were empty."""
     if mask is None:
         return "name"
     return next((name for bit, name in enumerate(_INFERRED) if mask >> bit & 1), "text")

@@ -28,7 +28,7 @@ def resolve(
     parameters: Parameters = None,
     unneeded: Collection[str] = (),
 ) -> Values:
-    """`parameters` are of the subjects' condition. The `unneeded` columns are not copied."""
+    """Find each key's value for each subject. `parameters` are of the subjects' condition."""
     values = from_tags(session, subjects, keys, parameters, unneeded)
     if not keys or _is_tags_only(session):
         return values
@@ -48,7 +48,7 @@ def from_tags(
     parameters: Parameters = None,
     unneeded: Collection[str] = (),
 ) -> Values:
-    """The first step, which alone needs nothing but headers."""
+    """Take the values from tags alone, which needs nothing but headers."""
     in_use, texts, each = session.cached(_spellings), "", []
     for n, key in enumerate(keys):
         names = [s for name in key.spellings for s in in_use.get(name.lower(), ())]
@@ -69,7 +69,7 @@ def from_tags(
 
 
 def _spellings(session: BaseSession) -> dict[str, list[str]]:
-    """Those that tags have, by lower-case key."""
+    """Map each lower-case key to the spellings that tags have."""
     in_use = defaultdict(list)
     for spelling in session.tag_keys:
         in_use[spelling.lower()].append(spelling)
@@ -77,12 +77,12 @@ def _spellings(session: BaseSession) -> dict[str, list[str]]:
 
 
 def _is_tags_only(session: BaseSession) -> bool:
-    """By choice, as in writing an export."""
+    """Tell whether properties are at hand but left aside, as in writing an export."""
     return session.has(PROPERTIES.table) and not session.uses_properties
 
 
 def _lacking(session: BaseSession, values: Values) -> dict[int, str]:
-    """By slot, a test for the rows whose value is to be looked up."""
+    """Return, by slot, a test for the rows whose value is to be looked up."""
     lists = ", ".join(f"list(DISTINCT class_key) FILTER ({v.text} ISNULL)" for v in values.each)
     ((every, *lacking),) = session.rows(
         f"SELECT list(DISTINCT class_key), {lists} FROM {values.table}"
@@ -123,7 +123,7 @@ def _may_have_stale_tag(session: BaseSession, key: Key, classes: Collection[str]
 def _found(
     session: BaseSession, values: Values, inner: str | None, tests: Mapping[int, str]
 ) -> str:
-    """A SELECT of `subject`, `slot` and `FOUND`: from a feature that computes it, or a `Lookup`."""
+    """Select `subject`, `slot` and `FOUND` from the feature that computes a key, or a `Lookup`."""
     keys, subjects = {n: values.each[n].key for n in tests}, rows_meeting(values, tests)
     parts, rest, taken = [], dict(keys), ["false"]
     for computed in session.computed:
@@ -152,7 +152,7 @@ def _found(
 
 
 def _outweighs_tag(session: BaseSession, tag: Value, found: str) -> str:
-    """A condition on what a `Lookup` found. The tag of a C++ property may predate its code."""
+    """Return a condition on what was found. The tag of a C++ property may predate its code."""
     key, code = tag.key, session.declarations.code
     is_inherited = f"""
         {found}.value NOTNULL AND {found}.source NOT IN ('{STORED_HERE}', '{ENGINE_DEFAULT}')"""

@@ -24,12 +24,12 @@ _MEMBERS: Final = {
     "GameplayTag": {"tagname": "None"},
     "Key": {"keyname": "None"},
 }
-"""Of the engine's structs, by a pattern of the member's path."""
+"""These are the defaults of the engine's structs, by a pattern of the member's path."""
 
 
 class Variable(NamedTuple):
     package: str
-    """In lower case."""
+    """It is in lower case."""
     name: str
     guid: str | None
     category: str | None
@@ -41,13 +41,13 @@ class Variable(NamedTuple):
 
 
 def variables_in(session: BaseSession, packages: str, names: Collection[str]) -> list[Variable]:
-    """Those of these lower-case `names`. `packages` selects Blueprints that were read."""
+    """Return the variables of these lower-case names, in Blueprints that have been read."""
     query = f"FROM ({variables_sql(packages)}) WHERE {is_one_of('lower(name)', names)}"
     return list(map(Variable._make, session.rows(query)))
 
 
 def variables_sql(packages: str) -> str:
-    """A SELECT of the fields of each `Variable`."""
+    """Return a SELECT of the fields of each `Variable`."""
 
     def member(path: str) -> str:
         return f"any_value(value) FILTER (ends_with(path, '].{path}'))"
@@ -66,7 +66,7 @@ def variables_sql(packages: str) -> str:
 
 
 def first_value(session: BaseSession, variable: Variable, key: str) -> str | None:
-    """Of the variable, or of the member or elements of it that the key names. None if unknown."""
+    """Return the first value of the variable, or of the part that the key names, if known."""
     rest, type_ = key[len(variable.name) :].lower(), variable.type or "None"
     if variable.literal:
         is_plain = not (rest or variable.is_container) and type_ == "None"

@@ -60,7 +60,7 @@ def make_actors(session: Session, statement: Statement | None) -> None:
 
 
 def _folders(level: str) -> str:
-    """map_id, guid and path. The actors of a deleted folder belong to the one above it."""
+    """Select `map_id`, `guid` and `path`. A deleted folder's actors belong to the one above."""
     rows = f"SELECT package_id, number, map_id FROM {level} WHERE class = 'ActorFolder'"
     return f"""
         WITH RECURSIVE folders AS (
@@ -78,7 +78,7 @@ def _folders(level: str) -> str:
 
 
 def _data_layers(level: str) -> str:
-    """Their names, from assets or, in 5.0, from objects of the map."""
+    """Select each actor's layers, named by their assets or, in 5.0, by objects of the map."""
     rows = f"SELECT package_id, number, map_id, name FROM {level} WHERE class LIKE '%DataLayer%'"
     labels = f"""SELECT map_id, name AS value, min(label) AS label
                  FROM ({own_values(rows, {"label": ["DataLayerLabel"]})}) GROUP BY ALL"""

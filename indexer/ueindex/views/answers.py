@@ -20,7 +20,7 @@ EXPORT_AGAIN: Final = "This export does not hold the project's settings. Export 
 
 
 def answer(value: str, source: str = literal(ENGINE_DEFAULT), unknown: str = "NULL") -> str:
-    """Given SQL for its parts."""
+    """Return SQL for an answer, given SQL for its parts."""
     return f"""struct_pack(value := ({value})::VARCHAR, source := ({source})::VARCHAR,
                            unknown := ({unknown})::INTEGER)"""
 
@@ -30,7 +30,7 @@ def no_answer(session: Session, key: str, remedy: str) -> str:
 
 
 def or_default(session: Session, found: str, value: str) -> str:
-    """For a property that the engine's table of defaults leaves out."""
+    """Give a value to a property that the engine's table of defaults leaves out."""
     lacks_fact = has_cause(session, f"[{found}.unknown]", "engine")
     return f"if({lacks_fact}, {answer(literal(value))}, {found})"
 
@@ -55,7 +55,7 @@ def main_assets(session: Session, class_name: str) -> Subjects:
 
 
 def answers(session: Session, subjects: Subjects, **keys: str | Key) -> str:
-    """A SELECT of the subjects, with an answer under each name. A text is a stored property."""
+    """Select the subjects with an answer under each name. A text is a stored property."""
     asked = [Key.stored(key) if isinstance(key, str) else key for key in keys.values()]
     table, each = values.resolve(session, subjects, asked)
     columns = (
@@ -67,7 +67,7 @@ def answers(session: Session, subjects: Subjects, **keys: str | Key) -> str:
 
 
 def as_found(session: Session, rows: str, found: str, keys: Mapping[int, str]) -> str:
-    """What `compute` returns, given a SELECT with `subject`, and SQL for the keys' answer."""
+    """Make what `compute` returns from a SELECT with `subject`, and SQL for the answer."""
     parts = []
     for slot, key in keys.items():
         # Whichever package is missing, it is this key that cannot be told.
@@ -85,14 +85,14 @@ def as_found(session: Session, rows: str, found: str, keys: Mapping[int, str]) -
 
 
 def is_a(session: Session, rows: str, *classes: str) -> str:
-    """A condition on the `class_key` of a table or a SELECT in brackets."""
+    """Return a condition on the `class_key` of a table or a SELECT in brackets."""
     keys = [key for (key,) in session.rows(f"SELECT DISTINCT class_key FROM {rows}") if key]
     within = [key for key in keys if any(session.ancestry.is_a(key, name) for name in classes)]
     return is_one_of("class_key", within)
 
 
 def targets(session: Session, references: str, assets: str) -> str:
-    """A table of where each text of a SELECT leads, given a condition on the assets that count.
+    """Find where each text of a SELECT leads, given a condition on the assets that count.
 
     Each `reference` has its `target` package. That is `used`, by its id, or else it is `lost`,
     which is the number of an unknown.
@@ -114,7 +114,7 @@ def targets(session: Session, references: str, assets: str) -> str:
 
 
 def game_settings(session: Session) -> GameSettings | None:
-    """None for an export that was written without them."""
+    """Return the project's settings, or None for an export that lacks them."""
     if session.project:
         return GameSettings.of(session.project)
     recorded = session.recorded.get("game_settings")

@@ -29,7 +29,7 @@ _MAY_HAVE_FLAG: Final = "ue4_version BETWEEN 483 AND 503"
 
 
 def _ages(session: Session) -> str:
-    """A table of the packages that are or may be older than the flag, with `is_old`."""
+    """Return a table of the packages that are or may be older than the flag, with `is_old`."""
     is_between = "NULL"
     if session.has(CUSTOM_VERSIONS.table):
         session.fill(CUSTOM_VERSIONS, f"SELECT package_id FROM package_rows WHERE {_MAY_HAVE_FLAG}")

@@ -64,7 +64,7 @@ def make_components(session: Session, statement: Statement | None) -> None:
 
 
 def _blueprints(session: Session, request: TableRequest) -> str:
-    """A SELECT of the ids of those that the query can touch, which it has read."""
+    """Read the Blueprints that the query can touch, and select their ids."""
     blueprints = session.temporary(
         f"""SELECT package_id FROM (
                 SELECT package_id, package COLLATE NOCASE AS package, NULL::VARCHAR AS map

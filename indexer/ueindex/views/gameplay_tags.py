@@ -89,9 +89,9 @@ class _Tags:
     def __init__(self, session: Session, project: Project) -> None:
         stated = TagDeclarations(project)
         self._doubt = absent_source(project)
-        """Why a tag may be declared though we do not see it."""
+        """This says why a tag may be declared though we do not see it."""
         self._unseen_use = self._doubt or _unread_users(session)
-        """The same for its use."""
+        """This says why a tag may be used though we do not see it."""
         self._spellings: dict[str, str] = {}
         self._places: dict[str, str] = {}
         declared = [*stated.in_config, *self._in_tables(session, stated), *stated.in_code]

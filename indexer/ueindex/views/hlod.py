@@ -40,7 +40,7 @@ _OF_COMPONENT: Final = {
     "bIsEditorOnly": "False",
     "Mobility": "Stat",  # Static or Stationary
 }
-"""What each value starts with, unless it keeps the actor or the component out of HLODs."""
+"""A value that does not start like this keeps its actor or component out of HLODs."""
 _PLAIN: Final = ("Actor", "StaticMeshActor")
 """The engine's classes that are known to leave `bEnableAutoLODGeneration` on."""
 _SPECIAL: Final = ("LevelInstance", "PartitionActor", "WorldPartitionHLOD", "WaterBody")
@@ -83,7 +83,7 @@ def compute(session: Session, subjects: Subjects, keys: Mapping[int, str]) -> st
 
 
 def _hosts(session: Session, actors: str) -> tuple[str, str]:
-    """A table of each `top` map that a `place` ends up in, with the `fallback` that it has there.
+    """Find each `top` map that a `place` ends up in, with the `fallback` that it has there.
 
     With it comes a table of what those maps store about their partition.
     """
@@ -132,19 +132,19 @@ def _hosts(session: Session, actors: str) -> tuple[str, str]:
 def _verdicts(
     session: Session, subjects: Subjects, wanted: Mapping[str, str], prefix: str = ""
 ) -> str:
-    """A table of the answers, each under its property's name."""
+    """Return a table of the answers, each under its property's name."""
     return session.temporary(answers(session, subjects, **{n: prefix + n for n in wanted}))
 
 
 def _objection(wanted: Mapping[str, str]) -> str:
-    """SQL for the answer False if a value is not as wanted, or else for one that is unknown."""
+    """Return SQL for the answer False if a value is not as wanted, or else for an unknown one."""
     tests = (f"NOT starts_with(split_part({n}.value, '::', -1), '{wanted[n]}')" for n in wanted)
     unknown = " ".join(f"WHEN {name}.value ISNULL THEN {name}" for name in wanted)
     return f"""CASE WHEN {" OR ".join(tests)} THEN {answer("'False'")} {unknown} END"""
 
 
 def _relevance(session: Session, subjects: Subjects) -> str:
-    """A SELECT of each `subject` and `relevant`: NULL if it is, or else False or unknown."""
+    """Return a SELECT of each `subject` and `relevant`: NULL if it is, or else False or unknown."""
     actors = _verdicts(session, subjects, _OF_ACTOR)
     if not subjects.objects or not session.rows(f"FROM {actors} LIMIT 1"):
         return f"SELECT subject, {no_answer(session, _KEY, '')} AS relevant FROM {actors}"

@@ -41,7 +41,7 @@ class TableRequest:
 
     @property
     def limit(self) -> str:
-        """A condition on `package` and `map` that every row of use meets."""
+        """Return a condition on `package` and `map` that every row of use meets."""
         return " OR ".join(sorted(self._limits))
 
     def has(self, columns: Collection[str]) -> bool:
@@ -53,7 +53,7 @@ def _requests(session: Session) -> dict[str, TableRequest]:
 
 
 def level_objects(session: Session, request: TableRequest, *, only_actors: bool = False) -> str:
-    """A table of `object_rows` with `package`, `map`, `map_id` and `local_path`.
+    """Return a table of `object_rows` with `package`, `map`, `map_id` and `local_path`.
 
     Maps are read whole, since an actor's folder and what it is attached to lie in other files.
     """

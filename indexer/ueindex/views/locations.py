@@ -41,7 +41,7 @@ _OWN: Final = {"own_location": "xyz", "own_rotation": _ROTATOR, "own_scale": ("s
 
 
 def locations(session: Session, level: str, roots: str, *, whole: bool) -> str:
-    """A SELECT of map_id, root, x, y, z and is_approximate, for the map_id and root of `roots`.
+    """Select map_id, root, x, y, z and is_approximate, for the map_id and root of `roots`.
 
     With the `whole` transform come pitch, yaw, roll, sx, sy and sz.
     """
@@ -97,7 +97,7 @@ def _relative(
 
 
 def _composed(parts: str) -> str:
-    """From the top down, which never reaches a loop, or what hangs from a missing part."""
+    """Compose transforms from the top down, which never reaches a loop or a missing part."""
     turned = ", ".join(f"2 * (pq{b} * v{c} - pq{c} * v{b}) AS t{a}" for a, b, c in _TURNS)
     location = ", ".join(
         f"if(own_location = 'True', {a}, p{a} + v{a} + pqw * t{a} + pq{b} * t{c} - pq{c} * t{b})"

@@ -28,13 +28,13 @@ class MaterialGraph:
 
     @cached_property
     def holders(self) -> str:
-        """The `package_id` of each material, instance and function."""
+        """Return the `package_id` of each material, instance and function."""
         query = f"SELECT package_id FROM asset_rows WHERE {self._assets(*_HOLDERS, *INSTANCES)}"
         return self._session.temporary(query)
 
     @cached_property
     def parents(self) -> str:
-        """Each instance's `package_id`, and its parent's as `used`: NULL if we do not have it."""
+        """Give each instance its parent's `package_id` as `used`, or NULL if we lack it."""
         known = Columns.of(self._session, INSTANCES[0]).key("Parent")
         found, (parent,) = values.resolve(
             self._session, Subjects(self._assets(*INSTANCES)), [known]
@@ -48,7 +48,7 @@ class MaterialGraph:
         return targets(self._session, references, f"package_id IN (FROM {self.holders})")
 
     def links(self, references: str) -> str:
-        """The same for a SELECT of `package_id` and a `value` that names an asset."""
+        """Resolve a SELECT of `package_id` and a `value` that names an asset, as `parents` does."""
         found = self.targets(f"SELECT value FROM ({references})")
         return self._session.temporary(
             f"""SELECT DISTINCT package_id, used, lost FROM ({references})
@@ -56,7 +56,7 @@ class MaterialGraph:
         )
 
     def called(self, calls: str) -> str:
-        """For each `package_id`: itself and the functions that it has `used`, by `distance`.
+        """Give each `package_id` itself and the functions that it has `used`, by `distance`.
 
         `used` is NULL for one that we do not follow, or do not have. That one is `lost`.
         """
@@ -89,14 +89,14 @@ class MaterialGraph:
         return jumps
 
     def with_ancestors(self, packages: str) -> str:
-        """Given a SELECT of `package_id`, one that has their ancestors too."""
+        """Add their ancestors to a SELECT of `package_id`."""
         for jump in self._jumps:
             above = f"SELECT used FROM {jump} WHERE package_id IN ({packages})"
             packages = f"FROM {self._session.temporary(f'{packages} UNION {above}')}"
         return packages
 
     def inherited(self, rows: str, *keys: str, order: str = "distance") -> str:
-        """A SELECT of these rows, handed down to each `package_id` below, at their `distance`.
+        """Hand these rows down to each `package_id` below, at their `distance`.
 
         Of those that agree in the `keys`, an instance keeps only the first by `order`.
         """
@@ -114,12 +114,12 @@ class MaterialGraph:
 
     @property
     def materials(self) -> str:
-        """A SELECT of the `package_id` of each that is no instance and no function."""
+        """Return a SELECT of the `package_id` of each that is no instance and no function."""
         return f"SELECT package_id FROM asset_rows WHERE {self._assets('Material')}"
 
     @cached_property
     def masters(self) -> str:
-        """Each `package_id` whose chain of parents ends at a material, with that as `master`."""
+        """Give each `package_id` the `master` material at which its chain of parents ends."""
         own = f"""SELECT package_id, package AS master, package_id AS master_id, 0 AS distance
                   FROM package_rows WHERE package_id IN ({self.materials})"""
         return f"(SELECT package_id, master, master_id FROM ({self.inherited(own)}))"

@@ -17,7 +17,7 @@ Lists = Mapping[str, dict[int, str]]
 
 class _Layer(NamedTuple):
     id: str
-    """The same in each instance that has it from its parent."""
+    """The id is the same in each instance that has the layer from its parent."""
     guid: str
     name: str
     function: str | None
@@ -25,7 +25,7 @@ class _Layer(NamedTuple):
 
 
 def layers(session: Session, stored: str) -> str:
-    """A table of the layers and blends of each `package_id`, given `values_of`.
+    """Return a table of the layers and blends of each `package_id`, given `values_of`.
 
     Each has its `layer_id`, its `layer` as users see it (NULL if it has vanished), the `stated`
     layer by which the package's overrides name it, and the `reference` to its function.
@@ -70,7 +70,7 @@ def layers(session: Session, stored: str) -> str:
 def _matched(
     package: int, lists: Lists, parents: Sequence[_Layer] | None
 ) -> tuple[list[_Layer], list[_Layer]]:
-    """The layers as they are stored, and as they are once loaded."""
+    """Return the layers as they are stored, and as they are once loaded."""
     stated, loaded, free = list[_Layer](), list[_Layer](), list(parents or ())
     for n, function in sorted(lists["Layers"].items()):
         guid, name = lists["LayerGuids"].get(n, ""), lists["LayerNames"].get(n, "")

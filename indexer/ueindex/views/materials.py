@@ -40,7 +40,7 @@ class _Parameters:
         """Each holder's parameters, from the nearest package that gives them a value."""
 
     def _handed_down(self, rows: str, *keys: str, order: str = "distance") -> str:
-        """Rows of a `package_id` and what it has `used`, for its instances and its layers too."""
+        """Hand the rows of a `package_id` down to its instances, and to its users by layer."""
         rows = f"FROM {self._session.temporary(rows)}"
         return f"""({self._graph.inherited(rows, *keys, order=order)}) UNION ALL
             SELECT r.* REPLACE (l.package_id AS package_id, l.layer_id AS layer_id,

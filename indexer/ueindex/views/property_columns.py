@@ -23,7 +23,7 @@ _UNREAD: Final = ("unread", "blueprint")
 
 
 def own_values(rows: str, columns: Columns) -> str:
-    """A SELECT of these objects with the columns, and `is_unread` where one of them may be lost."""
+    """Add the columns to a SELECT of objects, and `is_unread` where one may be lost."""
     paths = {path for each in columns.values() for path in each}
     containing = {"", *paths, *(path.partition(".")[0] for path in paths)}
     # Where there are two paths, one may say None, and that sorts after any reference.
@@ -40,7 +40,7 @@ def own_values(rows: str, columns: Columns) -> str:
 
 
 def values_of(session: Session, classes: Sequence[str], packages: str) -> str:
-    """A table of all that the objects of these classes store, in the packages that are selected.
+    """Return a table of all that the objects of these classes store in these packages.
 
     What is unread has a `problem` and no `value`. So has a package that cannot list its objects.
     """
@@ -57,7 +57,7 @@ def values_of(session: Session, classes: Sequence[str], packages: str) -> str:
 
 
 def effective_values(session: Session, rows: str, columns: Columns) -> str:
-    """Likewise through archetypes, given `object_rows` and any further columns.
+    """Do as `own_values` does, but follow archetypes. `rows` selects `object_rows`.
 
     Where `is_unread`, a NULL is unknown. Elsewhere it is a default that only C++ could have set.
     `<column>_is_open` says so of one column, and also where we see something that may set it.

@@ -39,7 +39,7 @@ def compute(session: Session, subjects: Subjects, keys: Mapping[int, str]) -> st
 
 
 def _of_sounds(session: Session, sounds: Subjects, **more: str) -> str:
-    """A table of the answers, with each one's class as `own`, leaving a cue's nodes aside."""
+    """Return a table of answers with each sound's class as `own`, leaving a cue's nodes aside."""
     rows = answers(session, sounds, stated="SoundClassObject", **more)
     stated = or_default(session, "stated", "None")
     own = f"if(({stated}).value IN ('None', ''), {_default_class(session)}, stated)"
@@ -55,7 +55,7 @@ def _default_class(session: Session) -> str:
 
 
 def _classes(session: Session, subjects: Subjects) -> str:
-    """A SELECT of each `subject` and its answer, `found`."""
+    """Return a SELECT of each `subject` and its answer, `found`."""
     is_component = is_a(session, f"({subjects.select()})", "AudioComponent")
     players = session.temporary(
         answers(session, subjects.where(is_component), sound="Sound", own="SoundClassOverride")
@@ -90,7 +90,7 @@ def _classes(session: Session, subjects: Subjects) -> str:
 
 
 def _by_nodes(session: Session, cues: str) -> Iterator[tuple[int, str | None]]:
-    """For each cue with a class node, the classes that its sounds get. `?` if we cannot tell."""
+    """Yield the classes that a cue's nodes give its sounds, or `?` if we cannot tell."""
     marked = objects.read(session, classes=["SoundNodeSoundClass"], packages=cues)
     stored = values_of(session, ["SoundNode", "SoundCue"], f"SELECT package_id FROM ({marked})")
     below, classes = defaultdict[tuple[int, str], list[str]](list), dict[tuple[int, str], str]()

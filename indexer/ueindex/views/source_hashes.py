@@ -13,7 +13,7 @@ _IMPORTED: Final = rf'(?i)\.(?:{_IMAGES})"[^}}]*"FileMD5"\s*:\s*"([0-9a-f]{{32}}
 
 
 def compute(session: Session, subjects: Subjects, keys: Mapping[int, str]) -> str:
-    """The MD5 of the imported image, or else the id of the pixels, which Duplicate copies."""
+    """Use the MD5 of the imported image, or else the id of the pixels, which Duplicate copies."""
     imported = session.temporary(
         f"""SELECT subject,
                    regexp_extract(AssetImportData, '{_IMPORTED}', 1) AS digest

@@ -31,7 +31,7 @@ _ARRAYS: Final = {
     "StaticComponentMaskParameterValues": "static_mask",
     "FontParameterValues": "font",
 }
-"""Likewise for an instance's arrays, in whichever struct or object its engine kept them."""
+"""Each of an instance's arrays holds this kind, in whichever struct its engine kept it."""
 _CALLERS: Final = ("MaterialFunctionCall", "MaterialAttributeLayers")
 _EDITOR_DATA: Final = "MaterialInstanceEditorOnlyData"
 _NODE: Final = "MaterialExpression"
@@ -50,7 +50,7 @@ def _member(*paths: str) -> str:
 
 
 def _value(*prefixes: str) -> str:
-    """An aggregate over one parameter's members. What is not stored is zero or false."""
+    """Return an aggregate over one parameter's members. What is not stored is zero or false."""
 
     def parts(letters: str, absent: str) -> str:
         members = (
@@ -91,7 +91,7 @@ def declared_parameters(session: Session, stored: str) -> str:
 
 
 def stored_overrides(session: Session, stored: str, layers: str) -> str:
-    """One that names no layer of its package keeps that name as its `layer_id`."""
+    """Select the overrides. One of an unknown layer keeps that name as its `layer_id`."""
     kinds = session.load({"list": "VARCHAR", "kind": "VARCHAR"}, _ARRAYS.items())
     element = r"regexp_extract(path, '(\w+)\[(\d+)\]\.(.+)', ['list', 'position', 'member'])"
     association = f"split_part({_member('ParameterInfo.Association')}, '::', -1)"

@@ -12,7 +12,7 @@ from ueindex.references.searchable import tag_settings
 from ueindex.references.source import source_code
 
 TAG_LITERAL: Final = re.compile(r'\bTagName="?([^"(),\s][^"(),]*)')
-"""As a pin or a line of config holds a tag."""
+"""This matches a tag as a pin or a line of config holds it."""
 _LIST: Final = "/script/gameplaytags.gameplaytagslist"
 _RESTRICTED_LIST: Final = "/script/gameplaytags.restrictedgameplaytagslist"
 _DECLARING: Final = (
@@ -41,7 +41,7 @@ class TagDeclarations:
         self.in_config: list[tuple[str, str]] = []
         self.in_code: list[tuple[str, str]] = []
         self.in_doubt: list[tuple[str, str]] = []
-        """Those of a file that the engine reads only if the C++ adds its folder, as it may."""
+        """The engine reads these tags' file only if the C++ adds its folder, as it may."""
         self.tables: list[tuple[str, str]] = []
         self.uses: list[tuple[str, str]] = []
         self.requests: list[tuple[str, str]] = []
@@ -92,7 +92,7 @@ class TagDeclarations:
             self._adders[file] = code
 
     def _is_read(self, file: str) -> bool:
-        """Whether the engine reads the lists of tags in an `.ini` file."""
+        """Tell whether the engine reads the lists of tags in an `.ini` file."""
         project = self._project
         for plugin in project.plugins:
             home = f"{project.file_of(plugin.folder)}/".removeprefix("./")

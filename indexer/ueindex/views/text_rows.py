@@ -63,7 +63,7 @@ def unread(problem: str) -> Mapping[str, Sequence[Row]]:
 
 
 def _shown(nodes: Nodes, exports: set[int]) -> set[int]:
-    """Without what only the editor has: categories, tooltips, the names of tracks."""
+    """Leave out what only the editor has: categories, tooltips and the names of tracks."""
     package = nodes.package
     classes = package.column("export", "class_index")
     of_the_game = {

@@ -38,7 +38,7 @@ def _entries(session: Session) -> str:
 
 
 def _tables(session: Session, names: set[str]) -> str:
-    """A table of each name by which a StringTable is called, and its package today.
+    """Return a table of each name by which a StringTable is called, and its package today.
 
     One that C++ registers has a name that is no path, and keeps it.
     """

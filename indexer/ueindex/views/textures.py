@@ -25,7 +25,7 @@ _BLOCK_BYTES: Final = {
     "BC6H": 16,
     "BC7": 16,
 }
-"""For each 4 by 4 pixels."""
+"""Each block of 4 by 4 pixels takes this many bytes."""
 _PIXEL_BYTES: Final = {
     "G8": 1,
     "A8": 1,
@@ -52,7 +52,7 @@ _HEADER_BYTES: Final = 1200
 
 
 def texture_values(session: Session, subjects: Subjects, names: Sequence[str]) -> str:
-    """A SELECT of each `subject`, and a column of text for each name."""
+    """Return a SELECT of each `subject`, and a column of text for each name."""
     known = Columns.of(session, "Texture2D")
     keys = [Key.stored(name) if name.startswith("Downscale") else known.key(name) for name in names]
     table, each = values.resolve(session, subjects, keys)
@@ -114,7 +114,7 @@ def _grouped(session: Session, textures: str) -> str:
 
 
 def _in_game(textures: str) -> str:
-    """Padded or resized, and halved until it fits. Then its mipmaps are cut, or it is scaled."""
+    """Pad or resize each texture and halve it until it fits. Then cut its mipmaps, or scale it."""
 
     def side(n: int) -> str:
         imported = f"nullif(TRY_CAST(split_part(Dimensions, 'x', {n}) AS BIGINT), 0)"

@@ -3,6 +3,6 @@
 from typing import Final
 
 INITIALISING: Final = ("PostInitProperties", "PostCDOContruct")  # so the engine spells it
-"""What the engine calls once the constructors have run and the config is read."""
+"""The engine calls these once the constructors have run and the config is read."""
 LOADING: Final = ("Serialize", "PostSerialize", "PostLoadSubobjects", "PostLoad")
-"""What it calls as it loads an object, which can change a stored value too."""
+"""The engine calls these as it loads an object, so they can change a stored value too."""

@@ -26,15 +26,15 @@ Listing = list[tuple[Path, str, int]]
 class _Kept(Struct):
     format: str = _FORMAT
     digest: int = -1
-    """Of the stamps of all the files that `code` was made from."""
+    """This sums the stamps of all the files that `code` was made from."""
     code: Code = msgspec.field(default_factory=Code)
 
 
 class _Files(Struct):
     checksums: dict[int, str] = {}
-    """By stamp."""
+    """The keys are stamps."""
     facts: dict[str, Raw] = {}
-    """By checksum, so that the same text in a commit or a new checkout is not parsed again."""
+    """The keys are checksums, so the same text in another checkout is not parsed again."""
 
 
 def read_code(project: Project, cache: Path | None) -> Code:

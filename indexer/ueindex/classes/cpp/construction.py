@@ -29,7 +29,7 @@ class Outcome(NamedTuple):
     """A property, or all below a path, gets a literal or else becomes unknown."""
 
     path: str
-    """In lower case. It starts with `ANY_POINTER` where it may be in any component or struct."""
+    """It is in lower case, and starts with `ANY_POINTER` if it may be in any component."""
     literal: str | None
     place: str
     reason: str = ""
@@ -44,24 +44,24 @@ class Outcome(NamedTuple):
 class Component(NamedTuple):
     name: str
     class_name: str
-    """Empty if it is left out."""
+    """It is empty if the component is left out."""
     place: str
     is_replacement: bool
 
 
 class Construction:
-    """`classes` are the project's in one lineage, and `natives` all in it. Both nearest first."""
+    """`classes` are the project's classes of a lineage, and `natives` all, nearest first."""
 
     def __init__(self, code: Code, classes: Sequence[Class], natives: Sequence[str] = ()) -> None:
         self._code, self._classes, self._natives = code, classes, natives
         self.properties: dict[str, tuple[Property, str]] = {}
-        """With its place, by the lower-case name under which it is stored."""
+        """Each property has its place, and goes by its stored name in lower case."""
         self.components: dict[str, Component] = {}
         self.outcomes: list[Outcome] = []
-        """In order, so the last that concerns a property decides."""
+        """They are in order, so the last that concerns a property decides."""
         self._pointers = engine.pointers(natives)
         self._nullable: set[str] = set()
-        """Those of the pointers that come from a cast which may have failed."""
+        """These pointers come from a cast that may have failed."""
         self._getters: dict[str, str] = {}
         self._methods: list[str] = []
         self._helpers_run: list[str] = []
@@ -184,14 +184,14 @@ class Construction:
             (self._nullable.add if may_fail else self._nullable.discard)(pointer)
 
     def _component(self, pointer: str) -> str:
-        """Empty for no pointer, which means this very object."""
+        """Return the component behind a pointer. No pointer means this very object."""
         if pointer.removesuffix("()") in self._methods and pointer.endswith("()"):
             return ANY_POINTER
         member = self._getters.get(pointer, pointer)
         return pointer and (self._pointers.get(member, ANY_POINTER) if member else ANY_POINTER)
 
     def _lineage(self, component: str) -> list[str]:
-        """A component's class and its ancestors. A subclass replaces it before we come to it."""
+        """Return a component's class and its ancestors, after any subclass has replaced it."""
         replaced = (
             effect.text
             for each in self._classes
@@ -245,7 +245,7 @@ class Construction:
                 self._set(through, name, literal if effect.arguments else None, place, reason)
 
     def _run_helper(self, method: str) -> bool:
-        """What a method may change, if we have all that a call could mean. It is not followed."""
+        """Note what a method may change. Return False if we lack any body that it may mean."""
         owners = [each for each in self._classes if method in each.methods]
         bodies = [function for function in owners[0].functions if function.name == method]
         bodies = [function for function in bodies if function.effects is not None]
@@ -261,7 +261,7 @@ class Construction:
         return True
 
     def _is_static(self, scope: str, function: str) -> bool:
-        """Whether `scope::function` is no method of ours, so that it has only its arguments."""
+        """Tell whether `scope::function` is not our method, and so has only its arguments."""
         if scope in ("Super", "ThisClass") or scope.startswith("A") or engine.changes(function):
             return False
         if not scope.startswith("U"):
@@ -270,12 +270,12 @@ class Construction:
         return scope.endswith(("Library", "Statics")) or bool(other and other not in self._classes)
 
     def set_by(self, path: str) -> str:
-        """The nearest class that sets a property, or may."""
+        """Return the nearest class that sets a property, or may."""
         owners = {outcome.owner for outcome in self.history(path)}
         return next((each.name for each in self._classes if each.name in owners), "")
 
     def history(self, path: str) -> Iterator[Outcome]:
-        """What happens to a property, given in lower case. The last comes first."""
+        """Yield what happens to a property, given in lower case, with the last first."""
         head, _, rest = path.partition(".")
         is_inside = (bool(rest) and head not in self.properties) or head in self.components
         steps = path.split(".")
@@ -299,7 +299,7 @@ def stored_name(name: str) -> str:
 
 
 def _is_kept(method: str, arguments: Sequence[str]) -> bool:
-    """False where a setter would turn its arguments into other numbers."""
+    """Tell whether a setter keeps its arguments, and does not turn them into other numbers."""
     if arguments and method.endswith("CapsuleSize"):
         sizes = numbers_of(f"{{{','.join(arguments[:2])}}}")
         return bool(sizes and 0 <= sizes[0] <= sizes[-1])

@@ -50,7 +50,7 @@ class FunctionReader(EffectRecorder):
         return self.finish()
 
     def _pass_to_parent(self, name: str, given: Node) -> None:
-        """`Super(ObjectInitializer.SetDefaultSubobjectClass<UMine>(Name))` and the like."""
+        """Read the likes of `Super(ObjectInitializer.SetDefaultSubobjectClass<UMine>(N))`."""
         node: Node | None = given.named_children[0] if given.named_child_count == 1 else None
         while node and node.type == "call_expression" and field(node, "function", "argument"):
             method, made = callee(field(node, "function", "field"))

@@ -48,14 +48,14 @@ class EffectRecorder:
         self._first_line, self._constants = first_line, dict(constants)
         self._effects: list[Effect] = []
         self._lasting: list[Effect] = []
-        """What an alias or a lambda could do at any later point."""
+        """An alias or a lambda could have these effects at any later point."""
         self._locals: dict[str, bool] = {}
-        """Whether each may point to something of ours."""
+        """Each local maps to whether it may point to a member or a component."""
         self._declared: list[str] = []
         self._initializer = ""
         self._hook = ""
         self._guard = ""
-        """A pointer that is all that the enclosing `if` tests."""
+        """This pointer is all that the enclosing `if` tests."""
         self._is_certain, self._may_have_left, self._depth = True, False, 0
 
     def line(self, node: Node) -> int:
@@ -68,7 +68,7 @@ class EffectRecorder:
         return [*self._effects, *self._lasting]
 
     def initialise(self, member: str, value: Node) -> None:
-        """A member's initialiser, in the class or before the constructor's body."""
+        """Record a member's initialiser, in the class or before the constructor's body."""
         if value.type in ("argument_list", "initializer_list") and value.named_child_count == 1:
             value = value.named_children[0]
         if value.type in ("argument_list", "initializer_list") and not value.named_child_count:
@@ -77,7 +77,7 @@ class EffectRecorder:
             self._assign(member, value)
 
     def _runs(self, through: str) -> bool:
-        """Whether this code runs wherever there is such a pointer."""
+        """Tell whether this code runs wherever there is such a pointer."""
         return not self._may_have_left and (self._is_certain or "" != through == self._guard)
 
     def _assign(self, path: str, value: Node, through: str = "") -> None:
@@ -228,7 +228,7 @@ class EffectRecorder:
                     self._point(LOCAL + name, value)
 
     def _place(self, node: Node, depth: int = 0) -> tuple[str, str, bool]:
-        """The pointer that leads there if any, the path, and whether it is all of that path."""
+        """Return the pointer that leads to a node, its path, and whether that path is whole."""
         inner = field(node, "argument")
         if node.type == "identifier":
             return "", spelling(node), True
@@ -258,7 +258,7 @@ class EffectRecorder:
         return "", EVERYTHING, False
 
     def _pointer(self, node: Node) -> str:
-        """A member or a local, a getter with its `()`, or `ANY_POINTER`."""
+        """Return a member or a local, a getter with its `()`, or `ANY_POINTER`."""
         self._scan(node)
         source, _ = pointed_at(node)
         return self._named(source) if source and source != "this" else ANY_POINTER

@@ -43,7 +43,7 @@ def arguments_of(call: Node) -> list[Node]:
 
 
 def callee(function: Node | None) -> tuple[str, str]:
-    """A function's name, and its last template argument."""
+    """Return a function's name, and its last template argument."""
     name, _, rest = "".join(spelling(function).split()).partition("<")
     made = rest.removesuffix(">").rpartition(",")[2].removeprefix("class")
     return (name, made) if "::" not in rest else (f"{name}::{rest.rpartition('::')[2]}", "")
@@ -62,7 +62,7 @@ def replaced_component(arguments: list[Node], constants: Constants) -> str | Non
 
 
 def literal_text(node: Node, constants: Constants) -> str | None:
-    """Its text. A name may be an enum's value, which only the property's type can tell."""
+    """Return a literal's text. Only the property's type tells if a name is an enum's value."""
     while node.type == "call_expression" and len(arguments_of(node)) == 1:
         if spelling(field(node, "function")) not in _STRING_WRAPPERS:
             break
@@ -90,7 +90,7 @@ def _struct_literal(kind: str, given: list[Node], constants: Constants) -> str |
 
 
 def constants_of(kind: str, name: str, value: Node, constants: Constants) -> dict[str, str]:
-    """What a declaration that nothing changes later makes known, given its type and its value."""
+    """Return the constants that a declaration makes known, if nothing changes it later."""
     given = value.named_children if value.type.endswith("_list") else [value]
     if len(given) == 1:
         literal = literal_text(given[0], constants)
@@ -110,7 +110,7 @@ def constants_of(kind: str, name: str, value: Node, constants: Constants) -> dic
 
 
 def pointed_at(node: Node) -> tuple[str, str]:
-    """The pointer that an expression merely passes on, and the class of a cast that may fail."""
+    """Return the pointer that an expression passes on, and the class of a cast that may fail."""
     tried = ""
     while node.type == "call_expression" and len(arguments_of(node)) == 1:
         function, target = callee(field(node, "function"))

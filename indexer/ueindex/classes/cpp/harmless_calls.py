@@ -32,7 +32,7 @@ _PASSES_ON: Final = (
 
 
 def may_be_member(argument: Node) -> bool:
-    """Whether an expression could give a member or a component, and not just a new value."""
+    """Tell whether an expression could give a member or a component, and not just a new value."""
     if argument.type == "call_expression":
         return not READING_FUNCTION.fullmatch(callee(field(argument, "function"))[0])
     return argument.type in _PASSES_ON

@@ -47,7 +47,7 @@ STRUCTS: Final = {
 """The engine's structs that start as zero, with their members as a constructor takes them."""
 _STRUCT: Final = re.compile(r"(\w*)\{(.+)\}")
 REFERENCE: Final = "@"
-"""Before an object's path. The other literal of our own is a struct: `FVector{1,2,3}`, `{1,2}`."""
+"""This marks an object's path. Our only other own literal is a struct: `FVector{1,2,3}`."""
 
 
 def type_name(declared: str) -> str:
@@ -60,14 +60,14 @@ def whole_number(literal: str) -> int | None:
 
 
 def numbers_of(literal: str) -> list[float] | None:
-    """A plain number, or the members of a struct. None if one is anything else."""
+    """Return a plain number, or a struct's members, unless one is anything else."""
     found = _STRUCT.fullmatch(literal)
     numbers = [stored_as("double", each) for each in (found[2].split(",") if found else [literal])]
     return None if None in numbers else [float(each or 0) for each in numbers]
 
 
 def member_of(literal: str, declared: str, member: str, kind: str) -> str | None:
-    """One member of a struct's literal. The types of the struct and the member may be empty."""
+    """Return one member of a struct's literal. The two types may be empty."""
     if not (found := _STRUCT.fullmatch(literal)):
         return None
     given = found[2].split(",")
@@ -82,7 +82,7 @@ def member_of(literal: str, declared: str, member: str, kind: str) -> str | None
 
 
 def stored_as(declared: str, literal: str) -> str | None:
-    """None unless the type takes the literal as it stands."""
+    """Return a literal as it is stored, or None unless the type takes it as it stands."""
     kind, whole = type_name(declared), whole_number(literal)
     if kind == "boolean":
         return _BOOLEANS.get(literal)

@@ -17,7 +17,7 @@ class Value(NamedTuple):
     value: str | None
     place: str
     reason: str = ""
-    """Why it is unknown."""
+    """This says why the value is unknown."""
 
 
 class Members:
@@ -42,7 +42,7 @@ class Members:
         return self._construction.components.get(name)
 
     def declared(self, name: str) -> tuple[Property, str] | None:
-        """With its place."""
+        """Return a property with its place."""
         return self._construction.properties.get(name)
 
     def components(self) -> Iterator[Component]:
@@ -52,7 +52,7 @@ class Members:
         return self._construction.set_by(path)
 
     def members(self, path: str) -> list[str]:
-        """Of the struct at a path. None, if some may be in a parent whose source is absent."""
+        """List the members of the struct at a path, unless a parent's source is absent."""
         kind = (self._lookup(path) or ("", ""))[1]
         if not (struct := self._struct(kind)):
             return list(literals.STRUCTS.get(kind, ()))
@@ -65,7 +65,7 @@ class Members:
         return self._structs[name]
 
     def _lookup(self, path: str) -> tuple[str, str] | None:
-        """A path as it is spelt, and its C++ type."""
+        """Return a path as it is spelt, and its C++ type."""
         head, _, rest = path.partition(".")
         if not (found := self._construction.properties.get(head)):
             return None
@@ -86,7 +86,7 @@ class Members:
         return EngineProperty(name, kind, None)
 
     def assigned(self, path: str) -> EngineProperty | None:
-        """A component's property that we know of only since a constructor gives it a literal."""
+        """Return a component's property that we know of only because a constructor sets it."""
         last = next(self._construction.history(path), None)
         if last and last.literal and last.path == path and "." in path:
             kind = literals.type_name(_type_of(last))
@@ -96,7 +96,7 @@ class Members:
         return None
 
     def changed_by_hook(self, path: str, hooks: Sequence[str]) -> Value | None:
-        """Where one of these functions may change it, those of the struct that holds it too."""
+        """Return an unknown if such a function of the class, or of a struct, may change it."""
         for outcome in self._construction.history(path):
             if outcome.hook in hooks:
                 reason = outcome.reason
@@ -115,7 +115,7 @@ class Members:
             yield from (f"{name}.{member.lower()}" for member in inner)
 
     def default(self, path: str, types: Sequence[str]) -> Value | None:
-        """None if these classes leave it alone. `types` are those that it is declared with."""
+        """Return None if these classes leave it alone. It is declared with the `types`."""
         head, dot, _ = path.partition(".")
         if dot and (made := self.component(head)) and not made.class_name:
             return Value(None, made.place, "leaves out that component")
@@ -165,7 +165,7 @@ class Members:
 
 
 def _type_of(outcome: Outcome) -> str:
-    """For a property of the engine that we know nothing of. A 0 or 1 may be a boolean."""
+    """Guess the type of an engine property from its literal. A 0 or 1 may be a boolean."""
     literal = outcome.literal or ""
     if literal in ("true", "false") or re.search(r"(^|\.)b[A-Z]\w*$", outcome.spelt):
         return "bool"

@@ -10,7 +10,7 @@ from msgspec import Raw, Struct
 EVERYTHING: Final = ""
 ANY_POINTER: Final = "*"
 LOCAL: Final = "local "
-"""Before the name of a pointer that is no member."""
+"""This comes before the name of a pointer that is not a member."""
 
 Action = Literal["set", "change", "make", "point", "replace", "call", "pass"]
 
@@ -35,7 +35,7 @@ class Effect(Struct, array_like=True, frozen=True):
     through: str
     line: int
     arguments: tuple[str, ...] = ()
-    """Of a call that always runs: each as a literal, or else empty."""
+    """A call that always runs has each argument as a literal, or else empty."""
 
 
 class Function(Struct, array_like=True):
@@ -45,14 +45,14 @@ class Function(Struct, array_like=True):
     name: str
     line: int
     effects: list[Effect] | None
-    """None if this only declares it."""
+    """It is None if the function is only declared here."""
     file: str = ""
 
 
 class Property(Struct, array_like=True):
     name: str
     type: str
-    """As in C++, but `*` for any reference and `[]` for any array, set or map."""
+    """The type is as in C++, but `*` for any reference and `[]` for any array, set or map."""
     line: int
     is_config: bool
     config_key: str = ""
@@ -69,12 +69,12 @@ class Class(Struct, array_like=True):
     is_struct: bool
     properties: list[Property]
     methods: list[str]
-    """Once for each overload. The `getters` are left out."""
+    """A name appears once for each overload. The `getters` are left out."""
     initialisers: list[Effect]
     functions: list[Function]
     file: str = ""
     getters: dict[str, str] = {}
-    """Each const method named like one, and the member that it returns, if that is all it does."""
+    """Each const getter maps to the member that it returns, if that is all it does."""
     config: str = ""
     """The `X` of `UCLASS(Config=X)`."""
     is_per_object_config: bool = False
@@ -91,7 +91,7 @@ class FileFacts(Struct, array_like=True):
     classes: list[Class] = []
     enums: list[Enum] = []
     functions: list[Function] = []
-    """Those that are defined outside their class."""
+    """These are defined outside their class."""
 
 
 class Code(Struct, dict=True):
@@ -102,7 +102,7 @@ class Code(Struct, dict=True):
     classes: dict[str, Raw] = {}
     enums: dict[str, Raw] = {}
     owners: Raw = Raw(b"{}")
-    """By lower-case name of a property or a component: the classes that declare or make it."""
+    """It maps each lower-case property or component to the classes that declare or make it."""
 
     @classmethod
     def of(cls, classes: Iterable[Class], enums: Iterable[Enum]) -> "Code":
@@ -127,7 +127,7 @@ class Code(Struct, dict=True):
         return cls.of(classes, msgspec.convert(record.get("enums", []), list[Enum]))
 
     def as_record(self) -> dict[str, Any]:
-        """Plain lists and texts, for an export."""
+        """Return plain lists and texts, for an export."""
         parts = {"classes": self.classes, "enums": self.enums}
         return {name: list(map(msgspec.json.decode, part.values())) for name, part in parts.items()}
 
@@ -176,5 +176,5 @@ def merged(files: Iterable[tuple[str, FileFacts]]) -> Code:
 
 
 def class_name(spelt: str) -> str:
-    """`Hero` of `AHero`."""
+    """Drop the prefix of a class, so that `AHero` gives `Hero`."""
     return spelt[1:].removeprefix("DEPRECATED_") if spelt[:1] in ("A", "U") else spelt

@@ -85,7 +85,7 @@ def read_file(source: str) -> FileFacts:
 
 
 def _definitions(text: Text) -> Iterator[Function]:
-    """The constructors and hooks that a file defines, and the helpers in it that they call."""
+    """Yield the constructors and hooks that a file defines, and the helpers that they call."""
     size, constants = len(text.bare), _constants(text)
     heads: dict[tuple[str, str], list[tuple[int, int]]] = {}
     for found, limit in _with_limits(_METHOD, text.bare, 0, size):
@@ -104,12 +104,12 @@ def _definitions(text: Text) -> Iterator[Function]:
 
 
 def _has_body(text: Text, start: int, limit: int) -> bool:
-    """If not, it is a call, or has another `Class::Method(` among its parameters."""
+    """A call has no body, nor has a head with another `Class::Method(` in its parameters."""
     return bool(_BODY.match(text.bare, text.after_arguments(start, limit)))
 
 
 def _constants(text: Text) -> Constants:
-    """Those at the top level of a file. A name is taken for one unless the file assigns to it."""
+    """Find a file's top-level constants. A name is one unless the file assigns to it."""
     constants = dict(ENGINE_CONSTANTS)
     top = text.outermost(0, len(text.bare)) if _CONSTANT.search(text.bare) else ""
     assigned = {each[1]: each.start() for each in _ASSIGNED.finditer(text.bare)} if top else {}
@@ -128,7 +128,7 @@ def _constants(text: Text) -> Constants:
 def _with_limits(
     pattern: re.Pattern[str], text: str, start: int, end: int
 ) -> Iterator[tuple[re.Match[str], int]]:
-    """Each match, and where the next starts: a bracket that is never closed reaches no further."""
+    """Yield each match and where the next starts, which bounds an unclosed bracket."""
     found = list(pattern.finditer(text, start, end))
     return zip(found, [*(each.start() for each in found[1:]), end], strict=False)
 
@@ -248,7 +248,7 @@ def _type(spelt: str) -> str:
 def _function(
     text: Text, start: int, end: int, owner: str, name: str, constants: Constants
 ) -> Iterator[Function]:
-    """From its name on. Only a constructor that the engine would call counts."""
+    """Read a function from its name on. Only a constructor that the engine would call counts."""
     line, is_hook = text.line(start), name != owner
     code = text.code[start:end]
     for log in reversed(list(_LOG.finditer(text.bare, start, end))):  # it needs no semicolon

@@ -54,7 +54,7 @@ class Text:
 
     @cached_property
     def _branches(self) -> list[tuple[int, bool]]:
-        """Where each directive is, and whether what follows it may be left out."""
+        """Return where each directive is, and whether what follows it may be left out."""
         found, doubts = [(0, False)], [False]
         for directive in _BRANCH.finditer(self.bare):
             if directive[1] == "if":
@@ -68,7 +68,7 @@ class Text:
         return self._branches[bisect_right(self._branches, (position, True)) - 1][1]
 
     def after_arguments(self, start: int, limit: int) -> int:
-        """Where the first parentheses from `start` on end."""
+        """Return where the first parentheses from `start` on end."""
         depth = 0
         for mark in _PUNCTUATION.finditer(self.bare, start, limit):
             depth += (mark[0] == "(") - (mark[0] == ")")
@@ -77,7 +77,7 @@ class Text:
         return limit
 
     def after_declaration(self, start: int, limit: int) -> int:
-        """After its `;`, or the `}` of its body. A member's `{1}` is followed by more."""
+        """Return the position after a declaration's `;`, or after the `}` of its body."""
         depth = 0
         for mark in _PUNCTUATION.finditer(self.bare, start, limit):
             depth += (mark[0] in "({") - (mark[0] in ")}")
@@ -86,7 +86,7 @@ class Text:
         return limit
 
     def outermost(self, start: int, end: int) -> str:
-        """That part of `bare`, with all that is in braces blanked."""
+        """Return that part of `bare`, with all that is in braces blanked."""
         parts, depth, done = [], 0, start
         for mark in _BRACE.finditer(self.bare, start, end):
             between, done = self.bare[done : mark.start()], mark.end()

@@ -20,7 +20,7 @@ class EngineClass(NamedTuple):
     name: str
     parent: str
     has_known_constructor: bool
-    """If not, it may override any default of its ancestors."""
+    """An unknown constructor may override any default of its ancestors."""
 
 
 class EngineProperty(NamedTuple):
@@ -29,25 +29,25 @@ class EngineProperty(NamedTuple):
     type: str
     """`boolean`, `integer`, `float`, `length`, `subobject` and so on, or the name of an enum."""
     default: str | None
-    """None if this class leaves it to its ancestors."""
+    """It is None if this class leaves the default to its ancestors."""
 
 
 class EngineEnum(NamedTuple):
     name: str
     values: tuple[str, ...]
-    """Without the `EName::` that some files put first. A newer engine may have more."""
+    """They lack the `EName::` that some files put first. A newer engine may have more."""
 
 
 @cache
 def sections(file: str) -> dict[str, str]:
-    """The text under each `[name]`, left unparsed since a command needs few of them."""
+    """Return the text under each `[name]`, left unparsed since a command needs few of them."""
     text = Path(__file__).with_name(file).read_text(encoding="utf-8")
     parts = (part.partition("]") for part in text.split("\n[")[1:])
     return {name.lower(): lines for name, _, lines in parts}
 
 
 def entries(text: str) -> Iterator[tuple[str, str]]:
-    """What stands on either side of each line's colon."""
+    """Return what stands on either side of each line's colon."""
     lines = (line for line in text.splitlines() if line and not line.startswith("#"))
     return (line.partition(": ")[::2] for line in lines)
 
@@ -58,7 +58,7 @@ def has_module(name: str) -> bool:
 
 @cache
 def _classes() -> dict[str, tuple[str, str]]:
-    """Each class as it is listed, and its parent, by lower-case name."""
+    """Return each class as it is listed, and its parent, by lower-case name."""
     return {
         word.rstrip("*").lower(): (word, parent)
         for parent, words in entries("".join(sections("classes.txt").values()))
@@ -72,24 +72,24 @@ def class_names() -> list[str]:
 
 @cache
 def find_class(name: str) -> EngineClass | None:
-    """In any letter case. `Object` is none of them, having no parent."""
+    """Find a class in any letter case. `Object` is not listed, since it has no parent."""
     word, parent = _classes().get(name.lower(), ("", ""))
     return EngineClass(word.rstrip("*"), parent, word.endswith("*")) if word else None
 
 
 def classes_with_properties() -> list[str]:
-    """In lower case."""
+    """Return their names in lower case."""
     return list(sections("properties.txt"))
 
 
 def mentions(owner: str, word: str) -> bool:
-    """False, and quickly, if a class has no property whose path starts with this lower-case one."""
+    """Tell quickly whether a class has a property whose path starts with a lower-case word."""
     return f"\n{word}" in sections("properties.txt").get(owner.lower(), "").lower()
 
 
 @cache
 def properties(owner: str) -> dict[str, EngineProperty]:
-    """What a class itself declares or gives a default, by lower-case path."""
+    """Return what a class itself declares or gives a default, by lower-case path."""
     found = {}
     for name, rest in entries(sections("properties.txt").get(owner.lower(), "")):
         kind, has_default, default = rest.partition(" =")
@@ -106,7 +106,7 @@ def enums() -> dict[str, EngineEnum]:
 
 
 def lineage(name: str) -> list[str]:
-    """An engine class and its ancestors, nearest first."""
+    """Return an engine class and its ancestors, nearest first."""
     names = [name]
     while known := find_class(names[-1]):
         names.append(known.parent)
@@ -114,7 +114,7 @@ def lineage(name: str) -> list[str]:
 
 
 def declarations(owners: Sequence[str], path: str) -> Iterator[EngineProperty]:
-    """What these classes say of a property, then what the class of its component says."""
+    """Return what these classes say of a property, then what the class of its component says."""
     found = (properties(owner).get(path.lower()) for owner in owners)
     yield from filter(None, found)
     component, _, rest = path.partition(".")
@@ -123,7 +123,7 @@ def declarations(owners: Sequence[str], path: str) -> Iterator[EngineProperty]:
 
 
 def default_of(name: str, path: str) -> str | None:
-    """The value that an object of this engine class has unless it stores one. None if unknown."""
+    """Return the value that an object of this engine class has unless it stores one."""
     owners = lineage(name)
     for owner in owners:
         known = properties(owner).get(path.lower())
@@ -138,13 +138,13 @@ def default_of(name: str, path: str) -> str | None:
 
 
 def set_by(name: str, path: str) -> str:
-    """The nearest of this class and its ancestors with a word of its own on a default, if any."""
+    """Return the nearest of this class and its ancestors that gives a default of its own."""
     found = ((owner, properties(owner).get(path.lower())) for owner in lineage(name))
     return next((owner for owner, each in found if each and each.default is not None), "")
 
 
 def changes(method: str, owners: Sequence[str] | None = None) -> list[str] | None:
-    """What a setter of these classes changes, as `setters.txt` says it. None if it is not listed.
+    """Return what a setter of these classes changes, if `setters.txt` lists it.
 
     With no classes given, it is what any class's setter of that name may change.
     """
@@ -164,7 +164,7 @@ def _setters() -> dict[str, dict[str, list[str]]]:
 
 
 def pointers(owners: Sequence[str]) -> dict[str, str]:
-    """The component behind each getter or member that these classes give their subclasses."""
+    """Map each getter or member that these classes give their subclasses to its component."""
     texts = (sections("getters.txt").get(owner.lower(), "") for owner in owners)
     return dict(entries("".join(texts)))
 

@@ -14,7 +14,7 @@ _OF_PROPERTIES: Final[tuple[Kind, ...]] = ("property", "converted property")
 class NewName(NamedTuple):
     path: str
     is_converted: bool
-    """If so, the engine works the new value out of the old one."""
+    """The engine works a converted property's new value out of the old one."""
 
 
 @cache
@@ -24,13 +24,13 @@ def _names(kind: Kind) -> dict[str, list[str]]:
 
 
 def current(kind: Kind, name: str, owner: str = "") -> str:
-    """The name itself if it has no newer one. An enum's value has that enum as its `owner`."""
+    """Return the present name. An enum's value has that enum as its `owner`."""
     return _names(kind).get(f"{owner}.{name}".lstrip(".").lower(), [name])[0]
 
 
 @cache
 def enums_by_old_value() -> dict[str, list[str]]:
-    """In lower case."""
+    """Map each old value to the enums that had it, all in lower case."""
     found = defaultdict(list)
     for enum, _, value in (old.partition(".") for old in _names("enum value")):
         found[value].append(enum)
@@ -39,7 +39,7 @@ def enums_by_old_value() -> dict[str, list[str]]:
 
 @cache
 def values_of_property(owner: str, name: str) -> dict[str, str]:
-    """Each new value by its old one, of the enum that is the type of a class's property."""
+    """Map old values to new ones, for the enum that is the type of a class's property."""
     enums = {each.type for each in engine.declarations(engine.lineage(owner), name)}
     lines = engine.entries(engine.sections("old_names.txt")["enum value"])
     return {old.partition(".")[2]: new for old, new in lines if old.partition(".")[0] in enums}
@@ -60,7 +60,7 @@ def of_property(owners: Iterable[str], name: str) -> list[NewName]:
 
 
 def _properties() -> Iterator[tuple[str, str, list[str]]]:
-    """Each owner and old name in lower case, and the first steps of the new names."""
+    """Return each owner and old name in lower case, and the first steps of the new names."""
     for kind in _OF_PROPERTIES:
         for old, paths in _names(kind).items():
             owner, _, name = old.partition(".")
@@ -77,14 +77,14 @@ def _by_new_name() -> dict[str, set[str]]:
 
 
 def former_properties(names: Iterable[str]) -> set[str]:
-    """Of any class or struct. All names are in lower case."""
+    """Return the old names of these properties in any class or struct, in lower case."""
     former = {old for name in names for old in _by_new_name().get(name, ())}
     return former | {older for old in former for older in _by_new_name().get(old, ())}
 
 
 @cache
 def accounted_for(lineage: tuple[str, ...]) -> frozenset[str]:
-    """The lower-case names that an object of these classes is known to store, or once did."""
+    """Return the lower-case names that these classes are known to store, or once did."""
     owners = {owner.lower() for owner in lineage}
     names = {path.partition(".")[0] for owner in owners for path in engine.properties(owner)}
     for owner in owners:

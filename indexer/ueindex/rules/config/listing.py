@@ -39,5 +39,5 @@ def _exceptions(rule: LoadedRule) -> list[str]:
 
 
 def _definition(rule: LoadedRule) -> str:
-    """Fit to be pasted into the config, where it takes a built-in rule's place."""
+    """Write a rule so that it can be pasted into the config, in a built-in rule's place."""
     return as_toml(msgspec.structs.replace(rule.spec, enabled=None))

@@ -55,7 +55,7 @@ class LoadedRule:
         return self.spec.id
 
     def is_named(self, name: str) -> bool:
-        """By its id or its group."""
+        """Tell whether a name is the rule's id or its group."""
         return name.strip().lower() in (self.id.lower(), (self.group or self.id).lower())
 
     def error(self, option: str, problem: str) -> ConfigError:
@@ -79,12 +79,12 @@ class LoadedRule:
             raise self.error(option, explanation(error)) from None
 
     def covers(self, *path: str) -> str:
-        """A condition on `path`: SQL for a package in lower case, in one spelling or several."""
+        """Return a condition that a package, in lower case and in any spelling, is in scope."""
         inside = _any_matches(path, self.paths) if self.paths else "true"
         return f"({inside} AND NOT {_any_matches(path, self.exclude)})"
 
     def exempts(self, *path: str, related: str | None = None) -> str:
-        """Likewise. `related` is SQL for a list of the other packages that a finding concerns."""
+        """Return a condition that an exception applies. `related` lists other packages."""
         tests = []
         for exemption in self.exemptions:
             test = _any_matches(path, exemption.paths) if exemption.paths else "true"
@@ -119,7 +119,7 @@ class RuleBook:
         return list(self._rules.values())
 
     def named(self, name: str) -> list[LoadedRule]:
-        """The rule of this id, and the rules of this group."""
+        """Return the rule of this id, and the rules of this group."""
         found = [rule for rule in self.rules if rule.is_named(name)]
         if not found:
             known = [word for rule in self.rules for word in (rule.id, rule.group) if word]
@@ -130,7 +130,7 @@ class RuleBook:
         return found
 
     def chosen(self, select: Sequence[str]) -> list[LoadedRule]:
-        """Those selected, whether on or off. With no selection, those that are on."""
+        """Return the selected rules, on or off. With no selection, return those that are on."""
         picked = {rule for name in select for rule in self.named(name)}
         return [rule for rule in self.rules if (rule in picked if select else rule.is_on)]
 
@@ -210,7 +210,7 @@ def _built_in() -> list[tuple[Config, list[Rule]]]:
 
 
 def _matching(files: FileTree, place: Path, parts: Sequence[str]) -> Iterator[Path]:
-    """The files below `place` that a pattern with *, ? and ** names, in any letter case."""
+    """Return the files below `place` that a pattern with *, ? and ** names, in any letter case."""
     if not parts:
         yield from () if files.is_folder(place) else [place]
         return

@@ -11,7 +11,7 @@ from ueindex.sql.quoting import literal
 
 
 def normalised(pattern: str, project: Project) -> str:
-    """In lower case and as a package path, however it was typed."""
+    """Return a pattern as a package path in lower case, however it was typed."""
     text = re.sub(r"[\\/]+", "/", normalize("NFC", pattern.strip())).removeprefix("./")
     if not text or re.search(r"[{}\[\]]|^!", text):
         raise ConfigError(
@@ -41,14 +41,14 @@ def normalised(pattern: str, project: Project) -> str:
 
 
 def is_unmounted(pattern: str, project: Project) -> bool:
-    """Whether a normalised pattern starts with a plain name that no mount does."""
+    """Tell whether a normalised pattern starts with a plain name that no mount does."""
     first = pattern.split("/")[1]
     roots = {mount.name.lower().split("/")[1] for mount in project.mounts}
     return first not in roots and not re.search(r"[*?]", first)
 
 
 def matches(path: str, patterns: Iterable[str]) -> str:
-    """A condition on `path`, which is SQL for a package in lower case."""
+    """Return a condition on `path`, which is SQL for a package in lower case."""
     return f"({' OR '.join(_matches(path, pattern) for pattern in patterns) or 'false'})"
 
 

@@ -14,7 +14,7 @@ from ueindex.sql.statement import Statement
 
 
 def bind(session: Session, statement: Statement) -> duckdb.DuckDBPyRelation:
-    """This also checks the classes that a SELECT names as text."""
+    """Bind a statement, and check the classes that it names as text."""
     for node in tree.nodes(statement.tree):
         if tree.function_name(node) in ANCESTRY_FUNCTIONS:
             session.require(tree.function_name(node))
@@ -33,7 +33,7 @@ def bind(session: Session, statement: Statement) -> duckdb.DuckDBPyRelation:
 def refuse_tests_that_cannot_fail(
     session: Session, statement: Statement, tests: Iterable[Comparison], ancestor: str | None = None
 ) -> None:
-    """For a statement that is bound. `tests` are its comparisons, and any that go with them."""
+    """The statement must be bound. `tests` are its comparisons and any that go with them."""
     views = (name for name in statement.tables if session.class_views.built(name))
     if statement.picks_columns and any(map(statement.wants_all_of, views)):
         raise QueryError(

@@ -19,7 +19,7 @@ _COLUMNS: Final = {"package": "VARCHAR", "file": "VARCHAR", "author": "VARCHAR"}
 
 
 def as_query(session: Session, rule: Rule, table: str | None) -> str:
-    """The rule as a whole-query rule over the table of `authorship`."""
+    """Write the rule as a query over the table of `authorship`."""
     names = as_tuple(rule.committers)
     only = literal(f"only {', '.join(names)} may" if names else "nobody may")
     return f"""
@@ -31,7 +31,7 @@ def as_query(session: Session, rule: Rule, table: str | None) -> str:
 
 
 def all_allowed(rule: Rule, table: str | None, path: str) -> str:
-    """SQL: whether only those allowed changed the package whose lower-case name is `path`."""
+    """Return SQL that is true if only those allowed changed the package `path`."""
     others = f"FROM {table} t WHERE lower(t.package) = {path} AND"
     return f"""CASE WHEN EXISTS ({others} NOT {_is_allowed(rule)}) THEN false
                     WHEN NOT EXISTS ({others} author IS NULL) THEN true END"""
@@ -45,7 +45,7 @@ def _is_allowed(rule: Rule) -> str:
 def authorship(
     session: Session, rules: Sequence[LoadedRule], change: Change | None, author: str | None
 ) -> str | None:
-    """A table of who changed each package, if a rule asks. For most, that is its last committer."""
+    """Return a table of who changed each package, if a rule asks. That is mostly the committer."""
     rules = [rule for rule in rules if rule.spec.committers is not None]
     project, author = session.project, (author or "").strip()
     if not rules or not project:
@@ -88,7 +88,7 @@ def _last_authors(
 
 
 def named_in(findings: "pa.Table", project: Project) -> "pa.Table":
-    """With `committer` filled in."""
+    """Fill in each finding's `committer`."""
     import pyarrow as pa
 
     from ueindex.git import Repository, last_committers

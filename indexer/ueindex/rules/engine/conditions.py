@@ -44,7 +44,7 @@ class UnknownNameInRule(ConfigError):
 
 
 def store_rows(session: Session, view: ClassView) -> str:
-    """A table for the rules that share a view, once all of them are bound."""
+    """Return a table for the rules that share a view, once all of them are bound."""
     return session.temporary(_WITH_PATHS.format(view.traced.certain))
 
 
@@ -89,7 +89,7 @@ class _Test:
 
     @cached_property
     def sql(self) -> str:
-        """NULL whenever it rests on something that is unknown."""
+        """The result is NULL whenever it rests on something that is unknown."""
         strict = self._tracer.strict(self._tree, self._select, self._within, self._value)
         return self._sql(stored_names.in_tree(self._session, strict, {}))
 
@@ -98,7 +98,7 @@ class _Test:
 
     @cached_property
     def unknowns(self) -> str:
-        """SQL for a list of the numbers of what a row lacks."""
+        """Return SQL for a list of the numbers of what a row lacks."""
         numbers = self._tracer.unknowns(self._tree, self._select, self._within)
         nulls = []
         for node in filter(tree.chain_of, tree.surface(self._tree, deliberate=False)):
@@ -110,7 +110,7 @@ class _Test:
 
     @cached_property
     def names(self) -> list[Chain]:
-        """The values that it reads, but for those that name the asset anyway."""
+        """Return the values that the test reads, but for those that name the asset anyway."""
         own = [*filter(tree.chain_of, tree.surface(self._tree))]
         own += (node for node in tree.columns(self._tree) if tree.chain_of(node)[0] == THIS)
         for node in filter(tree.is_enclosing, tree.surface(self._tree)):
@@ -119,7 +119,7 @@ class _Test:
         return [chain for chain in chains if chain[0].lower() not in ("package", "name", "file")]
 
     def measures(self) -> Iterator[str]:
-        """What the subqueries about this asset give. Any other changes with unrelated assets."""
+        """Yield the subqueries about this asset. Any other changes with unrelated assets."""
         for node in tree.surface(self._tree):
             if (measure := tree.measure_of(self._session.parser, node)) and (
                 self._tracer.outer_names(node, self._select)
@@ -165,19 +165,19 @@ class Condition:
         with rule.blamed("message"):
             self._shown = {n: tuple(n.split(".")) for n in messages.names_in(spec.message or "")}
         self.compares_assets = tree.has_window(self._trees)
-        """Whether a verdict may depend on the other assets in the rule's paths."""
+        """It is true if a verdict may depend on the other assets in the rule's paths."""
         self._is_by_committer = "false"
         if spec.committers is not None:
             self._is_by_committer = all_allowed(spec, authors, _PATHS[0])
 
     @cached_property
     def combines_packages(self) -> bool:
-        """Whether more packages could mean fewer findings."""
+        """Tell whether more packages could mean fewer findings."""
         return tree.combines_rows(self._session.parser, self._trees)
 
     @cached_property
     def statement(self) -> Statement:
-        """Its conditions, as one SELECT."""
+        """Return the rule's conditions as one SELECT."""
         parser = self._session.parser
         tests = (tree.as_sql(parser, each) for each in self._trees.values())
         return Statement(parser, f"SELECT {', '.join(tests)}")
@@ -205,7 +205,7 @@ class Condition:
                     raise QueryError(f"It gives {sql_type}, not true or false. Compare it.")
 
     def examine(self) -> None:
-        """Once every rule is bound, and no view will change any more."""
+        """Call this once every rule is bound, and no view will change any more."""
         session, self._tests = self._session, dict[str, _Test]()
         options = {name: self._options[name] for name in self._trees}
         tests = [
@@ -225,7 +225,7 @@ class Condition:
 
     @cached_property
     def _descent(self) -> str:
-        """A table of the Blueprints that derive from `ancestor`, or may but for a `_GAP`."""
+        """Return a table of the Blueprints that derive from `ancestor`, or may but for a `_GAP`."""
         session, ancestry, rows = self._session, self._session.ancestry, []
         for package, blueprint in ancestry.blueprints.items():
             if (verdict := ancestry.is_child_of(package, self.ancestor or ROOT)) is not False:
@@ -234,13 +234,13 @@ class Condition:
         return session.load({"ueindex_path": "VARCHAR", _GAP: "INTEGER"}, rows)
 
     def _in_scope(self, rows: str) -> str:
-        """SQL from FROM on."""
+        """Return SQL, from FROM on, for the rows that the rule covers."""
         descent = f"JOIN {self._descent} USING (ueindex_path)" if self.ancestor else ""
         return f"""FROM {rows} AS {THIS} {descent}
                    WHERE {self.rule.covers(*_PATHS)} AND {self._scope.allows(*_PATHS)}"""
 
     def _judged(self, rows: str, details: str = "") -> str:
-        """A SELECT of each asset's `verdict`, and of some `details` about it."""
+        """Return a SELECT of each asset's `verdict`, and of some `details` about it."""
         when = self._tests["when"].sql if "when" in self._tests else "true"
         in_doubt = f"{_GAP} IS NOT NULL" if self.ancestor else "false"
         return f"""
@@ -257,7 +257,7 @@ class Condition:
         return "unknown" if self.rule.spec.unknown == "report" else "skipped"
 
     def _doubtful(self) -> str | None:
-        """The same of those whose class may or may not be in scope."""
+        """Select the verdicts of the rows whose class may or may not be in scope."""
         rows = self._view.traced.doubtful
         return (
             rows
@@ -318,7 +318,7 @@ class Condition:
                    FROM ({self._judged(rows, details)})"""
 
     def _unknowns(self) -> str:
-        """SQL for a list of the numbers of what is unknown of an asset."""
+        """Return SQL for a list of the numbers of what is unknown of an asset."""
         cases = [f"WHEN {_GAP} IS NOT NULL THEN [{_GAP}]"] if self.ancestor else []
         if when := self._tests.get("when"):
             cases.append(f"WHEN {when.sql} IS NULL THEN {when.unknowns}")

@@ -32,9 +32,9 @@ _BLUEPRINT_ENUM: Final = engine.EngineEnum(
 class Choices(NamedTuple):
     values: list[str]
     is_complete: bool
-    """False if the enum is not known, so that these are only the values in use."""
+    """It is false if the enum is not known, so that these are only the values in use."""
     is_editors: bool
-    """Whether the values also have stored names."""
+    """It is true if the values also have stored names."""
 
 
 def _refuse_unknown_values(
@@ -75,7 +75,7 @@ def _refuse_unknown_values(
 
 
 def refuse_in_query(session: Session, statement: Statement, ancestor: str | None) -> None:
-    """The same for the class views that a bound statement reads."""
+    """Refuse such comparisons on the class views that a bound statement reads."""
 
     def columns_of(node: Node) -> list[Column]:
         named = [node, *statement.renamed(tree.chain_of(node)[-1])]
@@ -97,7 +97,7 @@ def _may_be_enum(view: ClassView, name: str) -> bool:
 
 
 def _choices(session: Session, view: ClassView, key: Key, ancestor: str | None) -> Choices:
-    """The enum's values as we know them, and those that the whole project holds."""
+    """Return the enum's values as we know them, and those that the whole project holds."""
     defaults, class_name = known_defaults(session), view.known.class_name
 
     def enum_in(path: str) -> engine.EngineEnum | None:
@@ -123,7 +123,7 @@ def _choices(session: Session, view: ClassView, key: Key, ancestor: str | None) 
 
 
 def _enum_with(session: Session, key: Key, stored: str) -> engine.EngineEnum | None:
-    """The enum that a stored value gives away, as `EMobility::Static` and `TC_Masks` do."""
+    """Return the enum that a stored value gives away, as `EMobility::Static` and `TC_Masks` do."""
     name, _, value = stored.rpartition("::")
     if _BLUEPRINT_VALUE.fullmatch(value):
         return _BLUEPRINT_ENUM

@@ -68,11 +68,11 @@ class Evaluation:
         return list(results.values())
 
     def combines_packages(self, rule: LoadedRule) -> bool:
-        """Whether more packages could mean fewer findings, as with a subquery or a total."""
+        """Tell whether more packages could mean fewer findings, as with a subquery or a total."""
         return self._judges[rule].combines_packages
 
     def statement(self, rule: LoadedRule) -> Statement:
-        """Which tells the tables and columns that a rule reads."""
+        """Return a rule's SQL, which tells the tables and columns that it reads."""
         return self._judges[rule].statement
 
     def _bound(
@@ -124,7 +124,7 @@ class Evaluation:
         return f"FROM {query}"
 
     def _views(self, conditions: list[Condition]) -> dict[Condition, ClassView]:
-        """The rules on each class share one."""
+        """The rules on each class share one view."""
         by_class: dict[tuple[str, bool], list[Condition]] = {}
         for each in conditions:
             by_class.setdefault((each.class_name, each.rule.spec.subclasses), []).append(each)
@@ -252,7 +252,7 @@ class Evaluation:
 
 
 def _engine(book: RuleBook) -> list[int] | None:
-    """Major and minor. An engine built from source has a GUID or nothing in their place."""
+    """Return the major and minor version. An engine built from source has neither."""
     project, stated = book.project, book.settings.engine
     if stated is not None and not _VERSION.fullmatch(stated.strip()):
         raise project.config.error(("check", "engine"), 'Write the engine as in "5.4".')

@@ -60,7 +60,7 @@ def _spelling(test: Comparison) -> tuple[object, ...]:
 
 
 def _is_one_alphabet(form: str, text: str) -> bool:
-    """Whether it asks for the capitals alone, or for the small letters alone."""
+    """Tell whether it asks for the capitals alone, or for the small letters alone."""
     if form == comparisons.GLOB:
         return any(("a-z" in each) != ("A-Z" in each) for each in re.findall(r"\[.*?]", text))
     return form == comparisons.ORDERS and text in ("a", "z", "A", "Z")

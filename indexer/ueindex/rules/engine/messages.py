@@ -24,7 +24,7 @@ def as_sql(template: str, text_of: Callable[[str], str]) -> str:
 
 
 def shown(value: str, sql_type: object) -> str:
-    """SQL for a value as people read it. A size is `2048x2048`."""
+    """Return SQL for a value as people read it. A size is `2048x2048`."""
     if str(sql_type).replace('"', "") == "STRUCT(x BIGINT, y BIGINT, z BIGINT)":
         text = f"nullif(concat_ws('x', ({value}).x, ({value}).y, ({value}).z), '')"
     elif str(sql_type).endswith("[]"):
@@ -35,13 +35,13 @@ def shown(value: str, sql_type: object) -> str:
 
 
 def listed(texts: Mapping[str, str]) -> str:
-    """SQL for `A = 1, B = 2`, from SQL for the text of each name. NULL if there are none."""
+    """Return SQL for `A = 1, B = 2`, from SQL for the text of each name. NULL if there are none."""
     pairs = [f"{literal(name + ' = ')} || {text}" for name, text in texts.items()]
     return f"concat_ws(', ', {', '.join(pairs)})" if pairs else "NULL::VARCHAR"
 
 
 def tested(texts: Mapping[str, str]) -> str:
-    """The same for a baseline: alike however a rule spells and orders them, and after a re-save."""
+    """List the values for a baseline, alike however a rule spells and orders them."""
     folded = {name.lower(): text for name, text in texts.items()}
     return listed({name: folded[name] for name in sorted(folded) if name != "datemodified"})
 

@@ -60,7 +60,7 @@ class WholeQuery:
 
     @cached_property
     def combines_packages(self) -> bool:
-        """Whether more packages could mean fewer findings."""
+        """Tell whether more packages could mean fewer findings."""
         return combines_rows(self._session.parser, self.statement.root)
 
     def announce(self) -> None:
@@ -84,7 +84,7 @@ class WholeQuery:
             self._message = self._text()
 
     def examine(self) -> None:
-        """Once every rule is bound, and no view will change any more. Ours state their unknowns."""
+        """Call this once every rule is bound. Built-in rules state their own unknowns."""
         session, statement = self._session, self.statement
         self._query = statement.text
         if self.rule.is_built_in:
@@ -111,11 +111,11 @@ class WholeQuery:
         return f"coalesce({messages.listed(self._others())}, {literal(f'Fails {self.rule.id}')})"
 
     def _others(self) -> dict[str, str]:
-        """SQL for the text of each column that has no meaning to us."""
+        """Return SQL for the text of each column that has no meaning to us."""
         return {n: self._shown(n, whole=True) for n in self._types if n not in _MEANINGFUL}
 
     def _tested(self, path: str) -> str:
-        """What a row shows, and what the query's conditions tested of its package."""
+        """Return what a row shows, and what the query's conditions tested of its package."""
         texts = {name: text for name, text in self._others().items() if name[0] != "_"}
         for name in self._totals:
             texts[name.removeprefix(_OURS)] = messages.shown(f"found.{identifier(name)}", None)
@@ -153,7 +153,7 @@ class WholeQuery:
             )
 
     def _unknown_rows(self, rows: str) -> str:
-        """What the query may have missed or miscounted, where it has not said so in its `rows`."""
+        """Select what the query may have missed or miscounted, unless its `rows` say so."""
         rule, scope, parts = self.rule, self._scope, " UNION ALL ".join(self._passed_over)
         is_apart = subject_of(self._session.parser, self.statement) == as_sql(
             self._session.parser, column("package")
@@ -242,7 +242,7 @@ class WholeQuery:
 
 
 def parsed(session: Session, rule: LoadedRule, query: str) -> Statement:
-    """A user's is refused if it could do more than read."""
+    """Parse a rule's query. A user's is refused if it could do more than read."""
     if not rule.is_built_in:
         read_only.parse_query(session.parser, query)
     return Statement(session.parser, query)

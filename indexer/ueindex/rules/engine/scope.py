@@ -14,7 +14,7 @@ PATHS: Final = ("path", "home")
 
 
 def map_by_name(path: str) -> str:
-    """SQL for the map of an external actor whose file is gone, or else the lower-case `path`."""
+    """Return SQL for the map of an external actor whose file is gone, or else for `path`."""
     injected = r"^/[^/]+(/__external\w+__)/(contentbundle|edl)/[^/]+"
     external = r"/__external(actors|objects)__(/.*)(/[^/]+){3}$"
     of_map = rf"regexp_replace(regexp_replace({path}, '{injected}', '/game\1'), '{external}', '\2')"
@@ -26,7 +26,7 @@ class Scope:
         self._session, self.exclude = session, exclude
 
     def allows(self, *path: str) -> str:
-        """A condition on SQL for a package in lower case, in one spelling or several."""
+        """Return a condition on SQL for a package in lower case, in one spelling or several."""
         return f"NOT ({' OR '.join(paths.matches(each, self.exclude) for each in path)})"
 
     @cached_property
@@ -39,7 +39,7 @@ class Scope:
 
     @cached_property
     def unreadable(self) -> str | None:
-        """A SELECT of the `package` and `name` of each that cannot be read. None if all can."""
+        """Select the `package` and `name` of each package that cannot be read, if any."""
         rows = f"""SELECT package, parse_filename(package) AS name FROM {self.packages}
                    WHERE status <> 'ok'"""
         return (
@@ -49,7 +49,7 @@ class Scope:
         )
 
     def with_homes(self, rows: str, package: str) -> str:
-        """A SELECT of these rows with the `PATHS`, as `ueindex_path` and `ueindex_home`."""
+        """Return a SELECT of these rows with the `PATHS`, as `ueindex_path` and `ueindex_home`."""
         return f"""SELECT * EXCLUDE (ueindex_map), coalesce(ueindex_map,
                        {map_by_name("ueindex_path")})
                        AS ueindex_home
@@ -60,7 +60,7 @@ class Scope:
                                   USING (ueindex_path)"""
 
     def count(self, condition: str = "true") -> int:
-        """Of `packages`."""
+        """Count the `packages` that meet a condition."""
         return int(
             self._session.rows(f"SELECT count(*) FROM {self.packages} WHERE {condition}")[0][0]
         )

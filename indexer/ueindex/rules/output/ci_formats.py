@@ -51,7 +51,7 @@ class _Context:
 
 
 def _message(finding: Finding) -> str:
-    """It names the asset, since a log or a list of alerts may show nothing else."""
+    """The message names the asset, since a log or a list of alerts may show nothing else."""
     place = finding.file if finding.rule == UNREADABLE else finding.package or finding.file
     place = f"{finding.file}:{finding.line}" if finding.line else place
     return printable(f"{place}: {in_full(finding)}" if place else in_full(finding))
@@ -109,7 +109,7 @@ def write_sarif(result: CheckResult, out: TextIO, whole: bool) -> str | None:
 
 
 def _gravest(findings: list[Finding], most: int) -> list[Finding]:
-    """In their order. Rules of one severity take turns, so that a noisy one hides no other."""
+    """Pick the gravest. Rules of one severity take turns, so a noisy one hides no other."""
     ranks, seen = [], Counter[str]()
     for position, finding in enumerate(findings):
         seen[finding.rule] += 1
@@ -136,7 +136,7 @@ def _sarif_location(path: str, line: int) -> dict[str, Any]:
 
 
 def write_junit(result: CheckResult, out: TextIO, whole: bool) -> None:
-    """A suite for each rule. A finding too mild to fail the check is a skipped case."""
+    """Write a suite for each rule. A finding too mild to fail the check is a skipped case."""
     context, root = _Context(result), ElementTree.Element("testsuites", name="ueindex")
     suites = {name: ElementTree.SubElement(root, "testsuite", name=name) for name in context.rules}
     seen = Counter[tuple[str, str]]()
@@ -169,7 +169,7 @@ def _xml(text: str) -> str:
 
 
 def write_github(result: CheckResult, out: TextIO, whole: bool) -> str | None:
-    """Every finding, since the log shows those that get no annotation."""
+    """Write every finding, since the log shows those that get no annotation."""
     context, levels = _Context(result), Counter[str]()
     for finding in result.each():
         levels[level := _GITHUB_LEVELS[finding.severity]] += 1

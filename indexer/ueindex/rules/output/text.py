@@ -30,7 +30,7 @@ _NOTES_BESIDE_FAULTS: Final = 3
 class _Cause:
     findings: int = 0
     positions: list[int] = field(default_factory=list)
-    """Those of its findings that may be shown."""
+    """Only the findings at these positions may be shown."""
     advice: tuple[Advice, ...] = ()
 
 
@@ -63,7 +63,7 @@ class _Listing:
 
 
 def lines(result: CheckResult, *, whole: bool = False) -> list[str]:
-    """A heading for each rule, and each cause once, the commonest first."""
+    """Return a heading for each rule, and each cause once, the commonest first."""
     if result.table is None:
         return []
     listings = list(_listings(result, result.table, whole))
@@ -116,7 +116,7 @@ def stale_notice(result: CheckResult, *, whole: bool = False) -> str:
 
 
 def in_full(finding: Finding) -> str:
-    """The message, and what else is known of the finding."""
+    """Return the message, and what else is known of the finding."""
     text = finding.message + (f" ({finding.actual})" if finding.actual else "")
     place = [part for part in (finding.graph, finding.node) if part and part not in text]
     text += f" (in {', '.join(place)})" if place else ""
@@ -212,7 +212,7 @@ def _short_name(place: str) -> str:
 
 
 def _example(finding: Finding) -> str:
-    """Without the message, if the line above it says the same."""
+    """Leave out the message, if the line above says the same."""
     place, text = _place(finding) or "the project", in_full(finding)
     if finding.message == finding.cause:
         return place + text.removeprefix(finding.message)

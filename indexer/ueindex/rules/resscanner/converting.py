@@ -134,7 +134,7 @@ class _Converter:
     def _candidates(
         self, fields: Fields, folders: list[str], class_name: str, is_recursive: bool
     ) -> tuple[str, bool]:
-        """The union of the rule's own set and the global one, and whether it has any class."""
+        """Join the rule's own set with the global one, and tell whether it has any class."""
         own = self._own(folders) if self._has_own_sets else "false"
         is_limited = fields.get("bGlobalAssetMustMatchFilter", True)
         limit = any_of(map(matching.has_prefix, folders)) if is_limited else "true"
@@ -145,7 +145,7 @@ class _Converter:
         return any_of([all_of([own, matching.is_of_class(class_name)]), shared]), True
 
     def _lost_parts(self, fields: Fields, label: str) -> bool:
-        """Whether the rule's hits depend on something that only the engine can run."""
+        """Tell whether the rule's hits depend on something that only the engine can run."""
         operators = [name for name in fields.items("customRules", str) if name not in ("", "None")]
         self.problems += (
             f"{label}: the operator {name}, which only the engine can run. The rule is off until "
@@ -168,7 +168,7 @@ class _Converter:
         return allowed if by_name else []
 
     def _id(self, name: str, position: int) -> str:
-        """With a prefix, so that it replaces no built-in rule."""
+        """The id gets a prefix, so that it replaces no built-in rule."""
         stem = "-".join(["rs", *re.findall(r"[^\W_]+", normalize("NFC", name).lower())])
         while stem == "rs" or stem in self._ids:
             stem += f"-{position}"

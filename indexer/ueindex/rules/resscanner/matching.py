@@ -51,12 +51,12 @@ def is_of_class(name: str) -> str:
 
 
 def has_prefix(folder: str) -> str:
-    """Of the asset's folder, so /Game/UI takes in /Game/UIKit/A, and not /Game/UI_A."""
+    """Test the asset's folder, so /Game/UI takes in /Game/UIKit/A, and not /Game/UI_A."""
     return _like("package", _escaped(folder) + "%/%")
 
 
 def filtered(filters: Iterable[Fields], test: Callable[[str], str]) -> str:
-    """The assets that filters name: by `test` of their folders, or one by one."""
+    """Return the assets that filters name: by `test` of their folders, or one by one."""
     tests: list[str] = []
     for each in filters:
         tests += map(test, folders(each, "filters"))
@@ -68,7 +68,7 @@ def filtered(filters: Iterable[Fields], test: Callable[[str], str]) -> str:
 
 
 def name_section(section: Fields) -> str | None:
-    """None if it is empty."""
+    """Return None if the section is empty."""
     return _text_section(section, "name", {"StartWith": "{}%", "EndWith": "%{}"})
 
 

@@ -37,7 +37,7 @@ class Fields:
             self._unread.pop(key.lower(), None)
 
     def unread(self) -> list[str]:
-        """The places of the keys that nothing has asked for, in the whole file."""
+        """Return the places of the keys that nothing has asked for, in the whole file."""
         return [each._place + key for each in self._every for key in each._unread.values()]
 
     def raw(self, key: str) -> object:
@@ -58,7 +58,7 @@ class Fields:
         return json.dumps(value) if isinstance(value, int | float) else self.get(key, "")
 
     def choice(self, key: str, *choices: str) -> str:
-        """The first is the default."""
+        """The first choice is the default."""
         return self._chosen(key, self.get(key, choices[0]), choices)
 
     def choices(self, key: str, *choices: str) -> list[str]:
