@@ -1,6 +1,6 @@
 """Why something cannot be told. SQL carries an unknown as a number, and it is worded at the end."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Final, Literal, NamedTuple
 
 from ueindex.session.base import BaseSession
@@ -57,8 +57,14 @@ def listed(numbers: Iterable[str]) -> str:
 
 def has_cause(session: BaseSession, unknowns: str, *causes: Cause) -> str:
     """Return a condition that a SQL list has the number of an unknown with such a cause."""
-    numbers = [n for n, each in enumerate(numbered(session)) if each.cause in causes]
-    return f"coalesce(list_has_any({unknowns}, {numbers}), false)"
+    return has_any(session, unknowns, lambda each: each.cause in causes)
+
+
+def has_any(session: BaseSession, unknowns: str, test: Callable[[Unknown], bool]) -> str:
+    """Return a condition that a SQL list has the number of an unknown that meets a test."""
+    # Indexing takes the same time however many unknowns there are, and `list_has_any` does not.
+    meets = f"({[int(test(each)) for each in numbered(session)]}::BOOLEAN[])"
+    return f"coalesce(list_bool_or([{meets}[number + 1] FOR number IN {unknowns}]), false)"
 
 
 def count(session: BaseSession, rows: str, unknowns: str) -> dict[tuple[Unknown, ...], int]:

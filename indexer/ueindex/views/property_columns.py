@@ -11,7 +11,7 @@ from ueindex.values import values
 from ueindex.values.keys import Key
 from ueindex.values.stored_values import STORED
 from ueindex.values.subjects import OF_OBJECT, of_objects
-from ueindex.values.unknown import has_cause, listed, numbered
+from ueindex.values.unknown import has_any, has_cause, listed
 
 Columns = Mapping[str, Sequence[str]]
 """For each column, the paths at which engine versions store it."""
@@ -68,14 +68,13 @@ def effective_values(session: Session, rows: str, columns: Columns) -> str:
         session, of_objects(own).where("class_path NOTNULL"), list(map(Key.stored, paths))
     )
     by_path = dict(zip(paths, found.each, strict=True))
-    known = enumerate(numbered(session))
-    open_ones = [n for n, why in known if why.cause in _UNREAD or why.place]
     selected = []
     for name, each in columns.items():
         texts = (f"nullif({by_path[path].text}, 'None')" for path in each)
         selected.append(f"coalesce({', '.join(texts)}) AS {name}")
         unknowns = listed(by_path[path].unknown for path in each)
-        selected.append(f"list_has_any({unknowns}, {open_ones}) AS {name}_is_open")
+        is_open = has_any(session, unknowns, lambda why: why.cause in _UNREAD or bool(why.place))
+        selected.append(f"{is_open} AS {name}_is_open")
     unknowns = listed(value.unknown for value in found.each)
     is_unread = has_cause(session, unknowns, *_UNREAD)
     return f"""SELECT * EXCLUDE (subject) FROM (SELECT *, {OF_OBJECT} AS subject FROM {own}) JOIN (
