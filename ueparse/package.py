@@ -3,6 +3,7 @@
 import os
 import struct
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
 from types import MappingProxyType
 from typing import Any, Final, NamedTuple
@@ -74,12 +75,28 @@ _read_outer_and_name = struct.Struct("<3i").unpack_from  # neighbours in both ta
 _Unpack = Callable[[bytes], tuple[int, ...]]
 
 
-class Names(NamedTuple):
+@dataclass
+class Names:
     """The name tables of some packages."""
 
     words: list[str]
     ids: NDArray[np.int64]
     """For the rows of the tables, end to end, their places in `words`."""
+
+    @cached_property
+    def lowered(self) -> list[str]:
+        return [word.lower() for word in self.words]
+
+    def rows_of(self, name: str) -> list[int]:
+        """Those that have this lower-case name in any spelling, in order."""
+        if name not in self._rows:
+            is_it = np.array([word == name for word in self.lowered], np.bool_)
+            self._rows[name] = np.flatnonzero(is_it[self.ids]).tolist()
+        return self._rows[name]
+
+    @cached_property
+    def _rows(self) -> dict[str, list[int]]:
+        return {}
 
 
 @cache
@@ -131,7 +148,7 @@ class Package:
 
     @cached_property
     def names(self) -> list[str]:
-        words, ids = self.name_source
+        words, ids = self.name_source.words, self.name_source.ids
         own = ids[self.first_name : self.first_name + self.summary.name_count]
         return [words[each] for each in own.tolist()]
 

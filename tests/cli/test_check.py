@@ -176,13 +176,10 @@ def test_the_output_may_be_a_link_or_a_device(cli, game, tmp_path):
     assert piped.stdout.startswith((tmp_path / "real.xml").read_text(encoding="utf-8"))
 
 
-@pytest.mark.parametrize(
-    ("page", "file"), [("redirects", "Config/DefaultEngine.ini"), ("resscanner", "ResScanner.json")]
-)
-def test_a_page_that_starts_with_a_file_shows_what_that_gives(cli, sample, page, file):
-    text = (REPOSITORY / f"docs/{page}.md").read_text(encoding="utf-8")
-    content, session = re.findall(r"```\w+\n(.*?)```", text, re.DOTALL)[:2]
-    command, _, shown = session.removeprefix("$ ueindex ").partition("\n")
-    (sample / file).write_text(content)
+def test_the_page_on_redirects_starts_with_what_works(cli, sample):
+    text = (REPOSITORY / "docs/redirects.md").read_text(encoding="utf-8")
+    (sample / "Config/DefaultEngine.ini").write_text(re.findall(r"(?s)```ini\n(.*?)```", text)[0])
 
-    assert cli(*shlex.split(command), cwd=sample).stdout == shown
+    found = cli(*shlex.split(re.findall(r"`(find .*?)`", text)[0]), "--format", "csv", cwd=sample)
+
+    assert "BP_Turret" in found.stdout

@@ -1,6 +1,7 @@
 """Which exports can hold something, told by their bytes before any is decoded."""
 
 import struct
+from bisect import bisect_left
 from collections.abc import Collection, Iterator
 from functools import lru_cache
 from typing import Final
@@ -18,10 +19,9 @@ index_bytes: Final = struct.Struct("<i").pack
 
 def name_bytes(package: Package, name: str) -> list[bytes]:
     """Each way in which an export may store this lower-case name. None if the package lacks it."""
-    names, found, at = "\0".join(["", *package.names, ""]).lower(), [], -1
-    while (at := names.find(f"\0{name}\0", at + 1)) >= 0:
-        found.append(struct.pack("<ii", names.count("\0", 0, at), 0))
-    return found
+    rows, first = package.name_source.rows_of(name), package.first_name
+    own = rows[bisect_left(rows, first) : bisect_left(rows, first + package.summary.name_count)]
+    return [struct.pack("<ii", row - first, 0) for row in own]
 
 
 @lru_cache(maxsize=1024)

@@ -17,6 +17,7 @@ from ueparse.properties.values import Decoded, Members, Undecodable
 from ueparse.versions import UE5, Gate, Versions
 
 _WORD_MEANINGS: Final = list(map(meaning_of, WORDS))
+_LOWER_WORDS: Final = [word.lower() for word in WORDS]
 _FRAMES: Final = 1000 + 30 * limits.PROPERTY_DEPTH
 """What Python allows by default, and what the deepest value takes."""
 _FIRST_ROOM: Final = 127
@@ -99,8 +100,7 @@ class Reader:
         r.meanings = r.column_of([*_WORD_MEANINGS, *map(meaning_of, names.words)])
         r.name_words = r.column_of(names.ids + len(WORDS))
         r.text_count = r.word_count = len(r.meanings)
-        self._words, self._versions = names.words, Versions(0, 0)
-        self._lowered: list[str] = []
+        self._names, self._versions = names, Versions(0, 0)
         self._traits: dict[Collection[str], int] = {(): NO_NAME}
         self._decoded: dict[bool, Decoded] = {}
 
@@ -108,14 +108,10 @@ class Reader:
         """One that these names in lower case are given. There is room for some thirty sets."""
         if names not in self._traits:
             trait = self._traits[names] = NO_NAME << len(self._traits)
-            for place, name in enumerate(self._lower_words()):
+            for place, name in enumerate((*_LOWER_WORDS, *self._names.lowered)):
                 if name in names:
                     self.state.meanings[place] |= trait
         return self._traits[names]
-
-    def _lower_words(self) -> list[str]:
-        self._lowered = self._lowered or [each.lower() for each in (*WORDS, *self._words)]
-        return self._lowered
 
     def open(self, package: Package, own_package: str) -> FileReader:
         """For a `with` block, in which the other methods are about this package."""
