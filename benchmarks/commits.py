@@ -26,6 +26,16 @@ def git(tree: Path, *words: object, given: str = "", **environment: str) -> str:
     return done.stdout.strip()
 
 
+def copied(folder: Path, project: Path) -> Path:
+    """A copy of a project, with 20 more assets that may be edited."""
+    if not folder.exists():
+        shutil.copytree(project, folder, copy_function=shutil.copyfile)
+        for number, file in enumerate(sorted(project.glob("Content/**/*.uasset"))[:20]):
+            (folder / trees.EDITABLE / str(number)).mkdir(parents=True)
+            shutil.copyfile(file, folder / trees.EDITABLE / str(number) / file.name)
+    return folder
+
+
 def stage_twenty(tree: Path) -> None:
     """Commit a repeated tree, but for 20 assets that are staged."""
     if not (tree / ".git").exists():

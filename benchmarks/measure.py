@@ -26,6 +26,12 @@ def run(command: Sequence[object], cwd: Path | None = None) -> float:
     return seconds
 
 
+def seconds_of(call: Callable[[], object]) -> float:
+    started = time.perf_counter()
+    call()
+    return time.perf_counter() - started
+
+
 def yardstick(tree: Path) -> float:
     return run([sys.executable, Path(__file__).with_name("yardstick.py"), tree])
 

@@ -12,26 +12,28 @@ import shutil
 import sys
 import tempfile
 import threading
-import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from statistics import median
+from unittest.mock import patch
 
 import built
 import commits
 import psutil
 import trees
-from measure import in_turn, peak_memory, run, yardstick
+from commands import FIND, every_command
+from measure import in_turn, peak_memory, run, seconds_of, yardstick
 
 import ueindex
 import ueparse
 
 UEINDEX = Path(sys.executable).with_name("ueindex")
 COUNT = 100_000
-FIND = "Type=StaticMesh Triangles>500 LODs<2"
 CONTENT_JOBS = {
     "A property of `StaticMesh`": ["find", "Type=StaticMesh LightMapResolution>64", "--limit", 10],
     "Movable lights": ["find", "IsA=LightComponent Mobility=Movable", "--limit", 10],
+    "A property of any class": ["find", "bCanEverAffectNavigation=false", "--limit", 10],
     **{
         f"`{table}`": ["sql", f"SELECT count(*) FROM {table}"]
         for table in ("actors", "material_parameters", "gameplay_tags", "texts")
@@ -113,13 +115,8 @@ class Bench:
         self.report(job, timed, f"{peak:.0f} MiB" if memory else "")
 
     def api(self, job: str, call: Callable[[], object]) -> None:
-        def timed() -> float:
-            started = time.perf_counter()
-            call()
-            return time.perf_counter() - started
-
-        timed()
-        self.report(job, timed)
+        call()
+        self.report(job, partial(seconds_of, call))
 
     def with_config(self, text: str, work: Callable[[], None]) -> None:
         config = self.tree / "ueindex.toml"
@@ -246,20 +243,34 @@ def builds(options) -> None:
     bench.cli("`find` in it", "find", "Type=Texture2D", "--count-by", "class")
 
 
-def small(options) -> None:
-    bench = Bench(options.projects[0], options, large(options))
-    bench.report("`--help`", lambda: run([UEINDEX, "--help"]))
-    reading(bench, "Small: ")
-    index = bench.open(refresh=True)
-    largest = "SELECT package FROM Blueprint ORDER BY file_size DESC LIMIT 1"
-    blueprint = index.sql(largest)["package"][0].as_py()
-    asked = [["find", FIND], ["check"], ["refs", blueprint], ["size"]]
-    asked += [["unused", "--undecided"]]
-    asked += [["graph", blueprint], ["export", bench.out / "small"]]
-    for words in [*asked, ["report", "-o", bench.out / "small.html"]]:
-        bench.cli(f"Small: `{words[0]}`", *words)
-    bench.api("Small, Python: `find`", lambda: index.find(FIND))
-    bench.api("Small, Python: `check`", index.check)
+def commands(options) -> None:
+    """Every command, asked again, through the command line and from Python."""
+    for tree in (commits.copied(options.work / "small", options.projects[0]), large(options)):
+        commits.stage_twenty(tree)
+        bench = Bench(tree, options, large(options))
+        bench.scan()
+        row(f"{tree.name}, where Y is {yardstick(bench.unit):.2f} s", "Command line", "Python")
+        index = bench.open(refresh=True)
+        for words, call in every_command(index, tree, bench.out):
+            uses_index = words[0] not in ("--help", "inspect")
+            command = bench.command(*words) if uses_index else [UEINDEX, *words]
+            jobs = partial(run, command, tree), partial(seconds_of, call)
+            medians = (median([job() for _ in range(options.rounds + 1)][1:]) for job in jobs)
+            name = " ".join([words[0], *(word for word in words[1:] if word == "--staged")])
+            row(f"`{name}`", *(f"{seconds:.2f} s" for seconds in medians))
+
+
+def compiling(options) -> None:
+    """What the first large job of an installation costs more."""
+    script = "from ueindex import Reporter; from ueindex.scan.details import compiling as c"
+    command = [sys.executable, "-c", f"{script}; c.compile_reader(Reporter())"]
+    with tempfile.TemporaryDirectory() as empty, patch.dict(os.environ, UEINDEX_CACHE_DIR=empty):
+        row("Compiling the reader", f"{run(command):.1f} s")
+    count = sum(len(list((p / "Content").rglob("*.u[am]*"))) for p in options.projects)
+    bench = Bench(large(options, count + 100), options)
+    bench.fresh()
+    values = bench.open().sql("SELECT count(*) AS n FROM properties")["n"][0].as_py()
+    row(f"One copy of the projects: {bench.index.stat().st_size / values:.1f} bytes a value")
 
 
 def shapes(options) -> None:
@@ -313,18 +324,19 @@ def million(options) -> None:
     ):
         bench.cli(f"1,000,000: `{words[0]}`", *words, "--no-refresh", memory=True)
     unread = bench.keep_scan()
-    for job, words in list(CONTENT_JOBS.items())[:4]:
+    jobs = list(CONTENT_JOBS.items())
+    for job, words in (*jobs[:3], jobs[-1]):
         bench.cli(f"1,000,000: {job}", *words, "--no-refresh", before=unread, memory=True)
 
 
-USUAL = [scan, queries, contents, references, rules, blueprints, builds, small]
+USUAL = [scan, queries, contents, references, rules, blueprints, builds, commands, compiling]
 SUITES = {suite.__name__: suite for suite in [*USUAL, at, log, shapes, extremes, cold, million]}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(usage=__doc__)
     parser.add_argument("projects", nargs="+", type=lambda text: Path(text).resolve())
-    parser.add_argument("--suite", action="append", choices=SUITES, help="default: the first eight")
+    parser.add_argument("--suite", action="append", choices=SUITES, help="default: the first nine")
     parser.add_argument("--work", type=Path, default=Path(tempfile.gettempdir(), "ueindex-bench"))
     parser.add_argument("--rounds", type=int, default=5)
     options = parser.parse_args()
