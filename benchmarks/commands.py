@@ -16,7 +16,7 @@ def every_command(
     index: ueindex.Index, tree: Path, out: Path
 ) -> list[tuple[list[object], Callable[[], object]]]:
     asset, file = index.sql(_LARGEST).to_pylist()[0].values()
-    target = index.refs(asset)["package"][0].as_py()
+    target = index.refs(asset).rows["package"][0].as_py()
     return [
         (["scan"], index.scan),
         (["find", FIND], lambda: index.find(FIND)),

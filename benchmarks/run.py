@@ -248,11 +248,11 @@ def commands(options) -> None:
     for tree in (commits.copied(options.work / "small", options.projects[0]), large(options)):
         commits.stage_twenty(tree)
         bench = Bench(tree, options, large(options))
-        bench.scan()
+        bench.cli("First scan", "scan", before=bench.forget)
         row(f"{tree.name}, where Y is {yardstick(bench.unit):.2f} s", "Command line", "Python")
         index = bench.open(refresh=True)
         for words, call in every_command(index, tree, bench.out):
-            uses_index = words[0] not in ("--help", "inspect")
+            uses_index = words[0] not in ("diff", "inspect", "rules")
             command = bench.command(*words) if uses_index else [UEINDEX, *words]
             jobs = partial(run, command, tree), partial(seconds_of, call)
             medians = (median([job() for _ in range(options.rounds + 1)][1:]) for job in jobs)

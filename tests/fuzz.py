@@ -6,13 +6,14 @@ Coverage is that of the interpreted reader. With `--compiled`, the compiled one 
 """
 
 import shutil
+import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
 import atheris
 
-with atheris.instrument_imports(include=["ueparse"]):
+with atheris.instrument_imports(include=["ueparse"], exclude=["ueparse.properties.jit"]):
     import ueparse
     from mutants import built_registries, compiled_reader, read_deeply, registry_status
     from ueparse.properties.reader import Interpreted
@@ -41,7 +42,11 @@ if __name__ == "__main__":
             shutil.copyfile(path, seeds / str(number))
     for number, data in enumerate(built_registries()):
         (seeds / f"registry{number}").write_bytes(data)
-    modes = [Interpreted, compiled_reader()] if "--compiled" in sys.argv else [Interpreted]
+    modes = [Interpreted]
+    if "--compiled" in sys.argv:  # Numba cannot compile instrumented code, so another process does
+        script = "import mutants; mutants.compiled_reader()"
+        subprocess.run([sys.executable, "-c", script], cwd=Path(__file__).parent, check=True)
+        modes.append(compiled_reader())
     target = Path(tempfile.mkdtemp(), "Fuzzed.uasset")
     # Atheris keeps the result of each NumPy comparison that it traces, about 7 MB a second.
     limits = ["-timeout=10", "-rss_limit_mb=8192"]
