@@ -21,6 +21,7 @@ from ueindex.search.conditions import (
     wants_text,
 )
 from ueindex.search.grammar import Term, Tree, terms, wanted_terms
+from ueindex.session.base import Parameters
 from ueindex.sql.quoting import identifier
 from ueindex.values import value_types, values
 from ueindex.values.inference import types_of
@@ -38,6 +39,7 @@ _FOLDER: Final = folder_of("coalesce(map, package)")
 """An external actor is in the folder of its map."""
 _SHOWN_ONLY: Final = {"type": "class", "path": _FOLDER, "folder": _FOLDER}
 _COUNT: Final = "count"
+_DOUBTFUL_JUDGED_AT_MOST: Final = 5000
 
 
 class Shape(NamedTuple):
@@ -70,6 +72,8 @@ def find(session: Session, tree: Tree, shape: Shape) -> "pa.Table":
         *(n for n in ("class_path", "file", "file_size") if n not in columns),
     ]
     candidates = searched.where(narrowing.may_match)
+    if searched.objects:
+        candidates = _without_many_doubtful(session, candidates, narrowing.parameters)
     resolve = partial(
         values.resolve, session, candidates, parameters=narrowing.parameters, unneeded=unneeded
     )
@@ -149,6 +153,20 @@ def _searched(session: Session, every: Members, tree: Tree) -> tuple[Subjects, l
         classes,
         are_inner or any(sure for _, sure in held),
     )
+
+
+def _without_many_doubtful(
+    session: Session, candidates: Subjects, parameters: Parameters
+) -> Subjects:
+    """Objects of doubtful class never match. Their values could only shorten the notice."""
+    is_doubtful = "is_doubtful AND class_key NOTNULL"
+    doubtful = session.temporary(
+        f"SELECT class_key {candidates.where(is_doubtful).select()}", parameters
+    )
+    if not session.rows(f"FROM {doubtful} LIMIT 1 OFFSET {_DOUBTFUL_JUDGED_AT_MOST}"):
+        return candidates
+    remarks.point_out_doubtful(session, doubtful)
+    return candidates.where(f"NOT ({is_doubtful})")
 
 
 def _meant(

@@ -64,6 +64,14 @@ def point_out_left_out(
     )
 
 
+def point_out_doubtful(session: Session, table: str) -> None:
+    """The table has the `class_key` of each object that is left out for its class alone."""
+    doubts = listed([doubt_about_class(session, table) or "NULL"])
+    counts = unknown.count(session, f"FROM {table}", doubts)
+    objects = count_of(sum(counts.values()), "object")
+    session.notice(f"Left out {objects} as unknown, of {unknown_classes(counts)}.")
+
+
 def _reason(cause: str, key: str, count: int) -> str:
     words = _OF_ONE.get(cause, "lacks {}") if count == 1 else _OF_MANY.get(cause, "lack {}")
     return f"{count:,} {words.format(key)}"

@@ -150,7 +150,8 @@ def read_classes(
         certain, doubtful = sorted(verdicts), []
     found = read_named(session, certain, packages, in_graphs=in_graphs)
     if doubtful and doubtful_in:
-        found += f" UNION {read_named(session, doubtful, doubtful_in, in_graphs=in_graphs)}"
+        more = read_named(session, doubtful, doubtful_in, in_graphs=in_graphs)
+        found += f" UNION ALL FROM ({more}) ANTI JOIN ({found}) USING (package_id, number)"
     found = f"FROM {session.temporary(found)}"
     places = session.rows(
         f"""SELECT class_path, bool_or(actor = object), bool_or("outer" = actor) FROM ({found})

@@ -229,3 +229,17 @@ def test_a_graph_nodes_settings_are_asked_like_any_property():
 
     assert unstored == ("engine default", 41, pytest.approx(0.2))
     assert stored[:2] == ("property", 104)
+
+
+@pytest.mark.parametrize(("most", "said"), [(2, "1 is"), (1, "2 objects as unknown,")])
+def test_a_search_judges_only_so_many_doubtful_objects(town, monkeypatch, most, said):
+    monkeypatch.setattr("ueindex.search.finding._DOUBTFUL_JUDGED_AT_MOST", most)
+    odd = "/Script/Absent.OddComponent"
+    with town.package("/Game/Odd", suffix=".umap") as builder:
+        parts = {"Dim": (odd, {"Intensity": 1.0}), "Bright": (odd, {"Intensity": 9.0})}
+        builder.add_map().add_actor("Actor", "A", components=parts)
+
+    found = town.open().find("IsA=LightComponent Intensity>6 Path=/Game/Odd OR Intensity=7")
+
+    assert found["label"].to_pylist() == ["Own.Bulb"]
+    assert f"{said} of 1 class of unknown ancestry (OddComponent)" in town.notices
