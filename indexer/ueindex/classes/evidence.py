@@ -29,6 +29,9 @@ _ALWAYS_TAGGED: Final = {
 """Every asset of these classes has one of those tags."""
 _NO_ASSETS: Final = (ACTOR, "ActorComponent")
 """These live only inside a level or a Blueprint."""
+_PLAIN_CLASS: Final = r"^(/Script/Engine\.)?BlueprintGeneratedClass'"
+_WITH_OWN_CLASS: Final = ("AnimBlueprint", "WidgetBlueprint")
+"""These Blueprints never generate a plain class."""
 _LOOKED_INTO: Final = 8
 
 
@@ -61,16 +64,18 @@ def from_instances(packages: Packages, classes: Iterable[str]) -> Iterator[Evide
                bool_or(is_main AND contains(lower(package), '/__externalactors__/')),
                bool_and(is_main AND NOT contains(lower(package), '/__external')),
                bool_or(list_has_all(tag_keys, ['GeneratedClass', 'ParentClass'])),
+               bool_and(regexp_matches({tag("GeneratedClass")}, {literal(_PLAIN_CLASS)}) IS true),
                bool_and(len(tag_keys) > 0),
                list_distinct(flatten(list(DISTINCT list_intersect(tag_keys, [{telling}]))))
         FROM asset_rows JOIN package_rows USING (package_id)
         WHERE class IN ({names}) GROUP BY 1 ORDER BY 1"""
     for row in packages.rows(query) if names else ():
-        path, of_actor, of_data, is_placed, is_asset, generates_class, has_tags, keys = row
+        path, of_actor, of_data, is_placed, is_asset, *of_tags = row
+        generates_class, is_plain, has_tags, keys = of_tags
         native = stated(of_actor or of_data)
         native = native if native and is_generated(path) and not is_generated(native) else None
         if generates_class and not is_generated(path):
-            yield Evidence(path, "Blueprint")
+            yield Evidence(path, "Blueprint", _WITH_OWN_CLASS if is_plain else ())
         elif of_actor or is_placed:
             yield Evidence(path, ACTOR, native=native)
         elif of_data:

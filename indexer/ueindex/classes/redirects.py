@@ -9,6 +9,7 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cached_property
 from typing import Final, get_args
 
+from ueindex.classes import engine
 from ueindex.classes.engine import old_names
 from ueindex.classes.redirectors import Redirector
 from ueindex.project.redirects import LONGEST_REDIRECTION, Kind, Name, Redirect, Renames
@@ -108,6 +109,11 @@ class Redirects:
     def class_of_object(self, path: str) -> str:
         name = self._renamed(old := Name.of(path), ("class",))
         name = self._instances.rename(name) or name
+        new = old_names.current("instance class", name.object)
+        if new != name.object and (
+            not name.package or engine.has_module(name.package.rpartition("/")[2])
+        ):
+            name = name._replace(object=new)
         return path if name == old else str(name)
 
     def reference(self, text: str) -> str:
@@ -123,10 +129,12 @@ class Redirects:
                 return new.object
         return name
 
-    def component(self, owners: Iterable[str], name: str) -> str:
-        by_owner = self._components.get(name.lower(), {})
-        names = (by_owner.get(Name.of(owner).object.lower()) for owner in owners)
-        return next(filter(None, names), name)
+    def component(self, owners: Iterable[str], name: str, class_path: str) -> str:
+        """A redirect may name the component's own class, or one of its `owners`."""
+        by_class = self._components.get(name.lower(), {})
+        names = (by_class.get(Name.of(each).object.lower()) for each in (class_path, *owners))
+        by_engine = old_names.current("subobject", name, Name.of(class_path).object)
+        return next(filter(None, names), by_engine)
 
     def enum_value(self, text: str, enums: Sequence[str]) -> str:
         """`enums` are those that it may belong to, if the text does not say; if none, any."""
@@ -159,6 +167,7 @@ class Redirects:
             return None
         pairs = [(Name.of(each.old).object, Name.of(each.new).object) for each in redirects]
         pairs += [(old, new) for old, by in self._components.items() for new in by.values()]
+        pairs += old_names.pairs("subobject")
         return {
             old.lower() for old, new in pairs if new.lower() in names
         } | old_names.former_properties(names)
@@ -173,7 +182,8 @@ class Redirects:
         return _any_of(self._old_words("property"))
 
     def component_pattern(self) -> str:
-        return _any_of(rf"^{re.escape(name)}$" for name in self._components)
+        names = (*self._components, *(old for old, _ in old_names.pairs("subobject")))
+        return _any_of(rf"^{re.escape(name)}$" for name in names)
 
     def enum_pattern(self) -> str:
         values = (rf"(^|::){re.escape(value)}($|\])" for value in self._enum_values)

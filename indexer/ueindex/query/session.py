@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Final, TypeVar
 
 import duckdb
 
+from ueindex.classes.engine import old_names
 from ueindex.classes.names import ROOT, short_name
 from ueindex.errors import QueryError, suggestion
 from ueindex.query import stored_names
@@ -19,7 +20,7 @@ from ueindex.session.base import BaseSession, Parameters
 from ueindex.session.catalog import COOKED_ROWS, Offer, Options, Table
 from ueindex.session.sources.source import Source
 from ueindex.sql import errors
-from ueindex.sql.quoting import literal
+from ueindex.sql.quoting import is_one_of, literal
 from ueindex.sql.statement import Statement, split
 from ueindex.sql.tree import function_name, nodes
 from ueindex.store import schema
@@ -100,8 +101,18 @@ class Session(BaseSession):
             self.rename_objects(scope)
 
     def rename_objects(self, scope: str) -> None:
+        if not self._renaming and self.project and self._has_old_objects():
+            from ueindex.session.renaming import Renaming
+
+            self._renaming = Renaming(self)
         if self._renaming:
             self._renaming.rename_objects(scope)
+
+    def _has_old_objects(self) -> bool:
+        """Tell whether the engine renames an object that has been read, which is rare."""
+        kinds: dict[str, old_names.Kind] = {"class": "instance class", "name": "subobject"}
+        tests = (is_one_of(c, [old for old, _ in old_names.pairs(k)]) for c, k in kinds.items())
+        return any(self.rows(f"SELECT 1 FROM object_rows WHERE {test} LIMIT 1") for test in tests)
 
     def close(self) -> None:
         self._connection.close()

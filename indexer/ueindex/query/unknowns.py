@@ -4,7 +4,7 @@ For each SELECT it writes another over the same tables. That one has every row t
 conditions or might, each with the numbers of the unknowns that its fate rests on.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from typing import Final, NamedTuple
 
@@ -176,12 +176,30 @@ class UnknownTracer:
             # A subquery's NULL may only mean that an unknown kept its row out.
             parts = [node, *(n for each in tree.handled_by(node) for n in tree.surface(each))]
             numbers |= {(context and self._of_subquery(part, context)) or "" for part in parts}
+            numbers |= set(self.in_windows(parts, select, context))
             tests = (f"{number} IS NOT NULL" for number in sorted(numbers) if number)
             return [tree.expression(self._session.parser, test) for test in tests]
 
         return strict.Rewriter(value, lambda n: self.outer_names(n, select), guards).strict(
             condition
         )
+
+    def in_windows(self, parts: Iterable[Node], select: Node, context: Context | None) -> list[str]:
+        """Return SQL for the number of an unknown on any row that each window among these sees."""
+        doubts = [f"{identifier(s.row_name)}.{DOUBT}" for s in self._scans if s.select is select]
+
+        def first(nodes: Iterable[Node], *more: str) -> str:
+            lists = filter(None, (self._if_undecided(node, select, context) for node in nodes))
+            return f"min(coalesce({', '.join([*(f'({e})[1]' for e in lists), *more, 'NULL'])}))"
+
+        found = []
+        for window in filter(tree.is_window, parts):
+            keys = tree.partitions_of(window)
+            partition = f"PARTITION BY {', '.join(map(self._sql, keys))}" if keys else ""
+            # A row whose key is unknown may belong to any partition.
+            found.append(f"{first(keys)} OVER ()")
+            found.append(f"{first(tree.children(window), *doubts)} OVER ({partition})")
+        return found
 
     def _if_undecided(self, expression: Node, select: Node, context: Context | None) -> str | None:
         """Return SQL for a list of the unknowns that leave an expression open. None if none can."""
@@ -392,6 +410,11 @@ class UnknownTracer:
             f"if({' AND '.join(possible)}, flatten([{', '.join(lists)}]), [])",
             [use.gap.name.lower() for node, use in own if id(node) in in_conditions],
         )
+
+    def doubtful_rows(self, select: Node) -> str:
+        """Select the rows that may or may not belong to the one table that a SELECT reads."""
+        (scan,) = (scan for scan in self._scans if scan.select is select)
+        return f"{self._from(scan)} WHERE {DOUBT} NOTNULL"
 
     def candidates(self) -> Iterator[Candidates]:
         """Yield the rows of each place that can have an unknown, as its own table tells."""

@@ -29,7 +29,6 @@ class StoredValue(NamedTuple):
 
 
 class Renamed(NamedTuple):
-    new_component: str
     new_path: str
     new_value: str | None
     possible_path: str | None
@@ -70,9 +69,7 @@ def _types_of(stored: StoredValue, member: str) -> list[str]:
 
 def renamed(stored: StoredValue, session: BaseSession) -> list[Renamed]:
     """Empty if no redirect changes it."""
-    names, component = session.redirects, stored.component
-    if component:
-        component = names.component(session.ancestry.owners(stored.owner)[0], component)
+    names = session.redirects
     member, before, steps, possible = "", [], [], []
     for member, indexes, owners, are_all in steps_of(stored, session):
         before.append(member + indexes)
@@ -84,12 +81,10 @@ def renamed(stored: StoredValue, session: BaseSession) -> list[Renamed]:
         value = names.enum_value(value, _types_of(stored, member))
     elif stored.type == "reference":
         value = names.reference(value)
-    if (component, steps, possible, value) == (stored.component, before, before, stored.value):
+    if (steps, possible, value) == (before, before, stored.value):
         return []
     path = stored.path if steps == before else ".".join(steps)
-    return [
-        Renamed(component, path, value or None, None if possible == steps else ".".join(possible))
-    ]
+    return [Renamed(path, value or None, None if possible == steps else ".".join(possible))]
 
 
 def changes_in(

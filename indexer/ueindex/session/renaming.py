@@ -10,7 +10,7 @@ from ueindex.classes.known import known_tags
 from ueindex.classes.names import ASSET_CLASSES, CLASS_KEY, OWN_TAGS, ROW_STRUCT, short_name, tag
 from ueindex.session.base import BaseSession
 from ueindex.session.renamed_values import changes_in, matches
-from ueindex.session.replacing import replace_rows
+from ueindex.session.replacing import rename_components, replace_rows
 from ueindex.sql.quoting import is_one_of
 
 _TYPE_TAGS: Final = ("ParentClass", "NativeParentClass", "NativeClass", "ActorMetaDataClass")
@@ -128,15 +128,24 @@ class Renaming:
         self._rename_components(objects)
 
     def _rename_components(self, objects: str) -> None:
+        """These are the components of a Blueprint, an asset or a placed actor."""
+        session, ancestry = self._session, self._session.ancestry
         is_named = matches("name", self.names.component_pattern())
-        rows = self._session.temporary(
-            f"""SELECT package_id, number, object, role, '' AS path, '' AS type, '' AS value,
-                       class_path FROM {objects} WHERE role = 'component' AND {is_named}"""
+        parts = session.temporary(
+            f"""FROM {objects} WHERE (role = 'component' OR "outer" = actor) AND {is_named}"""
         )
-        if changes := changes_in(self._session, rows, "false"):
-            replace_rows(
-                self._session,
-                "object_rows",
-                f"""SELECT o.* REPLACE (new_component AS object, new_component AS name)
-                    FROM object_rows o JOIN {changes} USING (package_id, number)""",
-            )
+        query = f"""
+            SELECT package_id, number, name, coalesce(class_path, ''), lower(package), placed, asset
+            FROM {parts} JOIN (SELECT package_id, package FROM package_rows) USING (package_id)
+            LEFT JOIN (SELECT package_id, object AS actor, class_path AS placed FROM object_rows
+                       WHERE object = actor) USING (package_id, actor)
+            LEFT JOIN (SELECT package_id, {CLASS_KEY} AS asset FROM asset_rows WHERE is_main)
+            USING (package_id)"""
+        rows = session.rows(query) if session.rows(f"FROM {parts} LIMIT 1") else []
+        names = []
+        for package_id, number, name, class_path, package, placed, asset in rows:
+            blueprint = ancestry.blueprints.get(package)
+            owners = ancestry.owners(placed or (blueprint.path if blueprint else asset))[0]
+            if (new := self.names.component(owners, name, class_path)) != name:
+                names.append((package_id, number, new))
+        rename_components(session, names)

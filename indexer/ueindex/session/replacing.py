@@ -3,6 +3,7 @@
 The few rows that change are copied, and views of the tables' own names put the copies in place.
 """
 
+from collections.abc import Collection
 from typing import Final
 
 import duckdb
@@ -25,6 +26,20 @@ def replace_rows(session: BaseSession, table: str, query: str) -> None:
         session.execute(f"CREATE OR REPLACE TEMP VIEW {name} AS {sql}")
     if table == "asset_rows":
         session.forget_facts()
+
+
+def rename_components(session: BaseSession, names: Collection[tuple[int, int, str | None]]) -> None:
+    """Give each `package_id` and `number` a new name. With None, it is a component no more."""
+    if names:
+        new = session.load({"package_id": "INTEGER", "number": "INTEGER", "new": "VARCHAR"}, names)
+        replace_rows(
+            session,
+            "object_rows",
+            f"""SELECT o.* REPLACE (
+                    coalesce(object[:-length(name) - 1] || new, object) AS object,
+                    coalesce(new, name) AS name, if(new ISNULL, 'inner', role) AS role)
+                FROM object_rows o JOIN {new} USING (package_id, number)""",
+        )
 
 
 def _shown(session: BaseSession) -> dict[str, str]:

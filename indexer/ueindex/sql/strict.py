@@ -19,6 +19,8 @@ from ueindex.sql.tree import (
     is_bare,
     is_choice,
     is_enclosing,
+    is_window,
+    nodes,
     surface,
 )
 
@@ -29,6 +31,12 @@ _PASS_NULL_ON: Final = {
     *("COMPARE_BETWEEN", "COMPARE_NOT_BETWEEN", "COMPARE_IN", "COMPARE_NOT_IN"),
 }
 _MOST_NODES: Final = 50_000
+
+
+def may_swallow_null(query: Node) -> bool:
+    """Tell whether a query has more than comparisons, which never hold of an unknown."""
+    expressions = (node for node in nodes(query) if node.get("class") not in (None, "TYPE", "STAR"))
+    return not all(is_bare(node) or node["type"] in _PASS_NULL_ON for node in expressions)
 
 
 class Rewriter:
@@ -52,7 +60,8 @@ class Rewriter:
     def _rewritten(self, node: Node, *, guarded: bool) -> Node:
         """Below a guard that has passed, no other is needed."""
         result = self._propagating(node, guarded)
-        tests = self._unread(node) if guarded and (handled_by(node) or is_enclosing(node)) else []
+        may_hide = handled_by(node) or is_enclosing(node) or is_window(node)
+        tests = self._unread(node) if guarded and may_hide else []
         # A CASE may give NULL by choice, so `coalesce` around it does not deal with its tests.
         below = (each for operand in handled_by(node) if guarded for each in surface(operand))
         tests += (_is_null(self._has_chosen(each)) for each in below if is_choice(each))

@@ -197,8 +197,17 @@ def has_subquery(tree: object) -> bool:
     return any(node.get("class") == "SUBQUERY" for node in nodes(tree))
 
 
+def is_window(node: Node) -> bool:
+    return node.get("class") == "WINDOW"
+
+
 def has_window(tree: object) -> bool:
-    return any(node.get("class") == "WINDOW" for node in nodes(tree))
+    return any(map(is_window, nodes(tree)))
+
+
+def partitions_of(window: Node) -> list[Node]:
+    keys: list[Node] = window.get("partitions", [])
+    return keys
 
 
 def combines_rows(parser: Parser, tree: object) -> bool:

@@ -10,10 +10,11 @@ from typing import Final
 
 from ueindex.classes import engine
 from ueindex.classes.lineage import Lineage, Nearest
-from ueindex.classes.names import short_name
+from ueindex.classes.names import is_generated, short_name
 from ueindex.scan.details import OBJECT_CLASSES
 from ueindex.session import objects
 from ueindex.session.base import BaseSession
+from ueindex.session.replacing import rename_components
 from ueindex.values.class_defaults import known_defaults
 from ueindex.values.parents import package_key, parents_in
 
@@ -61,6 +62,64 @@ def without_lost(session: BaseSession, stored: str) -> str:
     query = f"SELECT DISTINCT owner FROM ({_in_blueprint_actors(stored)})"
     owners = [path for (path,) in session.rows(query)]
     return _without_lost(session, stored, _Classes(session, owners)) if owners else stored
+
+
+def follow_overrides(session: BaseSession, packages: str) -> bool:
+    """Rename or drop these Blueprints' overrides of components that a parent renamed or removed.
+
+    Their components must have been read. The result is true if `object_rows` has changed.
+    """
+    done, ancestry = session.cached(_followed), session.ancestry
+    query = f"""SELECT package_id, lower(package) FROM package_rows WHERE package_id IN (
+                    SELECT package_id FROM object_rows WHERE {objects.within(packages)}
+                    AND role = 'component' AND actor ISNULL AND ends_with("outer", '_C')
+                    AND NOT starts_with("outer", 'Default__'))"""
+    parents = {
+        package_id: own.parent
+        for package_id, package in session.rows(query)
+        if package_id not in done
+        and (own := ancestry.blueprints.get(package))
+        and own.parent
+        and is_generated(own.parent)
+    }
+    if not parents or not session.has(OBJECT_CLASSES.table):
+        return False
+    done.update(parents)
+    children = session.load({"package_id": "INTEGER"}, zip(parents))
+    if not (overrides := _overrides(session, f"FROM {children}")):
+        return False
+    today = _Classes(session, {parents[package_id] for package_id, *_ in overrides})
+    names = [
+        (package_id, number, new)
+        for package_id, number, name, guid in overrides
+        if (new := today.name_of(parents[package_id], name, guid)) != name
+    ]
+    rename_components(session, names)
+    return bool(names)
+
+
+def _followed(session: BaseSession) -> set[int]:
+    return set()
+
+
+def _overrides(session: BaseSession, blueprints: str) -> list[tuple[int, int, str, str | None]]:
+    """Return the `package_id`, `number` and `name` of each, and the GUID of its variable."""
+    handlers = objects.read_named(session, ["InheritableComponentHandler"], blueprints)
+    records = session.temporary(
+        f"""SELECT package_id, min(value) FILTER (ends_with(path, 'VariableName')) AS name,
+                   min(value) FILTER (ends_with(path, 'Guid')) AS guid
+            FROM {objects.VALUES} SEMI JOIN ({handlers}) USING (package_id, number)
+            WHERE path LIKE 'Records[%].ComponentKey.%' AND type <> 'unread'
+            GROUP BY package_id, number, split_part(path, '.', 1)"""
+    )
+    if not session.rows(f"FROM {records} LIMIT 1"):
+        return []
+    objects.read_assets(session, f"SELECT package_id FROM {records}")
+    return session.rows(
+        f"""SELECT package_id, number, name, guid FROM object_rows
+            JOIN {records} USING (package_id, name)
+            WHERE role = 'component' AND NOT starts_with("outer", 'Default__')"""
+    )
 
 
 def _wanted(components: Callable[[str], Components], is_wanted: IsWanted, path: str) -> Rows:
@@ -126,6 +185,8 @@ class _Classes:
     def __init__(self, session: BaseSession, classes: Collection[str]) -> None:
         self._session, self._found = session, dict[Lineage, Components]()
         self._added = defaultdict[str, Components](dict)
+        self._guids = defaultdict[str, dict[str, str | None]](dict)
+        """This has the GUID of each component that a Blueprint adds, by its name."""
         self._listed: set[str] = set()
         """All the components of these Blueprints, named in lower case, could be read."""
         if blueprints := parents_in(session, map(session.ancestry.lineage, classes)):
@@ -140,19 +201,24 @@ class _Classes:
         # A Blueprint may still hold its changes to a component that its parent has lost.
         nodes = objects.read_named(session, ["SCS_Node"], blueprints)
         names = session.temporary(
-            f"""SELECT package_id, lower(value) AS name, type FROM {objects.VALUES}
-                SEMI JOIN ({nodes}) USING (package_id, number)
-                WHERE path IN ('', 'InternalVariableName', 'VariableName')"""
+            f"""SELECT package_id,
+                       bool_or(type = 'unread') FILTER (path <> 'VariableGuid') AS is_unread,
+                       min(lower(value)) FILTER (ends_with(path, 'Name')) AS name,
+                       min(value) FILTER (path = 'VariableGuid' AND type <> 'unread') AS guid
+                FROM {objects.VALUES} SEMI JOIN ({nodes}) USING (package_id, number)
+                WHERE path IN ('', 'InternalVariableName', 'VariableName', 'VariableGuid')
+                GROUP BY package_id, number"""
         )
-        for package, name, class_path in session.rows(
-            f"""SELECT lower(package), o.name, class_path
+        for package, name, class_path, guid in session.rows(
+            f"""SELECT lower(package), o.name, class_path, guid
                 FROM object_rows o JOIN package_rows USING (package_id)
-                SEMI JOIN {names} n ON n.package_id = o.package_id AND n.name = lower(o.name)
+                JOIN {names} n ON n.package_id = o.package_id AND n.name = lower(o.name)
                 WHERE role = 'component' AND class_path NOTNULL"""
         ):
             self._added[package][name.lower()] = name, class_path
+            self._guids[package][name] = guid
         listed = f"""SELECT lower(package) FROM package_rows WHERE package_id IN (
-                         {blueprints} EXCEPT SELECT package_id FROM {names} WHERE type = 'unread'
+                         {blueprints} EXCEPT SELECT package_id FROM {names} WHERE is_unread
                          EXCEPT SELECT package_id FROM object_rows
                                 WHERE class_path ISNULL AND role IN ('asset', 'component'))"""
         self._listed = {package for (package,) in session.rows(listed)}
@@ -177,6 +243,20 @@ class _Classes:
     def native(self, path: str) -> Components:
         """Return only the components that the project's C++ makes."""
         return self._of_lineage(self._session.ancestry.lineage(path).native)
+
+    def name_of(self, path: str, name: str, guid: str | None) -> str | None:
+        """Return today's name of a component that a Blueprint class had. None if it is gone."""
+        lineage = self._session.ancestry.lineage(path)
+        added = [pair for each in lineage for pair in self._guids[package_key(each)].items()]
+        # A duplicated Blueprint keeps the GUIDs of its original, so one may come twice.
+        same = [new for new, own in added if guid and own == guid]
+        named = (
+            new
+            for new, own in added
+            if new.lower() == name.lower() and not (guid and own and own != guid)
+        )
+        is_unsure = lineage.lacks_blueprint or self._lacks_list(lineage)
+        return next(iter([*named, *same]), name if is_unsure else None)
 
     def lacks(self, path: str, component: str, class_path: str) -> bool:
         """Tell whether a class is certain to have no component of this name and class."""

@@ -9,7 +9,7 @@ from ueindex.session import objects
 from ueindex.session.base import BaseSession
 from ueindex.sql.quoting import is_one_of
 from ueindex.values import body_setup, child_actors, old_defaults, unrecognised_names
-from ueindex.values.added_components import without_lost
+from ueindex.values.added_components import follow_overrides, without_lost
 from ueindex.values.archetypes import HIDDEN, UNREAD, Archetypes, Kind
 from ueindex.values.keys import Key
 from ueindex.values.renamed_variables import former_holders
@@ -96,6 +96,9 @@ class Lookup:
             users = former_holders(session, f"SELECT package_id FROM {parents}", names)
             if users:
                 objects.read_assets(session, f"FROM ({scope}) INTERSECT {users}")
+        is_dotted = any("." in key.name for key in self._keys.values())
+        if parents and (is_dotted or any(kind.component for kind in self.kinds)):
+            follow_overrides(session, scope)
 
     @cached_property
     def holders(self) -> list[SourceObjects]:

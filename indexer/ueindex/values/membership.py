@@ -1,7 +1,7 @@
 """What belongs to a class. Whether that takes in inner objects follows from the class alone."""
 
-from collections.abc import Collection
-from functools import cached_property
+from collections.abc import Collection, Mapping
+from functools import cached_property, partial
 from typing import Final
 
 from ueindex.classes import engine
@@ -13,7 +13,7 @@ from ueindex.session import objects
 from ueindex.session.base import BaseSession
 from ueindex.sql.quoting import is_one_of, literal
 from ueindex.values import unknown
-from ueindex.values.added_components import as_loaded
+from ueindex.values.added_components import as_loaded, follow_overrides
 from ueindex.values.subjects import IS_ACTOR, Subjects, with_assets
 
 COMPONENT: Final = "ActorComponent"
@@ -40,6 +40,8 @@ _ASSETS: Final = (
     *("SoundClass", "SoundConcurrency", "SoundMix", "SoundSubmixBase", "StringTable"),
 )
 """The engine's classes of assets, beside those that have well-known tags."""
+_NOTIFIES: Final = {"Notify": "AnimNotify", "NotifyStateClass": "AnimNotifyState"}
+"""These members of an animation's `Notifies` hold objects of those classes."""
 _MAY_BE_COMPONENT: Final = """(role = 'component' OR coalesce("outer" = actor, false))"""
 _IS_COMPILED_COPY: Final = """(role = 'inner' AND regexp_matches(object, '^[^:]*_C:')
     AND NOT starts_with(object, 'Default__') AND contains(object, ':WidgetTree'))"""
@@ -172,13 +174,19 @@ class Members:
         # An object inside a package is hardly a kind of asset, unless its class is known to be.
         may_doubt &= self._has_subclasses and not self._is_kind_of_asset
         may_doubt |= name == ACTOR  # where its objects lie will tell
-        found, verdicts = objects.read_classes(
+        read = partial(
+            objects.read_classes,
             session,
             [name],
             packages,
             doubtful_in=self._homes(packages) if may_doubt else None,
             in_graphs=self.inner_kind not in (ACTOR, COMPONENT),
         )
+        found, verdicts = read()
+        if self.inner_kind == COMPONENT and follow_overrides(session, f"SELECT package_id {found}"):
+            found, verdicts = read()
+        if self.inner_kind in _NOTIFIES.values() and None in verdicts.values():
+            verdicts |= self._by_notifies(found, verdicts)
         if not self._has_subclasses:
             verdicts = {path: short_name(path) == name for path in verdicts}
         certain = is_one_of("class_path", [path for path in verdicts if verdicts[path]])
@@ -192,6 +200,23 @@ class Members:
         if self.inner_kind != COMPONENT:
             return rows
         return as_loaded(session, rows, packages, self._holds)
+
+    def _by_notifies(self, found: str, verdicts: Mapping[str, bool | None]) -> dict[str, bool]:
+        """Settle the classes of unknown ancestry whose objects an animation has as its notifies."""
+        session, unsure = self._session, [path for path in verdicts if verdicts[path] is None]
+        rows = f"{found} WHERE {is_one_of('class_path', unsure)}"
+        objects.read_assets(session, f"SELECT package_id {rows}")
+        held = session.rows(
+            f"""SELECT DISTINCT class_path, split_part(path, '.', 2) FROM ({rows}) o
+                JOIN value_rows v ON v.package_id = o.package_id AND value = object_path
+                WHERE path LIKE 'Notifies[%'"""
+        )
+        kinds = {path: _NOTIFIES[member] for path, member in held if member in _NOTIFIES}
+        return {
+            path: kind == self.class_name
+            for path, kind in kinds.items()
+            if kind == self.class_name or kind != self.inner_kind
+        }
 
     def _holds(self, class_path: str) -> bool | None:
         if self._has_subclasses:

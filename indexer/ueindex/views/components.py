@@ -6,7 +6,7 @@ from ueindex.query.session import Session
 from ueindex.session import objects
 from ueindex.sql.quoting import is_one_of
 from ueindex.sql.statement import Statement
-from ueindex.values.added_components import as_loaded
+from ueindex.values.added_components import as_loaded, follow_overrides
 from ueindex.views.actors import LABEL
 from ueindex.views.level_objects import TableRequest, level_objects
 from ueindex.views.property_columns import PROBLEM, effective_values, own_values
@@ -73,6 +73,7 @@ def _blueprints(session: Session, request: TableRequest) -> str:
             WHERE {request.limit}"""
     )
     objects.read_assets(session, ids := f"SELECT package_id FROM {blueprints}")
+    follow_overrides(session, ids)
     return ids
 
 

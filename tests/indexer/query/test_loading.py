@@ -8,7 +8,7 @@ from projects import rows
 from ueindex.classes import engine
 from ueindex.session import objects
 from ueindex.values.old_defaults import OLD_DEFAULTS
-from ueparse.builder import Enum, Instanced, Map, Name, Ref, Struct, Text, Variable
+from ueparse.builder import Enum, Guid, Instanced, Map, Name, Ref, Struct, Text, Variable
 
 BASE = "/Game/BP_Base.BP_Base_C"
 FROM_BLUEPRINT = {"CreationMethod": Enum("EComponentCreationMethod::SimpleConstructionScript")}
@@ -258,6 +258,91 @@ def test_a_removed_or_replaced_component_keeps_nothing_that_it_stored(project):
     assert project.rows("SELECT Lamp.Intensity FROM Actor") == [(9,)]
     with pytest.raises(ueindex.UeindexError, match=r"No Actor has .* Gone\.Intensity"):
         project.rows("SELECT Gone.Intensity FROM Actor")
+
+
+def with_guids(project, name, parent, guids, **options):
+    """Write a Blueprint whose components and overrides have the GUIDs of these digits."""
+    with project.package(f"/Game/{name}") as builder:
+        builder.add_blueprint(parent, **options)
+        for stored in map(builder.properties, range(1, builder.add_object("Last", "Object"))):
+            if variable := stored.get("InternalVariableName"):
+                stored["VariableGuid"] = Guid(guids[variable] * 32)
+            for key in (record["ComponentKey"] for record in stored.get("Records", ())):
+                key["AssociatedGuid"] = Guid(guids[key["SCSVariableName"]] * 32)
+
+
+def test_an_override_follows_its_component_and_ends_with_it(project, tmp_path):
+    dim, bright = (("PointLightComponent", {"Intensity": each}) for each in (1.0, 900.0))
+    today, then = {"Torch": "1", "Again": "4"}, {"Lamp": "1", "Gone": "2", "Again": "3"}
+    with_guids(project, "BP_Base", "Actor", today, components=dict.fromkeys(today, dim))
+    with_guids(project, "BP_Heir", BASE, then, inherited_components=dict.fromkeys(then, bright))
+    place(project, "/Game/BP_Heir.BP_Heir_C", {})
+    project.open().export(tmp_path / "export", properties=True)
+    answers = {
+        "SELECT Torch.Intensity, Again.Intensity FROM Blueprint WHERE name = 'BP_Heir'": [(900, 1)],
+        "SELECT Torch.Intensity, Again.Intensity FROM Actor": [(900, 1)],
+        "SELECT name FROM components WHERE package = '/Game/BP_Heir'": [("Torch",)],
+        "SELECT name, Intensity FROM LightComponent WHERE package <> '/Game/BP_Base' ORDER BY 1": [
+            *[("Again", 1), ("Torch", 900), ("Torch", 900)]
+        ],
+    }
+
+    for index in (project.open(), ueindex.open(tmp_path / "export")):
+        assert {query: rows(index.sql(query)) for query in answers} == answers
+
+
+def test_an_override_stays_if_its_parent_cannot_be_read(project):
+    project.blueprint("BP_Heir", BASE, inherited_components={"Lamp": ("PointLightComponent", {})})
+
+    assert project.rows("SELECT name FROM components") == [("Lamp",)]
+    project.blueprint("BP_Base")
+    assert project.rows("SELECT name FROM components") == []
+
+
+def test_the_engine_renames_some_components_and_the_class_of_some_objects(project):
+    old = {"PointLightComponent0": ("PointLightComponent", {"Intensity": 7.0})}
+    project.blueprint("BP_Base", "PointLight", native_components=old)
+    place(project, "PointLight", old)
+    place(project, "/Script/Landscape.LandscapeProxy", {}, level="Land")
+
+    assert project.rows("SELECT LightComponent0.Intensity FROM Blueprint") == [(7,)]
+    assert project.rows("SELECT LightComponent0.Intensity FROM PointLight") == [(7,)]
+    assert project.rows("SELECT name FROM LightComponent") == [("LightComponent0",)] * 2
+    assert project.rows("SELECT name FROM LandscapeStreamingProxy") == [("Land",)]
+
+
+def test_a_redirect_renames_a_placed_actors_component(project):
+    project.write(
+        "Config/DefaultEngine.ini",
+        '[CoreRedirects]\n+ClassRedirects=(OldName=Door,ValueChanges=(("Box","Hull")))',
+    )
+    place(project, "/Script/Game.Door", {"Box": ("BoxComponent", {"bVisible": False})})
+
+    assert project.rows("SELECT Hull.bVisible FROM Actor") == [(False,)]
+
+
+def test_an_animations_notifies_prove_their_classes(project):
+    with project.package("/Game/Run") as builder:
+        asset = builder.add_asset("AnimSequence")
+        step, roll = (
+            builder.add_object(n, f"/Script/Game.{n}", outer=asset) for n in ("Step", "Roll")
+        )
+        builder.properties(asset)["Notifies"] = [
+            {"Notify": Ref(step)},
+            {"NotifyStateClass": Ref(roll)},
+        ]
+
+    assert project.rows("SELECT class FROM AnimNotify") == [("Step",)]
+    assert project.rows("SELECT class FROM AnimNotifyState") == [("Roll",)]
+
+
+def test_a_blueprint_of_a_plain_class_is_no_widget_blueprint(project):
+    project.configure('[[rule]]\nid = "r"\nclass = "WidgetBlueprint"\nrequire = "true"')
+    project.blueprint("BP", class_path="/Script/Bought.TestBlueprint")
+    assert list(project.open().check(select="r").each()) == []
+
+    project.blueprint("WBP", "UserWidget", class_path="/Script/Bought.MyWidgetBlueprint")
+    assert [each.package for each in project.open().check(select="r").each()] == ["/Game/WBP"]
 
 
 def test_a_component_that_the_cpp_gained_is_in_blueprints_and_actors(project, tmp_path):

@@ -107,11 +107,45 @@ def test_an_unknown_outside_a_rules_paths_counts_if_a_window_sees_it(weapons, ru
     assert outcomes(weapons, rule(query=query, paths=["/Game/Light"])) == {"unknown"}
 
 
+@pytest.mark.parametrize(
+    ("options", "expected"),
+    [
+        ({"require": "sum(Damage) OVER () <= 20"}, {"unknown"}),
+        ({"require": "coalesce(lead(Damage) OVER (ORDER BY name), 0) <= 20"}, {"unknown"}),
+        ({"require": "rank() OVER (ORDER BY Damage DESC) = 1"}, {"unknown"}),
+        ({"require": "count(*) OVER (PARTITION BY Damage > 0) = 1"}, {"unknown"}),
+        ({"require": "count(*) FILTER (Damage > 20) OVER () = 0"}, {"unknown"}),
+        ({"require": "false", "when": "name = 'Light' AND max(Damage) OVER () > 20"}, {"unknown"}),
+        ({"require": "sum(Damage) OVER (PARTITION BY name) <= 20"}, set()),
+        ({"require": "sum(coalesce(Damage, 0)) OVER () <= 20"}, set()),
+        ({"require": "sum(Range) OVER () < 10"}, {"failed"}),
+    ],
+)
+def test_a_window_sees_the_unknown_of_a_row_that_is_let_off(weapons, rule, options, expected):
+    toml = rule(class_="Weapon", **{"when": "name = 'Light'", **options})
+
+    assert outcomes(weapons, toml) == expected
+
+
+def test_a_window_sees_a_row_that_may_be_of_the_class(project, rule):
+    project.asset("/Game/A", "DataAsset")
+    project.asset("/Game/B", "/Script/Bought.Thing")
+    project.blueprint("BP_A", "Pawn")
+    project.blueprint("BP_B", "/Script/Bought.Hero")
+    excused = '\n[[exception]]\nrules = ["r"]\npaths = ["/Game/*B"]\nreason = "Bought"'
+
+    for scope in ({"class_": "DataAsset"}, {"ancestor": "Pawn"}):
+        for window, expected in (("", {"unknown"}), ("PARTITION BY name", set())):
+            toml = rule(require=f"count(*) OVER ({window}) = 1", **scope)
+            assert outcomes(project, toml + excused) == expected
+
+
 def test_an_unknown_is_no_reason_to_skip_a_rule(weapons, rule):
     def with_unless(select):
         return outcomes(weapons, rule(class_="Material", require="false", unless=select))
 
     assert with_unless(f"SELECT 'all are light' WHERE NOT EXISTS ({HEAVY})") == {"failed"}
+    assert with_unless("SELECT name FROM Weapon WHERE greatest(Damage, 0) = 0") == {"failed"}
     assert with_unless("SELECT name FROM Weapon WHERE Damage < 20") == set()
 
 

@@ -7,7 +7,16 @@ from typing import Final, Literal, NamedTuple
 
 from ueindex.classes import engine
 
-Kind = Literal["class", "struct", "enum", "enum value", "property", "converted property"]
+Kind = Literal[
+    "class",
+    "instance class",
+    "subobject",
+    "struct",
+    "enum",
+    "enum value",
+    "property",
+    "converted property",
+]
 _OF_PROPERTIES: Final[tuple[Kind, ...]] = ("property", "converted property")
 
 
@@ -24,8 +33,15 @@ def _names(kind: Kind) -> dict[str, list[str]]:
 
 
 def current(kind: Kind, name: str, owner: str = "") -> str:
-    """Return the present name. An enum's value has that enum as its `owner`."""
+    """Return the present name. The `owner` is an enum value's enum, or a subobject's class."""
     return _names(kind).get(f"{owner}.{name}".lstrip(".").lower(), [name])[0]
+
+
+@cache
+def pairs(kind: Kind) -> list[tuple[str, str]]:
+    """Return each old name, without its owner, and the new one."""
+    lines = engine.entries(engine.sections("old_names.txt")[kind])
+    return [(old.rpartition(".")[2], new) for old, new in lines]
 
 
 @cache

@@ -33,6 +33,8 @@ _PATHS: Final = (f"{THIS}.ueindex_path", f"{THIS}.ueindex_home")
 _WITH_PATHS: Final = """SELECT *, lower(package COLLATE "binary") AS ueindex_path,
     lower(coalesce(map, package) COLLATE "binary") AS ueindex_home FROM ({})"""
 _GAP: Final = "ueindex_gap"
+_ONLY_SEEN: Final = "ueindex_only_seen"
+"""It is true of a row that is there for windows to see, and gets no verdict."""
 
 
 class UnknownNameInRule(ConfigError):
@@ -100,6 +102,7 @@ class _Test:
     def unknowns(self) -> str:
         """Return SQL for a list of the numbers of what a row lacks."""
         numbers = self._tracer.unknowns(self._tree, self._select, self._within)
+        numbers += self._tracer.in_windows(tree.surface(self._tree), self._select, self._within)
         nulls = []
         for node in filter(tree.chain_of, tree.surface(self._tree, deliberate=False)):
             number = number_of(self._session, Unknown("condition", ".".join(_own_chain(node))))
@@ -166,6 +169,8 @@ class Condition:
             self._shown = {n: tuple(n.split(".")) for n in messages.names_in(spec.message or "")}
         self.compares_assets = tree.has_window(self._trees)
         """It is true if a verdict may depend on the other assets in the rule's paths."""
+        self._may_belong: str | None = None
+        """If the rule has a window, this selects the rows that may or may not be in it."""
         self._is_by_committer = "false"
         if spec.committers is not None:
             self._is_by_committer = all_allowed(spec, authors, _PATHS[0])
@@ -221,6 +226,8 @@ class Condition:
                     )
                 tracer = session.tracer(option.statement, self._scope.unreadable)
                 test = self._tests[name] = _Test(session, option, tracer, self._view)
+                if any(map(tree.is_window, tree.surface(option.expressions[0]))):
+                    self._may_belong = tracer.doubtful_rows(option.statement.root)
                 _ = test.sql  # which may read files, as a rule cannot once it runs
 
     @cached_property
@@ -243,6 +250,7 @@ class Condition:
         """Return a SELECT of each asset's `verdict`, and of some `details` about it."""
         when = self._tests["when"].sql if "when" in self._tests else "true"
         in_doubt = f"{_GAP} IS NOT NULL" if self.ancestor else "false"
+        source = self._for_windows(rows) if self._may_belong else self._in_scope(rows)
         return f"""
             SELECT {details} CASE
                 WHEN {self.rule.exempts(*_PATHS)} OR NOT {when} THEN 'skipped'
@@ -250,7 +258,16 @@ class Condition:
                 ELSE CASE {self._tests["require"].sql} OR {self._is_by_committer}
                      WHEN true THEN 'passed'
                      WHEN false THEN 'failed' ELSE '{self._if_unknown}' END END AS verdict
-            {self._in_scope(rows)}"""
+            {source}"""
+
+    def _for_windows(self, rows: str) -> str:
+        """This is `_in_scope`, but its windows also see the rows that may belong."""
+        others = _WITH_PATHS.format(self._may_belong)
+        every = f"""(SELECT *, false AS {_ONLY_SEEN} FROM {rows} UNION ALL BY NAME
+                     SELECT *, true AS {_ONLY_SEEN} FROM ({others}))"""
+        doubt = f"coalesce({DOUBT}, {_GAP})" if self.ancestor else DOUBT
+        return f"""FROM (SELECT * REPLACE ({doubt} AS {DOUBT}) {self._in_scope(every)}) AS {THIS}
+                   QUALIFY NOT {_ONLY_SEEN}"""
 
     @property
     def _if_unknown(self) -> str:

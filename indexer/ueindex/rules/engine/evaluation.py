@@ -19,6 +19,7 @@ from ueindex.rules.engine.scope import PATHS, Scope
 from ueindex.rules.findings import COLUMNS, UNREADABLE, Counts, RuleResult
 from ueindex.sql.quoting import literal
 from ueindex.sql.statement import Statement
+from ueindex.sql.strict import may_swallow_null
 from ueindex.sql.tree import combines_rows
 from ueindex.values.membership import Members
 from ueindex.values.unknown import numbered
@@ -118,7 +119,8 @@ class Evaluation:
         session = self._session
         query = session.view(stored_names.in_statement(session, unless, {}))
         is_traced = not rule.is_built_in and rule.spec.unknown == "report"
-        if is_traced and combines_rows(session.parser, unless.root):
+        root = unless.root
+        if is_traced and (combines_rows(session.parser, root) or may_swallow_null(root)):
             doubts = session.tracer(unless, self._scope.unreadable).passed_over("")
             return f"FROM {query} WHERE true {''.join(f' AND NOT EXISTS {d}' for d in doubts)}"
         return f"FROM {query}"
