@@ -1,7 +1,7 @@
 """Which class derives from which: true, false, or None where a link in the chain is unknown."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import Final, NamedTuple
 
@@ -243,6 +243,10 @@ class Ancestry:
         if (path, ancestor) not in self._verdicts:
             self._verdicts[path, ancestor] = ancestor == ROOT or self._judge(path, ancestor)
         return self._verdicts[path, ancestor]
+
+    def settle(self, ancestor: str, verdicts: Mapping[str, bool]) -> None:
+        """Have `is_a` give what the places of these classes' objects prove."""
+        self._verdicts |= {(path, ancestor): verdict for path, verdict in verdicts.items()}
 
     def _judge(self, path: str, ancestor: str) -> bool | None:
         if not self._engine_class(path) and (verdict := self._by_tags(path, ancestor)) is not None:

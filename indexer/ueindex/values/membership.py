@@ -212,11 +212,13 @@ class Members:
                 WHERE path LIKE 'Notifies[%'"""
         )
         kinds = {path: _NOTIFIES[member] for path, member in held if member in _NOTIFIES}
-        return {
+        proved = {
             path: kind == self.class_name
             for path, kind in kinds.items()
             if kind == self.class_name or kind != self.inner_kind
         }
+        session.ancestry.settle(self.class_name, proved)
+        return proved
 
     def _holds(self, class_path: str) -> bool | None:
         if self._has_subclasses:

@@ -334,6 +334,7 @@ def test_an_animations_notifies_prove_their_classes(project):
 
     assert project.rows("SELECT class FROM AnimNotify") == [("Step",)]
     assert project.rows("SELECT class FROM AnimNotifyState") == [("Roll",)]
+    assert len(project.open().find("IsA=AnimNotify")) == 1
 
 
 def test_a_blueprint_of_a_plain_class_is_no_widget_blueprint(project):
