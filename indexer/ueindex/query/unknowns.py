@@ -266,8 +266,8 @@ class UnknownTracer:
         for item in own:
             name = selects.name_of(item)
             is_used = any(tree.chain_of(each)[-1].lower() == name for each in others)
-            if is_used and any(map(tree.is_choice, tree.surface(item))):
-                tested.add(name)  # its NULL may be a choice
+            if is_used and strict.may_swallow_null(item):
+                tested.add(name)  # `coalesce` around it may never see the unknown
             # One column of a SELECT may be made from the alias of another.
             used = {tree.chain_of(node)[0].lower() for node in tree.columns(item)}
             tested |= used & selects.aliases(select) - {name}
@@ -291,7 +291,13 @@ class UnknownTracer:
         """Each SELECT gives `UNKNOWNS` and a `RESULT`. The flag says if it reads every table."""
         parser, scans = self._session.parser, [s for s in self._scans if s.select is select]
         views = {id(scan.reference): self._view(id(scan)) for scan in scans}
-        source = selects.source_of(parser, select, views, lambda n: any(self._uses_in(n, select)))
+        source = selects.source_of(
+            parser, select, views, lambda n: tree.has_subquery(n) or any(self._uses_in(n, select))
+        )
+        # A subquery in an outer join's ON, in VALUES or in a table function decides on any row.
+        parts = tree.nodes(source.other_joins, "subquery")
+        within = set(map(id, tree.nodes(list(filter(tree.is_enclosing, parts)))))
+        yield from ((self._alone(s), False) for s in self._scans if id(s.select) in within)
 
         def inside(query: str) -> str:
             return context(f"SELECT EXISTS ({query}) {source.sql}")

@@ -67,7 +67,7 @@ class Statement:
         self._wants_every_column = (
             not self.is_parsed
             or any(n.get("ref_type") == "NATURAL" for n in every)
-            or any(n.get("type") in ("POSITIONAL_REFERENCE", "PIVOT") for n in every)
+            or any(n.get("type") == "PIVOT" for n in every)
             or any(n.get("column_name_alias") for n in self.references)
             or any(len(chain) == 1 and chain[0].lower() in rows for chain in self.chains)
         )
@@ -76,8 +76,7 @@ class Statement:
         self._starred = {
             node.get("table_name", "").lower()
             for select in self._selects
-            if not any(select is each for each in unseen)
-            if any(node.get("class") == "STAR" for node in nodes(select, *_NESTED))
+            if _takes_unnamed(select, is_unseen=any(select is each for each in unseen))
             for node in nodes(select["from_table"], *_NESTED)
         }
 
@@ -99,6 +98,16 @@ class Statement:
             or ("aliases" in node and reads_tables(node))
             for node in nodes(self.tree)
         )
+
+    def whole_rows(self, table: str) -> set[str]:
+        """Return the lower-case names in it that may stand for a whole row of this table."""
+        rows = {row_name(each) for each in self.references if each["table_name"] == table}
+        if table.lower() in self._starred:
+            rows = self._row_names
+        bare = {chain[0].lower() for chain in self.chains if len(chain) == 1}
+        given = {name for select in self._selects for name in aliases(select)}
+        given |= {n.lower() for node in nodes(self.tree) for n in node.get("column_name_alias", ())}
+        return rows & bare - given - tree.lambda_parameters(self.tree)
 
     @cached_property
     def names_what_it_uses(self) -> bool:
@@ -233,6 +242,12 @@ class Statement:
             if "value" in node and str(node.get("key")).lower() in named:
                 sources += nodes(node)
         return outer is not inner and any(node is inner for node in sources)
+
+
+def _takes_unnamed(select: Node, *, is_unseen: bool) -> bool:
+    """Tell whether a SELECT uses columns without naming them."""
+    parts = nodes(select, *_NESTED, *["select_list"] * is_unseen)
+    return any(node.get("class") in ("STAR", "POSITIONAL_REFERENCE") for node in parts)
 
 
 def _using(select: Node) -> list[Node]:

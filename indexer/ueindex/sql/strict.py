@@ -15,6 +15,7 @@ from ueindex.sql.tree import (
     Node,
     children,
     column,
+    function_name,
     handled_by,
     is_bare,
     is_choice,
@@ -30,13 +31,17 @@ _PASS_NULL_ON: Final = {
     *("COMPARE_LESSTHANOREQUALTO", "COMPARE_GREATERTHANOREQUALTO"),
     *("COMPARE_BETWEEN", "COMPARE_NOT_BETWEEN", "COMPARE_IN", "COMPARE_NOT_IN"),
 }
+_ARITHMETIC: Final = ("+", "-", "*", "/", "//", "%")
 _MOST_NODES: Final = 50_000
 
 
-def may_swallow_null(query: Node) -> bool:
-    """Tell whether a query has more than comparisons, which never hold of an unknown."""
-    expressions = (node for node in nodes(query) if node.get("class") not in (None, "TYPE", "STAR"))
-    return not all(is_bare(node) or node["type"] in _PASS_NULL_ON for node in expressions)
+def may_swallow_null(part: Node) -> bool:
+    """Tell whether a query or an expression has more than comparisons and arithmetic."""
+    expressions = (node for node in nodes(part) if node.get("class") not in (None, "TYPE", "STAR"))
+    return not all(
+        is_bare(node) or node["type"] in _PASS_NULL_ON or function_name(node) in _ARITHMETIC
+        for node in expressions
+    )
 
 
 class Rewriter:

@@ -63,6 +63,12 @@ def outcomes(project, toml):
         "SELECT package, unnest(list_filter([Damage], lambda d: d > 20)) AS d FROM Weapon",
         "SELECT package FROM Weapon, LATERAL (SELECT Damage * 2 AS d) WHERE d > 20",
         "SELECT package FROM Weapon w, (VALUES (w.Damage), (w.Range)) t(v) WHERE v > 20",
+        "FROM (SELECT package, greatest(Damage, 0) AS d FROM Weapon) WHERE coalesce(d, 0) > 20",
+        f"SELECT package FROM Material, range((SELECT count(*) {HEAVY}))",
+        f"FROM (VALUES (({ODD}))) t(package) WHERE package LIKE '/Game/%'",
+        f"SELECT package FROM Material JOIN (SELECT 1) ON EXISTS ({HEAVY})",
+        f"SELECT package FROM Material SEMI JOIN (SELECT 1) ON EXISTS ({HEAVY})",
+        f"SELECT package FROM ({DAMAGES}) WHERE #2 > 20",
     ],
 )
 def test_a_query_reports_what_it_cannot_judge(weapons, rule, query):
@@ -75,6 +81,8 @@ def test_a_query_reports_what_it_cannot_judge(weapons, rule, query):
         f"NOT EXISTS ({HEAVY})",
         "(SELECT max(Damage) FROM Weapon) <= 20",
         f"({ODD}) IS NULL",
+        f"NOT EXISTS (FROM range((SELECT count(*) {HEAVY})))",
+        "NOT list_contains(ARRAY(SELECT Damage FROM Weapon), 100)",
         "coalesce((SELECT sum(Damage) FROM Weapon WHERE name = 'Odd'), 0) <= 20",
         f"package NOT IN (SELECT package FROM dependencies WHERE target IN ({ODD}))",
         "20 >= ALL (SELECT coalesce(greatest(Damage, 0), 0) FROM Weapon)",
@@ -91,6 +99,7 @@ def test_so_does_a_subquery(weapons, rule, require):
         {"query": "SELECT package FROM Weapon WHERE Damage IS NOT NULL AND Damage > 20"},
         {"query": f"SELECT package {HEAVY}", "unknown": "skip"},
         {"query": f"SELECT package FROM ({DAMAGES}) WHERE package = 'x'"},
+        {"query": "FROM (SELECT package, Damage * 2 AS d FROM Weapon) WHERE coalesce(d, 0) > 20"},
         {"require": "coalesce((SELECT Damage FROM Weapon WHERE name = 'Odd'), 0) <= 20"},
         {"query": f"SELECT package {HEAVY} AND name <> 'Odd'"},
         {"query": f"SELECT package {HEAVY} AND Range > 9"},
@@ -149,10 +158,28 @@ def test_an_unknown_is_no_reason_to_skip_a_rule(weapons, rule):
     assert with_unless("SELECT name FROM Weapon WHERE Damage < 20") == set()
 
 
-@pytest.mark.parametrize("test", ["COLUMNS('^Damage$') > 20", "#5 > 20"])
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"query": "SELECT package FROM Weapon w WHERE to_json(w)->>'Damage' = '100'"},
+        {"query": "SELECT package FROM (FROM Weapon) w WHERE w::VARCHAR LIKE '%100%'"},
+        {"class_": "Weapon", "require": "this::VARCHAR NOT LIKE '%100%'"},
+    ],
+)
+def test_a_rule_takes_no_whole_row(weapons, rule, options):
+    with pytest.raises(ueindex.UeindexError, match="Name each value"):
+        outcomes(weapons, rule(**options))
+
+
+@pytest.mark.parametrize("test", ["COLUMNS('^Damage$') > 20", "#5::VARCHAR = '100'"])
 def test_a_rule_names_the_columns_that_it_tests(weapons, rule, test):
     with pytest.raises(ueindex.UeindexError, match="Select each column by its name"):
         outcomes(weapons, rule(query=f"{DAMAGES} WHERE {test}"))
+    with pytest.raises(ueindex.UeindexError, match="Select each column by its name"):
+        outcomes(
+            weapons,
+            rule(require=f"Damage > 0 AND NOT EXISTS ({HEAVY} AND {test})", class_="Weapon"),
+        )
 
 
 def test_a_class_of_unknown_ancestry_may_be_among_a_querys_rows(project, rule):

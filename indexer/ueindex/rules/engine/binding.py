@@ -34,7 +34,13 @@ def refuse_tests_that_cannot_fail(
     session: Session, statement: Statement, tests: Iterable[Comparison], ancestor: str | None = None
 ) -> None:
     """The statement must be bound. `tests` are its comparisons and any that go with them."""
-    views = (name for name in statement.tables if session.class_views.built(name))
+    views = {name: view for name in statement.tables if (view := session.class_views.built(name))}
+    columns = {c.partition(".")[0] for v in views.values() for c in (*v.columns, *v.known.plain)}
+    if rows := {row for name in views for row in statement.whole_rows(name)} - columns:
+        raise QueryError(
+            f"It takes {min(rows)} as a whole row, which lacks the properties that no rule names "
+            f"and hides what is unknown. Name each value, as in {min(rows)}.name."
+        )
     if statement.picks_columns and any(map(statement.wants_all_of, views)):
         raise QueryError(
             "It takes columns of a class by a pattern, a number or a list of new names, so we "
