@@ -92,7 +92,8 @@ def _page(text: str) -> None:
     console = Console()
     if console.color_system and not (console.no_color or console.legacy_windows):
         text = _PARTS.sub(lambda m: f"\x1b[{_ANSI_CODES[m.lastgroup or '']}m{m[0]}\x1b[0m", text)
-    if text.count("\n") < shutil.get_terminal_size().lines:
+    # On Windows a pager would get the text in the console's code page, which lacks most letters.
+    if sys.platform == "win32" or text.count("\n") < shutil.get_terminal_size().lines:
         sys.stdout.write(text)
     else:
         os.environ.setdefault("LESS", "-FRX")  # as git does, so that less shows the colours

@@ -7,12 +7,14 @@ import signal
 import subprocess
 import sys
 import time
+from types import SimpleNamespace
 
 import pyarrow.parquet as pq
 import pytest
 
 from crashes import HEEDING_CTRL_C
 from projects import LFS_POINTER
+from ueindex_cli import showing
 from ueindex_cli.app import COMMANDS
 
 AWKWARD = [
@@ -84,6 +86,18 @@ def test_tables_fit_a_terminal(sample):
 
     assert max(map(len, lines)) <= 56
     assert lines[2].split() == ["…Props/…", "T_Barrel_D", "Texture2D", "4096x4096", "true"]
+
+
+@pytest.mark.parametrize(("platform", "is_paged"), [("linux", True), ("win32", False)])
+def test_show_uses_a_pager_only_where_that_loses_no_letter(platform, is_paged, monkeypatch, capsys):
+    text, paged = "剣\n" * 1000, []
+    monkeypatch.setattr(showing, "sys", SimpleNamespace(platform=platform, stdout=sys.stdout))
+    monkeypatch.setattr("pydoc.pager", paged.append)
+    monkeypatch.setenv("LESS", "")
+    monkeypatch.setenv("NO_COLOR", "1")
+    showing._page(text)
+
+    assert (paged, capsys.readouterr().out) == (([text], "") if is_paged else ([], text))
 
 
 def test_results_go_to_files_and_paths_to_pipes(sample, cli):
