@@ -49,7 +49,9 @@ def attempt(r: State, layout: int, path: int, at: int, end: int) -> bool:
     if reached >= 0:
         r.problem, r.problem_detail = DOES_NOT_FILL, end - at
     elif r.problem == TOO_MANY_VALUES or r.problem == PYTHON_RAISED:
-        fail(r, r.problem, 0)
+        # Not by `fail`: under newer Pythons, Numba ignores what a call raises after an `except`.
+        r.raised, r.problem_detail = r.problem, 0
+        raise Failure
     return False
 
 
