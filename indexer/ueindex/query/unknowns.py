@@ -255,9 +255,11 @@ class UnknownTracer:
         inside = set(map(id, tree.nodes(select)))
         scans = (scan for scan in self._scans if scan.select is select)
         passed_on = [n for s in scans for n in s.columns if id(n) not in inside]
+        is_whole |= selects.is_distinct(select)
         if is_whole or not selects.keeps_rows(self._session.parser, select):
             return own + passed_on
-        shown = {id(n) for s in self._outermost for n in tree.columns(tree.selected(s), "subquery")}
+        items = [item for each in self._outermost for item in selects.only_shown(each)]
+        shown = set(map(id, tree.columns(items, "subquery")))
         others = [n for n in tree.columns(self._statement.tree) if id(n) not in inside | shown]
         tested = {
             part.lower() for n in others if id(n) not in self._handled for part in tree.chain_of(n)

@@ -11,6 +11,7 @@ from ueindex.sql.tree import (
     as_sql,
     chain_of,
     children,
+    columns,
     conjuncts,
     function_name,
     nodes,
@@ -71,6 +72,17 @@ def _is_limited(query: Node) -> bool:
     return any("LIMIT" in each["type"] or "distinct_on_targets" in each for each in modifiers)
 
 
+def is_distinct(select: Node) -> bool:
+    return any(each["type"] == "DISTINCT_MODIFIER" for each in select.get("modifiers", ()))
+
+
+def keeps_first_by_number(select: Node) -> bool:
+    """Tell whether it is like `SELECT * ... ORDER BY 5 LIMIT 1`."""
+    orders = (order for each in select.get("modifiers", ()) for order in each.get("orders", ()))
+    has_number = any(order["expression"]["class"] == "CONSTANT" for order in orders)
+    return has_number and has_star(select) and _is_limited(select)
+
+
 def compares_rows(select: Node) -> bool:
     """Tell whether a limit or a window lets one row decide the fate of another."""
     parts = nodes(select, "subquery", "cte_map")
@@ -95,6 +107,16 @@ def outputs(select: Node) -> Iterator[Node]:
 
 def aliases(select: Node) -> set[str]:
     return {item.get("alias", "").lower() for item in select["select_list"]}
+
+
+def only_shown(select: Node) -> list[Node]:
+    """Return the selected items whose aliases its WHERE does not test, even through another."""
+    items = select["select_list"]
+    tested = {chain_of(node)[0].lower() for node in columns(select.get("where_clause"))}
+    for item in reversed(items):
+        if item.get("alias", "").lower() in tested:
+            tested |= {chain_of(node)[0].lower() for node in columns(item)}
+    return [item for item in items if item.get("alias", "").lower() not in tested]
 
 
 def joined_by(query: Node) -> set[str]:

@@ -10,7 +10,15 @@ import duckdb
 
 from ueindex.sql import tree
 from ueindex.sql.parser import Parser
-from ueindex.sql.selects import aliases, branches, has_star
+from ueindex.sql.selects import (
+    aliases,
+    branches,
+    compares_rows,
+    has_star,
+    is_distinct,
+    keeps_first_by_number,
+    name_of,
+)
 from ueindex.sql.tree import Chain, Node, chain_of, nodes, reads_tables, row_name
 
 _WORD: Final = re.compile(r'"((?:[^"]|"")*)"|[\w$]+|\.')
@@ -87,7 +95,7 @@ class Statement:
     @cached_property
     def picks_columns(self) -> bool:
         """Tell whether it takes columns by a pattern or by their place, and not by their names."""
-        return any(
+        return any(map(keeps_first_by_number, self._selects)) or any(
             node.get("class") == "POSITIONAL_REFERENCE"
             or (node.get("class") == "STAR" and (node["columns"] or "rename_list" in node))
             or (
@@ -115,7 +123,27 @@ class Statement:
         operations = [n for n in nodes(self.tree) if "setop_type" in n or "union_all" in n]
         is_plain_union = all(self._is_in_result(each) for each in operations)
         uses_row = any(len(c) == 1 and c[0].lower() in self._row_names for c in self.chains)
-        return is_plain_union and not (self.picks_columns or self._wants_every_column or uses_row)
+        is_unnamed = self.picks_columns or self._wants_every_column or uses_row
+        return is_plain_union and not (is_unnamed or any(map(self._hides_names, self._selects)))
+
+    def _hides_names(self, select: Node) -> bool:
+        """Tell whether a SELECT uses columns through a star, or hands one on under another name."""
+        names = list(filter(None, map(name_of, select["select_list"])))
+        stars = [item for item in select["select_list"] if item["class"] == "STAR"]
+        tested = (node for node in nodes(self.tree) if node.get("class") == "SUBQUERY")
+        is_value = any(
+            select is each
+            for node in tested
+            if node["subquery_type"] != "EXISTS"
+            for each in branches(node["subquery"]["node"])
+        )
+        return len(set(names)) < len(names) or any(
+            is_value
+            or compares_rows(select)
+            or is_distinct(select)
+            or star.get("relation_name", "").lower() not in ("", *self._row_names)
+            for star in stars
+        )
 
     def _is_in_result(self, operation: Node) -> bool:
         shown, parts = set(map(id, branches(self.root))), branches(operation)

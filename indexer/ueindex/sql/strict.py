@@ -68,8 +68,13 @@ class Rewriter:
         may_hide = handled_by(node) or is_enclosing(node) or is_window(node)
         tests = self._unread(node) if guarded and may_hide else []
         # A CASE may give NULL by choice, so `coalesce` around it does not deal with its tests.
-        below = (each for operand in handled_by(node) if guarded for each in surface(operand))
+        below = [each for operand in handled_by(node) if guarded for each in surface(operand)]
         tests += (_is_null(self._has_chosen(each)) for each in below if is_choice(each))
+        # So may a subquery or a lambda that filters by one of the row's values.
+        filters = (
+            chain for each in filter(is_enclosing, below) for chain in self._outer_names(each)
+        )
+        tests += (_is_null(self._value(column(*chain))) for chain in filters)
         return _case([(test, NULL) for test in tests], result, node) if tests else result
 
     def _propagating(self, node: Node, guarded: bool) -> Node:

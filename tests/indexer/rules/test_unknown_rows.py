@@ -69,6 +69,13 @@ def outcomes(project, toml):
         f"SELECT package FROM Material JOIN (SELECT 1) ON EXISTS ({HEAVY})",
         f"SELECT package FROM Material SEMI JOIN (SELECT 1) ON EXISTS ({HEAVY})",
         f"SELECT package FROM ({DAMAGES}) WHERE #2 > 20",
+        "SELECT package FROM Weapon WHERE (SELECT 1 WHERE Damage > 20) IS NOT NULL",
+        f"WITH w AS ({DAMAGES}) SELECT package, Damage AS d FROM w WHERE d > 20",
+        "WITH w AS (FROM Weapon) SELECT package, Damage AS d, d > 20 AS e FROM w WHERE e",
+        f"WITH w AS ({DAMAGES}) FROM (FROM w ORDER BY 2 DESC LIMIT 1) WHERE package LIKE '%Odd'",
+        "WITH w AS (SELECT Damage FROM Weapon) SELECT package FROM Material WHERE 100 IN (FROM w)",
+        "SELECT '/Game' AS package FROM (SELECT DISTINCT Damage FROM Weapon) HAVING count(*) < 2",
+        "FROM (SELECT package, s.* FROM (SELECT package, {d: Damage} s FROM Weapon)) WHERE d > 20",
     ],
 )
 def test_a_query_reports_what_it_cannot_judge(weapons, rule, query):
@@ -110,6 +117,18 @@ def test_but_not_what_its_author_dealt_with_or_ruled_out(weapons, rule, options)
     assert outcomes(weapons, rule(**options)) == set()
 
 
+@pytest.mark.parametrize(
+    "require",
+    [
+        "(SELECT 1 WHERE this.Damage > 20) IS NULL",
+        "coalesce(list_filter([1], lambda x: Damage > 20)[1], 0) = 0",
+        "{d: Damage} <> {d: 100}",
+    ],
+)
+def test_an_assets_own_unknown_is_not_lost_inside_an_expression(weapons, rule, require):
+    assert outcomes(weapons, rule(class_="Weapon", require=require)) == {"unknown"}
+
+
 def test_an_unknown_outside_a_rules_paths_counts_if_a_window_sees_it(weapons, rule):
     query = "SELECT package FROM Weapon QUALIFY sum(Damage) OVER () > 20"
 
@@ -134,6 +153,20 @@ def test_a_window_sees_the_unknown_of_a_row_that_is_let_off(weapons, rule, optio
     toml = rule(class_="Weapon", **{"when": "name = 'Light'", **options})
 
     assert outcomes(weapons, toml) == expected
+
+
+@pytest.mark.parametrize(
+    "excuse",
+    [
+        '[[exception]]\nrules = ["r"]\npaths = ["/Game/Odd"]\nreason = "Bought"',
+        '[check]\nexclude = ["/Game/Odd"]',
+    ],
+)
+def test_letting_an_asset_off_does_not_let_off_its_users(weapons, rule, excuse):
+    users = f"WITH w AS ({HEAVY}) SELECT d.package FROM dependencies d JOIN w ON target = w.package"
+
+    assert outcomes(weapons, f"{rule(query=users)}\n{excuse}") == {"unknown"}
+    assert outcomes(weapons, f"{rule(query=ODD)}\n{excuse}") == set()
 
 
 def test_a_window_sees_a_row_that_may_be_of_the_class(project, rule):
@@ -169,6 +202,11 @@ def test_an_unknown_is_no_reason_to_skip_a_rule(weapons, rule):
 def test_a_rule_takes_no_whole_row(weapons, rule, options):
     with pytest.raises(ueindex.UeindexError, match="Name each value"):
         outcomes(weapons, rule(**options))
+
+
+def test_a_rule_ranks_by_no_number_of_a_column(weapons, rule):
+    with pytest.raises(ueindex.UeindexError, match="Select each column by its name"):
+        outcomes(weapons, rule(query="FROM Weapon ORDER BY 4 LIMIT 1"))
 
 
 @pytest.mark.parametrize("test", ["COLUMNS('^Damage$') > 20", "#5::VARCHAR = '100'"])

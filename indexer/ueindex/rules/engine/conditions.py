@@ -87,7 +87,7 @@ class _Test:
         return f"SELECT EXISTS ({query}) FROM ({self._view.traced.certain}) AS {THIS}"
 
     def _sql(self, node: Node) -> str:
-        return tree.as_sql(self._session.parser, node)
+        return tree.as_sql(self._session.parser, {**node, "alias": ""})
 
     @cached_property
     def sql(self) -> str:

@@ -168,17 +168,19 @@ class WholeQuery:
                             {RESULT} NOTNULL OR {is_apart} AS is_placed
                      FROM ({parts}))"""
         paths = (*_PATHS, _FOLDER)
+        # A row that is not placed may bear on any package, so its own path lets nothing off.
         return f"""
             SELECT package, key, min(title) AS title, min(unknowns) AS unknowns,
                    'unknown' AS outcome,
-                   bool_and({rule.exempts(*paths)}) OR {rule.spec.unknown == "skip"} AS is_skipped
+                   bool_and(is_placed AND {rule.exempts(*paths)})
+                       OR {rule.spec.unknown == "skip"} AS is_skipped
             FROM ({scope.with_homes(found, "package")})
-            WHERE (({rule.covers(*paths)} OR NOT is_placed) AND {scope.allows(*_PATHS)})
-                  IS NOT false
+            WHERE ({rule.covers(*paths)} AND {scope.allows(*_PATHS)} OR NOT is_placed) IS NOT false
               AND NOT coalesce(ueindex_path IN (
                   SELECT lower(package) FROM {rows} WHERE outcome = 'unknown' UNION ALL
                   SELECT path FROM {scope.packages}
-                  WHERE status <> 'ok' AND {rule.covers(*PATHS)}), false)
+                  WHERE status <> 'ok' AND {rule.covers(*PATHS)} AND NOT {rule.exempts(*PATHS)}
+              ), false)
             GROUP BY package, key"""
 
     def _shown(self, name: str, *, whole: bool = False) -> str:
