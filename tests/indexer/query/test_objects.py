@@ -243,3 +243,22 @@ def test_a_search_judges_only_so_many_doubtful_objects(town, monkeypatch, most, 
 
     assert found["label"].to_pylist() == ["Own.Bulb"]
     assert f"{said} of 1 class of unknown ancestry (OddComponent)" in town.notices
+
+
+def test_reading_in_parts_gives_the_same_rows(town, tmp_path, monkeypatch):
+    query = "FROM properties ORDER BY ALL"
+    whole = town.open(index=tmp_path / "whole.duckdb").sql(query)
+    monkeypatch.setattr("ueindex.session.sources.index._READ_AT_ONCE", 3)
+
+    assert len(set(whole["package"].to_pylist())) > 3
+    assert town.open().sql(query) == whole
+
+
+def test_a_query_that_cannot_spill_may_pass_the_limit_on_memory(town, monkeypatch):
+    def limit_memory(session):
+        session.execute("SET memory_limit = '30MB'")
+
+    monkeypatch.setattr("ueindex.session.base.BaseSession.limit_memory", limit_memory)
+    query = "SELECT len(list(n)) FROM range(9000000) r(n) WHERE EXISTS (FROM properties)"
+
+    assert town.rows(query) == [(9_000_000,)]

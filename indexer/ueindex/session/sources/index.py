@@ -3,7 +3,7 @@
 import os
 from functools import lru_cache
 from pathlib import Path
-from typing import Final
+from typing import TYPE_CHECKING, Final
 
 from ueindex.classes.declarations import Declarations
 from ueindex.errors import QueryError
@@ -20,9 +20,14 @@ from ueindex.store.generations import Store
 from ueindex.store.manifest import Manifest
 from ueindex.workers import Pool
 
+if TYPE_CHECKING:
+    from ueindex.scan.details.filling import Wanted
+
 _LACKING: Final = "ueindex_lacking"
 _FILES_PER_WORKER: Final = 2000
 """With so many, workers start before it is known what they will read."""
+_READ_AT_ONCE: Final = 131_072
+"""Packages. More would take much memory to list. Each such part is kept once it is read."""
 _SORTED_AT_ONCE: Final = 4096
 """Packages. With more, a batch could be nothing but those of one heavy class."""
 
@@ -96,10 +101,32 @@ class IndexSource(Source):
         tasks.prepare_readers(
             self._pool, count // _FILES_PER_WORKER, "ueindex.scan.details.filling"
         )
-        # A class's values then lie together, and a question about it passes over the rest.
+        from ueindex.scan.details import filling
+
+        for start in range(0, count, _READ_AT_ONCE):
+            files = self._wanted(detail, start)
+            if overlay := self.overlay:
+                replaced = [file for file in files if file.package_id >= overlay.first_id]
+                overlay.append(filling.read_all(detail, replaced, self._pool))
+                files = [file for file in files if file.package_id < overlay.first_id]
+            if files and self._manifest:
+                with self._store.locked():
+                    self.connection.execute(f"RESET search_path; DETACH {database.INDEX}")
+                    manifest = self._store.resume(self._manifest)
+                    if manifest.seal != self._manifest.seal:  # another command may have read them
+                        self._attach(manifest)
+                        self.fill(detail, scope)
+                        return
+                    into = self._store, manifest, self._pool, self._rescanned
+                    self._attach(filling.fill(detail, files, *into))
+
+    def _wanted(self, detail: Detail, start: int) -> "list[Wanted]":
+        """List some lacking files by class, so that a question about one skips the rest."""
+        from ueindex.scan.details.filling import Wanted
+
         is_of_objects = detail.choice is not None
-        wanted = self.connection.execute(
-            f"""WITH lacking AS (FROM {_LACKING})
+        rows = self.connection.execute(
+            f"""WITH lacking AS (FROM {_LACKING} ORDER BY 1 LIMIT {_READ_AT_ONCE} OFFSET {start})
                 SELECT package_id, package, file, folder, stamp, size, held
                 FROM package_rows SEMI JOIN lacking USING (package_id) LEFT JOIN (
                     SELECT package_id, list(number) AS held
@@ -110,20 +137,4 @@ class IndexSource(Source):
                     WHERE is_main AND {is_of_objects} GROUP BY 1
                 ) USING (package_id) ORDER BY package_id // {_SORTED_AT_ONCE}, class, package_id"""
         ).fetchall()
-        from ueindex.scan.details.filling import Wanted, fill, read_all
-
-        files = [Wanted._make((*row, self.path_of(row[2]))) for row in wanted]
-        pool, disk = self._pool, self._rescanned
-        if overlay := self.overlay:
-            replaced = [file for file in files if file.package_id >= overlay.first_id]
-            overlay.append(read_all(detail, replaced, pool))
-            files = [file for file in files if file.package_id < overlay.first_id]
-        if files and self._manifest:
-            with self._store.locked():
-                self.connection.execute(f"RESET search_path; DETACH {database.INDEX}")
-                manifest = self._store.resume(self._manifest)
-                if manifest.seal != self._manifest.seal:  # another command may have read them
-                    self._attach(manifest)
-                    self.fill(detail, scope)
-                else:
-                    self._attach(fill(detail, files, self._store, manifest, pool, disk))
+        return [Wanted._make((*row, self.path_of(row[2]))) for row in rows]
