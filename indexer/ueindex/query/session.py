@@ -54,7 +54,7 @@ class Session(BaseSession):
         self._made: set[str] = set()
         self._bases: list[str] = []
         self._class_views: dict[str | None, ClassViews] = {}
-        self._renaming = None
+        self._renaming, self._objects_seen = None, 0
         if source.project and self.redirects.declared:
             from ueindex.session.renaming import Renaming
 
@@ -111,6 +111,10 @@ class Session(BaseSession):
 
     def _has_old_objects(self) -> bool:
         """Tell whether the engine renames an object that has been read, which is rare."""
+        ((count,),) = self.rows("SELECT count(*) FROM object_rows")
+        if count == self._objects_seen:
+            return False
+        self._objects_seen = count
         kinds: dict[str, old_names.Kind] = {"class": "instance class", "name": "subobject"}
         tests = (is_one_of(c, [old for old, _ in old_names.pairs(k)]) for c, k in kinds.items())
         return any(self.rows(f"SELECT 1 FROM object_rows WHERE {test} LIMIT 1") for test in tests)

@@ -17,6 +17,6 @@ TABLES: Final = (
         "properties", _properties, needs=PROPERTIES.table, depends_on_query=True, unknowns=_UNREAD
     ),
     Table("objects", _properties, needs=OBJECT_CLASSES.table, depends_on_query=True),
-    Table("classes", _lineage),
+    Table("classes", _lineage, unknowns=(UnknownWhere("ancestors", "NOT resolved"),)),
     *(Table(name, _lineage, is_function=True) for name in ("is_a", "is_child_of")),
 )

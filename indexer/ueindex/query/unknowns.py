@@ -59,6 +59,14 @@ def _handled_in(root: Node) -> Iterator[Node]:
                 yield from tree.selected(select)
 
 
+def untraceable_calls(root: Node) -> list[str]:
+    """Return the tests of ancestry whose NULL a lambda or an outer join would hide."""
+    handled = set(map(id, _handled_in(root)))
+    parts = tree.nodes([tree.lambdas(root), selects.outer_conditions(root)])
+    calls = (tree.function_name(node) for node in parts if id(node) not in handled)
+    return [name for name in calls if name in ANCESTRY_FUNCTIONS]
+
+
 class UnknownTracer:
     """Traces the unknowns through a statement that is bound."""
 
@@ -294,7 +302,10 @@ class UnknownTracer:
         parser, scans = self._session.parser, [s for s in self._scans if s.select is select]
         views = {id(scan.reference): self._view(id(scan)) for scan in scans}
         source = selects.source_of(
-            parser, select, views, lambda n: tree.has_subquery(n) or any(self._uses_in(n, select))
+            parser,
+            select,
+            views,
+            lambda n: tree.has_subquery(n) or bool(self.unknowns(n, select, None)),
         )
         # A subquery in an outer join's ON, in VALUES or in a table function decides on any row.
         parts = tree.nodes(source.other_joins, "subquery")

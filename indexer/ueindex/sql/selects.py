@@ -124,6 +124,12 @@ def joined_by(query: Node) -> set[str]:
     return {name.lower() for node in nodes(query) for name in node.get("using_columns", ())}
 
 
+def outer_conditions(query: Node) -> list[Node]:
+    """Return the conditions after ON that `source_of` cannot take out of their joins."""
+    outer = [node for node in nodes(query) if node.get("join_type", "INNER") != "INNER"]
+    return [node["condition"] for node in nodes(outer, "subquery") if node.get("condition")]
+
+
 def name_of(item: Node) -> str:
     """Return the lower-case name of a selected column, or nothing if it has none of its own."""
     return str(item.get("alias") or "".join(chain_of(item)[-1:])).lower()

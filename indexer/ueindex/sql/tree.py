@@ -178,9 +178,13 @@ def handled_by(node: Node) -> list[Node]:
     return operands[:-1] if node["type"] == "OPERATOR_COALESCE" else operands
 
 
+def lambdas(tree: object) -> list[Node]:
+    return [node for node in nodes(tree) if node.get("class") == "LAMBDA"]
+
+
 def lambda_parameters(tree: object) -> set[str]:
     """Return their names in lower case."""
-    sides = [node["lhs"] for node in nodes(tree) if node.get("class") == "LAMBDA"]
+    sides = [node["lhs"] for node in lambdas(tree)]
     return {chain_of(node)[0].lower() for node in columns(sides)}
 
 

@@ -228,6 +228,19 @@ def test_a_class_of_unknown_ancestry_may_be_among_a_querys_rows(project, rule):
     assert outcomes(project, rule(query=f"{query} WHERE name = 'Other'")) == set()
 
 
+def test_so_may_a_blueprint_whose_parent_is_not_known(project, rule):
+    project.blueprint("BP", "/Script/Bought.Hero")
+    join = "SELECT a.package FROM packages a {} JOIN assets b ON is_child_of(b.package, 'Pawn')"
+    by_table = "SELECT package FROM classes WHERE package NOTNULL AND 'Pawn' IN ancestors"
+    in_lambda = "FROM packages WHERE [is_child_of(p, 'Pawn') FOR p IN [package]] = [true]"
+
+    for query in (join.format("INNER"), by_table):
+        assert outcomes(project, rule(query=query)) == {"unknown"}
+    for query in (join.format("SEMI"), in_lambda):
+        with pytest.raises(ueindex.UeindexError, match="Test it in a WHERE"):
+            outcomes(project, rule(query=query))
+
+
 def test_a_table_reports_what_it_could_not_work_out(project, rule):
     with project.package("/Game/L", suffix=".umap") as builder:
         root = {"Root": ("SceneComponent", {})}

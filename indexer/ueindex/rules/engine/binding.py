@@ -6,7 +6,7 @@ import duckdb
 
 from ueindex.errors import QueryError
 from ueindex.query.session import Session
-from ueindex.query.unknowns import ANCESTRY_FUNCTIONS
+from ueindex.query.unknowns import ANCESTRY_FUNCTIONS, untraceable_calls
 from ueindex.rules.engine import enums, letter_case
 from ueindex.sql import errors, tree
 from ueindex.sql.comparisons import Comparison
@@ -45,6 +45,11 @@ def refuse_tests_that_cannot_fail(
         raise QueryError(
             "It takes columns of a class by a pattern, a number or a list of new names, so we "
             "cannot tell where a value is unknown. Select each column by its name."
+        )
+    for name in untraceable_calls(statement.root):
+        raise QueryError(
+            f"It calls {name} in a lambda or in the ON of an outer join, which would hide an "
+            f"unknown ancestry. Test it in a WHERE, or write coalesce({name}(...), false)."
         )
     letter_case.refuse_case_tests(
         session.parser,
