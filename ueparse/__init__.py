@@ -28,7 +28,7 @@ __all__ = [
 
 
 def __getattr__(name: str) -> object:
-    """These are imported on first use, so that `ueparse.limits` need not wait for NumPy."""
+    """Import a public name on first use, so that `ueparse.limits` need not wait for NumPy."""
     if name not in __all__:
         raise AttributeError(f"module 'ueparse' has no attribute {name!r}")
     modules = (import_module(f"ueparse.{each}") for each in ("errors", "package", "batch", "file"))

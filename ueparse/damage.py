@@ -1,4 +1,4 @@
-"""What was done to a binary file that cannot be read, where its bytes show it."""
+"""Recognises what damaged a binary file: a merge conflict, or converted line ends."""
 
 import re
 from typing import Final
@@ -20,7 +20,7 @@ _BARE_LINE_FEED: Final = re.compile(rb"\n(?<!\r\n)")
 
 
 def with_cause(error: AssetError, data: bytes, magic: bytes) -> AssetError:
-    """A merge or a conversion of line ends, if `data` shows one; otherwise `error`.
+    """Return an error that names the cause of damage if `data` shows one, or else `error`.
 
     `data` is the file up to `EXAMINED_BYTES`, and `magic` is how a sound one starts.
     """

@@ -14,7 +14,7 @@ class Asset(NamedTuple):
     class_path: str | None
     object_path: str
     tags: dict[str, str | None]
-    """Values as stored; None for the opaque editor caches."""
+    """The values are as stored, and None for the opaque editor caches."""
 
 
 class Dependency(NamedTuple):

@@ -15,7 +15,7 @@ PROPERTY_BYTES: Final = 256 << 20
 PROPERTY_VALUES: Final = 5_000_000
 """Tags and container elements in one object."""
 PROPERTY_VALUES_PER_BYTE: Final = 4
-"""The same, against the object's size. Failed guesses at a type count, which keeps time linear."""
+"""The limit for each byte of an object. Failed guesses at a type count, which keeps time linear."""
 PROPERTY_TYPE_NODES: Final = 32
 MAP_KEY_CHARACTERS: Final = 1024
 COOKED_REGISTRY_BYTES: Final = 2000 << 20

@@ -3,4 +3,4 @@
 from typing import Final
 
 OPAQUE_TAGS: Final = ("FiBData", "FiB", "ActorMetaData")
-"""Editor caches, and most of all tag bytes."""
+"""These are editor caches, which take up most of the bytes of all tags."""

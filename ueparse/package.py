@@ -81,14 +81,14 @@ class Names:
 
     words: list[str]
     ids: NDArray[np.int64]
-    """For the rows of the tables, end to end, their places in `words`."""
+    """The rows of all the tables, end to end, as indexes into `words`."""
 
     @cached_property
     def lowered(self) -> list[str]:
         return [word.lower() for word in self.words]
 
     def rows_of(self, name: str) -> list[int]:
-        """Those that have this lower-case name in any spelling, in order."""
+        """Return the rows that have this lower-case name in any spelling, in order."""
         if name not in self._rows:
             is_it = np.array([word == name for word in self.lowered], np.bool_)
             self._rows[name] = np.flatnonzero(is_it[self.ids]).tolist()
@@ -120,7 +120,7 @@ def versions_in(v: Versions, stored: bytes) -> Mapping[bytes, int]:
 
 @cache
 def table_layout(table: str, v: Versions) -> tuple[int, dict[str, int], _Unpack]:
-    """The size of a row, where its fields start, and its parser."""
+    """Return the size of a table's row, where its fields start, and its parser."""
     layout = layouts.import_entry(v) if table == "import" else layouts.export_entry(v)
     wanted = _IMPORT_FIELDS if table == "import" else _EXPORT_FIELDS
     return fixed_bytes(layout), offsets(layout), unpacker(layout, wanted)
@@ -144,7 +144,7 @@ class Package:
         """The file from its start to the end of its tables."""
         self.name_source, self.first_name = name_source, first_name
         self._paths: dict[str, dict[int, tuple[str, int]]] = {}
-        """By own package and index: the path of an outer, and how many names it has."""
+        """A cache, by own package and index, of an outer's path and how many names it has."""
 
     @cached_property
     def names(self) -> list[str]:
@@ -166,7 +166,7 @@ class Package:
         return f"{self.names[index]}_{number - 1}" if number > 0 else self.names[index]
 
     def stored_name(self, name: str) -> bytes:
-        """A name that has no number, as the exports' data holds it."""
+        """Return the bytes by which exports refer to a name that has no number."""
         if name not in self.names:
             raise BadIndex(self.path, "", 0, f"{name} is not in the name table")
         return struct.pack("<ii", self.names.index(name), 0)
@@ -200,11 +200,11 @@ class Package:
         return self.custom_version(gate.key) >= gate.version
 
     def custom_version(self, key: bytes) -> int:
-        """That of an engine module's formats, or -1 if the package uses none of them."""
+        """Return the version of an engine module's formats, or -1 if the package has none."""
         return self._custom_versions.get(key, -1)
 
     def column(self, table: str, field: str) -> Sequence[int]:
-        """One 32-bit field of every "import" or "export", without decoding the rows."""
+        """Return one 32-bit field of every "import" or "export", without decoding the rows."""
         start, count, size, at, _ = self._tables[table]
         words = memoryview(self.header)[start : start + size * count].cast("i")
         return words[at[field] // 4 :: size // 4]
@@ -240,7 +240,7 @@ class Package:
         )
 
     def outer_and_name(self, index: int) -> tuple[int, str]:
-        """The cheap part of `object`."""
+        """Return an object's outer and name, without decoding the rest of its row."""
         start, count, size, fields, _ = self._tables["import" if index < 0 else "export"]
         if not 0 < abs(index) <= count:
             raise self._no_such_object(index)
@@ -259,7 +259,7 @@ class Package:
         return self.outer_and_name(export.class_index)[1] if export.class_index else "Class"
 
     def object_path(self, index: int, own_package: str = "") -> str:
-        """`/Game/A.A:Part.Detail`. A file does not reliably know its own package's name."""
+        """Return a path like `/Game/A.A:Part`. A file may not know its own package's name."""
         known = self._paths.get(own_package)
         if known is None:
             known = self._paths[own_package] = {}
@@ -282,7 +282,7 @@ class Package:
 
     @cached_property
     def thumbnails(self) -> list[Thumbnail]:
-        """Reads the file again, since a scan steps over them."""
+        """The thumbnails. This reads the file again, since a scan steps over them."""
         table_at, end = self.summary.thumbnail_table_offset, self.summary.registry_offset
         if table_at <= 0:
             return []
@@ -302,7 +302,7 @@ class Package:
         return found
 
     def reader(self) -> FileReader:
-        """For a `with` block that reads beyond the header."""
+        """Return a reader of the file beyond its header, to be used in a `with` block."""
         return FileReader(self.path, self.stat)
 
     def _parse(self, section: str, offset: int, layout: Any, data: bytes) -> Any:

@@ -63,5 +63,5 @@ FName = Struct("index" / Int32sl, "number" / Int32sl)
 Guid = Bytes(16)
 Bool32 = Int32sl
 ObjectIndex = Int32sl
-"""Zero: none. Positive: export i-1. Negative: import -i-1."""
+"""0 is no object, i is export i-1, and -i is import i-1."""
 BitArray = Struct("count" / Int32sl, "words" / Array((this.count + 31) // 32, Int32ul))

@@ -1,4 +1,4 @@
-"""From the first bytes of a file to its summary, or to the reason why it has none we can use."""
+"""Parses a package's summary from its first bytes, or says why it cannot be used."""
 
 import struct
 from collections.abc import Callable
@@ -84,7 +84,7 @@ def parse_summary(path: str, data: bytes) -> tuple[Versions, tuple[int, ...]]:
 
 
 def _refuse_by_flags(v: Versions, data: bytes, cooked_flags: int) -> None:
-    """Flags are believed only if the fields around them make sense, since bytes may have moved."""
+    """Refuse a cooked or compressed package, but only if the fields around its flags are sane."""
     flags, header_size, names, names_at = unpacker(layouts.summary_head(v), _HEAD_FIELDS)(data)
     if not (0 < names_at < limits.SUMMARY_BYTES and 0 < 4 * names <= header_size - names_at):
         return

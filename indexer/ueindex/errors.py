@@ -26,9 +26,9 @@ class StoreError(UeindexError):
 class StaleError(StoreError):
     """A file is no longer the one that was indexed."""
 
-    def __init__(self, message: str, is_mended: bool = False) -> None:
+    def __init__(self, message: str, is_reindexed: bool = False) -> None:
         super().__init__(message)
-        self.is_mended = is_mended
+        self.is_reindexed = is_reindexed
         """The index has caught up with the file already, so only the question needs repeating."""
 
 

@@ -21,14 +21,14 @@ from ueindex.reporter import Reporter
 
 _reporter: ContextVar[Reporter | None] = ContextVar("reporter", default=None)
 _WAITING_BYTES: Final = 48 << 20
-"""Of each worker's results, before it is given no more tasks."""
+"""Workers get no more tasks while this many bytes of results wait for each of them."""
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 
 
 @contextmanager
 def reporting_to(reporter: Reporter) -> Iterator[None]:
-    """Where the pools that are made meanwhile say that a worker has failed."""
+    """Within this block, pools tell `reporter` when a worker has failed."""
     token = _reporter.set(reporter)
     try:
         yield
@@ -58,7 +58,7 @@ class Pool:
         for worker in self.workers:
             # A task's own fault has met the caller too, who says what it is.
             if worker.has_failed and not error:
-                self._report(worker.last_words())
+                self._report(worker.failure_reason())
             worker.stop()
 
     def grow(self, size: int) -> None:
@@ -95,7 +95,7 @@ class Job(Generic[Task, Result]):
         self._pool, self._function = pool, function
         self._tasks: SimpleQueue[Task | None] = SimpleQueue()
         self._results: SimpleQueue[tuple[Result, int] | None] = SimpleQueue()
-        """Each with its size in bytes."""
+        """Each result comes with its size in bytes."""
         self._room = threading.Condition()
         self._feeders = self._unfinished = self._waiting_bytes = 0
         self._is_over = False
@@ -212,7 +212,7 @@ class _Worker:
         _write(self._requests, _pickled(message))
 
     def wait(self) -> list[int]:
-        """For a reply. Returns the sizes of its parts."""
+        """Wait for a reply, and return the sizes of its parts."""
         if sizes := _read_sizes(self._replies):
             return sizes
         raise EOFError
@@ -220,7 +220,7 @@ class _Worker:
     def receive(self, sizes: list[int]) -> Any:
         return _unpickled(self._replies, sizes)
 
-    def last_words(self) -> str:
+    def failure_reason(self) -> str:
         self._process.kill()
         code = self._process.wait()
         self._errors.seek(0)
@@ -234,7 +234,7 @@ class _Worker:
 
 
 def _pickled(message: object) -> list[bytes | memoryview]:
-    """Arrow's buffers are parts of their own, which spares them a copy at each end."""
+    """Pickle a message. Arrow's buffers stay separate, which saves a copy at each end."""
     buffers = list[pickle.PickleBuffer]()
     data = pickle.dumps(message, pickle.HIGHEST_PROTOCOL, buffer_callback=buffers.append)
     return [data, *(each.raw() for each in buffers)]
@@ -259,7 +259,7 @@ def _unpickled(pipe: IO[bytes], sizes: list[int]) -> Any:
 
 
 def serve() -> None:
-    """A worker's whole life. It ends when its pipes close, so it never outlives its parent."""
+    """Run a worker. It ends when its pipes close, so it never outlives its parent."""
     trim_start_up()
     requests, replies = sys.stdin.buffer, sys.stdout.buffer
     sys.stdout = sys.stderr
@@ -282,7 +282,7 @@ class _NoPandas:
 
 
 def trim_start_up() -> None:
-    """For a process that runs nothing but ueindex: skip what its libraries load needlessly."""
+    """Skip what libraries load needlessly. Only a process that runs ueindex alone may do so."""
     import gc
 
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

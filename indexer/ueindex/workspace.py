@@ -37,7 +37,7 @@ _is_scanned: Final = ContextVar[bool | None]("is_scanned", default=None)
 
 class Workspace:
     commit = ""
-    """The one that questions are about, if not the working tree."""
+    """The commit that questions are about, or empty for the working tree."""
 
     def __init__(
         self,
@@ -51,7 +51,7 @@ class Workspace:
         profile: str | None = None,
         is_confined: bool = False,
     ) -> None:
-        """`tables` are those that its sessions offer beside the index's own."""
+        """`tables` are the tables that sessions offer besides the index's own."""
         self._tables, self._profile, self.is_confined = tables, profile, is_confined
         self.refresh, self.jobs, self.reporter = refresh, jobs, reporter
         self._index = os.path.abspath(index) if index else None
@@ -65,7 +65,7 @@ class Workspace:
 
     @property
     def has_project(self) -> bool:
-        """False for an export or a registry."""
+        """Whether this is a project, rather than an export or a registry."""
         return self._project is not None
 
     @property
@@ -75,7 +75,7 @@ class Workspace:
 
     @property
     def disk(self) -> Project:
-        """The same as the working tree has it, which is what the index holds."""
+        """The project as the working tree has it, which is what the index holds."""
         if self._project is None:
             what = "a registry. Give it as --build" if self._is_registry else "an export"
             place = self._export or self._start
@@ -91,7 +91,7 @@ class Workspace:
         return any(isinstance(each, Computed) and each.is_named(key) for each in self._tables)
 
     def _registry(self) -> "CachedRegistry":
-        """Looked for each time, since a cook may have ended since the last question."""
+        """Find the registry anew, since a cook may have ended since the last question."""
         from ueindex.session.sources.registry_cache import CachedRegistry
 
         if not self.has_build:
@@ -147,7 +147,7 @@ class Workspace:
             return summary
 
         with self._store() as store, store.locked():
-            return self._persist(store, attempt)
+            return self._with_retries(store, attempt)
 
     def watch(self, stop: Event | None = None) -> Iterator[ScanSummary]:
         """Scan now, and again after each change, until `stop` is set. Idle, it holds no lock."""
@@ -214,26 +214,26 @@ class Workspace:
 
         with self._store() as store:
             try:
-                return self._persist(store, attempt)
+                return self._with_retries(store, attempt)
             except Superseded:
                 if self.is_confined:  # its query may be endless, so it never runs under the lock
                     return self.ask(question, options, state=state, alone=alone, reporter=reporter)
                 with store.locked():  # so that it cannot happen twice
-                    return self._persist(store, attempt)
+                    return self._with_retries(store, attempt)
 
     def _state_over(self, manifest: Manifest | None) -> State:
-        """What a question is about, unless it says."""
+        """Return the state of the project that a question is about by default."""
         return State(self.disk)
 
     @contextmanager
     def moment(self) -> Iterator[State]:
-        """For a command that looks at files itself. Its questions are about the same state."""
+        """Yield the state that questions are about, for a command that also reads files."""
         yield State(self.reload())
 
     def scanned(self) -> Manifest | None:
         """Bring the index up to date for the questions of `one_scan`. None if it is empty."""
         with self._store() as store, store.locked():
-            return self._persist(store, lambda is_fresh: self._manifest(store, is_fresh, True))
+            return self._with_retries(store, lambda is_fresh: self._manifest(store, is_fresh, True))
 
     @contextmanager
     def _session(
@@ -285,7 +285,7 @@ class Workspace:
 
     @contextmanager
     def one_scan(self) -> Iterator[None]:
-        """For several questions about one moment: only the first brings the index up to date."""
+        """Within this block, only the first question brings the index up to date."""
         token = _is_scanned.set(False)
         try:
             yield
@@ -299,15 +299,15 @@ class Workspace:
             yield Store(location, self.reload_disk().root, self.reporter)
 
     def reload(self) -> Project:
-        """Plugins and the config may have changed since the last question."""
+        """Read the project again, since its plugins and config may have changed."""
         return self.reload_disk()
 
     def reload_disk(self) -> Project:
         self._project = find_project(self.disk.root)
         return self._project
 
-    def _persist(self, store: Store, attempt: Callable[[bool], T]) -> T:
-        """`attempt` is told whether the index needs no scan first."""
+    def _with_retries(self, store: Store, attempt: Callable[[bool], T]) -> T:
+        """Run `attempt(is_fresh)`, and again if the index is unusable or a file has changed."""
         is_fresh = not self.refresh or bool(_is_scanned.get())
         rebuilds, retries = 1, _RETRIES if self.refresh else 0
         while True:
@@ -321,7 +321,7 @@ class Workspace:
             except StaleError as error:
                 if (retries := retries - 1) < 0:
                     raise
-                is_fresh = error.is_mended
+                is_fresh = error.is_reindexed
             except RuntimeError as error:
                 from ueindex.sql.errors import is_interrupt
 

@@ -9,6 +9,7 @@ from corpus import CORPUS, ENGINE_PROJECTS, expected, needs_corpus
 from export_mutants import mutants
 from ueparse.builder import PackageBuilder, Raw, Ref
 from ueparse.graphs import Binding, GraphKind, NodeState, read_blueprints
+from ueparse.graphs.model import FUNC_BLUEPRINT_PURE
 
 
 @cache
@@ -182,7 +183,7 @@ def test_functions_macros_collapsed_graphs_variables_and_bindings(read_back):
     ]
     assert blueprint.bindings == [Binding("Bar", "Percent", "GetHealth")]
     assert [graph.kind for graph in blueprint.graphs] == ["function", "macro", "collapsed"]
-    assert entry.defines_pure_function
+    assert entry.function_flags & FUNC_BLUEPRINT_PURE
     assert (instance.macro_graph, composite.bound_graph) == (macro.path, inner.path)
     assert (inner.unique_name, inner.parent) == ("GetHealth/Inner", function.path)
     assert [node.tunnel for node in macro.nodes] == ["entry", "exit"]

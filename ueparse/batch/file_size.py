@@ -19,7 +19,7 @@ from ueparse.summary import Summary
 from ueparse.versions import Versions
 
 Read = Callable[[int, int], bytes]
-"""From an offset and a size to those bytes of the file."""
+"""A function that returns the file's bytes, given an offset and a size."""
 
 ENDING_BYTES: Final = fixed_bytes(layouts.TrailerFooter)
 _trailer_length = unpacker(layouts.TrailerFooter, ("length",))
@@ -41,7 +41,7 @@ _LEAST_BULK_BYTES: Final = 33
 
 
 def stated_size(ending: bytes, bulk_data_offset: int, trailer_offset: int) -> int | None:
-    """The size, short of bulk data that no trailer covers. None if the trailer is not there."""
+    """Return the size without bulk data that no trailer covers. None if the trailer is lost."""
     if trailer_offset <= bulk_data_offset:
         return bulk_data_offset + len(MAGIC)
     if not ending.startswith(layouts.TRAILER_FOOTER_TAG):
@@ -105,7 +105,7 @@ def _has_bulk_data(data: bytes, bulk_start: int, end: int) -> bool:
 
 
 def _first_payloads(data: bytes, wide: bool, bulk_start: int, end: int) -> list[int]:
-    """Most packages have one, whose size and offset are then known, and quick to find."""
+    """Find the record of a package's only payload, whose size and offset are then known."""
     size, size_at = end - bulk_start, _OFFSETS[wide]["size"]
     if size >= 1 << 31 and not wide:
         return []
@@ -114,7 +114,7 @@ def _first_payloads(data: bytes, wide: bool, bulk_start: int, end: int) -> list[
 
 
 def _any_payloads(data: bytes, wide: bool, bulk_start: int, end: int) -> list[int]:
-    """Where a size and an offset add up rightly."""
+    """Find every place where a size and an offset add up to the end of the bulk data."""
     at, places = _OFFSETS[wide], len(data) - fixed_bytes(layouts.bulk_data(wide)) + 1
     if places <= 0:
         return []
@@ -129,7 +129,7 @@ def _any_payloads(data: bytes, wide: bool, bulk_start: int, end: int) -> list[in
 
 
 def _has_editor_payload(data: bytes, bulk_start: int, end: int, read: Read) -> bool:
-    """The same for FEditorBulkData of UE 5.0: an offset alone; the payload states its size."""
+    """Whether an FEditorBulkData of UE 5.0 ends at `end`. Its payload states its own size."""
     numbers = np.ndarray(max(len(data) - 7, 0), "<i8", data, strides=(1,))
     starts = numbers[(numbers >= bulk_start) & (numbers <= end - _PAYLOAD_HEADER)]
     return any(

@@ -28,15 +28,15 @@ class Rows(NamedTuple):
     """
 
     packages: pa.Table
-    """engine, ue4_version, ue5_version: one row for each file."""
+    """It has a row for each file, with engine, ue4_version and ue5_version."""
     assets: pa.Table
-    """file, record, name, class, class_path, object_path."""
+    """Its columns are file, record, name, class, class_path and object_path."""
     tags: pa.Table
-    """file, record, key, value."""
+    """Its columns are file, record, key and value."""
     dependencies: pa.Table
-    """file, target, hard, in_game."""
+    """Its columns are file, target, hard and in_game."""
     searchable_names: pa.Table
-    """file, owner_package, owner, name."""
+    """Its columns are file, owner_package, owner and name."""
 
 
 class Batch:
@@ -47,7 +47,7 @@ class Batch:
         self.paths: list[str] = loaded.paths
         self.stats: list[os.stat_result | None] = loaded.stats
         self.problems: dict[int, AssetError] = self.tables.kernel.problems
-        """By position. Reading `rows` checks more of each file, and may add to these."""
+        """Each failed file's error, by position. Reading `rows` checks more, and may add some."""
 
     def refuse(self, position: int, problem: AssetError) -> None:
         """Fail a file for a reason of the caller's, before `rows` is read."""
@@ -90,17 +90,17 @@ class Batch:
         return self._names(self.tables.files)
 
     def header(self, position: int) -> memoryview:
-        """A file from its start to the end of its tables. Empty if that could not be read."""
+        """Return a file's bytes up to the end of its tables, or none if it could not be read."""
         return self._loaded.buffer[self.tables.base[position] : self.tables.end[position]]
 
     def package(self, position: int) -> Package:
-        """One file's tables, which outlive the batch. Raises the file's problem, if it has one."""
+        """Return one file's tables, which outlive the batch, or raise the file's problem."""
         table, text = self._all_names
         words = text.slice(table.first[position], table.counts[position]).to_pylist()
         return self._package(position, Names(words, np.arange(len(words))), 0)
 
     def packages(self, positions: Ints) -> tuple[Names, Iterator[tuple[int, Package]]]:
-        """The same for several, which share their names. Those with a problem are left out."""
+        """Return the names that several files share, and the tables of each sound one."""
         table, text = self._names(positions)
         encoded = text.dictionary_encode()
         names = Names(encoded.dictionary.to_pylist(), encoded.indices.to_numpy().astype(np.int64))
@@ -127,7 +127,7 @@ def read_batches(paths: Sequence[str], *, tables_only: bool = False) -> Iterator
 
 
 def read_each(paths: Sequence[str]) -> Iterator[tuple[Batch, int]]:
-    """The same, file by file: its batch and its position there."""
+    """Read these files' headers, and yield each file's batch and its position there."""
     for batch in read_batches(paths):
         for position in range(len(batch.paths)):
             yield batch, position

@@ -69,7 +69,7 @@ class Kernel:
         self._16_bytes = self._at_every_byte("V16")
 
     def with_origin(self, base: Ints) -> "Kernel":
-        """The same batch and failures, for a piece in which file offset 0 would be at `base`."""
+        """Return a view of this batch for a piece in which file offset 0 would be at `base`."""
         shifted = copy.copy(self)
         shifted.base = base
         return shifted
@@ -89,7 +89,7 @@ class Kernel:
         self.failed[files] = True
 
     def int32(self, at: Ints) -> Ints:
-        """The numbers at positions that are known to lie in the buffer."""
+        """Read the numbers at positions that are known to lie in the buffer."""
         return self._int32[at].astype(np.int64)
 
     def checked_int32(self, file: Ints, at: Ints, limit: Ints, section: str) -> Ints:
@@ -115,7 +115,7 @@ class Kernel:
     def runs(
         self, file: Ints, at: Ints, count: Ints, trailer: Ints | int, limit: Ints, section: str
     ) -> Runs:
-        """The same, for a caller that will look up only some of them."""
+        """Locate strings as `strings` does, for a caller that will look up only some of them."""
         overhead = np.broadcast_to(trailer + 4, count.shape)
         count = self._checked_count(file, at, count, overhead, limit, section)
         runs = walk(self.buffer, self._int32, at, count, overhead)
@@ -174,7 +174,7 @@ def mask_of(booleans: pa.BooleanArray) -> Mask:
 
 
 def distinct(values: Any) -> tuple[Ints, Ints]:
-    """Where one of each different value is, and for each value which of those it equals."""
+    """Return the index of one example of each distinct value, and each value's example number."""
     encoded = pc.dictionary_encode(values if isinstance(values, pa.Array) else pa.array(values))
     which = encoded.indices.to_numpy().astype(np.int64)
     examples = np.empty(len(encoded.dictionary), np.int64)

@@ -63,12 +63,12 @@ class Loaded:
 
 
 def load(paths: Sequence[str], *, tables_only: bool = False) -> Iterator[Loaded]:
-    """Fill one buffer again and again: each batch overwrites the one before it.
+    """Load headers in batches. Each batch overwrites the one before it, in the same buffer.
 
     `tables_only` is for files that were found sound, by a caller who compares their `stats` with
     those of then. It looks for no damage, and leaves out the registry data.
     """
-    read = _read_known if tables_only else _read_steady
+    read = _read_known if tables_only else _read_with_retries
     loaded, base = Loaded(_allocate(_BUFFER_BYTES)), MARGIN
     for path in paths:
         stat, header = read(path)
@@ -103,7 +103,7 @@ def _allocate(size: int) -> memoryview:
     return buffer.data
 
 
-def _read_steady(path: str) -> tuple[os.stat_result | None, _Header | AssetError]:
+def _read_with_retries(path: str) -> tuple[os.stat_result | None, _Header | AssetError]:
     """Read a header, and again if the file was written to meanwhile."""
     for _ in range(_ATTEMPTS):
         header: _Header | AssetError
@@ -138,7 +138,7 @@ def _read_known(path: str) -> tuple[os.stat_result | None, _Header | AssetError]
             os.close(file)
     except (OSError, AssetError, struct.error):
         pass  # whatever is unusual is read with care
-    return _read_steady(path)
+    return _read_with_retries(path)
 
 
 def _with_cause(error: AssetError, file: int, size: int) -> AssetError:
@@ -192,7 +192,7 @@ def _read_header(path: str, file: int, size: int) -> _Header:
 
 
 def _read_registry(path: str, file: int, start: int, end: int) -> bytes:
-    """A long search cache is stepped over, and becomes an empty string."""
+    """Read the registry data. A long search cache is skipped, and becomes an empty string."""
     if end - start <= 2 * _REGISTRY_START:
         return read_at(path, file, start, end - start)
     data = read_at(path, file, start, _REGISTRY_START)

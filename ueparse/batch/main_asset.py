@@ -13,7 +13,7 @@ LABEL_TAGS: Final = ("ActorLabel", "FolderLabel")
 
 
 def is_main(owner: NDArray[Any], names: pa.Array, packages: pa.StringArray) -> Mask:
-    """The asset named like its package; failing that, the first that is no generated class.
+    """Mark each package's main asset: its namesake, or else the first that is no generated class.
 
     For each asset, `owner` is its package's position in `packages`.
     """

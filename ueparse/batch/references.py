@@ -16,7 +16,7 @@ _NAME_BYTES = fixed_bytes(FName)
 
 
 def dependencies(tables: Tables, registry: Registry) -> pa.Table:
-    """One row for each file, target and kind. Any use in game makes the row one."""
+    """Return a row for each file, target and kind. It is `in_game` if any of its uses is."""
     parts = [_hard(tables, registry), *_soft(tables, registry)]
     file = np.concatenate([file for file, _, _ in parts])
     target = pa.concat_arrays([target for _, target, _ in parts])

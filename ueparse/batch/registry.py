@@ -36,7 +36,7 @@ class Registry:
         self._soft_bits = self._bit_array(self._import_bits.end, "soft_reference_count")
 
     def _walk_records(self, at: Ints) -> Ints:
-        """Locate the first record of every file, then the second of those that have one, ..."""
+        """Locate the first record of every file, then every second record, and so on."""
         kernel, files = self._kernel, self._tables.files
         count = kernel.checked_int32(files, at, self._limit, _SECTION)
         problem = f"The number of assets is not between 0 and {limits.REGISTRY_RECORDS}"
@@ -77,7 +77,7 @@ class Registry:
         return bits | ~stored
 
     def assets_and_tags(self) -> tuple[pa.Table, pa.Table]:
-        """Both in file order. A tag's `record` is its asset's position within the file."""
+        """Return both tables in file order. A tag's `record` is its asset's place in the file."""
         kernel = self._kernel
         file, record, path_at, class_at = self._pairs([heads for heads, _ in self._rounds])
         object_path = kernel.text(file, path_at, _SECTION, limits.NAME_BYTES)
@@ -136,6 +136,6 @@ def _keyed(file: Ints, names: pa.StringArray) -> pa.StringArray:
 
 
 def _last_part(paths: pa.StringArray) -> pa.StringArray:
-    """`Floor` of `/Game/L.L:PersistentLevel.Floor`; a bare name is returned as it is."""
+    """Return `Floor` for `/Game/L.L:PersistentLevel.Floor`. A bare name is returned as it is."""
     parts = pc.split_pattern(pc.replace_substring(paths, ":", "."), ".", max_splits=1, reverse=True)
     return parts.values.take(parts.offsets.to_numpy()[1:] - 1)

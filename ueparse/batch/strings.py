@@ -41,7 +41,7 @@ class Runs(NamedTuple):
 
 
 def walk(buffer: memoryview, int32: NDArray[Any], at: Ints, counts: Ints, overhead: Ints) -> Runs:
-    """`int32` has the number at each position, and `overhead` is all of a string but its text.
+    """Locate runs of strings. `int32` has the number at each position, `overhead` the fixed bytes.
 
     A run may leave the buffer. Nothing is read there, and its positions go on growing.
     """

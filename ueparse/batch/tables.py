@@ -48,7 +48,7 @@ class Tables:
         self._locate("export", layouts.export_entry, "depends_offset")
 
     def per_file(self, number: Callable[[Versions], int]) -> Ints:
-        """A number that depends on the version, for each file."""
+        """Return a number that depends on the version, for each file."""
         return np.array([number(v) for v in self._versions], np.int64)[self._version_of]
 
     def size_of(self, layout: Layout) -> Ints:
@@ -83,7 +83,7 @@ class Tables:
         return at, count, size
 
     def _name_positions(self, file: Ints, at: Ints, section: str) -> Ints:
-        """For the FNames at these positions, where their text is; 0 in a failed file."""
+        """Return where the text of the FNames at these positions is, or 0 in a failed file."""
         index = self.kernel.int32(at)
         unknown = (index < 0) | (index >= self.names.counts[file])
         self.kernel.reject(file, unknown, section, at, "A name is not in the name table")
@@ -109,13 +109,13 @@ class Tables:
         return is_none
 
     def import_field(self, field: str, rows: Ints | slice = slice(None)) -> Ints:
-        """The position of a field in these imports."""
+        """Return the position of a field in these imports."""
         file = self.imports.file[rows]
         return self.imports.at[rows] + self.offset_of(layouts.import_entry, field)[file]
 
     @cached_property
     def import_packages(self) -> tuple[Ints, Ints]:
-        """Where the name of each import's package is.
+        """Find where the name of each import's package is.
 
         Returns, for each import, the import that names its package (-1 for an object inside this
         package), and the position of that name if the import is such a one.
@@ -149,7 +149,7 @@ class Tables:
         return np.where(names_package[named_by], named_by, -1), name_at
 
     def import_package_text(self, rows: Ints) -> pa.StringArray:
-        """The packages of these imports; null for an object inside the file's own package."""
+        """Return these imports' packages, with null for an object in the file's own package."""
         named_by, name_at = self.import_packages
         source = named_by[rows]
         text = self.name_text(self.imports.file[source], name_at[source], "import table")

@@ -19,7 +19,7 @@ class Lists(NamedTuple):
 
 
 def encode(field: Construct, column: Any, rows: int) -> pa.BinaryArray:
-    """The bytes of each row. A struct's column is a dict of columns; None is zero or nothing."""
+    """Encode each row. A struct's column is a dict of columns, and None gives zeros."""
     if isinstance(field, Struct):
         given = column or {}
         return _joined(*(encode_member(member, given, rows) for member in field.subcons))
@@ -41,7 +41,7 @@ def encode(field: Construct, column: Any, rows: int) -> pa.BinaryArray:
 
 
 def encode_member(member: Construct, columns: dict[str, Any], rows: int) -> pa.BinaryArray:
-    """The same for one field of a struct, whose other fields may decide whether it is there."""
+    """Encode one field of a struct, whose other fields may decide whether it is there."""
     field, column = member.subcon, columns.get(member.name)
     if not isinstance(field, IfThenElse):
         return encode(field, column, rows)

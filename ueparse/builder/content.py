@@ -181,13 +181,13 @@ class BlueprintBuilder:
         return self._graph("UbergraphPages", name)
 
     def function(self, name: str, *, pure: bool = False) -> GraphBuilder:
-        """A function graph, whose `entry` is its first node."""
+        """Add a function graph, whose `entry` is its first node."""
         graph = self._graph("FunctionGraphs", name)
         graph.add_function_entry(name, pure)
         return graph
 
     def macro(self, name: str) -> GraphBuilder:
-        """A macro graph with an `entry` and an `exit`, for the pins `execute` and `then`."""
+        """Add a macro graph with an `entry` and an `exit`, for the pins `execute` and `then`."""
         graph = self._graph("MacroGraphs", name)
         graph.add_tunnels()
         return graph

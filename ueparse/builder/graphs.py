@@ -30,7 +30,7 @@ _LOOP_ENTRIES: Final = {
 }
 
 Pins = Mapping[str, str]
-"""Categories (`exec`, `bool`, `object`...) by pin name."""
+"""Each pin's name and its category, such as `exec`, `bool` or `object`."""
 
 
 def _identifier(package: ObjectBuilder, text: str) -> bytes:
@@ -45,7 +45,7 @@ def _terminal(package: ObjectBuilder, text: str, type_index: int = 0) -> bytes:
 
 
 def pin_type(package: ObjectBuilder, category: str, type_index: int = 0) -> bytes:
-    """Beyond a bare category: `struct /Game/S.S`, `int[]`, `name{}`, `name{int}` and `int&`."""
+    """Encode a type such as `int`, `struct /Game/S.S`, `int[]`, `name{}`, `name{int}`, `int&`."""
     has, ue4 = package.has, package.versions.ue4
     item, is_keyed, value = category.removesuffix("&").removesuffix("}").partition("{")
     container = 3 if value else 2 if is_keyed else int(item.endswith("[]"))
@@ -82,7 +82,7 @@ class PinBuilder:
     hidden: bool = False
     links: list["PinBuilder"] = field(default_factory=list)
     parent: "PinBuilder | None" = None
-    """For a member of a split struct pin."""
+    """The split struct pin that this one is a member of."""
 
     def link(self, other: "PinBuilder") -> None:
         self.links.append(other)
@@ -121,7 +121,7 @@ class NodeBuilder:
         return self.package.properties(self.index)
 
     def pin(self, name: str, is_output: bool, category: str = "wildcard") -> PinBuilder:
-        """The pin of this name and direction, which is added if the node lacks it."""
+        """Return the pin of this name and direction, adding it if the node lacks it."""
         for pin in self.pins:
             if (pin.name, pin.is_output) == (name, is_output):
                 return pin
@@ -163,7 +163,7 @@ class NodeBuilder:
         return pin
 
     def set_state(self, state: str) -> "NodeBuilder":
-        """`Disabled` or `DevelopmentOnly`."""
+        """Set the node's state to `Disabled` or `DevelopmentOnly`."""
         self.properties["EnabledState"] = Enum(f"ENodeEnabledState::{state}")
         return self
 
@@ -180,9 +180,9 @@ class GraphBuilder:
     """An `owner` is a class path, or the name of an engine class. Without one it is self."""
 
     entry: NodeBuilder
-    """Of a function, a macro or a collapsed graph."""
+    """The first node of a function, a macro or a collapsed graph."""
     exit: NodeBuilder
-    """Of a macro or a collapsed graph."""
+    """The last node of a macro or a collapsed graph."""
 
     def __init__(self, package: ObjectBuilder, name: str, outer: int) -> None:
         if not package.has(Custom.PINS_INSIDE_NODES):
@@ -198,7 +198,7 @@ class GraphBuilder:
         inputs: Pins | None = None,
         outputs: Pins | None = None,
     ) -> NodeBuilder:
-        """Any node, placed to the right of the last one."""
+        """Add a node of any class, to the right of the last one."""
         package, count, node = self.package, len(self._nodes), NodeBuilder(self.package)
         guid = Guid(f"{self.index:016X}{count:016X}")
         node.index = package.add_object(
@@ -253,7 +253,7 @@ class GraphBuilder:
     def math(
         self, function: str, result: str, *sources: PinBuilder | str, **named: PinBuilder | str
     ) -> PinBuilder:
-        """The result of a pure function of the math library. Values take the first wire's type."""
+        """Add a pure math call and return its result pin. Values take the first wire's type."""
         kind = "CommutativeAssociativeBinaryOperator" if len(sources) > 2 else "CallFunction"
         node = self.call(function, "KismetMathLibrary", pure=True, class_name=f"K2Node_{kind}")
         inputs = dict(zip("ABCDEF", sources, strict=False)) | named
@@ -290,7 +290,7 @@ class GraphBuilder:
     def macro_instance(
         self, macro: "GraphBuilder | str", inputs: Pins = _FLOW[0], outputs: Pins = _FLOW[1]
     ) -> NodeBuilder:
-        """Of a macro of this package, or of one at a path such as /Game/Macros.Macros:Retry."""
+        """Add a use of this package's macro, or of one at a path like /Game/M.M:Retry."""
         if isinstance(macro, str):
             library = self.package.add_import(macro.partition(":")[0], "/Script/Engine.Blueprint")
             graph = self.package.add_import(macro, "/Script/Engine.EdGraph")
@@ -301,12 +301,12 @@ class GraphBuilder:
         return self.node("K2Node_MacroInstance", target, inputs, outputs)
 
     def loop(self, name: str = "ForEachLoop") -> NodeBuilder:
-        """One of the engine's loop macros, with the outputs `LoopBody` and `Completed`."""
+        """Add one of the engine's loop macros, with the outputs `LoopBody` and `Completed`."""
         inputs = dict.fromkeys(_LOOP_ENTRIES[name], "exec")
         return self.macro_instance(f"{STANDARD_MACROS}:{name}", inputs, _LOOP_EXITS)
 
     def collapsed(self, name: str) -> tuple[NodeBuilder, "GraphBuilder"]:
-        """A composite node, and the graph inside it."""
+        """Add a composite node. Returns it and the graph inside it."""
         node = self.node("K2Node_Composite", None, *_FLOW)
         graph = GraphBuilder(self.package, name, node.index)
         graph.add_tunnels()

@@ -34,7 +34,7 @@ class MapBuilder:
         components: Components | None = None,
         is_live: bool = True,
     ) -> int:
-        """Its first component is its root, unless `properties` name one. Returns its index."""
+        """Add an actor and return its index. Its root is by default its first component."""
         stored = {"ActorLabel": label or name, **(properties or {})}
         index = self.package.add_object(name, class_path, stored, outer=self.level)
         if parts := self.package.add_components(index, components or {}):

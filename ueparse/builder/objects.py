@@ -10,7 +10,7 @@ from ueparse.package import RF_CLASS_DEFAULT_OBJECT
 from ueparse.versions import UE5
 
 Components = Mapping[str, tuple[str, Properties]]
-"""By name: a class, and properties."""
+"""Each component's name, with its class and its properties."""
 
 
 @dataclass

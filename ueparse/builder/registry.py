@@ -42,14 +42,14 @@ class CookedAsset:
 class CookedPackage:
     package: str
     assets: Sequence[CookedAsset] | None = None
-    """By default one texture, named like the package."""
+    """By default it holds one texture, named like the package."""
     size: int = 1000
-    """-1 if it is listed but was not cooked."""
+    """The size is -1 for a package that is listed but was not cooked."""
     chunks: Sequence[int] = (0,)
     hard: Sequence[str] = ()
     soft: Sequence[str] = ()
     editor_only: Sequence[str] = ()
-    """Those of `hard` and `soft` that the game does not use."""
+    """The references in `hard` and `soft` that the game does not use."""
     searchable_names: Sequence[tuple[str, str, str]] = ()
     """The owner's package, the owner and the name."""
     managed_by: Mapping[str, bool] = field(default_factory=dict)
@@ -65,7 +65,7 @@ def build_registry(
     runtime: bool = False,
     texts_late: bool = False,
 ) -> bytes:
-    """A development registry, or a `runtime` one: only what was cooked, with no graph or sizes.
+    """Build a development registry, or a `runtime` one with no graph, sizes or uncooked assets.
 
     `texts_late` gives the tag store its older order.
     """
@@ -122,7 +122,7 @@ def _graph(packages: Sequence[CookedPackage]) -> tuple[list[dict[str, Any]], dic
 def large_registry(
     assets: int = 500_000, edges: int = 3_000_000, version: int = 17, seed: int = 0
 ) -> bytes:
-    """A development registry with about that many edges, and an asset in each package.
+    """Build a development registry with about that many edges, and an asset in each package.
 
     An asset has 6 to 18 tags, two with a value of its own, and one of 50 maps manages it.
     """

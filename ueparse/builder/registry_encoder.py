@@ -19,9 +19,9 @@ _NAME: Final = re.compile(r"[A-Za-z]\w*")
 
 class Content(NamedTuple):
     assets: dict[str, pa.Array]
-    """package, name, class_package, class_name, outer, tag_keys, tag_values, bundle, chunks."""
+    """The columns are those of `registry._ASSETS`."""
     records: dict[str, pa.Array]
-    """package, size, saved_id (20 bytes), imported_classes."""
+    """The columns are package, size, saved_id (20 bytes) and imported_classes."""
     nodes: dict[str, pa.Array]
     """A column for each of `layouts.IDENTIFIER_PARTS`, null where a node lacks it."""
     edges: dict[str, Any]
@@ -120,7 +120,7 @@ class _Encoder:
         }
 
     def _store(self, keys: Lists, values: pa.Array) -> tuple[Any, dict[str, Any]]:
-        """Each asset's handle, and the fields of the store."""
+        """Return each asset's tag handle, and the fields of the tag store."""
         distinct = pc.dictionary_encode(values)
         by_kind: dict[str, list[Any]] = {kind: [] for kind in layouts.VALUE_KINDS}
         ids = []
@@ -148,7 +148,7 @@ class _Encoder:
         return handle, {**sections, **counts, "late_texts": sections["texts"]}
 
     def _classify(self, value: str) -> tuple[str, Any]:
-        """The section that a value goes to, and its item there."""
+        """Return the section that a value goes to, and its item there."""
         if value.startswith("NSLOCTEXT("):
             return "texts", value
         if _NAME.fullmatch(value):
@@ -230,7 +230,7 @@ def _lists(column: pa.ListArray) -> Lists:
 
 
 def _packed(counts: Any, codes: Any, bits: int) -> Lists:
-    """Each node's codes, from the lowest bit of words of its own."""
+    """Pack each node's codes into its own 32-bit words, from the lowest bit up."""
     words = (counts * bits + 31) // 32
     first = 32 * (np.cumsum(words) - words) - bits * (np.cumsum(counts) - counts)
     at, flat = first.repeat(counts) + bits * np.arange(len(codes)), np.zeros(32 * words.sum(), "u1")

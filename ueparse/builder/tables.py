@@ -44,7 +44,7 @@ class TableBuilder:
         self._thumbnails: list[tuple[dict[str, str], dict[str, Any]]] = []
 
     def name(self, text: str) -> dict[str, int]:
-        """An FName."""
+        """Return the fields of an FName, adding its text to the name table."""
         stem, number = split_name(text)
         return {"index": self._names.setdefault(stem, len(self._names)), "number": number}
 
@@ -88,7 +88,7 @@ class TableBuilder:
         )
 
     def has(self, gate: Gate) -> bool:
-        """Whether the engine is past a gate. As there, asking puts its version in the summary."""
+        """Whether the engine is past a gate. Asking adds its custom version to the summary."""
         releases = list(ENGINES)[: list(ENGINES).index(self.engine) + 1]
         passed = [
             g.version
@@ -217,7 +217,7 @@ def _build(layout: Construct, values: Any) -> bytes:
 
 
 def _filled(layout: Construct, value: Any) -> Any:
-    """`value`, with zero or nothing for each field that it leaves out."""
+    """Return `value`, with zero or nothing for each field that it leaves out."""
     if isinstance(layout, Struct):
         given = value or {}
         return {f.name: _filled(f.subcon, given.get(f.name)) for f in layout.subcons}

@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 Properties = Mapping[str, object]
-"""By name. `Name[2]` is an element of a fixed-size array."""
+"""Values by property name. `Name[2]` is an element of a fixed-size array."""
 
 
 class Name(str):
@@ -40,7 +40,7 @@ AnyText = Text | KeyedText | TableText
 
 
 class Enum(str):
-    """`EFoo::Bar`, or `TC_Masks` for an old-style enum."""
+    """An enum value: `EFoo::Bar`, or `TC_Masks` for an old-style enum."""
 
 
 class SoftRef(str):
@@ -48,7 +48,7 @@ class SoftRef(str):
 
 
 class Guid(str):
-    """32 hexadecimal digits."""
+    """An FGuid, as 32 hexadecimal digits."""
 
 
 class Double(float):

@@ -7,8 +7,8 @@ from ueparse.graphs.context import Context, name_or_nothing
 from ueparse.graphs.model import Binding, Blueprint, Graph, GraphKind, Variable
 from ueparse.graphs.nodes import read_nodes
 from ueparse.package import RF_CLASS_DEFAULT_OBJECT, Package
+from ueparse.properties.byte_search import class_names
 from ueparse.properties.format.state import UniqueNames
-from ueparse.properties.holders import class_names
 from ueparse.properties.lookup import indexes, items, members, plain
 from ueparse.properties.reader import Reader
 from ueparse.properties.values import BAD_OBJECT, Members, Undecodable, reason
@@ -43,7 +43,7 @@ _GRAPH: Final = frozenset(("schema", "nodes", "graphguid"))
 
 
 def read_blueprints(package: Package, own_package: str) -> list[Blueprint]:
-    """Every Blueprint of a package, a map's level script included.
+    """Read every Blueprint of a package, a map's level script included.
 
     A Blueprint or a graph that cannot be read has a `problem`. Raises `AssetError` only if the
     file as a whole cannot be read.
@@ -53,7 +53,7 @@ def read_blueprints(package: Package, own_package: str) -> list[Blueprint]:
 
 
 def blueprints_of(reader: Reader) -> list[Blueprint]:
-    """The same for a package that is open."""
+    """Read every Blueprint of the package that `reader` has open."""
     package = reader.package
     classes, flags = class_names(package), package.column("export", "flags")
     wanted = [
@@ -90,7 +90,7 @@ class _Finder:
         return found
 
     def _graphs(self, blueprint: int, listed: dict[int, GraphKind]) -> list[Graph]:
-        """Follows outers, since a graph's own list of subgraphs leaves some out."""
+        """Find graphs by their outers, since a graph's own list of subgraphs leaves some out."""
         graphs, names = [], UniqueNames()
         seen, nodes = {blueprint}, set[int]()
         pending: list[tuple[int, Graph | None]]

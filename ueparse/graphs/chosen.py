@@ -9,8 +9,8 @@ from ueparse import limits
 from ueparse.graphs.context import Context
 from ueparse.graphs.model import Graph, GraphKind, Node, Pin
 from ueparse.graphs.nodes import read_node
+from ueparse.properties.byte_search import class_names
 from ueparse.properties.format.words import GRAPH, meaning_of
-from ueparse.properties.holders import class_names
 from ueparse.properties.lookup import indexes
 from ueparse.properties.reader import Reader
 from ueparse.properties.values import BAD_OBJECT, reason
@@ -23,9 +23,9 @@ def is_graph_class(name: str) -> bool:
 class ChosenNode(NamedTuple):
     export: int
     graph: Graph
-    """It has only its names. Nested graphs that share a name are not numbered."""
+    """The graph has only its names. Nested graphs that share a name are not numbered."""
     node: Node | None
-    """Its pins have no links. None if it cannot be read."""
+    """The node, without its pins' links, or None if it cannot be read."""
     unlinked: list[Pin]
     """The pins that hold their own value."""
     problem: str | None = None
@@ -38,7 +38,7 @@ class Nodes:
         self._reader = reader
         self.package = package = reader.package
         self.classes = class_names(package)
-        """In lower case, by export index."""
+        """The class of each export in lower case, by export index."""
         self._outers = [0, *package.column("export", "outer")]
         self._graphs: dict[int, Graph | None] = {}
         self._listed: dict[int, set[int]] = {}
@@ -48,14 +48,14 @@ class Nodes:
         return Context(self._reader)
 
     def _outers_of(self, index: int) -> Iterator[int]:
-        """The exports that one lies in, nearest first."""
+        """Yield the exports that this one lies in, nearest first."""
         for _ in range(limits.OUTER_DEPTH):
             if not 0 < (index := self._outers[index]) < len(self._outers):
                 return
             yield index
 
     def node_of(self, index: int) -> int:
-        """The node that an export is or lies in, as pins did before 4.13. 0 if there is none."""
+        """Return the node that an export is or lies in (as pins did before 4.13), or 0."""
         if not is_graph_class(self.classes[index]):
             for outer in self._outers_of(index):
                 if is_graph_class(self.classes[outer]):
@@ -69,7 +69,7 @@ class Nodes:
         return any(a == "widgettree" and not b.endswith("blueprint") for a, b in pairwise(outers))
 
     def _graph(self, index: int) -> Graph | None:
-        """None for one of a material, a sound cue or the like."""
+        """Return a Blueprint's graph, or None for that of a material or another asset."""
         if index not in self._graphs:
             names, self._graphs[index] = list[str](), None
             for each in (index, *self._outers_of(index)):
@@ -84,7 +84,7 @@ class Nodes:
         return self._graphs[index]
 
     def read(self, exports: Iterable[int]) -> Iterator[ChosenNode]:
-        """The nodes that these are or lie in, in order, but those that their graph has dropped."""
+        """Read the nodes that these exports are or lie in, if their graph still lists them."""
         for index in sorted(set(map(self.node_of, exports)) - {0}):
             outer = self._outers[index]
             graph = self._graphs[outer]

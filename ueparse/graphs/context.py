@@ -40,7 +40,7 @@ def container_of(stored: Members) -> str:
 
 
 class _Repeating:
-    """Values of one layout, of which a package has few, and most of one size."""
+    """Decodes values of one layout with a cache, since a package has few different ones."""
 
     def __init__(self, reader: Reader, layout: int) -> None:
         self._reader, self._layout = reader, layout
@@ -73,7 +73,7 @@ class Context:
         self._class_names: dict[int, str] = {}
         self._types: dict[tuple[Terminal, str], PinType] = {}
         self.pin_descriptions: dict[bytes, PinDescription] = {}
-        """By their first bytes. Most pins of a package differ only in their GUIDs and wires."""
+        """A cache by first bytes. Most pins of a package differ only in their GUIDs and wires."""
 
     def path(self, index: int) -> str:
         if not index:
@@ -111,7 +111,7 @@ class Context:
         return self.tagged_pin_type(stored), self.value_type(stored), may_change
 
     def value_type(self, stored: Members) -> PinType | None:
-        """Of a map."""
+        """Return the type of a map's values, or None for a pin that is no map."""
         if "pinvaluetype" not in stored:
             return None
         return self.pin_type(terminal_of(members(stored, "pinvaluetype"), "terminal"), "")

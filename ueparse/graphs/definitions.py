@@ -34,12 +34,12 @@ class Field(NamedTuple):
 
     name: str
     label: str
-    """As the editor shows it."""
+    """The name that the editor shows."""
     type: PinType
     value_type: PinType | None
-    """Of a map's values."""
+    """The type of a map's values."""
     default: str
-    """As text, and empty for the type's own."""
+    """The default value as text. It is empty for the type's own default."""
 
 
 class Definitions:
@@ -62,18 +62,18 @@ class Definitions:
         return next((n for n, each in exports if package.class_of(each).lower() == name), 0)
 
     def variables(self, index: int) -> list[Field]:
-        """The members of the Blueprint at this export, or the locals of a function's entry."""
+        """Return the variables of the Blueprint, or the function entry, at this export."""
         with self._context() as context:
             return variables_of(context, index)
 
     def properties(self, index: int) -> dict[str, Any]:
-        """All that an export stores."""
+        """Return every property that an export stores."""
         with self._context() as context:
             stored = context.reader.look_up(index, folds=False)
             return {name: _plain(context, value) for name, value in stored.items()}
 
     def values(self, index: int, variables: Sequence[Variable]) -> dict[str, Any]:
-        """`properties`, under the names that their class's `variables` have today."""
+        """Return `properties` under the names that their class's `variables` have today."""
         with self._context() as context:
             guids = context.reader.guids_in_tags(index)
         known = [each for each in variables if each.guid.strip("0")]
@@ -87,7 +87,7 @@ class Definitions:
         return kept | renamed
 
     def default_object(self, generated_class: str) -> int:
-        """The export that stores where a class's defaults differ from its parent's."""
+        """Return the export that stores how a class's defaults differ from its parent's."""
         name = f"default__{generated_class.rpartition('.')[2].lower()}"
         for index, export in enumerate(self._package.exports, 1):
             if export.flags & RF_CLASS_DEFAULT_OBJECT and export.name.lower() == name:
@@ -95,7 +95,7 @@ class Definitions:
         raise DefinitionError("It has no default object")
 
     def asset(self, name: str) -> tuple[int, str] | None:
-        """The export and the class of the asset with this name."""
+        """Return the export and the class of the asset with this name."""
         for index, export in enumerate(self._package.exports, 1):
             if not export.outer and export.name.lower() == name.lower():
                 with self._context() as context:
@@ -103,7 +103,7 @@ class Definitions:
         return None
 
     def struct(self) -> list[Field] | None:
-        """The members, if the package holds a Blueprint struct."""
+        """Return the members of the package's Blueprint struct, if it has one."""
         if not (index := self._of_class("userdefinedstruct")):
             return None
         with self._context() as context:
@@ -114,7 +114,7 @@ class Definitions:
         return None
 
     def enum(self) -> dict[str, str] | None:
-        """Display names by stored name, in order of value, if the package holds an enum."""
+        """Return the package's enum, if any: display names by stored name, in order of value."""
         if not (index := self._of_class("userdefinedenum")):
             return None
         with self._context() as context:
@@ -129,7 +129,7 @@ class Definitions:
 
 
 def variables_of(context: Context, index: int) -> list[Field]:
-    """Like `Definitions.variables`. Raises one of `BAD_OBJECT`."""
+    """Return the variables of a Blueprint or a function entry. Raises one of `BAD_OBJECT`."""
     stored = context.reader.look_up(index, ("newvariables", "localvariables"))
     return [
         Field(
@@ -144,7 +144,7 @@ def variables_of(context: Context, index: int) -> list[Field]:
 
 
 def _enum_entries(package: Package, data: bytes, at: int) -> list[str]:
-    """Without their prefix, and without the last, which only counts the others."""
+    """Return an enum's names without their prefix. The last, only a count, is left out."""
     for before, size in _ENUM_LAYOUTS:
         first = at + before + 4
         count = int32(data, first - 4)[0]

@@ -44,12 +44,12 @@ class NodeState(StrEnum):
 
 class PinType(NamedTuple):
     category: str
-    """In lower case: exec, bool, int, real, struct, object..."""
+    """The category in lower case, such as exec, bool, int, real, struct or object."""
     subcategory: str
     object: str
     """The class, struct or enum."""
     container: str
-    """array, set, map or ""."""
+    """The container is array, set or map, or empty for a single value."""
 
 
 class Link(NamedTuple):
@@ -71,11 +71,11 @@ class Pin:
     orphaned: bool
     links: list[Link] = field(default_factory=list)
     parent: int | None = None
-    """For a member of a split struct pin, that pin's position."""
+    """The position of the split struct pin that this one is a member of."""
     is_advanced: bool = False
     """The editor shows it only when the node is unfolded."""
     value_type: PinType | None = None
-    """Of a map's values."""
+    """The type of a map's values."""
     by_reference: bool = False
     """The node can change the variable that is linked to it."""
     initial_value: str = ""
@@ -97,7 +97,7 @@ class Node:
     y: int
     width: int
     height: int
-    """Stored for comment boxes, unless they have the default size; else 0."""
+    """Only a comment box stores its size, and only if it is not the default. Otherwise it is 0."""
     comment: str
     state: NodeState
     pins: list[Pin]
@@ -120,7 +120,7 @@ class Node:
     is_async: bool = False
     """An async task; `member` is its factory function."""
     function_flags: int = 0
-    """Of a function entry or a custom event."""
+    """The EFunctionFlags of a function entry or a custom event."""
     export: int = 0
     """Its index in the package, for `Definitions`."""
 
@@ -131,19 +131,15 @@ class Node:
 
     @property
     def is_latent(self) -> bool:
-        """A latent call, such as Delay. See also `is_async`."""
+        """Whether it is a latent call, such as Delay. See also `is_async`."""
         return self.is_call and any(
             pin.hidden and pin.type.object.lower().endswith(".latentactioninfo")
             for pin in self.pins
         )
 
     @property
-    def defines_pure_function(self) -> bool:
-        return bool(self.function_flags & FUNC_BLUEPRINT_PURE)
-
-    @property
     def runs_on(self) -> str | None:
-        """For an event that is an RPC: `server`, `client` (the owning one) or `multicast`."""
+        """Where an RPC event runs: `server`, `client` (the owning one) or `multicast`."""
         if not self.function_flags & FUNC_NET:
             return None
         return next((name for flag, name in RECEIVERS.items() if self.function_flags & flag), None)
@@ -157,11 +153,11 @@ class Node:
 @dataclass(slots=True)
 class Graph:
     name: str
-    """As the editor shows it. Nested graphs often share one."""
+    """The name that the editor shows. Nested graphs often share one."""
     unique_name: str
-    """Within its Blueprint: `EventGraph/Collapsed`, `AnimGraph/Locomotion/Transition#2`."""
+    """A name that is unique in its Blueprint, such as `AnimGraph/Locomotion/Transition#2`."""
     path: str
-    """As `Node.macro_graph` and `Node.bound_graph` give it."""
+    """The object path, as `Node.macro_graph` and `Node.bound_graph` give it."""
     parent: str
     """The path of the graph that it is nested in."""
     class_name: str
@@ -187,7 +183,7 @@ class Variable(NamedTuple):
     type: PinType
     category: str
     flags: int
-    """EPropertyFlags."""
+    """The variable's EPropertyFlags."""
     rep_notify: str
 
 

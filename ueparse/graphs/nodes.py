@@ -57,7 +57,7 @@ _WANTED: Final = _OF_MOST_NODES | {
 
 
 def read_nodes(context: Context, node_indexes: list[int]) -> tuple[list[Node], list[int]]:
-    """A graph's nodes, and the graphs that they hold. Raises if any part cannot be read."""
+    """Read a graph's nodes, and list the graphs they hold. Raises if any part is unreadable."""
     nodes, pins, bound_graphs = [], [], []
     for index in node_indexes:
         try:
@@ -141,7 +141,7 @@ def _set_member(context: Context, node: Node, stored: Members) -> None:
 
 
 def _set_target(context: Context, node: Node, stored: Members) -> None:
-    """For the nodes that name it in a way of their own."""
+    """Set the member and owner of a node that names them in its own properties."""
     for key, owner_key in _NAMED_TARGETS.items():
         if key in stored and (name := name_or_nothing(plain(stored, key, ""))):
             node.member, node.owner = name, context.path_of(stored, owner_key)

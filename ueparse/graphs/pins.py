@@ -17,13 +17,13 @@ StoredPin = tuple[Pin, Hashable, Sequence[Hashable], Hashable | None]
 _identity: Final = struct.Struct("20s").unpack_from
 """The owning node's index and the pin's GUID: the same GUID recurs on other nodes."""
 _start_of_reference: Final = struct.Struct("<Ii").pack
-"""Whether it is null, and its node."""
+"""A reference to a pin starts with whether it is null, and then the pin's node."""
 _NEVER_SPLIT: Final = struct.pack("<3I", 0, True, True)
 """What nearly every pin has: no sub-pins, and null for its parent and its pass-through pin."""
 _UNLINKED: Final = bytes(4) + _NEVER_SPLIT
 _ONE_LINK: Final = struct.pack("<2I", 1, False)
 _KEY_BYTES: Final = 48
-"""Enough of a description to tell most apart."""
+"""This many bytes of a pin's description tell most of them apart."""
 
 
 def inline_pins(context: Context, node: int, data: bytes, at: int) -> list[StoredPin]:
@@ -94,7 +94,7 @@ def _string(data: bytes, at: int) -> tuple[str, int]:
 
 
 def _relations(data: bytes, at: int) -> tuple[Sequence[bytes], bytes | None, int]:
-    """What a pin is linked to, and its parent."""
+    """Return the pins that a pin is linked to, its parent, and where these end."""
     if data.startswith(_UNLINKED, at):
         return (), None, at + 16
     if data.startswith(_ONE_LINK, at) and data.startswith(_NEVER_SPLIT, at + 28):

@@ -17,12 +17,12 @@ class Value(NamedTuple):
     type: str
     value: str
     identity: TextIdentity | None
-    """Of a text that is not empty."""
+    """How the value is localised, if it is a text that is not empty."""
     is_hard_reference: bool
 
 
 class ChosenObject(NamedTuple):
-    """As in `StoredObject`. For a part, such as a row, `export` is the asset that it belongs to."""
+    """The names are as in `StoredObject`. For a part, such as a row, `export` is its asset."""
 
     export: int
     object: str
@@ -34,7 +34,7 @@ class ChosenObject(NamedTuple):
 def read_chosen_objects(
     reader: Reader, exports: Collection[int], types: Collection[str] = kinds.TYPES
 ) -> list[ChosenObject]:
-    """These exports and their parts, in order, with their values of these types.
+    """Read these exports and their parts, in order, with their values of these types.
 
     Call it once for a package. Raises `AssetError` if the tables are bad.
     """
@@ -71,7 +71,7 @@ def read_chosen_objects(
 
 
 def inner_path(package: Package, index: int) -> str:
-    """Such as `Map:PersistentLevel.Door`."""
+    """Return an export's path within its package, such as `Map:PersistentLevel.Door`."""
     path = package.object_path(index, "/")
     if path.startswith("/."):
         return path[2:]

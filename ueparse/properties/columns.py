@@ -35,7 +35,7 @@ class Contents:
         self.problems = problems
         """The files that could not be read. They have no rows."""
         self.reached = reached
-        """How many of the batch's files this covers. It is all of them, but for `most_values`."""
+        """How many of the batch's files were read: all, unless `most_values` cut it short."""
         files, cells, listed = ends.T
         self._texts, self._step_texts = _texts(r), _array(r.step_text, r.last_step + 1)
         self._file = files[1:].repeat(np.diff(listed) // FIELDS).astype(np.int32)
@@ -44,26 +44,26 @@ class Contents:
         number = self._listed.pop("number")
         self._number = number.astype(np.int32)
         self.keys: Ints = self._file.astype(np.int64) << 32 | number
-        """For each object that was read, its file and then its number."""
+        """Each object's file in the upper 32 bits, and its number in the lower."""
         self.is_inner: Mask = self._listed["role"] == INNER
         self._key, self._value = _array(r.cell_key, r.cells), _array(r.cell_value, r.cells)
         self._kind = self._key.astype(np.int8) & (1 << kinds.BITS) - 1
         starts = np.flatnonzero(self._kind == kinds.BEGIN)
         keys = files[cells.searchsorted(starts, "right")] << 32 | self._value[starts]
         self._runs = self.keys.searchsorted(keys)
-        """For each run of cells, its object."""
+        """The object that each run of cells belongs to."""
         self._bounds = np.append(starts, r.cells)
 
-    def objects(self, objects: Mask, *, in_short: bool = False) -> pa.Table:
-        """The fields of `StoredObject` up to `is_graph_node`, with `class_name` as `class`.
+    def objects(self, objects: Mask, *, shortened: bool = False) -> pa.Table:
+        """Return the fields of `StoredObject` up to `is_graph_node`, with `class_name` as `class`.
 
-        `in_short`, an `object` is null where it is `outer`, `joint` and `name`, and an
-        `object_path` where it is `prefix`, a dot and `object`.
+        With `shortened`, `object` is null where it is `outer`, `joint` and `name` joined, and
+        `object_path` is null where it is `prefix`, a dot and `object`.
         """
         ids = {name.removesuffix("_name"): each[objects] for name, each in self._listed.items()}
         is_node, _ = ids.pop("is_graph_node"), ids.pop("is_read")
         for whole, part in ("object", "joint"), ("object_path", "prefix"):
-            if in_short:
+            if shortened:
                 ids[whole][ids[part] != NULL] = NULL
             else:
                 del ids[part]
@@ -74,7 +74,7 @@ class Contents:
         return pa.table({**keys, **texts, "is_graph_node": is_node != 0})
 
     def properties(self, objects: Mask) -> pa.Table:
-        """path, type, value: each stored leaf, and each container's length.
+        """Return the path, type and value of each stored leaf, and each container's length.
 
         Types: boolean, integer, float, enum, name, string, text, reference, length, entries, bytes,
         unread. `entries` counts what a set or a map adds to the inherited one or changes in it. A
@@ -100,7 +100,7 @@ class Contents:
         )
 
     def types(self, objects: Mask) -> pa.Table:
-        """member, type: the name of a tag at any depth, with the short name of each struct or enum
+        """Return `member` and `type`: a tag's name at any depth, and each struct or enum
         that it is or holds. They are encoded as those of `properties` are."""
         cells = self._cells(self._kind == kinds.DECLARED_TYPE, objects)
         pairs = pc.dictionary_encode(pa.array(self._value[cells]))
@@ -113,7 +113,7 @@ class Contents:
         return self._table(cells[once], member=member, type=type_)
 
     def guids(self, objects: Mask) -> pa.Table:
-        """path, guid: the top-level properties whose tags have one."""
+        """Return the path and guid of each top-level property whose tag has a GUID."""
         cells = self._cells(self._kind == kinds.PROPERTY_GUID, objects)
         path, guid = map(self._texts.take, np.divmod(self._value[cells], 1 << 32))
         return self._table(cells, path=path, guid=guid)
@@ -122,7 +122,7 @@ class Contents:
         return np.flatnonzero(of_kind & objects[self._runs].repeat(np.diff(self._bounds)))
 
     def _objects_of(self, cells: Ints, column: Any = None) -> Any:
-        """For each, its object's row or what that has in a column."""
+        """Return the row of each cell's object, or that object's value in `column`."""
         of_runs = self._runs if column is None else column[self._runs]
         return of_runs.repeat(np.diff(cells.searchsorted(self._bounds)))
 
@@ -189,7 +189,7 @@ def _texts(r: Any) -> pa.Array:
 
 
 def _numbered(numbers: Ints) -> tuple[Ints, Any]:
-    """The different ones among small numbers, and for each number which of those it is."""
+    """Return the distinct values among small numbers, and each number's index among those."""
     is_used = np.zeros(numbers.max(initial=0) + 1, np.bool_)
     is_used[numbers] = True
     used, places = np.flatnonzero(is_used), np.empty(len(is_used), np.int32)
@@ -198,7 +198,7 @@ def _numbered(numbers: Ints) -> tuple[Ints, Any]:
 
 
 def _float_texts(kind: int, bits: Ints) -> pa.Array:
-    """As Python prints them."""
+    """Format floats as Python prints them."""
     numbers = bits.view(np.float64) if kind == kinds.DOUBLE else bits.astype("u4").view(np.float32)
     with np.errstate(invalid="ignore"):
         size = np.abs(numbers)

@@ -35,7 +35,7 @@ def members(struct: Members, key: str) -> Members:
 
 
 def items(struct: Members, key: str) -> list[Members]:
-    """An array of structs."""
+    """Return a member that is an array of structs."""
     value = struct.get(key, [])
     if not isinstance(value, list) or not all(isinstance(item, dict) for item in value):
         raise _unexpected(key, value)
@@ -43,7 +43,7 @@ def items(struct: Members, key: str) -> list[Members]:
 
 
 def indexes(struct: Members, key: str) -> list[int]:
-    """The objects that a reference, or an array of them, points at. Nulls are left out."""
+    """Return the objects that a reference, or an array of them, points at, without nulls."""
     value = struct.get(key, [])
     found = []
     for leaf in value if isinstance(value, list) else [value]:

@@ -19,7 +19,7 @@ from ueparse.versions import UE5, Gate, Versions
 _WORD_MEANINGS: Final = list(map(meaning_of, WORDS))
 _LOWER_WORDS: Final = [word.lower() for word in WORDS]
 _FRAMES: Final = 1000 + 30 * limits.PROPERTY_DEPTH
-"""What Python allows by default, and what the deepest value takes."""
+"""The recursion limit: Python's default, plus what the deepest value takes."""
 _FIRST_ROOM: Final = 127
 _PRELOADED_AT_MOST: Final = 4 << 20
 
@@ -50,7 +50,7 @@ class Interpreted(State):
 
 
 Mode = Callable[[list[str]], State]
-"""`Interpreted`, or what `jit.load` returns."""
+"""A kind of reader: `Interpreted`, or what `jit.load` returns."""
 
 
 @cache
@@ -84,7 +84,7 @@ def _gates(v: Versions, custom_versions: bytes) -> int:
 
 
 class Reader:
-    """For the packages that share these `names`, one at a time, and for one thread."""
+    """Reads the packages that share these `names`, one at a time and on one thread."""
 
     package: Package
     own_package: str
@@ -105,7 +105,7 @@ class Reader:
         self._decoded: dict[bool, Decoded] = {}
 
     def trait_of(self, names: Collection[str]) -> int:
-        """One that these names in lower case are given. There is room for some thirty sets."""
+        """Give these lower-case names a trait, and return it. There is room for about thirty."""
         if names not in self._traits:
             trait = self._traits[names] = NO_NAME << len(self._traits)
             for place, name in enumerate((*_LOWER_WORDS, *self._names.lowered)):
@@ -114,7 +114,7 @@ class Reader:
         return self._traits[names]
 
     def open(self, package: Package, own_package: str) -> FileReader:
-        """For a `with` block, in which the other methods are about this package."""
+        """Open a package for a `with` block, in which the other methods are about it."""
         r, summary, v = self.state, package.summary, package.versions
         self.package, self.own_package = package, own_package
         if v != self._versions:
@@ -139,14 +139,14 @@ class Reader:
         return file
 
     def run(self, job: int, first: int = 0, second: int = 0) -> int:
-        """Raises `AssetError` if the file, or its tables, cannot be read."""
+        """Run one of `jobs`. Raises `AssetError` if the file or its tables cannot be read."""
         r = self.state
         if (result := r.run(job, first, second)) < 0:
             raise BadIndex(self.package.path, "", 0, r.texts[r.explain()])
         return result
 
     def preload(self) -> None:
-        """For a caller that will visit many exports, out of the file's order."""
+        """Read a small package's exports at once, for a caller that visits many out of order."""
         start = self.package.summary.header_size
         size = min(self.package.summary.bulk_data_offset, self.package.stat.st_size) - start
         if 0 < size <= _PRELOADED_AT_MOST:
@@ -160,16 +160,16 @@ class Reader:
         return r.read_file(offset, size)
 
     def soft_paths(self) -> list[str]:
-        """The package's list of them. Raises `Undecodable`."""
+        """Return the package's list of soft object paths. Raises `Undecodable`."""
         r = self.state
-        if r.sound_soft_paths < r.soft_path_count:
+        if r.soft_paths_read < r.soft_path_count:
             raise Undecodable("Its soft paths are cut short or garbled")
-        return [r.texts[text] for text in r.soft_paths[: r.sound_soft_paths]]
+        return [r.texts[text] for text in r.soft_paths[: r.soft_paths_read]]
 
     def look_up(
         self, index: int, wanted: Collection[str] | None = None, *, folds: bool = True
     ) -> Members:
-        """An export's tags, or only the `wanted` ones. Long arrays are whole.
+        """Decode an export's tags, or only the `wanted` ones. Long arrays are whole.
 
         With `folds`, members' names are in lower case. Raises `Undecodable`.
         """
@@ -178,19 +178,19 @@ class Reader:
         return members
 
     def rest(self) -> tuple[bytes, int]:
-        """The export that was just looked up, and where what its class adds to its tags starts."""
+        """Return the bytes of the export just looked up, and where its class's data starts."""
         r = self.state
         if (at := r.run(jobs.REST, 0, 0)) < 0:
             raise Undecodable(r.texts[r.explain()])
         return bytes(r.data), at
 
     def value(self, layout: int, data: bytes, at: int) -> tuple[Any, int]:
-        """One that lies amid other data, as `look_up` would give it, and where it ends."""
+        """Decode one value amid other data, as `look_up` would. Return it and where it ends."""
         self.state.data = data
         return self._decode(jobs.VALUE, at, layout, True)
 
     def guids_in_tags(self, index: int) -> dict[str, str]:
-        """By property. For a Blueprint's variable, its tag has its GUID."""
+        """Return the GUID in each property's tag. A Blueprint's variables have one."""
         r = self.state
         r.with_notes = 1
         try:
@@ -201,7 +201,7 @@ class Reader:
         return {r.texts[r.row_detail[row]]: r.texts[r.row_value[row]] for row in rows}
 
     def _rows(self, job: int, first: int, second: int) -> tuple[int, int]:
-        """The last row and the result. The rows and their texts last until the next job."""
+        """Run a job, and return its last row and result. The rows last until the next job."""
         r = self.state
         text_count, with_samples, r.with_samples, r.last_row = r.text_count, r.with_samples, 1, 0
         result = r.run(job, first, second)
@@ -220,7 +220,7 @@ class Reader:
     @classmethod
     @contextmanager
     def of(cls, package: Package, own_package: str) -> Iterator[Self]:
-        """For one package."""
+        """Make a reader for one package, and open it for a `with` block."""
         reader = cls(package.name_source)
         with reader.open(package, own_package):
             yield reader

@@ -19,12 +19,12 @@ _NUMBER: Final = re.compile(r"_(0|[1-9]\d*)$")
 
 
 def without_numbers(names: Collection[str]) -> frozenset[str]:
-    """These, and what a name table has for them: `Rock_2` is stored as `Rock`."""
+    """Add the forms that a name table has for these names: `Rock_2` is stored as `Rock`."""
     return frozenset((*names, *(_NUMBER.sub("", name) for name in names)))
 
 
 def select(tables: Tables, classes: Collection[str] | None, names: Collection[str] | None) -> Mask:
-    """For each file. Both collections are in lower case."""
+    """Mark the files that have one of `classes` and one of `names`. Both are in lower case."""
     chosen: Mask = ~tables.kernel.failed
     if names is not None and WORDS[native_data.INSTANCES].lower() in names:
         names = None  # a component of any class may have them
@@ -50,7 +50,7 @@ def select(tables: Tables, classes: Collection[str] | None, names: Collection[st
 
 
 def class_names(tables: Tables) -> pa.Table:
-    """`file` and `class`, once for each short class name that a file's exports have."""
+    """Return a row of `file` and `class` for each short class name among a file's exports."""
     table = Table.of(tables.names, tables.files)
     file, name = _class_names(tables, np.flatnonzero(~tables.kernel.failed))
     is_known = (name >= 0) & (name < table.counts[file])
@@ -68,7 +68,7 @@ def _any_of(tables: Tables, files: Ints) -> Mask:
 
 
 def _matches(tables: Tables, table: Table, names: Collection[str]) -> Mask:
-    """For each row of the name tables. Only names of a fitting length are spelt out."""
+    """Mark the rows of the name tables that hold one of `names`, decoding as few as possible."""
     wanted = without_numbers(names)
     kernel, length = tables.kernel, tables.kernel.int32(table.at)
     is_member = length > SHORTEST_SUFFIX
@@ -83,7 +83,7 @@ def _matches(tables: Tables, table: Table, names: Collection[str]) -> Mask:
 
 
 def _class_names(tables: Tables, files: Ints) -> tuple[Ints, Ints]:
-    """For the exports of these files: the file, and where its name table has the class's name."""
+    """Return each export's file, and the index of its class's name in that file's name table."""
     kernel, exports, imports = tables.kernel, tables.exports(files), tables.imports
     file, index = exports.file, kernel.int32(exports.at)  # the class is an export's first field
     imported = (index < 0) & (-index <= imports.counts[file])

@@ -16,7 +16,7 @@ class TextIdentity(NamedTuple):
     """How localisation finds a text."""
 
     namespace: str | None
-    """Without the `[GUID]` that the editor adds for the package."""
+    """The namespace, without the `[GUID]` that the editor adds for the package."""
     key: str | None
     is_localised: bool
     string_table: str | None = None
@@ -24,7 +24,7 @@ class TextIdentity(NamedTuple):
 
 
 class Text(str):
-    """Its source string."""
+    """An FText's source string, with its `identity`."""
 
     identity: TextIdentity
 
@@ -40,7 +40,7 @@ _FORMATTED: Final = TextIdentity(None, None, True)  # a number or a date, in the
 
 
 def identity_of(texts: Sequence[str], text: int, how: int) -> TextIdentity:
-    """For the value and the detail of a row."""
+    """Work out how a text is localised from its row's value and detail."""
     if how <= kinds.FORMATTED:
         return _FORMATTED if how else NOT_LOCALISED
     if how == kinds.IN_TABLE:
@@ -55,7 +55,7 @@ def _keyed(namespace: str, key: str, is_localised: bool) -> TextIdentity:
 
 
 def texts_in_literal(literal: str) -> Iterator[tuple[str, TextIdentity]]:
-    """Those in a value that is stored as a string, such as `(Title=INVTEXT("Hi"))`."""
+    """Yield the texts in a value that is stored as a string, such as `(Title=INVTEXT("Hi"))`."""
     for macro, *quoted in _LITERAL.findall(literal):
         first, second, third = (_ESCAPE.sub(_unescaped, each) for each in quoted)
         if macro == "LOCTABLE":

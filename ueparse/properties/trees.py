@@ -27,9 +27,9 @@ class StoredObject(NamedTuple):
     role: str
     """`asset`, `defaults`, `component` (of a Blueprint or an external actor), `row` or `inner`."""
     name: str
-    """As the editor has it: a row's key, or for a Blueprint's component its variable."""
+    """The name in the editor: a row's key, or the variable of a Blueprint's component."""
     class_name: str | None
-    """None for a part, as is `class_path`."""
+    """This is None for a part, as is `class_path`."""
     class_path: str | None
     outer: str | None
     """The `object` that it lies in. Following these always ends."""
@@ -38,7 +38,7 @@ class StoredObject(NamedTuple):
     archetype: str | None
     """An object path. Editor packages give one for class defaults alone."""
     parent_class: str | None
-    """For a class, such as a level's script, the path of its parent."""
+    """The path of its parent, if it is a class such as a level's script."""
     actor: str | None
     """The `object` of the live placed actor that it is, or lies in."""
     map: str | None
@@ -50,7 +50,7 @@ class StoredObject(NamedTuple):
 
 
 def property_trees(package: Package, own_package: str) -> dict[str, Any]:
-    """Assets, their defaults and components and DataTable rows, by name, as values for JSON.
+    """Return assets, their defaults, components and DataTable rows, by name, as values for JSON.
 
     Long arrays are whole. What could not be decoded is `{"$unread": reason}`, and raw data
     `{"$bytes": description}`. A text that is not empty is a `Text`.
@@ -68,7 +68,7 @@ def property_trees(package: Package, own_package: str) -> dict[str, Any]:
 def object_trees(
     package: Package, own_package: str, *, with_samples: bool = False, with_nodes: bool = True
 ) -> Iterator[tuple[StoredObject, Any]]:
-    """Every object, with its properties as `property_trees` gives them.
+    """Yield every object, with its properties as `property_trees` gives them.
 
     A graph node has its tagged settings and no pins, or `{}` without `with_nodes`.
     A long array of numbers is `{"$length": count, "$bytes": description}`, unless `with_samples`.

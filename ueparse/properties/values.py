@@ -1,4 +1,4 @@
-"""Rows as Python values.
+"""Turns the reader's rows into Python values.
 
 A value is a dict (a struct), a list (an array), a `Collection` or a leaf. A leaf is a bare tuple,
 for speed: its type as `read_objects` names it, then a Python value. A reference holds an object
@@ -25,7 +25,7 @@ class Collection:
 
     keys: list[Any]
     values: list[Any] | None
-    """None for a set."""
+    """This is None for a set."""
     removed: list[Any]
 
 

@@ -41,9 +41,9 @@ class RegistryFile:
                 " count is wrong"
             )
             raise self._damaged(field, start, problem) from None
-        self._check_landmarks()
+        self._check_stated_positions()
 
-    def _check_landmarks(self) -> None:
+    def _check_stated_positions(self) -> None:
         """Where the file states a position or a marker, the walk must agree."""
         self.require(self.start("end") == self.size, "records", "Bytes are left after the last")
         if self.has("graph_bytes"):
@@ -64,14 +64,14 @@ class RegistryFile:
         return field in self._positions
 
     def at(self, field: str) -> Ints:
-        """The position of each occurrence; 0 where its condition leaves it out."""
+        """Return the position of each occurrence of a field, or 0 where it is left out."""
         return self._positions[field].astype(np.int64)
 
     def start(self, field: str) -> int:
         return int(self._positions[field][0])
 
     def numbers(self, at: Ints, dtype: str = "<u4") -> NDArray[Any]:
-        """The values at positions that the walk has passed."""
+        """Read the numbers at positions that are known to lie in the file."""
         values: NDArray[Any] = np.ndarray(self.size, dtype, self.data, strides=(1,))[at]
         return values
 
@@ -105,7 +105,7 @@ class RegistryFile:
 
 
 def spread(first: NDArray[Any], counts: NDArray[Any], step: int) -> NDArray[Any]:
-    """For runs of `counts` items that start at `first`, each item's place, of the same type."""
+    """Return the position of each item, in runs of `counts` items that start at `first`."""
     counts = counts.astype(np.int64)
     places: NDArray[Any] = np.arange(0, step * int(counts.sum()), step, dtype=first.dtype)
     places += (first - (np.cumsum(counts) - counts) * step).astype(first.dtype).repeat(counts)
@@ -113,7 +113,7 @@ def spread(first: NDArray[Any], counts: NDArray[Any], step: int) -> NDArray[Any]
 
 
 def _load(path: str) -> tuple[bytearray, int, int]:
-    """The bytes with a margin after them, the size and the version."""
+    """Return the file's bytes with a margin after them, its size and its version."""
     try:
         with open(path, "rb") as file:
             size = os.fstat(file.fileno()).st_size

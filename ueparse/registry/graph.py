@@ -18,7 +18,7 @@ FIELDS: Final = (
 
 
 class Edges(NamedTuple):
-    """From node to node, each with its flags."""
+    """Edges from node to node, each with its flags."""
 
     source: NDArray[np.int32]
     target: NDArray[np.int32]
@@ -29,7 +29,7 @@ class Edges(NamedTuple):
 
 
 def references(file: RegistryFile) -> Edges:
-    """One edge for each source, target and kind, flagged `HARD` and `IN_GAME`."""
+    """Return one edge for each source, target and kind, flagged `HARD` and `IN_GAME`."""
     if not file.has("graph.uses"):
         return _joined(_edges(file, "hard", HARD | IN_GAME), _edges(file, "soft", IN_GAME))
     coded = _coded(file, "uses", layouts.PACKAGE_EDGE_BITS, len(layouts.PACKAGE_EDGE_CODES))
@@ -45,7 +45,7 @@ def references(file: RegistryFile) -> Edges:
 
 
 def management(file: RegistryFile) -> Edges:
-    """From a primary asset to what it manages, flagged `DIRECT` unless by way of a reference."""
+    """Return edges from primary assets to what they manage, `DIRECT` unless via a reference."""
     if not file.has("graph.manages"):
         return _joined(_edges(file, "hard_manages", DIRECT), _edges(file, "soft_manages"))
     codes = layouts.MANAGE_EDGE_CODES
@@ -55,7 +55,7 @@ def management(file: RegistryFile) -> Edges:
 
 
 def searches(file: RegistryFile) -> Edges:
-    """From a package to the gameplay tags and DataTable rows that it uses."""
+    """Return edges from packages to the gameplay tags and DataTable rows that they use."""
     return _edges(file, "searches")
 
 
@@ -68,7 +68,7 @@ def _edges(file: RegistryFile, name: str, flags: int = 0) -> Edges:
 
 
 def _coded(file: RegistryFile, name: str, bits: int, codes: int) -> Edges:
-    """Edges with their codes for flags. A node's codes follow its edges, packed from bit 0."""
+    """Read edges with their codes as flags. A node's codes follow its edges, from bit 0."""
     edges, counts = _edges(file, name), file.column(f"graph.{name}_count").astype(np.int64)
     bit = spread(8 * (file.at(f"graph.{name}") + 4 * counts), counts, bits)
     code = file.numbers(bit >> 3, "<u2") >> (bit & 7).astype(np.uint16) & (1 << bits) - 1

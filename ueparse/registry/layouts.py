@@ -51,11 +51,11 @@ class Version:
 MARKER: Final = bytes.fromhex("e79e7f713a49b0e93291b3880781381b")
 STORE_START, STORE_START_TEXTS_LATE, STORE_END = 0x1234_5679, 0x1234_5678, 0x8765_4321
 NUMBERED: Final = 1 << 31
-"""In a packed name's index: a number follows."""
+"""This bit of a packed name's index says that a number follows."""
 WIDE: Final = 1 << 15
-"""In a batched name's length: it is UTF-16."""
+"""This bit of a batched name's length says that it is UTF-16."""
 PLAIN_KEYS: Final = 1 << 63
-"""In a tag handle: its pairs are `plain_pairs`. Bits 0-31 are the first, and 32-47 how many."""
+"""This bit of a tag handle picks `plain_pairs`. Bits 0-31 are the first pair, 32-47 the count."""
 
 VALUE_KIND_BITS: Final = 3
 VALUE_KINDS: Final = ("narrow", "wide", "plain_names", "names", "plain_paths", "paths", "texts")
@@ -108,7 +108,7 @@ STORE_SECTIONS: Final = (
 
 
 def _tag_store(v: int) -> list[Construct]:
-    """FixedTagPrivate::FStore: every distinct value, and each asset's pairs. Plain: no number."""
+    """FixedTagPrivate::FStore: the values, and each asset's pairs. Plain names have no number."""
     align = when(v >= Version.MEMORY_MAPPED_TAG_DATA_STORE, Align)
     text = Utf8String if v >= Version.MARSHALLED_TEXT_AS_UTF8_STRING else FString
 
@@ -141,7 +141,7 @@ def _tag_store(v: int) -> list[Construct]:
 
 
 def _asset(v: int, filtered: bool) -> Struct:
-    """FAssetData."""
+    """FAssetData: one asset."""
     name, split_paths = _name(v), v >= Version.REMOVE_ASSET_PATH_FNAMES
     soft_path = Struct("top" / name, *when(split_paths, "asset" / name), "inner" / FString)
     bundle = Struct("name" / name, "paths" / TArray(soft_path))
@@ -183,12 +183,12 @@ def _node(v: int) -> Struct:
 
 
 def identity_bytes(v: int) -> int:
-    """The editor package's GUID, or its saved hash."""
+    """Return the size of an editor package's GUID or, in newer registries, of its saved hash."""
     return 20 if v >= Version.PACKAGE_SAVED_HASH else 16
 
 
 def _record(v: int) -> Struct:
-    """FAssetPackageData."""
+    """FAssetPackageData: one package's size and versions."""
     return Struct(
         "package" / _name(v),
         "disk_size" / Int64sl,

@@ -26,7 +26,7 @@ class Names:
             self._table = file.strings("name_table.text", limits.NAME_BYTES).combine_chunks()
 
     def text(self, field: str) -> pa.StringArray:
-        """Each occurrence of a name; null where its condition leaves it out."""
+        """Return each occurrence of a name field, with null where it is left out."""
         at = self._file.at(field)
         if at.all():
             return self._spell(self._keys(at, field))
@@ -35,11 +35,11 @@ class Names:
         return text.take(pa.array(np.cumsum(present) - 1, mask=~present))
 
     def encoded(self, field: str, at: Ints | None = None) -> pa.DictionaryArray:
-        """The same for names that repeat, or for those `at` these positions."""
+        """Return a name field dictionary-encoded, or else the names `at` these positions."""
         return self._encode(self._keys(self._file.at(field) if at is None else at, field))
 
     def plain(self, index: NDArray[Any], field: str) -> pa.DictionaryArray:
-        """Names that are stored as an index alone."""
+        """Decode names that are stored as an index alone."""
         return self._encode(self._checked(index, field))
 
     def _checked(self, index: NDArray[Any], field: str) -> NDArray[Any]:
@@ -47,7 +47,7 @@ class Names:
         return index
 
     def _keys(self, at: Ints, field: str) -> NDArray[Any]:
-        """A name's number in the upper half, and its index in the lower."""
+        """Return each name's number in the upper 32 bits, and its index in the lower."""
         index, number = self._file.numbers(at), self._file.numbers(at + 4, "<u4")
         if self._packed:
             number *= index >= NUMBERED
@@ -84,7 +84,7 @@ def _batch(file: RegistryFile) -> pa.StringArray:
 
 
 def decode(strings: NDArray[Any], sizes: Ints, wide: Mask) -> pa.StringArray:
-    """Strings of these `sizes` in bytes, end to end: in Latin-1, or UTF-16 where `wide`."""
+    """Decode strings of these `sizes` in bytes, end to end: Latin-1, or UTF-16 where `wide`."""
     offsets = np.append(0, np.cumsum(sizes)).astype(np.int32)
     buffers = [None, pa.py_buffer(offsets), pa.py_buffer(strings)]
     stored = pa.Array.from_buffers(pa.binary(), len(sizes), buffers)
@@ -100,7 +100,7 @@ def decode(strings: NDArray[Any], sizes: Ints, wide: Mask) -> pa.StringArray:
 
 
 def qualified(outer: pa.Array, name: pa.Array, separator: str = ".") -> pa.StringArray:
-    """`outer.name`; or one of them alone, where the other is null or `None`."""
+    """Return `outer.name`, or one of them alone where the other is null or `None`."""
     outer, name = outer.cast(pa.string()), name.cast(pa.string())
     both = pc.binary_join_element_wise(outer, name, separator)
     return pc.if_else(is_none(name), outer, pc.if_else(is_none(outer), name, both))

@@ -41,9 +41,9 @@ class CookedRegistry:
 
     version: int
     has_sizes: bool
-    """If not, every `cooked_size` is null, and the packages are exactly the cooked ones."""
+    """If this is false, every `cooked_size` is null, and the packages are the cooked ones."""
     has_in_game: bool
-    """If not, as before UE 4.26, `in_game` is true of every reference."""
+    """If this is false, as before UE 4.26, `in_game` is true of every reference."""
     packages: pa.Table
     """package_id, package, status ("ok"), ue4_version, ue5_version (both null before UE 5).
 
@@ -67,7 +67,7 @@ class CookedRegistry:
     dependencies: pa.Table | None
     """package_id, target, hard, in_game: a row for each package, target and kind."""
     searchable_names: pa.Table | None
-    """package_id, owner_package, owner, name."""
+    """Its columns are package_id, owner_package, owner and name."""
     management: pa.Table | None
     """manager, target, package_id, is_direct: what each primary asset manages.
 
@@ -247,19 +247,19 @@ class _Reader:
 
 
 def _release_memory() -> None:
-    """Arrow keeps what it frees, where NumPy cannot use it."""
+    """Have Arrow give back the memory that it has freed, which NumPy cannot use otherwise."""
     pa.default_memory_pool().release_unused()
 
 
 def _encoded(text: pa.StringArray, rows: NDArray[np.int32]) -> pa.DictionaryArray:
-    """These rows of `text`, which are few distinct ones."""
+    """Take these rows of `text`, few of which differ, as a dictionary array."""
     distinct = pa.array(rows).dictionary_encode()
     used = text.take(distinct.dictionary).dictionary_encode()
     return used.take(distinct.indices)
 
 
 def _sorted_sets(owners: NDArray[Any], items: pa.DictionaryArray, count: int) -> pa.ListArray:
-    """For each of `count` owners, its distinct items in order."""
+    """Return a sorted list of distinct items for each of `count` owners."""
     order = pc.sort_indices(items.dictionary).to_numpy()
     rank = np.argsort(order)[items.indices.to_numpy()]
     pairs = np.sort(owners.astype(np.int64) << 32 | rank)

@@ -95,7 +95,7 @@ def _section(file: RegistryFile, name: str, words: int = 1) -> NDArray[np.uint32
 
 
 def _pool(file: RegistryFile, name: str, unit: str) -> pa.StringArray:
-    """Strings that each end in NUL, of which those that a start points at are used."""
+    """Read a pool of NUL-terminated strings, keeping those that its list of starts points at."""
     pool = file.array(f"{name}_pool", file.number(f"{name}_pool_count"), unit)
     ends = np.flatnonzero(pool == 0)
     starts = _section(file, f"{name}_starts")[:, 0].astype(np.int64)
@@ -109,7 +109,7 @@ def _pool(file: RegistryFile, name: str, unit: str) -> pa.StringArray:
 
 
 def _paths(parts: tuple[str, ...], text: Callable[[str], pa.Array]) -> pa.StringArray:
-    """`Class'Package.Object'`."""
+    """Join the parts of each path into `Class'Package.Object'`."""
     class_name = text("class_name").cast(pa.string())
     if "class_package" in parts:
         class_name = qualified(text("class_package"), class_name)

@@ -34,7 +34,7 @@ class Overrun(Exception):
 
 
 def locate(layout: Struct, wanted: frozenset[str], data: bytearray, size: int) -> Positions:
-    """The positions of every top-level field, of the `wanted` ones, and of the `end`."""
+    """Find the positions of every top-level field, of the `wanted` ones, and of the `end`."""
     walk, paths = _compile(layout, wanted)
     found = {path: array("I") for path in paths}
     try:
@@ -125,7 +125,7 @@ class _Compiler:
 
 
 def _expressions(field: Construct) -> Iterator[str]:
-    """The counts and conditions within a layout."""
+    """Yield the counts and conditions within a layout."""
     if field is PackedName:
         return
     if isinstance(field, Struct):

@@ -8,8 +8,8 @@ from ueindex.classes.names import package_of
 from ueparse.graphs.chosen import Nodes
 from ueparse.graphs.definitions import Field, variables_of
 from ueparse.package import RF_CLASS_DEFAULT_OBJECT
+from ueparse.properties.byte_search import exports_holding, index_bytes
 from ueparse.properties.chosen import ChosenObject, read_chosen_objects
-from ueparse.properties.holders import exports_holding, index_bytes
 from ueparse.properties.reader import Reader
 from ueparse.properties.values import BAD_OBJECT, reason
 

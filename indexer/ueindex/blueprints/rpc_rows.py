@@ -6,7 +6,7 @@ from typing import Final
 from ueparse import Batch
 from ueparse.batch.kernel import Mask
 from ueparse.graphs.chosen import Nodes
-from ueparse.properties.holders import exports_holding, name_bytes
+from ueparse.properties.byte_search import exports_holding, name_bytes
 from ueparse.properties.reader import Reader
 from ueparse.properties.selection import select
 

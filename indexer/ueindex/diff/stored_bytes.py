@@ -16,7 +16,7 @@ from ueindex.outline.reading import chunks, content_of
 from ueindex.outline.stored import Object
 from ueparse import AssetError, Package
 from ueparse.graphs import Pin
-from ueparse.graphs.loose import native_sizes
+from ueparse.graphs.other_objects import native_sizes
 
 _DECODED: Final = ("Level", "World", "UserDefinedEnum", "UserDefinedStruct", "Blueprint")
 """What follows their tags is in the outline, as far as it is anybody's work."""

@@ -8,7 +8,7 @@ import numpy as np
 
 from ueindex.grep.pattern import Pattern, Words, as_bytes
 from ueparse import AssetError, Batch, Package
-from ueparse.properties.holders import CHUNK_BYTES, exports_holding, index_bytes, places
+from ueparse.properties.byte_search import CHUNK_BYTES, exports_holding, index_bytes, places
 from ueparse.properties.reader import Reader
 from ueparse.properties.values import BAD_OBJECT
 

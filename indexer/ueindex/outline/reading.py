@@ -12,7 +12,7 @@ from ueindex.outline.objects import OWN, Objects
 from ueindex.project import Project
 from ueindex.project.state import is_package
 from ueparse.graphs import Blueprint, read_blueprints
-from ueparse.graphs.loose import read_graph
+from ueparse.graphs.other_objects import read_graph
 from ueparse.properties import object_trees
 
 _CONTENT_PACKAGE: Final = re.compile(r"(?!/Script/)/\w+(/[\w()+-]+)+", re.IGNORECASE)

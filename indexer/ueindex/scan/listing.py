@@ -18,7 +18,7 @@ _BACKLOG: Final = 14
 class Walk(NamedTuple):
     mount: Mount
     folders: list[str]
-    """Relative to the mount, each ending with a separator unless it is the mount itself."""
+    """These are relative to the mount, and end with a separator unless they are empty."""
     links: tuple[str, ...] = ()
     """The real folders from which links were followed to get here."""
 
@@ -30,7 +30,7 @@ class Listing(NamedTuple):
     key: int
     names: list[str]
     stamps: list[int]
-    """Empty when there is no index to compare with."""
+    """This is empty when there is no index to compare with."""
 
 
 class Survey(NamedTuple):
@@ -38,7 +38,7 @@ class Survey(NamedTuple):
     """The digests of the folders that are as the index knows them."""
     changed: dict[Mount, list[Listing]]
     unlistable: list[tuple[Mount, str, str]]
-    """Each with its folder and the system's reason."""
+    """Each folder that cannot be listed, with its mount and the system's reason."""
 
     @property
     def changed_files(self) -> int:
@@ -143,7 +143,7 @@ else:
 
 
 def _follow(parent: str, link: str, links: tuple[str, ...]) -> tuple[str, ...]:
-    """The chain of links that includes this one; empty if it leads back to where we have been."""
+    """Add a link to the chain of those followed. Return an empty chain if it leads in a circle."""
     target, *here = (os.path.join(os.path.realpath(path), "") for path in (link, parent))
     chain = (*links, *here)
     return () if any(place.startswith(target) for place in chain) else chain

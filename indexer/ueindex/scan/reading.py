@@ -22,7 +22,7 @@ _INJECTED: Final = ("/contentbundle/", "/edl/")  # actors that a plugin adds to 
 
 
 def read_packages(task: ReadTask) -> TableRows:
-    """The rows of every table for these files, under ids that count up from `task.first_id`."""
+    """Return every table's rows for these files, with ids that count up from `task.first_id`."""
     sources = task.sources or [task.mount.folder + file for file in task.files]
     for patience in (FINE_TICK_NS, 0):
         started, parts, recent = time.time_ns(), list[TableRows](), False
@@ -38,7 +38,7 @@ def read_packages(task: ReadTask) -> TableRows:
 
 
 def rows_of_batch(task: ReadTask, batch: ueparse.Batch, started: int) -> TableRows:
-    """The same, for a task whose files have been read as one batch since `started`."""
+    """Return every table's rows for a task that was read as one batch, from time `started`."""
     return _rows(task, 0, batch, _stamps(task, 0, batch, started)[0])
 
 
@@ -90,7 +90,7 @@ def _rows(task: ReadTask, start: int, batch: ueparse.Batch, stamps: list[int]) -
         "folder": pa.array(task.folders[start : start + count], pa.int64()),
         "stamp": pa.array(stamps, pa.int64()),
     }
-    dependencies = _believed(rows.dependencies, package_rows["map"], rows.packages["ue5_version"])
+    dependencies = _fix_flags(rows.dependencies, package_rows["map"], rows.packages["ue5_version"])
     assets = rows.assets.drop_columns("object_path")
     assets = assets.append_column("label", _labels(rows.assets, rows.tags))
     assets = assets.append_column("is_main", pa.array(main))
@@ -144,7 +144,7 @@ def maps_of(packages: pa.StringArray, main_assets: pa.Table) -> pa.StringArray:
     return pc.if_else(pa.array(injected).take(folders.indices), stated, maps)
 
 
-def _believed(dependencies: pa.Table, maps: pa.StringArray, versions: pa.ChunkedArray) -> pa.Table:
+def _fix_flags(dependencies: pa.Table, maps: pa.StringArray, versions: pa.ChunkedArray) -> pa.Table:
     """In an external actor or object that is too old, every reference counts as used in game."""
     is_old = pc.and_(pc.is_valid(maps), pc.less(versions, UE5.EXTERNAL_IN_GAME_FLAGS))
     if not pc.any(is_old).as_py():

@@ -50,7 +50,7 @@ def refresh(
     full: bool = False,
     needed_next: Sequence[str] = (),
 ) -> tuple[Manifest, ScanSummary]:
-    """The caller holds the store's lock. With nothing changed, DuckDB is never loaded.
+    """Bring the index up to date. The caller holds the lock. Only a change loads DuckDB.
 
     The modules in `needed_next` may be imported while workers list folders.
     """

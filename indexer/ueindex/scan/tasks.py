@@ -22,7 +22,7 @@ class ReadTask(NamedTuple):
     mount: Mount
     first_id: int
     files: list[str]
-    """Relative to the mount."""
+    """These paths are relative to the mount."""
     folders: list[int]
     """The key of each file's folder."""
     sources: list[str] | None = None
@@ -46,7 +46,7 @@ def prepare_readers(pool: Pool, workers: int, module: str) -> None:
 
 
 class _Imports:
-    """Does so where it is unpickled. To pickle the reader itself, we would have to import it."""
+    """Imports a module where it is unpickled, so that this process need not import it first."""
 
     def __init__(self, module: str) -> None:
         self._module = module

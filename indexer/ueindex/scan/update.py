@@ -101,7 +101,7 @@ def _keep_hidden(
 
 
 def unreadable_rows(files: dict[str, tuple[str, str]], first_id: int) -> tasks.TableRows:
-    """`files` has the package and the problem of each."""
+    """Make an `unreadable` row for each of `files`, which maps it to its package and problem."""
     columns = {
         "package_id": range(first_id, first_id + len(files)),
         "file": list(files),

@@ -49,13 +49,13 @@ class BaseSession:
         """Whether a missing tag is looked for among the stored properties."""
         self.computed = tuple(each for each in tables if isinstance(each, Computed))
         self.notices: list[str] = []
-        """What it has said so far."""
+        """The notices that this session has given so far."""
         self._kept: dict[object, object] = {}
         self._names = map("ueindex_{}".format, itertools.count())
 
     @cached_property
     def redirects(self) -> Redirects:
-        """An export has its new names already, but for the packages that it refers to."""
+        """The project's redirects. An export needs them only for the packages it refers to."""
         declared = [Redirect(*pair) for pair in self.recorded.get("redirects", ())]
         if self.project:
             declared = [*redirects_in_config(self.project), *redirects_in_ini(self.project)]
@@ -108,19 +108,19 @@ class BaseSession:
             raise self._source.refusal(what)
 
     def fill(self, detail: Detail, scope: str) -> None:
-        """Make sure that a detail is in for the packages whose ids `scope` selects."""
+        """Make sure that a detail has been read for the packages whose ids `scope` selects."""
         self.require_rows(detail.table, detail.name)
         self._source.fill(detail, scope)
 
     def rename_objects(self, scope: str) -> None:
-        """Apply the project's redirects to what is in of these packages. `fill` does so too."""
+        """Apply the project's redirects to these packages' indexed objects, as `fill` does."""
 
     def path_of(self, file: str) -> str:
         """Where to read the bytes of a package's file."""
         return self._source.path_of(file)
 
     def cached(self, make: Callable[[Self], T]) -> T:
-        """What `make` gives for this session. It is called once."""
+        """Return `make(self)`, calling it only once in this session."""
         if make not in self._kept:
             self._kept[make] = make(self)
         return cast(T, self._kept[make])
@@ -134,33 +134,33 @@ class BaseSession:
         self._connection.execute(statements)
 
     def rows(self, query: str, parameters: Parameters = None) -> list[tuple[Any, ...]]:
-        """The tables that the query names must exist already."""
+        """Run a query and return its rows. The tables that it names must exist already."""
         return self._connection.execute(query, parameters).fetchall()
 
     def table(self, query: str) -> "pa.Table":
         return self._connection.sql(query).to_arrow_table()
 
     def arrays(self, query: str) -> list[Any]:
-        """A NumPy array for each column."""
+        """Run a query and return a NumPy array for each column."""
         return list(self._connection.execute(query).fetchnumpy().values())
 
     def relation(self, query: str) -> duckdb.DuckDBPyRelation:
-        """Bound and not run, for its `columns` and `types`."""
+        """Bind a query without running it, to learn its `columns` and `types`."""
         return self._connection.sql(query)
 
     def types(self, query: str) -> dict[str, str]:
-        """The SQL type of each of its columns."""
+        """Return the SQL type of each of a query's columns."""
         relation = self.relation(query)
         return dict(zip(relation.columns, map(str, relation.types), strict=True))
 
     def facts(self, query: str) -> list[tuple[Any, ...]]:
-        """Like `rows`, for SQL over header tables alone. Kept until the index changes."""
+        """Run a query over header tables alone, and cache its rows until the index changes."""
         if query not in self._facts:
             self._facts[query] = self.rows(query)
         return self._facts[query]
 
     def forget_facts(self) -> None:
-        """For a session that shows other rows than the index has."""
+        """Stop sharing the cache of `facts`, because this session shows other rows."""
         self._facts = {}
 
     def temporary(self, query: str, parameters: Parameters = None) -> str:
@@ -170,7 +170,7 @@ class BaseSession:
         return name
 
     def view(self, query: str) -> str:
-        """Likewise for SQL that is read once, so that nothing is stored."""
+        """Make a temporary view, for SQL that is read only once. Returns its name."""
         name = next(self._names)
         self.execute(f"CREATE TEMP VIEW {name} AS {query}")
         return name
@@ -182,7 +182,7 @@ class BaseSession:
         return self.temporary(query, [data, json.dumps([columns])])
 
     def store(self, rows: "pa.Table") -> str:
-        """Likewise for an Arrow table."""
+        """Store an Arrow table for the rest of the session. Returns its name."""
         name = next(self._names)
         run_with(self._connection, rows, f"CREATE TEMP TABLE {name} AS FROM given")
         return name
@@ -204,7 +204,7 @@ class BaseSession:
         self._connection.create_function(name, test, [text, text], boolean, null_handling=special)
 
     def limit_memory(self) -> None:
-        """For a job over the whole project: spill to disk rather than crowd a build machine."""
+        """Spill to disk rather than crowd a build machine. Jobs over a whole project use this."""
         self.execute("SET memory_limit = '850MB'")
 
     def lock_down(self) -> None:

@@ -15,7 +15,7 @@ COOKED_ROWS: Final = "cooked_rows"
 
 
 class Options(NamedTuple):
-    """How a question wants its session. The defaults suit any."""
+    """The settings that a question asks of its session. The defaults suit any question."""
 
     tags_only: bool = False
     """A missing tag is not looked for among the stored properties."""
@@ -32,12 +32,12 @@ FOR_RULES: Final = Options(keeps_order=False)
 
 
 def lazily(package: str, module: str) -> Callable[[], ModuleType]:
-    """The `module` of a `Table` or a `Computed`. Give it `__package__`, so the layers hold."""
+    """Return a function that imports a `Table`'s or `Computed`'s module. Pass `__package__`."""
     return partial(import_module, f"{package}.{module}")
 
 
 class Table(NamedTuple):
-    """It is made when a query first names it, by `make_<name>(session)` in its module."""
+    """A table that `make_<name>(session)` in its module makes when a query first names it."""
 
     name: str
     module: Callable[[], ModuleType]
@@ -55,7 +55,7 @@ class UnknownWhere(NamedTuple):
 
     column: str
     condition: str
-    """On the table's columns."""
+    """The SQL condition, over the table's own columns."""
     is_stored: bool = False
     """If so, it could not be read, and `coalesce` does not settle it."""
 
@@ -69,12 +69,12 @@ class Computed(NamedTuple):
     """
 
     name: str
-    """One that ends in a dot, such as `Parameter.`, stands for every key that starts with it."""
+    """A name that ends in a dot, such as `Parameter.`, stands for every key that starts so."""
     module: Callable[[], ModuleType]
     classes: tuple[str, ...]
-    """Those that have it, with their subclasses."""
+    """These classes and their subclasses have the key."""
     type: "TypeName | None" = None
-    """None if it is to be inferred."""
+    """With None, the type is inferred."""
     is_shared: bool = False
     """Whether other classes have a tag or a property of this name, as materials do."""
     is_list: bool = False

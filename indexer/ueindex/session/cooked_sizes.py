@@ -15,7 +15,7 @@ def is_cooked_size(session: BaseSession, name: str) -> bool:
 
 
 def cooked_size_sql(session: BaseSession) -> str:
-    """The text of that key, for a row with a `package_id`."""
+    """Return SQL for the cooked size as text, in a row that has a `package_id`."""
     sizes = f"SELECT package_id AS sized_id, size FROM {sized_packages(session)}"
     return f"coalesce((SELECT size FROM ({sizes}) WHERE sized_id = package_id), 0)::VARCHAR"
 
@@ -46,7 +46,7 @@ def _with_cooked_sizes(session: BaseSession) -> str:
 
 
 def require_shared_packages(session: BaseSession) -> None:
-    """Another game's build would make everything weigh nothing, and nothing be unused."""
+    """Refuse another game's build, in which everything would weigh nothing."""
     if not session.rows(
         f"""FROM {COOKED_ROWS} WHERE lower(package) IN (SELECT lower(package) FROM package_rows)
             LIMIT 1"""

@@ -1,4 +1,4 @@
-"""Has objects read, and gives SQL for them. Only what a question can touch is read, and once.
+"""Reads objects into the index and gives SQL for them. Only what a question needs is read.
 
 `read` selects rows of `object_rows`. Join `VALUES` to them `USING (package_id, number)`. Never
 take either table whole: what else they hold depends on the questions that came before.
@@ -21,12 +21,12 @@ from ueindex.session.base import BaseSession
 from ueindex.sql.quoting import is_one_of, literal
 
 VALUES: Final = "(FROM value_rows UNION ALL FROM inner_value_rows)"
-"""package_id, number, path, type, value. Of an `unread` one, the value is the problem."""
+"""Its columns are package_id, number, path, type and value. An `unread` value is its problem."""
 EVERY_PACKAGE: Final = "SELECT package_id FROM package_rows"
 MISSING: Final = "/Missing."
-"""Before the name of a Blueprint's class that no file has."""
+"""This prefix goes before the name of a Blueprint class that no file has."""
 _READ_WHOLE_UP_TO: Final = 1000
-"""Packages. So few are soon read, and the next property then costs nothing."""
+"""Up to this many packages are read whole: that is quick, and the next property is then free."""
 
 
 def read(
@@ -36,10 +36,10 @@ def read(
     names: Collection[str] | None = None,
     packages: str = EVERY_PACKAGE,
 ) -> str:
-    """A SELECT of the objects of these `classes` and their subclasses, or else of all objects.
+    """Return a SELECT of the objects of `classes` and their subclasses, or of all objects.
 
-    `packages` selects the ids of the only packages to look in. With `names`, so are those whose
-    name table has one of them, such as a property's. Others may come too, so test for it.
+    `packages` selects the ids of the packages to look in. With `names`, only those whose name table
+    has one of them need be read. Objects of others may come too, so test for the name.
     """
     if classes is not None:
         found, keys = read_classes(session, classes, packages, in_graphs=False)
@@ -49,13 +49,13 @@ def read(
 
 
 def read_actors(session: BaseSession, packages: str) -> str:
-    """A SELECT of the live placed actors in these packages, without what lies in them."""
+    """Return a SELECT of the live placed actors in these packages, without their contents."""
     session.fill(ACTORS, packages)
     return f"FROM object_rows WHERE actor = object AND {within(packages)}"
 
 
 def with_names(session: BaseSession, detail: Detail, names: Iterable[str]) -> Detail:
-    """`OBJECTS` or `PROPERTIES`, of only the packages whose name table has one of these."""
+    """Narrow `OBJECTS` or `PROPERTIES` to the packages whose name table has one of `names`."""
     lowered = frozenset(map(str.lower, names))
     if (former := session.redirects.former_names(lowered)) is None:
         return detail
@@ -68,14 +68,14 @@ def with_names(session: BaseSession, detail: Detail, names: Iterable[str]) -> De
 
 
 def within(packages: str) -> str:
-    """A condition on `package_id`. Joining with every package would only cost time."""
+    """Return a condition on `package_id`. It is `true` for every package, which saves a join."""
     return "true" if packages == EVERY_PACKAGE else f"package_id IN ({packages})"
 
 
 def classes_in(
     session: BaseSession, ancestors: Collection[str], packages: str
 ) -> dict[str, bool | None]:
-    """The class names that these packages store, and that are (or may be) below `ancestors`."""
+    """Return the stored class names that are (True) or may be (None) below `ancestors`."""
     stored = session.cached(_stored_classes)
     if packages not in stored:
         session.fill(OBJECT_CLASSES, packages)
@@ -106,7 +106,7 @@ def _any_of(verdicts: Iterable[bool | None]) -> bool | None:
 def read_named(
     session: BaseSession, names: Collection[str], packages: str, *, in_graphs: bool = False
 ) -> str:
-    """A SELECT of the objects whose files give them one of these short class names.
+    """Return a SELECT of the objects whose files give them one of these short class names.
 
     The actor that one lies in is read too. Only with `in_graphs` are graph nodes sure to be there.
     """
@@ -139,7 +139,7 @@ def read_classes(
     in_graphs: bool,
     doubtful_in: str | None = None,
 ) -> tuple[str, dict[str, bool | None]]:
-    """A SELECT of objects, and for each `class_path` in it whether that is below `ancestors`.
+    """Return a SELECT of objects, and for each `class_path` whether it is below `ancestors`.
 
     It has those of unknown ancestry too, of the packages that `doubtful_in` selects.
     """
@@ -179,7 +179,7 @@ def read_assets(session: BaseSession, packages: str, names: Collection[str] = ()
 
 
 def meanings(session: BaseSession, name: str, *, by_parent: bool = False) -> list[str]:
-    """The classes that a short name in a file may stand for, or the parents of such Blueprints."""
+    """List the classes that a stored short name may mean or, `by_parent`, Blueprints' parents."""
     current = short_name(session.redirects.class_of_object(name))
     if not current.endswith("_C"):
         return [current]

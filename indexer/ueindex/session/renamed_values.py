@@ -19,7 +19,7 @@ class StoredValue(NamedTuple):
     owner: str
     """The class of the asset, the class that a Blueprint makes, or the struct of a table's rows."""
     component: str
-    """Its name, or empty for a value of the owner itself."""
+    """The component's name, or empty for a value of the owner itself."""
     component_class: str
     path: str
     type: str
@@ -32,7 +32,7 @@ class Renamed(NamedTuple):
     new_path: str
     new_value: str | None
     possible_path: str | None
-    """Its path if a redirect applies whose class may or may not be among its ancestors."""
+    """The path that it would have under a redirect whose class may or may not be an ancestor."""
 
 
 class Step(NamedTuple):
@@ -68,7 +68,7 @@ def _types_of(stored: StoredValue, member: str) -> list[str]:
 
 
 def renamed(stored: StoredValue, session: BaseSession) -> list[Renamed]:
-    """Empty if no redirect changes it."""
+    """Return the value's new path and value, or nothing if no redirect changes it."""
     names = session.redirects
     member, before, steps, possible = "", [], [], []
     for member, indexes, owners, are_all in steps_of(stored, session):
@@ -94,7 +94,7 @@ def changes_in(
     change: Callable[[StoredValue, BaseSession], Sequence[tuple[str | None, ...]]] = renamed,
     columns: Sequence[str] = Renamed._fields,
 ) -> str | None:
-    """A table of these stored values, with the `columns` of each `change` that they have."""
+    """Make a view of the `rows` that `change` alters, with its `columns`. None if it is empty."""
     if not session.rows(f"FROM {rows} LIMIT 1"):
         return None
     types = "[]::VARCHAR[]"
@@ -146,7 +146,7 @@ def matches(column: str, pattern: str) -> str:
 
 
 def current_values(session: BaseSession, rows: str, *, with_doubts: bool = True) -> str:
-    """Stored values under their current names. `with_doubts`, a name that one may have is unread.
+    """Return SQL for values under their current names. `with_doubts` adds possible ones, unread.
 
     `rows` selects those of `objects.VALUES`, with their object's `object`, `role` and `class_path`.
     """

@@ -37,7 +37,7 @@ class Renaming:
             )
 
     def _new_classes(self, stored: Sequence[tuple[str, ...]]) -> str | None:
-        """A table of those of these classes that are renamed."""
+        """Make a table of the `stored` classes that are renamed. Return None if none is."""
         pairs = [(old, self.names.class_of_object(old)) for (old,) in stored if old]
         rows = [
             (old, short_name(new), new if "/" in new else None) for old, new in pairs if new != old
@@ -105,7 +105,7 @@ class Renaming:
         )
 
     def rename_objects(self, scope: str) -> None:
-        """Those that the index has of the packages whose ids `scope` selects."""
+        """Rename the indexed objects of the packages whose ids `scope` selects."""
         session, keys = self._session, "package_id, number"
         self._done = self._done or session.load({"package_id": "INTEGER", "number": "INTEGER"}, [])
         objects = session.temporary(
@@ -128,7 +128,7 @@ class Renaming:
         self._rename_components(objects)
 
     def _rename_components(self, objects: str) -> None:
-        """These are the components of a Blueprint, an asset or a placed actor."""
+        """Rename the components of Blueprints, assets and placed actors among `objects`."""
         session, ancestry = self._session, self._session.ancestry
         is_named = matches("name", self.names.component_pattern())
         parts = session.temporary(

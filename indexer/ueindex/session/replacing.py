@@ -43,7 +43,7 @@ def rename_components(session: BaseSession, names: Collection[tuple[int, int, st
 
 
 def _shown(session: BaseSession) -> dict[str, str]:
-    """The latest view of each table."""
+    """Start the session's map from each table to its latest view."""
     return {}
 
 

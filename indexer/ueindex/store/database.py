@@ -22,16 +22,16 @@ INDEX: Final = "ueindex_store"
 ROW_GROUP: Final = 16_384  # small, so that cores share a scan and a rescan rewrites little
 _BULK: Final = 98_304  # the row group in which many values take less room and time
 _WRITABLE: Final = "RECOVERY_MODE no_wal_writes"
-"""A crash breaks the manifest's seal and the index is rebuilt, so a log would only cost time."""
+"""Writers keep no log, since after a crash the index is rebuilt anyway."""
 _FEW_PACKAGES: Final = 10_000
 _SMALL_BLOCK: Final = 32_768
-"""A column's last block is mostly empty, which counts in a small index. Large ones are faster."""
+"""Small blocks waste less room in a small index. A large index is faster with large ones."""
 _idle: Final = defaultdict[int, list[Connection]](list)
-"""By process, since a fork has none of their threads."""
+"""The instances to reuse, by process id, since a fork has none of their threads."""
 
 
 def connect(scratch: Path) -> Connection:
-    """An in-memory instance of its own, which spills to `scratch` and never goes online."""
+    """Return an in-memory instance of its own, which spills to `scratch` and stays offline."""
     with suppress(IndexError):
         instance = _idle[os.getpid()].pop()
         return instance.execute(f"SET temp_directory = {literal(str(scratch))}")
@@ -44,7 +44,7 @@ def connect(scratch: Path) -> Connection:
 
 
 def put_back(instance: Connection) -> None:
-    """For `connect` to give out again, since starting one takes longer than a simple query.
+    """Keep an instance for `connect` to reuse, since starting one takes longer than a query.
 
     It must hold nothing but the index, and have its first settings.
     """
@@ -58,7 +58,7 @@ def put_back(instance: Connection) -> None:
 
 @contextmanager
 def for_writing(scratch: Path, in_bulk: bool) -> Iterator[Connection]:
-    """The index must be attached in the block, and is closed after it."""
+    """Yield a connection for writing. The caller attaches the index, which is closed after."""
     settings = {
         # Threads would each write part of a row group, to be compressed again at the end.
         "threads": "1",
@@ -80,7 +80,7 @@ def for_writing(scratch: Path, in_bulk: bool) -> Iterator[Connection]:
 
 
 def cursor(instance: Connection) -> Connection:
-    """Another connection to an instance. Its temporary tables end with it."""
+    """Open another connection to an instance. Its temporary tables end with it."""
     return _quiet(instance.cursor())
 
 

@@ -34,7 +34,7 @@ _DAY_SECONDS = 86_400
 
 
 class Store:
-    """Every other method needs `locked` to be held."""
+    """The index on disk. Every method but `close` and `locked` needs the lock to be held."""
 
     def __init__(self, location: Location, root: Path, reporter: Reporter) -> None:
         self.location, self._root, self.reporter = location, str(root), reporter
@@ -42,14 +42,14 @@ class Store:
         self._reading = ExitStack()
 
     def close(self) -> None:
-        """Say that what was attached for reading no longer is. This needs no lock."""
+        """Tell writers that the index is no longer being read. This needs no lock."""
         self._reading.close()
 
     def locked(self) -> AbstractContextManager[None]:
         return self.location.locked(self.reporter)
 
     def resume(self, manifest: Manifest) -> Manifest:
-        """For a reader that has taken the lock again: the index now, with the packages it had."""
+        """Return the current manifest after locking again. Raise if the packages have changed."""
         self.close()
         current = self.current(quiet=True)
         if current is None or current.revision != manifest.revision:
@@ -57,7 +57,7 @@ class Store:
         return current
 
     def current(self, *, quiet: bool = False) -> Manifest | None:
-        """None if the index has to be built. Says why, if there was one."""
+        """Return the manifest, or None if the index has to be built. Unless `quiet`, say why."""
         manifest = manifests.load(self.location.manifest)
         if manifest is None:
             problem = (
@@ -89,7 +89,7 @@ class Store:
         return self._home.with_name(manifest.file)
 
     def _copy_seconds(self, manifest: Manifest) -> float:
-        """About what a copy would take. Until then, waiting for a reader to finish is cheaper."""
+        """Estimate how long a copy takes. Waiting that long for a reader is cheaper."""
         return min(manifest.seal[0] / _BYTES_PER_SECOND, 2) if manifest.seal else 0
 
     def _new_generation(self) -> Path:
@@ -139,7 +139,7 @@ class Store:
     def writing(
         self, base: Manifest | None, *, packages: int = 0, in_bulk: bool = False
     ) -> Iterator["Writer"]:
-        """A transaction on the index or, without a `base`, on a new one for so many `packages`."""
+        """Open a transaction on the index or, without `base`, on a new one for `packages`."""
         import duckdb
 
         from ueindex.sql import errors
@@ -217,7 +217,7 @@ class Store:
                     old.unlink()
 
     def _sweep_scratch(self) -> None:
-        """What a command that was killed had spilled."""
+        """Delete the day-old temporary files that killed commands have left."""
         for folder in self._home.parent.glob(f"{glob.escape(self._home.name)}{SCRATCH}*"):
             with suppress(OSError):
                 if folder.stat().st_mtime < time.time() - _DAY_SECONDS:

@@ -87,7 +87,7 @@ class Location:
             return True  # on Windows, DuckDB keeps readers out while it may write
 
     def _has_marker(self) -> bool | None:
-        """None if DuckDB cannot open the file."""
+        """Whether the file has our marker table, or None if DuckDB cannot open it."""
         import duckdb
 
         from ueindex.store import database

@@ -17,18 +17,18 @@ class Manifest(NamedTuple):
     file: str
     """The name of the current generation."""
     seal: list[int]
-    """Its size and time as we left it. A crash or another program's edit breaks the seal."""
+    """The file's size and time as we left it. A crash or another program's edit changes them."""
     statuses: dict[str, int]
     collisions: list[list[str]]
     """Groups of files that give one package name."""
     tag_keys: list[str]
     """Every spelling of a key that the index has held. A query finds a tag in any case by it."""
     wasted: int
-    """Packages replaced since the file was last compacted."""
+    """How many packages were replaced since the file was last compacted."""
     compact_size: int
-    """Its size just after that, with any details filled in since."""
+    """The file's size just after it was compacted, plus any details filled in since."""
     revision: str
-    """Changes whenever the packages or their ids do."""
+    """This changes whenever the packages or their ids do."""
     folders: Sequence[int]
     digests: Sequence[int]
     """For each of `folders`, the sum of its files' stamps."""
@@ -52,7 +52,7 @@ def is_manifest(path: Path) -> bool:
 
 
 def load(path: Path) -> Manifest | None:
-    """None if it is missing or damaged."""
+    """Read a manifest. Return None if it is missing or damaged."""
     try:
         data = path.read_bytes().removeprefix(_SIGNATURE)
         if zlib.crc32(data[4:]) != int.from_bytes(data[:4]):

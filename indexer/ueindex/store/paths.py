@@ -25,7 +25,7 @@ class PathIds:
         self._next_id: int = connection.execute(following).fetchall()[0][0]
 
     def encode(self, rows: pa.RecordBatch, path: str) -> tuple[pa.Table, pa.Table]:
-        """These rows with `path_id` in place of two columns, and what that adds to the paths.
+        """Return the rows with `path_id` in place of path and type, and the new paths to store.
 
         Both columns are dictionary-encoded, with the same indices.
         """

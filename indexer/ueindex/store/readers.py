@@ -10,7 +10,7 @@ from pathlib import Path
 
 
 def hold(file: Path, until: ExitStack, *, alone: bool = False) -> bool:
-    """Returns whether the lock could be had."""
+    """Lock a file, shared or `alone`, until the stack closes. Returns whether that succeeded."""
     if sys.platform != "win32":  # where DuckDB's own handle is enough
         import fcntl
 

@@ -82,7 +82,7 @@ def stored_as(name: str) -> str:
 
 
 def as_shown(name: str, rows: str) -> str:
-    """A SELECT for a table's rows as a reader gives them. Objects' paths come in short."""
+    """Return a SELECT of a reader's `rows`, with the shortened paths of objects made whole."""
     if name != "object_rows":
         return f"FROM {rows}"
     whole = 'coalesce(object, "outer" || joint || name)'
@@ -132,7 +132,7 @@ INTERNAL_VIEWS: Final = {"property_rows", "tag_rows"}
 
 
 def rows_behind(name: str) -> str:
-    """The table that a view cannot do without, or the table itself."""
+    """Return the table that a view cannot do without. For a table, return its own name."""
     if name in TABLES:
         return name
     return next((t for t in reversed(TABLES) if f"FROM {t}" in VIEWS[name]), "package_rows")

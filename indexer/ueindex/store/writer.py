@@ -30,7 +30,7 @@ class Writer:
     def __init__(self, connection: Connection, manifest: Manifest) -> None:
         self.connection = connection
         self.manifest = manifest
-        """Describes the index as committed, once the transaction has ended."""
+        """Once the transaction has ended, this describes the index as committed."""
         self._waiting: dict[str, list[pa.Table]] = defaultdict(list)
         self._bytes: Counter[str] = Counter()
         self._packages_changed = False
@@ -61,7 +61,7 @@ class Writer:
         self._packages_changed = True
 
     def forget_arguments(self, table: str, prefix: str, but: str) -> None:
-        """Of a detail that is filled for each argument anew, drop all but the latest few."""
+        """Drop a detail's rows for its older arguments. The latest few and `but` are kept."""
         for (key,) in self.connection.execute(
             f"""SELECT detail FROM filled_rows WHERE starts_with(detail, ?) AND detail <> ?
                 GROUP BY 1 ORDER BY max(rowid) DESC OFFSET {_ARGUMENTS_KEPT}""",

@@ -6,7 +6,7 @@ from typing import Final
 from ueindex.views.tag_declarations import TAG_LITERAL
 from ueparse.graphs.chosen import Nodes
 from ueparse.graphs.definitions import variables_of
-from ueparse.properties.holders import exports_holding
+from ueparse.properties.byte_search import exports_holding
 from ueparse.properties.reader import Reader
 from ueparse.properties.values import BAD_OBJECT, reason
 

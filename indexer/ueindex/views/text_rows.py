@@ -9,8 +9,8 @@ from ueparse.batch.kernel import Mask
 from ueparse.graphs import Node, NodeState, Pin
 from ueparse.graphs.chosen import ChosenNode, Nodes
 from ueparse.graphs.definitions import variables_of
+from ueparse.properties.byte_search import exports_holding, name_bytes
 from ueparse.properties.chosen import ChosenObject, inner_path, read_chosen_objects
-from ueparse.properties.holders import exports_holding, name_bytes
 from ueparse.properties.reader import Reader
 from ueparse.properties.selection import select
 from ueparse.properties.text import TextIdentity, texts_in_literal

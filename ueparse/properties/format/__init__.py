@@ -1,4 +1,8 @@
-"""The format of objects and their properties, as plain loops over integers.
+"""The file format of objects and their properties, as plain loops over integers.
+
+A package's header lists its objects (`header`). Each export is a list of tagged properties, then
+its class's own data (`exports`, `native_data`). A tag has a name, a type and a size (`tags`). The
+type gives the layout of the value (`structs`), which `values` reads. Start from `jobs`.
 
 CPython runs these functions for a small job, and `jit` has Numba compile them for a large one.
 So they keep to what both can do:

@@ -25,7 +25,7 @@ def read_elements(r: State, item: int, path: int, at: int, end: int, first: int,
 
 
 def read_array(r: State, item: int, path: int, at: int, end: int, tag_bytes: int) -> int:
-    """An old tag of `tag_bytes` may follow the count."""
+    """An array is a count, an inner tag of `tag_bytes` in old files, and then its elements."""
     count = count_at(r, at, end)
     row = emit(r, path, kinds.ARRAY, count)
     at = read_elements(r, item, path, at + 4 + tag_bytes, end, 0, count)
@@ -69,7 +69,7 @@ def read_pairs(r: State, key: int, value: int, map_: int, at: int, end: int) -> 
 
 
 def begin_entry(r: State, map_: int) -> int:
-    """Its path gets its label later, from the text of the key."""
+    """Start a map's entry. Its path is labelled later, with the text of its key."""
     return emit(r, new_step(r, r.row_path[map_], kinds.ENTRY, 0), kinds.KEY, 0)
 
 
@@ -97,7 +97,7 @@ def read_optional(r: State, held: int, path: int, at: int, end: int) -> int:
 
 
 def read_first_fit(r: State, layout: int, path: int, at: int, end: int) -> int:
-    """A struct or an array, by the first of its choice that takes exactly these bytes."""
+    """Read a struct or an array with the first candidate layout that fills its bytes exactly."""
     choice, struct = layout >> lay.FIRST & lay.PART, layout >> lay.NUMBER
     is_array, is_certain = layout & lay.OPERATION == lay.ARRAY_OF, not r.parts[choice + 1]
     while r.parts[choice]:
@@ -114,7 +114,7 @@ def read_first_fit(r: State, layout: int, path: int, at: int, end: int) -> int:
 
 
 def read_first_fitting_pair(r: State, layout: int, path: int, at: int, end: int) -> int:
-    """The same for a set or a map.
+    """Read a set or a map with the first key and value layouts that fill its bytes exactly.
 
     Tags that read are near proof, so they come first. Then two likely guesses beat an unlikely one.
     """
@@ -137,7 +137,7 @@ def read_first_fitting_pair(r: State, layout: int, path: int, at: int, end: int)
 
 
 def _length(r: State, choice: int) -> int:
-    """A set has one choice of values: none."""
+    """Count a choice's layouts. The choice 0, for the values that a set lacks, counts as one."""
     count = 1
     while choice and r.parts[choice + count]:
         count += 1

@@ -1,4 +1,4 @@
-"""An export: what comes before its tags, those, and where what its class adds begins."""
+"""An export is a short prefix, a list of tagged properties, and then its class's own data."""
 
 from typing import Final
 
@@ -71,7 +71,7 @@ def _compiled(r: State, index: int, class_index: int) -> int:
 
 
 def load_rest(r: State) -> int:
-    """For an export whose tags were just read, and which has no bulk data: loads all of it.
+    """Load the rest of the export whose tags were just read. It must have no bulk data.
 
     Returns where its class's own data starts. That ends where `r.data` does.
     """

@@ -19,7 +19,7 @@ from ueparse.properties.format.words import (
 
 CLASS: Final = term("Class")
 NULL: Final = -1
-"""In place of a text."""
+"""Stands for a text that is absent."""
 _NO_SUCH_NAME: Final = word("Name {number} is not in the name table")
 _LOOP: Final = word(f"Outers form a loop, or nest deeper than {limits.OUTER_DEPTH}")
 _CLASS_NAME_IN_IMPORT: Final = 8
@@ -30,7 +30,7 @@ def open_package(r: State) -> None:
     r.names = r.name_words[r.first_name : r.first_name + r.name_count]
     for place in range(r.import_count + r.export_count + 1):
         r.known_path[place] = r.known_class[place] = 0
-    r.data, r.sound_soft_paths, r.last_object = r.header, 0, 0
+    r.data, r.soft_paths_read, r.last_object = r.header, 0, 0
     if r.soft_path_count > 0 and r.soft_path_offset > 0:
         guarded(_read_soft_paths, r, r.soft_path_offset, min(r.soft_path_count, len(r.soft_paths)))
 
@@ -38,12 +38,12 @@ def open_package(r: State) -> None:
 def _read_soft_paths(r: State, at: int, count: int) -> int:
     for index in range(count):
         path, at = soft_path_at(r, at, len(r.header))
-        r.soft_paths[index], r.sound_soft_paths = path, index + 1
+        r.soft_paths[index], r.soft_paths_read = path, index + 1
     return 0
 
 
 def export_entry(r: State, index: int) -> int:
-    """Where it is in the header."""
+    """Return the offset of an export's entry in the header."""
     if not 0 < index <= r.export_count:
         fail(r, NO_SUCH_OBJECT, index)
     return r.export_offset + r.export_size * (index - 1)
@@ -56,7 +56,7 @@ def export_field(r: State, index: int, at: int) -> int:
 
 
 def _outer_and_name(r: State, index: int) -> tuple[int, int, int]:
-    """The name is a word and a number."""
+    """Return an object's outer, the text of its name, and the name's number."""
     if -r.import_count <= index < 0:
         at = r.import_offset + r.import_size * (-index - 1) + r.import_outer_at
     else:
@@ -86,7 +86,7 @@ def class_name_of_import(r: State, index: int) -> int:
 
 
 def class_traits(r: State, class_index: int) -> int:
-    """The meaning of a class's name, with the traits of its module. That is never 0."""
+    """Return the traits of a class's name and of its module. The result is never 0."""
     if not -r.import_count <= class_index <= r.export_count:
         fail(r, NO_SUCH_OBJECT, class_index)
     traits = r.known_class[class_index + r.import_count]
@@ -102,7 +102,7 @@ def class_traits(r: State, class_index: int) -> int:
 
 
 def path_of(r: State, index: int) -> int:
-    """`/Game/A.A:Part.Detail`. `NULL` for no object, and with `r.problem` for a bad one."""
+    """Return a path such as `/Game/A.A:Part`, or `NULL`. A bad object also sets `r.problem`."""
     if not index:
         return NULL
     if -r.import_count <= index <= r.export_count and r.known_path[index + r.import_count]:

@@ -43,7 +43,7 @@ def read_instanced_struct(r: State, path: int, at: int, end: int) -> int:
 
 
 def read_instanced_structs(r: State, path: int, at: int, end: int) -> int:
-    """FInstancedStructContainer: a version, every element's type, then every element."""
+    """An FInstancedStructContainer is a version, every element's type, then every element."""
     count, types_at = count_at(r, at + 1, end), at + 5
     row, at = emit(r, path, kinds.ARRAY, count), types_at + 4 * count
     for place in range(count):
@@ -54,7 +54,7 @@ def read_instanced_structs(r: State, path: int, at: int, end: int) -> int:
 
 
 def _read_instance(r: State, struct: int, path: int, at: int, end: int) -> int:
-    """`StructType`, then the members of its value. A value that is no such struct is `Value`."""
+    """Read one instance as `StructType` and its members, or as `Value` if it is no struct."""
     at, stop = at + 4, at + 4 + uint32(r.data, at)[0]
     if stop > end:
         fail(r, _LONG_INSTANCE, 0)
@@ -80,7 +80,7 @@ def _read_instance(r: State, struct: int, path: int, at: int, end: int) -> int:
 
 
 def read_property_bag(r: State, path: int, at: int, end: int) -> int:
-    """FInstancedPropertyBag: its members' descriptions, a size, then their values as tags.
+    """An FInstancedPropertyBag is its members' descriptions, a size, then their values as tags.
 
     Nearly every release adds to a description, so the tags are found by the first member's name.
     """
@@ -104,7 +104,7 @@ def read_property_bag(r: State, path: int, at: int, end: int) -> int:
 
 
 def read_attribute_curve(r: State, path: int, at: int, end: int) -> int:
-    """The times of its keys, the struct of their values, then those. It is all samples."""
+    """An FAttributeCurve is key times, a struct type, then values. The keys become a checksum."""
     row, count = emit(r, path, kinds.STRUCT, 0), count_at(r, at, end)
     struct_at = at + 4 + 4 * count
     stop = r.read(lay.SOFT_OBJECT, path, struct_at, end)

@@ -1,4 +1,4 @@
-"""What Python has the reader do with the open package."""
+"""The reader's entry point: the jobs that Python runs on the open package."""
 
 from typing import Final
 
@@ -53,7 +53,7 @@ def _run(r: State, job_and_first: int, second: int) -> int:
 
 
 def _choose(r: State, options: int, classes: int) -> None:
-    """With an object of a class come the actor that it lies in, and an asset's main objects."""
+    """Mark the objects to read. One of `classes` brings its actor, an asset its main objects."""
     for index in range(1, r.export_count + 1):
         if r.object_class[index] & classes:
             r.object_marks[index] |= CHOSEN

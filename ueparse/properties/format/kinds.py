@@ -1,4 +1,4 @@
-"""What a row is, and how a path goes on from its parent."""
+"""The kinds of row that the reader emits, and the kinds of step in a property's path."""
 
 from typing import Final
 
@@ -16,16 +16,16 @@ KEY: Final = 20
 MERGED: Final = 21
 """A struct whose members count as those of the struct around it."""
 DECLARED_TYPE, PROPERTY_GUID = 22, 23
-"""What a tag says besides its value. The detail is the property's name."""
+"""These rows hold what a tag says besides its value. Their detail is the property's name."""
 
 BITS: Final = 5
-"""What a kind takes."""
+"""A kind fits in this many bits."""
 TYPES: Final = (
     *("", "length", "length", "entries", "entries"),
     *("integer", "integer", "float", "float", "boolean", "reference"),
     *("enum", "name", "string", "text", "reference", "reference", "bytes", "unread"),
 )
-"""What users see of each kind."""
+"""The type name that users see for each kind."""
 
 # How a text is localised. The two texts before a keyed one are its namespace or table, and key.
 NOT_LOCALISED, FORMATTED, KEYED, KEYED_NOT_GATHERED, IN_TABLE, TABLE_ENTRY = range(6)

@@ -26,11 +26,11 @@ OPTIONAL: Final = 0x80
 """Added to an operation: a flag comes first, and the value only if that is set."""
 OPERATION, PART = 0xFF, 0xFFF
 FIRST, SECOND, NUMBER = 8, 20, 32
-"""Where a layout has its operands."""
+"""The bit positions of a layout's three operands."""
 
 PARTS: Final = [0]
 PART_NAMES: Final = [EMPTY]
-"""Of those that are fields. One without a name is read at the path of its record."""
+"""The field name of each of `PARTS`. A field without one is read at the path of its record."""
 GATES: Final[list[Gate | int]] = []
 """A package's `gates` has a bit for each. A number is a file version of UE4 or UE5."""
 
@@ -40,7 +40,7 @@ def layout_of(operation: int, first: int, second: int, number: int) -> int:
 
 
 def parts(*unnamed: int, **named: int) -> int:
-    """Lists these, up to a 0. Returns the place of the first. A name may start with `_`: none."""
+    """Add layouts and a 0 to `PARTS`, and return their start. Names like `_x` are dropped."""
     first = len(PARTS)
     PARTS.extend((*unnamed, *named.values(), 0))
     names = (EMPTY if name.startswith("_") else word(name) for name in named)
@@ -50,24 +50,24 @@ def parts(*unnamed: int, **named: int) -> int:
 
 
 def gate(since: Gate | int) -> int:
-    """Its bit."""
+    """Return the bit that is set in `State.gates` for packages of this version or later."""
     if since not in GATES:
         GATES.append(since)
     return 1 << GATES.index(since)
 
 
 def record(**fields: int) -> int:
-    """A struct whose fields follow each other without tags."""
+    """Declare a struct whose fields follow each other without tags."""
     return layout_of(RECORD, parts(**fields), 0, 0)
 
 
 def alike(field: int, names: str) -> int:
-    """A `record` whose fields are all of one type."""
+    """Declare a `record` whose fields are all of one type."""
     return record(**dict.fromkeys(names.split(), field))
 
 
 def fields(*unnamed: int, **named: int) -> int:
-    """More of the same record."""
+    """Declare fields that belong to the enclosing record."""
     return layout_of(FIELDS, parts(*unnamed, **named), 0, 0)
 
 
@@ -76,7 +76,7 @@ def array(item: int) -> int:
 
 
 def pairs(key: int, value: int) -> int:
-    """A count, then each key with its value."""
+    """Declare a map that is stored as a count, then each key with its value."""
     return layout_of(PAIRS, parts(key), parts(value), 0)
 
 
@@ -85,17 +85,17 @@ def gated(version: Gate | int, since: int, before: int = SKIP) -> int:
 
 
 def if_next(size: int, number: int, then: int, otherwise: int) -> int:
-    """By the number in the next 1 or 4 bytes, which either layout reads again."""
+    """Use `then` if the next `size` bytes (1 or 4) hold `number`. They are not consumed."""
     return layout_of(IF_NEXT, parts(then, otherwise), size, number)
 
 
 def if_none(then: int, otherwise: int) -> int:
-    """Likewise by the next name."""
+    """Use `then` if the next name is `None`. The name is not consumed."""
     return layout_of(IF_NONE, parts(then, otherwise), 0, 0)
 
 
 def masked(first: dict[str, int], **optional: tuple[int, int]) -> int:
-    """A byte, a field, and each field whose bit is set in the byte. Each has a `constant` too."""
+    """Declare a mask byte, a field, and (layout, default) fields stored if their bit is set."""
     stored, defaults = ({name: pair[n] for name, pair in optional.items()} for n in (0, 1))
     return layout_of(MASKED, parts(**first, **stored), parts(**defaults), 0)
 
@@ -109,30 +109,30 @@ def discard(value: int) -> int:
 
 
 def raw(size: int) -> int:
-    """Given as a size and a checksum. `BYTES` alone is all that is left of the value."""
+    """Declare bytes that are shown as a checksum. `BYTES` alone takes the rest of the value."""
     return layout_of(BYTES, 0, 0, size)
 
 
 def enumeration(prefix: str, names: str) -> int:
-    """One byte, which counts through `names`."""
+    """Declare an enum that is stored as one byte, an index into `names`."""
     listed = {prefix + name: SKIP for name in names.split()}
     return layout_of(ENUMERATION, parts(**listed), 0, len(listed))
 
 
 def constant(kind: int, value: float) -> int:
-    """A value that takes no bytes."""
+    """Declare a value that takes no bytes."""
     if kind == kinds.DOUBLE:
         (value,) = struct.unpack("q", struct.pack("d", value))
     return layout_of(CONSTANT, parts(int(value)), kind, 0)
 
 
 def track(members: int) -> int:
-    """Marks a struct as a track, of which an array may hold too many."""
+    """Mark a struct as an animation track. An array of many tracks becomes a checksum."""
     return layout_of(TRACK, parts(members), 0, 0)
 
 
 def track_keys(item: int, size: int = 0) -> int:
-    """An array that is saved as it lies in memory. Without a `size`, that of an item is first."""
+    """Declare an array saved as it lies in memory. Without `size`, the item size comes first."""
     return layout_of(TRACK_KEYS, parts(item), 0, size)
 
 

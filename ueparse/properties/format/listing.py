@@ -1,4 +1,4 @@
-"""What each export is: what it lies in, whether it is a graph's node, and which actor it is of."""
+"""Finds each export's outer, whether it is a graph node, and which actor it belongs to."""
 
 from ueparse import limits
 from ueparse.properties.format.exports import load_rest, look_up
@@ -29,11 +29,11 @@ from ueparse.properties.format.words import (
 )
 
 IS_NODE, _IN_BLUEPRINT = 0x10, 0x20
-"""In `object_marks`. A Blueprint's node is also all that lies in one, but a graph."""
+"""Flags in `object_marks`. Whatever lies inside a node counts as a node too, except a graph."""
 
 
 def list_objects(r: State) -> None:
-    """Fails only if the tables lack an export's name or class."""
+    """Fill the `object_*` columns. This fails only if an export lacks a name or a class."""
     r.last_object, r.main_count = r.export_count, 0
     for index in range(r.export_count + 1):
         r.object_first_child[index] = r.object_depth[index] = r.object_marks[index] = 0
@@ -56,7 +56,7 @@ def list_objects(r: State) -> None:
 
 
 def _place(r: State) -> None:
-    """Goes down from the roots. An export that this does not reach keeps the depth 0."""
+    """Walk down from the root exports. An export that is never reached keeps the depth 0."""
     r.placed_count, outer, place = 0, 0, 0
     while True:
         index = r.object_first_child[outer] if r.object_depth[outer] <= limits.OUTER_DEPTH else 0
@@ -77,7 +77,7 @@ def _place(r: State) -> None:
 
 
 def _find_actors(r: State) -> None:
-    """The live placed ones, however their map stores them, and all that lies in them."""
+    """Find the live placed actors, in a level or external, and the objects inside them."""
     for place in range(r.placed_count):
         index = r.placed[place]
         outer, traits = r.object_outer[index], r.object_class[index]

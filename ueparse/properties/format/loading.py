@@ -12,11 +12,11 @@ from ueparse.properties.format.words import word
 from ueparse.versions import UE4
 
 TO_READ: Final = 1
-"""In `object_marks`."""
+"""This flag in `object_marks` says that the object is to be read."""
 _FIRST_BYTES: Final = 32 << 10
-"""Of an export that does not say where its tags end."""
+"""This much is loaded first from an export that does not say where its tags end."""
 _TAG_BYTES: Final = 12 * limits.PROPERTY_TYPE_NODES + 128
-"""More than the longest tag."""
+"""No tag is as long as this."""
 _GAP_BYTES: Final = 8 << 10
 """Reading this much costs less than another read."""
 _WINDOW_BYTES: Final = 512 << 10
@@ -27,7 +27,7 @@ _TOO_LARGE: Final = word(f"It is over the limit of {limits.PROPERTY_BYTES} bytes
 
 
 def extent_of(r: State, index: int) -> tuple[int, int]:
-    """An export's offset and size. The size is -1 if it does not lie in the file."""
+    """Return an export's offset and size. The size is -1 if it does not lie in the file."""
     at = export_entry(r, index)
     if r.gates & _WIDE_EXTENTS:
         start, size = (
@@ -43,7 +43,7 @@ def extent_of(r: State, index: int) -> tuple[int, int]:
 
 
 def stated_tags(r: State, index: int) -> tuple[int, int]:
-    """Where in the export they start and end, since 5.4. Both are 0 if it has none."""
+    """Return where an export's tags start and end, as stated since 5.4. Both are 0 for none."""
     at = export_entry(r, index) + r.export_script_at
     return int64(r.header, at)[0], int64(r.header, at + 8)[0]
 
@@ -53,7 +53,7 @@ def _first_bytes(r: State, index: int, size: int) -> int:
 
 
 def open_export(r: State, index: int) -> int:
-    """Returns its size."""
+    """Make this the export being read, load its first bytes, and return its size."""
     size = extent_of(r, index)[1]
     if size < 0:
         fail(r, _OUTSIDE_FILE, 0)
@@ -70,12 +70,12 @@ def open_export(r: State, index: int) -> int:
 
 
 def load_up_to(r: State, stop: int) -> None:
-    """With the tag that follows."""
+    """Load the open export up to `stop`, and enough beyond it for the next tag."""
     load(r, max(stop + _TAG_BYTES, min(2 * len(r.data), limits.PROPERTY_BYTES)))
 
 
 def load(r: State, wanted: int) -> None:
-    """At most this much of the open export."""
+    """Load the first `wanted` bytes of the open export, or all of it if it is shorter."""
     start, size = extent_of(r, r.export)
     wanted = min(wanted, size)
     if wanted > limits.PROPERTY_BYTES:

@@ -31,11 +31,11 @@ _VARIABLE, _OLD_VARIABLE = term("InternalVariableName"), term("VariableName")
 _RECORDS, _KEY, _KEY_VARIABLE = term("Records"), term("ComponentKey"), term("SCSVariableName")
 _UNEXPECTED: Final = word("Property {text} is unread, or has an unexpected type")
 _VISITED: Final = 0x100
-"""In `object_marks`."""
+"""This flag in `object_marks` is set on a construction script's node once it has been read."""
 
 
 def find_main_objects(r: State) -> None:
-    """An export whose outer is an import is an external actor, or the like."""
+    """Give roles to assets, defaults and components. An external actor counts as an asset."""
     has_defaults, root = False, r.object_first_child[0]
     while root:
         flags, traits = export_field(r, root, r.export_flags_at), r.object_class[root]
@@ -86,7 +86,7 @@ def _add_with_children(r: State, index: int, role: int, asset: int) -> None:
 
 
 def add_part(r: State, role: int, asset: int, label: int) -> int:
-    """An object that is no export, such as a table's row. Returns its number."""
+    """Add an object that is not an export, such as a table's row, and return its number."""
     part = r.last_object = r.last_object + 1
     if part == len(r.object_role):
         r.grow(OBJECTS)
@@ -96,7 +96,7 @@ def add_part(r: State, role: int, asset: int, label: int) -> int:
 
 
 def _find_templates(r: State, generated_class: int, asset: int) -> int:
-    """The components that a Blueprint adds, and its changes to those of its parents."""
+    """Find the components that a Blueprint adds, and its changes to those of its parents."""
     class_, bottom = look_up(r, generated_class, STRUCTURAL), r.top
     script = _object_in(r, class_, _SCRIPT)
     if script:
@@ -139,7 +139,7 @@ def _add_template(r: State, index: int, variable: int, asset: int) -> None:
 
 
 def typed_member(r: State, struct: int, name: int, kind: int) -> int:
-    """Its row, or 0 if it is absent. One that is unread is never taken for absent."""
+    """Return a member's row, or 0 if it is absent. Fail if it is unread or of another kind."""
     row = member(r, struct, name)
     if row and r.row_kind[row] != kind:
         fail(r, _UNEXPECTED, name)
@@ -157,7 +157,7 @@ def _object_in(r: State, struct: int, name: int) -> int:
 
 
 def _push_objects(r: State, struct: int, name: int) -> None:
-    """Those that a reference, or an array of them, points at."""
+    """Push the objects that a member refers to. It is a reference, or an array of them."""
     row = member(r, struct, name)
     if row:
         for item in range(row + (r.row_kind[row] == kinds.ARRAY), after(r, row)):

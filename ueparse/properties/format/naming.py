@@ -14,14 +14,14 @@ from ueparse.properties.format.state import LISTED, State
 from ueparse.properties.format.words import EMPTY, word
 
 TO_LIST, _TO_NAME = 2, 4
-"""In `object_marks`."""
+"""These are flags in `object_marks`."""
 _CLASS_PATH: Final = word("/Script/CoreUObject.Class")
 FIELDS: Final = 16
-"""In each row of `State.listed`: those of `StoredObject`, then those of `_in_short`."""
+"""A row of `State.listed` has the fields of `StoredObject`, then the two from `_short_form`."""
 
 
 def name_objects(r: State) -> None:
-    """A row may share its table's name, and a component its Blueprint's. The later is numbered."""
+    """List the marked objects under unique names. Of two with one name, the later is numbered."""
     for place in range(r.placed_count - 1, -1, -1):
         index = r.placed[place]
         if r.object_marks[index] & (TO_LIST | _TO_NAME):
@@ -43,7 +43,7 @@ def name_objects(r: State) -> None:
         if index > r.export_count or _is_named_inner(r, index):
             is_placed = index <= r.export_count and r.object_depth[index]
             push(r, r.object_inner_path[index] if is_placed else r.object_label[index])
-    r.number_namesakes(bottom)
+    r.number_duplicates(bottom)
     for place in range(count):
         r.object_key[r.mains[place]] = r.stack[bottom + place]
     for index in range(1, r.last_object + 1):
@@ -86,11 +86,11 @@ def _add_row(r: State, index: int) -> None:
     row[at + 10] = r.object_key[actor] if actor else NULL
     row[at + 11] = r.object_map[index] if actor else NULL
     row[at + 12], row[at + 13] = r.object_marks[index] & IS_NODE, r.object_marks[index] & TO_READ
-    row[at + 14], row[at + 15] = _in_short(r, index, outer)
+    row[at + 14], row[at + 15] = _short_form(r, index, outer)
 
 
-def _in_short(r: State, index: int, outer: int) -> tuple[int, int]:
-    """What joins its outer's key and its name to its key, and what comes before that in its path.
+def _short_form(r: State, index: int, outer: int) -> tuple[int, int]:
+    """Return the separator and the prefix from which an object's key and path can be rebuilt.
 
     Either is `NULL` where the text is not made in that way.
     """
@@ -107,13 +107,13 @@ def _in_short(r: State, index: int, outer: int) -> tuple[int, int]:
 
 
 def _parent(r: State, class_index: int) -> int:
-    """For an export that is a class."""
+    """Return the parent of an export that is a class, or 0."""
     parent = export_field(r, class_index, r.export_super_at)
     return 0 if parent == class_index else parent
 
 
 def _archetype(r: State, index: int) -> int:
-    """Its template, where the file names one. For class defaults, those of the parent class."""
+    """Return the path of an export's template. Class defaults use those of the parent class."""
     template = last = export_field(r, index, r.export_template_at) if r.export_template_at else 0
     for _ in range(limits.OUTER_DEPTH):
         if not 0 < last <= r.export_count:

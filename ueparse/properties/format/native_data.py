@@ -49,7 +49,7 @@ PROPERTIES: Final = {
     _INSTANCE: _SWITCHES,
     _LANDSCAPE_INSTANCE: _SWITCHES,
 }
-"""By class, as `_property_of` has them. A package's name table lacks these names."""
+"""The property that `_property_of` gives each class. A package's name table lacks these names."""
 
 _STREAMING_LEVELS: Final = lay.fields(  # after its level, a list that is never used
     skip(4), lay.discard(array(lay.OBJECT)), array(lay.OBJECT)
@@ -72,7 +72,7 @@ _NO_INSTANCES: Final = word("The instances are not where they should be")
 
 
 def add_native_data(r: State, tags: int) -> None:
-    """To the struct of the export's tags, which were just read."""
+    """Add the class's own data as a member of `tags`, the struct that was just read."""
     traits = class_traits(r, export_field(r, r.export, 0))
     name = _property_of(traits)
     if name == _SWITCHES and (
@@ -123,7 +123,7 @@ def _read_native_data(r: State, name: int, is_certain: int) -> int:
 
 
 def read_actors(r: State, path: int, at: int, end: int) -> None:
-    """Those of a level's live actors that this package holds."""
+    """Read a level's list of live actors, keeping those that this package holds."""
     at += 0 if r.gates & _PLAIN_ACTOR_LIST else 4
     row, stop = emit(r, path, kinds.ARRAY, 0), at + 4 + 4 * count_at(r, at, end)
     for entry in range(at + 4, stop, 4):
@@ -136,7 +136,7 @@ def read_actors(r: State, path: int, at: int, end: int) -> None:
 
 
 def _read_instances(r: State, path: int, at: int, end: int) -> bool:
-    """The instances of a mesh, which with two more such arrays at most are what it ends with.
+    """Read an instanced mesh's instances, which are among the last three arrays of its export.
 
     What lies before them holds light maps and painted colours, in a layout for each release.
     So they are found by the size of one: a matrix, to which old files add light map offsets.

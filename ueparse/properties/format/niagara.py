@@ -32,7 +32,7 @@ _NO_VALUE: Final = word("Its value is not stored with it")
 
 
 def read_parameter_store(r: State, path: int, at: int, end: int) -> int:
-    """Its tags, and then `Values`: a map from each parameter's name to its value."""
+    """Read a store's tags, and add `Values`: a map from each parameter's name to its value."""
     store = r.last_row + 1
     at = r.read(lay.TAGS, path, at, end)
     listed = member(r, store, _EARLY_VARIABLES)
@@ -76,7 +76,7 @@ def _add_values(r: State, store: int, listed: int, path: int) -> None:
 def _add_value(
     r: State, path: int, type_: int, offset: int, data: int, interfaces: int, objects: int
 ) -> bool:
-    """False, with `r.problem`, if it cannot be told."""
+    """Add one parameter's value. Return False, and set `r.problem`, if it cannot be read."""
     index = member_value(r, type_, _TYPE_OBJECT, kinds.OBJECT)
     index = index or member_value(r, type_, _EARLY_TYPE_OBJECT, kinds.OBJECT)
     name = name_of(r, index) if index else NONE
@@ -98,6 +98,6 @@ def _add_value(
 
 
 def _element(r: State, array: int, place: int) -> int:
-    """The row of an object in an array of them, or 0."""
+    """Return the row of one element in an array of objects, or 0."""
     is_listed = array > 0 and r.row_kind[array] == kinds.ARRAY and 0 <= place < r.row_value[array]
     return array + 1 + place if is_listed and r.row_kind[array + 1 + place] == kinds.OBJECT else 0

@@ -47,7 +47,7 @@ _NO_DEFAULTS: Final = word("The defaults are not where they should be")
 
 
 def read_parts(r: State, asset: int) -> None:
-    """Their arrays are somebody's work, however long they are."""
+    """Read a table's rows or a struct's defaults. Long arrays stay whole: people wrote them."""
     with_samples, r.with_samples = r.with_samples, 1
     class_ = r.object_class[asset] & TERM
     if class_ == STRUCT:
@@ -115,7 +115,7 @@ def _read_rows(r: State, table: int, class_: int) -> int:
 
 
 def _read_strings(r: State, table: int, at: int, end: int) -> int:
-    """Every key with its text, then some keys with their metadata."""
+    """A string table is a namespace, each key with its text, then some keys with metadata."""
     namespace, at = string_at(r, at, end)
     count, at, first = count_at(r, at, end), at + 4, r.last_object + 1
     for _ in range(count):
@@ -142,7 +142,7 @@ def _read_strings(r: State, table: int, at: int, end: int) -> int:
 
 
 def _read_defaults(r: State, struct: int, _: int) -> int:
-    """They end the export, after a description of each member that varies with the release."""
+    """A struct's defaults end its export. They are found by the name of the first member."""
     last_row, first_member = r.last_row, 0
     data = typed_member(r, look_up(r, struct, STRUCTURAL), _EDITOR_DATA, kinds.OBJECT)
     if data and r.row_value[data]:

@@ -13,7 +13,7 @@ from ueparse.properties.format.words import word
 from ueparse.versions import UE4, Custom
 
 WITH_CONST: Final = lay.layout_of(lay.PIN_TYPE, 0, 0, 1)
-"""It also gives `bIsConst`."""
+"""This layout also gives `bIsConst`."""
 _MAIN: Final = lay.fields(
     PinCategory=IDENTIFIER, PinSubCategory=IDENTIFIER, PinSubCategoryObject=lay.OBJECT
 )

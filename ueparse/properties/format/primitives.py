@@ -1,4 +1,4 @@
-"""The numbers at an offset. `jit` derives a compiled form of each from its format."""
+"""Each function reads numbers at an offset. `jit` derives a compiled form from its format."""
 
 from collections.abc import Callable
 from struct import Struct
@@ -14,9 +14,9 @@ uint32: Final[_Unpack] = Struct("<I").unpack_from
 int64: Final[_Unpack] = Struct("<q").unpack_from
 two_uint32: Final[_Unpack] = Struct("<II").unpack_from
 outer_and_name: Final[_Unpack] = Struct("<iIi").unpack_from
-"""Neighbours in the import table and in the export table."""
+"""An outer and a name lie side by side, in both the import table and the export table."""
 type_node: Final[_Unpack] = Struct("<I4xI").unpack_from
-"""A name without its number, and how many parameters follow."""
+"""A node of a type is a name, whose number is skipped, and how many parameters follow."""
 old_tag_head: Final[_Unpack] = Struct("<I4xII").unpack_from
-"""The type, the size and the place in a fixed-size array."""
+"""A tag before 5.4 has its type, its size and its place in a fixed-size array here."""
 size_and_flags: Final[_Unpack] = Struct("<IB").unpack_from

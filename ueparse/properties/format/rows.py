@@ -1,4 +1,4 @@
-"""How what is read is noted: a row for each value, a path for each row, and why one fails."""
+"""Records what is read: a row and a path for each value, and the reason when one fails."""
 
 import struct
 from collections.abc import Callable
@@ -36,7 +36,7 @@ def fail(r: State, problem: int, detail: int) -> None:
 
 
 def attempt(r: State, layout: int, path: int, at: int, end: int) -> bool:
-    """Reads a value that must end at `end`. If it does not, only `r.problem` is left of it."""
+    """Read a value that must end at `end`. Otherwise drop its rows, and set `r.problem`."""
     last_row, text_count, depth, top = r.last_row, r.text_count, r.depth, r.top
     try:
         reached = r.read(layout, path, at, end)
@@ -68,7 +68,7 @@ def caught(function: Callable[[State, int, int], int], r: State, first: int, sec
 
 
 def guarded(function: Callable[[State, int, int], int], r: State, first: int, second: int) -> int:
-    """The same for a part of a job, which an exception of Python's ends."""
+    """Call `function` as `caught` does, but let an exception from Python end the whole job."""
     result = caught(function, r, first, second)
     if result < 0 and r.problem == PYTHON_RAISED:
         fail(r, PYTHON_RAISED, 0)
@@ -109,12 +109,12 @@ def close(r: State, container: int) -> None:
 
 
 def after(r: State, row: int) -> int:
-    """The next row that does not lie in this one."""
+    """Return the next row that does not lie inside this one."""
     return r.row_detail[row] if r.row_kind[row] <= MAP else row + 1
 
 
 def member(r: State, struct: int, name: int) -> int:
-    """The row of a struct's member, whose name is a term. 0 if it has none, or is no struct."""
+    """Return the row of a struct's member, or 0 if there is none. `name` must be a `term`."""
     if struct and r.row_kind[struct] == kinds.STRUCT:
         row = struct + 1
         while row < r.row_detail[struct]:
@@ -126,18 +126,18 @@ def member(r: State, struct: int, name: int) -> int:
 
 
 def member_value(r: State, struct: int, name: int, kind: int) -> int:
-    """0 if the struct has no such member of this kind."""
+    """Return a member's value, or 0 if the struct has no such member of this kind."""
     row = member(r, struct, name)
     return r.row_value[row] if row and r.row_kind[row] == kind else 0
 
 
 def meaning(r: State, text: int) -> int:
-    """A name with a number has none."""
+    """Return the term and the traits of a name. A name with a number has neither."""
     return r.meanings[text] if text < r.word_count else 0
 
 
 def step(r: State, parent: int, kind: int, label: int) -> int:
-    """The path that goes on from `parent` in this way."""
+    """Return the path one step below `parent`. Equal paths share an id."""
     key = parent << 35 | kind << 32 | label
     path = r.step_bucket[key % len(r.step_bucket)]
     while path:
@@ -154,7 +154,7 @@ def field(r: State, parent: int, name: int) -> int:
 
 
 def new_step(r: State, parent: int, kind: int, label: int) -> int:
-    """One that no other value will share."""
+    """Return a new path one step below `parent`, without looking for an equal one."""
     if r.last_step + 1 == len(r.step_kind):
         r.grow(STEPS)
         for bucket in range(len(r.step_bucket)):

@@ -18,13 +18,13 @@ from ueparse.properties.format.words import ANIMATION_NODE, term, word
 _ELEMENTS: Final = 128
 _NUMBERS: Final = 512
 _TRACKS: Final = 32
-"""Animation tracks and Sequencer channels in one array."""
+"""This counts the animation tracks or Sequencer channels in one array."""
 _TRACK_KEYS: Final = 16
 _COMPILED_BYTES: Final = 1024
-"""In one property of a generated class."""
+"""This counts the bytes in one property of a generated class."""
 
 GENERATED_CLASS, ANIMATION_DEFAULTS = 1, 2
-"""The exports that `State.compiled` tells apart."""
+"""The values of `State.compiled`, for the exports that hold a compiler's output."""
 _OF_CURVE_KEYS: Final = term("TangentWeightMode")
 """A member that marks a curve's key, whose enums only say how to join its numbers."""
 _LONG_KEYS: Final = word("Its keys are longer than what holds them")
@@ -32,7 +32,7 @@ _UNKNOWN_KEYS: Final = word("Keys of {number} bytes are not known")
 
 
 def is_compiled(r: State, traits: int, size: int) -> bool:
-    """A generated class holds nothing that its Blueprint does not say better.
+    """Whether a property is a compiler's output, which only repeats what its Blueprint says.
 
     The compiler also copies each node of an animation graph into the class defaults.
     """
@@ -47,7 +47,7 @@ def emit_samples(r: State, path: int, count: int, at: int, stop: int) -> int:
 
 
 def read_whole_array(r: State, item: int, path: int, at: int, end: int, tag_bytes: int) -> int:
-    """For an array that fills its value, which can be passed over if it is samples."""
+    """Read an array that fills its value. A long one of bare numbers becomes a checksum."""
     start, count = at + 4 + tag_bytes, uint32(r.data, at)[0]
     if r.with_samples or end - start <= _NUMBERS or not 1 < count <= end - start:
         return read_array(r, item, path, at, end, tag_bytes)
@@ -75,7 +75,7 @@ def _is_long(count: int, numbers: int) -> bool:
 
 
 def _numbers_from(r: State, row: int, may_nest: bool) -> int:
-    """How many numbers the last rows hold. 0 if they hold anything else."""
+    """Count the numbers in the rows from `row` on. Return 0 if they hold anything else."""
     total = 0
     while row <= r.last_row:
         kind, following = r.row_kind[row], row + 1

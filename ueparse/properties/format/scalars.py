@@ -35,7 +35,7 @@ def is_none(r: State, name: int) -> bool:
 
 
 def skip_string(r: State, at: int, end: int) -> int:
-    """A negative length counts UTF-16 units. Both kinds count a terminator."""
+    """An FString is a length, negative for UTF-16, then that many units with the terminator."""
     length = int32(r.data, at)[0]
     stop = at + 4 + (length if length >= 0 else -2 * length)
     if length and stop > end:
@@ -44,7 +44,7 @@ def skip_string(r: State, at: int, end: int) -> int:
 
 
 def string_at(r: State, at: int, end: int) -> tuple[int, int]:
-    """The text, which is always a new one, and where it ends."""
+    """Read an FString. Return its text, always under a new id, and where it ends."""
     stop = skip_string(r, at, end)
     return r.string(at + 4, stop, int32(r.data, at)[0]), stop
 
@@ -64,7 +64,7 @@ def object_at(r: State, at: int) -> int:
 
 
 def count_at(r: State, at: int, end: int) -> int:
-    """The number of elements that follow, checked before any is read."""
+    """Read the number of elements that follow, and check it before any of them is read."""
     count = uint32(r.data, at)[0]
     if count > end - at - 4:
         fail(r, DOES_NOT_FIT, count)
@@ -75,7 +75,7 @@ def count_at(r: State, at: int, end: int) -> int:
 
 
 def soft_path_at(r: State, at: int, end: int) -> tuple[int, int]:
-    """A soft object path that is spelt out, and where it ends."""
+    """Read a soft object path that is stored in full. Return it, and where it ends."""
     if not r.gates & _PATH_HAS_NAME:
         path, at = string_at(r, at, end)
         return NONE if r.is_empty(path) else path, at
@@ -99,7 +99,7 @@ def read_soft_object(r: State, path: int, at: int, end: int) -> int:
     text = EMPTY
     if not r.soft_path_count:
         text, at = soft_path_at(r, at, end)
-    elif uint32(r.data, at)[0] < r.sound_soft_paths:
+    elif uint32(r.data, at)[0] < r.soft_paths_read:
         text, at = r.soft_paths[uint32(r.data, at)[0]], at + 4
     else:
         fail(r, CUT_SHORT, 0)

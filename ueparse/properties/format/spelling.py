@@ -1,4 +1,4 @@
-"""Gives rows their texts, once it is certain that they stay: references, keys and paths."""
+"""Turns references, map keys and paths into text, once it is certain that their rows stay."""
 
 from typing import Final
 
@@ -36,7 +36,7 @@ def _spell_reference(r: State, row: int) -> int:
 
 
 def spell(r: State) -> None:
-    """With `r.cell_kinds`, the rows of those kinds then become cells.
+    """Give the rows their texts, and turn those of `r.cell_kinds` into cells.
 
     A cell's key is its path and its kind. Its value is a text, the bits of a float or an object's
     number. Where the row has a detail, that is in the upper half.
@@ -100,7 +100,7 @@ def _spell_path(r: State, path: int) -> None:
 
 
 def _label_entries(r: State, map_: int) -> None:
-    """By the texts of their keys. Keys that read the same are numbered."""
+    """Label a map's entries with the texts of their keys. Keys that read alike are numbered."""
     bottom, first = r.top, map_ + 1
     while first < r.row_detail[map_] and r.row_kind[first] != kinds.KEY:
         first = r.row_detail[first] if r.row_kind[first] == kinds.ARRAY else first + 1
@@ -108,7 +108,7 @@ def _label_entries(r: State, map_: int) -> None:
     for _ in range(r.row_value[map_]):
         push(r, r.shorten(_key_text(r, entry + 1, r.row_value[entry]), limits.MAP_KEY_CHARACTERS))
         entry = r.row_detail[entry]
-    r.number_namesakes(bottom)
+    r.number_duplicates(bottom)
     for place in range(bottom, r.top):
         r.step_label[r.row_path[first]] = r.stack[place]
         first = r.row_detail[first]
@@ -116,7 +116,7 @@ def _label_entries(r: State, map_: int) -> None:
 
 
 def _key_text(r: State, first: int, stop: int) -> int:
-    """A struct gives its values, so that a gameplay tag reads as its name."""
+    """A struct key is written as its values, so that a gameplay tag reads as its name."""
     if stop == first + 1 and r.row_kind[first] > kinds.MAP:
         return leaf_text(r, first)
     bottom = r.top

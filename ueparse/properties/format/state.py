@@ -1,4 +1,4 @@
-"""All that the reader works on, and what it has Python do."""
+"""The reader's state, and the methods by which compiled code calls back into Python."""
 
 import struct
 import zlib
@@ -27,7 +27,7 @@ _single, _double = struct.Struct("<f").unpack, struct.Struct("<d").unpack
 
 
 def float_of(kind: int, bits: int) -> float:
-    """For 32 bits, the double that prints as the shortest text that gives them back."""
+    """Decode a float's bits. A 32-bit one is rounded to the shortest decimal that keeps them."""
     if kind == kinds.DOUBLE:
         return float(_double(bits.to_bytes(8, "little", signed=True))[0])
     stored: float = _single(bits.to_bytes(4, "little"))[0]
@@ -72,7 +72,7 @@ class State:
     word_count: int
     meanings: Column
     name_words: Column
-    """For the name tables of those packages, end to end."""
+    """The name tables of those packages lie end to end here, as ids of texts."""
 
     # The open package.
     header: bytes
@@ -83,7 +83,7 @@ class State:
     first_name: int
     name_count: int
     names: Column
-    """Its part of `name_words`."""
+    """The open package's part of `name_words`."""
     import_offset: int
     import_count: int
     import_size: int
@@ -98,15 +98,15 @@ class State:
     export_size_at: int
     export_start_at: int
     export_script_at: int
-    """Where an entry has these fields. 0 if it lacks one. The class comes first."""
+    """The `*_at` fields are offsets in an entry, or 0 if it lacks one. The class is at 0."""
     soft_path_offset: int
     soft_path_count: int
-    sound_soft_paths: int
+    soft_paths_read: int
     soft_paths: Column
     known_path: Column
     known_depth: Column
     known_class: Column
-    """These three are by object index, from the last import on. 0 is not worked out yet."""
+    """These three cache a result for each object, from the last import on. 0 means not yet."""
 
     # Its objects by number: the exports, then their parts. See `listing`.
     last_object: int
@@ -130,20 +130,20 @@ class State:
     placed: Column
     """The exports that are in no loop of outers. An outer comes before what lies in it."""
     mains: Column
-    """Those that are not inner objects, in the order in which they claim their names."""
+    """The main (not inner) objects, in the order in which they claim their names."""
 
     # The export that is being read.
     window: bytes
     window_offset: int
     export: int
     data: bytes
-    """From the export's start, as far as it is needed."""
+    """The export's bytes from its start, as far as they are needed."""
     loaded: int
     """Past this, a tag may need more of the export than `data` has."""
     tags_end: int
     depth: int
     budget: int
-    """How many more values it may have."""
+    """How many more values the export may have."""
     tracks: int
     compiled: int
     with_samples: int
@@ -206,7 +206,7 @@ class State:
         raise NotImplementedError
 
     def grown(self, column: Any) -> Any:
-        """With more room, which is zeros. Its length is odd, which suits a hash table."""
+        """Return the column with more zeros at its end. The length is odd, for hashing."""
         raise NotImplementedError
 
     def grow(self, table: int) -> int:
@@ -224,7 +224,7 @@ class State:
         return 0
 
     def find(self, number: int, size: int, at: int, end: int) -> int:
-        """Where `data` next has this number of `size` bytes, or else `end`."""
+        """Return where `data` next has this number of `size` bytes, or else `end`."""
         found = self.data.find((number % (1 << 8 * size)).to_bytes(size, "little"), at, end)
         return end if found < 0 else found
 
@@ -233,7 +233,7 @@ class State:
         return self.add_text(texts[first] + texts[second] + texts[third])
 
     def join_stack(self, first: int) -> int:
-        """The texts on the stack from this place on."""
+        """Join the texts on the stack from `first` on."""
         return self.add_text("".join([self.texts[text] for text in self.stack[first : self.top]]))
 
     def shorten(self, text: int, length: int) -> int:
@@ -251,11 +251,11 @@ class State:
         return self.add_text(str(number))
 
     def number_text(self, kind: int, bits: int) -> int:
-        """For the numbers that are not a signed integer."""
+        """Give the text of a float or of an unsigned integer."""
         return self.add_text(str(bits % 2**64 if kind == kinds.UNSIGNED else float_of(kind, bits)))
 
     def string(self, at: int, stop: int, length: int) -> int:
-        """The characters of an FString."""
+        """Decode the characters of an FString."""
         return self.add_text(decode_string(bytes(self.data[at:stop]), length))
 
     def utf8_string(self, at: int, stop: int) -> int:
@@ -271,12 +271,12 @@ class State:
         return zlib.crc32(self.data[at:stop])
 
     def explain(self) -> int:
-        """The problem in words. Its detail is a number, or a text."""
+        """Put `problem` into words. Its detail is a number or a text."""
         problem, detail = self.texts[self.problem], self.problem_detail
         text = self.texts[detail] if "{text}" in problem else ""
         return self.add_text(problem.format(number=detail, text=text))
 
-    def number_namesakes(self, first: int) -> int:
+    def number_duplicates(self, first: int) -> int:
         """Makes the texts on the stack unique, from this place on."""
         names = [self.texts[text] for text in self.stack[first : self.top]]
         if len(set(map(str.lower, names))) < len(names):
@@ -285,7 +285,7 @@ class State:
         return 0
 
     def remember(self, text: int, folds: int, number: int) -> int:
-        """Until the next package. With `folds`, letter case does not count."""
+        """Keep a number for `recall` until the next package. `folds` ignores letter case."""
         self.remembered[self.texts[text].lower() if folds else self.texts[text]] = number
         return 0
 

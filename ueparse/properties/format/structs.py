@@ -42,7 +42,7 @@ from ueparse.properties.format.words import TERM, term
 from ueparse.versions import UE5, Custom
 
 IDENTIFIER: Final = gated(Custom.PINS_STORE_FNAME, since=NAME, before=lay.NAME_AS_STRING)
-"""A pin's or a material input's name."""
+"""The layout of a pin's or a material input's name."""
 _delegate = record(Object=OBJECT, FunctionName=NAME)
 _owned_field = record(Path=array(NAME), Owner=OBJECT)
 _PROPERTIES: Final = {
@@ -218,12 +218,12 @@ _POINT: Final = {  # each field's layout, size and default
 
 
 def _of_points(item: int, size: int) -> int:
-    """One value for all points or, if `Values` has any, one for each."""
+    """Declare a PCG attribute: one `Value` for all points, or else one of `Values` for each."""
     return record(NumValues=INT32, Value=item, Values=track_keys(item, size))
 
 
 def _varying(value: int, **by: int) -> int:
-    """It starts with a flag for cooked data, which an editor package never sets."""
+    """Declare a per-platform or per-quality value. The skipped flag is set only when cooked."""
     return record(_=skip(4), Default=value, **{name: pairs(key, value) for name, key in by.items()})
 
 
@@ -306,7 +306,7 @@ ANY_BYTE: Final = parts(lay.ENUM, UINT8)
 
 
 def _guesses(vectors: tuple[int, ...], others: tuple[int, ...]) -> int:
-    """For where an old tag does not say which struct a container holds.
+    """List the layouts to try where an old tag does not say which struct a container holds.
 
     A vector, a rotator and their kin differ in nothing but meaning, so they are left as bytes.
     So are the `others`: colours and ids, points, boxes and matrices.

@@ -1,4 +1,4 @@
-"""A list of tagged properties, and the two forms of a tag."""
+"""A property list is a run of tags, each followed by its value. Tags changed form in 5.4."""
 
 from typing import Final
 
@@ -39,7 +39,7 @@ from ueparse.properties.format.words import (
 from ueparse.versions import UE4, UE5
 
 Tag = tuple[int, int, int, int, int]
-"""The value's layout, its size, its place in a fixed-size array, its start, and its GUID's."""
+"""The value's layout, size, place in a fixed-size array and offset, and the GUID's offset or 0."""
 
 # EPropertyTagFlags
 HAS_ARRAY_INDEX, HAS_GUID, HAS_EXTENSIONS, NATIVE, IS_TRUE, SKIPPED = (1 << n for n in range(6))
@@ -59,7 +59,7 @@ _HAS_INNER_TAG: Final = gate(UE4.INNER_ARRAY_TAG_INFO)
 LARGE_WORLD: Final = gate(UE5.LARGE_WORLD_COORDINATES)
 
 _SIZES: Final = (-1, 0, 0, 4, 4, 8)
-"""Of the first layouts."""
+"""The size of a value, for each layout up to `DOUBLE`."""
 _OPEN, _CLOSE = word("["), word("]")
 _RUNS_PAST: Final = word("The properties run past the end of what holds them")
 _NO_TAGS: Final = word("It is not a list of tagged properties")
@@ -70,7 +70,7 @@ _NOT_SAVED: Final = lay.unreadable(word("The editor did not save this value"), 0
 
 
 def read_tags(r: State, path: int, at: int, end: int, wanted: int) -> int:
-    """Up to the name `None`. With `wanted`, only those whose names have one of these traits."""
+    """Read tags up to the name `None`. With `wanted`, skip names that have none of its traits."""
     descend(r)
     while True:
         if at + 8 > end:
@@ -109,7 +109,7 @@ def read_tags(r: State, path: int, at: int, end: int, wanted: int) -> int:
 
 
 def _complete_tag(r: State, name: int, at: int) -> Tag:
-    """The tag since 5.4, which spells out the whole type: a tree of names, depth first."""
+    """Since 5.4 a tag has its whole type, as a tree of names, then a size and flags."""
     index, parameters = type_node(r.data, at)
     layout = r.parts[r.property_choices[r.meanings[r.names[index]] & TERM]]
     if layout and not parameters:
@@ -165,7 +165,7 @@ def _layout_of_type(r: State, name: int, at: int) -> int:
 
 
 def _choice_of_type(r: State, name: int, at: int) -> tuple[int, int]:
-    """How a value of this type may be stored, and its struct if it names one."""
+    """Return the layouts that a value of this type may have, and its struct if it names one."""
     index, parameters = type_node(r.data, at)
     type_ = r.names[index]
     kind = r.meanings[type_] & TERM
@@ -227,7 +227,7 @@ def _old_container(r: State, type_: int, at: int) -> tuple[int, int]:
 
 
 def array_with_tag(r: State, path: int, at: int) -> int:
-    """The layout of an array whose count is followed by an old tag that names its struct."""
+    """Return the layout of an array whose count is followed by an old tag naming its struct."""
     start = _old_tag(r, r.step_label[path], at + 12)[3]
     struct = name_at(r, at + 28)
     choice = choice_of_struct(r, struct)
@@ -277,6 +277,6 @@ def _skip_extensions(r: State, at: int) -> int:
 
 
 def note_type(r: State, name: int, declared: int) -> None:
-    """The struct or the enum that a property is or holds."""
+    """Record which struct or enum a property is or holds."""
     if r.with_notes and not is_none(r, declared):
         emit_with_detail(r, ROOT, kinds.DECLARED_TYPE, declared, name)

@@ -18,9 +18,9 @@ _NO_HISTORY: Final = 255
 _BASE, _NAMED_FORMAT, _ORDERED_FORMAT, _ARGUMENT_FORMAT, _NUMBER, _PERCENT, _CURRENCY = range(7)
 _DATE, _TIME, _DATE_TIME, _TRANSFORM, _STRING_TABLE = range(7, 12)
 _NOT_GATHERED: Final = 0x3
-"""ETextFlag: transient, or the same in every culture."""
+"""These bits of ETextFlag mark a text that is transient, or the same in every culture."""
 _ARGUMENTS: Final = lay.parts(lay.INT64, lay.UINT64, lay.SINGLE, lay.DOUBLE, lay.TEXT, lay.UINT8)
-"""By EFormatArgumentType."""
+"""The layout of a format argument, for each EFormatArgumentType."""
 
 HAS_NOTES: Final = gate(Custom.TEXT_DEVELOPER_NOTES)
 _HAS_HISTORY: Final = gate(UE4.FTEXT_HISTORY)

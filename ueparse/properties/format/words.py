@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import Final
 
 WORDS: Final = [""]
-"""Whole once `format` is imported. A word's place here is its id as a text."""
+"""A word's index here is its id as a text. The list is complete once `format` is imported."""
 _IDS: Final = {"": 0}
 _TERMS: Final[dict[str, int]] = {}
 
@@ -18,7 +18,7 @@ def word(text: str) -> int:
 
 
 def term(text: str) -> int:
-    """A word that is recognised among a file's names, whatever its case there."""
+    """Add a word that is recognised among a file's names in any letter case. Return its id."""
     return _TERMS.setdefault(text.lower(), word(text))
 
 
@@ -52,7 +52,7 @@ EDITOR_PACKAGE: Final = _trait("/script/unrealed")
 BLUEPRINT: Final = _trait(".*blueprint")
 GENERATED_CLASS: Final = _trait(".*generatedclass")
 GRAPH: Final = _trait("(?!.*node|rigvmgraph$).*graph")
-"""Not a node that links one, nor the model that a Control Rig keeps beside its graphs."""
+"""This excludes nodes that link a graph, and the model that a Control Rig keeps beside its own."""
 ANIMATION_NODE: Final = _trait(".*animgraphnode_.*")
 COMPONENT: Final = _trait(".*component.*")
 INSTANCED_MESH: Final = _trait(".*instancedstaticmeshcomponent")
@@ -61,18 +61,18 @@ BUILDER: Final = _trait(".*builder")
 DATA_INTERFACE: Final = _trait(".*datainterface.*")
 STARTS_WITH_JSON: Final = _trait(".*importdata")
 UNTAGGED: Final = _trait("rigvm(link|memorystorage.*)?|righierarchy|interchange.*node")
-"""Classes that may not start with tags. Only the export tables of newer files say so."""
+"""These classes may not start with tags. Only the export tables of newer files say so."""
 NO_ACTOR: Final = _trait(
     "actorfolder|objectredirector|levelscriptblueprint|levelactorcontainer"
     "|model|modelcomponent|polys|mapbuilddataregistry"
 )
-"""What else a level is the outer of, with the builders of brushes."""
+"""Objects of these classes lie in a level but are not actors, and nor are brush builders."""
 STRUCT_MEMBER: Final = _trait(".*" + MEMBER_SUFFIX.pattern)
 STRUCTURAL: Final = _trait(
     "simpleconstructionscript|inheritablecomponenthandler|componenttemplates?|rootnodes?|records"
     "|(internal)?variablename|childnodes|rowstruct|editordata|variablesdescriptions"
 )
-"""The properties by which objects are listed."""
+"""These properties are read to find a package's components, rows and defaults."""
 NO_NAME: Final = _FIRST_TRAIT << len(_TRAITS)
 """No name has this trait. The bits above it are for sets of names that a caller asks for."""
 
@@ -81,7 +81,7 @@ _SIGNS: Final = re.compile(
     "graph|component|datainterface|^(?:/script/|rig|actorf|objectr|level|model|polys|mapb|simplec"
     "|rootn|records|(?:internal)?variable|childn|rows)"
 )
-"""With `_ENDINGS`, a quick test that every name with a trait passes."""
+"""Every name with a trait passes this quick test, or has one of the `_ENDINGS`."""
 
 
 @lru_cache(maxsize=1 << 16)

@@ -27,7 +27,7 @@ def _entry(address: int, job: int, first: int, second: int) -> int:
 
 
 def load(folder: str) -> Callable[[list[str]], State]:
-    """Numba takes the code from `folder` if it is there, and otherwise puts it there."""
+    """Load the compiled reader from `folder`, compiling it into there first if need be."""
     usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, folder
     try:
         entry = numba.njit(cache=True, no_cfunc_wrapper=True)(_entry)

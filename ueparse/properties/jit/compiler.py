@@ -78,7 +78,7 @@ def _set(context: Any, builder: Any, signature: Any, given: Any, name: str) -> N
 
 
 def _define(key: Any, result_of: Callable[[Any], Any], lower: Callable[..., Any]) -> None:
-    """A function, or with a name a method. Whatever is an integer is passed as 64 bits."""
+    """Declare a function to Numba, or a method if `key` is a name. Integers pass as 64 bits."""
     state = (_STATE,) if isinstance(key, str) else ()
 
     def generic(_: Any, given: Any, __: Any) -> Any:
@@ -98,7 +98,7 @@ def _define(key: Any, result_of: Callable[[Any], Any], lower: Callable[..., Any]
 
 
 def _span(context: Any, builder: Any, type_: Any, array: Any, at: Any, size: Any) -> Any:
-    """A pointer to some bytes of an array, with the check of its bounds."""
+    """Emit a bounds check, and return a pointer to some bytes of an array."""
     held = context.make_array(type_)(context, builder, array)
     for place in (at, builder.add(at, builder.sub(size, _INT64(1)))):
         cgutils.do_boundscheck(context, builder, place, held.nitems)
@@ -106,7 +106,7 @@ def _span(context: Any, builder: Any, type_: Any, array: Any, at: Any, size: Any
 
 
 def _define_unpacker(unpack: Any) -> None:
-    """What `struct` does with its format."""
+    """Give Numba a compiled form of a `struct` unpacker, derived from its format."""
     fields, size = [], 0
     for code in unpack.__self__.format[1:].replace("4x", "xxxx"):
         fields += [(size, ir.IntType(8 * struct.calcsize(code)), code.islower())] * (code != "x")
@@ -134,7 +134,7 @@ def _copy_bytes(context: Any, builder: Any, signature: Any, given: Any) -> Any:
 
 
 def _call_read(context: Any, builder: Any, _: Any, given: Any) -> Any:
-    """Through a pointer, since Numba can neither type nor cache functions that call each other."""
+    """Call `read` by pointer: Numba can neither type nor cache functions that call each other."""
     convention = context.call_conv
     type_ = convention.get_function_type(types.int64, _READ).as_pointer()
     function = builder.inttoptr(builder.load(_field(builder, given[0], "read_address")), type_)
@@ -145,7 +145,7 @@ def _call_read(context: Any, builder: Any, _: Any, given: Any) -> Any:
 
 
 def _call_python(name: str, context: Any, builder: Any, _: Any, given: Any) -> Any:
-    """An exception stays set while compiled code unwinds, and `lower_run` then passes it on."""
+    """Call a Python method. If it raises, `lower_run` passes the exception on."""
     python, (state, *numbers) = context.get_python_api(builder), given
     self = builder.inttoptr(builder.load(_field(builder, state, "python_self")), python.pyobj)
     boxed = list(map(python.long_from_longlong, numbers))
@@ -218,7 +218,7 @@ def _define_all() -> None:
 
 
 def lower_run(context: Any, builder: Any, _: Any, given: Any) -> Any:
-    """A call of `jobs.run`, given the address of its state."""
+    """Emit a call of `jobs.run`, given the address of its state."""
     read = _compiled(values.read_value, _READ)
     run = _compiled(jobs.run, _READ[:4])
     for function in context.active_code_library.get_defined_functions():

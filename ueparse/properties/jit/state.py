@@ -31,7 +31,7 @@ class Compiled(ctypes.Structure, State):
     """The texts in UTF-8, end to end, which Arrow takes without a copy."""
     texts: "_Texts"
     text_ends: memoryview
-    """From 0, so that a text's id is the place of its start."""
+    """It starts with 0, so a text's id is the index of its start."""
 
     def __init__(self, entry: Callable[..., int], words: list[str]) -> None:
         self._entry, self._address, self.python_self = entry, ctypes.addressof(self), id(self)
@@ -48,13 +48,13 @@ class Compiled(ctypes.Structure, State):
         return np.array(numbers, np.int64).data
 
     def grown(self, column: Any) -> memoryview:
-        """Pages that are never touched cost nothing, whereas copying does."""
+        """Grow generously, since untouched pages cost nothing and copying does."""
         larger = np.zeros(len(column) * (8 if column.nbytes < 1 << 20 else 2) + 1, column.format)
         larger[: len(column)] = column
         return larger.data
 
     def make_room(self, size: int) -> int:
-        """For one more text of this many bytes."""
+        """Make room for one more text of this many bytes."""
         if self.text_count + 1 >= len(self.text_ends):
             self.text_ends = self.texts.ends = self.grown(self.text_ends)
         while self.text_ends[self.text_count] + size > len(self.characters):
@@ -76,7 +76,7 @@ class Compiled(ctypes.Structure, State):
 
 
 class _Texts(Sequence[str]):
-    """It does not refer to its state, which is too large to wait for the garbage collector."""
+    """A state's texts. A reference to the large state would make a cycle and keep it alive."""
 
     def __init__(self, words: list[str], ends: memoryview, characters: memoryview) -> None:
         self._words, self._count, self.ends, self.characters = words, len(words), ends, characters
@@ -103,7 +103,7 @@ class _Shared:
 
 
 class _Data(_Shared):
-    """Compiled code points it into another array."""
+    """The attribute `data`, which compiled code may point into another array."""
 
     def __get__(self, owner: Compiled, _: object) -> memoryview:
         return memoryview(_ANY_BYTES.from_address(owner.data_start)).cast("B")[: owner.data_size]

@@ -16,17 +16,17 @@ _CRC32_STEPS: Final = np.array(
     [zlib.crc32(bytes([n]), 0xFFFF_FFFF) ^ 0xFFFF_FFFF for n in range(256)]
 )
 _SHORT_BYTES: Final = 400
-"""Of more than this, zlib's checksum makes up for the call."""
+"""For more bytes than this, calling zlib is faster."""
 
 
 def copy_bytes(target: Any, to: int, source: Any, at: int, size: int) -> int:
-    """Returns the size. `compiler` gives this a form that allocates nothing."""
+    """Copy bytes and return their number. `compiler` gives this a form that allocates nothing."""
     target[to : to + size] = source[at : at + size]
     return size
 
 
 def _begin(r: Any, size: int) -> int:
-    """Where a new text of at most this size starts."""
+    """Make room for a new text of at most this size, and return where it starts."""
     start: int = r.text_ends[r.text_count]
     if start + size > len(r.characters) or r.text_count + 1 >= len(r.text_ends):
         r.make_room(size)
@@ -143,8 +143,8 @@ def find(r: Any, number: int, size: int, at: int, end: int) -> int:
     return end
 
 
-def number_namesakes(r: Any, first: int) -> int:
-    """Mostly their hashes differ, which shows that there is nothing to do."""
+def number_duplicates(r: Any, first: int) -> int:
+    """Call Python only if two hashes are equal or a text is not ASCII, which is rare."""
     room = 2 * (r.top - first) + 1
     if room > len(r.scratch):
         r.make_scratch(room)
@@ -153,7 +153,7 @@ def number_namesakes(r: Any, first: int) -> int:
     for text in r.stack[first : r.top]:
         start, stop, hashed = r.text_ends[text], r.text_ends[text + 1], 1
         if not _is_ascii(r.characters, start, stop):
-            return r.python_number_namesakes(first)
+            return r.python_number_duplicates(first)
         while start + 8 <= stop:
             hashed = (
                 hashed ^ hashed >> 29 ^ (int64(r.characters, start)[0] | 0x2020_2020_2020_2020)
@@ -165,7 +165,7 @@ def number_namesakes(r: Any, first: int) -> int:
         place = hashed % room
         while r.scratch[place]:
             if r.scratch[place] == hashed:
-                return r.python_number_namesakes(first)
+                return r.python_number_duplicates(first)
             place = (place + 1) % room
         r.scratch[place] = hashed
     return 0

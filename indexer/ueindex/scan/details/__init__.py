@@ -6,7 +6,7 @@ from typing import Final, NamedTuple
 class Detail(NamedTuple):
     name: str
     table: str
-    """The first that it fills."""
+    """The first table that it fills."""
     reader: str
     """A module with `COLUMNS`, `read(package, name)` and `unread(problem)`. Only a fill loads it.
 
@@ -19,7 +19,7 @@ class Detail(NamedTuple):
     Or it has `read_batch(work, choice)` alone, which returns `filling.BatchRows`.
     """
     argument: str = ""
-    """Such as what to search for. The module's `reader_for(argument)` then gives the reader.
+    """A parameter, such as what to search for. The module's `reader_for(argument)` is then used.
 
     The table has it as a column, and keeps the rows of the latest few.
     """
@@ -29,7 +29,7 @@ class Detail(NamedTuple):
 
     @property
     def key(self) -> str:
-        """What `filled_rows` calls it."""
+        """The detail's name in `filled_rows`."""
         return f"{self.name}: {self.argument}" if self.argument else self.name
 
 
@@ -56,9 +56,9 @@ PROPERTIES: Final = OBJECTS._replace(
 )
 """Every object but the inner ones: what the view `property_rows` shows."""
 PROPERTY_TYPES: Final = PROPERTIES._replace(table="property_type_rows")
-"""An object that has its row has its types too, so this is only for a question about tags."""
+"""Types are read along with objects, so only a question about tags needs to ask for this."""
 OF_CLASS: Final = "objects of class "
-"""With a class in lower case, the name under which it is noted that its objects are in."""
+"""In `filled_rows`, this prefix and a lower-case class say that its objects have been read."""
 CHECKSUMS: Final = Detail("checksums", "checksum_rows", "ueindex.scan.details.checksums")
 CUSTOM_VERSIONS: Final = Detail(
     "custom versions", "custom_version_rows", "ueindex.scan.details.custom_versions"

@@ -17,16 +17,16 @@ from ueindex.store.location import cache_folder
 from ueparse.properties.reader import Interpreted, Mode
 
 SECONDS_PER_EXPORT: Final = 50e-6
-"""What the interpreted reader takes, on average."""
+"""The interpreted reader takes this long on average."""
 WORTH_LOADING: Final = 1.0
 WORTH_COMPILING: Final = 20.0
-"""Seconds of interpreted reading, over all processes."""
+"""Loading or compiling pays once a job would take this many seconds interpreted, on all cores."""
 _SEAL: Final = "checksum"
 _UNUSED_SECONDS: Final = 30 * 86_400
 
 
 def reader_for(seconds: float) -> Mode:
-    """For a job that would take so long interpreted. This never compiles."""
+    """Choose the reader for a job of `seconds` when interpreted. This never compiles."""
     if seconds < WORTH_LOADING or not (name := _name()):
         return Interpreted
     folder = cache_folder() / name
@@ -43,7 +43,7 @@ def _load_if_sound(folder: Path) -> Mode:
 
 
 def compile_reader(reporter: Reporter) -> None:
-    """Unless that is done, or cannot be. Commands that start at once wait for the first."""
+    """Compile the reader if it is needed and possible. Other commands wait for the first."""
     from filelock import FileLock
 
     if not (name := _name()) or _is_sound(folder := cache_folder() / name):
@@ -70,7 +70,7 @@ def _load(folder: Path) -> Mode:
 
 @cache
 def _name() -> str | None:
-    """It stands for all that the machine code depends on. None without Numba.
+    """Name the cache after all that the machine code depends on. Return None without Numba.
 
     Numba's own cache watches one file of the source, and compiles anew without a word.
     """
@@ -99,7 +99,7 @@ def _checksum(folder: Path, pattern: str = "*.nb?") -> str:
 
 
 def _is_sound(folder: Path) -> bool:
-    """Numba would run damaged code. It also passes over a folder that it cannot write to."""
+    """Whether the cache is intact and writable. Numba runs damaged code, and skips read-only."""
     try:
         is_sound = (folder / _SEAL).read_bytes() == _checksum(folder).encode()
         os.utime(folder)
@@ -109,7 +109,7 @@ def _is_sound(folder: Path) -> bool:
 
 
 def _sweep(kept: Path) -> None:
-    """What other versions have left."""
+    """Delete the compiled readers that have not been used for a month."""
     for folder in kept.parent.glob("reader-" + "[0-9a-f]" * 16):
         if folder.stat().st_mtime < time.time() - _UNUSED_SECONDS:
             shutil.rmtree(folder)

@@ -27,7 +27,7 @@ from ueindex.workers import Job, Pool
 from ueparse.batch.strings import Ints
 from ueparse.properties.reader import Interpreted, Mode, Reader
 
-_MENDED_AT_MOST: Final = 200
+_REINDEXED_AT_MOST: Final = 200
 _FILES_PER_WORKER: Final = 600
 _MAP_BYTES_PER_TASK: Final = 24 << 20  # a few maps are work enough for every core
 _CHANGED: Final = "The file has changed since it was indexed. Try again, without --no-refresh."
@@ -58,7 +58,7 @@ class Wanted(NamedTuple):
 
 @dataclass
 class Work:
-    """A batch, as a part of a job."""
+    """One batch of files, and the size of the job that it belongs to."""
 
     batch: ueparse.Batch
     files: Sequence[Wanted]
@@ -67,7 +67,7 @@ class Work:
     interpreted_seconds: float = 0
 
     def mode_for(self, positions: Ints) -> Mode:
-        """How to read the exports of these files, if the rest of the job is like them."""
+        """Choose the reader for these files, assuming that the rest of the job is like them."""
         exports = int(self.batch.tables.summary["export_count"][positions].sum())
         seconds = exports * compiling.SECONDS_PER_EXPORT
         mode = compiling.reader_for(seconds * self.job_size / len(self.files))
@@ -104,19 +104,19 @@ def fill(
                 compiling.compile_reader(store.reporter)
                 interpreted = -math.inf
             store.reporter.progress(f"Reading {detail.name}", done, len(files))
-        is_mended = project is not None and len(stale) <= _MENDED_AT_MOST
-        if project and is_mended:
+        is_reindexed = project is not None and len(stale) <= _REINDEXED_AT_MOST
+        if project and is_reindexed:
             writer.delete([wanted.package_id for wanted, _ in stale])
             for wanted, _ in stale:
                 writer.append(_index_anew(detail, wanted, project))
     if stale:
         wanted, problem = min(stale)
-        raise StaleError(f"{wanted.file}: {problem}", is_mended)
+        raise StaleError(f"{wanted.file}: {problem}", is_reindexed)
     return writer.manifest
 
 
 def read_all(detail: Detail, files: Sequence[Wanted], pool: Pool) -> Iterator[TableRows]:
-    """For files that the index does not hold."""
+    """Read a detail from files that the index does not hold, without storing it."""
     for result in _start(detail, files, pool):
         for wanted, problem in result.stale:
             raise StaleError(f"{wanted.file}: {problem}")
@@ -126,10 +126,10 @@ def read_all(detail: Detail, files: Sequence[Wanted], pool: Pool) -> Iterator[Ta
 class _Result(NamedTuple):
     rows: TableRows
     stale: list[tuple[Wanted, str]]
-    """The files that are not the ones indexed."""
+    """The files that have changed since they were indexed, each with its problem."""
     reached: int
     left: list[Wanted]
-    """The files after those reached."""
+    """The files that this task did not reach."""
     interpreted_seconds: float
 
 
@@ -202,7 +202,7 @@ def _index_anew(detail: Detail, wanted: Wanted, project: Project) -> TableRows:
 def _read(
     detail: Detail, work: Work, failed: dict[int, str]
 ) -> tuple[TableRows, dict[int, str], int]:
-    """The rows of all but the `failed`, to which it adds those that cannot be read just now."""
+    """Return a batch's rows, the files that failed or are `failed`, and how many were reached."""
     files = work.files
     if read_batch := getattr(_reader_of(detail), "read_batch", None):
         tables, problems, reached = read_batch(work, detail.choice)

@@ -13,7 +13,7 @@ from ueparse.properties.columns import read_objects
 from ueparse.properties.selection import class_names, select
 
 _VALUES_AT_ONCE: Final = 600_000
-"""Their rows are held several times over on the way to the index."""
+"""This bounds memory, since rows are held several times over on the way to the index."""
 
 
 def read_batch(work: Work, choice: Choice) -> BatchRows:
@@ -35,7 +35,7 @@ def read_batch(work: Work, choice: Choice) -> BatchRows:
     is_new = ~np.isin(found.keys, np.concatenate(held) if held else ())
     is_inner = found.is_inner
     rows = {
-        "object_rows": found.objects(is_new, in_short=True),
+        "object_rows": found.objects(is_new, shortened=True),
         "value_rows": found.properties(is_new & ~is_inner),
         "inner_value_rows": found.properties(is_new & is_inner),
         "property_type_rows": found.types(is_new),
@@ -52,7 +52,7 @@ def read_batch(work: Work, choice: Choice) -> BatchRows:
 
 
 def _unread(problems: dict[int, AssetError]) -> dict[str, pa.Table]:
-    """A package whose objects cannot be listed has one, without a name, that is unread."""
+    """Give a package whose objects cannot be listed one nameless object that is unread."""
     nameless = {"object": "", "role": "asset", "name": "", "is_graph_node": False}
     objects = pa.Table.from_pylist([{"file": file, "number": 0, **nameless} for file in problems])
     values = objects.select(["file", "number"])

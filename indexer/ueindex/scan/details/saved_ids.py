@@ -1,4 +1,4 @@
-"""What tells one save of a package from the next. A cook records it."""
+"""Reads the id that tells one save of a package from the next. A cook records it."""
 
 from collections.abc import Mapping, Sequence
 from typing import Final

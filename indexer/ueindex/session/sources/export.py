@@ -19,7 +19,7 @@ from ueparse.versions import UE5
 
 _OLD_EXTERNALS = f"""SELECT package_id FROM package_rows
                      WHERE map NOTNULL AND ue5_version < {UE5.EXTERNAL_IN_GAME_FLAGS}"""
-"""An export of 0.2.0 believed what these say of their references."""
+"""An export of 0.2.0 trusted the used-in-game flags of these packages, which are unreliable."""
 
 
 class ExportSource(Source):

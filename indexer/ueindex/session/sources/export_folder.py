@@ -12,12 +12,12 @@ CONTENTS: Final = "_ueindex.json"
 FORMAT: Final = 1
 TABLES: Final = ("packages", "assets", "tags", "dependencies", "searchable_names")
 HEADER_ROWS: Final = ("package_rows", "asset_rows", "dependency_rows", "searchable_name_rows")
-"""What every export can rebuild from those. A table that needs more gets a file of its own."""
+"""Every export can rebuild these from `TABLES`. A table that needs more gets its own file."""
 CLASSES: Final = (
     *("Actor", "AnimSequence", "Blueprint", "DataTable", "Material", "MaterialInstanceConstant"),
     *("SkeletalMesh", "SoundWave", "StaticMesh", "Texture2D", "World"),
 )
-"""Exported even where the project has none."""
+"""These classes are exported even where the project has no asset of them."""
 CLASS_FOLDER: Final = "classes"
 SNAPSHOT: Final = "snapshot="
 
@@ -27,7 +27,7 @@ def is_export(folder: Path) -> bool:
 
 
 def export_in(folder: Path) -> Path | None:
-    """The folder if it is an export, or its newest snapshot if it holds nothing but a history."""
+    """Return the folder if it is an export, or its newest snapshot if it holds only snapshots."""
     if is_export(folder):
         return folder
     snapshots = sorted(filter(is_export, folder.glob(f"{SNAPSHOT}*")))

@@ -25,16 +25,16 @@ if TYPE_CHECKING:
 
 _LACKING: Final = "ueindex_lacking"
 _FILES_PER_WORKER: Final = 2000
-"""With so many, workers start before it is known what they will read."""
+"""One worker starts for every so many files, before it is known what they will read."""
 _READ_AT_ONCE: Final = 131_072
-"""Packages. More would take much memory to list. Each such part is kept once it is read."""
+"""Packages are read and stored in parts of this size, since listing more takes much memory."""
 _SORTED_AT_ONCE: Final = 4096
-"""Packages. With more, a batch could be nothing but those of one heavy class."""
+"""Packages are sorted by class in groups of this size, so that no batch is all of a heavy one."""
 
 
 @lru_cache(maxsize=4)
 def _facts_of(revision: str) -> Facts:
-    """They are kept between questions, until the index changes."""
+    """Return the cache of query results, which questions share until the index changes."""
     return {}
 
 
@@ -121,7 +121,7 @@ class IndexSource(Source):
                     self._attach(filling.fill(detail, files, *into))
 
     def _wanted(self, detail: Detail, start: int) -> "list[Wanted]":
-        """List some lacking files by class, so that a question about one skips the rest."""
+        """List the next files that lack a detail, by class, so that queries can skip others."""
         from ueindex.scan.details.filling import Wanted
 
         is_of_objects = detail.choice is not None

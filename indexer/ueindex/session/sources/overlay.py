@@ -50,7 +50,7 @@ class Overlay:
             self.append(rows_of(project, contents, self.first_id, pool))
 
     def _hide(self, files: Iterable[str]) -> int:
-        """Returns the first id that the index does not use."""
+        """Hide the index's rows for these files. Returns the first id that it does not use."""
         names = json.dumps([file.encode(errors="backslashreplace").decode() for file in files])
         self._connection.execute(
             f"""CREATE TABLE {_HIDDEN} AS SELECT package_id FROM {INDEX}.package_rows
@@ -70,6 +70,6 @@ class Overlay:
         return dict(self._connection.execute(schema.STATUSES).fetchall())
 
     def tag_keys(self) -> list[str]:
-        """Those of the replaced files."""
+        """Return the tag keys of the replaced files."""
         query = f"SELECT DISTINCT unnest(tag_keys) FROM {_OWN}asset_rows"
         return [key for (key,) in self._connection.execute(query).fetchall()]

@@ -28,13 +28,13 @@ _SUFFIX: Final = ".ueindex-build"
 _KEPT: Final = 12
 _TAIL_BYTES: Final = 8 << 20
 _SEAL: Final = 1_000_000_000
-"""The time that we give a finished file. Whatever else writes to it changes that."""
+"""A finished file gets this modification time, so any later write to it shows."""
 _DAY_SECONDS: Final = 86_400
 
 
 class CachedRegistry:
     def __init__(self, file: Path, index: str | None, reporter: Reporter) -> None:
-        """It is kept in the cache folder, or beside the `index` that the user chose."""
+        """The copy is kept in the cache folder, or beside the `index` that the user chose."""
         self.file, self._reporter = file, reporter
         self._folder = Path(long_path(Path(index).parent if index else cache_folder()))
         self._prefix = f"{Path(index).name if index else 'registry'}-"
@@ -45,7 +45,7 @@ class CachedRegistry:
         return self._folder / f"{self._own}{_SUFFIX}-{os.urandom(4).hex()}"
 
     def attach(self, connection: database.Connection, name: str) -> None:
-        """Reads the registry first, if it has changed or its copy is damaged."""
+        """Attach the copy, after making it anew if it is damaged or the registry has changed."""
         copy = self._copy()
         with suppress(OSError, duckdb.Error):
             if copy.stat().st_mtime == _SEAL:
@@ -68,7 +68,7 @@ class CachedRegistry:
             os.utime(self._copy())
 
     def _copy(self) -> Path:
-        """An archive may restore a file's size and time, so its end, with the sizes, counts too."""
+        """Name the copy after the registry's state and last bytes: archives restore times."""
         try:
             with open(long_path(self.file), "rb") as file:
                 while stamps.is_recent(stat := os.fstat(file.fileno()), *[time.time_ns()] * 2):

@@ -13,12 +13,12 @@ _RUNTIME: Final = "AssetRegistry.bin"
 
 
 def names_registry(path: Path) -> bool:
-    """By its name too, so that a file that is absent or damaged is refused as a registry."""
+    """Whether a path is a registry, or is named like one and so should be refused as one."""
     return (path.suffix.lower() == ".bin" and not path.is_dir()) or is_registry(path)
 
 
 def find_build(build: str, project: Project | None, here: Path) -> Path:
-    """`build` is a registry, a cook's folder, or a platform. A path may start from `here`."""
+    """Find the registry for `build`: a file or cook's folder, from `here`, or a platform."""
     if not build.strip():
         raise ProjectError("--build is empty. Give a registry, or a platform such as Windows.")
     cooked = project and _child(project.root, "Saved/Cooked")
@@ -37,7 +37,7 @@ def find_build(build: str, project: Project | None, here: Path) -> Path:
 
 
 def _registry_under(folder: Path, game: str) -> Path:
-    """A platform's folder may keep the cook from before the project was renamed."""
+    """Find a folder's registry. That of `game` wins over a cook from before it was renamed."""
     for name in (DEVELOPMENT, Path(DEVELOPMENT).name, _RUNTIME):
         found = {each: _child(each, name) for each in (folder, *_folders(folder))}
         files = {each.name.lower(): file for each, file in found.items() if file}
@@ -56,7 +56,7 @@ def _folders(folder: Path) -> list[Path]:
 
 
 def _child(folder: Path, relative: str) -> Path | None:
-    """In any letter case."""
+    """Find a path below `folder`, in any letter case."""
     for part in relative.lower().split("/"):
         names = sorted(os.listdir(folder)) if folder.is_dir() else []
         if not (name := next((each for each in names if each.lower() == part), None)):

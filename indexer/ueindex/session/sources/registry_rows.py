@@ -59,7 +59,7 @@ def write_rows(file: Path, target: Path, scratch: Path, reporter: Reporter) -> N
 
 
 def _insert(connection: database.Connection, name: str, rows: pa.Table) -> None:
-    """In parts, since the text that repeats is spelt out on the way."""
+    """Insert rows in parts, since decoding dictionary columns takes much memory."""
     plain = pa.schema(field.with_type(_plain(field.type)) for field in rows.schema)
     for start in range(0, len(rows), _ROWS_PER_INSERT):
         part = rows.slice(start, _ROWS_PER_INSERT).cast(plain)

@@ -16,11 +16,11 @@ Facts = dict[str, list[tuple[Any, ...]]]
 
 
 class Source(ABC):
-    """It has put its `tables` on the connection, with the views of `store.schema` over them."""
+    """A source puts its `tables` on the connection, with the views of `store.schema` on top."""
 
     connection: Connection
     tables: Collection[str]
-    """Those of `store.schema` that it holds or can fill. A question that needs another fails."""
+    """The tables of `store.schema` that it holds or can fill. A question that needs more fails."""
     declarations: Declarations
     statuses: dict[str, int]
     tag_keys: list[str]
@@ -29,14 +29,14 @@ class Source(ABC):
     """Results of `Session.facts`, which may outlive the session."""
     project: Project | None = None
     recorded: Mapping[str, Any] = MappingProxyType({})
-    """Without a `project`: what the source says of the one that it was made from."""
+    """What a source without a `project` recorded about the project that it was made from."""
     ready: Mapping[str, tuple[str, Collection[str]]] = MappingProxyType({})
     """Each `Table` that it holds as it was once made: a query, and the columns that ignore case."""
     lacking: Mapping[str, str] = MappingProxyType({})
     """The columns and tables that it has no values for, each with the message that refuses it."""
 
     def without_lacking(self, query: str) -> str:
-        """A view leaves those columns out, since NULL would pass for an answer."""
+        """Drop the `lacking` columns from a query, since NULL would pass for an answer."""
         if not self.lacking:
             return query
         return f"SELECT COLUMNS(lambda c: c NOT IN {list(self.lacking)}) FROM ({query})"
@@ -51,7 +51,7 @@ class Source(ABC):
 
     @abstractmethod
     def refusal(self, what: str) -> QueryError:
-        """For a question that needs a table or a detail of this name, and the source has none."""
+        """Return the error for a question that needs a table or detail that the source lacks."""
 
     def path_of(self, file: str) -> str:
         """Where to read the bytes of a package's file."""

@@ -1,4 +1,4 @@
-"""What `read_blueprints` leaves: graphs of other assets, and where undecoded data starts."""
+"""Reads what is no part of a Blueprint: other assets' graphs, and the size of undecoded data."""
 
 from contextlib import suppress
 
@@ -12,7 +12,7 @@ from ueparse.properties.values import BAD_OBJECT, reason
 
 
 def read_graph(package: Package, own_package: str, index: int) -> Graph:
-    """The graph at an export, such as a Niagara emitter's. If unreadable, it has a `problem`."""
+    """Read the graph at an export, such as a Niagara emitter's. A bad one has a `problem`."""
     export = package.export(index)
     graph = Graph(export.name, export.name, "", "", package.class_of(export), GraphKind.OTHER)
     with Reader.of(package, own_package) as reader:
@@ -25,7 +25,7 @@ def read_graph(package: Package, own_package: str, index: int) -> Graph:
 
 
 def native_sizes(package: Package, exports: list[int]) -> list[int]:
-    """How many bytes follow the tags of each export. If its tags are unreadable, all of them."""
+    """Count the bytes after each export's tags, or all its bytes if the tags are unreadable."""
     sizes = []
     with Reader.of(package, "") as reader:
         for index in exports:

@@ -1,4 +1,4 @@
-"""Which exports can hold something, told by their bytes before any is decoded."""
+"""Searches the bytes of exports, to tell which are worth decoding."""
 
 import struct
 from bisect import bisect_left
@@ -18,7 +18,7 @@ index_bytes: Final = struct.Struct("<i").pack
 
 
 def name_bytes(package: Package, name: str) -> list[bytes]:
-    """Each way in which an export may store this lower-case name. None if the package lacks it."""
+    """List the ways in which an export may store this lower-case name, if the package has it."""
     rows, first = package.name_source.rows_of(name), package.first_name
     own = rows[bisect_left(rows, first) : bisect_left(rows, first + package.summary.name_count)]
     return [struct.pack("<ii", row - first, 0) for row in own]
@@ -26,12 +26,12 @@ def name_bytes(package: Package, name: str) -> list[bytes]:
 
 @lru_cache(maxsize=1024)
 def _rarest_first(pattern: bytes, bits: int) -> list[tuple[int, int]]:
-    """Each byte's place and value. Runs of all ones, or of none, are what data has most of."""
+    """List each byte's place and value, with all ones and all zeros, the commonest, last."""
     return sorted(enumerate(pattern), key=lambda each: each[1] in (bits, 0xFF))
 
 
 def places(chunk: bytes, patterns: Collection[bytes], bits: int = 0) -> Iterator[Ints]:
-    """Where each pattern starts that is there, once `bits` are set in every byte of the chunk.
+    """Yield where each pattern starts, once `bits` are set in every byte of the chunk.
 
     Letters that differ in those bits alone are then equal. This is thrice as fast as `find`.
     """
@@ -54,7 +54,7 @@ def places(chunk: bytes, patterns: Collection[bytes], bits: int = 0) -> Iterator
 
 
 def exports_holding(reader: Reader, patterns: Collection[bytes], bits: int = 0) -> set[int]:
-    """Those with a place of one of the patterns. If any export lies astray, all of them."""
+    """Return the exports that hold any of the patterns, or all if one has a bad offset."""
     package, read = reader.package, reader.extent
     if not patterns or not package.summary.export_count:
         return set()
@@ -77,7 +77,7 @@ def exports_holding(reader: Reader, patterns: Collection[bytes], bits: int = 0) 
 
 
 def class_names(package: Package) -> list[str]:
-    """Of the exports, in lower case, by index. An export that is a class has `class`."""
+    """Return each export's class in lower case, by index. That of a class is `class`."""
     column = package.column("export", "class_index")
     names = {index: package.outer_and_name(index)[1].lower() for index in set(column) if index}
     return ["", *(names.get(index, "class") for index in column)]
