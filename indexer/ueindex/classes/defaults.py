@@ -4,7 +4,7 @@ A default passes down only through constructors that we know: the engine's, and 
 project's C++ that we can follow.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, Final, Literal, NamedTuple
 
@@ -265,10 +265,11 @@ class Defaults:
             if found := next(self.declarations(IN_PROJECT + owner, path), None):
                 yield owner, found
 
-    def recorded_ini(self) -> list[list[object]] | None:
+    def recorded_ini(self, inner_classes: Iterable[str]) -> list[list[object]] | None:
         """Return for an export the .ini lines of the classes that it can have objects of."""
         ancestry = self._ancestry
-        classes = [*ancestry.asset_classes, *(each.path for each in ancestry.blueprints.values())]
+        blueprints = (each.path for each in ancestry.blueprints.values())
+        classes = [*ancestry.asset_classes, *inner_classes, *blueprints]
         used = {name.lower() for each in classes for name in ancestry.lineage(each).natives}
 
         def is_wanted(owner: str) -> bool:

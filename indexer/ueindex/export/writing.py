@@ -30,6 +30,7 @@ from ueindex.values.class_defaults import known_defaults
 from ueindex.values.keys import Key
 from ueindex.version import __version__
 
+_CLASSES_OF_OBJECTS: Final = "SELECT DISTINCT class_path FROM object_rows WHERE class_path NOTNULL"
 _SLOW_TO_PLAN: Final = (
     "common_subexpressions,compressed_materialization,statistics_propagation,expression_rewriter"
 )
@@ -73,7 +74,8 @@ def write_export(session: Session, target: Path, options: Options) -> Path:
             deep = tables.make_deep_tables(session) if options.properties else {}
             files = _write_files(session, options, folder, settings, mounts, deep)
             declared = session.declarations
-            ini = known_defaults(session).recorded_ini()
+            inner = session.rows(_CLASSES_OF_OBJECTS) if "objects" in deep else ()
+            ini = known_defaults(session).recorded_ini(path for (path,) in inner)
             code = {"cpp": declared.code().as_record(), "ini": ini}
             described = {
                 **metadata,

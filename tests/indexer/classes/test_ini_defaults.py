@@ -139,3 +139,14 @@ def test_an_export_holds_the_values_but_no_secret(project, tmp_path):
     older = {key: part for key, part in json.loads(described.read_text()).items() if key != "ini"}
     described.write_text(json.dumps(older))
     assert rows(ueindex.open(tmp_path / "out").sql(query)) == [(None, None)]
+
+
+def test_an_export_holds_the_values_of_a_class_that_only_inner_objects_have(project, tmp_path):
+    project.write("Source/Game/Weapon.h", HEADER)
+    project.write("Config/DefaultGame.ini", f"{WEAPON}Damage=12.5")
+    with project.package("/Game/Rack") as builder:
+        rack = builder.add_object("Rack", "/Script/Engine.DataAsset", {})
+        builder.add_object("Held", "/Script/Game.Weapon", {}, outer=rack)
+    project.open().export(tmp_path / "out", properties=True)
+
+    assert rows(ueindex.open(tmp_path / "out").sql("SELECT Damage FROM Weapon")) == [(12.5,)]
