@@ -27,7 +27,6 @@ _OBJECTS: Final = """
 
 
 def make_properties(session: Session, statement: Statement | None) -> None:
-    session.limit_memory()
     paths = statement and proven_texts(statement, "properties", "path")
     names = [re.split(r"[.\[]", path)[0] for path in paths or ()]
     are_whole = all(name and "%" not in name for name in names)

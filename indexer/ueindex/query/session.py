@@ -2,7 +2,6 @@
 
 import copy
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
 from typing import TYPE_CHECKING, Final, TypeVar
 
 import duckdb
@@ -144,12 +143,7 @@ class Session(BaseSession):
     def arrow(self, query: str, parameters: Parameters = None) -> "pa.Table":
         """Run SQL that may name any table or class view, and say what it could not tell."""
         statement, relation = self.prepare(query, parameters)
-        try:
-            result = relation.to_arrow_table()
-        except duckdb.OutOfMemoryException:  # `limit_memory` is only for what can spill
-            with suppress(duckdb.Error):  # a session that is locked down keeps its limit
-                self.execute("RESET memory_limit")
-            result = relation.to_arrow_table()
+        result = self._with_room(relation.to_arrow_table)
         if len(result) < 2:
             self.hint_at_children(statement)
         return result

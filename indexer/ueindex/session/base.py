@@ -1,10 +1,11 @@
 """The part of a session that runs our own SQL. Values and class views are built on it."""
 
-import itertools
 import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, Any, Self, TypeVar, cast
+from itertools import count, islice
+from typing import TYPE_CHECKING, Any, Final, Self, TypeVar, cast
 
 import duckdb
 from duckdb.func import FunctionNullHandling
@@ -31,6 +32,9 @@ if TYPE_CHECKING:
     from ueindex.project.device_profiles import TextureSettings
 
 T = TypeVar("T")
+_LOADED_AT_ONCE: Final = 4096
+"""Rows. DuckDB takes kilobytes for each while it parses them."""
+_MEMORY: Final = "850MB"
 Parameters = Sequence[object] | Mapping[str, object] | None
 
 
@@ -50,8 +54,9 @@ class BaseSession:
         self.computed = tuple(each for each in tables if isinstance(each, Computed))
         self.notices: list[str] = []
         """The notices that this session has given so far."""
+        self._is_limited = False
         self._kept: dict[object, object] = {}
-        self._names = map("ueindex_{}".format, itertools.count())
+        self._names = map("ueindex_{}".format, count())
 
     @cached_property
     def redirects(self) -> Redirects:
@@ -110,6 +115,8 @@ class BaseSession:
     def fill(self, detail: Detail, scope: str) -> None:
         """Make sure that a detail has been read for the packages whose ids `scope` selects."""
         self.require_rows(detail.table, detail.name)
+        if detail.choice:
+            self.limit_memory()
         self._source.fill(detail, scope)
 
     def rename_objects(self, scope: str) -> None:
@@ -135,10 +142,10 @@ class BaseSession:
 
     def rows(self, query: str, parameters: Parameters = None) -> list[tuple[Any, ...]]:
         """Run a query and return its rows. The tables that it names must exist already."""
-        return self._connection.execute(query, parameters).fetchall()
+        return self._with_room(lambda: self._connection.execute(query, parameters).fetchall())
 
     def table(self, query: str) -> "pa.Table":
-        return self._connection.sql(query).to_arrow_table()
+        return self._with_room(self._connection.sql(query).to_arrow_table)
 
     def arrays(self, query: str) -> list[Any]:
         """Run a query and return a NumPy array for each column."""
@@ -166,7 +173,7 @@ class BaseSession:
     def temporary(self, query: str, parameters: Parameters = None) -> str:
         """Store a result for the rest of the session. Returns its name."""
         name = next(self._names)
-        self._connection.execute(f"CREATE TEMP TABLE {name} AS {query}", parameters)
+        self.rows(f"CREATE TEMP TABLE {name} AS {query}", parameters)
         return name
 
     def view(self, query: str) -> str:
@@ -177,9 +184,12 @@ class BaseSession:
 
     def load(self, columns: Mapping[str, str], rows: Iterable[Sequence[object]]) -> str:
         """Store Python rows, given their SQL types. Returns the table's name."""
-        data = json.dumps([dict(zip(columns, row, strict=True)) for row in rows])
-        query = "SELECT unnest(from_json(?, ?), max_depth := 2)"
-        return self.temporary(query, [data, json.dumps([columns])])
+        records = (dict(zip(columns, row, strict=True)) for row in rows)
+        query, types = "SELECT unnest(from_json(?, ?), max_depth := 2)", json.dumps([columns])
+        name = self.temporary(query, [json.dumps([*islice(records, _LOADED_AT_ONCE)]), types])
+        while part := [*islice(records, _LOADED_AT_ONCE)]:
+            self.rows(f"INSERT INTO {name} {query}", [json.dumps(part), types])
+        return name
 
     def store(self, rows: "pa.Table") -> str:
         """Store an Arrow table for the rest of the session. Returns its name."""
@@ -205,10 +215,22 @@ class BaseSession:
 
     def limit_memory(self) -> None:
         """Spill to disk rather than crowd a build machine. Jobs over a whole project use this."""
-        self.execute("SET memory_limit = '850MB'")
+        if not self._is_limited:
+            self.execute(f"SET memory_limit = '{_MEMORY}'")
+            self._is_limited = True
+
+    def _with_room(self, run: Callable[[], T]) -> T:
+        """Lift the limit on memory for a query that cannot spill, unless settings are locked."""
+        try:
+            return run()
+        except duckdb.OutOfMemoryException:
+            with suppress(duckdb.Error):
+                self.execute("RESET memory_limit")
+            return run()
 
     def lock_down(self) -> None:
         """From here on, SQL cannot touch files, extensions or settings. Bind everything first."""
+        self.limit_memory()
         self.execute(
             "SET enable_external_access = false; SET autoload_known_extensions = false; "
             "SET lock_configuration = true"

@@ -46,9 +46,9 @@ def connect(scratch: Path) -> Connection:
 def put_back(instance: Connection) -> None:
     """Keep an instance for `connect` to reuse, since starting one takes longer than a query.
 
-    It must hold nothing but the index, and have its first settings.
+    It must hold nothing but the index, and have changed no setting but that of memory.
     """
-    instance.execute(f"DETACH {INDEX}")
+    instance.execute(f"DETACH {INDEX}; RESET memory_limit")
     ((scratch,),) = instance.execute("SELECT current_setting('temp_directory')").fetchall()
     if os.path.exists(scratch):  # it has spilled, and only closing it clears that away
         instance.close()

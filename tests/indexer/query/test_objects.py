@@ -255,10 +255,16 @@ def test_reading_in_parts_gives_the_same_rows(town, tmp_path, monkeypatch):
 
 
 def test_a_query_that_cannot_spill_may_pass_the_limit_on_memory(town, monkeypatch):
-    def limit_memory(session):
-        session.execute("SET memory_limit = '30MB'")
-
-    monkeypatch.setattr("ueindex.session.base.BaseSession.limit_memory", limit_memory)
+    monkeypatch.setattr("ueindex.session.base._MEMORY", "30MB")
     query = "SELECT len(list(n)) FROM range(9000000) r(n) WHERE EXISTS (FROM properties)"
 
     assert town.rows(query) == [(9_000_000,)]
+
+
+def test_rows_that_are_loaded_in_parts_keep_their_order(town):
+    given = [(n, str(n)) for n in range(10_000)]
+
+    def stored(session):
+        return session.rows(f"FROM {session.load({'n': 'INTEGER', 'text': 'VARCHAR'}, given)}")
+
+    assert town.open()._workspace.ask(stored) == given
