@@ -10,14 +10,15 @@ from typing import Any, Final
 import pyarrow as pa
 
 from ueindex.diff import comparison
+from ueindex.diff.changes import Change
 from ueindex.diff.path_filter import PathFilter
-from ueindex.diff.three_way import SIDES, ThreeWay, compare_three
+from ueindex.diff.three_way import CLASH, SIDES, Side, ThreeWay, compare_three
 from ueindex.diff.versions import versions_as_saved
 from ueindex.errors import QueryError
 from ueindex.export.publishing import own_folders
 from ueindex.files import scratch_folder
 from ueindex.git import Repository
-from ueindex.git.conflicts import side_names, unmerged
+from ueindex.git.conflicts import side_names, unmerged, was_moved
 from ueindex.project import Project
 from ueindex.project.state import is_package
 from ueindex.reporter import Reporter, count_of
@@ -52,6 +53,9 @@ def compare_conflicts(
                 blobs = repository.write_objects(set(filter(None, names)), folder)
                 contents = [blobs[name] if name else None for name in names]
                 found = compare_three(*versions_as_saved(contents, package))
+            if names[0] and names.count(None) == 1:
+                is_moved = was_moved(repository.git, path, is_ours_deleted=not names[1])
+                found = _with_move(found, path) if is_moved else found
             folders |= comparison.mounts_named([found.base, *(s.version for s in found.sides)])
             command = _command(found, repository, path)
             rows += _rows(found, package, file, origins, command)
@@ -61,6 +65,20 @@ def compare_conflicts(
             f"Not shown: conflicts in {count_of(len(others), 'other file')}, such as {others[0]}."
         )
     return _table(rows, None if keep_user_names else folders)
+
+
+def _with_move(found: ThreeWay, path: str) -> ThreeWay:
+    """A move is an edit that the bytes need not show, and it clashes with a delete."""
+    move = Change("asset", "", "file", "moved", new=path)
+
+    def told(side: Side) -> Side:
+        if not side.version:
+            return side
+        head, *rest = side.changes
+        changes = [head._replace(edit="moved", text=""), *rest, move]
+        return side._replace(changes=changes, overlaps=[*side.overlaps, CLASH])
+
+    return ThreeWay(found.base, (told(found.sides[0]), told(found.sides[1])), None)
 
 
 def compare_sides(files: Sequence[str | os.PathLike[str]], keep_user_names: bool) -> pa.Table:

@@ -21,6 +21,7 @@ from ueindex.diff.packages import (
     decoded,
 )
 from ueindex.diff.stored_bytes import StoredBytes
+from ueindex.diff.values import ORDER
 from ueindex.diff.versions import Version
 from ueindex.outline.noise import Rank
 
@@ -114,12 +115,18 @@ def _holds(of_superset: _Edits, of_other: _Edits, between: _Edits) -> bool:
     edits = [each for each in of_other.edits if each.aspect != LAYOUT]
     # A line that lies elsewhere in the keeper shows as a move of its neighbours.
     graphs = {each.object for each in edits if each.id}
-    further = (each for each in between.edits if each.id and each.object in graphs)
+    further = (c for c in between.edits if (c.id and c.object in graphs) or _is_order(c))
+    gone = _removed(between.edits)
     return (
         _counted([*edits, *further]) <= _counted(of_superset.edits)
+        and all(gone.isdisjoint(_within(_path(each))) for each in edits)
         and between.names.isdisjoint(map(_name, edits))
         and between.unseen.isdisjoint(of_other.unseen)
     )
+
+
+def _is_order(change: Change) -> bool:
+    return change.key.endswith(ORDER)
 
 
 def _path(change: Change) -> str:
@@ -137,23 +144,28 @@ def _within(path: str) -> list[str]:
 
 def _overlaps(own: _Edits, other: _Edits, between: _Edits, is_deleted: bool) -> list[str | None]:
     """`is_deleted` is of the other side."""
-    theirs, gone = _counted(other.edits), _removed(other.edits)
-    touched = {
-        part for each in other.edits if each.edit != "removed" for part in _within(_path(each))
-    }
+    theirs, gone = _counted(other.edits), _removed(other.edits) - _removed(own.edits)
+    # To set a value back to its default is to remove it, and that is an edit of its object too.
+    kept = (each for each in other.edits if each.edit != "removed" or not each.implied)
+    touched = {part for each in kept for part in _within(_path(each))}
     moved = {each for each in own.unseen & other.unseen & between.unseen if each[0] == LAYOUT}
     lines = [each for each in between.edits if each.id and each.aspect != "property"]
     places = Counter((each.object, each.id) for each in lines)
     reordered = {c.object for c in lines if places[c.object, c.id] > 1 or c.old == c.new}
+    orders = (c for c in between.edits if _is_order(c) and _name(c) not in own.names | other.names)
+    shuffled = {name for each in orders for name in (each.old or "").lower().split(", ")}
 
     def overlap(change: Change) -> str | None:
         if change.aspect == LAYOUT:
             return CLASH if moved or is_deleted else None
+        if (is_deleted and not own.came_or_went) or not gone.isdisjoint(_within(_path(change))):
+            return CLASH
         if (_name(change), change.old, change.new) in theirs and _name(change) not in between.names:
-            return CLASH if change.id and change.object in reordered else BOTH
-        is_lost = is_deleted or not gone.isdisjoint(_within(_path(change)))
+            name = _path(change).rstrip("].").rpartition(".")[2]
+            is_elsewhere = change.edit == "added" and name in shuffled
+            return CLASH if is_elsewhere or (change.id and change.object in reordered) else BOTH
         is_needed = not touched.isdisjoint(_removed([change]))
-        return CLASH if is_lost or is_needed or _name(change) in other.names else None
+        return CLASH if is_needed or _name(change) in other.names else None
 
     found = [{overlap(each)} if is_edit(each) else set() for each in own.changes]
     for at, parent in reversed(list(enumerate(parents_of(own.changes)))):

@@ -13,6 +13,7 @@ from ueparse.properties.trees import MEMBER_SUFFIX
 
 ABSENT: Final = object()
 """What a side has that stores nothing. None is a stored reference to nothing."""
+ORDER: Final = "(order)"
 _BEST_NAMES: Final = ("VarName", "ParameterInfo.Name", "ParameterName", "Name")
 _NAME: Final = re.compile(r"\w*Name")
 _MEMBER: Final = re.compile(r"[\w ]+(\[\d+\])?( \((stored|text)\))?")
@@ -120,7 +121,7 @@ def order_edit(kept: list[tuple[int, int, str]], path: str) -> Iterator[Edit]:
     if any(first[1] > second[1] for first, second in pairwise(kept)):
         orders = kept, sorted(kept, key=lambda each: each[1])
         was, now = (", ".join(each[2] for each in order) for order in orders)
-        yield Edit(f"{path} (order)".lstrip(), was, now)
+        yield Edit(f"{path} {ORDER}".lstrip(), was, now)
 
 
 def _name_of(element: Any) -> str:

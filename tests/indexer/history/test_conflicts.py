@@ -14,7 +14,7 @@ from repositories import Repo, needs_git, needs_lfs, plain_git  # noqa: F401
 from ueindex import Index
 from ueindex.diff.packages import SAVED_AGAIN
 from ueindex_cli.app import run
-from ueparse.builder import Guid, PackageBuilder
+from ueparse.builder import Guid, Name, PackageBuilder, Struct
 
 pytestmark = needs_git
 OPERATIONS = {
@@ -31,7 +31,10 @@ def door(file, *edits):
     defaults = {"Health": 150.0 if "health" in edits else 90.0 if "weak" in edits else 100.0}
     defaults |= {"Costs": [1, 5 if "element" in edits else 2]}
     defaults |= {} if "reset" in edits else {"Locked": True}
-    parts = {"Lamp": ("PointLightComponent", {"Intensity": 8.0 if "dim" in edits else 9.0})}
+    keys = ["Gold"] * ("first key" in edits) + ["Iron"] + ["Gold"] * ("last key" in edits)
+    defaults |= {"Keys": [Struct("DoorKey", {"Name": Name(each)}) for each in keys]}
+    lamp = {} if "usual lamp" in edits else {"Intensity": 8.0 if "dim" in edits else 9.0}
+    parts = {"Lamp": ("PointLightComponent", lamp)}
     made = builder.add_blueprint(defaults=defaults, components={} if "no lamp" in edits else parts)
     graph = made.event_graph()
     event, first, last = graph.event("ReceiveBeginPlay"), graph.call("Open"), graph.call("Shut")
@@ -149,7 +152,14 @@ def test_a_side_is_advised_exactly_if_it_has_every_edit_of_the_other(tmp_path, e
 
 @pytest.mark.parametrize(
     ("ours", "theirs"),
-    [("health", "weak"), ("dim", "no lamp"), ("layout", "nudge"), ("node", "late node")],
+    [
+        ("health", "weak"),
+        ("dim", "no lamp"),
+        ("layout", "nudge"),
+        ("node", "late node"),
+        ("first key", "last key"),
+        ("no lamp", "usual lamp"),
+    ],
 )
 def test_edits_of_one_thing_clash(tmp_path, ours, theirs):
     files = (
@@ -213,6 +223,19 @@ def test_a_delete_is_taken_only_over_a_save_that_changed_nothing(project, tmp_pa
     shutil.rmtree(project.root / ".git")
     conflict(project, ["health"], lambda file: file.unlink())
     assert advice(project.open().conflicts())[0] == "redo"
+
+
+@pytest.mark.parametrize("operation", ["merge", "rebase"])
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_delete_is_not_taken_over_a_move(project, operation, order):
+    def move(file):
+        file.rename(file.parent.with_name(file.name))
+
+    conflict(project, *[move, lambda file: file.unlink()][::order], operation)
+    changes = project.open().conflicts()
+
+    assert advice(changes)[0] == "redo"
+    assert "Content/BP_Door.uasset  [clash]" in text(changes)
 
 
 @needs_lfs
