@@ -93,6 +93,8 @@ def compare_versions(
         details.insert(0, change_of("size", "", "", sizes))
     if any(problems) and change != "moved":
         details.insert(0, change_of("status", "", "", problems, edit=change))
+    if has_moved and said == SAVED_AGAIN:  # people keep such files out of a commit
+        said = ""
     said = summary_of(details, bool(new and new.map)) or said or UNEXPLAINED * (change == "changed")
     names = (each and each.package for each in (old, new))
     return [change_of("package", "", "", names, edit=change, text=said), *details]

@@ -29,6 +29,7 @@ def kinds_of(class_path: str, values: Container[str]) -> str:
     module, _, name = class_path.rpartition(".")
     kinds = [name if module.startswith("/Script/") else "MadeInBlueprint"] if name else []
     kinds += ["EdGraphNode"] * ("NodeGuid" in values) + ["EdGraph"] * ("GraphGuid" in values)
+    kinds += ["PlacedActor"] * ("ActorLabel" in values)
     return " ".join(kinds) if name else ""
 
 

@@ -284,6 +284,16 @@ def test_each_revision_has_the_plugins_that_check_would_find(project, home):
 
 
 @needs_git
+def test_a_move_is_never_called_no_change(project):
+    project.asset("/Game/A/T"), Repo(project.root).commit()
+    project.file("/Game/A/T").unlink(), project.asset("/Game/Far/T")
+
+    head = project.open().diff().to_pylist()[0]
+
+    assert (head["change"], head["text"]) == ("moved", None)
+
+
+@needs_git
 def test_a_renamed_plugin_moves_packages_whose_files_did_not_change(project):
     git = Repo(project.root)
     project.asset("/Guns/T"), project.asset("/Game/A"), git.commit()

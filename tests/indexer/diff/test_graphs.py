@@ -142,6 +142,23 @@ def test_only_noise_is_no_change(versions, stored, verdict):
     assert compare_files(*versions(build))[0].text == verdict
 
 
+def test_a_users_value_is_no_noise_for_having_the_name_of_some(versions):
+    def build(builder, is_new):
+        builder.add_blueprint("SaveGame", defaults={"ActorGuid": Guid(f"{is_new + 1:032}")})
+
+    assert compare_files(*versions(build))[0].text == "ActorGuid"
+
+
+@pytest.mark.parametrize("kind", ["DisplayName", "ExpandedMap"])
+def test_of_niagaras_stack_only_the_view_is_noise(versions, kind):
+    def build(builder, is_new):
+        stored = {f"StackEntryKeyTo{kind}": f"Sparks {is_new:d}"}
+        owner = builder.add_asset("DataAsset")
+        builder.add_object("S", "/Script/NiagaraEditor.NiagaraStackEditorData", stored, outer=owner)
+
+    assert (compare_files(*versions(build))[0].text == SAVED_AGAIN) == (kind == "ExpandedMap")
+
+
 def test_a_chosen_localisation_key_is_compared(versions):
     def build(builder, is_new):
         builder.add_asset(
