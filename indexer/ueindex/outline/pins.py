@@ -91,7 +91,8 @@ def operator_of(node: Node) -> str:
     is_engines = node.is_call and node.owner.lower().startswith("/script/")
     name = node.member.partition("_")[0] if is_engines else node.class_name
     is_operator = not is_engines or ("library" in node.owner.lower() and node.is_pure)
-    return _OPERATORS.get(name.lower(), "") if is_operator else ""
+    is_bitwise = node.member.lower().startswith("not_int")
+    return _OPERATORS.get(name.lower(), "") if is_operator and not is_bitwise else ""
 
 
 def trimmed(text: str) -> str:

@@ -47,6 +47,8 @@ class Statements:
         self._labels: defaultdict[int, Line] = defaultdict(lambda: Line(""))
         self._label_names, self._named = Names(), dict[int, str]()
         self._loops, self._postponed = list[int](), list[int]()
+        self._turn, self._gotos = dict[int, int](), list[tuple[int, Line]]()
+        """The order in which the nodes were written, and each `goto` with its node."""
 
     def _ways(self, at: int) -> list[_Way]:
         wires = self._calls.wires
@@ -60,7 +62,9 @@ class Statements:
 
     def _after(self, at: int) -> list[int]:
         links = (to for _, to in self.ways[at] if isinstance(to, Link) and self._is_main(to))
-        return list(dict.fromkeys(link.node for link in links))
+        nodes = [link.node for link in links]
+        runs_each = self._kinds[at] in (Kind.LOOP, Kind.SEQUENCE)  # so two ways to one node join
+        return nodes if runs_each else list(dict.fromkeys(nodes))
 
     def claim(self, start: int, entry: str) -> None:
         """Give an entry the nodes that no earlier one reaches, and find where their ways join."""
@@ -112,6 +116,7 @@ class Statements:
                     self._postponed.append(to.node)
             if isinstance(to, int):
                 self.written.add(to)
+                self._turn[to] = len(self._turn)
                 joins += reversed(self._joins[to])
                 lines.append(self._labels[to])
                 then = joins[-1] if joins else follow
@@ -121,6 +126,15 @@ class Statements:
             if not joins:
                 return lines
             to = joins.pop()
+
+    def _detour(self, first: _Next, depth: int) -> list[Line]:
+        """A loop or a sequence goes on after these lines, even if a `goto` leads out of them."""
+        start, earlier, self._gotos = len(self._turn), self._gotos, []
+        lines = self._block(first, None, depth)
+        for at, line in self._gotos:
+            line.text += "  [and back]" * (self._turn.get(at, -1) < start)
+        self._gotos = earlier
+        return lines
 
     def _is_next(self, to: Link) -> bool:
         is_new = to.node not in self.written and to.node not in self._is_join
@@ -139,7 +153,10 @@ class Statements:
             return ending
         calls, node = self._calls, self._nodes[to.node]
         if self._is_main(to):
-            return [] if to.node == follow else [Line(f"goto {self._label(to.node)}")]
+            if to.node == follow:
+                return []
+            self._gotos.append((to.node, line := Line(f"goto {self._label(to.node)}")))
+            return [line]
         port = name_of(calls.pin(to))
         if self._kinds[to.node] is Kind.TUNNEL:
             self.written.add(to.node)
@@ -181,7 +198,7 @@ class Statements:
             for place, (_, to) in enumerate(linked):
                 part = Line("then:") if place else add("sequence:")
                 lines += [part] if place else []
-                part.children = block(to, follow if place + 1 == len(linked) else None)
+                part.children = block(to) if place + 1 == len(linked) else self._detour(to, depth)
             return _Flow.IS_SAID
         elif names[1:] in (["else"], ["castfailed"], ["is not valid"]) and self._parts(ways):
             self._branch(at, add, block, lines)
@@ -189,7 +206,7 @@ class Statements:
         elif kind is Kind.LOOP and len(ways) == 2 and is_loop_body(names[0]):
             head = add(self._loop(at))
             self._loops.append(at)
-            head.children = block(ways[0][1], None)
+            head.children = self._detour(ways[0][1], depth)
             self._loops.pop()
             return ways[1][1]
         else:
@@ -259,7 +276,7 @@ class Statements:
         head = add(f"if {condition}:")
         head.children, otherwise = block(yes), block(no)
         if otherwise and not head.children:
-            head.text = head.text.replace(condition, f"not {bracketed}", 1)
+            head.text = head.text.replace(f"if {condition}", f"if not {bracketed}", 1)
             head.children = otherwise
         elif otherwise:
             lines.append(Line("else:", children=otherwise))

@@ -116,6 +116,29 @@ def test_loops_sequences_and_switches_nest(code):
     ]
 
 
+def test_a_goto_out_of_a_loop_says_that_the_loop_goes_on(code):
+    def fill(graph):
+        loop, shared = graph.custom_event("Go").then(graph.loop()), graph.call("Count")
+        loop.takes("Array", "object[]", graph.get("Doors").pin("Doors", True))
+        loop.then(shared, "LoopBody"), loop.then(shared, "Completed")
+
+    assert code(fill)[1:] == [
+        "  for _ in Doors:",
+        "    goto Count  [and back]",
+        "  label Count:",
+        "  Count()",
+    ]
+
+
+def test_only_a_condition_is_negated_with_not(code):
+    def fill(graph):
+        branch = graph.custom_event("Go").then(graph.branch())
+        branch.takes("Condition", "bool", graph.get("f").pin("f", True))
+        branch.then(graph.call("Use"), "else").takes("X", "int", graph.math("Not_Int", "int", "5"))
+
+    assert code(fill)[1:] == ["  if not f:", "    Use(X=Not_Int(5))"]
+
+
 def test_a_value_used_twice_gets_a_name_and_the_unreachable_come_last(code):
     def fill(graph):
         graph.call("Lost").then(graph.call("AlsoLost")), graph.call("Idle", pure=True)

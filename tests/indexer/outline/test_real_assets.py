@@ -1,5 +1,6 @@
 """Outlines of real packages, against what independent readers found and their own values."""
 
+import re
 from itertools import chain, groupby
 
 import pytest
@@ -12,6 +13,12 @@ from ueindex.diff.outlines import outline_changes
 from ueindex.outline.text import as_text
 
 pytestmark = needs_corpus
+
+
+def is_used_elsewhere(kind, value):
+    """References and ids hold an asset together, and other lines repeat these names."""
+    is_link = isinstance(value, str) and re.fullmatch(r"/<own>\..*|[0-9A-F]{32}", value)
+    return is_link or kind[1].rpartition(".")[2] in ("member", "Name", "ParameterName", "Texture")
 
 
 def test_each_text_has_the_expected_words_in_order():
@@ -82,8 +89,9 @@ def test_every_stored_value_but_noise_shows_and_is_all_that_a_diff_names(name):
         told = [each for each in changes if each.old is not None or each.new is not None]
         assert as_text(outline, whole=True) != before, kind
         assert told, kind
-        if type(value) is float:  # a number, unlike a name or a reference, holds nothing together
+        if not is_used_elsewhere(kind, value):
             assert len({(each.object, each.id) for each in told}) == 1, kind
+        if type(value) is float:
             assert all(
                 f"{value + 3:.10g}"[:6] in each.new or "checksum" in each.new for each in told[-1:]
             ), kind
