@@ -204,7 +204,7 @@ class KeyLog(AssetLog):
         return path[start : start + len(self._steps)] == self._steps
 
     def _has_new_text(self, trail: Trail, entries: Sequence[RawDifference]) -> bool:
-        """Tell whether a line of config or C++ with the key changed, or a submodule did."""
+        """Tell whether a line of config or a source file with the key changed, or a submodule."""
         paths = tuple(f"{path.lower()}/" for path in trail.paths)
         texts = [
             e for e in entries if not is_package(e.path) and f"{e.path.lower()}/".startswith(paths)
@@ -215,12 +215,16 @@ class KeyLog(AssetLog):
             return bool(texts)
         words = {step.removeprefix("b") for step in self._steps} | {"redirect"}
         with scratch_folder() as folder:
-            names = {side.name for each in texts for side in (each.old, each.new) if side.is_file}
+            names = {s.name: each.path for each in texts for s in (each.old, each.new) if s.is_file}
             lines = {}
-            for name, content in self.blobs.repository.write_objects(names, folder).items():
+            for name, content in self.blobs.repository.write_objects(set(names), folder).items():
                 if not isinstance(content, Path):
                     return True
                 text = decode(content.read_bytes(), name, "replace").lower()
+                if not names[name].lower().endswith(".ini"):
+                    # A statement may span lines, use a constant, or lie in a comment.
+                    lines[name] = [text] * any(word in text for word in words)
+                    continue
                 # A section says whose a line is.
                 kept = (n for n in text.splitlines() if n[:1] == "[" or any(w in n for w in words))
                 lines[name] = _without_idle_sections(list(kept))

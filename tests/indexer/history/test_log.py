@@ -432,3 +432,20 @@ def test_the_command_takes_a_range_and_survives_a_damaged_cache(project, capsys,
     assert len(capsys.readouterr().out.splitlines()) == 2
     assert run(["log", "T", "nowhere..HEAD", *place]) == 2
     assert "There is no revision 'nowhere'" in capsys.readouterr().err
+
+
+def test_a_default_in_cpp_is_followed_however_it_is_written(project):
+    git = Repo(project.root)
+    project.blueprint("BP", "/Script/Game.Enemy")
+    project.write(
+        "Source/Game/Enemy.h",
+        "UCLASS() class AEnemy : public AActor { GENERATED_BODY()\nUPROPERTY() int32 Armor; };",
+    )
+    wrapped = "Armor =\n{};".format
+    for body in (wrapped(1), wrapped(2), f"/*\n{wrapped(2)}\n*/", wrapped(1)):
+        project.write("Source/Game/Enemy.cpp", f"AEnemy::AEnemy() {{\n{body}\n}}")
+        git.commit()
+
+    found = project.open().log("BP", "Armor")
+
+    assert [float(each) for each in found["new"].to_pylist()] == [1, 0, 2, 1]
