@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
 
-@project_options("index", "no_refresh")
+@project_options("at", "index", "no_refresh")
 def grep(
     options: ProjectOptions,
     text: Annotated[str, typer.Argument(metavar="TEXT", help="What to find, in any letter case.")],

@@ -123,7 +123,7 @@ def sql(
     print_result(opened.sql(text), output_format, output, opened, keep_user_names)
 
 
-@project_options("build", "index", "no_refresh")
+@project_options("at", "build", "index", "no_refresh")
 def tags(
     options: ProjectOptions,
     class_name: Annotated[

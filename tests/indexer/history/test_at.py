@@ -144,6 +144,8 @@ def test_every_answer_is_that_of_a_checkout(history, revision, tmp_path):
         (["find", "Name=T", "-c", "Dimensions"], "64x64"),
         (["sql", "SELECT 'bias ' || LODBias FROM Texture2D WHERE name = 'T'"], "bias 1"),
         (["show", "Content/T.uasset"], "LODBias=1"),
+        (["tags", "Texture2D"], "64x64"),
+        (["grep", "64x64"], "/Game/Loose/T_1"),
         (["refs", "T_1", "--reverse"], "/Game/Loose/T_1"),
         (["size", "T_1"], "T_1"),
         (["check", "--fail-on", "never"], "Dimensions.x <= 40"),
