@@ -9,6 +9,7 @@ from ueindex.classes.engine import EngineProperty
 from ueindex.classes.known import TypeName, known_tags
 from ueindex.classes.names import ROOT
 from ueindex.errors import QueryError, suggestion
+from ueindex.session import objects
 from ueindex.session.base import BaseSession
 from ueindex.session.catalog import Computed
 from ueindex.session.cooked_sizes import COOKED_SIZE, is_cooked_size
@@ -26,8 +27,10 @@ from ueindex.values.keys import (
     without_member_suffix,
 )
 from ueindex.values.membership import Members
+from ueindex.values.parents import parents_in
 from ueindex.values.stored_keys import stored_keys
 from ueindex.values.subjects import Subjects
+from ueindex.values.variables import variables_in
 from ueparse.opaque import OPAQUE_TAGS
 
 _MEMBERS_NAMED: Final = 12
@@ -238,7 +241,7 @@ class Columns:
                 found[name] = Meaning([Key.stored(exact)])
             elif struct := self._struct(name, each[0], stored):
                 found[name] = struct
-            elif self._is_implied(name, stored, subjects):
+            elif self._is_implied(name, stored, subjects) or self._is_variable(name):
                 found[name] = Meaning([Key.stored(name)])
         return found
 
@@ -272,6 +275,17 @@ class Columns:
             else f"{own.text} NOTNULL"
         )
         return bool(self._session.rows(f"FROM {table} WHERE {' OR '.join(tests)} LIMIT 1"))
+
+    def _is_variable(self, name: str) -> bool:
+        """A Blueprint's class has its variables even while nothing is of that class."""
+        session = self._session
+        if not (session.uses_properties and self.class_name.endswith("_C")):
+            return False
+        classes = objects.meanings(session, self.class_name)
+        if not (blueprints := parents_in(session, map(session.ancestry.lineage, classes))):
+            return False
+        objects.read_assets(session, ids := f"SELECT package_id FROM {blueprints}")
+        return any(each.category != "struct" for each in variables_in(session, ids, [name.lower()]))
 
     def names(self) -> list[str]:
         """Return the names that are known without reading any package."""
