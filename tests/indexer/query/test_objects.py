@@ -268,3 +268,12 @@ def test_rows_that_are_loaded_in_parts_keep_their_order(town):
         return session.rows(f"FROM {session.load({'n': 'INTEGER', 'text': 'VARCHAR'}, given)}")
 
     assert town.open()._workspace.ask(stored) == given
+
+
+def test_a_class_without_objects_still_has_its_variables(project):
+    with project.package("/Game/BP_A") as builder:
+        builder.add_blueprint("Actor").variable("Bonus")
+
+    assert project.rows("SELECT Bonus FROM BP_A_C") == []
+    with pytest.raises(ueindex.QueryError, match="named Bonuz"):
+        project.rows("SELECT Bonuz FROM BP_A_C")
