@@ -32,6 +32,7 @@ def test_the_published_schemas_are_current(name):
     assert published == generate.text_of(name), "Run: python schemas/generate.py"
 
 
+@pytest.mark.slow
 def test_the_config_schema_accepts_the_docs_and_refuses_a_typo():
     schema = json.loads(generate.text_of("config.schema.json"))
     pages = "".join(page.read_text(encoding="utf-8") for page in REPOSITORY.glob("docs/*.md"))

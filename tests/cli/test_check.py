@@ -53,6 +53,7 @@ def test_text_is_grouped_and_shows_the_values(cli, game):
     assert done.stderr == "2 rules on 2 packages: 4 checked, 2 failed, 1 unknown, 0 skipped.\n"
 
 
+@pytest.mark.slow
 def test_the_data_formats_have_the_same_rows(cli, game):
     out = {
         kind: cli("check", "-f", kind, cwd=game).stdout
@@ -122,6 +123,7 @@ def test_what_cannot_be_checked_is_exit_2(cli, project):
     assert "ueindex.toml:2: Unknown option 'fail_in'. Did you mean fail_on?" in misspelt.stderr
 
 
+@pytest.mark.slow
 def test_init_writes_a_config_whose_examples_work(cli, project):
     project.asset(
         "/Game/Props/T_A", tags={"Dimensions": "4096x64", "LODGroup": "TEXTUREGROUP_World"}
@@ -137,6 +139,7 @@ def test_init_writes_a_config_whose_examples_work(cli, project):
     assert [each.rule for each in project.open().check().each()] == ["prop-texture-size"]
 
 
+@pytest.mark.slow
 def test_an_explained_rule_can_be_pasted_into_the_config(cli, project):
     project.asset("/Game/T_A", tags={"Dimensions": "4096x64"})
     listing = cli("rules", cwd=project.root).stdout
@@ -166,6 +169,7 @@ def test_the_folder_of_the_output_is_made(cli, game, tmp_path):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs links and /dev/stdout")
+@pytest.mark.slow
 def test_the_output_may_be_a_link_or_a_device(cli, game, tmp_path):
     (tmp_path / "link.xml").symlink_to(tmp_path / "real.xml")
 

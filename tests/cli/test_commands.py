@@ -52,6 +52,7 @@ def test_scan_sums_up_by_status_on_stderr(project, cli):
     }
 
 
+@pytest.mark.slow
 def test_piped_output_is_whole_and_plain_in_any_code_page(awkward, cli):
     def printed(output_format):
         legacy = {"PYTHONIOENCODING": "cp437", "COLUMNS": "40"}
@@ -66,6 +67,7 @@ def test_piped_output_is_whole_and_plain_in_any_code_page(awkward, cli):
     assert printed("table").splitlines()[7:] == ["日本 é", 'a,"b"\\nc', "\\x1b[2J", AWKWARD[-1]]
 
 
+@pytest.mark.slow
 def test_json_holds_what_json_cannot_say_directly(awkward, cli):
     query = "SELECT 'nan'::DOUBLE a, sum(1) a, 1.5 b, DATE '2025-01-31' c"
 
@@ -75,6 +77,7 @@ def test_json_holds_what_json_cannot_say_directly(awkward, cli):
 
 
 @pytest.mark.skipif(os.name == "nt", reason="needs a pseudo-terminal")
+@pytest.mark.slow
 def test_tables_fit_a_terminal(sample):
     import pty
 
@@ -100,6 +103,7 @@ def test_show_uses_a_pager_only_where_that_loses_no_letter(platform, is_paged, m
     assert (paged, capsys.readouterr().out) == (([text], "") if is_paged else ([], text))
 
 
+@pytest.mark.slow
 def test_results_go_to_files_and_paths_to_pipes(sample, cli):
     cli("find", "Type=StaticMesh", "Triangles>9000", "-o", "a.parquet", cwd=sample)
     cli("sql", "-", "-o", "a.CSV", cwd=sample, stdin="\ufeffSELECT '=é' AS a\r\n")
@@ -110,6 +114,7 @@ def test_results_go_to_files_and_paths_to_pipes(sample, cli):
     assert [os.path.samefile(p, sample / "Content/Props/SM_Barrel.uasset") for p in paths] == [True]
 
 
+@pytest.mark.slow
 def test_inspect_needs_no_project(sample, tmp_path, cli):
     file = (sample / "Content/Blueprints/BP_Turret.uasset").rename(tmp_path / "loose.uasset")
 
@@ -151,6 +156,7 @@ def test_a_folder_with_no_packages_is_exit_2(project, cli):
     assert cli("scan", cwd=project.root).returncode == 2
 
 
+@pytest.mark.slow
 def test_a_closed_pipe_is_no_traceback(sample):
     command = [sys.executable, "-m", "ueindex_cli", "sql", "FROM range(500000)"]
     with subprocess.Popen(

@@ -27,6 +27,7 @@ def test_two_files_need_no_project(project, cli, tmp_path):
 
 
 @needs_lfs
+@pytest.mark.slow
 def test_exit_codes_and_markdown(project, cli):
     history(project, lfs=True)
     assert cli("diff", "--exit-code", cwd=project.root).returncode == 0
@@ -41,6 +42,7 @@ def test_exit_codes_and_markdown(project, cli):
 
 @needs_git
 @pytest.mark.parametrize("lfs", [False, pytest.param(True, marks=needs_lfs)])
+@pytest.mark.slow
 def test_inspect_is_a_textconv_driver(project, lfs):
     git = history(project, lfs)
     project.write(".git/info/attributes", "*.uasset diff=unreal\n")
@@ -60,6 +62,7 @@ def test_inspect_is_a_textconv_driver(project, lfs):
     assert "+status: damaged" in git("diff")
 
 
+@pytest.mark.slow
 def test_textconv_shows_a_graph_edit_and_never_hides_a_change(project, cli):
     def text(function="Open", x=0):
         with project.package("/Game/BP") as builder:
@@ -76,6 +79,7 @@ def test_textconv_shows_a_graph_edit_and_never_hides_a_change(project, cli):
 
 
 @needs_git
+@pytest.mark.slow
 def test_paths_limit_a_comparison_and_a_summary_has_a_line_for_each_file(
     project, capsys, monkeypatch
 ):
@@ -112,6 +116,7 @@ def test_show_needs_no_project_for_a_file(project, cli, tmp_path):
     assert cli("show", "T.uasset", cwd=tmp_path).stdout == "Texture2D /Game/T  LODBias=2\n"
 
 
+@pytest.mark.slow
 def test_exports_that_cannot_show_a_change_say_so(project, tmp_path, capsys):
     for side, bias in (("old", 1), ("new", 2)):
         project.asset("/Game/T", properties={"LODBias": bias})

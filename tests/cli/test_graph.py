@@ -43,6 +43,7 @@ def test_graphs_are_listed_with_entry_points_and_problems(turret, cli):
     assert "Sideways" in done.stdout
 
 
+@pytest.mark.slow
 def test_the_order_of_execution(turret, cli):
     done = cli("graph", "BP_Turret", "--entry", "Event Tick", cwd=turret.root)
 
@@ -77,6 +78,7 @@ def test_the_order_goes_into_collapsed_graphs_and_ends_at_a_cycle(project):
     assert [line[6:] for line in lines] == ["Poll", "Delay [latent]", "Look", "go to 2"]
 
 
+@pytest.mark.slow
 def test_a_drawing_has_positions_wires_and_findings_and_text_stays_text(turret, cli):
     done = cli("graph", "BP_Turret", "--svg", "out.svg", cwd=turret.root)
     svg = ElementTree.parse(turret.root / "out.svg").getroot()
@@ -139,6 +141,7 @@ def test_assets_without_readable_graphs(project):
         ("gas-documentation", "UE4ASP_HeroTPP_AnimBlueprint", "Locomotion", 19),
     ],
 )
+@pytest.mark.slow
 def test_every_node_of_a_real_graph_is_drawn(corpus, name, asset, graph, nodes):
     svg = ElementTree.fromstring(corpus(name).draw_graph(asset, graph))
     assert len(of_class(svg, "node")) + len(of_class(svg, "comment")) == nodes

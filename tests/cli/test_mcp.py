@@ -183,6 +183,7 @@ class TestOnTheCorpus:
 
 @needs_mcp
 @needs_git
+@pytest.mark.slow
 def test_answers_follow_the_files_and_a_query_has_a_time_limit(project, tmp_path):
     project.asset("/Game/T_A", tags={"SRGB": "True"})
     (git := Repo(project.root)).commit()
@@ -243,6 +244,7 @@ def test_without_the_extra_it_says_what_to_install(monkeypatch, capsys):
 
 
 @needs_mcp
+@pytest.mark.slow
 def test_a_call_is_not_timed_while_it_waits_for_the_index(project):
     project.asset("/Game/T_A")
     with serving(project.root, "--timeout", "3") as served:

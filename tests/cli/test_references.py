@@ -14,6 +14,7 @@ def run(project, cli):
     return lambda *arguments: cli(*arguments, cwd=project.root)
 
 
+@pytest.mark.slow
 def test_refs_as_a_tree_and_as_rows(run):
     assert run("refs", "L", "--depth", "0", "--hard").stdout.splitlines() == [
         "/Game/L",
@@ -25,6 +26,7 @@ def test_refs_as_a_tree_and_as_rows(run):
     assert run("refs").returncode == 2
 
 
+@pytest.mark.slow
 def test_why(run):
     chain = json.loads(run("why", "L", "T", "--hard", "-f", "json").stdout)
     assert [step["package"] for step in chain] == ["/Game/L", "/Game/SM", "/Game/T"]
@@ -32,6 +34,7 @@ def test_why(run):
     assert (none.returncode, none.stdout, "No chain" in none.stderr) == (0, "", True)
 
 
+@pytest.mark.slow
 def test_size(run, project):
     total = sum(f.stat().st_size for f in (project.root / "Content").iterdir() if f.stem != "Idle")
     assert run("size", "L").stdout.startswith(f"/Game/L: {total:,} bytes in 3 packages")
@@ -39,6 +42,7 @@ def test_size(run, project):
     assert run("size").stdout.splitlines()[1].split()[:3] == ["/Game/L", "World", str(total)]
 
 
+@pytest.mark.slow
 def test_unused_lists_explains_and_refuses(run, project):
     listed = run("unused", "--exit-code")
     assert (listed.returncode, listed.stdout.splitlines()[1].split()[0]) == (1, "/Game/Idle")

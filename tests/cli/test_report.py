@@ -3,6 +3,7 @@ import pytest
 from projects import LFS_POINTER
 
 
+@pytest.mark.slow
 def test_findings_and_unreadable_packages_do_not_stop_a_report(cli, project):
     project.asset("/Game/M_A", "Material", hard=["/Game/Gone"])
     project.write("Content/T_Pointer.uasset", LFS_POINTER)

@@ -68,6 +68,7 @@ def test_a_mistake_is_exit_2(turret, arguments, words):
     assert words in error
 
 
+@pytest.mark.slow
 def test_the_manuals_tests_pass(sample):
     page = (REPOSITORY / "docs/run.md").read_text(encoding="utf-8")
     (sample / "test_turret.py").write_text(re.search("```python\n(.*?)```", page, re.DOTALL)[1])

@@ -24,6 +24,7 @@ def written(table, kind):
 
 
 @given(st.lists(ROWS, min_size=1, max_size=5))
+@pytest.mark.slow
 def test_json_is_what_the_standard_library_would_write(rows):
     table = pa.Table.from_pylist(rows)
     lines = list(map(json.dumps, table.to_pylist()))

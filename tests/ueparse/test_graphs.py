@@ -33,6 +33,7 @@ def after(graph, node, output="then"):
 
 
 @needs_corpus
+@pytest.mark.slow
 def test_every_expected_count_matches():
     lines = expected("blueprint_graphs")
     assert len(lines) == 376

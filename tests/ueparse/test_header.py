@@ -67,6 +67,7 @@ def by_file(table, count):
 
 
 @needs_corpus
+@pytest.mark.slow
 def test_batch_rows_equal_what_the_layouts_parse():
     paths, checked = sound_files(), 0
     for batch in ueparse.read_batches([str(path) for path in paths]):

@@ -281,5 +281,6 @@ def test_trees_of_every_object(tmp_path):
 
 
 @pytest.mark.parametrize("engine", ["4.27", "5.4"])
+@pytest.mark.slow
 def test_a_mutated_map_gives_sound_tables_or_a_problem(tmp_path, engine):
     check_mutants(level(engine).write(tmp_path / "original/L.umap"), tmp_path, 150)

@@ -224,6 +224,7 @@ def test_an_animation_blueprints_nodes_and_compiled_tables_have_no_rows():
     assert defaults["archetype"] == "/Script/ALS.Default__AlsAnimationInstance"
 
 
+@pytest.mark.slow
 def test_niagara_parameters_have_their_values():
     lines = [line for line in expected("structures") if line["kind"] == "niagara_value"]
     files = {Path(file).stem: file for file in everything()[0]}

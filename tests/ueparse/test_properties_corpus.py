@@ -40,6 +40,7 @@ def agrees(kind, text, wanted):
     return text == str(wanted) and (kind == "boolean") == isinstance(wanted, bool)
 
 
+@pytest.mark.slow
 def test_every_expected_value_matches():
     found = {
         (line["project"], line["package"], name, path): (kind, value)

@@ -230,6 +230,7 @@ def test_what_cannot_be_opened_is_unreadable(tmp_path, name):
         read_registry(tmp_path / name)
 
 
+@pytest.mark.slow
 def test_mutants_of_every_version_are_read_or_refused(tmp_path):
     statuses = mutants.run_registries(mutants.built_registries(), tmp_path, count=600, seed=1)
 

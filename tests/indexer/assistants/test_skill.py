@@ -56,6 +56,7 @@ def test_an_edited_one_is_kept(tmp_path):
 
 
 @needs_git
+@pytest.mark.slow
 def test_each_command_runs_and_finds_something(sample, monkeypatch, capsys):
     git = Repo(sample)
     git("add", ".", ":!Content/Props/T_Unused_D.uasset")
@@ -71,6 +72,7 @@ def test_each_command_runs_and_finds_something(sample, monkeypatch, capsys):
         assert len(out.splitlines()) > 1 or "T_Unused_D" in out or "--output" in line, line
 
 
+@pytest.mark.slow
 def test_each_query_and_table_answers():
     index = ueindex.open(SAMPLE, confined=True)
     queries = re.findall(r"`((?:SELECT|SHOW|DESCRIBE) [^`]+)`", SKILL)

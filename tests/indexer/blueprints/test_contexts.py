@@ -221,6 +221,7 @@ def test_a_librarys_own_loop_macro_has_a_body_and_an_end(blueprint, calls):
     assert calls("from_tick") == {"Body", "After"}
 
 
+@pytest.mark.slow
 def test_long_graphs_need_no_deep_stack(blueprint, findings, project):
     with blueprint() as built:
         graph = built.event_graph()

@@ -29,6 +29,7 @@ def everything(index):
 
 
 @needs_corpus
+@pytest.mark.slow
 def test_every_expected_count_matches(project):
     wanted = {}
     for line in expected("blueprint_graphs"):
@@ -142,6 +143,7 @@ def test_an_export_says_that_it_has_no_graphs(blueprint, project, tmp_path):
 
 
 @needs_corpus
+@pytest.mark.slow
 def test_an_index_that_followed_edits_equals_a_fresh_one(blueprint, project, tmp_path):
     def library(name, function):
         with blueprint(name) as built:
@@ -171,6 +173,7 @@ def test_an_index_that_followed_edits_equals_a_fresh_one(blueprint, project, tmp
 
 
 @needs_corpus
+@pytest.mark.slow
 def test_damaged_graphs_are_stored_analysed_and_drawn_or_reported(project, tmp_path):
     number = 0
     for original in (ACTORS / "FOVCustom.uasset", ACTORS / "latest/sub/WBP_Advanced.uasset"):

@@ -125,6 +125,7 @@ def test_a_blueprints_own_section(project):
     assert project.open()._workspace.ask(values) == ["3.0", None, None, "True", None]
 
 
+@pytest.mark.slow
 def test_an_export_holds_the_values_but_no_secret(project, tmp_path):
     project.write("Source/Game/Weapon.h", HEADER)
     project.asset("/Game/DA", "/Script/Game.Weapon")

@@ -171,6 +171,7 @@ def test_bytes_that_differ_are_a_change_even_if_only_noise_explains_it(project, 
     assert heads(compare(pointer, tmp_path / "new"))[0][0] == "not comparable"
 
 
+@pytest.mark.slow
 def test_markdown_keeps_text_as_text_and_fits_in_a_comment(project, tmp_path):
     for side, value in (("old", "plain"), ("new", "a|b `c` <img> @team\n# d")):
         tags = {f"Key{n}": value for n in range(60)}
@@ -254,6 +255,7 @@ def test_a_row_with_no_stored_values_is_listed(project, tmp_path):
     ]
 
 
+@pytest.mark.slow
 def test_exports_show_a_change_that_only_the_checksum_tells(project, tmp_path):
     for side in ("old", "new"):
         with project.package("/Game/T") as builder:

@@ -71,6 +71,7 @@ def test_actors_are_added_removed_moved_and_changed_by_label(diff):
     assert diff(build_level) == ["+ reference /Game/Tree = hard", *LEVEL]
 
 
+@pytest.mark.slow
 def test_two_exports_tell_the_same(project, tmp_path):
     for is_new, side in enumerate(("old", "new")):
         with project.package("/Game/L", suffix=".umap") as builder:

@@ -79,6 +79,7 @@ def test_an_export_needs_no_project_and_refuses_what_it_lacks(sample, out):
         export.scan()
 
 
+@pytest.mark.slow
 def test_a_missing_tag_is_not_passed_off_as_unstored(sample, out, notices):
     ueindex.open(sample).export(out, keep_user_names=True)
 
@@ -114,6 +115,7 @@ MASKED = [
 ]
 
 
+@pytest.mark.slow
 def test_user_names_are_masked_everywhere_unless_kept(project, out):
     stored, exported = map(list, zip(*MASKED, strict=True))
     for n, text in enumerate(stored):
@@ -139,6 +141,7 @@ def test_no_home_folder_of_the_corpus_survives_an_export(corpus, out):
     assert set(rows(ueindex.open(out).sql(homes))) == {("",), (None,), ("USER",)}
 
 
+@pytest.mark.slow
 def test_exporting_again_replaces_our_files_and_keeps_the_rest(project, out):
     file = project.asset("/Game/A", "/Script/Game.Item")
     project.asset("/Game/B")
@@ -182,6 +185,7 @@ def test_an_export_that_fails_half_way_leaves_the_old_one_whole(project, out, mo
     assert contents(out) == before
 
 
+@pytest.mark.slow
 def test_history_adds_hive_partitions(project, tmp_path):
     for name in "AB":
         project.asset(f"/Game/{name}")
@@ -222,6 +226,7 @@ def test_folders_of_the_project_keep_their_names(project, out):
     ]
 
 
+@pytest.mark.slow
 def test_labels_and_declared_defaults_are_masked_too(project, out):
     project.configure('[defaults.Actor]\nSource = "C:/Users/ann/a.fbx"')
     with project.package("/Game/__ExternalActors__/L/A/BC/D") as builder:
@@ -252,6 +257,7 @@ def test_a_history_answers_from_its_newest_snapshot(project):
     assert ueindex.open(history).find()["name"].to_pylist() == ["A", "B"]
 
 
+@pytest.mark.slow
 def test_an_export_agrees_with_its_project_or_refuses(project, out):
     project.asset("/Game/S_Step", "SoundWave", {"SampleRate": "48000"})
     project.asset("/Game/DA_Sync", "DataAsset", properties={"SampleRate": 120})
@@ -270,6 +276,7 @@ def test_an_export_agrees_with_its_project_or_refuses(project, out):
     assert tags_only.find("Type=Sound SampleRate>0") == index.find("Type=Sound SampleRate>0")
 
 
+@pytest.mark.slow
 def test_an_export_with_properties_has_the_checksum_of_each_package(project, out):
     for size in ("64x64", "32x32"):
         file = project.asset("/Game/A", tags={"Dimensions": size})
@@ -314,6 +321,7 @@ def test_every_table_is_answered_as_by_the_project_or_refused(sample, out):
         bare.sql(query)
 
 
+@pytest.mark.slow
 def test_user_names_are_masked_in_the_blueprint_tables(project, out):
     with project.package("/Game/BP") as builder:
         builder.add_blueprint().event_graph("C:/Users/ann/a").call("PrintString")

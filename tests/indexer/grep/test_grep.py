@@ -41,6 +41,7 @@ def index(project, request):
     return project.open()
 
 
+@pytest.mark.slow
 def test_each_kind_of_match(index):
     for text, expected in {
         "пРИВЕТ, é": [("text", "Greeting", "Привет, Éclair")],

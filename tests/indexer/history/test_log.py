@@ -45,6 +45,7 @@ def text(log):
 
 
 @pytest.mark.parametrize("lfs", [False, pytest.param(True, marks=needs_lfs)])
+@pytest.mark.slow
 def test_it_tells_who_changed_what_and_when(project, lfs, monkeypatch):
     git = Repo(project.root, lfs=lfs)
     monkeypatch.setenv("GIT_AUTHOR_DATE", "2021-03-04T05:06:07+01:00")
@@ -73,6 +74,7 @@ def test_it_tells_who_changed_what_and_when(project, lfs, monkeypatch):
         index.log("T", "LODBais")
 
 
+@pytest.mark.slow
 def test_it_follows_moves_and_a_delete_that_was_undone(project, git):
     texture(project, "/Game/A/T", LODBias=1)
     texture(project, "/Game/Stays")
@@ -116,6 +118,7 @@ def test_it_follows_moves_and_a_delete_that_was_undone(project, git):
         index.log("Never")
 
 
+@pytest.mark.slow
 def test_a_merge_answers_only_for_what_neither_side_did(project, git):
     texture(project, LODBias=1, MaxTextureSize=1)
     git.commit(subject="Add")
@@ -169,6 +172,7 @@ def test_an_edit_that_a_move_on_another_branch_lost_is_found(project, git):
     ]
 
 
+@pytest.mark.slow
 def test_an_inherited_value_follows_its_source(project, git):
     def save(subject, name, parent="Enemy", **defaults):
         path = f"/Game/{parent}.{parent}_C" if parent[:3] == "BP_" else f"/Script/Game.{parent}"
@@ -267,6 +271,7 @@ def test_a_material_parameter_follows_its_parent(project, git):
     assert values(log) == [("Parent", "0.25", "0.5"), ("Add", None, "0.25")]
 
 
+@pytest.mark.slow
 def test_an_inherited_array_or_struct_tells_its_parts(project, git):
     project.blueprint("BP_Child", "/Game/BP_Base.BP_Base_C")
     for subject, last, x in (("Add", 2, 1.0), ("Element", 3, 1.0), ("Member", 3, 2.0)):
@@ -280,6 +285,7 @@ def test_an_inherited_array_or_struct_tells_its_parts(project, git):
     assert values(index.log("BP_Child", "Stats.Mass")) == [("Add", None, "5.0")]
 
 
+@pytest.mark.slow
 def test_a_key_may_name_a_row_or_a_graph(project, git):
     for subject, sword, call in (("Add", 1, "Open"), ("Row", 2, "Open"), ("Graph", 2, "Shut")):
         with project.package("/Game/DT") as builder:
@@ -301,6 +307,7 @@ def test_a_key_may_name_a_row_or_a_graph(project, git):
 
 
 @pytest.mark.parametrize("is_external", [False, True])
+@pytest.mark.slow
 def test_a_map_covers_its_actors_and_one_can_be_named_by_label(project, git, is_external):
     def save(subject, **lamps):
         shutil.rmtree(project.root / "Content/__ExternalActors__/L", ignore_errors=True)
@@ -363,6 +370,7 @@ def three_versions(project, **options):
 
 
 @needs_lfs
+@pytest.mark.slow
 def test_an_absent_lfs_object_is_a_gap_until_it_is_there(project, tmp_path, capsys):
     git = three_versions(project, lfs=True)
     name = git("show", "HEAD~2:Content/T.uasset").split("sha256:")[1].split()[0]

@@ -21,6 +21,7 @@ def is_used_elsewhere(kind, value):
     return is_link or kind[1].rpartition(".")[2] in ("member", "Name", "ParameterName", "Texture")
 
 
+@pytest.mark.slow
 def test_each_text_has_the_expected_words_in_order():
     missing = []
     for project, facts in groupby(expected("structures"), lambda fact: fact["project"]):

@@ -127,6 +127,7 @@ def test_colliding_names_stay_reachable(project):
     assert project.rows(query) == [("A", "Axe", 1, "Content/A.uasset", 2)]
 
 
+@pytest.mark.slow
 def test_comparisons_joins_and_pivots_ignore_case(project):
     project.asset("/Game/T_Rock", tags={"LODGroup": "TEXTUREGROUP_World", "SRGB": True})
     project.asset("/Game/M_Rock", "Material", hard=["/game/t_rock"])

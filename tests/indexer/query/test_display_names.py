@@ -23,6 +23,7 @@ def items(project):
     return project
 
 
+@pytest.mark.slow
 def test_display_names_show_and_stored_names_match(items):
     index = items.open()
     in_sql = "SELECT name FROM DataAsset WHERE Kind = '{}'"
@@ -37,6 +38,7 @@ def test_display_names_show_and_stored_names_match(items):
     assert "Hot Fire (1), Ice (1)" in index.tags("DataAsset", properties=True)["values"].to_pylist()
 
 
+@pytest.mark.slow
 def test_both_names_match_at_once(items):
     shown = Map({Name("NewEnumerator0"): Text("Hot Fire"), Name("NewEnumerator1"): Text("Ice")})
     items.asset("/Game/E_Other", "UserDefinedEnum", properties={"DisplayNameMap": shown})
@@ -64,6 +66,7 @@ def test_both_names_match_at_once(items):
     }
 
 
+@pytest.mark.slow
 def test_rules_take_either_name_and_refuse_any_other(items):
     rule = '[[rule]]\nid = "{}"\nclass = "DataAsset"\nrequire = "Kind <> \'{}\'"\n'
     values = {"shown": "Hot Fire", "stored": "NewEnumerator1", "unused": "Mud"}
@@ -144,6 +147,7 @@ def tagged(items):
     return items
 
 
+@pytest.mark.slow
 def test_a_tag_has_the_display_name_of_its_variables_enum(tagged, tmp_path):
     project = tagged.open()
     for index in (project, ueindex.open(project.export(tmp_path / "out", properties=True))):

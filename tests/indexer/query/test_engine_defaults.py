@@ -26,6 +26,7 @@ def test_a_default_passes_only_through_what_we_can_see(project):
     assert project.rows("SELECT is_child_of('/Game/BP_SameName', 'Light')") == [(None,)]
 
 
+@pytest.mark.slow
 def test_each_source_of_a_value_gives_way_to_the_one_before(project):
     def priority():
         return project.rows(

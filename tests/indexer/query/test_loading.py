@@ -99,6 +99,7 @@ def test_a_field_that_a_row_struct_gained_has_its_cpp_default(project):
     assert project.rows("SELECT Base FROM DT ORDER BY name") == [(99,), (10,)]
 
 
+@pytest.mark.slow
 def test_an_old_package_and_its_heirs_keep_the_old_default(project, tmp_path):
     sun = {"Sun": ("DirectionalLightComponent", {})}
     for name, release in (("BP_Base", "4.27"), ("BP_New", "5.4")):
@@ -231,6 +232,7 @@ def test_a_blueprints_own_ini_section_beats_what_it_stores(project):
     assert project.rows("SELECT Ammo FROM Gun WHERE map NOTNULL ORDER BY map") == [(5,), (2,)]
 
 
+@pytest.mark.slow
 def test_a_placed_actor_has_the_components_that_its_class_has_today(project):
     shade = ("StaticMeshComponent", {"StaticMesh": Ref("/Game/SM.SM"), "CastShadow": False})
     project.blueprint("BP_Base", components={"Root": ("SceneComponent", {}), "Shade": shade})
@@ -367,6 +369,7 @@ def test_a_component_that_the_cpp_gained_is_in_blueprints_and_actors(project, tm
 
 
 @pytest.mark.parametrize("reads_by_name", [False, True])
+@pytest.mark.slow
 def test_a_renamed_variable_is_found_by_its_guid(project, monkeypatch, reads_by_name):
     if reads_by_name:
         monkeypatch.setattr(objects, "_READ_WHOLE_UP_TO", 0)

@@ -45,6 +45,7 @@ def town(project):
     return project
 
 
+@pytest.mark.slow
 def test_a_component_has_its_templates_values_wherever_it_lives(town):
     query = "SELECT map, label, Intensity, Intensity_source FROM LightComponent ORDER BY label"
     inherited = 5.0, "inherited from /Game/BP_Lamp"
@@ -59,6 +60,7 @@ def test_a_component_has_its_templates_values_wherever_it_lives(town):
     ]
 
 
+@pytest.mark.slow
 def test_a_components_default_depends_on_who_made_it(town):
     found = dict(town.rows("SELECT label, Mobility FROM LightComponent"))
     assert (found["Plain.Bulb"], found["Native.LightComponent0"]) == ("Movable", "Stationary")
@@ -73,6 +75,7 @@ def test_a_missing_blueprint_leaves_its_components_unknown(town):
     ]
 
 
+@pytest.mark.slow
 def test_a_search_covers_objects_only_if_it_names_their_class(town):
     def labels(query):
         return sorted(town.open().find(query, columns=["label"])["label"].to_pylist(), key=str)
@@ -108,6 +111,7 @@ def test_a_baseline_names_map_and_label_and_still_accepts_a_hash(town):
     assert not len(town.open().check(select=["x"]).findings)
 
 
+@pytest.mark.slow
 def test_a_question_reads_only_its_class_and_no_object_twice(town):
     index = town.open()
     index.sql("FROM LightComponent")
@@ -117,6 +121,7 @@ def test_a_question_reads_only_its_class_and_no_object_twice(town):
     assert rows(index.sql(counts)) == [(True,)]
 
 
+@pytest.mark.slow
 def test_any_element_of_an_array(project):
     slots = [{"Name": "Head", "Size": 1}, {"Name": "Hand", "Size": 30}]
     project.asset("/Game/A", properties={"Slots": [Struct("Slot", each) for each in slots]})
@@ -141,6 +146,7 @@ def test_any_element_of_an_array(project):
         assert project.open().check(select=["x"]).findings["package"].to_pylist() == ["/Game/A"]
 
 
+@pytest.mark.slow
 def test_what_was_read_bit_by_bit_equals_a_fresh_index_despite_loops(town, tmp_path):
     def write_loops(weight):
         with town.package("/Game/BP_A") as builder:
@@ -198,6 +204,7 @@ def test_a_class_of_unknown_ancestry_is_pointed_out_only_if_it_could_belong(proj
     "query",
     ["SELECT package, value FROM properties", "SELECT package, Intensity FROM PointLightComponent"],
 )
+@pytest.mark.slow
 def test_heavy_packages_are_read_a_few_at_a_time(project, monkeypatch, query):
     for n in range(7):
         lamp = {"Lamp": ("PointLightComponent", {"Intensity": n + 0.5})}

@@ -21,6 +21,7 @@ def stored(project, where="true"):
     return project.rows(f"SELECT object, path, value FROM properties WHERE {where} ORDER BY ALL")
 
 
+@pytest.mark.slow
 def test_an_edit_to_the_ini_takes_effect_at_once_on_an_open_index(project):
     project.asset("/Game/A", GUN, properties={"Damage": 25})
     project.blueprint("BP", GUN)
@@ -91,6 +92,7 @@ def test_a_property_is_renamed_in_its_class_and_below_as_a_tag_too(project):
     ]
 
 
+@pytest.mark.slow
 def test_no_default_stands_in_where_a_redirect_may_apply(project):
     project.asset("/Game/A", "/Script/Game.Rifle", properties={"Damage": 25})
     project.configure("[defaults.Rifle]\nBaseDamage = 10")
@@ -133,6 +135,7 @@ def test_components_and_their_properties_are_renamed(project):
     assert stored(project, "role = 'component'") == [("Hull", "Glow", "2"), ("Lamp", "Shine", "1")]
 
 
+@pytest.mark.slow
 def test_enum_values_are_renamed_only_in_their_own_enum(project):
     values = {"Rarity": Enum("ERare::Gold"), "Metal": Enum("EMetal::Gold"), "Kind": Ref(GUN)}
     project.asset("/Game/A", WEAPON, {"Rarity": "Gold", "Metal": "Gold"}, properties=values)
@@ -161,6 +164,7 @@ def test_members_are_renamed_inside_a_map(project, engine):
     ]
 
 
+@pytest.mark.slow
 def test_an_export_holds_the_new_names(project, tmp_path):
     project.asset("/Game/A", GUN, properties={"Damage": 25})
     redirect(project, TO_WEAPON, DAMAGE)

@@ -15,6 +15,7 @@ def items(project):
     return project
 
 
+@pytest.mark.slow
 def test_sql_counts_the_unknown_values_that_bear_on_it(items, notices):
     among = "Unknown, and so NULL, among {} candidates in DataAsset: {}.".format
     expected = {
@@ -56,6 +57,7 @@ def test_an_alias_hides_no_stored_property(items):
     assert items.rows(copy) == [(0,)]
 
 
+@pytest.mark.slow
 def test_find_does_not_take_a_length_for_text(project, notices):
     project.asset("/Game/List", "DataAsset", properties={"Slots": ["Head"]})
     with pytest.raises(ueindex.QueryError, match="only its length"):
@@ -72,6 +74,7 @@ def test_find_does_not_take_a_length_for_text(project, notices):
         project.open().find("ScalarParameterValues=Gloss")
 
 
+@pytest.mark.slow
 def test_show_tables_lists_what_can_be_asked(items, tmp_path):
     for index in (items.open(), ueindex.open(items.open().export(tmp_path / "out"))):
         names = index.sql("SHOW TABLES")["name"].to_pylist()

@@ -33,6 +33,7 @@ def numbers(project):
     return project.rows("SELECT path, value FROM properties WHERE type = 'integer' ORDER BY ALL")
 
 
+@pytest.mark.slow
 def test_old_and_new_assets_answer_under_the_current_name(project, tmp_path):
     define(project, "S_Hit", DAMAGE)
     item(project, "Old", Hit=Struct("S_Hit", {DAMAGE: 90}))

@@ -45,6 +45,7 @@ def test_each_field_is_a_typed_column(weapons):
     ]
 
 
+@pytest.mark.slow
 def test_a_package_or_a_row_struct_names_tables_too(weapons, tmp_path):
     export = ueindex.open(weapons.open().export(tmp_path / "out", properties=True))
     query = "SELECT name FROM WeaponRow ORDER BY Damage"

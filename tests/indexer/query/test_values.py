@@ -41,6 +41,7 @@ def test_a_tag_wins_then_the_property_then_a_declared_default(project):
     assert values(project, "MaxTextureSize", "Texture2D") == {**known, "C": (3, "default")}
 
 
+@pytest.mark.slow
 def test_a_child_inherits_overrides_and_follows_an_edit_to_its_parent(project):
     project.blueprint("BP_Base", defaults={"Damage": 10.0})
     project.blueprint("BP_Heir", BASE)
@@ -59,6 +60,7 @@ def test_a_child_inherits_overrides_and_follows_an_edit_to_its_parent(project):
     assert rows(project.open().find("Young Damage=20").select(["name"])) == [("BP_Young",)]
 
 
+@pytest.mark.slow
 def test_a_placed_actor_inherits_from_its_blueprint_and_so_do_components(project):
     light = {
         "Lamp": ("PointLightComponent", {"Intensity": 5.0, "Mobility": Enum("EMobility::Static")})
@@ -153,6 +155,7 @@ def test_stored_properties_answer_searches_of_real_projects(corpus):
 
 
 @needs_corpus
+@pytest.mark.slow
 def test_the_properties_table_holds_every_expected_value(corpus):
     stored = {}
     for project in {line["project"] for line in expected("properties")}:
@@ -242,6 +245,7 @@ def test_a_set_or_map_that_builds_on_another_has_no_known_length(project):
     ]
 
 
+@pytest.mark.slow
 def test_a_component_may_have_the_name_of_its_property(project):
     mesh = "StaticMeshComponent", {"StaticMesh": Ref("/Game/SM_A.SM_A")}
     project.blueprint("BP_A", components={"StaticMesh": mesh})

@@ -69,6 +69,7 @@ def test_a_module_with_only_its_headers_may_have_any_class(game):
     assert told(game) == []
 
 
+@pytest.mark.slow
 def test_a_class_redirect_mends_a_rename_unless_it_leads_to_nothing(game):
     game.write(HEADER, OTHER), game.asset("/Game/Placed", "/Script/Game.Rifle")
     assert [rule for rule, _, _ in told(game, listed=[HEADER])] == ["missing-class"] * 2

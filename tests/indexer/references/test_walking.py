@@ -60,6 +60,7 @@ def test_an_ambiguous_or_misspelt_name_lists_candidates(project):
             project.open().refs(name)
 
 
+@pytest.mark.slow
 def test_depth_and_filters(project):
     with project.package("/Game/A") as builder:
         builder.add_asset("Material")

@@ -24,6 +24,7 @@ def lines(project):
     return (project.root / "ueindex-baseline.txt").read_text().splitlines()[1:]
 
 
+@pytest.mark.slow
 def test_it_is_sorted_text_that_survives_a_save(old):
     old.asset("/Game/Props/T_Big", tags={"Dimensions": "4096x2048"}, engine="5.3")
 
@@ -40,6 +41,7 @@ def test_a_new_finding_in_an_old_package_fails(old):
     assert [each.key for each in old.open().check().each()] == ["/Game/Lost"]
 
 
+@pytest.mark.slow
 def test_stale_entries_are_reported_and_pruned(old):
     old.asset("/Game/Props/T_Big", tags={"Dimensions": "64x64"})
     old.asset("/Game/T_New", tags={"Dimensions": "4096x4096"})
@@ -102,6 +104,7 @@ def test_a_conflict_or_another_file_is_refused_and_kept(old):
         old.open().check(baseline=old.root / "typo.txt")
 
 
+@pytest.mark.slow
 def test_an_accepted_unknown_does_not_hide_a_failure(old, found):
     old.asset("/Game/T_Bare")
     old.open().check(rewrite_baseline="update")
@@ -123,6 +126,7 @@ def test_an_accepted_unknown_does_not_hide_a_failure(old, found):
         {"query": "SELECT package FROM Texture2D WHERE Dimensions.x > 64"},
     ],
 )
+@pytest.mark.slow
 def test_a_finding_whose_values_change_is_new(project, rule, options):
     project.asset("/Game/T", tags={"Dimensions": "4096x4096"})
     project.configure(rule(**options))
@@ -182,6 +186,7 @@ def test_a_tested_path_is_not_written_out(project, rule):
         "GROUP BY ALL HAVING count(*) > 0 AND max(Dimensions.x) NOT BETWEEN 1 AND 9 ORDER BY 1;",
     ],
 )
+@pytest.mark.slow
 def test_a_total_that_grows_is_new_though_its_row_does_not_show_it(old, rule, ending):
     old.configure(rule(query=f"SELECT '/Game/Props' AS package FROM Texture2D {ending}"))
     old.open().check(rewrite_baseline="update")

@@ -390,6 +390,7 @@ def test_lfs_pointers_make_the_check_incomplete(corpus):
 
 
 @needs_corpus
+@pytest.mark.slow
 def test_names_that_the_engine_chose_are_not_judged(corpus):
     index = corpus("als-refactored")
     query = "SELECT package FROM assets WHERE map IS NOT NULL OR class = 'ObjectRedirector'"

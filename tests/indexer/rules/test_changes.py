@@ -35,6 +35,7 @@ def told(result):
     ("staged", "on_disk", "findings"),
     [(BIG, SMALL, [("size", "T_New")]), (SMALL, BIG, []), (BIG, None, [("size", "T_New")])],
 )
+@pytest.mark.slow
 def test_what_is_staged_is_judged(project, git, staged, on_disk, findings):
     file = project.asset("/Game/T_New", tags=staged)
     git("add", file)
@@ -44,6 +45,7 @@ def test_what_is_staged_is_judged(project, git, staged, on_disk, findings):
 
 
 @pytest.mark.parametrize("ignored", ["", "T_Local.uasset"])
+@pytest.mark.slow
 def test_a_reference_to_what_is_not_committed_is_caught(project, git, ignored):
     project.write(".gitignore", ignored)
     project.asset("/Game/T_Local", tags=SMALL)
@@ -61,6 +63,7 @@ def test_a_reference_to_what_is_not_committed_is_caught(project, git, ignored):
     ],
     ids=["another repository", "odd names", "many folders"],
 )
+@pytest.mark.slow
 def test_what_is_not_committed_is_found_wherever_it_lies(project, git, targets):
     for target in targets:
         project.asset(target, tags=SMALL)
@@ -99,6 +102,7 @@ def test_deleting_what_is_in_use_is_caught(project, git, removal):
     assert told(project.open().check(staged=True)) == [("missing-reference", "M_User")]
 
 
+@pytest.mark.slow
 def test_a_deletion_cannot_be_cleared_beside_an_unreadable_package(project, git):
     project.write("Content/M_Pointer.uasset", LFS_POINTER)
     git.commit()
@@ -125,6 +129,7 @@ def test_a_commit_that_breaks_the_config_is_stopped(project, git, rule):
         project.open().check(staged=True)
 
 
+@pytest.mark.slow
 def test_a_baseline_counts_as_it_is_staged(project, git):
     project.open().check(rewrite_baseline="update")
     git.commit()
@@ -168,6 +173,7 @@ def test_since_covers_the_branch_and_the_working_tree(project, git):
     ]
 
 
+@pytest.mark.slow
 def test_a_list_names_files_in_many_ways(project, git):
     project.asset("/Game/Décor/T_Big", tags=BIG)
     index = project.open()
@@ -211,6 +217,7 @@ def test_findings_can_name_the_last_committer(project, git):
     assert [each.committer for each in result.each()] == ["Newcomer", "Founder"]
 
 
+@pytest.mark.slow
 def test_a_rule_restricts_who_may_change_a_folder(project, git, rule, monkeypatch):
     def authors(**options):
         return [each.key for each in project.open().check(select=["r"], **options).each()]
@@ -294,6 +301,7 @@ def test_a_path_under_no_mount_is_pointed_out_among_changes(project, git, rule):
     ]
 
 
+@pytest.mark.slow
 def test_a_baseline_does_not_let_someone_change_a_file_again(project, git, rule):
     project.configure(rule(paths="/Game/Art", committers=["Lead"]))
     assert project.open().check(rewrite_baseline="update").passed

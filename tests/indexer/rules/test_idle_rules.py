@@ -33,6 +33,7 @@ def normal_map(project):
     project.asset("/Game/T_Rock", tags=tags)
 
 
+@pytest.mark.slow
 def test_an_enum_is_not_compared_with_a_value_that_it_lacks(normal_map, outcomes):
     wrong = [
         "CompressionSettings <> 'Normalmap'",
@@ -70,6 +71,7 @@ def test_nor_is_it_in_a_query(normal_map, outcomes):
     assert not lacking("No value of CompressionSettings", outcomes(wrong, "query"))
 
 
+@pytest.mark.slow
 def test_a_stored_value_tells_its_enum(project, outcomes, notices, rule):
     stored = {
         "Moves": Enum("EComponentMobility::Movable"),
@@ -87,6 +89,7 @@ def test_a_stored_value_tells_its_enum(project, outcomes, notices, rule):
     assert project.open().check().passed
 
 
+@pytest.mark.slow
 def test_letter_case_is_not_tested_where_it_is_ignored(normal_map, outcomes):
     blind = [
         "name = lower(name)",

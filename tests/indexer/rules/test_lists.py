@@ -213,6 +213,7 @@ def test_a_value_that_a_listed_parent_no_longer_gives_is_missed(project, index, 
     assert failing(index.check(listed=["Content/BP_Parent.uasset"])) == ["BP_Child"]
 
 
+@pytest.mark.slow
 def test_so_is_one_that_a_listed_material_no_longer_gives(project, index, rule):
     project.asset("/Game/M_Base", "Material")
     project.asset(

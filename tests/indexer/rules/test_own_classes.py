@@ -37,6 +37,7 @@ def game(project):
     return project
 
 
+@pytest.mark.slow
 def test_values_come_from_the_source_in_a_project_and_its_export(game, tmp_path):
     query = f"""SELECT {TICKS}, "{TICKS}_source", Stance, bReplicates_source,
                        "CharMoveComp.MaxWalkSpeed", "CharMoveComp.MaxWalkSpeed_source",

@@ -194,6 +194,7 @@ def test_actors_that_a_plugin_adds_to_a_map_name_that_map(project):
     assert project.rows("SELECT map FROM packages") == [("/Game/Maps/L",)] * 2
 
 
+@pytest.mark.slow
 def test_small_rescans_keep_the_index_near_its_fresh_size(project):
     for number in range(20):
         project.asset(f"/Game/A{number}", tags={"Round": 0})
@@ -236,6 +237,7 @@ def test_watch_follows_edits_and_a_branch_switch_and_holds_no_lock(project):
 
 @posix_only
 @pytest.mark.parametrize("link", ["Content/Gone", "Plugins/Kit/Content"])
+@pytest.mark.slow
 def test_a_polling_watch_rests_beside_a_link_to_nothing(project, monkeypatch, link):
     monkeypatch.setenv("WATCHFILES_FORCE_POLLING", "1")
     project.asset("/Game/A"), project.write("Plugins/Kit/Kit.uplugin", "{}")

@@ -55,6 +55,7 @@ def test_commands_carry_on_while_a_notebook_holds_the_index(project, tmp_path, h
         assert connection.sql("SELECT count(*) FROM packages").fetchall() == [(2,)]
 
 
+@pytest.mark.slow
 def test_eight_commands_at_once_during_edits_all_succeed(project, cli):
     for number in range(30):
         project.asset(f"/Game/A{number}", properties={"Weight": 0})

@@ -69,6 +69,7 @@ def test_an_unknown_profile_is_refused_with_the_known_ones(game):
         game.open(profile="Swatch").sql("SELECT 1")
 
 
+@pytest.mark.slow
 def test_an_export_keeps_its_profile_and_knows_the_others(game, tmp_path):
     game.open(profile="Android").export(tmp_path, properties=True)
 
@@ -84,6 +85,7 @@ def test_an_export_keeps_its_profile_and_knows_the_others(game, tmp_path):
         side("Switch")
 
 
+@pytest.mark.slow
 def test_rules_of_one_check_have_their_own_profiles(game):
     kinds = {
         "require": 'class = "Texture2D"\npaths = "/Game/T0"\nrequire = "GameDimensions.x < 1"',

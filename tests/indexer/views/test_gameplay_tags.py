@@ -185,6 +185,7 @@ def test_only_what_the_engine_reads_declares_a_tag(project, files, is_declared):
     assert project.rows("SELECT is_declared FROM gameplay_tags WHERE tag = 'A'") == [(is_declared,)]
 
 
+@pytest.mark.slow
 def test_a_tag_that_only_code_requests_is_a_finding_at_its_line(project):
     use(project)
     request = 'FGameplayTag::RequestGameplayTag(TEXT("Asked"));'

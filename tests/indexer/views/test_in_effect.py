@@ -62,6 +62,7 @@ def meshes(project):
     return project
 
 
+@pytest.mark.slow
 def test_the_collision_profile_in_effect(meshes, tmp_path):
     mesh, cube = {"StaticMesh": ref("/Game/SM")}, {"StaticMesh": ref("/Engine/BasicShapes/Cube")}
     own, unseen = mesh | {"bUseDefaultCollision": False}, ("/Script/Game.Unseen", "Part", MESH)
@@ -106,6 +107,7 @@ def test_the_collision_profile_in_effect(meshes, tmp_path):
 
 
 @needs_git
+@pytest.mark.slow
 def test_a_staged_check_reads_the_staged_profiles(project):
     section, defined = "/Script/Engine.CollisionProfile", '+Profiles=(Name="Bullet")'
     place(project, {"A": body("Bullet")})
@@ -123,6 +125,7 @@ def test_a_staged_check_reads_the_staged_profiles(project):
     assert not project.open().check(select=["x"], staged=True).passed
 
 
+@pytest.mark.slow
 def test_an_export_without_the_settings_does_not_guess(meshes, tmp_path):
     place(meshes, {"A": {"StaticMesh": ref("/Game/SM")}})
     meshes.asset("/Game/S", "SoundWave")
@@ -138,6 +141,7 @@ def test_an_export_without_the_settings_does_not_guess(meshes, tmp_path):
     assert rows(index.sql(query)) == [(None, None)]
 
 
+@pytest.mark.slow
 def test_the_materials_in_effect(meshes):
     mesh, red = {"StaticMesh": ref("/Game/SM")}, ref("/Game/Red")
     skinned = ("SkeletalMeshActor", "SkeletalMeshComponent0", "SkeletalMeshComponent")
@@ -224,6 +228,7 @@ def sounds(project):
     return project
 
 
+@pytest.mark.slow
 def test_a_sounds_class_and_loading_behavior(sounds, tmp_path):
     query = "SELECT name, GameSoundClass, GameLoadingBehavior FROM SoundBase"
 
@@ -241,6 +246,7 @@ def test_a_sounds_class_and_loading_behavior(sounds, tmp_path):
         }
 
 
+@pytest.mark.slow
 def test_the_config_gives_what_no_sound_or_class_does(sounds):
     query = "SELECT GameSoundClass, GameLoadingBehavior FROM SoundWave WHERE name = 'Plain'"
     variable = "au.streamcache.SoundWaveDefaultLoadingBehavior"
@@ -285,6 +291,7 @@ def world(project, package, actors, default=None, allowed=None):
             level.add_actor(kind, name, properties=stored, components=parts)
 
 
+@pytest.mark.slow
 def test_an_actors_hlod_layer(project, tmp_path):
     actor, own = "StaticMeshActor", {"HLODLayer": ref("/Game/Own")}
     movable = {"Mobility": Enum("EComponentMobility::Movable")}

@@ -49,6 +49,7 @@ def level(request, project):
     return build
 
 
+@pytest.mark.slow
 def test_locations_follow_attachments_and_archetypes(project, level):
     with project.package("/Game/BP_Base") as builder:
         builder.add_blueprint(components=place((0, 0, 50), scale=(2, 2, 2)))
@@ -94,6 +95,7 @@ def matrix(pitch, yaw, roll):
     return np.array([[cy, -sy, 0], [sy, cy, 0], [0, 0, 1]]) @ about_y @ about_x
 
 
+@pytest.mark.slow
 def test_a_chain_of_any_rotations_agrees_with_matrices(project):
     steps = np.random.default_rng(1).integers(-170, 170, (6, 2, 3)).tolist()
     location, rotation, wanted, turned = np.zeros(3), np.eye(3), [], []
@@ -200,6 +202,7 @@ def test_components_take_their_mesh_from_the_nearest_template(project, level):
     ]
 
 
+@pytest.mark.slow
 def test_sublevels_instances_and_stale_actors_also_in_an_export(project, tmp_path):
     with project.package("/Game/L", suffix=".umap") as builder:
         level = builder.add_map()

@@ -1,5 +1,7 @@
 """Overrides that the engine renames, passes over or renumbers on load, and those we cannot read."""
 
+import pytest
+
 import ueindex
 from corpus import CORPUS, needs_corpus
 from projects import rows
@@ -104,6 +106,7 @@ def layered(*layers, **options):
     }
 
 
+@pytest.mark.slow
 def test_layers_are_told_apart_and_matched_by_guid(project):
     own, linked = "NotFromParent", "LinkedToParent"
     for name, nodes in {
@@ -151,6 +154,7 @@ def test_layers_are_told_apart_and_matched_by_guid(project):
     }
 
 
+@pytest.mark.slow
 def test_what_is_unread_or_disputed_is_unknown(project):
     material(project, "MF", node("Twice", 1.0), class_name="MaterialFunction")
     call = ("MaterialFunctionCall", {"MaterialFunction": ref("MF")})

@@ -86,6 +86,7 @@ def test_an_orphan_is_unknown_where_a_parent_is_missing(family):
     assert family.rows(query) == [("/Game/MI", "Gone", False), ("/Game/MI_Lost", "Roughness", None)]
 
 
+@pytest.mark.slow
 def test_a_parameter_is_a_key(family):
     def names(query):
         return family.open().find(f"IsA=MaterialInterface {query}")["name"].to_pylist()
