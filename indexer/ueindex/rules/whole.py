@@ -2,11 +2,10 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from ueindex.changes.change import describes_project, is_source
 from ueindex.changes.states import is_within, on_disk
+from ueindex.files import scratch_folder
 from ueindex.git import Repository
 from ueindex.project.state import State
 from ueindex.references.checkout import empty_submodules
@@ -18,11 +17,11 @@ from ueindex.workspace import Workspace
 @contextmanager
 def whole_check(workspace: Workspace, options: Options) -> Iterator[tuple[Check, State | None]]:
     """Return the check and the state to run it on, which is None if the disk's is whole."""
-    with workspace.moment() as own, TemporaryDirectory(prefix="ueindex-") as folder:
+    with workspace.moment() as own, scratch_folder() as folder:
         disk, notices, state = workspace.disk, list[str](), own
         repository = Repository.for_absent_files(disk, notices.append)
         if repository and not workspace.commit:
-            state = on_disk(disk, repository, Path(folder))
+            state = on_disk(disk, repository, folder)
         check = Check(state.project, options)
         if repository:
             check.empty_submodules = empty_submodules(state.project, repository)

@@ -14,6 +14,7 @@ from ueindex.sql.tree import (
     columns,
     conjuncts,
     function_name,
+    is_window,
     nodes,
     row_name,
 )
@@ -86,7 +87,7 @@ def keeps_first_by_number(select: Node) -> bool:
 def compares_rows(select: Node) -> bool:
     """Tell whether a limit or a window lets one row decide the fate of another."""
     parts = nodes(select, "subquery", "cte_map")
-    return _is_limited(select) or any(node.get("class") == "WINDOW" for node in parts)
+    return _is_limited(select) or any(map(is_window, parts))
 
 
 def keeps_rows(parser: Parser, select: Node) -> bool:

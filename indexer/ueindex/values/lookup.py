@@ -36,6 +36,7 @@ class Lookup:
         self, session: BaseSession, subjects: str, inner: str | None, keys: Mapping[int, Key]
     ) -> None:
         self._session, self._keys = session, keys
+        self._is_dotted = any("." in key.name for key in keys.values())
         is_blueprint = session.ancestry.is_blueprint_sql
         assets = session.temporary(
             f"""SELECT package_id, subject, name, class_key, is_asset,
@@ -96,8 +97,7 @@ class Lookup:
             users = former_holders(session, f"SELECT package_id FROM {parents}", names)
             if users:
                 objects.read_assets(session, f"FROM ({scope}) INTERSECT {users}")
-        is_dotted = any("." in key.name for key in self._keys.values())
-        if parents and (is_dotted or any(kind.component for kind in self.kinds)):
+        if parents and (self._is_dotted or any(kind.component for kind in self.kinds)):
             follow_overrides(session, scope)
 
     @cached_property
@@ -114,8 +114,7 @@ class Lookup:
             return [SourceObjects(of_assets, "value_rows")]
         own = f"SELECT {_OBJECT}, subject AS holder, '' AS prefix, 0 AS rank FROM {self._objects}"
         actors = f"FROM {self._objects} WHERE actor = object"
-        is_dotted = any("." in key.name for key in self._keys.values())
-        if is_dotted and self._session.rows(f"{actors} LIMIT 1"):
+        if self._is_dotted and self._session.rows(f"{actors} LIMIT 1"):
             # An actor's components answer for `Component.Property`.
             inside = self._inside(f"SELECT package_id {actors}")
             own += f""" UNION ALL SELECT {_OBJECT}, subject, name || '.', 0

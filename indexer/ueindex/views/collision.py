@@ -79,7 +79,7 @@ def compute(session: Session, subjects: Subjects, keys: Mapping[int, str]) -> st
         WHEN own.value ISNULL OR lower(own.value) = lower(of_mesh.value) THEN own
         WHEN flag.value ISNULL THEN flag
         ELSE {no_answer(session, _KEY, "Ask the project, not an export.")} END"""
-    settings = game_settings(session)
+    settings = session.cached(game_settings)
     profiles = settings.profiles if settings else {CUSTOM.lower(): CUSTOM}
     table = session.load({"stated": "VARCHAR", "profile": "VARCHAR"}, profiles.items())
     remedy = "Define the profile in the project's DefaultEngine.ini." if settings else EXPORT_AGAIN

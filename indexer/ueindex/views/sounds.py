@@ -47,7 +47,7 @@ def _of_sounds(session: Session, sounds: Subjects, **more: str) -> str:
 
 
 def _default_class(session: Session) -> str:
-    if not (settings := game_settings(session)):
+    if not (settings := session.cached(game_settings)):
         return no_answer(session, _CLASS, EXPORT_AGAIN)
     if settings.sound_class is None:
         return answer(literal(MASTER_SOUND_CLASS + ".Master"))
@@ -142,7 +142,7 @@ def _loading_behaviors(session: Session, subjects: Subjects) -> str:
                 JOIN steps s ON s.reference = c.above WHERE c.given ISNULL)
             SELECT reference, given FROM chain WHERE given NOTNULL"""
     )
-    settings = game_settings(session)
+    settings = session.cached(game_settings)
     differs = "The project's .ini files give it several defaults. Set it in the wave or its class."
     default = no_answer(session, _LOADING, differs if settings else EXPORT_AGAIN)
     if settings and (name := settings.loading_behavior):
